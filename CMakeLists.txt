@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.16)
+project(ledge VERSION 1.0.0 DESCRIPTION "A deterministic 2D physics server" LANGUAGES C)
+
+option(LEDGE_WERROR "Treat compiler warnings as errors" OFF)
+set(LEDGE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# Assertions guard against our own bugs, so releases keep them.
+string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELWITHDEBINFO "${CMAKE_C_FLAGS_RELWITHDEBINFO}")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(LEDGE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(LEDGE_SANITIZE)
+  add_compile_options(-fsanitize=${LEDGE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${LEDGE_SANITIZE})
+endif()
+
+# A fused multiply-add rounds differently, and GCC's vectoriser makes them even with contraction off.
+add_compile_options(-ffp-contract=off -fno-tree-vectorize -fno-tree-slp-vectorize -fno-math-errno)
+
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(server)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

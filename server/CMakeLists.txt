@@ -1,0 +1,11 @@
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+# One library for each folder, linked to what that folder may use.
+function(ledge_module name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  add_library(ledge_${name} STATIC ${sources})
+  target_include_directories(ledge_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(ledge_${name} PUBLIC ${ARGN})
+endfunction()
+
+ledge_module(base PkgConfig::XXHASH m)

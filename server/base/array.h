@@ -1,0 +1,39 @@
+// Growable arrays of any type. A zeroed one is empty. The macros evaluate `array` more than once.
+#pragma once
+
+#include "base/heap.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ARRAY(Type)                                                                                \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
+
+// Makes room for `wanted` items in all. False if memory runs out, with the array as it was.
+#define array_reserve(heap, array, wanted)                                                         \
+    ((wanted) <= (array)->capacity ||                                                              \
+     array_grow(heap, &(array)->items, &(array)->capacity, wanted, sizeof *(array)->items))
+
+#define array_push(heap, array, ...)                                                               \
+    (array_reserve(heap, array, (array)->count + 1) &&                                             \
+     ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
+
+#define array_free(array)                                                                          \
+    (heap_free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+#define SWAP(a, b)                                                                                 \
+    do {                                                                                           \
+        __typeof__(a) swapped = (a);                                                               \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
+typedef ARRAY(uint32_t) U32Array;
+
+bool array_grow(Heap *heap, void *items_address, size_t *capacity, size_t wanted,
+                size_t item_bytes);

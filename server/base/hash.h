@@ -1,0 +1,31 @@
+// The 64-bit hashes that a room's hash is summed from.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are hashed as they lie in memory");
+
+static inline uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed) {
+    return XXH3_64bits_withSeed(bytes, size, seed);
+}
+
+#define hash_words(words, seed) hash_bytes(words, sizeof(words), seed)
+
+// The bits of a number, with -0 turned into 0.
+static inline uint64_t word_of_real(double value) {
+    uint64_t word;
+    value += 0.0;
+    memcpy(&word, &value, sizeof word);
+    return word;
+}
+
+static inline uint64_t word_of_floats(float low, float high) {
+    float both[2] = {low + 0.0F, high + 0.0F};
+    uint64_t word;
+    memcpy(&word, both, sizeof word);
+    return word;
+}

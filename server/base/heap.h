@@ -1,0 +1,24 @@
+// Counted memory. Everything allocates from a Heap that it was handed, so that one limit can bound
+// a server or a single upload, and a test can fail any allocation. Safe to share between threads.
+#pragma once
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+// A zeroed Heap is ready and has no limit.
+typedef struct Heap {
+    struct Heap *parent; // is charged too, if set
+    size_t limit_bytes;  // 0 for none
+    atomic_size_t used_bytes;
+    atomic_size_t allocations;
+    size_t failing_allocation; // the allocation with this number fails; 0 for none
+} Heap;
+
+// Zeroed and aligned to 16 bytes. NULL if the heap or the system refuses.
+void *heap_alloc(Heap *heap, size_t count, size_t item_bytes);
+
+// Like realloc: `block` may be NULL, added bytes are not zeroed, and failure leaves it as it was.
+void *heap_resize(Heap *heap, void *block, size_t count, size_t item_bytes);
+
+// A block knows its heap, which must outlive it. Takes NULL.
+void heap_free(void *block);

@@ -1,0 +1,24 @@
+// The limits that decide what a room accepts. They are part of the rules: a replay must refuse
+// exactly what the live room refused. Limits that an operator may change are in net/.
+#pragma once
+
+#define LIMIT_COORDINATE 1e9 // also speeds and angles
+#define LIMIT_EXTENT_MIN 1e-4
+#define LIMIT_EXTENT_MAX 1e6
+#define LIMIT_DENSITY_MIN 1e-6
+#define LIMIT_DENSITY_MAX 1e6
+
+enum {
+    LIMIT_RATE_MIN = 1,
+    LIMIT_RATE_MAX = 1000,
+    LIMIT_SHAPE_POINTS = 4096,
+    LIMIT_SHAPE_TILES = 1 << 20,
+    LIMIT_SHAPE_PARTS = 1024,
+    LIMIT_SHAPE_DEPTH = 4,
+    LIMIT_DATA_BYTES = 1024,
+    LIMIT_SPRITES = 1 << 20,
+    LIMIT_JOINTS = 1 << 18,
+    LIMIT_TOUCHING_PAIRS = 1 << 21,
+    LIMIT_TIMERS = 1024,
+    LIMIT_WAITING_CALLS = 65536,
+};

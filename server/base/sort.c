@@ -1,0 +1,57 @@
+#include "base/sort.h"
+
+enum {
+    SHORT_ENOUGH_FOR_INSERTION = 48,
+    DIGIT_BITS = 8,
+    DIGITS = 1 << DIGIT_BITS,
+};
+
+static void insertion_sort(Keyed *items, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        Keyed item = items[i];
+        size_t at = i;
+        for (; at > 0 && items[at - 1].key > item.key; at--)
+            items[at] = items[at - 1];
+        items[at] = item;
+    }
+}
+
+static void sort_by_digit(const Keyed *from, Keyed *to, size_t count, int shift) {
+    uint32_t starts[DIGITS] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(from[i].key >> shift) % DIGITS]++;
+    uint32_t total = 0;
+    for (int digit = 0; digit < DIGITS; digit++) {
+        total += starts[digit];
+        starts[digit] = total - starts[digit];
+    }
+    for (size_t i = 0; i < count; i++)
+        to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
+}
+
+bool keyed_sort(Heap *heap, KeyedArray *array, KeyedArray *spare) {
+    size_t count = array->count;
+    if (count <= SHORT_ENOUGH_FOR_INSERTION) {
+        insertion_sort(array->items, count);
+        return true;
+    }
+    uint64_t varying = 0;
+    bool sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        varying |= array->items[i].key ^ array->items[0].key;
+        sorted &= array->items[i - 1].key <= array->items[i].key;
+    }
+    if (sorted)
+        return true;
+    if (!array_reserve(heap, spare, count))
+        return false;
+    spare->count = count;
+    while (varying != 0) {
+        int shift = __builtin_ctzll(varying);
+        sort_by_digit(array->items, spare->items, count, shift);
+        SWAP(*array, *spare);
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+    }
+    spare->count = 0;
+    return true;
+}
