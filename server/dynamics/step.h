@@ -1,0 +1,8 @@
+// One tick of a world: solve and move, sweep the fast, collide at the final poses, hash.
+#pragma once
+
+#include "world/world.h"
+
+// On success it commits all earlier edits, and world/report.h tells what happened. It fails with
+// ERROR_LIMIT, leaving the world as it was, those edits included and still open to a rollback.
+bool world_step(World *world, Error *error);

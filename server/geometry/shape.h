@@ -1,0 +1,97 @@
+// Shapes: what a client described, and the convex parts that every test works on. A shape never
+// changes once made, and is shared by reference within one thread.
+#pragma once
+
+#include "base/error.h"
+#include "base/heap.h"
+#include "geometry/vec.h"
+
+#include <stdint.h>
+
+typedef enum ShapeKind {
+    SHAPE_CIRCLE,   // radius
+    SHAPE_BOX,      // size
+    SHAPE_RECT,     // points[0], its least corner; size
+    SHAPE_SEGMENT,  // points
+    SHAPE_CAPSULE,  // points, radius
+    SHAPE_POLYGON,  // points
+    SHAPE_CHAIN,    // points, loop
+    SHAPE_TILES,    // tiles, columns, size
+    SHAPE_COMPOUND, // children
+} ShapeKind;
+
+// A shape as the client gave it.
+typedef struct ShapeDef {
+    ShapeKind kind;
+    bool loop;
+    uint32_t count; // of points, children or rows
+    uint32_t columns;
+    union {
+        const Vec2 *points;
+        const struct ShapeChild *children;
+        const char *tiles; // row by row, padded; '.' and ' ' are empty
+    };
+    Vec2 size;
+    double radius;
+} ShapeDef;
+
+typedef struct ShapeChild {
+    ShapeDef def;
+    Vec2 offset;
+    double angle;
+} ShapeChild;
+
+// All points within `radius` of a convex core, which is a point, a segment or a polygon. Only
+// points and segments have a radius.
+typedef struct Part {
+    const Vec2 *points;  // in the shape's frame, winding from +x towards +y
+    const Vec2 *normals; // outward, of the edge from each point to the next; none for a point
+    uint32_t count;
+    double radius;
+    double extent; // the longer side of its bounding box: always positive
+} Part;
+
+// Holds a part that is made on demand, as a tile map's are.
+typedef struct PartStore {
+    Part part;
+    Vec2 points[4];
+} PartStore;
+
+typedef struct Shape {
+    Part convex;      // the whole shape if it is convex; otherwise its count is 0
+    Box bounds;       // in its own frame
+    double reach;     // the radius of its bounding circle about the origin
+    double thickness; // the width of its thinnest limb; 0 if it holds a bare line
+    double area;
+    Vec2 centre;     // of its area
+    double gyration; // its inertia about the centre, for a mass of 1
+    uint64_t hash;   // of `def`
+    ShapeDef def;
+    struct PartIndex *parts; // NULL if it is convex
+    size_t references;
+} Shape;
+
+// Checks and copies `def`. An error's message starts at the field: "polygon: edges 0 and 2 cross".
+Shape *shape_create(Heap *heap, const ShapeDef *def, Error *error);
+// Both take NULL.
+Shape *shape_retain(Shape *shape);
+void shape_release(Shape *shape);
+
+static inline bool shape_is_convex(const Shape *shape) {
+    return shape->convex.count > 0;
+}
+
+// Part numbers depend on `def` alone. NULL if there is no such part. A convex shape is its part 0.
+const Part *shape_part(const Shape *shape, uint32_t number, PartStore *store);
+
+// Return false to stop the visit.
+typedef bool PartVisitor(void *context, uint32_t number, const Part *part);
+typedef bool PartPairVisitor(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
+                             const Part *b);
+
+// Visits once each part whose box meets `box`, which is in the shape's frame. False if stopped.
+bool shape_visit_parts(const Shape *shape, Box box, PartVisitor *visit, void *context);
+
+// Visits once each pair of parts that may lie within `margin` of each other. False if stopped.
+bool shape_visit_part_pairs(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, double margin,
+                            PartPairVisitor *visit, void *context);

@@ -1,0 +1,33 @@
+// One joint's whole state as a plain value.
+#pragma once
+
+#include "geometry/vec.h"
+
+#include <stdint.h>
+
+typedef enum JointKind {
+    JOINT_DISTANCE,
+    JOINT_REVOLUTE,
+    JOINT_PRISMATIC,
+    JOINT_WELD,
+    JOINT_WHEEL,
+} JointKind;
+
+enum {
+    JOINT_IMPULSES = 6,
+};
+
+typedef struct Joint {
+    uint32_t id;
+    JointKind kind;
+    uint32_t a, b;
+    bool collide, has_limits, has_spring, has_motor;
+    Vec2 anchor_a, anchor_b; // each in its own sprite's frame
+    Vec2 axis;               // as given, in a's frame
+    double length;
+    double rest_angle; // b's angle minus a's when the joint was made; limits count from here
+    double lower, upper;
+    double spring_hz, spring_damping; // the damping is a ratio: 1 is critical
+    double motor_speed, motor_max;
+    float impulses[JOINT_IMPULSES]; // the last tick's, which start the next; the kind gives meaning
+} Joint;

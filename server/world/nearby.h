@@ -1,0 +1,28 @@
+// Finding sprites by place. The index sees an edit at once. It offers candidates in no particular
+// order, some of them not really there, so callers must test each and order the results by id.
+// Searching may tidy the index, which is why the world is not const; it cannot fail.
+#pragma once
+
+#include "world/world.h"
+
+// Return false to stop. A visitor may search again, but must not edit.
+typedef bool NearbyVisitor(void *context, Slot slot);
+
+// Visits each sprite with a layer in `mask` that may meet the box. False if stopped.
+bool nearby_box(World *world, Box box, uint32_t mask, NearbyVisitor *visit, void *context);
+
+// Returns the fraction beyond which nothing more is wanted: 1 to see everything.
+typedef double NearbyCastVisitor(void *context, Slot slot);
+
+// Visits each sprite with a layer in `mask` that the box may meet as it moves by `shift`, the
+// nearer ones mostly first. A ray is a box of no size.
+void nearby_cast(World *world, Box box, Vec2 shift, uint32_t mask, NearbyCastVisitor *visit,
+                 void *context);
+
+// Whether two sprites can meet at all, going by layers, masks, types and joints.
+bool world_pair_meets(const World *world, Slot a, Slot b);
+
+// During a tick, the sprite's pose when the tick began.
+Pose world_pose_before(const World *world, Slot slot);
+// The velocity of the sprite's material at a point in the world.
+Vec2 world_velocity_at(const World *world, Slot slot, Vec2 point);

@@ -1,0 +1,59 @@
+// What the last tick found. Reading changes nothing, and geometry is worked out only when asked
+// for, from the poses as they are then: so read a tick's reports before the next edit.
+#pragma once
+
+#include "geometry/overlap.h"
+#include "world/world.h"
+
+typedef enum Phase {
+    PHASE_BEGIN,
+    PHASE_STAY,
+    PHASE_END,
+} Phase;
+
+// Good until the next tick starts.
+typedef struct Report {
+    uint32_t a, b;
+    Phase phase;
+    uint32_t contact, touch; // where its details are kept
+} Report;
+
+typedef struct ReportDetail {
+    Overlap overlap;
+    bool has_toi, has_impulse;
+    double toi, impulse;
+} ReportDetail;
+
+typedef enum ReportScope {
+    REPORT_TICK,    // every begin, stay and end
+    REPORT_CHANGES, // begins and ends alone, at no cost for the stays
+    REPORT_CURRENT, // every current contact as a stay; this one may be read at any time
+} ReportScope;
+
+typedef struct ReportReader {
+    const World *world;
+    ReportScope scope;
+    size_t contact, change;
+} ReportReader;
+
+ReportReader report_reader(const World *world, ReportScope scope);
+// Reports come by a, then b, then as they happened.
+bool report_next(ReportReader *reader, Report *report);
+// No scope gives more reports than this.
+size_t report_bound(const World *world);
+
+// For a begin or a stay.
+ReportDetail report_detail(const World *world, const Report *report);
+
+// The packed form of a report, as it goes on the wire.
+typedef struct PackedReport {
+    uint32_t a, b;
+    uint16_t phase, ticks_ago;
+    float mtv_x, mtv_y;
+} PackedReport;
+
+// Far cheaper than report_detail, where the tick has left an MTV in single precision.
+PackedReport report_packed(const World *world, const Report *report);
+
+// The ids, in order, of the sprites that the last tick stopped at the edge of the range.
+const U32Array *report_escaped(const World *world);
