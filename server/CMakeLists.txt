@@ -1,4 +1,6 @@
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+# msgpack-c changed its name at version 6.
+pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 
 # One library for each folder, linked to what that folder may use.
 function(ledge_module name)
@@ -9,3 +11,4 @@ function(ledge_module name)
 endfunction()
 
 ledge_module(base PkgConfig::XXHASH m)
+ledge_module(sim ledge_base PkgConfig::MSGPACK)

@@ -46,6 +46,10 @@ void error_prepend(Error *error, const char *format, ...) {
     *error = longer;
 }
 
+bool error_is_out_of_memory(const Error *error) {
+    return error->code == ERROR_LIMIT && strstr(error->message, "out of memory");
+}
+
 const char *error_code_text(ErrorCode code) {
     switch (code) {
 #define X(name, number, text)                                                                      \

@@ -42,4 +42,7 @@ static inline bool error_failed(void) {
     return false;
 }
 
+// Unlike the other limits, this one says nothing of the call: elsewhere it might have worked.
+bool error_is_out_of_memory(const Error *error);
+
 const char *error_code_text(ErrorCode code);

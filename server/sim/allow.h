@@ -1,0 +1,21 @@
+// A list of the only calls that are permitted, for tokens and for verifying recordings. Each entry
+// is a method's name, or {method, ids, fields}, which only a command's method may be narrowed by.
+// A change is permitted if, for every id and field that it touches, some entry covers both.
+#pragma once
+
+#include "sim/command.h"
+
+typedef struct Allow Allow;
+
+// NULL on failure, with an error that has no path yet.
+Allow *allow_read(const Value *list, Heap *heap, Error *error);
+// Takes NULL.
+void allow_destroy(Allow *allow);
+
+// Below, a NULL list permits everything, and a failure is ERROR_DENIED. They only read the list,
+// so threads may share it.
+
+// Whether any entry names the method. A command must pass allow_command too.
+bool allow_method(const Allow *allow, const char *method, Error *error);
+// Covers the calls in a timer as well. `at` makes no difference.
+bool allow_command(const Allow *allow, const Command *command, Error *error);

@@ -1,0 +1,80 @@
+// Commands: the calls that change a room, checked and typed. Live play, timers, waiting calls and
+// replay all use these. One never changes once read, and is shared by reference within a thread.
+#pragma once
+
+#include "sim/joint_codec.h"
+#include "sim/sprite_codec.h"
+
+// Recordings and snapshots hold these numbers, so new kinds go at the end.
+typedef enum CommandKind {
+    COMMAND_SPRITE_SET,
+    COMMAND_SPRITE_REMOVE,
+    COMMAND_SPRITE_MOVE,
+    COMMAND_SPRITE_PUSH,
+    COMMAND_SPRITE_WALK,
+    COMMAND_JOINT_SET,
+    COMMAND_JOINT_REMOVE,
+    COMMAND_ROOM_SET,
+    COMMAND_TIMER_SET,
+    COMMAND_TIMER_REMOVE,
+    COMMAND_KIND_COUNT,
+} CommandKind;
+
+enum {
+    TIMER_NAME_MAX_BYTES = 128,
+};
+
+typedef struct SpritePatch {
+    FieldSet fields;
+    Sprite sprite;
+} SpritePatch;
+
+typedef struct JointPatch {
+    FieldSet fields;
+    Joint joint;
+} JointPatch;
+
+// A record of sprite.move.
+typedef struct Move {
+    uint32_t id;
+    float x, y, angle;
+} Move;
+
+typedef struct Command {
+    size_t references;
+    CommandKind kind;
+    FieldSet fields; // the rows of command_table(kind) that were given
+    bool waits;      // until just before tick `at`
+    uint64_t at;
+    int64_t order;
+
+    // Each kind uses a few of these.
+    ARRAY(SpritePatch) sprites;
+    ARRAY(JointPatch) joints;
+    ARRAY(Move) moves;
+    ARRAY(struct Command *) calls;
+    U32Array ids;
+    uint32_t id;
+    bool teleport, drop;
+    Vec2 impulse, force, point, by, gravity;
+    double torque;
+    Blob *name;
+    uint64_t every, times; // 0 if not given
+    double hz;
+} Command;
+
+const char *command_method(CommandKind kind);
+// False if the method is not a command.
+bool command_kind_of(Bytes method, CommandKind *kind);
+// The arguments of a kind, apart from `at` and `order`.
+const FieldTable *command_table(CommandKind kind);
+
+// Takes the rest of `args` and closes it; NULL on failure, with the error in `args`. The calls in
+// a timer may name `room`, and no other. That may be NULL.
+Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap);
+Command *command_retain(Command *command);
+// Takes NULL.
+void command_release(Command *command);
+
+// Its arguments as a map. Calls that mean the same are written the same.
+void command_write(Output *out, const Command *command);

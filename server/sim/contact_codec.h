@@ -1,0 +1,29 @@
+// Contacts as they go on the wire.
+#pragma once
+
+#include "sim/output.h"
+#include "world/report.h"
+
+// "begin", "stay" and "end", then NULL.
+extern const char *const phase_names[];
+
+// A report of the last tick, which was number `tick`.
+void contact_write(Output *out, const World *world, const Report *report, uint64_t tick);
+
+// Gathers the begins of chosen sprites over many ticks.
+typedef struct BeginLog {
+    bool every_id;   // or else one of the pair must be in `ids`
+    U32Array ids;    // in order, as is `ignore`
+    U32Array ignore; // the other of the pair must not be one of these,
+    uint32_t mask;   // and must have a layer in this
+    Output contacts;
+    size_t count;
+} BeginLog;
+
+// Chooses every begin, until its fields are changed.
+BeginLog begin_log_make(Heap *heap);
+void begin_log_free(BeginLog *log);
+// Fails with ERROR_LIMIT once it holds more than one message could.
+bool begin_log_add_tick(BeginLog *log, const World *world, uint64_t tick, Error *error);
+// As an array.
+void begin_log_write(Output *out, const BeginLog *log);

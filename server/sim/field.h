@@ -1,0 +1,67 @@
+// Tables that describe a struct's fields once, for reading, writing, copying and comparing.
+#pragma once
+
+#include "sim/args.h"
+#include "sim/output.h"
+
+// A bit for each row of a table.
+typedef uint32_t FieldSet;
+
+#define FIELD_BIT(row) ((FieldSet)1 << (row))
+#define FIELD_SPAN(first, last) (FIELD_BIT((last) + 1) - FIELD_BIT(first))
+
+typedef struct FieldReader {
+    Heap *heap;
+    Range range;
+    Error *error;
+} FieldReader;
+
+// The functions get the field's address. A type that spans several members has offset 0, and so
+// gets the whole record.
+typedef struct FieldType {
+    bool (*read)(const FieldReader *reader, const Value *value, void *field);
+    void (*write)(Output *out, const void *field);
+    // Without these two, the field is `size` plain bytes.
+    bool (*equal)(const void *a, const void *b);
+    void (*copy)(void *to, const void *from);
+    size_t size;
+    // For optional fields alone, which `false` clears and stands for.
+    bool (*is_set)(const void *field);
+    void (*clear)(void *field);
+} FieldType;
+
+typedef struct Field {
+    const char *name;
+    const FieldType *type;
+    size_t offset;
+    Range range; // of its numbers
+} Field;
+
+typedef struct FieldTable {
+    const Field *rows;
+    uint32_t count;
+} FieldTable;
+
+extern const FieldType field_bool, field_u32, field_real, field_vec;
+
+// Takes the table's keys from `args` into `record`, and returns those that were given.
+FieldSet fields_read(const FieldTable *table, Args *args, Heap *heap, void *record);
+// Writes keys and values, without the map's header.
+void fields_write_pairs(Output *out, const FieldTable *table, const void *record, FieldSet fields);
+void fields_write(Output *out, const FieldTable *table, const void *record, FieldSet fields);
+void fields_copy(const FieldTable *table, void *to, const void *from, FieldSet fields);
+// Those of `fields` that differ.
+FieldSet fields_compare(const FieldTable *table, const void *a, const void *b, FieldSet fields);
+// `fields` without the optional ones that are not set.
+FieldSet fields_present(const FieldTable *table, const void *record, FieldSet fields);
+// The row with that name, or -1.
+int fields_find(const FieldTable *table, Bytes name);
+
+static inline uint32_t fields_count(FieldSet fields) {
+    return (uint32_t)__builtin_popcount(fields);
+}
+
+// The name of the first one.
+static inline const char *fields_name(const FieldTable *table, FieldSet fields) {
+    return table->rows[__builtin_ctz(fields)].name;
+}

@@ -1,0 +1,32 @@
+// Joints as they go on the wire.
+#pragma once
+
+#include "sim/field.h"
+#include "world/joint.h"
+
+typedef enum JointField {
+    JOINT_FIELD_ID,
+    JOINT_FIELD_KIND,
+    JOINT_FIELD_A,
+    JOINT_FIELD_B,
+    JOINT_FIELD_ANCHOR_A,
+    JOINT_FIELD_ANCHOR_B,
+    JOINT_FIELD_COLLIDE,
+    JOINT_FIELD_AXIS,
+    JOINT_FIELD_LENGTH,
+    JOINT_FIELD_LIMITS,
+    JOINT_FIELD_SPRING,
+    JOINT_FIELD_MOTOR,
+    JOINT_FIELD_COUNT,
+} JointField;
+
+extern const FieldTable joint_table;
+
+// The fields that a kind of joint uses.
+FieldSet joint_kind_fields(JointKind kind);
+
+// A whole joint: the fields that its kind uses, if they are set.
+void joint_write(Output *out, const Joint *joint);
+
+// Whether its fields make sense together, and its kind uses all that were `given`.
+bool joint_check(const Joint *joint, FieldSet given, Error *error);

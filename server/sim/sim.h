@@ -1,0 +1,49 @@
+// All of a room that decides what happens in it: a world, the tick number, timers and waiting
+// calls. It changes only through sim_apply and sim_tick.
+#pragma once
+
+#include "dynamics/walker.h"
+#include "sim/command.h"
+#include "sim/rules.h"
+
+typedef struct Sim Sim;
+
+// At tick 0, under the newest rules. NULL if memory runs out, as for the copy.
+Sim *sim_create(Heap *heap, WorldSettings settings, Backend backend);
+// Independent, but for the same thread: it shares shapes, data and commands.
+Sim *sim_copy(Sim *sim, Heap *heap);
+// Takes NULL.
+void sim_destroy(Sim *sim);
+
+// For reading and searching only.
+World *sim_world(const Sim *sim);
+const Rules *sim_rules(const Sim *sim);
+// The last finished tick.
+uint64_t sim_now(const Sim *sim);
+// Covers the tick number, the timers and the world, but not waiting calls. Costs next to nothing.
+uint64_t sim_hash(const Sim *sim);
+
+// Applies a command now, or keeps it if it waits; all or nothing. A sprite.walk that runs now fills
+// in `walk`, unless that is NULL.
+bool sim_apply(Sim *sim, Command *command, Walk *walk, Error *error);
+
+// Runs the due calls and timers, then steps the world. A failure is ERROR_LIMIT and changes
+// nothing. After a success, world/report.h and sim_notices tell what happened.
+bool sim_tick(Sim *sim, Error *error);
+
+typedef enum NoticeKind {
+    NOTICE_TIMER,  // a timer fired
+    NOTICE_FAILED, // a due call was skipped
+} NoticeKind;
+
+typedef struct Notice {
+    NoticeKind kind;
+    char timer[TIMER_NAME_MAX_BYTES + 1]; // the timer's name; empty for a call that waited
+    const char *method;                   // of the call that failed
+    Error error;
+} Notice;
+
+typedef ARRAY(Notice) NoticeArray;
+
+// The last tick's, as they happened. Good until the next tick.
+const NoticeArray *sim_notices(const Sim *sim);

@@ -1,0 +1,12 @@
+// A simulation's whole state as bytes that any machine can go on from. Equal states give equal
+// bytes. docs/recordings.md has the format.
+#pragma once
+
+#include "sim/sim.h"
+
+// Appends to `out`, which tells of failure.
+void snapshot_write(Output *out, Sim *sim);
+
+// Trusts nothing. NULL on failure: ERROR_DAMAGED, ERROR_LIMIT, or ERROR_STATE for a format or
+// rules that this build does not know.
+Sim *snapshot_read(Bytes snapshot, Heap *heap, Backend backend, Error *error);

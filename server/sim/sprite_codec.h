@@ -1,0 +1,60 @@
+// Sprites as they go on the wire: whole, or some of their fields.
+#pragma once
+
+#include "sim/field.h"
+#include "world/sprite.h"
+
+typedef enum SpriteField {
+    SPRITE_FIELD_ID,
+    SPRITE_FIELD_POS,
+    SPRITE_FIELD_ANGLE,
+    SPRITE_FIELD_VEL,
+    SPRITE_FIELD_SPIN,
+    // Orders: only calls have them.
+    SPRITE_FIELD_TO,
+    SPRITE_FIELD_TO_ANGLE,
+    // Traits.
+    SPRITE_FIELD_TYPE,
+    SPRITE_FIELD_SHAPE,
+    SPRITE_FIELD_SENSOR,
+    SPRITE_FIELD_LAYER,
+    SPRITE_FIELD_MASK,
+    SPRITE_FIELD_ONE_WAY,
+    SPRITE_FIELD_WALKER,
+    SPRITE_FIELD_DENSITY,
+    SPRITE_FIELD_FRICTION,
+    SPRITE_FIELD_RESTITUTION,
+    SPRITE_FIELD_DAMPING,
+    SPRITE_FIELD_SPIN_DAMPING,
+    SPRITE_FIELD_GRAVITY_SCALE,
+    SPRITE_FIELD_FIXED_ANGLE,
+    SPRITE_FIELD_MAX_SPEED,
+    SPRITE_FIELD_DATA,
+    // Results: a call may repeat them, to no effect.
+    SPRITE_FIELD_MASS,
+    SPRITE_FIELD_ASLEEP,
+    SPRITE_FIELD_GROUND,
+    SPRITE_FIELD_COUNT,
+} SpriteField;
+
+// What a packed record holds.
+#define SPRITE_MOTION_FIELDS FIELD_SPAN(SPRITE_FIELD_POS, SPRITE_FIELD_SPIN)
+#define SPRITE_ORDER_FIELDS FIELD_SPAN(SPRITE_FIELD_TO, SPRITE_FIELD_TO_ANGLE)
+#define SPRITE_TRAIT_FIELDS FIELD_SPAN(SPRITE_FIELD_TYPE, SPRITE_FIELD_DATA)
+#define SPRITE_RESULT_FIELDS FIELD_SPAN(SPRITE_FIELD_MASS, SPRITE_FIELD_GROUND)
+
+// A walker's setting that a call left out, and that the sprite's shape is to decide.
+#define WALKER_UNSET (-1.0)
+
+extern const FieldTable sprite_table;
+
+// A whole sprite. Optional fields that are not set are left out.
+void sprite_write(Output *out, const Sprite *sprite);
+
+// The fields, orders aside, in which two sprites differ. Both must hold their shape and data.
+FieldSet sprite_changes(const Sprite *before, const Sprite *after);
+// The id and those fields. An optional field that is not set is written as false.
+void sprite_write_changes(Output *out, const Sprite *sprite, FieldSet changes);
+
+// Whether its fields make sense together.
+bool sprite_check(const Sprite *sprite, Error *error);
