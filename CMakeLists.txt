@@ -29,6 +29,7 @@ add_compile_options(-ffp-contract=off -fno-tree-vectorize -fno-tree-slp-vectoriz
 
 find_package(PkgConfig REQUIRED)
 
+add_subdirectory(protocol/framing)
 add_subdirectory(server)
 
 include(CTest)
