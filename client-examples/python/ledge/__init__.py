@@ -1,0 +1,13 @@
+"""A client for Ledge, the deterministic 2D physics server."""
+from .async_client import AsyncClient, AsyncRoom
+from .client import Client, Room
+from .errors import Code, LedgeError
+from .mirror import SpriteMirror
+from .packed import pack_moves, unpack_contacts, unpack_sprites
+from .server import Server
+from .wire import Event
+
+__all__ = [
+    "AsyncClient", "AsyncRoom", "Client", "Code", "Event", "LedgeError", "Room", "Server",
+    "SpriteMirror", "pack_moves", "unpack_contacts", "unpack_sprites",
+]

@@ -1,0 +1,24 @@
+"""A local copy of what a `sprites` view shows."""
+from typing import Any
+
+from .packed import unpack_sprites
+from .types import Sprite, SpritesEvent
+
+# An event says `false` when one of these is cleared, and a whole sprite then leaves it out.
+_CLEARABLE = ("to", "to_angle", "walker", "one_way", "max_speed", "data")
+
+
+class SpriteMirror(dict[int, Sprite]):
+    """Sprites by id. Give `apply` every event of one view."""
+
+    def apply(self, event: SpritesEvent) -> None:
+        if event.get("full"):
+            self.clear()
+        for number in (*event.get("gone", ()), *event.get("removed", ())):
+            self.pop(number, None)
+        for change in unpack_sprites(event):
+            sprite: Any = self.setdefault(change["id"], {"id": change["id"]})
+            sprite.update(change)
+            for field in _CLEARABLE:
+                if sprite.get(field) is False:
+                    del sprite[field]

@@ -1,0 +1,81 @@
+"""Runs a private server, for tests and scripts."""
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+import threading
+from typing import Any
+
+from .client import Client
+from .wire import DEFAULT_HOST
+
+PATIENCE_S = 60
+
+
+class Server:
+    """`ledge serve` on a free loopback port. The program is $LEDGE, or else `ledge` on PATH.
+
+    `flags` go to `ledge serve`, and `popen` to subprocess.Popen.
+    """
+
+    host = DEFAULT_HOST
+
+    def __init__(self, *flags: str | os.PathLike[str], program: str | None = None,
+                 **popen: Any) -> None:
+        program = program or os.environ.get("LEDGE") or "ledge"
+        self._log = tempfile.TemporaryFile("a+b")
+        self._final_log: str | None = None
+        try:
+            self.process = subprocess.Popen(
+                [program, "serve", "--listen", f"{self.host}:0", *flags], stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE, stderr=self._log, text=True, **popen)
+        except FileNotFoundError:
+            self._log.close()
+            raise FileNotFoundError(f"{program} was not found; set LEDGE to its path") from None
+        self.port = self._read_port("listening on ")
+        self.http_port = self._read_port("http on ") if "--http" in flags else None
+
+    def connect(self, token: str | None = None) -> Client:
+        return Client(self.host, self.port, token=token)
+
+    @property
+    def log(self) -> str:
+        """What it has written to standard error."""
+        if self._final_log is not None:
+            return self._final_log
+        self._log.seek(0)
+        return self._log.read().decode(errors="replace")
+
+    def stop(self) -> int:
+        """Asks it to end, kills it if it will not, and returns its exit status."""
+        if self._final_log is not None:
+            return self.process.returncode
+        self.process.terminate()
+        try:
+            self.process.communicate(timeout=PATIENCE_S)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.communicate()
+        self._final_log = self.log
+        self._log.close()
+        return self.process.returncode
+
+    def __enter__(self) -> Server:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def _read_port(self, prefix: str) -> int:
+        assert self.process.stdout
+        watchdog = threading.Timer(PATIENCE_S, self.process.kill)
+        watchdog.start()
+        try:
+            line = self.process.stdout.readline()
+        finally:
+            watchdog.cancel()
+        if not line.startswith(prefix):
+            status = self.stop()
+            raise RuntimeError(f"the server did not start (exit status {status}):\n{self.log}")
+        return int(line.rsplit(":", 1)[1])

@@ -1,0 +1,368 @@
+# Generated from protocol/schema.json by protocol/generate_types.py. Do not edit.
+"""The maps that go to and come from the server."""
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from typing_extensions import Required, TypeAlias, TypedDict
+
+# [x, y]
+Vec: TypeAlias = Sequence[float]
+
+# [left, top, width, height]
+Rect: TypeAlias = Sequence[float]
+
+# MessagePack bin; base64 text in JSON.
+Bytes: TypeAlias = bytes
+
+# [code, message]
+Failure: TypeAlias = Sequence[Any]
+
+# [method, args]
+Call: TypeAlias = Sequence[Any]
+
+# Exactly one kind of shape, with its options.
+Shape = TypedDict("Shape", {
+    "circle": float,
+    "box": Vec,
+    "rect": Rect,
+    "segment": Sequence[Vec],
+    "capsule": Sequence[Vec],
+    "radius": float,
+    "polygon": Sequence[Vec],
+    "chain": Sequence[Vec],
+    "loop": bool,
+    "tiles": Sequence[str],
+    "size": Vec,
+    "compound": Sequence["Shape"],
+    "offset": Vec,
+    "angle": float,
+}, total=False)
+
+# A shape somewhere in the world.
+PlacedShape = TypedDict("PlacedShape", {
+    "shape": Required[Shape],
+    "pos": Vec,
+    "angle": float,
+}, total=False)
+
+# How a walking sprite treats slopes and steps.
+Walker = TypedDict("Walker", {
+    "up": Vec,
+    "max_slope": float,
+    "step": float,
+    "snap": float,
+}, total=False)
+
+# A sprite, or those of its fields that change.
+Sprite = TypedDict("Sprite", {
+    "id": Required[int],
+    "type": Literal["static"] | Literal["kinematic"] | Literal["dynamic"],
+    "shape": Shape,
+    "pos": Vec,
+    "angle": float,
+    "to": Vec | Literal[False],
+    "to_angle": float | Literal[False],
+    "vel": Vec,
+    "spin": float,
+    "walker": Walker | bool,
+    "sensor": bool,
+    "layer": int,
+    "mask": int,
+    "one_way": Vec | Literal[False],
+    "density": float,
+    "friction": float,
+    "restitution": float,
+    "damping": float,
+    "spin_damping": float,
+    "gravity_scale": float,
+    "fixed_angle": bool,
+    "max_speed": float | Literal[False],
+    "data": Any,
+}, total=False)
+
+# Softens a joint.
+Spring = TypedDict("Spring", {
+    "hz": float,
+    "damping": float,
+}, total=False)
+
+# Drives a joint.
+Motor = TypedDict("Motor", {
+    "speed": float,
+    "max": float,
+}, total=False)
+
+# How a joint holds its sprites.
+JointKind: TypeAlias = Literal["distance", "revolute", "prismatic", "weld", "wheel"]
+
+# A joint, or those of its fields that change.
+Joint = TypedDict("Joint", {
+    "id": Required[int],
+    "kind": JointKind,
+    "a": int,
+    "b": int,
+    "anchor_a": Vec,
+    "anchor_b": Vec,
+    "axis": Vec,
+    "length": float,
+    "limits": Vec | Literal[False],
+    "spring": Spring | Literal[False],
+    "motor": Motor | Literal[False],
+    "collide": bool,
+}, total=False)
+
+# Where a contact is in its life.
+Phase: TypeAlias = Literal["begin", "stay", "end"]
+
+# Two sprites that meet. An end has only the first four fields.
+Contact = TypedDict("Contact", {
+    "tick": Required[int],
+    "a": Required[int],
+    "b": Required[int],
+    "phase": Required[Phase],
+    "mtv": Vec,
+    "normal": Vec,
+    "depth": float,
+    "points": Sequence[Vec],
+    "approx": bool,
+    "toi": float,
+    "impulse": float,
+}, total=False)
+
+# What a view shows.
+Topic: TypeAlias = Literal["contacts", "sprites", "clock", "timer"]
+
+# Where a ray or a moving shape first meets a sprite.
+Hit = TypedDict("Hit", {
+    "id": Required[int],
+    "point": Required[Vec],
+    "normal": Required[Vec],
+    "fraction": Required[float],
+}, total=False)
+
+# A sprite that a shape overlaps.
+Overlap = TypedDict("Overlap", {
+    "id": Required[int],
+    "mtv": Required[Vec],
+    "normal": Required[Vec],
+    "depth": Required[float],
+    "approx": bool,
+}, total=False)
+
+# What a walker stands on.
+Ground = TypedDict("Ground", {
+    "id": Required[int],
+    "normal": Required[Vec],
+    "vel": Required[Vec],
+}, total=False)
+
+# A method that is allowed, for some ids and fields only.
+Rule = TypedDict("Rule", {
+    "method": Required[str],
+    "ids": Sequence[int],
+    "fields": Sequence[str],
+}, total=False)
+
+# A method that is allowed.
+Permission: TypeAlias = str | Rule
+
+# A recording, by its name on the server or by its bytes.
+RecordingSource = TypedDict("RecordingSource", {
+    "name": str,
+    "data": Bytes,
+}, total=False)
+
+# A recording in the server's data folder.
+RecordingFile = TypedDict("RecordingFile", {
+    "name": Required[str],
+}, total=False)
+
+# A room's clock state.
+Clock = TypedDict("Clock", {
+    "room": Required[str],
+    "tick": Required[int],
+    "time": Required[float],
+    "paused": Required[bool],
+    "rate": Required[float],
+    "scale": Required[float],
+    "fps": Required[float],
+    "frame_ms": Required[float],
+    "step_ms": Required[float],
+    "slipped_ms": Required[float],
+    "hash": Required[str],
+    "fault": Required[Failure | None],
+    "recording": str | None,
+    "as": str,
+    "full": bool,
+}, total=False)
+
+# Who the server is.
+Hello = TypedDict("Hello", {
+    "server": Required[str],
+    "version": Required[str],
+    "protocol": Required[int],
+    "rules": Required[int],
+    "limits": Required[Any],
+}, total=False)
+
+# The last finished tick.
+Done = TypedDict("Done", {
+    "tick": Required[int],
+}, total=False)
+
+# The open rooms.
+Rooms = TypedDict("Rooms", {
+    "rooms": Required[Sequence[Clock]],
+}, total=False)
+
+# A room's whole state.
+Snapshot = TypedDict("Snapshot", {
+    "snapshot": Required[Bytes],
+    "tick": Required[int],
+    "hash": Required[str],
+}, total=False)
+
+# What is safely on disk.
+Synced = TypedDict("Synced", {
+    "tick": Required[int],
+    "hash": Required[str],
+    "recording": Required[str],
+}, total=False)
+
+# Sprites in id order.
+Sprites = TypedDict("Sprites", {
+    "tick": Required[int],
+    "sprites": Required[Sequence[Sprite]],
+}, total=False)
+
+# Joints in id order.
+Joints = TypedDict("Joints", {
+    "tick": Required[int],
+    "joints": Required[Sequence[Joint]],
+}, total=False)
+
+# Where a walk ended.
+Walk = TypedDict("Walk", {
+    "tick": Required[int],
+    "pos": Required[Vec],
+    "ground": Required[Ground | None],
+    "hits": Required[Sequence[Hit]],
+}, total=False)
+
+# Nearest first.
+Hits = TypedDict("Hits", {
+    "tick": int,
+    "hits": Required[Sequence[Hit]],
+}, total=False)
+
+# In id order.
+Overlaps = TypedDict("Overlaps", {
+    "tick": int,
+    "hits": Required[Sequence[Overlap]],
+}, total=False)
+
+# In order.
+Ids = TypedDict("Ids", {
+    "tick": int,
+    "ids": Required[Sequence[int]],
+}, total=False)
+
+# The contacts that will begin.
+Prediction = TypedDict("Prediction", {
+    "tick": int,
+    "contacts": Required[Sequence[Contact]],
+}, total=False)
+
+# Whether two shapes overlap, and how.
+Collision = TypedDict("Collision", {
+    "hit": Required[bool],
+    "mtv": Vec,
+    "normal": Vec,
+    "depth": float,
+    "points": Sequence[Vec],
+    "approx": bool,
+}, total=False)
+
+# The recordings on the server.
+Recordings = TypedDict("Recordings", {
+    "recordings": Required[Sequence[RecordingFile]],
+}, total=False)
+
+# Some of a recording's bytes.
+RecordingPart = TypedDict("RecordingPart", {
+    "data": Required[Bytes],
+}, total=False)
+
+# What a second simulation of a recording found.
+Verdict = TypedDict("Verdict", {
+    "ok": Required[bool],
+    "complete": Required[bool],
+    "ticks": Required[int],
+    "start_hash": str | None,
+    "hash": str | None,
+    "first_bad_tick": int | None,
+    "reason": str | None,
+    "contacts": Sequence[Contact],
+}, total=False)
+
+# Contacts since the last event.
+ContactsEvent = TypedDict("ContactsEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "full": bool,
+    "contacts": Sequence[Contact],
+    "packed": Bytes,
+}, total=False)
+
+# Changes since the last event.
+SpritesEvent = TypedDict("SpritesEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "full": bool,
+    "sprites": Sequence[Sprite],
+    "gone": Sequence[int],
+    "removed": Sequence[int],
+    "packed": Bytes,
+}, total=False)
+
+# A timer has fired.
+TimerEvent = TypedDict("TimerEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "name": Required[str],
+}, total=False)
+
+# A view has lost events; a full picture follows.
+LaggedEvent = TypedDict("LaggedEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "topic": Required[Topic],
+}, total=False)
+
+# A sprite was stopped at the edge of the range.
+EscapedEvent = TypedDict("EscapedEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "id": Required[int],
+}, total=False)
+
+# The room has closed.
+ClosedEvent = TypedDict("ClosedEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+}, total=False)
+
+# A call with nobody to answer has failed.
+ErrorEvent = TypedDict("ErrorEvent", {
+    "room": str,
+    "tick": int,
+    "method": str | None,
+    "code": Required[int],
+    "message": Required[str],
+}, total=False)

@@ -1,0 +1,20 @@
+import { unpackSprites } from "./packed.js";
+import type { Sprite, SpritesEvent } from "./types.js";
+
+// An event says `false` when one of these is cleared, and a whole sprite then leaves it out.
+const CLEARABLE = ["to", "to_angle", "walker", "one_way", "max_speed", "data"] as const;
+
+/** A local copy of what a `sprites` view shows, by id. Give `apply` every event of that view. */
+export class SpriteMirror extends Map<number, Sprite> {
+  apply(event: SpritesEvent): void {
+    if (event.full) this.clear();
+    for (const id of [...(event.gone ?? []), ...(event.removed ?? [])]) this.delete(id);
+    for (const change of unpackSprites(event)) {
+      const sprite = { ...this.get(change.id), ...change };
+      for (const field of CLEARABLE) {
+        if (sprite[field] === false) Reflect.deleteProperty(sprite, field);
+      }
+      this.set(sprite.id, sprite);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+// What only Node can do: TCP, and starting a server.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createConnection, type Socket } from "node:net";
+import { createInterface } from "node:readline";
+import { Client } from "./client.js";
+import { createDecoder } from "./wire.js";
+
+export * from "./index.js";
+
+const LOOPBACK = "127.0.0.1";
+const DEFAULT_PORT = 7531;
+
+export interface ConnectOptions {
+  host?: string;
+  port?: number;
+  token?: string;
+}
+
+export async function connect(options: ConnectOptions = {}): Promise<Client> {
+  const { host = LOOPBACK, port = DEFAULT_PORT, token } = options;
+  const socket = createConnection({ host, port, noDelay: true });
+  await once(socket, "connect");
+  const client = new Client({ send: (bytes) => socket.write(bytes), close: () => socket.end() });
+  void read(socket, client);
+  return client.greet(token);
+}
+
+async function read(socket: Socket, client: Client): Promise<void> {
+  try {
+    for await (const message of createDecoder().decodeStream(socket)) client.receive(message);
+    client.disconnect("the server closed the connection");
+  } catch (error) {
+    client.disconnect(`the connection failed (${String(error)})`);
+  }
+}
+
+export interface Server {
+  port: number;
+  /** Only with the flag `--http`. */
+  httpPort?: number;
+  /** Asks it to end, and gives its exit status. */
+  stop(): Promise<number | null>;
+}
+
+/** Runs `ledge serve` on a free loopback port. The program is $LEDGE, or else `ledge` on PATH. */
+export async function startServer(...flags: string[]): Promise<Server> {
+  const program = process.env["LEDGE"] ?? "ledge";
+  const child = spawn(program, ["serve", "--listen", `${LOOPBACK}:0`, ...flags], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  await once(child, "spawn");
+  const exited = once(child, "exit") as Promise<[number | null]>;
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+
+  async function readPort(): Promise<number> {
+    const line = await lines.next();
+    if (line.done) throw new Error(`${program} did not start (exit status ${(await exited)[0]})`);
+    return Number(line.value.split(":").at(-1));
+  }
+
+  return {
+    port: await readPort(),
+    httpPort: flags.includes("--http") ? await readPort() : undefined,
+    async stop() {
+      child.kill();
+      return (await exited)[0];
+    },
+  };
+}
