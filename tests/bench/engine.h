@@ -1,0 +1,25 @@
+// What the benchmark asks of Ledge and of each peer.
+#pragma once
+
+#include "scene.h"
+
+typedef struct Engine {
+    const char *name;
+    bool runs_kinematic, runs_dynamic; // scenes without and with dynamic sprites
+    void *(*create)(const Scene *scene);
+    void (*destroy)(void *state);
+    // In a kinematic scene this includes writing out an MTV for every contact.
+    void (*tick)(void *state);
+    // NULL if the engine has no hash of its state.
+    uint64_t (*hash)(void *state);
+
+    // Neither is timed: they show that the engines did the same work.
+    size_t (*count_overlaps)(void *state); // in a kinematic scene
+    Vec2 (*last_sprite_pos)(void *state);  // in a dynamic scene
+} Engine;
+
+extern const Engine LEDGE_ENGINE, CHIPMUNK_ENGINE;
+extern const Engine BOX2D_WORLD_ENGINE, BOX2D_TREE_ENGINE, BOX2D_PADDED_ENGINE;
+
+// Ends the program if this build has no such engine for the scene.
+const Engine *engine_find(const char *name, const Scene *scene);

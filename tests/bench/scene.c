@@ -1,0 +1,102 @@
+#include "scene.h"
+
+#include "bench.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+static double number_at(const json_t *object, const char *key, double fallback) {
+    const json_t *value = json_object_get(object, key);
+    return value ? json_number_value(value) : fallback;
+}
+
+// Zero for NULL.
+static Vec2 vec_of(const json_t *pair) {
+    return (Vec2){json_number_value(json_array_get(pair, 0)),
+                  json_number_value(json_array_get(pair, 1))};
+}
+
+static SpriteType type_of(const char *name) {
+    if (name && strcmp(name, "static") == 0)
+        return SPRITE_STATIC;
+    return name && strcmp(name, "dynamic") == 0 ? SPRITE_DYNAMIC : SPRITE_KINEMATIC;
+}
+
+static void read_shape(const json_t *shape, SceneSprite *sprite) {
+    const json_t *polygon = json_object_get(shape, "polygon");
+    sprite->radius = number_at(shape, "circle", 0);
+    sprite->size = vec_of(json_object_get(shape, "box"));
+    sprite->corner_count = (uint32_t)json_array_size(polygon);
+    if (sprite->radius > 0)
+        sprite->kind = SHAPE_CIRCLE;
+    else if (sprite->size.x > 0)
+        sprite->kind = SHAPE_BOX;
+    else if (sprite->corner_count >= 3 && sprite->corner_count <= SCENE_MAX_CORNERS)
+        sprite->kind = SHAPE_POLYGON;
+    else
+        bench_fail("sprite %u: not every engine has its shape", sprite->id);
+    for (uint32_t i = 0; i < sprite->corner_count && i < SCENE_MAX_CORNERS; i++)
+        sprite->corners[i] = vec_of(json_array_get(polygon, i));
+}
+
+static SceneSprite read_sprite(const json_t *object) {
+    SceneSprite sprite = {
+        .id = (uint32_t)number_at(object, "id", 0),
+        .type = type_of(json_string_value(json_object_get(object, "type"))),
+        .pos = vec_of(json_object_get(object, "pos")),
+        .vel = vec_of(json_object_get(object, "vel")),
+        .angle = number_at(object, "angle", 0),
+        .spin = number_at(object, "spin", 0),
+        .friction = number_at(object, "friction", 0.6),
+    };
+    read_shape(json_object_get(object, "shape"), &sprite);
+    return sprite;
+}
+
+static void scene_extend(Scene *scene, const json_t *object) {
+    const json_t *room = json_object_get(object, "room");
+    scene->gravity = vec_of(json_object_get(room, "gravity"));
+    scene->sleep = !json_is_false(json_object_get(room, "sleep"));
+    scene->ticks = (int)number_at(object, "ticks", 1);
+
+    const json_t *sprites = json_object_get(object, "sprites");
+    size_t added = json_array_size(sprites);
+    scene->sprites = bench_resize(scene->sprites, scene->count + added, sizeof *scene->sprites);
+    for (size_t i = 0; i < added; i++) {
+        SceneSprite sprite = read_sprite(json_array_get(sprites, i));
+        scene->dynamic |= sprite.type == SPRITE_DYNAMIC;
+        scene->sprites[scene->count++] = sprite;
+    }
+}
+
+static bool has_more(FILE *file) {
+    int next = fgetc(file);
+    while (next == '\n')
+        next = fgetc(file);
+    return ungetc(next, file) != EOF;
+}
+
+Scene scene_read(const char *path) {
+    FILE *file = fopen(path, "r");
+    if (!file)
+        bench_fail("%s: %s", path, strerror(errno));
+    Scene scene = {0};
+    while (has_more(file)) {
+        json_error_t error;
+        json_t *object = json_loadf(file, JSON_DISABLE_EOF_CHECK, &error);
+        if (!object)
+            bench_fail("%s: %s", path, error.text);
+        scene_extend(&scene, object);
+        json_decref(object);
+    }
+    fclose(file);
+    if (scene.count == 0)
+        bench_fail("%s: no sprites", path);
+    return scene;
+}
+
+void scene_free(Scene *scene) {
+    free(scene->sprites);
+}
