@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dynamics/body.h"
-#include "world/joint.h"
+#include "dynamics/joint_rows.h"
 
 // One of a joint's sprites as the tick begins.
 typedef struct JointEnd {
@@ -14,11 +14,38 @@ typedef struct JointEnd {
     double size; // positive; for tolerances
 } JointEnd;
 
+// How a spring gives way. One step adds this impulse to what has been accumulated:
+// -mass * (speed_gain * speed + error_gain * error) - decay * accumulated.
+typedef struct Response {
+    double speed_gain, error_gain, decay;
+} Response;
+
+// An impulse on b at its centre of mass, the opposite one on a, and an angular impulse on each.
+typedef struct JointPush {
+    Vec2 linear;
+    double angular_a, angular_b;
+} JointPush;
+
+// How a row that is not locked moves while the locked ones hold.
+typedef struct Freedom {
+    double mass;                       // 0 if it cannot move
+    double reactions[JOINT_MAX_LOCKS]; // what each lock adds to a unit impulse
+} Freedom;
+
 typedef struct JointSolver {
     const Joint *joint;
     JointEnd a, b;
-    double substep_s;
+    Inertia inertia_a, inertia_b;
+    double substep_s, span;
+    Vec2 axis; // of unit length, in a's frame
+    Response spring;
     double impulses[JOINT_IMPULSES];
+    JointPush applied; // all that the joint has done in this substep
+
+    // These follow the bodies as they move.
+    JointRows rows;
+    double lock_masses[JOINT_MAX_LOCKS][JOINT_MAX_LOCKS];
+    Freedom travel, drive;
 } JointSolver;
 
 void joint_solver_prepare(JointSolver *solver, const Joint *joint, JointEnd a, JointEnd b,
