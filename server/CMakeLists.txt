@@ -11,4 +11,5 @@ function(ledge_module name)
 endfunction()
 
 ledge_module(base PkgConfig::XXHASH m)
+ledge_module(geometry ledge_base)
 ledge_module(sim ledge_base PkgConfig::MSGPACK)

@@ -10,6 +10,9 @@
 // Of equally short ways out, the one nearest to this direction wins: -y, then -x, +x, +y.
 #define TIE_DIRECTION ((Vec2){-0.3125, -0.9375})
 
+// Ways out are equally short if they differ by less than this share of the touch tolerance.
+#define TIE_SHARE 0x1p-4
+
 typedef struct Separation {
     Vec2 normal;     // from b towards a
     double distance; // minus the depth, where they overlap
@@ -20,7 +23,23 @@ static inline double touch_tolerance(const Part *a, const Part *b) {
     return TOUCH_SHARE * real_min(a->extent, b->extent);
 }
 
+// The same for whole shapes: one tolerance for all of their parts, so that no seam stands out.
+static inline double shapes_tolerance(const Shape *a, const Shape *b) {
+    return touch_tolerance(&a->convex, &b->convex);
+}
+
 Separation convex_separation(const Part *a, Pose pose_a, const Part *b, Pose pose_b);
+
+// As convex_separation, but quicker, because it leaves out the point.
+Separation convex_gap(const Part *a, Pose pose_a, const Part *b, Pose pose_b);
+
+// Where parts that are separated along `normal` meet, midway between the surfaces: one point, or
+// two where edges lie against each other, the deeper first. Returns how many.
+uint32_t convex_contact_points(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 normal,
+                               Vec2 points[2]);
+
+// The deeper of those points, or their middle if they are equally deep.
+Vec2 convex_contact_centre(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 normal);
 
 // The greatest dot product of any of the part's points with the unit vector, both in its own frame.
 double convex_support(const Part *part, Vec2 direction);
@@ -29,3 +48,13 @@ double convex_support(const Part *part, Vec2 direction);
 // far back before they touch. False if they meet nowhere on that line.
 bool convex_exit_along(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 direction,
                        double *distance);
+
+// A stretch of a line, as distances from where `a` stands.
+typedef struct Passage {
+    double enter, exit;
+    Vec2 normal; // from b towards a, on entering
+} Passage;
+
+// Where `a`, moving along the unit vector, is within `distance` of `b`. A negative one is a depth.
+bool convex_passage(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 direction,
+                    double distance, Passage *passage);

@@ -54,13 +54,13 @@ typedef struct Part {
 // Holds a part that is made on demand, as a tile map's are.
 typedef struct PartStore {
     Part part;
-    Vec2 points[4];
+    Vec2 points[4], normals[4];
 } PartStore;
 
 typedef struct Shape {
-    Part convex;      // the whole shape if it is convex; otherwise its count is 0
-    Box bounds;       // in its own frame
-    double reach;     // the radius of its bounding circle about the origin
+    Part convex;  // the whole shape if convex; otherwise only `extent` is set, to a typical part's
+    Box bounds;   // in its own frame
+    double reach; // the radius of its bounding circle about the origin
     double thickness; // the width of its thinnest limb; 0 if it holds a bare line
     double area;
     Vec2 centre;     // of its area
@@ -81,6 +81,9 @@ static inline bool shape_is_convex(const Shape *shape) {
     return shape->convex.count > 0;
 }
 
+// The tight box of the shape when it is turned about its origin. It reads every part.
+Box shape_turned_bounds(const Shape *shape, Rot rot);
+
 // Part numbers depend on `def` alone. NULL if there is no such part. A convex shape is its part 0.
 const Part *shape_part(const Shape *shape, uint32_t number, PartStore *store);
 
@@ -91,6 +94,11 @@ typedef bool PartPairVisitor(void *context, uint32_t number_a, const Part *a, ui
 
 // Visits once each part whose box meets `box`, which is in the shape's frame. False if stopped.
 bool shape_visit_parts(const Shape *shape, Box box, PartVisitor *visit, void *context);
+
+// The same for a box that moves by `shift`, the nearer parts mostly first. The visitor may lower
+// `*fraction` as it goes, to pass over what the box meets only later.
+bool shape_cast_parts(const Shape *shape, Box box, Vec2 shift, const double *fraction,
+                      PartVisitor *visit, void *context);
 
 // Visits once each pair of parts that may lie within `margin` of each other. False if stopped.
 bool shape_visit_part_pairs(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, double margin,

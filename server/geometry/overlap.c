@@ -1,0 +1,99 @@
+#include "geometry/overlap.h"
+
+#include "geometry/convex.h"
+#include "geometry/part.h"
+
+static bool convex_overlap(const Part *a, Pose pose_a, const Part *b, Pose pose_b,
+                           Overlap *overlap) {
+    Separation gap = convex_gap(a, pose_a, b, pose_b);
+    if (gap.distance >= -touch_tolerance(a, b))
+        return false;
+    *overlap = (Overlap){.normal = gap.normal, .depth = -gap.distance};
+    overlap->point_count = convex_contact_points(a, pose_a, b, pose_b, gap.normal, overlap->points);
+    return true;
+}
+
+bool shapes_overlap(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b) {
+    return convex_gap(&a->convex, pose_a, &b->convex, pose_b).distance < -shapes_tolerance(a, b);
+}
+
+bool shapes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Overlap *overlap) {
+    return convex_overlap(&a->convex, pose_a, &b->convex, pose_b, overlap);
+}
+
+bool shapes_mtv_along(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Vec2 direction,
+                      Overlap *overlap) {
+    if (!shapes_mtv(a, pose_a, b, pose_b, overlap))
+        return false;
+    overlap->normal = direction;
+    return convex_exit_along(&a->convex, pose_a, &b->convex, pose_b, direction, &overlap->depth);
+}
+
+typedef struct Approach {
+    Pose pose_a, pose_b;
+    double distance;
+    Overlap *touch;
+} Approach;
+
+static bool approach_pair(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
+                          const Part *b) {
+    (void)number_a, (void)number_b;
+    Approach *nearest = context;
+    Separation gap = convex_gap(a, nearest->pose_a, b, nearest->pose_b);
+    if (gap.distance > nearest->distance)
+        return true;
+    nearest->distance = gap.distance;
+    nearest->touch->normal = gap.normal;
+    nearest->touch->point_count = convex_contact_points(a, nearest->pose_a, b, nearest->pose_b,
+                                                        gap.normal, nearest->touch->points);
+    return true;
+}
+
+bool shapes_touch(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, double margin,
+                  Overlap *touch) {
+    Overlap found = {0};
+    Approach nearest = {pose_a, pose_b, real_max(margin, shapes_tolerance(a, b)), &found};
+    shape_visit_part_pairs(a, pose_a, b, pose_b, nearest.distance, approach_pair, &nearest);
+    if (found.point_count > 0)
+        *touch = found;
+    return found.point_count > 0;
+}
+
+bool bounding_boxes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b,
+                        Overlap *overlap) {
+    PartStore box_a;
+    PartStore box_b;
+    part_of_box(shape_turned_bounds(a, pose_a.rot), POSE_ORIGIN, &box_a);
+    part_of_box(shape_turned_bounds(b, pose_b.rot), POSE_ORIGIN, &box_b);
+    return convex_overlap(&box_a.part, (Pose){pose_a.pos, ROT_NONE}, &box_b.part,
+                          (Pose){pose_b.pos, ROT_NONE}, overlap);
+}
+
+typedef struct Disc {
+    Vec2 centre;
+    double radius;
+} Disc;
+
+static bool widen_disc(void *context, uint32_t number, const Part *part) {
+    (void)number;
+    Disc *disc = context;
+    disc->radius = real_max(disc->radius, part_core_reach(part, disc->centre) + part->radius);
+    return true;
+}
+
+// The least circle about the middle of the shape's own box.
+static const Part *bounding_circle(const Shape *shape, PartStore *store) {
+    Disc disc = {vec_lerp(shape->bounds.min, shape->bounds.max, 0.5), 0};
+    shape_visit_parts(shape, BOX_EVERYWHERE, widen_disc, &disc);
+    store->points[0] = disc.centre;
+    store->part = part_make(store->points, NULL, 1, disc.radius);
+    return &store->part;
+}
+
+bool bounding_circles_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b,
+                          Overlap *overlap) {
+    PartStore circle_a;
+    PartStore circle_b;
+    return convex_overlap(bounding_circle(a, &circle_a), pose_a, bounding_circle(b, &circle_b),
+                          pose_b, overlap);
+}

@@ -1,0 +1,47 @@
+// Making convex parts, and measuring them.
+#pragma once
+
+#include "geometry/shape.h"
+
+// Any union with the first gives the other box. The second holds every shape, yet can be added to.
+#define BOX_NOWHERE ((Box){{INFINITY, INFINITY}, {-INFINITY, -INFINITY}})
+#define BOX_EVERYWHERE ((Box){{-0x1p60, -0x1p60}, {0x1p60, 0x1p60}})
+
+// Area and its distribution, in a form that can be added up.
+typedef struct Mass {
+    double area;
+    Vec2 centre;
+    double moment; // about the centre, for a density of 1
+} Mass;
+
+// The points must be convex, distinct and in order. Fills in `normals`, one for each of two or more
+// points. The part refers to both arrays.
+Part part_make(const Vec2 *points, Vec2 *normals, uint32_t count, double radius);
+
+// The box, placed at `pose`.
+const Part *part_of_box(Box box, Pose pose, PartStore *store);
+
+static inline bool part_is_line(const Part *part) {
+    return part->count == 2 && part->radius == 0;
+}
+
+Box points_bounds(const Vec2 *points, uint32_t count);
+// The tight box of a part that is placed at `pose`.
+Box part_bounds(const Part *part, Pose pose);
+// How far its core reaches from a point.
+double part_core_reach(const Part *part, Vec2 from);
+// The least gap between parallel lines that hold it.
+double part_width(const Part *part);
+Mass part_mass(const Part *part);
+Mass mass_add(Mass a, Mass b);
+
+static inline double box_extent(Box box) {
+    return real_max(box.max.x - box.min.x, box.max.y - box.min.y);
+}
+
+// Of two shapes whose parts are to be paired, whether `a` is the one to go through part by part.
+static inline bool shape_is_outer(const Shape *a, const Shape *b) {
+    if (shape_is_convex(a) || shape_is_convex(b))
+        return shape_is_convex(a);
+    return box_extent(a->bounds) <= box_extent(b->bounds);
+}

@@ -1,0 +1,203 @@
+#include "geometry/shape.h"
+
+#include "base/limits.h"
+#include "geometry/outline.h"
+#include "geometry/part.h"
+#include "geometry/part_index.h"
+#include "geometry/shape_def.h"
+
+#include <string.h>
+
+// One block holds the shape, its description and `spare_points` more points, at `*spare`.
+static Shape *shape_allocate(Heap *heap, const ShapeDef *def, size_t spare_points, Vec2 **spare) {
+    size_t bytes = sizeof(Shape) + spare_points * sizeof(Vec2) + shape_def_bytes(def);
+    Shape *shape = heap_alloc(heap, 1, bytes);
+    if (!shape)
+        return NULL;
+    *spare = (Vec2 *)(shape + 1);
+    char *space = (char *)(*spare + spare_points);
+    shape->def = shape_def_copy(def, &space);
+    shape->hash = shape_def_hash(&shape->def);
+    shape->references = 1;
+    return shape;
+}
+
+static Shape *create_convex(Heap *heap, const ShapeDef *def, const Vec2 *core, uint32_t count,
+                            Error *error) {
+    bool lists_core = def->kind >= SHAPE_SEGMENT && def->count >= count &&
+                      memcmp(def->points, core, count * sizeof *core) == 0;
+    uint32_t normal_count = count > 1 ? count : 0;
+    Vec2 *spare = NULL;
+    Shape *shape = shape_allocate(heap, def, normal_count + (lists_core ? 0 : count), &spare);
+    if (!shape) {
+        (void)error_out_of_memory(error);
+        return NULL;
+    }
+    const Vec2 *points =
+        lists_core ? shape->def.points : memcpy(spare + normal_count, core, count * sizeof *core);
+    shape->convex = part_make(points, spare, count, shape->def.radius);
+    return shape;
+}
+
+static Shape *create_indexed(Heap *heap, const ShapeDef *def, Error *error) {
+    Vec2 *spare = NULL;
+    Shape *shape = shape_allocate(heap, def, 0, &spare);
+    if (!shape) {
+        (void)error_out_of_memory(error);
+        return NULL;
+    }
+    shape->parts = part_index_create(heap, &shape->def, &shape->convex.extent, error);
+    if (shape->parts)
+        return shape;
+    heap_free(shape);
+    return NULL;
+}
+
+typedef struct Measures {
+    Box bounds;
+    double reach, thickness;
+    Mass mass;
+} Measures;
+
+static bool measure_part(void *context, uint32_t number, const Part *part) {
+    (void)number;
+    Measures *all = context;
+    Box bounds = box_grow(points_bounds(part->points, part->count), part->radius);
+    all->bounds = box_union(all->bounds, bounds);
+    all->reach = real_max(all->reach, part_core_reach(part, (Vec2){0, 0}) + part->radius);
+    all->thickness = real_min(all->thickness, part_width(part));
+    all->mass = mass_add(all->mass, part_mass(part));
+    return true;
+}
+
+static void shape_measure(Shape *shape) {
+    Measures all = {.bounds = BOX_NOWHERE, .thickness = INFINITY};
+    shape->bounds = BOX_EVERYWHERE;
+    shape_visit_parts(shape, BOX_EVERYWHERE, measure_part, &all);
+    if (all.thickness == INFINITY) { // no tile is solid: let it take the room of one
+        double side = shape->convex.extent;
+        all = (Measures){.bounds = {.max = {side, side}}, .reach = 2 * side, .thickness = side};
+    }
+    shape->bounds = all.bounds;
+    shape->reach = all.reach;
+    shape->thickness = all.thickness;
+    shape->area = all.mass.area;
+    shape->centre =
+        shape->area > 0 ? all.mass.centre : vec_lerp(all.bounds.min, all.bounds.max, 0.5);
+    shape->gyration = shape->area > 0 ? all.mass.moment / shape->area : 0;
+}
+
+Shape *shape_create(Heap *heap, const ShapeDef *def, Error *error) {
+    if (!shape_def_check(def, error))
+        return NULL;
+    Vec2 core[LIMIT_SHAPE_POINTS];
+    uint32_t count = def->kind <= SHAPE_POLYGON ? outline_of_def(def, core) : 0;
+    bool convex = def->kind == SHAPE_POLYGON ? outline_is_convex(core, count) : count > 0;
+    Shape *shape =
+        convex ? create_convex(heap, def, core, count, error) : create_indexed(heap, def, error);
+    if (!shape)
+        return NULL;
+    shape_measure(shape);
+    if (def->kind != SHAPE_COMPOUND ||
+        shape_extent_check(def->kind, box_extent(shape->bounds), error))
+        return shape;
+    shape_release(shape);
+    return NULL;
+}
+
+Shape *shape_retain(Shape *shape) {
+    if (shape)
+        shape->references++;
+    return shape;
+}
+
+void shape_release(Shape *shape) {
+    if (!shape || --shape->references > 0)
+        return;
+    part_index_destroy(shape->parts);
+    heap_free(shape);
+}
+
+const Part *shape_part(const Shape *shape, uint32_t number, PartStore *store) {
+    if (shape->parts)
+        return part_index_part(shape->parts, number, store);
+    return number == 0 ? &shape->convex : NULL;
+}
+
+bool shape_cast_parts(const Shape *shape, Box box, Vec2 shift, const double *fraction,
+                      PartVisitor *visit, void *context) {
+    BoxCast cast = {box, shift, fraction};
+    if (shape->parts)
+        return part_index_cast(shape->parts, &cast, visit, context);
+    return !box_cast_meets(&cast, shape->bounds) || visit(context, 0, &shape->convex);
+}
+
+bool shape_visit_parts(const Shape *shape, Box box, PartVisitor *visit, void *context) {
+    const double whole = 1;
+    return shape_cast_parts(shape, box, (Vec2){0, 0}, &whole, visit, context);
+}
+
+typedef struct TurnedBounds {
+    Pose pose;
+    Box box;
+} TurnedBounds;
+
+static bool bound_part(void *context, uint32_t number, const Part *part) {
+    (void)number;
+    TurnedBounds *bounds = context;
+    bounds->box = box_union(bounds->box, part_bounds(part, bounds->pose));
+    return true;
+}
+
+Box shape_turned_bounds(const Shape *shape, Rot rot) {
+    if (rot.cos == 1 && rot.sin == 0)
+        return shape->bounds;
+    TurnedBounds bounds = {{.rot = rot}, BOX_NOWHERE};
+    shape_visit_parts(shape, BOX_EVERYWHERE, bound_part, &bounds);
+    return bounds.box.min.x < INFINITY ? bounds.box : box_placed(shape->bounds, bounds.pose);
+}
+
+// Each part of the outer shape looks for its neighbours in the inner one.
+typedef struct PairSearch {
+    const Shape *inner;
+    Pose outer_in_inner;
+    double margin;
+    bool a_is_outer;
+    PartPairVisitor *visit;
+    void *context;
+    uint32_t number;
+    const Part *part;
+} PairSearch;
+
+static bool visit_inner_part(void *context, uint32_t number, const Part *part) {
+    const PairSearch *search = context;
+    return search->a_is_outer
+               ? search->visit(search->context, search->number, search->part, number, part)
+               : search->visit(search->context, number, part, search->number, search->part);
+}
+
+static bool visit_outer_part(void *context, uint32_t number, const Part *part) {
+    PairSearch *search = context;
+    search->number = number;
+    search->part = part;
+    Box box = box_grow(part_bounds(part, search->outer_in_inner), search->margin);
+    return shape_visit_parts(search->inner, box, visit_inner_part, search);
+}
+
+bool shape_visit_part_pairs(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, double margin,
+                            PartPairVisitor *visit, void *context) {
+    if (shape_is_convex(a) && shape_is_convex(b))
+        return visit(context, 0, &a->convex, 0, &b->convex);
+    bool a_is_outer = shape_is_outer(a, b);
+    const Shape *outer = a_is_outer ? a : b;
+    Pose outer_pose = a_is_outer ? pose_a : pose_b;
+    Pose inner_pose = a_is_outer ? pose_b : pose_a;
+    PairSearch search = {.inner = a_is_outer ? b : a,
+                         .outer_in_inner = pose_relative(inner_pose, outer_pose),
+                         .margin = margin,
+                         .a_is_outer = a_is_outer,
+                         .visit = visit,
+                         .context = context};
+    Box inner_box = box_placed(search.inner->bounds, pose_relative(outer_pose, inner_pose));
+    return shape_visit_parts(outer, box_grow(inner_box, margin), visit_outer_part, &search);
+}

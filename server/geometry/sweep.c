@@ -1,0 +1,154 @@
+// Sweeps of whole shapes. A pair of parts is hit if it comes to overlap by more than the touch
+// tolerance, which sliding along a surface never does. The hit is then dated back to the touch.
+#include "geometry/sweep.h"
+
+#include "geometry/convex.h"
+#include "geometry/overlap.h"
+#include "geometry/part.h"
+
+// Two normals belong to the same stretch of surface if their cosine is above this.
+#define SAME_SURFACE_COSINE 0.9999
+
+// One shape's way as the other sees it: a straight shift, give or take a margin.
+typedef struct Drift {
+    Pose start;
+    Vec2 shift;
+    Vec2 pivot;    // of the moving shape, in its own frame
+    double sway;   // how far a point strays for each unit of its distance from that pivot
+    double margin; // and how far besides
+} Drift;
+
+static Drift drift_of(const Path *path, const Path *frame, double margin) {
+    Path local = *path;
+    local.start = vec_sub(path->start, frame->start);
+    Pose frame_pose = path_pose(&(Path){.pivot = frame->pivot, .angle = frame->angle}, 0);
+    Vec2 shift = vec_sub(path->shift, frame->shift);
+    double apart = real_max(vec_length(local.start), vec_length(vec_add(local.start, shift)));
+    return (Drift){.start = pose_relative(frame_pose, path_pose(&local, 0)),
+                   .shift = rot_undo(frame_pose.rot, shift),
+                   .pivot = path->pivot,
+                   .sway = real_min(fabs(path->turn - frame->turn), 2),
+                   .margin = margin + real_min(fabs(frame->turn), 2) * apart};
+}
+
+// The box that, moved by the drift's shift, holds the part all the way.
+static Box drift_box(const Drift *drift, const Part *part) {
+    double sway = drift->sway > 0 ? drift->sway * part_core_reach(part, drift->pivot) : 0;
+    return box_grow(part_bounds(part, drift->start), drift->margin + sway);
+}
+
+// Each part of the outer shape looks for what it passes in the inner one.
+typedef struct SweptSearch {
+    const Shape *inner;
+    Drift drift;
+    const double *fraction;
+    bool a_is_outer;
+    PartPairVisitor *visit;
+    void *context;
+    uint32_t number;
+    const Part *part;
+} SweptSearch;
+
+static bool visit_inner_part(void *context, uint32_t number, const Part *part) {
+    const SweptSearch *search = context;
+    return search->a_is_outer
+               ? search->visit(search->context, search->number, search->part, number, part)
+               : search->visit(search->context, number, part, search->number, search->part);
+}
+
+static bool visit_outer_part(void *context, uint32_t number, const Part *part) {
+    SweptSearch *search = context;
+    search->number = number;
+    search->part = part;
+    return shape_cast_parts(search->inner, drift_box(&search->drift, part), search->drift.shift,
+                            search->fraction, visit_inner_part, search);
+}
+
+static bool visit_swept_pairs(const Shape *a, const Path *path_a, const Shape *b,
+                              const Path *path_b, double margin, const double *fraction,
+                              PartPairVisitor *visit, void *context) {
+    if (shape_is_convex(a) && shape_is_convex(b))
+        return visit(context, 0, &a->convex, 0, &b->convex);
+    bool a_is_outer = shape_is_outer(a, b);
+    const Path *outer_path = a_is_outer ? path_a : path_b;
+    const Path *inner_path = a_is_outer ? path_b : path_a;
+    SweptSearch search = {.inner = a_is_outer ? b : a,
+                          .drift = drift_of(outer_path, inner_path, margin),
+                          .fraction = fraction,
+                          .a_is_outer = a_is_outer,
+                          .visit = visit,
+                          .context = context};
+    Drift back = drift_of(inner_path, outer_path, margin);
+    PartStore store;
+    Box inner_box = drift_box(&back, part_of_box(search.inner->bounds, POSE_ORIGIN, &store));
+    return shape_cast_parts(a_is_outer ? a : b, inner_box, back.shift, fraction, visit_outer_part,
+                            &search);
+}
+
+bool shape_visit_swept_pairs(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b,
+                             double margin, PartPairVisitor *visit, void *context) {
+    const double whole = 1;
+    return visit_swept_pairs(a, path_a, b, path_b, margin, &whole, visit, context);
+}
+
+typedef struct Sweep {
+    const Path *path_a, *path_b;
+    double tolerance;
+    double overlap_fraction; // when the first overlap found so far begins
+    bool found;
+    Hit hit;
+} Sweep;
+
+static Vec2 path_velocity(const Path *path, double fraction, Vec2 point) {
+    Vec2 arm = vec_sub(point, vec_add_scaled(path->start, path->shift, fraction));
+    return vec_add_scaled(path->shift, vec_perp(arm), path->turn);
+}
+
+static double closing_speed(const Sweep *sweep, const Hit *hit) {
+    return vec_dot(hit->normal, vec_sub(path_velocity(sweep->path_b, hit->fraction, hit->point),
+                                        path_velocity(sweep->path_a, hit->fraction, hit->point)));
+}
+
+// Takes the moment at which two parts begin to overlap back to the touch that led there.
+static Hit date_back(const Sweep *sweep, const Part *a, const Part *b, Hit deep) {
+    Hit touch;
+    bool turns = sweep->path_a->turn != 0 || sweep->path_b->turn != 0;
+    if (!turns && convex_sweep(a, sweep->path_a, b, sweep->path_b, 0, &touch) &&
+        vec_dot(touch.normal, deep.normal) > SAME_SURFACE_COSINE)
+        return touch;
+    // Their very first touch may have been a harmless one, so go back by the speed of closing.
+    double closing = closing_speed(sweep, &deep);
+    if (closing <= 0)
+        return deep;
+    touch = deep;
+    touch.fraction = real_max(deep.fraction - sweep->tolerance / closing, 0);
+    Pose pose_a = path_pose(sweep->path_a, touch.fraction);
+    Pose pose_b = path_pose(sweep->path_b, touch.fraction);
+    if (convex_gap(a, pose_a, b, pose_b).distance > sweep->tolerance)
+        return deep;
+    touch.point = convex_contact_centre(a, pose_a, b, pose_b, touch.normal);
+    return touch;
+}
+
+static bool sweep_pair(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
+                       const Part *b) {
+    (void)number_a, (void)number_b;
+    Sweep *sweep = context;
+    Hit deep;
+    if (!convex_sweep(a, sweep->path_a, b, sweep->path_b, -sweep->tolerance, &deep) ||
+        (sweep->found && deep.fraction >= sweep->overlap_fraction))
+        return true;
+    sweep->found = true;
+    sweep->overlap_fraction = deep.fraction;
+    sweep->hit = deep.fraction > 0 ? date_back(sweep, a, b, deep) : deep;
+    return deep.fraction > 0;
+}
+
+bool shapes_sweep(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b,
+                  Hit *hit) {
+    Sweep sweep = {path_a, path_b, shapes_tolerance(a, b), .overlap_fraction = 1};
+    visit_swept_pairs(a, path_a, b, path_b, 0, &sweep.overlap_fraction, sweep_pair, &sweep);
+    if (sweep.found)
+        *hit = sweep.hit;
+    return sweep.found;
+}

@@ -1,0 +1,60 @@
+// Questions about a world, which change nothing in it. All four agree on what touching means:
+// what only touches a sprite is not in it, and does not hit it.
+//
+// Sensors answer like any sprite; leave them out with `mask`. A ledge stops only the rays and
+// sweeps that arrive at its solid side. To points and overlaps, which arrive from nowhere, it is
+// the plain shape.
+#pragma once
+
+#include "geometry/overlap.h"
+#include "geometry/sweep.h"
+#include "world/world.h"
+
+// A sprite as it once was.
+typedef struct QuerySprite {
+    uint32_t id, layer;
+    const Shape *shape;
+    Pose pose;
+    Vec2 one_way; // as in Traits
+} QuerySprite;
+
+// Turns the live world into a past one.
+typedef struct QueryOverlay {
+    const uint32_t *hidden; // the ids of live sprites to pass over, in ascending order
+    size_t hidden_count;
+    const QuerySprite *sprites; // tested as well, in any order; no id twice, and none still visible
+    size_t sprite_count;
+} QueryOverlay;
+
+typedef struct QueryFilter {
+    uint32_t mask;          // a sprite answers if its layer is in this
+    const uint32_t *ignore; // ids, in ascending order
+    size_t ignore_count;
+    const QueryOverlay *overlay; // or NULL
+} QueryFilter;
+
+typedef struct QueryCast {
+    bool all;    // every sprite's first hit, not only the nearest
+    bool inside; // sprites that it starts in count, at fraction 0
+} QueryCast;
+
+typedef struct QueryHit {
+    uint32_t id;
+    union {
+        Hit hit;         // of a ray or a sweep; the normal points out of the sprite
+        Overlap overlap; // of an overlap; it frees the given shape
+    };
+} QueryHit;
+
+// Each query replaces what this holds, growing it from the world's heap. Keep it for the next
+// query, which then allocates nothing, and free it with array_free.
+typedef ARRAY(QueryHit) QueryHits;
+
+// All are false only if memory runs out. Hits come by fraction and then id, or by id alone.
+bool query_ray(World *world, const QueryFilter *filter, Vec2 from, Vec2 to, QueryCast cast,
+               QueryHits *hits);
+bool query_sweep(World *world, const QueryFilter *filter, const Shape *shape, Vec2 pos,
+                 double angle, Vec2 by, QueryCast cast, QueryHits *hits);
+bool query_point(World *world, const QueryFilter *filter, Vec2 point, QueryHits *hits);
+bool query_overlap(World *world, const QueryFilter *filter, const Shape *shape, Pose pose,
+                   QueryHits *hits);
