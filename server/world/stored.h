@@ -16,7 +16,7 @@ typedef struct StoredManifold {
     uint32_t part_a, part_b;
     bool passing;
     Vec2 relative_pos;
-    float relative_angle;
+    float relative_cos, relative_sin;
     float normal_impulses[2], tangent_impulses[2];
 } StoredManifold;
 
