@@ -12,4 +12,4 @@ endfunction()
 
 ledge_module(base PkgConfig::XXHASH m)
 ledge_module(geometry ledge_base)
-ledge_module(sim ledge_base PkgConfig::MSGPACK)
+ledge_module(sim ledge_geometry PkgConfig::MSGPACK)

@@ -7,6 +7,8 @@
 #define LIMIT_EXTENT_MAX 1e6
 #define LIMIT_DENSITY_MIN 1e-6
 #define LIMIT_DENSITY_MAX 1e6
+#define LIMIT_COEFFICIENT 1e6 // friction, restitution, damping, gravity_scale and springs
+#define LIMIT_FORCE 1e30 // also impulses and torques; the greatest mass is 1e18
 
 enum {
     LIMIT_RATE_MIN = 1,

@@ -3,7 +3,7 @@
 // A change is permitted if, for every id and field that it touches, some entry covers both.
 #pragma once
 
-#include "sim/command.h"
+#include "sim/sim.h"
 
 typedef struct Allow Allow;
 
@@ -19,3 +19,5 @@ void allow_destroy(Allow *allow);
 bool allow_method(const Allow *allow, const char *method, Error *error);
 // Covers the calls in a timer as well. `at` makes no difference.
 bool allow_command(const Allow *allow, const Command *command, Error *error);
+// Covers the timers and waiting calls that a loaded state came with.
+bool allow_scheduled(const Allow *allow, const Sim *sim, Error *error);

@@ -58,16 +58,18 @@ typedef struct Command {
     bool teleport, drop;
     Vec2 impulse, force, point, by, gravity;
     double torque;
-    Blob *name;
-    uint64_t every, times; // 0 if not given
+    char *name;
+    uint32_t every, times; // 0 if not given
     double hz;
 } Command;
 
 const char *command_method(CommandKind kind);
 // False if the method is not a command.
 bool command_kind_of(Bytes method, CommandKind *kind);
-// The arguments of a kind, apart from `at` and `order`.
+// The arguments of a kind, apart from `at`, `order` and a timer's `calls`.
 const FieldTable *command_table(CommandKind kind);
+// Those of its arguments that it cannot do without.
+FieldSet command_required_fields(CommandKind kind);
 
 // Takes the rest of `args` and closes it; NULL on failure, with the error in `args`. The calls in
 // a timer may name `room`, and no other. That may be NULL.
@@ -75,6 +77,13 @@ Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap
 Command *command_retain(Command *command);
 // Takes NULL.
 void command_release(Command *command);
+
+// Whether that argument was given.
+bool command_has(const Command *command, const char *argument);
+
+// Reads one from [kind's number, arguments], which is how snapshots and recordings hold one.
+Command *command_load(const Value *stored, Heap *heap, Error *error);
+void command_store(Output *out, const Command *command);
 
 // Its arguments as a map. Calls that mean the same are written the same.
 void command_write(Output *out, const Command *command);

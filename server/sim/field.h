@@ -42,7 +42,13 @@ typedef struct FieldTable {
     uint32_t count;
 } FieldTable;
 
-extern const FieldType field_bool, field_u32, field_real, field_vec;
+extern const FieldType field_bool, field_u32, field_real, field_vec, field_direction;
+// Optional ones, which are zero when they are not set.
+extern const FieldType field_flag, field_u32_or_none, field_direction_or_none;
+
+// For building other types.
+bool field_read_real(const FieldReader *reader, const Value *value, void *field);
+void field_write_real(Output *out, const void *field);
 
 // Takes the table's keys from `args` into `record`, and returns those that were given.
 FieldSet fields_read(const FieldTable *table, Args *args, Heap *heap, void *record);

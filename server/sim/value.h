@@ -33,10 +33,15 @@ typedef struct Range {
 // Every whole number up to here is exact as a double, so no client loses a digit of it.
 #define WHOLE_MAX 9007199254740991.0
 
-#define RANGE_COORDINATE ((Range){-LIMIT_COORDINATE, LIMIT_COORDINATE})
-#define RANGE_ID ((Range){1, UINT32_MAX})
-#define RANGE_BITS ((Range){0, UINT32_MAX})
-#define RANGE_TICK ((Range){0, WHOLE_MAX})
+#define RANGE(low, high) ((Range){low, high})
+#define RANGE_NONE RANGE(0, 0)
+#define RANGE_COORDINATE RANGE(-LIMIT_COORDINATE, LIMIT_COORDINATE)
+#define RANGE_LENGTH RANGE(0, LIMIT_COORDINATE)
+#define RANGE_COEFFICIENT RANGE(0, LIMIT_COEFFICIENT)
+#define RANGE_FORCE RANGE(-LIMIT_FORCE, LIMIT_FORCE)
+#define RANGE_ID RANGE(1, UINT32_MAX)
+#define RANGE_BITS RANGE(0, UINT32_MAX)
+#define RANGE_TICK RANGE(0, WHOLE_MAX)
 
 // All three are false, as error_set is.
 #define value_fail(error, ...) error_set(error, ERROR_INVALID, ": " __VA_ARGS__)

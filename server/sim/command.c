@@ -1,0 +1,237 @@
+#include "sim/command.h"
+
+#include "sim/command_fields.h"
+
+#define SLOWEST_TIMER_HZ 1e-6
+
+static const Field set_rows[] = {{"sprites", &field_sprites, 0, RANGE_NONE}};
+static const Field joint_rows[] = {{"joints", &field_joints, 0, RANGE_NONE}};
+static const Field remove_rows[] = {{"ids", &field_ids, 0, RANGE_NONE}};
+static const Field room_rows[] = {
+    {"gravity", &field_vec, offsetof(Command, gravity), RANGE_COORDINATE},
+};
+static const Field move_rows[] = {
+    {"packed", &field_moves, 0, RANGE_NONE},
+    {"teleport", &field_flag, offsetof(Command, teleport), RANGE_NONE},
+};
+static const Field push_rows[] = {
+    {"id", &field_u32, offsetof(Command, id), RANGE_ID},
+    {"impulse", &field_vec, offsetof(Command, impulse), RANGE_FORCE},
+    {"force", &field_vec, offsetof(Command, force), RANGE_FORCE},
+    {"torque", &field_real, offsetof(Command, torque), RANGE_FORCE},
+    {"point", &field_vec, offsetof(Command, point), RANGE_COORDINATE},
+};
+static const Field walk_rows[] = {
+    {"id", &field_u32, offsetof(Command, id), RANGE_ID},
+    {"by", &field_vec, offsetof(Command, by), RANGE_COORDINATE},
+    {"drop", &field_flag, offsetof(Command, drop), RANGE_NONE},
+};
+static const Field timer_rows[] = {
+    {"name", &field_timer_name, 0, RANGE_NONE},
+    {"every", &field_u32_or_none, offsetof(Command, every), RANGE(1, UINT32_MAX)},
+    {"hz", &field_real, offsetof(Command, hz), RANGE(SLOWEST_TIMER_HZ, LIMIT_RATE_MAX)},
+    {"times", &field_u32_or_none, offsetof(Command, times), RANGE(1, UINT32_MAX)},
+};
+
+typedef struct CommandSpec {
+    const char *method;
+    FieldTable table;
+    bool needs_first; // the table's first row is required
+    bool may_wait;    // for a tick, or in a timer
+} CommandSpec;
+
+static const CommandSpec specs[COMMAND_KIND_COUNT] = {
+    {"sprite.set", {set_rows, COUNT_OF(set_rows)}, true, true},
+    {"sprite.remove", {remove_rows, COUNT_OF(remove_rows)}, true, true},
+    {"sprite.move", {move_rows, COUNT_OF(move_rows)}, true, true},
+    {"sprite.push", {push_rows, COUNT_OF(push_rows)}, true, true},
+    {"sprite.walk", {walk_rows, COUNT_OF(walk_rows)}, true, true},
+    {"joint.set", {joint_rows, COUNT_OF(joint_rows)}, true, true},
+    {"joint.remove", {remove_rows, COUNT_OF(remove_rows)}, true, true},
+    {"room.set", {room_rows, COUNT_OF(room_rows)}, false, true},
+    {"timer.set", {timer_rows, COUNT_OF(timer_rows)}, true, false},
+    {"timer.remove", {timer_rows, 1}, true, false},
+};
+
+const char *command_method(CommandKind kind) {
+    return specs[kind].method;
+}
+
+bool command_kind_of(Bytes method, CommandKind *kind) {
+    for (*kind = 0; *kind < COMMAND_KIND_COUNT; ++*kind)
+        if (bytes_equal(method, specs[*kind].method))
+            return true;
+    return false;
+}
+
+const FieldTable *command_table(CommandKind kind) {
+    return &specs[kind].table;
+}
+
+FieldSet command_required_fields(CommandKind kind) {
+    return specs[kind].needs_first ? FIELD_BIT(0) : 0;
+}
+
+bool command_has(const Command *command, const char *argument) {
+    int row = fields_find(command_table(command->kind), bytes_of(argument));
+    return row >= 0 && (command->fields & FIELD_BIT(row));
+}
+
+static bool read_timed_method(const Value *value, CommandKind *kind, Error *error) {
+    Bytes method;
+    if (!value_text(value, &method, error))
+        return error_in_item(error, 0);
+    return (command_kind_of(method, kind) && specs[*kind].may_wait) ||
+           value_fail(error,
+                      "a timer may hold only calls that change sprites, joints or gravity, "
+                      "not \"%s\"",
+                      bytes_excerpt(method).text);
+}
+
+// Reads [method, args]. As in a request, the map may be wrapped in an array.
+static Command *read_timed_call(const Value *value, const char *room, Heap *heap, Error *error) {
+    List pair;
+    if (!value_list(value, &pair, error) || pair.count != 2) {
+        (void)value_fail(error, "must be [method, args]");
+        return NULL;
+    }
+    CommandKind kind;
+    if (!read_timed_method(&pair.items[0], &kind, error))
+        return NULL;
+    const Value *map = &pair.items[1];
+    if (map->type == MSGPACK_OBJECT_ARRAY && map->via.array.size == 1)
+        map = map->via.array.ptr;
+
+    Args args = args_open(map, error);
+    Bytes named;
+    if (args_text(&args, "room", &named) && !(room && bytes_equal(named, room)))
+        args_fail(&args, ERROR_INVALID, "room", "a timer acts only on its own room");
+    if (args_has(&args, "at"))
+        args_fail(&args, ERROR_INVALID, "at", "a timer's calls run when it fires");
+    return command_read(kind, &args, room, heap);
+}
+
+static bool read_timed_calls(Command *timer, List list, const char *room, Heap *heap,
+                             Error *error) {
+    if (list.count > LIMIT_WAITING_CALLS)
+        return error_set(error, ERROR_LIMIT, ": more than %d", LIMIT_WAITING_CALLS);
+    if (!array_reserve(heap, &timer->calls, list.count))
+        return error_out_of_memory(error);
+    for (uint32_t i = 0; i < list.count; i++) {
+        Command *call = read_timed_call(&list.items[i], room, heap, error);
+        if (!call)
+            return error_in_item(error, i);
+        timer->calls.items[timer->calls.count++] = call;
+    }
+    return true;
+}
+
+static bool read_arguments(Command *command, Args *args, const char *room, Heap *heap) {
+    const CommandSpec *spec = &specs[command->kind];
+    if (spec->needs_first)
+        args_require(args, spec->table.rows[0].name);
+    FieldSet given = fields_read(&spec->table, args, heap, command);
+    command->fields = fields_present(&spec->table, command, given);
+    if (spec->may_wait) {
+        command->waits = args_u64(args, "at", RANGE_TICK, &command->at);
+        args_whole(args, "order", RANGE(-WHOLE_MAX, WHOLE_MAX), &command->order);
+    }
+    List calls;
+    if (command->kind == COMMAND_TIMER_SET && args_list(args, "calls", &calls))
+        args_check(args, "calls", read_timed_calls(command, calls, room, heap, args->error));
+    if (!args_close(args))
+        return false;
+
+    if (command->order != 0 && !command->waits)
+        return args_fail(args, ERROR_INVALID, "order", "means nothing without at");
+    if (command->kind == COMMAND_TIMER_SET && (command->every > 0) == (command->hz > 0))
+        return args_fail(args, ERROR_INVALID, "every", "give either every or hz");
+    return true;
+}
+
+Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap) {
+    if (args->failed)
+        return NULL;
+    Command *command = heap_alloc(heap, 1, sizeof *command);
+    if (!command) {
+        args->failed = !error_out_of_memory(args->error);
+        return NULL;
+    }
+    command->references = 1;
+    command->kind = kind;
+    if (read_arguments(command, args, room, heap))
+        return command;
+    command_release(command);
+    return NULL;
+}
+
+Command *command_retain(Command *command) {
+    command->references++;
+    return command;
+}
+
+void command_release(Command *command) {
+    if (!command || --command->references > 0)
+        return;
+    for (size_t i = 0; i < command->sprites.count; i++) {
+        shape_release(command->sprites.items[i].sprite.traits.shape);
+        blob_release(command->sprites.items[i].sprite.traits.data);
+    }
+    for (size_t i = 0; i < command->calls.count; i++)
+        command_release(command->calls.items[i]);
+    array_free(&command->sprites);
+    array_free(&command->joints);
+    array_free(&command->moves);
+    array_free(&command->calls);
+    array_free(&command->ids);
+    heap_free(command->name);
+    heap_free(command);
+}
+
+static void write_timed_calls(Output *out, const Command *timer) {
+    output_array(out, timer->calls.count);
+    for (size_t i = 0; i < timer->calls.count; i++) {
+        output_array(out, 2);
+        output_string(out, command_method(timer->calls.items[i]->kind));
+        command_write(out, timer->calls.items[i]);
+    }
+}
+
+void command_write(Output *out, const Command *command) {
+    bool has_order = command->order != 0;
+    bool has_calls = command->calls.count > 0;
+    output_map(out, fields_count(command->fields) + command->waits + has_order + has_calls);
+    fields_write_pairs(out, command_table(command->kind), command, command->fields);
+    if (command->waits) {
+        output_string(out, "at");
+        output_uint(out, command->at);
+    }
+    if (has_order) {
+        output_string(out, "order");
+        output_int(out, command->order);
+    }
+    if (has_calls) {
+        output_string(out, "calls");
+        write_timed_calls(out, command);
+    }
+}
+
+Command *command_load(const Value *stored, Heap *heap, Error *error) {
+    List pair;
+    uint32_t kind;
+    if (!value_list(stored, &pair, error) || pair.count != 2 ||
+        !value_u32(&pair.items[0], RANGE(0, COMMAND_KIND_COUNT - 1), &kind, error)) {
+        error_write(error, ERROR_DAMAGED, "not a call");
+        return NULL;
+    }
+    Args args = args_open(&pair.items[1], error);
+    Command *command = command_read((CommandKind)kind, &args, NULL, heap);
+    args_check(&args, specs[kind].method, command != NULL);
+    return command;
+}
+
+void command_store(Output *out, const Command *command) {
+    output_array(out, 2);
+    output_uint(out, command->kind);
+    command_write(out, command);
+}

@@ -1,0 +1,142 @@
+#include "sim/edit.h"
+
+#include <math.h>
+
+bool edit_find_sprite(const World *world, uint32_t id, const char *key, Slot *slot, Error *error) {
+    *slot = world_find(world, id);
+    return *slot != NO_SLOT || error_set(error, ERROR_NOT_FOUND, "%s: no sprite %u", key, id);
+}
+
+// Drops what a sprite was about to do, where a change to these fields overtakes it.
+static void cancel_orders(Sprite *sprite, FieldSet changed) {
+    if (changed & (FIELD_BIT(SPRITE_FIELD_POS) | FIELD_BIT(SPRITE_FIELD_TYPE))) {
+        sprite->marks &= ~(uint32_t)MARK_TO;
+        sprite->orders.to = (Vec2){0, 0};
+    }
+    if (changed & (FIELD_BIT(SPRITE_FIELD_ANGLE) | FIELD_BIT(SPRITE_FIELD_TYPE))) {
+        sprite->marks &= ~(uint32_t)MARK_TO_ANGLE;
+        sprite->orders.to_angle = 0;
+    }
+    if (changed & FIELD_BIT(SPRITE_FIELD_TYPE))
+        sprite->orders = (Orders){0};
+}
+
+static void complete_walker(Traits *traits) {
+    Walker *walker = &traits->walker;
+    Walker usual = walker_default(traits->shape, walker->up);
+    if (walker->max_slope == WALKER_UNSET)
+        walker->max_slope = usual.max_slope;
+    if (walker->step == WALKER_UNSET)
+        walker->step = usual.step;
+    if (walker->snap == WALKER_UNSET)
+        walker->snap = usual.snap;
+}
+
+static bool set_sprite(World *world, const SpritePatch *patch, Error *error) {
+    uint32_t id = patch->sprite.id;
+    Slot slot = world_find(world, id);
+    if (slot == NO_SLOT && !(patch->fields & FIELD_BIT(SPRITE_FIELD_SHAPE)))
+        return error_set(error, ERROR_NOT_FOUND, "id: no sprite %u, and no shape to create it", id);
+    Sprite sprite = slot == NO_SLOT ? sprite_default(id) : world_sprite(world, slot);
+
+    Vec2 old_pos = sprite.pos;
+    bool same_type = patch->sprite.traits.type == sprite.traits.type;
+    cancel_orders(&sprite, patch->fields & ~(same_type ? FIELD_BIT(SPRITE_FIELD_TYPE) : 0));
+    fields_copy(&sprite_table, &sprite, &patch->sprite, patch->fields);
+    if (sprite.traits.walks && (patch->fields & FIELD_BIT(SPRITE_FIELD_WALKER)))
+        complete_walker(&sprite.traits);
+    if (!sprite.traits.walks || !vec_equal(sprite.pos, old_pos))
+        sprite.ground = 0;
+    return sprite_check(&sprite, error) && world_put(world, &sprite, error);
+}
+
+bool edit_sprite_set(World *world, const Command *command, Error *error) {
+    for (size_t i = 0; i < command->sprites.count; i++)
+        if (!set_sprite(world, &command->sprites.items[i], error))
+            return error_in_item(error, i) || error_in_field(error, "sprites");
+    return true;
+}
+
+bool edit_sprite_remove(World *world, const Command *command, Error *error) {
+    for (size_t i = 0; i < command->ids.count; i++) {
+        Slot slot = world_find(world, command->ids.items[i]);
+        if (slot != NO_SLOT && !world_remove(world, slot, error))
+            return false;
+    }
+    return true;
+}
+
+static bool move_sprite(World *world, const Move *move, bool teleport, Error *error) {
+    Slot slot;
+    if (!edit_find_sprite(world, move->id, "id", &slot, error))
+        return false;
+    Sprite sprite = world_sprite(world, slot);
+    Vec2 target = {move->x, move->y};
+    if (teleport) {
+        cancel_orders(&sprite, SPRITE_MOTION_FIELDS);
+        if (!vec_equal(sprite.pos, target))
+            sprite.ground = 0;
+        sprite.pos = target;
+        sprite.angle = move->angle;
+    } else if (sprite.traits.type == SPRITE_KINEMATIC) {
+        sprite.marks |= MARK_TO | MARK_TO_ANGLE;
+        sprite.orders.to = target;
+        sprite.orders.to_angle = move->angle;
+    } else {
+        return error_set(error, ERROR_INVALID,
+                         "id: sprite %u is not kinematic, so it moves only by teleport", move->id);
+    }
+    return world_put(world, &sprite, error);
+}
+
+bool edit_sprite_move(World *world, const Command *command, Error *error) {
+    for (size_t i = 0; i < command->moves.count; i++)
+        if (!move_sprite(world, &command->moves.items[i], command->teleport, error))
+            return error_in_item(error, i) || error_in_field(error, "packed");
+    return true;
+}
+
+static bool within(Vec2 vec, double number, double limit) {
+    return fabs(vec.x) <= limit && fabs(vec.y) <= limit && fabs(number) <= limit;
+}
+
+bool edit_sprite_push(World *world, const Command *command, Error *error) {
+    Slot slot;
+    if (!edit_find_sprite(world, command->id, "id", &slot, error))
+        return false;
+    Sprite sprite = world_sprite(world, slot);
+    if (sprite.traits.type != SPRITE_DYNAMIC)
+        return error_set(error, ERROR_STATE, "id: sprite %u is not dynamic, so nothing pushes it",
+                         sprite.id);
+
+    const Vec2 *point = command_has(command, "point") ? &command->point : NULL;
+    sprite_add_impulse(&sprite, command->impulse, point);
+    sprite_add_force(&sprite, command->force, point);
+    sprite.orders.torque += command->torque;
+    if (!within(sprite.vel, sprite.spin, LIMIT_COORDINATE))
+        return error_set(error, ERROR_INVALID, "impulse: would give sprite %u a speed above %g",
+                         sprite.id, LIMIT_COORDINATE);
+    if (!within(sprite.orders.force, sprite.orders.torque, LIMIT_FORCE))
+        return error_set(error, ERROR_INVALID, "force: those on sprite %u would add up to over %g",
+                         sprite.id, LIMIT_FORCE);
+    return world_put(world, &sprite, error);
+}
+
+bool edit_sprite_walk(World *world, const Command *command, Walk *outcome, Error *error) {
+    Slot slot;
+    if (!edit_find_sprite(world, command->id, "id", &slot, error))
+        return false;
+    Sprite sprite = world_sprite(world, slot);
+    if (!sprite.traits.walks)
+        return error_set(error, ERROR_STATE, "id: sprite %u is not a walker", sprite.id);
+
+    Walk walk = walker_walk(world, slot, (WalkOrder){.by = command->by, .drop = command->drop});
+    if (!within(walk.pos, 0, LIMIT_COORDINATE))
+        return error_set(error, ERROR_INVALID, "by: would take sprite %u beyond %g", sprite.id,
+                         LIMIT_COORDINATE);
+    sprite.pos = walk.pos;
+    sprite.ground = walk.ground == NO_SLOT ? 0 : world_id(world, walk.ground);
+    if (outcome)
+        *outcome = walk;
+    return world_put(world, &sprite, error);
+}

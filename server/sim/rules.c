@@ -1,0 +1,17 @@
+#include "sim/rules.h"
+
+#include <inttypes.h>
+#include <stddef.h>
+
+// Oldest first, numbered from 1.
+static const Rules known_rules[RULES_NEWEST] = {
+    {.number = 1},
+};
+
+const Rules *rules_find(uint64_t number, Error *error) {
+    if (number >= 1 && number <= RULES_NEWEST)
+        return &known_rules[number - 1];
+    error_write(error, ERROR_STATE, "made under rules %" PRIu64 ", and this build knows 1 to %d",
+                number, RULES_NEWEST);
+    return NULL;
+}

@@ -1,0 +1,169 @@
+#include "sim/sim.h"
+
+#include "base/hash.h"
+#include "dynamics/step.h"
+#include "sim/edit.h"
+#include "sim/state.h"
+
+#include <assert.h>
+#include <stdio.h>
+
+// Takes over the world, which may be NULL.
+static Sim *sim_around(World *world, Heap *heap) {
+    Sim *sim = world ? heap_alloc(heap, 1, sizeof *sim) : NULL;
+    if (!sim) {
+        world_destroy(world);
+        return NULL;
+    }
+    *sim = (Sim){.heap = heap, .rules = rules_find(RULES_NEWEST, NULL), .world = world};
+    return sim;
+}
+
+Sim *sim_create(Heap *heap, WorldSettings settings, Backend backend) {
+    return sim_around(world_create(heap, settings, backend), heap);
+}
+
+Sim *sim_copy(Sim *sim, Heap *heap) {
+    Sim *copy = sim_around(world_copy(sim->world, heap), heap);
+    if (!copy || !schedule_copy(&copy->schedule, &sim->schedule, heap)) {
+        sim_destroy(copy);
+        return NULL;
+    }
+    copy->rules = sim->rules;
+    copy->now = sim->now;
+    return copy;
+}
+
+void sim_destroy(Sim *sim) {
+    if (!sim)
+        return;
+    world_destroy(sim->world);
+    schedule_free(&sim->schedule);
+    array_free(&sim->notices);
+    heap_free(sim);
+}
+
+World *sim_world(const Sim *sim) {
+    return sim->world;
+}
+
+const Rules *sim_rules(const Sim *sim) {
+    return sim->rules;
+}
+
+uint64_t sim_now(const Sim *sim) {
+    return sim->now;
+}
+
+uint64_t sim_hash(const Sim *sim) {
+    uint64_t words[] = {sim->now, sim->schedule.hash, world_hash(sim->world)};
+    return hash_words(words, sim->rules->number);
+}
+
+const NoticeArray *sim_notices(const Sim *sim) {
+    return &sim->notices;
+}
+
+static double rate_of(const Sim *sim) {
+    return world_settings(sim->world).rate;
+}
+
+static bool run_command(Sim *sim, Command *command, Walk *walk, Error *error) {
+    World *world = sim->world;
+    switch (command->kind) {
+    case COMMAND_SPRITE_SET:
+        return edit_sprite_set(world, command, error);
+    case COMMAND_SPRITE_REMOVE:
+        return edit_sprite_remove(world, command, error);
+    case COMMAND_SPRITE_MOVE:
+        return edit_sprite_move(world, command, error);
+    case COMMAND_SPRITE_PUSH:
+        return edit_sprite_push(world, command, error);
+    case COMMAND_SPRITE_WALK:
+        return edit_sprite_walk(world, command, walk, error);
+    case COMMAND_JOINT_SET:
+        return edit_joint_set(world, command, error);
+    case COMMAND_JOINT_REMOVE:
+        return edit_joint_remove(world, command, error);
+    case COMMAND_ROOM_SET:
+        return !command_has(command, "gravity") ||
+               world_set_gravity(world, command->gravity, error);
+    case COMMAND_TIMER_SET:
+        return schedule_set_timer(&sim->schedule, sim->heap,
+                                  (Timer){.set = command, .started = sim->now}, rate_of(sim),
+                                  error);
+    default:
+        assert(command->kind == COMMAND_TIMER_REMOVE);
+        schedule_remove_timer(&sim->schedule, command->name);
+        return true;
+    }
+}
+
+static bool run_whole_or_not(Sim *sim, Command *command, Walk *walk, Error *error) {
+    Savepoint before = world_savepoint(sim->world);
+    if (run_command(sim, command, walk, error))
+        return true;
+    world_rollback(sim->world, before);
+    return false;
+}
+
+bool sim_apply(Sim *sim, Command *command, Walk *walk, Error *error) {
+    if (command->waits)
+        return schedule_add_waiting(&sim->schedule, sim->heap, command, sim->now, error);
+    bool applied = run_whole_or_not(sim, command, walk, error);
+    world_commit(sim->world);
+    return applied;
+}
+
+static bool add_notice(Sim *sim, Notice notice, const char *timer, Error *error) {
+    snprintf(notice.timer, sizeof notice.timer, "%s", timer);
+    return array_push(sim->heap, &sim->notices, notice) || error_out_of_memory(error);
+}
+
+// A call that is refused is skipped. But one that lacks memory fails the tick, since a replay
+// would not skip it.
+static bool run_due_call(Sim *sim, Command *call, const char *timer, Error *error) {
+    if (run_whole_or_not(sim, call, NULL, error))
+        return true;
+    Notice notice = {.kind = NOTICE_FAILED, .method = command_method(call->kind), .error = *error};
+    return !error_is_out_of_memory(error) && add_notice(sim, notice, timer, error);
+}
+
+static bool fire_timer(Sim *sim, const Command *timer, Error *error) {
+    for (size_t i = 0; i < timer->calls.count; i++)
+        if (!run_due_call(sim, timer->calls.items[i], timer->name, error))
+            return false;
+    return add_notice(sim, (Notice){.kind = NOTICE_TIMER}, timer->name, error);
+}
+
+// These edit only the world, so the schedule needs no rolling back.
+static bool run_due(Sim *sim, uint64_t tick, Error *error) {
+    const Schedule *schedule = &sim->schedule;
+    size_t due = schedule_due_count(schedule, tick);
+    for (size_t i = 0; i < due; i++)
+        if (!run_due_call(sim, schedule->waiting.items[i], "", error))
+            return false;
+    for (size_t i = 0; i < schedule->timers.count; i++) {
+        const Timer *timer = &schedule->timers.items[i];
+        if (timer_is_due(timer, tick, rate_of(sim)) && !fire_timer(sim, timer->set, error))
+            return false;
+    }
+    return true;
+}
+
+bool sim_tick(Sim *sim, Error *error) {
+    sim->notices.count = 0;
+    if ((double)sim->now >= WHOLE_MAX)
+        return error_set(error, ERROR_LIMIT, "the room is at the last tick that can be counted");
+    Savepoint before = world_savepoint(sim->world);
+    Error failure;
+    if (!run_due(sim, sim->now + 1, &failure) || !world_step(sim->world, &failure)) {
+        world_rollback(sim->world, before);
+        world_commit(sim->world);
+        sim->notices.count = 0;
+        *error = failure;
+        return false;
+    }
+    schedule_pass(&sim->schedule, ++sim->now, rate_of(sim));
+    return true;
+}

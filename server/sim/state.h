@@ -1,0 +1,14 @@
+// What a Sim holds. Only the tick and snapshots look inside.
+#pragma once
+
+#include "sim/schedule.h"
+#include "sim/sim.h"
+
+struct Sim {
+    Heap *heap;
+    const Rules *rules;
+    World *world;
+    uint64_t now;
+    Schedule schedule;
+    NoticeArray notices;
+};
