@@ -34,5 +34,6 @@ add_subdirectory(server)
 
 include(CTest)
 if(BUILD_TESTING)
+  add_subdirectory(client-examples/c)
   add_subdirectory(tests)
 endif()

@@ -6,10 +6,11 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import PROGRAM, Room, Server  # noqa: E402
+from harness import PROGRAM, ROOT, Room, Server  # noqa: E402
 
-# The programs that tests start find the server through this.
+# The programs that tests start find the server and the Python client through these.
 os.environ["LEDGE"] = PROGRAM
+os.environ["PYTHONPATH"] = str(ROOT / "client-examples/python")
 
 
 @pytest.fixture

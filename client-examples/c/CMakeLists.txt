@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.16)
+project(ledge_c_example LANGUAGES C)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
+pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+if(NOT TARGET ledge_framing)
+  add_subdirectory(../../protocol/framing framing)
+endif()
+
+add_executable(ledge_c_example main.c client.c values.c)
+target_link_libraries(ledge_c_example PRIVATE ledge_framing PkgConfig::LIBUV PkgConfig::MSGPACK)
