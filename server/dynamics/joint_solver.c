@@ -49,12 +49,10 @@ static double end_arm_length(const JointEnd *end, Vec2 anchor, Inertia inertia) 
 
 static double joint_span(const JointSolver *solver) {
     const Joint *joint = solver->joint;
-    double span = real_min(solver->a.size, solver->b.size) +
-                  end_arm_length(&solver->a, joint->anchor_a, solver->inertia_a) +
-                  end_arm_length(&solver->b, joint->anchor_b, solver->inertia_b);
-    if (joint->kind == JOINT_DISTANCE)
-        span += joint->has_limits ? real_min(joint->length, fabs(joint->upper)) : joint->length;
-    return span;
+    double length = joint->has_limits ? real_min(joint->length, fabs(joint->upper)) : joint->length;
+    return length + real_min(solver->a.size, solver->b.size) +
+           end_arm_length(&solver->a, joint->anchor_a, solver->inertia_a) +
+           end_arm_length(&solver->b, joint->anchor_b, solver->inertia_b);
 }
 
 void joint_solver_prepare(JointSolver *solver, const Joint *joint, JointEnd a, JointEnd b,

@@ -8,7 +8,12 @@
 // arguments it takes.
 #define MEASUREMENTS(X)                                                                            \
     X(engines, 1, "SCENE")                                                                         \
-    X(ticks, 2, "ENGINE SCENE")
+    X(ticks, 2, "ENGINE SCENE")                                                                    \
+    X(rays, 2, "ENGINE SCENE")                                                                     \
+    X(writes, 1, "SCENE")                                                                          \
+    X(sleep, 1, "SCENE")                                                                           \
+    X(tiles, 1, "SIDE")                                                                            \
+    X(outline, 1, "POINTS.json")
 
 #define X(name, count, usage) void measure_##name(char **arguments);
 MEASUREMENTS(X)

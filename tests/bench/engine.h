@@ -12,6 +12,8 @@ typedef struct Engine {
     void (*tick)(void *state);
     // NULL if the engine has no hash of its state.
     uint64_t (*hash)(void *state);
+    // The fraction at which a ray first hits a sprite that it does not start in, or 1. May be NULL.
+    double (*cast_ray)(void *state, Vec2 from, Vec2 shift);
 
     // Neither is timed: they show that the engines did the same work.
     size_t (*count_overlaps)(void *state); // in a kinematic scene

@@ -100,3 +100,16 @@ Scene scene_read(const char *path) {
 void scene_free(Scene *scene) {
     free(scene->sprites);
 }
+
+Vec2 *scene_read_points(const char *path, uint32_t *count) {
+    json_error_t error;
+    json_t *array = json_load_file(path, 0, &error);
+    if (!array)
+        bench_fail("%s: %s", path, error.text);
+    *count = (uint32_t)json_array_size(array);
+    Vec2 *points = bench_alloc(*count, sizeof *points);
+    for (uint32_t i = 0; i < *count; i++)
+        points[i] = vec_of(json_array_get(array, i));
+    json_decref(array);
+    return points;
+}

@@ -33,3 +33,6 @@ typedef struct Scene {
 // value would take gigabytes to parse.
 Scene scene_read(const char *path);
 void scene_free(Scene *scene);
+
+// Reads a JSON array of points. The caller frees the result.
+Vec2 *scene_read_points(const char *path, uint32_t *count);

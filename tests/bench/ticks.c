@@ -1,4 +1,4 @@
-// The mean cost of a scene's ticks, the first included, and the memory held after the last.
+// The mean cost of a scene's ticks, with the first and without, and the memory held after the last.
 #include "bench.h"
 #include "engine.h"
 
@@ -10,6 +10,7 @@ void measure_ticks(char **arguments) {
 
     double step_ms = 0;
     double hash_ms = 0;
+    double first_ms = 0;
     size_t overlaps = 0;
     for (int tick = 0; tick < scene.ticks; tick++) {
         double start_ms = bench_now_ms();
@@ -20,11 +21,14 @@ void measure_ticks(char **arguments) {
             engine->hash(state);
             hash_ms += bench_now_ms() - stepped_ms;
         }
+        if (tick == 0)
+            first_ms = step_ms + hash_ms;
         if (!scene.dynamic)
             overlaps += engine->count_overlaps(state);
     }
 
     bench_print("tick_ms", (step_ms + hash_ms) / scene.ticks);
+    bench_print("later_tick_ms", (step_ms + hash_ms - first_ms) / (scene.ticks - 1));
     bench_print("hash_ms", hash_ms / scene.ticks);
     bench_print("bytes_per_sprite", (bench_allocated_bytes() - bytes_before) / (double)scene.count);
     if (scene.dynamic)

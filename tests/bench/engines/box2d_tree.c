@@ -183,6 +183,33 @@ static void tick(void *state) {
         collide(box2d, box2d->pairs[i]);
 }
 
+typedef struct Ray {
+    const Box2dTree *box2d;
+    float nearest;
+} Ray;
+
+static float clip_ray(const b2RayCastInput *input, int proxy, uint64_t index, void *context) {
+    (void)proxy;
+    Ray *ray = context;
+    const Body *body = &ray->box2d->bodies[index];
+    const Outline *outline = &ray->box2d->outlines[index];
+    b2RayCastInput local = {b2InvTransformPoint(body->transform, input->origin),
+                            b2InvRotateVector(body->transform.q, input->translation),
+                            input->maxFraction};
+    b2CastOutput output = body->round ? b2RayCastCircle(&outline->circle, &local)
+                                      : b2RayCastPolygon(&outline->polygon, &local);
+    if (output.hit && output.fraction > 0)
+        ray->nearest = output.fraction;
+    return ray->nearest;
+}
+
+static double cast_ray(void *state, Vec2 from, Vec2 shift) {
+    Ray ray = {.box2d = state, .nearest = 1};
+    b2RayCastInput input = {box2d_vec(from), box2d_vec(shift), 1};
+    b2DynamicTree_RayCast(&ray.box2d->tree, &input, UINT64_MAX, clip_ray, &ray);
+    return ray.nearest;
+}
+
 static size_t count_overlaps(void *state) {
     const Box2dTree *box2d = state;
     return box2d->mtvs.count;
@@ -194,6 +221,7 @@ const Engine BOX2D_TREE_ENGINE = {
     .create = create_tight,
     .destroy = destroy,
     .tick = tick,
+    .cast_ray = cast_ray,
     .count_overlaps = count_overlaps,
 };
 

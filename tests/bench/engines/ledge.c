@@ -51,6 +51,7 @@ Ledge *ledge_create(const Scene *scene) {
 }
 
 void ledge_destroy(Ledge *ledge) {
+    array_free(&ledge->hits);
     world_destroy(ledge->world);
     free(ledge->packed);
     free(ledge);
@@ -100,6 +101,14 @@ static uint64_t hash(void *state) {
     return world_hash(ledge->world);
 }
 
+static double cast_ray(void *state, Vec2 from, Vec2 shift) {
+    Ledge *ledge = state;
+    QueryFilter filter = {.mask = UINT32_MAX};
+    if (!query_ray(ledge->world, &filter, from, vec_add(from, shift), (QueryCast){0}, &ledge->hits))
+        bench_fail("out of memory");
+    return ledge->hits.count ? ledge->hits.items[0].hit.fraction : 1;
+}
+
 // The peers do not sweep, so a contact that came and went within the tick is left out.
 static size_t count_overlaps(void *state) {
     const Ledge *ledge = state;
@@ -124,6 +133,7 @@ const Engine LEDGE_ENGINE = {
     .destroy = destroy,
     .tick = tick,
     .hash = hash,
+    .cast_ray = cast_ray,
     .count_overlaps = count_overlaps,
     .last_sprite_pos = last_sprite_pos,
 };

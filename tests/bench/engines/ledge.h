@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine.h"
+#include "world/query.h"
 #include "world/report.h"
 
 typedef struct Ledge {
@@ -11,6 +12,7 @@ typedef struct Ledge {
     bool packs_reports;
     PackedReport *packed;
     size_t packed_capacity;
+    QueryHits hits;
 } Ledge;
 
 // All of these end the program if they fail.
