@@ -238,7 +238,7 @@ class RoomMethods:
         as_: str | None = None,
         area: t.Rect | None = None,
         follow: int | None = None,
-        range: float | t.Vec | None = None,
+        range: float | None = None,
         ids: Sequence[int] | None = None,
         phases: Sequence[t.Phase] | None = None,
         packed: bool | None = None,

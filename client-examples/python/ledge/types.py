@@ -47,7 +47,7 @@ PlacedShape = TypedDict("PlacedShape", {
 
 # How a walking sprite treats slopes and steps.
 Walker = TypedDict("Walker", {
-    "up": Vec,
+    "up": Vec | Literal[False],
     "max_slope": float,
     "step": float,
     "snap": float,
@@ -78,18 +78,21 @@ Sprite = TypedDict("Sprite", {
     "fixed_angle": bool,
     "max_speed": float | Literal[False],
     "data": Any,
+    "mass": float,
+    "asleep": bool,
+    "ground": int | Literal[False],
 }, total=False)
 
 # Softens a joint.
 Spring = TypedDict("Spring", {
-    "hz": float,
+    "hz": Required[float],
     "damping": float,
 }, total=False)
 
 # Drives a joint.
 Motor = TypedDict("Motor", {
     "speed": float,
-    "max": float,
+    "max": Required[float],
 }, total=False)
 
 # How a joint holds its sprites.
@@ -241,12 +244,12 @@ Joints = TypedDict("Joints", {
     "joints": Required[Sequence[Joint]],
 }, total=False)
 
-# Where a walk ended.
+# Where a walk ended. One that waits for a tick gives only tick.
 Walk = TypedDict("Walk", {
     "tick": Required[int],
-    "pos": Required[Vec],
-    "ground": Required[Ground | None],
-    "hits": Required[Sequence[Hit]],
+    "pos": Vec,
+    "ground": Ground | None,
+    "hits": Sequence[Hit],
 }, total=False)
 
 # Nearest first.

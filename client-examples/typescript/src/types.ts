@@ -42,7 +42,7 @@ export interface PlacedShape {
 
 /** How a walking sprite treats slopes and steps. */
 export interface Walker {
-  up?: Vec;
+  up?: Vec | false;
   max_slope?: number;
   step?: number;
   snap?: number;
@@ -73,18 +73,21 @@ export interface Sprite {
   fixed_angle?: boolean;
   max_speed?: number | false;
   data?: unknown;
+  mass?: number;
+  asleep?: boolean;
+  ground?: number | false;
 }
 
 /** Softens a joint. */
 export interface Spring {
-  hz?: number;
+  hz: number;
   damping?: number;
 }
 
 /** Drives a joint. */
 export interface Motor {
   speed?: number;
-  max?: number;
+  max: number;
 }
 
 /** How a joint holds its sprites. */
@@ -236,12 +239,12 @@ export interface Joints {
   joints: Joint[];
 }
 
-/** Where a walk ended. */
+/** Where a walk ended. One that waits for a tick gives only tick. */
 export interface Walk {
   tick: number;
-  pos: Vec;
-  ground: Ground | null;
-  hits: Hit[];
+  pos?: Vec;
+  ground?: Ground | null;
+  hits?: Hit[];
 }
 
 /** Nearest first. */
@@ -600,7 +603,7 @@ export interface Methods {
       as?: string;
       area?: Rect;
       follow?: number;
-      range?: number | Vec;
+      range?: number;
       ids?: number[];
       phases?: Phase[];
       packed?: boolean;
