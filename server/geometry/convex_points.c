@@ -60,7 +60,8 @@ static Meeting faces_meet(const Face *reference, const Face *incident, Vec2 outw
         meeting.points[end] = vec_add_scaled(point, outward, -0.5 * gaps[end]);
     }
     double spread = fabs(vec_dot(vec_sub(meeting.points[1], meeting.points[0]), tangent));
-    meeting.count = spread > tolerance && gaps[1] <= real_max(gaps[0], 0) + tolerance ? 2 : 1;
+    bool both_meet = spread > tolerance && gaps[1] <= real_max(gaps[0], 0) + tolerance;
+    meeting.count = both_meet && reference->cosine >= SQUARE_COSINE ? 2 : 1;
     meeting.level = meeting.count == 2 && gaps[1] <= gaps[0] + tolerance;
     return meeting;
 }
@@ -71,11 +72,10 @@ static Meeting parts_meet(const Part *a, Pose pose_a, const Part *b, Pose pose_b
     pose_b.pos = vec_sub(pose_b.pos, origin);
     Face face_a = face_towards(a, pose_a, vec_neg(normal));
     Face face_b = face_towards(b, pose_b, normal);
-    Meeting meeting = {.points = {vec_lerp(face_a.ends[0], face_b.ends[0], 0.5)}, .count = 1};
-    if (face_b.cosine >= real_max(face_a.cosine, SQUARE_COSINE))
-        meeting = faces_meet(&face_b, &face_a, normal, touch_tolerance(a, b));
-    else if (face_a.cosine >= SQUARE_COSINE)
-        meeting = faces_meet(&face_a, &face_b, vec_neg(normal), touch_tolerance(a, b));
+    double tolerance = touch_tolerance(a, b);
+    Meeting meeting = face_b.cosine >= face_a.cosine
+                          ? faces_meet(&face_b, &face_a, normal, tolerance)
+                          : faces_meet(&face_a, &face_b, vec_neg(normal), tolerance);
     for (uint32_t i = 0; i < meeting.count; i++)
         meeting.points[i] = vec_add(meeting.points[i], origin);
     return meeting;

@@ -1,6 +1,7 @@
 #include "geometry/overlap.h"
 
 #include "geometry/convex.h"
+#include "geometry/escape.h"
 #include "geometry/part.h"
 
 static bool convex_overlap(const Part *a, Pose pose_a, const Part *b, Pose pose_b,
@@ -14,19 +15,60 @@ static bool convex_overlap(const Part *a, Pose pose_a, const Part *b, Pose pose_
 }
 
 bool shapes_overlap(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b) {
-    return convex_gap(&a->convex, pose_a, &b->convex, pose_b).distance < -shapes_tolerance(a, b);
+    Tangle tangle = tangle_of(a, pose_a, b, pose_b);
+    return tangle_holds(&tangle);
+}
+
+// The two contact points that lie farthest apart across the normal.
+typedef struct Spread {
+    const Tangle *tangle;
+    Vec2 tangent, low, high;
+    bool started;
+} Spread;
+
+static void spread_points(void *context, const Snag *snag) {
+    Spread *spread = context;
+    Vec2 points[2];
+    uint32_t count = convex_contact_points(&snag->a, spread->tangle->pose_a, &snag->b,
+                                           spread->tangle->pose_b, snag->normal, points);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!spread->started || vec_dot(vec_sub(points[i], spread->low), spread->tangent) < 0)
+            spread->low = points[i];
+        if (!spread->started || vec_dot(vec_sub(points[i], spread->high), spread->tangent) > 0)
+            spread->high = points[i];
+        spread->started = true;
+    }
+}
+
+static void add_points(Tangle *tangle, Vec2 origin, Overlap *overlap) {
+    Spread spread = {.tangle = tangle, .tangent = vec_perp(overlap->normal)};
+    tangle_allow(tangle, WORK_UNLIMITED);
+    tangle_probe(tangle, (Vec2){0, 0}, spread_points, &spread);
+    overlap->points[0] = vec_add(origin, spread.low);
+    overlap->points[1] = vec_add(origin, spread.high);
+    overlap->point_count =
+        vec_dot(vec_sub(spread.high, spread.low), spread.tangent) > tangle->tolerance ? 2 : 1;
 }
 
 bool shapes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Overlap *overlap) {
-    return convex_overlap(&a->convex, pose_a, &b->convex, pose_b, overlap);
+    if (shape_is_convex(a) && shape_is_convex(b))
+        return convex_overlap(&a->convex, pose_a, &b->convex, pose_b, overlap);
+    Tangle tangle = tangle_of(a, pose_a, b, pose_b);
+    if (!tangle_holds(&tangle))
+        return false;
+    *overlap = escape_shortest(&tangle);
+    add_points(&tangle, pose_a.pos, overlap);
+    return true;
 }
 
 bool shapes_mtv_along(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Vec2 direction,
                       Overlap *overlap) {
-    if (!shapes_mtv(a, pose_a, b, pose_b, overlap))
+    Tangle tangle = tangle_of(a, pose_a, b, pose_b);
+    if (!tangle_holds(&tangle))
         return false;
-    overlap->normal = direction;
-    return convex_exit_along(&a->convex, pose_a, &b->convex, pose_b, direction, &overlap->depth);
+    *overlap = escape_along(&tangle, direction);
+    add_points(&tangle, pose_a.pos, overlap);
+    return true;
 }
 
 typedef struct Approach {

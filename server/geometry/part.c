@@ -49,7 +49,8 @@ double part_core_reach(const Part *part, Vec2 from) {
     return sqrt(squared);
 }
 
-double part_width(const Part *part) {
+// The least gap between parallel lines that hold it.
+static double part_width(const Part *part) {
     if (part->count <= 2)
         return 2 * part->radius;
     // The rim of a part with itself has each side as far out as the part is wide that way.
@@ -71,7 +72,7 @@ static Mass capsule_mass(Vec2 from, Vec2 to, double radius) {
     return (Mass){disc + middle, vec_lerp(from, to, 0.5), moment};
 }
 
-Mass part_mass(const Part *part) {
+static Mass part_mass(const Part *part) {
     Vec2 origin = part->points[0];
     if (part->count <= 2)
         return capsule_mass(origin, part->points[part->count - 1], part->radius);
@@ -101,4 +102,15 @@ Mass mass_add(Mass a, Mass b) {
     Vec2 between = vec_sub(b.centre, a.centre);
     return (Mass){area, vec_add_scaled(a.centre, between, share),
                   a.moment + b.moment + a.area * share * vec_dot(between, between)};
+}
+
+void measures_widen(Measures *measures, const Part *part) {
+    measures->bounds = box_union(measures->bounds, part_bounds(part, POSE_ORIGIN));
+    measures->reach = real_max(measures->reach, part_core_reach(part, (Vec2){0, 0}) + part->radius);
+}
+
+void measures_add(Measures *measures, const Part *part) {
+    measures_widen(measures, part);
+    measures->thickness = real_min(measures->thickness, part_width(part));
+    measures->mass = mass_add(measures->mass, part_mass(part));
 }

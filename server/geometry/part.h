@@ -14,6 +14,15 @@ typedef struct Mass {
     double moment; // about the centre, for a density of 1
 } Mass;
 
+// What Shape tells of its parts as a whole.
+typedef struct Measures {
+    Box bounds;
+    double reach, thickness;
+    Mass mass;
+} Measures;
+
+#define MEASURES_NONE ((Measures){.bounds = BOX_NOWHERE, .thickness = INFINITY})
+
 // The points must be convex, distinct and in order. Fills in `normals`, one for each of two or more
 // points. The part refers to both arrays.
 Part part_make(const Vec2 *points, Vec2 *normals, uint32_t count, double radius);
@@ -30,10 +39,11 @@ Box points_bounds(const Vec2 *points, uint32_t count);
 Box part_bounds(const Part *part, Pose pose);
 // How far its core reaches from a point.
 double part_core_reach(const Part *part, Vec2 from);
-// The least gap between parallel lines that hold it.
-double part_width(const Part *part);
-Mass part_mass(const Part *part);
+
 Mass mass_add(Mass a, Mass b);
+void measures_add(Measures *measures, const Part *part);
+// Adds to the bounds and the reach alone.
+void measures_widen(Measures *measures, const Part *part);
 
 static inline double box_extent(Box box) {
     return real_max(box.max.x - box.min.x, box.max.y - box.min.y);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/box_tree.h"
-#include "geometry/shape.h"
+#include "geometry/part.h"
 
 typedef struct PartIndex PartIndex;
 
@@ -11,6 +11,7 @@ PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *extent, Er
 // Takes NULL.
 void part_index_destroy(PartIndex *index);
 
+void part_index_measure(const PartIndex *index, Measures *measures);
 const Part *part_index_part(const PartIndex *index, uint32_t number, PartStore *store);
 bool part_index_cast(const PartIndex *index, const BoxCast *cast, PartVisitor *visit,
                      void *context);

@@ -53,31 +53,12 @@ static Shape *create_indexed(Heap *heap, const ShapeDef *def, Error *error) {
     return NULL;
 }
 
-typedef struct Measures {
-    Box bounds;
-    double reach, thickness;
-    Mass mass;
-} Measures;
-
-static bool measure_part(void *context, uint32_t number, const Part *part) {
-    (void)number;
-    Measures *all = context;
-    Box bounds = box_grow(points_bounds(part->points, part->count), part->radius);
-    all->bounds = box_union(all->bounds, bounds);
-    all->reach = real_max(all->reach, part_core_reach(part, (Vec2){0, 0}) + part->radius);
-    all->thickness = real_min(all->thickness, part_width(part));
-    all->mass = mass_add(all->mass, part_mass(part));
-    return true;
-}
-
 static void shape_measure(Shape *shape) {
-    Measures all = {.bounds = BOX_NOWHERE, .thickness = INFINITY};
-    shape->bounds = BOX_EVERYWHERE;
-    shape_visit_parts(shape, BOX_EVERYWHERE, measure_part, &all);
-    if (all.thickness == INFINITY) { // no tile is solid: let it take the room of one
-        double side = shape->convex.extent;
-        all = (Measures){.bounds = {.max = {side, side}}, .reach = 2 * side, .thickness = side};
-    }
+    Measures all = MEASURES_NONE;
+    if (shape->parts)
+        part_index_measure(shape->parts, &all);
+    else
+        measures_add(&all, &shape->convex);
     shape->bounds = all.bounds;
     shape->reach = all.reach;
     shape->thickness = all.thickness;

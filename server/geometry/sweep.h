@@ -17,6 +17,10 @@ typedef struct Hit {
     Vec2 point;
 } Hit;
 
+static inline Path path_straight(Vec2 pos, double angle, Vec2 shift) {
+    return (Path){.start = pos, .shift = shift, .angle = angle};
+}
+
 static inline Pose path_pose(const Path *path, double fraction) {
     Rot rot = rot_of(path->angle + path->turn * fraction);
     Vec2 pivot = vec_add_scaled(path->start, path->shift, fraction);
@@ -35,3 +39,8 @@ bool shape_visit_swept_pairs(const Shape *a, const Path *path_a, const Shape *b,
 // The first touch that leads to an overlap: sliding along a surface, or leaving it, is no hit.
 // Shapes that start overlapped hit at fraction 0.
 bool shapes_sweep(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b, Hit *hit);
+
+// The same where `b` is a ledge whose solid side faces along the unit vector: only what arrives at
+// that side hits, and an overlap at the start does not. With a zero vector it is shapes_sweep.
+bool shapes_sweep_ledge(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b,
+                        Vec2 facing, Hit *hit);

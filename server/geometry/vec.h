@@ -110,6 +110,12 @@ static inline Vec2 pose_undo(Pose pose, Vec2 point) {
     return rot_undo(pose.rot, vec_sub(point, pose.pos));
 }
 
+// `local`, which is given in `frame`, as seen from outside it.
+static inline Pose pose_within(Pose frame, Pose local) {
+    Vec2 turned = rot_apply(frame.rot, (Vec2){local.rot.cos, local.rot.sin});
+    return (Pose){pose_apply(frame, local.pos), {turned.x, turned.y}};
+}
+
 // `pose` as seen from `frame`.
 static inline Pose pose_relative(Pose frame, Pose pose) {
     Vec2 turned = rot_undo(frame.rot, (Vec2){pose.rot.cos, pose.rot.sin});

@@ -1,0 +1,16 @@
+// Cutting a concave polygon into few, fat convex pieces, with no new corners.
+#pragma once
+
+#include "base/error.h"
+#include "base/heap.h"
+#include "geometry/vec.h"
+
+#include <stdint.h>
+
+// The points are only lent.
+typedef void PieceSink(void *context, const Vec2 *points, uint32_t count);
+
+// Takes a clean ring that never meets itself. A ring of n corners gives at most n - 2 pieces, with
+// at most 3 * (n - 2) points in all.
+bool decompose(Heap *heap, const Vec2 *ring, uint32_t count, PieceSink *sink, void *context,
+               Error *error);

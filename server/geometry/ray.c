@@ -1,0 +1,282 @@
+// A ray hits a part that it goes deeper into than the tolerance. That alone would let it slip along
+// the edge between two tiles, or through the joint of a chain, where it only grazes each part. So
+// it also hits where it is pinched: where it grazes a part on its left and one on its right.
+#include "geometry/ray.h"
+
+#include "geometry/part.h"
+
+enum {
+    // A pinch is followed along at most this many lines that lie end to end on the ray.
+    MAX_PINCH_HOPS = 16,
+    // In tolerances: how far to either side of a hit on a corner its normal is looked for, and
+    // how far before and after it.
+    PROBE_ASIDE = 16,
+    PROBE_ALONG = 4096,
+};
+
+// Where a ray enters a part, as a distance along it.
+typedef struct Entry {
+    double distance;
+    Vec2 normal;
+} Entry;
+
+// How far a part lies to the right (low) and to the left (high) of a ray's line.
+typedef struct Sides {
+    double low, high;
+} Sides;
+
+static double aside_of(const Ray *ray, Vec2 point) {
+    return vec_cross(ray->direction, vec_sub(point, ray->from));
+}
+
+static double along_of(const Ray *ray, Vec2 point) {
+    return vec_dot(ray->direction, vec_sub(point, ray->from));
+}
+
+static Vec2 ray_point(const Ray *ray, double distance) {
+    return vec_add_scaled(ray->from, ray->direction, distance);
+}
+
+static Sides part_sides(const Part *part, const Ray *ray) {
+    Sides sides = {INFINITY, -INFINITY};
+    for (uint32_t i = 0; i < part->count; i++) {
+        double aside = aside_of(ray, part->points[i]);
+        sides = (Sides){real_min(sides.low, aside), real_max(sides.high, aside)};
+    }
+    return (Sides){sides.low - part->radius, sides.high + part->radius};
+}
+
+static bool enter_polygon(const Part *part, const Ray *ray, Entry *entry) {
+    double deep_from = 0;
+    double deep_to = ray->length;
+    entry->distance = -INFINITY;
+    for (uint32_t i = 0; i < part->count; i++) {
+        double room = vec_dot(part->normals[i], vec_sub(part->points[i], ray->from));
+        double rate = vec_dot(part->normals[i], ray->direction);
+        if (rate > 0) {
+            deep_to = real_min(deep_to, (room - ray->tolerance) / rate);
+        } else if (rate < 0) {
+            deep_from = real_max(deep_from, (room - ray->tolerance) / rate);
+            if (room / rate > entry->distance)
+                *entry = (Entry){room / rate, part->normals[i]};
+        }
+    }
+    return deep_from < deep_to;
+}
+
+static bool enter_circle(const Part *part, const Ray *ray, Entry *entry) {
+    double aside = aside_of(ray, part->points[0]);
+    double middle = along_of(ray, part->points[0]);
+    double beyond = middle - real_clamp(middle, 0, ray->length);
+    double deep = part->radius - ray->tolerance;
+    if (aside * aside + beyond * beyond >= deep * deep)
+        return false;
+    double half_chord = sqrt((part->radius - aside) * (part->radius + aside));
+    Vec2 inward =
+        vec_add_scaled(vec_scale(ray->direction, half_chord), vec_perp(ray->direction), aside);
+    *entry = (Entry){middle - half_chord, {-inward.x / part->radius, -inward.y / part->radius}};
+    return true;
+}
+
+static bool enter_capsule(const Part *part, const Ray *ray, Entry *entry) {
+    const Part dot = {.points = &(Vec2){0, 0}, .count = 1};
+    Pose start = {ray->from, ROT_NONE};
+    Passage way;
+    if (!convex_passage(&dot, start, part, POSE_ORIGIN, ray->direction, -ray->tolerance, &way) ||
+        way.enter >= ray->length || way.exit <= 0)
+        return false;
+    convex_passage(&dot, start, part, POSE_ORIGIN, ray->direction, 0, &way);
+    *entry = (Entry){way.enter, way.normal};
+    return true;
+}
+
+static bool cross_line(const Part *part, const Ray *ray, Entry *entry) {
+    Vec2 normal = part->normals[vec_dot(part->normals[0], ray->direction) > 0];
+    double height = vec_dot(normal, vec_sub(ray->from, part->points[0]));
+    double rate = -vec_dot(normal, ray->direction);
+    if (height <= ray->tolerance || rate * ray->length - height <= ray->tolerance)
+        return false;
+    *entry = (Entry){height / rate, normal};
+    return true;
+}
+
+// Takes a part that lies on both sides of the ray's line.
+static bool enter_part(const Part *part, const Ray *ray, Entry *entry) {
+    if (part->count > 2)
+        return enter_polygon(part, ray, entry);
+    if (part->count == 1)
+        return enter_circle(part, ray, entry);
+    return part->radius > 0 ? enter_capsule(part, ray, entry) : cross_line(part, ray, entry);
+}
+
+static bool sides_straddle(Sides sides, const Ray *ray) {
+    return sides.low < -ray->tolerance && sides.high > ray->tolerance;
+}
+
+// The stretch of a ray's line that a part touches without crossing it.
+typedef struct Graze {
+    double from, to;
+    int side; // 1 on the left, -1 on the right, 0 if it lies wholly on the line
+} Graze;
+
+static bool part_grazes(const Part *part, const Ray *ray, Graze *graze) {
+    Sides sides = part_sides(part, ray);
+    *graze =
+        (Graze){INFINITY, -INFINITY, (sides.high > ray->tolerance) - (sides.low < -ray->tolerance)};
+    for (uint32_t i = 0; i < part->count; i++) {
+        if (fabs(aside_of(ray, part->points[i]) - graze->side * part->radius) > ray->tolerance)
+            continue;
+        graze->from = real_min(graze->from, along_of(ray, part->points[i]));
+        graze->to = real_max(graze->to, along_of(ray, part->points[i]));
+    }
+    return graze->from <= graze->to && !sides_straddle(sides, ray);
+}
+
+typedef struct Pinch {
+    const Ray *ray;
+    Graze graze;
+    double onward;   // how far lines on the ray carry the graze
+    double distance; // where the pinch starts
+} Pinch;
+
+static bool pinch_with(void *context, uint32_t number, const Part *part) {
+    (void)number;
+    Pinch *pinch = context;
+    const Ray *ray = pinch->ray;
+    Graze other;
+    if (!part_grazes(part, ray, &other))
+        return true;
+    double from = real_max(other.from, pinch->graze.from);
+    double to = real_min(other.to, pinch->graze.to);
+    if (from > to + ray->tolerance)
+        return true;
+    if (other.side == 0)
+        pinch->onward = real_max(pinch->onward, other.to);
+    if (other.side == -pinch->graze.side && to > ray->tolerance &&
+        from < ray->length - ray->tolerance)
+        pinch->distance = real_min(pinch->distance, from);
+    return true;
+}
+
+// INFINITY if the part pinches the ray nowhere.
+static double pinch_distance(const Shape *shape, const Part *part, const Ray *ray) {
+    Pinch pinch = {.ray = ray, .distance = INFINITY};
+    if (!part_grazes(part, ray, &pinch.graze) || pinch.graze.side == 0)
+        return INFINITY;
+    for (int hop = 0; hop < MAX_PINCH_HOPS && pinch.graze.to > ray->tolerance; hop++) {
+        Vec2 ends[] = {ray_point(ray, real_max(pinch.graze.from, 0)),
+                       ray_point(ray, real_min(pinch.graze.to, ray->length))};
+        pinch.onward = pinch.graze.to;
+        shape_visit_parts(shape, box_grow(points_bounds(ends, 2), 2 * ray->tolerance), pinch_with,
+                          &pinch);
+        if (pinch.distance < INFINITY || pinch.onward == pinch.graze.to)
+            break;
+        pinch.graze.from = pinch.graze.to;
+        pinch.graze.to = pinch.onward;
+    }
+    return pinch.distance;
+}
+
+bool part_pinches_ray(const Shape *shape, const Part *part, const Ray *ray) {
+    return pinch_distance(shape, part, ray) < INFINITY;
+}
+
+// The search of a shape that has many parts.
+typedef struct Tracer {
+    const Shape *shape;
+    Ray ray;
+    double fraction; // beyond which no part matters any more
+    Entry entry;
+} Tracer;
+
+static Entry trace(const Shape *shape, const Ray *ray, PartVisitor *visit) {
+    Tracer tracer = {shape, *ray, 1, {.distance = INFINITY}};
+    shape_cast_parts(shape, box_grow((Box){ray->from, ray->from}, 2 * ray->tolerance),
+                     vec_scale(ray->direction, ray->length), &tracer.fraction, visit, &tracer);
+    return tracer.entry;
+}
+
+static bool probe_part(void *context, uint32_t number, const Part *part) {
+    (void)number;
+    Tracer *tracer = context;
+    Entry entry;
+    if (sides_straddle(part_sides(part, &tracer->ray), &tracer->ray) &&
+        enter_part(part, &tracer->ray, &entry) && entry.distance < tracer->entry.distance)
+        tracer->entry = entry;
+    return true;
+}
+
+// At a corner, the side that was entered may be an inner one. A ray just beside it cannot be wrong.
+static Vec2 outer_normal(const Shape *shape, const Ray *ray, Entry entry) {
+    double back = PROBE_ALONG * ray->tolerance;
+    double nearest = back;
+    for (int side = -1; side <= 1; side += 2) {
+        Ray probe = *ray;
+        probe.from = vec_add_scaled(ray_point(ray, entry.distance - back), vec_perp(ray->direction),
+                                    side * PROBE_ASIDE * ray->tolerance);
+        probe.length = 2 * back;
+        Entry beside = trace(shape, &probe, probe_part);
+        if (fabs(beside.distance - back) < nearest) {
+            nearest = fabs(beside.distance - back);
+            entry.normal = beside.normal;
+        }
+    }
+    return entry.normal;
+}
+
+static bool passes_a_corner(const Part *part, const Ray *ray) {
+    for (uint32_t i = 0; part->radius == 0 && i < part->count; i++)
+        if (fabs(aside_of(ray, part->points[i])) <= PROBE_ASIDE * ray->tolerance)
+            return true;
+    return false;
+}
+
+static bool entry_counts(const Shape *shape, const Ray *ray, Entry entry) {
+    Hit hit = {.normal = entry.normal, .point = ray_point(ray, entry.distance)};
+    return vec_is_zero(ray->facing) ||
+           (entry.distance >= -ray->tolerance && vec_dot(ray->direction, ray->facing) < 0 &&
+            shape_faces(shape, POSE_ORIGIN, &hit, ray->facing));
+}
+
+static bool trace_part(void *context, uint32_t number, const Part *part) {
+    (void)number;
+    Tracer *tracer = context;
+    const Ray *ray = &tracer->ray;
+    Sides sides = part_sides(part, ray);
+    Entry entry = {INFINITY, vec_neg(ray->direction)};
+    if (sides.low > ray->tolerance || sides.high < -ray->tolerance)
+        return true;
+    if (!sides_straddle(sides, ray))
+        entry.distance = pinch_distance(tracer->shape, part, ray);
+    else if (!enter_part(part, ray, &entry))
+        return true;
+    if (entry.distance >= tracer->entry.distance)
+        return true;
+    if (passes_a_corner(part, ray))
+        entry.normal = outer_normal(tracer->shape, ray, entry);
+    if (entry_counts(tracer->shape, ray, entry)) {
+        tracer->entry = entry;
+        tracer->fraction = real_max(entry.distance, 0) / ray->length;
+    }
+    return true;
+}
+
+bool shape_ray(const Shape *shape, Pose pose, const Ray *ray, Hit *hit) {
+    Ray local = {pose_undo(pose, ray->from), rot_undo(pose.rot, ray->direction), ray->length,
+                 ray->tolerance > 0 ? ray->tolerance : shape_point_tolerance(shape),
+                 rot_undo(pose.rot, ray->facing)};
+    Entry entry = {.distance = INFINITY};
+    if (ray->length == 0)
+        return false;
+    if (!shape_is_convex(shape))
+        entry = trace(shape, &local, trace_part);
+    else if (!sides_straddle(part_sides(&shape->convex, &local), &local) ||
+             !enter_part(&shape->convex, &local, &entry) || !entry_counts(shape, &local, entry))
+        return false;
+    if (entry.distance == INFINITY)
+        return false;
+    double distance = real_max(entry.distance, 0);
+    *hit =
+        (Hit){distance / ray->length, rot_apply(pose.rot, entry.normal), ray_point(ray, distance)};
+    return true;
+}

@@ -1,0 +1,43 @@
+// Rays and points against shapes of any kind. As everywhere, touching does not count, and the
+// edges between a shape's parts do not exist.
+#pragma once
+
+#include "geometry/convex.h"
+#include "geometry/sweep.h"
+
+typedef struct Ray {
+    Vec2 from, direction;
+    double length;
+    double tolerance; // 0 for the shape's own
+    Vec2 facing;      // the unit direction of the shape's solid side if it is a ledge, or zero
+} Ray;
+
+static inline Ray ray_of(Vec2 from, Vec2 shift) {
+    return (Ray){.from = from, .direction = vec_unit(shift), .length = vec_length(shift)};
+}
+
+// A point has no size, so this goes by the shape alone: by its thickness, unless that is next to 0.
+static inline double shape_point_tolerance(const Shape *shape) {
+    double extent = shape->convex.extent;
+    return TOUCH_SHARE * real_clamp(shape->thickness, 0x1p-16 * extent, extent);
+}
+
+// Whether the ray may come within `reach` of a point.
+static inline bool ray_passes(const Ray *ray, Vec2 point, double reach) {
+    Vec2 arm = vec_sub(point, ray->from);
+    double along = vec_dot(arm, ray->direction);
+    return fabs(vec_cross(ray->direction, arm)) <= reach && along >= -reach &&
+           along <= ray->length + reach;
+}
+
+// Where the ray first enters or crosses the shape. One that starts inside hits at fraction 0, with
+// a normal that means nothing; shape_contains tells it from one that starts on the surface.
+bool shape_ray(const Shape *shape, Pose pose, const Ray *ray, Hit *hit);
+
+// Whether a ray in the shape's frame, with a tolerance, runs between this part and another.
+bool part_pinches_ray(const Shape *shape, const Part *part, const Ray *ray);
+
+bool shape_contains(const Shape *shape, Pose pose, Vec2 point);
+
+// Whether a hit is on the outside of the shape, and on the side that faces along the unit vector.
+bool shape_faces(const Shape *shape, Pose pose, const Hit *hit, Vec2 facing);
