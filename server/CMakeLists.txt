@@ -1,4 +1,5 @@
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 # msgpack-c changed its name at version 6.
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 
@@ -12,4 +13,5 @@ endfunction()
 
 ledge_module(base PkgConfig::XXHASH m)
 ledge_module(geometry ledge_base)
-ledge_module(sim ledge_geometry PkgConfig::MSGPACK)
+ledge_module(sim ledge_geometry PkgConfig::MSGPACK ledge_framing)
+ledge_module(recording ledge_sim PkgConfig::ZSTD)

@@ -216,22 +216,29 @@ void command_write(Output *out, const Command *command) {
     }
 }
 
-Command *command_load(const Value *stored, Heap *heap, Error *error) {
-    List pair;
-    uint32_t kind;
-    if (!value_list(stored, &pair, error) || pair.count != 2 ||
-        !value_u32(&pair.items[0], RANGE(0, COMMAND_KIND_COUNT - 1), &kind, error)) {
-        error_write(error, ERROR_DAMAGED, "not a call");
+Command *command_load(List record, Heap *heap, Error *error) {
+    const Value *items = record.items;
+    Bytes method;
+    List wrapped;
+    CommandKind kind;
+    if (!value_bytes(&items[1], &method, error) || !command_kind_of(method, &kind) ||
+        !value_list(&items[2], &wrapped, error) || wrapped.count != 1) {
+        error_write(error, ERROR_DAMAGED, "not a call that changes a room");
         return NULL;
     }
-    Args args = args_open(&pair.items[1], error);
-    Command *command = command_read((CommandKind)kind, &args, NULL, heap);
+    Args args = args_open(wrapped.items, error);
+    Command *command = command_read(kind, &args, NULL, heap);
     args_check(&args, specs[kind].method, command != NULL);
     return command;
 }
 
 void command_store(Output *out, const Command *command) {
-    output_array(out, 2);
-    output_uint(out, command->kind);
+    enum {
+        NOTIFICATION = 2
+    };
+    output_array(out, 3);
+    output_uint(out, NOTIFICATION);
+    output_string(out, command_method(command->kind));
+    output_array(out, 1);
     command_write(out, command);
 }

@@ -5,7 +5,7 @@
 #include "sim/joint_codec.h"
 #include "sim/sprite_codec.h"
 
-// Recordings and snapshots hold these numbers, so new kinds go at the end.
+// Those up to COMMAND_JOINT_REMOVE act on things that have ids.
 typedef enum CommandKind {
     COMMAND_SPRITE_SET,
     COMMAND_SPRITE_REMOVE,
@@ -81,8 +81,9 @@ void command_release(Command *command);
 // Whether that argument was given.
 bool command_has(const Command *command, const char *argument);
 
-// Reads one from [kind's number, arguments], which is how snapshots and recordings hold one.
-Command *command_load(const Value *stored, Heap *heap, Error *error);
+// Snapshots and recordings hold a command as the notification that would make it, which is a
+// record in the sense of cursor.h.
+Command *command_load(List record, Heap *heap, Error *error);
 void command_store(Output *out, const Command *command);
 
 // Its arguments as a map. Calls that mean the same are written the same.

@@ -6,7 +6,11 @@
 
 #include <float.h>
 
-static bool check_value(const Value *value, Error *error);
+enum {
+    DATA_MAX_DEPTH = 27, // an event wraps it in 5 more levels, and a message may have 32
+};
+
+static bool check_value(const Value *value, int depth, Error *error);
 
 // Of the negative types, which msgpack reserves, only the timestamp is defined.
 static bool check_extension(const msgpack_object_ext *ext, Error *error) {
@@ -24,23 +28,26 @@ static bool check_extension(const msgpack_object_ext *ext, Error *error) {
     return nanoseconds <= NANOSECONDS_MAX || value_fail(error, "is a malformed timestamp");
 }
 
-static bool check_map(const msgpack_object_map *map, Error *error) {
+static bool check_map(const msgpack_object_map *map, int depth, Error *error) {
     for (uint32_t i = 0; i < map->size; i++) {
         const Value *key = &map->ptr[i].key;
-        if (!check_value(key, error))
+        if (!check_value(key, depth + 1, error))
             return error_in_field(error, "(key)");
         Excerpt name = bytes_excerpt(
             value_is_text(key) ? (Bytes){key->via.str.ptr, key->via.str.size} : bytes_of("(key)"));
         for (uint32_t earlier = 0; earlier < i; earlier++)
             if (msgpack_object_equal(map->ptr[earlier].key, *key))
                 return error_set(error, ERROR_INVALID, "%s: repeated key", name.text);
-        if (!check_value(&map->ptr[i].val, error))
-            return error_in_field(error, name.text);
+        if (!check_value(&map->ptr[i].val, depth + 1, error))
+            return error->code == ERROR_INVALID && error_in_field(error, name.text);
     }
     return true;
 }
 
-static bool check_value(const Value *value, Error *error) {
+static bool check_value(const Value *value, int depth, Error *error) {
+    bool nests = value->type == MSGPACK_OBJECT_ARRAY || value->type == MSGPACK_OBJECT_MAP;
+    if (nests && depth == DATA_MAX_DEPTH)
+        return error_set(error, ERROR_LIMIT, ": nested more than %d deep", DATA_MAX_DEPTH);
     Bytes text;
     switch (value->type) {
     case MSGPACK_OBJECT_FLOAT32:
@@ -51,10 +58,10 @@ static bool check_value(const Value *value, Error *error) {
     case MSGPACK_OBJECT_EXT:
         return check_extension(&value->via.ext, error);
     case MSGPACK_OBJECT_MAP:
-        return check_map(&value->via.map, error);
+        return check_map(&value->via.map, depth, error);
     case MSGPACK_OBJECT_ARRAY:
         for (uint32_t i = 0; i < value->via.array.size; i++)
-            if (!check_value(&value->via.array.ptr[i], error))
+            if (!check_value(&value->via.array.ptr[i], depth + 1, error))
                 return error_in_item(error, i);
         return true;
     default:
@@ -69,7 +76,7 @@ static bool keep_encoded(const FieldReader *reader, const Value *value, const Ou
     if (encoded->size > LIMIT_DATA_BYTES)
         return error_set(reader->error, ERROR_LIMIT, ": takes %zu bytes, and the limit is %d",
                          encoded->size, LIMIT_DATA_BYTES);
-    if (!check_value(value, reader->error))
+    if (!check_value(value, 0, reader->error))
         return false;
     *data = blob_create(reader->heap, encoded->bytes, encoded->size);
     return *data || error_out_of_memory(reader->error);

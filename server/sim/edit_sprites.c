@@ -113,9 +113,6 @@ bool edit_sprite_push(World *world, const Command *command, Error *error) {
     sprite_add_impulse(&sprite, command->impulse, point);
     sprite_add_force(&sprite, command->force, point);
     sprite.orders.torque += command->torque;
-    if (!within(sprite.vel, sprite.spin, LIMIT_COORDINATE))
-        return error_set(error, ERROR_INVALID, "impulse: would give sprite %u a speed above %g",
-                         sprite.id, LIMIT_COORDINATE);
     if (!within(sprite.orders.force, sprite.orders.torque, LIMIT_FORCE))
         return error_set(error, ERROR_INVALID, "force: those on sprite %u would add up to over %g",
                          sprite.id, LIMIT_FORCE);

@@ -232,8 +232,21 @@ void sprite_write(Output *out, const Sprite *sprite) {
     sprite_write_changes(out, sprite, fields_present(&sprite_table, sprite, SHOWN_FIELDS) | ground);
 }
 
+FieldSet sprite_trait_changes(const Sprite *before, const Sprite *after) {
+    // Most sprites differ from their neighbours, and from what they were, in nothing or in shape.
+    FieldSet suspects = FIELD_BIT(SPRITE_FIELD_SHAPE);
+    const size_t rest = offsetof(Traits, shape) + sizeof(Shape *);
+    _Static_assert(offsetof(Traits, shape) == 0, "the other traits follow the shape");
+    if (memcmp((const char *)&before->traits + rest, (const char *)&after->traits + rest,
+               sizeof(Traits) - rest) != 0)
+        suspects = SPRITE_TRAIT_FIELDS;
+    return fields_compare(&sprite_table, before, after, suspects);
+}
+
 FieldSet sprite_changes(const Sprite *before, const Sprite *after) {
-    FieldSet changes = fields_compare(&sprite_table, before, after, SHOWN_FIELDS);
+    FieldSet changes =
+        sprite_trait_changes(before, after) |
+        fields_compare(&sprite_table, before, after, SPRITE_MOTION_FIELDS | SPRITE_RESULT_FIELDS);
     if (after->traits.walks && !before->traits.walks)
         changes |= FIELD_BIT(SPRITE_FIELD_GROUND);
     return changes;

@@ -53,6 +53,7 @@ void sprite_write(Output *out, const Sprite *sprite);
 
 // The fields, orders aside, in which two sprites differ. Both must hold their shape and data.
 FieldSet sprite_changes(const Sprite *before, const Sprite *after);
+FieldSet sprite_trait_changes(const Sprite *before, const Sprite *after);
 // The id and those fields. An optional field that is not set is written as false.
 void sprite_write_changes(Output *out, const Sprite *sprite, FieldSet changes);
 

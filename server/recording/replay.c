@@ -1,0 +1,149 @@
+#include "recording/replay.h"
+
+#include "sim/snapshot.h"
+
+#include <inttypes.h>
+
+bool replay_open(Replay *replay, Bytes file, Heap *heap, Backend backend, Error *error) {
+    *replay = (Replay){.heap = heap, .backend = backend};
+    return entry_reader_open(&replay->reader, file, heap, error);
+}
+
+void replay_free(Replay *replay) {
+    entry_reader_free(&replay->reader);
+    sim_destroy(replay->sim);
+    replay->sim = NULL;
+}
+
+bool entry_check_state(const Entry *entry, const Sim *sim, Error *error) {
+    if (entry->tick == sim_now(sim) && entry->hash == sim_hash(sim))
+        return true;
+    return error_set(error, ERROR_DAMAGED,
+                     "%s %" PRIu64 " has hash %016" PRIx64 ", but the simulation gives %016" PRIx64,
+                     entry->kind == ENTRY_SEAL ? "the seal at tick" : "tick", entry->tick,
+                     entry->hash, sim_hash(sim));
+}
+
+static bool load_state(Replay *replay, const Entry *entry, Error *error) {
+    Sim *sim = snapshot_read(entry->snapshot, replay->heap, replay->backend, error);
+    if (!sim)
+        return error_prefix(error, "in the block at byte %zu: ", replay->reader.block.offset);
+    sim_destroy(replay->sim);
+    replay->sim = sim;
+    if (sim_now(sim) != entry->tick)
+        return error_set(error, ERROR_DAMAGED, "the block at byte %zu names the wrong tick",
+                         replay->reader.block.offset);
+    return allow_scheduled(replay->allow, sim, error);
+}
+
+// Equal states give equal bytes, and those cover the waiting calls, which the hash does not.
+static bool check_checkpoint(Replay *replay, const Entry *entry, Error *error) {
+    Output own = {.heap = replay->heap};
+    snapshot_write(&own, replay->sim);
+    bool written = !own.failed;
+    bool same = written && own.size == entry->snapshot.size &&
+                memcmp(own.bytes, entry->snapshot.start, own.size) == 0;
+    output_free(&own);
+    if (!written)
+        return error_out_of_memory(error);
+    if (same && entry->tick == sim_now(replay->sim))
+        return true;
+    replay->bad_tick = sim_now(replay->sim);
+    return error_set(error, ERROR_DAMAGED,
+                     "the checkpoint at byte %zu is not the state that the simulation reaches",
+                     replay->reader.block.offset);
+}
+
+static bool apply_call(Replay *replay, Command *command, Error *error) {
+    if (!allow_command(replay->allow, command, error))
+        return false;
+    if (sim_apply(replay->sim, command, NULL, error))
+        return true;
+    error_prepend(error, "the room refuses its %s: ", command_method(command->kind));
+    return error_blame_data(error);
+}
+
+static bool run_tick(Replay *replay, const Entry *entry, Error *error) {
+    if (!sim_tick(replay->sim, error)) {
+        error_prepend(error, "tick %" PRIu64 " cannot happen: ", entry->tick);
+        return error_blame_data(error);
+    }
+    replay->ticks++;
+    return entry_check_state(entry, replay->sim, error);
+}
+
+bool replay_read(Replay *replay, Entry *entry, Error *error) {
+    replay->bad_tick = replay->sim ? sim_now(replay->sim) + 1 : 0;
+    return entry_read(&replay->reader, entry, error);
+}
+
+bool replay_carry_out(Replay *replay, const Entry *entry, Error *error) {
+    switch (entry->kind) {
+    case ENTRY_OPENING:
+        replay->bad_tick = entry->tick;
+        return load_state(replay, entry, error);
+    case ENTRY_CALL:
+        return apply_call(replay, entry->command, error);
+    case ENTRY_TICK:
+        return run_tick(replay, entry, error);
+    case ENTRY_CHECKPOINT:
+        return check_checkpoint(replay, entry, error);
+    case ENTRY_RESTORE:
+        return allow_method(replay->allow, "room.restore", error) &&
+               load_state(replay, entry, error);
+    case ENTRY_SEAL:
+        return entry_check_state(entry, replay->sim, error);
+    default:
+        return true;
+    }
+}
+
+bool replay_step(Replay *replay, Entry *entry, Error *error) {
+    return replay_read(replay, entry, error) && replay_carry_out(replay, entry, error);
+}
+
+// One stretch, as far as it has been scanned.
+typedef struct Stretch {
+    Destination destination;
+    uint64_t first_tick;
+} Stretch;
+
+bool replay_find(const Replay *replay, uint64_t tick, Destination *destination, Error *error) {
+    Scanner scanner;
+    if (!scanner_open(&scanner, replay->reader.scanner.file, error))
+        return false;
+    Stretch stretch = {0};
+    bool found = false;
+    Block block;
+    do {
+        Scanner bookmark = scanner;
+        if (!scanner_next(&scanner, &block, error))
+            return found;
+        if (block.kind == BLOCK_OPENING || block.kind == BLOCK_RESTORE)
+            stretch = (Stretch){{tick, block.offset, bookmark}, block.tick};
+        // A checkpoint at the tick itself may hold calls that came after it.
+        else if (block.kind == BLOCK_CHECKPOINT && block.tick < tick)
+            stretch.destination.shortcut = bookmark;
+        if (tick == TICK_AT_END || (stretch.first_tick <= tick && tick <= block.tick)) {
+            *destination = stretch.destination;
+            found = true;
+        }
+    } while (scanner_has_more(&scanner) && block.kind != BLOCK_SEAL);
+    return found || error_set(error, ERROR_INVALID,
+                              "tick: the recording has no tick %" PRIu64 "; it ends with %" PRIu64
+                              " to %" PRIu64,
+                              tick, stretch.first_tick, block.tick);
+}
+
+bool replay_skip(Replay *replay, const Destination *destination, Error *error) {
+    Entry entry;
+    entry_reader_jump(&replay->reader, &destination->shortcut);
+    return entry_read(&replay->reader, &entry, error) && load_state(replay, &entry, error);
+}
+
+bool replay_has_arrived(const Replay *replay, const Destination *destination, const Entry *entry) {
+    if (destination->tick == TICK_AT_END)
+        return entry->kind == ENTRY_END;
+    return replay->sim && replay->reader.block.offset >= destination->stretch &&
+           sim_now(replay->sim) == destination->tick;
+}

@@ -1,0 +1,47 @@
+// Simulating a recording again, an entry at a time, and holding it to its own hashes.
+#pragma once
+
+#include "recording/entry.h"
+#include "sim/allow.h"
+
+typedef struct Replay {
+    EntryReader reader;
+    Heap *heap;
+    Backend backend;
+    const Allow *allow; // the only changes that it may hold, if set
+    Sim *sim;           // NULL until the first snapshot is loaded
+    uint64_t ticks;     // how many it has simulated
+    uint64_t bad_tick;  // after a failure, the first that cannot be vouched for
+} Replay;
+
+// Free it after a failure too. The file must outlast it.
+bool replay_open(Replay *replay, Bytes file, Heap *heap, Backend backend, Error *error);
+void replay_free(Replay *replay);
+
+// Reads the next entry and carries it out. After a tick, the simulation's reports are that tick's.
+// It fails with ERROR_DAMAGED, ERROR_DENIED, ERROR_STATE for unknown rules, or for lack of memory.
+bool replay_step(Replay *replay, Entry *entry, Error *error);
+// Its two halves, for looking at an entry before it is carried out.
+bool replay_read(Replay *replay, Entry *entry, Error *error);
+bool replay_carry_out(Replay *replay, const Entry *entry, Error *error);
+
+// Checks that a state has the tick and hash that an entry gives it.
+bool entry_check_state(const Entry *entry, const Sim *sim, Error *error);
+
+// Restores cut a recording into stretches, so a tick's number may come up more than once. It
+// means its last time.
+typedef struct Destination {
+    uint64_t tick;
+    size_t stretch;   // the offset of the block that starts its stretch
+    Scanner shortcut; // at the last snapshot on the way there
+} Destination;
+
+#define TICK_AT_END UINT64_MAX
+
+// Goes by the blocks' headers, as far as they are sound. Fails with ERROR_INVALID if no stretch has
+// the tick, or with the damage if there is any. TICK_AT_END is after the last entry.
+bool replay_find(const Replay *replay, uint64_t tick, Destination *destination, Error *error);
+// Skips to the shortcut and takes its snapshot on trust, which is for files that are our own.
+bool replay_skip(Replay *replay, const Destination *destination, Error *error);
+// Whether it has just finished that tick, or else read the last entry, which was `entry`.
+bool replay_has_arrived(const Replay *replay, const Destination *destination, const Entry *entry);

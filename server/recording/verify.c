@@ -1,0 +1,147 @@
+#include "recording/verify.h"
+
+#include <inttypes.h>
+
+void demands_read(Demands *demands, Args *args, Heap *heap) {
+    *demands = (Demands){.max_ticks = LIMIT_VERIFY_TICKS};
+    demands->has_start_hash = args_hash(args, "start_hash", &demands->start_hash);
+    demands->has_end_hash = args_hash(args, "end_hash", &demands->end_hash);
+    demands->wants_contacts = args_ids(args, "contacts", heap, &demands->contacts);
+    demands->has_max_ticks = args_u64(args, "max_ticks", RANGE_TICK, &demands->max_ticks);
+    if (demands->max_ticks > LIMIT_VERIFY_TICKS)
+        args_fail(args, ERROR_LIMIT, "max_ticks", "a verification runs at most 10000000");
+    const Value *allow = args_take(args, "allow");
+    if (allow) {
+        demands->allow = allow_read(allow, heap, args->error);
+        args_check(args, "allow", demands->allow != NULL);
+    }
+}
+
+void demands_free(Demands *demands) {
+    allow_destroy(demands->allow);
+    demands->allow = NULL;
+    array_free(&demands->contacts);
+}
+
+static void finish(Verification *verification, bool ok) {
+    Verdict *verdict = &verification->verdict;
+    const Replay *replay = &verification->replay;
+    verification->finished = true;
+    verdict->ok = ok;
+    verdict->complete = replay->reader.ending == ENDING_CLOSED;
+    verdict->ticks = replay->ticks;
+    verdict->first_bad_tick = replay->bad_tick;
+    if (replay->sim)
+        verdict->hash = sim_hash(replay->sim);
+    // The verdict may be kept for a while, and the rest is of no more use.
+    replay_free(&verification->replay);
+}
+
+void verification_start(Verification *verification, Bytes file, const Demands *demands, Heap *heap,
+                        Backend backend) {
+    *verification = (Verification){.demands = demands, .begins = begin_log_make(heap)};
+    verification->begins.every_id = false;
+    verification->begins.ids = demands->contacts; // borrowed
+    bool opened =
+        replay_open(&verification->replay, file, heap, backend, &verification->verdict.reason);
+    verification->replay.allow = demands->allow;
+    if (!opened)
+        finish(verification, false);
+}
+
+void verification_free(Verification *verification) {
+    replay_free(&verification->replay);
+    output_free(&verification->begins.contacts);
+}
+
+static bool check_hash(Replay *replay, const char *name, uint64_t wanted, Error *error) {
+    if (sim_hash(replay->sim) == wanted)
+        return true;
+    replay->bad_tick = sim_now(replay->sim);
+    return error_set(error, ERROR_DAMAGED, "%s: it is %016" PRIx64 ", not %016" PRIx64, name,
+                     sim_hash(replay->sim), wanted);
+}
+
+// Going over the client's own bound is a verdict; going over the server's is a refusal.
+static bool check_length(const Verification *verification, const Entry *entry, Error *error) {
+    const Demands *demands = verification->demands;
+    if (entry->kind != ENTRY_TICK || verification->replay.ticks < demands->max_ticks)
+        return true;
+    return error_set(error, demands->has_max_ticks ? ERROR_DENIED : ERROR_LIMIT,
+                     "max_ticks: it runs for more than %" PRIu64, demands->max_ticks);
+}
+
+static bool judge_entry(Verification *verification, const Entry *entry, Error *error) {
+    const Demands *demands = verification->demands;
+    Replay *replay = &verification->replay;
+    switch (entry->kind) {
+    case ENTRY_OPENING:
+        return !demands->has_start_hash ||
+               check_hash(replay, "start_hash", demands->start_hash, error);
+    case ENTRY_TICK:
+        return !demands->wants_contacts ||
+               begin_log_add_tick(&verification->begins, sim_world(replay->sim), entry->tick,
+                                  error);
+    case ENTRY_END:
+        return !demands->has_end_hash || check_hash(replay, "end_hash", demands->end_hash, error);
+    default:
+        return true;
+    }
+}
+
+void verification_step(Verification *verification) {
+    Verdict *verdict = &verification->verdict;
+    Replay *replay = &verification->replay;
+    Error *error = &verdict->reason;
+    Entry entry;
+    bool sound = replay_read(replay, &entry, error) && check_length(verification, &entry, error) &&
+                 replay_carry_out(replay, &entry, error);
+    if (replay->sim && !verdict->has_state) {
+        verdict->has_state = true;
+        verdict->start_hash = sim_hash(replay->sim);
+    }
+    if (!sound || !judge_entry(verification, &entry, error))
+        finish(verification, false);
+    else if (entry.kind == ENTRY_END)
+        finish(verification, true);
+}
+
+bool verdict_is_refusal(const Verdict *verdict) {
+    return !verdict->ok && verdict->reason.code != ERROR_DAMAGED &&
+           verdict->reason.code != ERROR_DENIED;
+}
+
+static void write_hash(Output *out, const char *key, const Verdict *verdict, uint64_t hash) {
+    output_string(out, key);
+    if (verdict->has_state)
+        output_hash(out, hash);
+    else
+        output_nil(out);
+}
+
+size_t verification_write_pairs(Output *out, const Verification *verification) {
+    const Verdict *verdict = &verification->verdict;
+    output_string(out, "ok");
+    output_bool(out, verdict->ok);
+    output_string(out, "complete");
+    output_bool(out, verdict->complete);
+    output_string(out, "ticks");
+    output_uint(out, verdict->ticks);
+    write_hash(out, "start_hash", verdict, verdict->start_hash);
+    write_hash(out, "hash", verdict, verdict->hash);
+    output_string(out, "first_bad_tick");
+    if (verdict->ok)
+        output_nil(out);
+    else
+        output_uint(out, verdict->first_bad_tick);
+    output_string(out, "reason");
+    if (verdict->ok)
+        output_nil(out);
+    else
+        output_string(out, verdict->reason.message);
+    if (!verification->demands->wants_contacts)
+        return 7;
+    output_string(out, "contacts");
+    begin_log_write(out, &verification->begins);
+    return 8;
+}

@@ -1,0 +1,50 @@
+// Judging a recording that may have come from anyone. It goes an entry at a time, so that its
+// caller can show progress or give up.
+#pragma once
+
+#include "recording/replay.h"
+#include "sim/contact_codec.h"
+
+enum {
+    LIMIT_VERIFY_TICKS = 10000000,
+};
+
+// Only read while verifying, so threads may share it.
+typedef struct Demands {
+    bool has_start_hash, has_end_hash, has_max_ticks, wants_contacts;
+    uint64_t start_hash, end_hash, max_ticks;
+    Allow *allow;
+    U32Array contacts;
+} Demands;
+
+// Takes `start_hash`, `end_hash`, `allow`, `contacts` and `max_ticks`, and leaves `args` open.
+void demands_read(Demands *demands, Args *args, Heap *heap);
+void demands_free(Demands *demands);
+
+typedef struct Verdict {
+    bool ok, complete;
+    bool has_state; // the opening could be loaded, so the hashes mean something
+    uint64_t ticks, start_hash, hash;
+    uint64_t first_bad_tick;
+    Error reason; // unless it is ok
+} Verdict;
+
+typedef struct Verification {
+    const Demands *demands;
+    Replay replay;
+    BeginLog begins;
+    bool finished;
+    Verdict verdict;
+} Verification;
+
+void verification_start(Verification *verification, Bytes file, const Demands *demands, Heap *heap,
+                        Backend backend);
+// Until it is finished.
+void verification_step(Verification *verification);
+void verification_free(Verification *verification);
+
+// Whether it could not be judged at all, for unknown rules or a limit. `reason` says which.
+bool verdict_is_refusal(const Verdict *verdict);
+
+// Writes the keys and values of a finished one, and returns how many pairs that makes.
+size_t verification_write_pairs(Output *out, const Verification *verification);

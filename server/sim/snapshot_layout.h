@@ -1,0 +1,35 @@
+// What the writer and the reader of snapshots must agree on. docs/recordings.md has the format.
+#pragma once
+
+#define SNAPSHOT_MAGIC "LEDGESNP"
+
+enum {
+    SNAPSHOT_MAGIC_BYTES = sizeof SNAPSHOT_MAGIC - 1,
+    SNAPSHOT_FORMAT = 1,
+};
+
+typedef enum RoomFlag {
+    ROOM_SLEEPS = 1 << 0,
+    ROOM_GRAVITY_CHANGED = 1 << 1,
+} RoomFlag;
+
+// Most of these say that a group of numbers is there, because one of them is not zero.
+typedef enum StateFlag {
+    STATE_ASLEEP = 1 << 0,
+    STATE_MOVING = 1 << 1,
+    STATE_ORDERS = 1 << 2,
+    STATE_GROUND = 1 << 3,
+} StateFlag;
+
+typedef enum ContactFlag {
+    CONTACT_TOUCHING = 1 << 0,
+    CONTACT_PASSING = 1 << 1,
+    CONTACT_COUNT_SHIFT = 2, // the rest of the varint counts its manifolds
+} ContactFlag;
+
+typedef enum ManifoldFlag {
+    MANIFOLD_PASSING = 1 << 0,
+    MANIFOLD_PARTS = 1 << 1,
+    MANIFOLD_FIRST_IMPULSES = 1 << 2,
+    MANIFOLD_SECOND_IMPULSES = 1 << 3,
+} ManifoldFlag;

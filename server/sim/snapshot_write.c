@@ -1,0 +1,181 @@
+#include "sim/snapshot.h"
+
+#include "base/hash.h"
+#include "sim/cursor.h"
+#include "sim/snapshot_layout.h"
+#include "sim/state.h"
+#include "world/stored.h"
+
+enum {
+    PIECE_MAX_BYTES = 128, // more than any run of plain numbers here takes
+};
+
+// Adding 0 turns -0 into 0, as the hash does.
+static uint8_t *put_real(uint8_t *at, double number) {
+    return PUT(at, double, number + 0.0);
+}
+
+static uint8_t *put_float(uint8_t *at, float number) {
+    return PUT(at, float, number + 0.0F);
+}
+
+static uint8_t *put_vec(uint8_t *at, Vec2 vec) {
+    return put_real(put_real(at, vec.x), vec.y);
+}
+
+// Where up to PIECE_MAX_BYTES may be put, or NULL. end_piece takes where they end.
+static uint8_t *begin_piece(Output *out) {
+    bool fits = out->capacity - out->size > PIECE_MAX_BYTES || output_reserve(out, PIECE_MAX_BYTES);
+    return fits ? out->bytes + out->size : NULL;
+}
+
+static void end_piece(Output *out, const uint8_t *end) {
+    out->size = (size_t)(end - out->bytes);
+}
+
+static void write_head(Output *out, const Sim *sim) {
+    uint8_t *at = begin_piece(out);
+    if (!at)
+        return;
+    WorldSettings settings = world_settings(sim->world);
+    at = put_bytes(at, SNAPSHOT_MAGIC, SNAPSHOT_MAGIC_BYTES);
+    at = PUT(at, uint32_t, SNAPSHOT_FORMAT);
+    at = PUT(at, uint32_t, sim->rules->number);
+    at = PUT(at, uint64_t, sim->now);
+    at = PUT(at, uint64_t, sim_hash(sim));
+    at = put_vec(put_real(at, settings.rate), settings.gravity);
+    *at++ =
+        (settings.sleep ? ROOM_SLEEPS : 0) | (settings.gravity_changed ? ROOM_GRAVITY_CHANGED : 0);
+    at = put_varint(at, (uint32_t)world_sprite_count(sim->world));
+    at = put_varint(at, (uint32_t)world_joint_count(sim->world));
+    at = put_varint(at, (uint32_t)world_stored_contact_count(sim->world));
+    at = put_varint(at, (uint32_t)sim->schedule.timers.count);
+    at = put_varint(at, (uint32_t)sim->schedule.waiting.count);
+    end_piece(out, at);
+}
+
+static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
+    const Orders *orders = &sprite->orders;
+    bool moving = !vec_is_zero(sprite->vel) || sprite->spin != 0;
+    bool ordered = !vec_is_zero(orders->to) || orders->to_angle != 0 ||
+                   !vec_is_zero(orders->force) || orders->torque != 0;
+    *at++ = (sprite->asleep ? STATE_ASLEEP : 0) | (moving ? STATE_MOVING : 0) |
+            (ordered ? STATE_ORDERS : 0) | (sprite->ground ? STATE_GROUND : 0);
+    at = put_varint(put_varint(at, sprite->marks), sprite->rest_ticks);
+    at = put_real(put_vec(at, sprite->pos), sprite->angle);
+    if (moving)
+        at = put_real(put_vec(at, sprite->vel), sprite->spin);
+    if (ordered) {
+        at = put_real(put_vec(at, orders->to), orders->to_angle);
+        at = put_real(put_vec(at, orders->force), orders->torque);
+    }
+    return sprite->ground ? put_varint(at, sprite->ground) : at;
+}
+
+static void write_sprites(Output *out, World *world) {
+    size_t count = world_sprite_count(world);
+    const Slot *slots = count > 0 ? world_slots_by_id(world) : NULL;
+    out->failed |= count > 0 && !slots;
+    // The one before and this one, by turns.
+    Sprite sprites[2] = {sprite_default(0), sprite_default(0)};
+    for (size_t i = 0; slots && i < count; i++) {
+        Sprite *sprite = &sprites[i % 2];
+        *sprite = world_sprite(world, slots[i]);
+        uint8_t state[PIECE_MAX_BYTES];
+        size_t state_size = (size_t)(put_sprite_state(state, sprite) - state);
+        output_array(out, 3);
+        output_uint(out, sprite->id);
+        output_bin(out, (Bytes){(const char *)state, state_size});
+        fields_write(out, &sprite_table, sprite, sprite_trait_changes(&sprites[1 - i % 2], sprite));
+    }
+}
+
+static void write_joints(Output *out, World *world) {
+    U32Array ids = {0};
+    out->failed |= !world_joint_ids(world, out->heap, &ids);
+    for (size_t i = 0; i < ids.count; i++) {
+        const Joint *joint = world_joint(world, ids.items[i]);
+        output_array(out, 3);
+        joint_write(out, joint);
+        output_real(out, joint->rest_angle);
+        output_array(out, JOINT_IMPULSES);
+        for (size_t row = 0; row < JOINT_IMPULSES; row++)
+            output_real(out, joint->impulses[row]);
+    }
+    array_free(&ids);
+}
+
+typedef struct ContactWriter {
+    Output *out;
+    uint32_t last_a;
+} ContactWriter;
+
+static bool write_contact(void *context, const StoredContact *contact) {
+    ContactWriter *writer = context;
+    uint8_t *at = begin_piece(writer->out);
+    if (!at)
+        return false;
+    at = put_varint(at, contact->a - writer->last_a);
+    at = put_varint(at, contact->b - contact->a);
+    at = put_varint(at, contact->manifold_count << CONTACT_COUNT_SHIFT |
+                            (contact->touching ? CONTACT_TOUCHING : 0) |
+                            (contact->passing ? CONTACT_PASSING : 0));
+    end_piece(writer->out, at);
+    writer->last_a = contact->a;
+    return true;
+}
+
+static bool write_manifold(void *context, const StoredManifold *manifold) {
+    ContactWriter *writer = context;
+    uint8_t *flags = begin_piece(writer->out);
+    if (!flags)
+        return false;
+    uint8_t *at = flags + 1;
+    uint8_t present = manifold->passing ? MANIFOLD_PASSING : 0;
+    if (manifold->part_a != 0 || manifold->part_b != 0) {
+        present |= MANIFOLD_PARTS;
+        at = put_varint(put_varint(at, manifold->part_a), manifold->part_b);
+    }
+    at = put_vec(at, manifold->relative_pos);
+    at = put_float(put_float(at, manifold->relative_cos), manifold->relative_sin);
+    for (int i = 0; i < 2; i++) {
+        if (manifold->normal_impulses[i] == 0 && manifold->tangent_impulses[i] == 0)
+            continue;
+        present |= (uint8_t)(MANIFOLD_FIRST_IMPULSES << i);
+        at = put_float(put_float(at, manifold->normal_impulses[i]), manifold->tangent_impulses[i]);
+    }
+    *flags = present;
+    end_piece(writer->out, at);
+    return true;
+}
+
+static void write_schedule(Output *out, const Schedule *schedule) {
+    for (size_t i = 0; i < schedule->timers.count; i++) {
+        const Timer *timer = &schedule->timers.items[i];
+        output_raw(out, &timer->started, sizeof timer->started);
+        output_raw(out, &timer->fired, sizeof timer->fired);
+        command_store(out, timer->set);
+    }
+    for (size_t i = 0; i < schedule->waiting.count; i++)
+        command_store(out, schedule->waiting.items[i]);
+}
+
+void snapshot_write(Output *out, Sim *sim) {
+    // Near enough for most rooms to need no second, larger buffer.
+    enum {
+        USUAL_SPRITE_BYTES = 144,
+        USUAL_CONTACT_BYTES = 44
+    };
+    size_t start = out->size;
+    output_reserve(out, world_sprite_count(sim->world) * USUAL_SPRITE_BYTES +
+                            world_stored_contact_count(sim->world) * USUAL_CONTACT_BYTES);
+    write_head(out, sim);
+    write_sprites(out, sim->world);
+    write_joints(out, sim->world);
+    world_visit_stored(sim->world, write_contact, write_manifold, &(ContactWriter){.out = out});
+    write_schedule(out, &sim->schedule);
+    if (out->failed)
+        return;
+    uint64_t checksum = hash_bytes(out->bytes + start, out->size - start, 0);
+    output_raw(out, &checksum, sizeof checksum);
+}
