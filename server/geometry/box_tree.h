@@ -35,9 +35,7 @@ bool box_tree_cast(const BoxTree *tree, const BoxCast *cast, BoxVisitor *visit, 
 
 // The box around the part of the way that is still wanted.
 static inline Box box_cast_bounds(const BoxCast *cast) {
-    Vec2 shift = vec_scale(cast->shift, *cast->fraction);
-    return box_union(cast->box,
-                     (Box){vec_add(cast->box.min, shift), vec_add(cast->box.max, shift)});
+    return box_swept(cast->box, vec_scale(cast->shift, *cast->fraction));
 }
 
 static inline bool box_cast_meets(const BoxCast *cast, Box target) {

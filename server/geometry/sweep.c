@@ -143,13 +143,24 @@ static Hit date_back(const Sweep *sweep, const Part *a, const Part *b, Hit deep)
     return touch;
 }
 
-static bool lands_on_ledge(const Sweep *sweep, const Hit *hit) {
-    return vec_dot(closing_velocity(sweep, hit), sweep->facing) > 0 &&
-           shape_faces(sweep->b, path_pose(sweep->path_b, hit->fraction), hit, sweep->facing);
+static bool part_has_normal(const Part *part, Vec2 normal) {
+    for (uint32_t i = 0; part->count > 1 && i < part->count; i++)
+        if (vec_dot(part->normals[i], normal) > SAME_SURFACE_COSINE)
+            return true;
+    return false;
 }
 
-static void sweep_offer(Sweep *sweep, double overlap_fraction, Hit hit) {
-    if (!vec_is_zero(sweep->facing) && !(overlap_fraction > 0 && lands_on_ledge(sweep, &hit)))
+// A sloping face may be met sideways, but a corner only from the solid side.
+static bool lands_on_ledge(const Sweep *sweep, const Part *b, const Hit *hit) {
+    Pose pose = path_pose(sweep->path_b, hit->fraction);
+    return (vec_dot(closing_velocity(sweep, hit), sweep->facing) > 0 ||
+            (b && part_has_normal(b, rot_undo(pose.rot, hit->normal)))) &&
+           shape_faces(sweep->b, pose, hit, sweep->facing);
+}
+
+// `b` is the part that was hit, if that is known.
+static void sweep_offer(Sweep *sweep, const Part *b, double overlap_fraction, Hit hit) {
+    if (!vec_is_zero(sweep->facing) && !(overlap_fraction > 0 && lands_on_ledge(sweep, b, &hit)))
         return;
     sweep->found = true;
     sweep->overlap_fraction = overlap_fraction;
@@ -176,7 +187,7 @@ static void sweep_line_ends(Sweep *sweep, const Part *line, bool line_is_a) {
             continue;
         hit.normal = line_is_a ? hit.normal : vec_neg(hit.normal);
         hit.point = vec_add_scaled(hit.point, other->shift, hit.fraction);
-        sweep_offer(sweep, hit.fraction, hit);
+        sweep_offer(sweep, NULL, hit.fraction, hit);
     }
 }
 
@@ -186,7 +197,7 @@ static bool sweep_pair(void *context, uint32_t number_a, const Part *a, uint32_t
     Hit deep;
     if (convex_sweep(a, sweep->path_a, b, sweep->path_b, -sweep->tolerance, &deep)) {
         if (comes_sooner(sweep, deep.fraction))
-            sweep_offer(sweep, deep.fraction,
+            sweep_offer(sweep, b, deep.fraction,
                         deep.fraction > 0 ? date_back(sweep, a, b, deep) : deep);
     } else if (!sweep_turns(sweep)) {
         if (part_is_line(a) && !shape_is_convex(sweep->b) && sweep->line_a != number_a)

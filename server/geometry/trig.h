@@ -30,6 +30,17 @@ static inline Rot rot_of(double angle) {
     return (Rot){sine_by_quarter[(quarter + 1) % 4], sine_by_quarter[quarter % 4]};
 }
 
+// The inverse of rot_of, from -3/4 to 5/4 of pi.
+static inline double rot_angle(Rot rot) {
+    double angle = fabs(rot.sin) > fabs(rot.cos) ? copysign(PI / 2, rot.sin) : rot.cos < 0 ? PI : 0;
+    // Adding the sine of the error leaves a sixth of its cube.
+    for (int i = 0; i < 4 && rot.sin != 0; i++) {
+        Rot guess = rot_of(angle);
+        angle += guess.cos * rot.sin - guess.sin * rot.cos;
+    }
+    return angle;
+}
+
 static inline Pose pose_of(Vec2 pos, double angle) {
     return (Pose){pos, rot_of(angle)};
 }

@@ -136,6 +136,11 @@ static inline Box box_union(Box a, Box b) {
                  {real_max(a.max.x, b.max.x), real_max(a.max.y, b.max.y)}};
 }
 
+// The box around all that a box passes as it moves.
+static inline Box box_swept(Box box, Vec2 shift) {
+    return box_union(box, (Box){vec_add(box.min, shift), vec_add(box.max, shift)});
+}
+
 // Boxes that only touch count.
 static inline bool box_meets(Box a, Box b) {
     return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y;

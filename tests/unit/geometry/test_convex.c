@@ -11,6 +11,8 @@ TEST(sines_and_cosines_agree_with_libm) {
         double angle = random_between(&random, -1, 1) * (i % 2 ? 7 : LIMIT_COORDINATE);
         assert_near(rot_of(angle).cos, cos(angle), 1e-15);
         assert_near(rot_of(angle).sin, sin(angle), 1e-15);
+        assert_near(remainder(rot_angle(rot_of(angle)) - atan2(sin(angle), cos(angle)), 2 * PI), 0,
+                    4e-15);
     }
     assert_true(rot_of(0).cos == 1 && rot_of(0).sin == 0);
 }
