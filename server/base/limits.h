@@ -8,7 +8,7 @@
 #define LIMIT_DENSITY_MIN 1e-6
 #define LIMIT_DENSITY_MAX 1e6
 #define LIMIT_COEFFICIENT 1e6 // friction, restitution, damping, gravity_scale and springs
-#define LIMIT_FORCE 1e30 // also impulses and torques; the greatest mass is 1e18
+#define LIMIT_FORCE 1e30      // also impulses and torques; the greatest mass is 1e18
 
 enum {
     LIMIT_RATE_MIN = 1,
@@ -21,6 +21,8 @@ enum {
     LIMIT_SPRITES = 1 << 20,
     LIMIT_JOINTS = 1 << 18,
     LIMIT_TOUCHING_PAIRS = 1 << 21,
+    LIMIT_NEAR_PAIRS = 1 << 24, // whose bounding boxes meet, touching or not
+    LIMIT_MANIFOLDS = 1 << 22,  // pairs of parts that the solver keeps apart
     LIMIT_TIMERS = 1024,
     LIMIT_WAITING_CALLS = 65536,
 };

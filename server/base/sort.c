@@ -1,5 +1,7 @@
 #include "base/sort.h"
 
+#include <string.h>
+
 enum {
     SHORT_ENOUGH_FOR_INSERTION = 48,
     DIGIT_BITS = 8,
@@ -45,13 +47,15 @@ bool keyed_sort(Heap *heap, KeyedArray *array, KeyedArray *spare) {
         return true;
     if (!array_reserve(heap, spare, count))
         return false;
-    spare->count = count;
+    Keyed *from = array->items;
+    Keyed *to = spare->items;
     while (varying != 0) {
         int shift = __builtin_ctzll(varying);
-        sort_by_digit(array->items, spare->items, count, shift);
-        SWAP(*array, *spare);
+        sort_by_digit(from, to, count, shift);
+        SWAP(from, to);
         varying &= ~((uint64_t)(DIGITS - 1) << shift);
     }
-    spare->count = 0;
+    if (from != array->items)
+        memcpy(array->items, from, count * sizeof(Keyed));
     return true;
 }

@@ -10,5 +10,5 @@ typedef struct Keyed {
 
 typedef ARRAY(Keyed) KeyedArray;
 
-// `spare` is working space that the caller keeps for the next sort. The two may trade buffers.
+// `spare` is working space that the caller keeps for the next sort.
 bool keyed_sort(Heap *heap, KeyedArray *array, KeyedArray *spare);
