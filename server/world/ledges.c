@@ -1,0 +1,118 @@
+#include "world/ledges.h"
+
+#include "geometry/convex.h"
+#include "world/nearby.h"
+#include "world/records.h"
+
+// A normal less than this off a ledge's side is on the side.
+#define LEDGE_GRAZING 0x1p-10
+
+// How two sprites came together.
+typedef struct Arrival {
+    Slot a, b;
+    Vec2 normal; // from b towards a
+    Vec2 point;
+    bool overlapped; // they were in each other already, so the normal is only the way out
+} Arrival;
+
+static Vec2 outward_of(const World *world, Slot ledge) {
+    return rot_apply(world->sprites.pose[ledge].rot,
+                     vec_unit(world->sprites.traits[ledge].one_way));
+}
+
+Vec2 ledges_direction(const World *world, Slot a, Slot b) {
+    return world_flags(world, b) & IS_LEDGE ? outward_of(world, b) : vec_neg(outward_of(world, a));
+}
+
+// How the sprite's material at a point moves in this tick, or is about to.
+static Vec2 shift_at(const World *world, Slot slot, Vec2 point) {
+    Path path = moves_path(world, slot, moves_last_bounce(world, slot), 1);
+    if (vec_is_zero(path.shift) && path.turn == 0)
+        return vec_scale(world_velocity_at(world, slot, point), 1 / world->settings.rate);
+    // A ball's spin moves its surface along itself, which brings it no nearer.
+    double turn = world_flags(world, slot) & IS_CIRCLE ? 0 : path.turn;
+    return vec_add_scaled(path.shift, vec_perp(vec_sub(point, path.start)), turn);
+}
+
+static bool find_nothing_around(void *context, uint32_t number, const Part *part) {
+    (void)number;
+    const Part *point = context;
+    return convex_separation(point, POSE_ORIGIN, part, POSE_ORIGIN).distance > 0;
+}
+
+// Where one part of a ledge lies on another, the face between them is no face.
+static bool is_inner_face(const World *world, Slot ledge, Slot other, Vec2 point) {
+    if (world_flags(world, ledge) & IS_CONVEX)
+        return false;
+    double step = 2 * MARGIN_SHARE * pair_size(world, ledge, other);
+    Vec2 above = pose_undo(world->sprites.pose[ledge],
+                           vec_add_scaled(point, outward_of(world, ledge), step));
+    Part probe = {.points = &above, .count = 1, .extent = step};
+    return !shape_visit_parts(world_shape(world, ledge), (Box){above, above}, find_nothing_around,
+                              &probe);
+}
+
+static bool admits(const World *world, Slot ledge, Slot other, Vec2 normal,
+                   const Arrival *arrival) {
+    if (!(world_flags(world, ledge) & IS_LEDGE))
+        return true;
+    Vec2 outward = outward_of(world, ledge);
+    Vec2 shift =
+        vec_sub(shift_at(world, other, arrival->point), shift_at(world, ledge, arrival->point));
+    double facing = vec_dot(normal, outward);
+    double rising = vec_dot(shift, outward);
+    if (arrival->overlapped)
+        return facing > LEDGE_FACING && rising <= 0;
+    // What falls on the very edge meets it nearly side on, but has still come from above.
+    bool from_above = facing > LEDGE_FACING ||
+                      (facing > LEDGE_GRAZING && -rising > LEDGE_FACING * vec_length(shift));
+    return from_above && !is_inner_face(world, ledge, other, arrival->point);
+}
+
+static bool ledges_admit(const World *world, const Arrival *arrival) {
+    return admits(world, arrival->b, arrival->a, arrival->normal, arrival) &&
+           admits(world, arrival->a, arrival->b, vec_neg(arrival->normal), arrival);
+}
+
+// The test for an inner face is made at the ledge's final pose, so the point must move with it.
+static Vec2 carried_to_end(const World *world, Slot a, Slot b, const Hit *hit) {
+    Slot ledge = world_flags(world, b) & IS_LEDGE ? b : a;
+    Path path = moves_path(world, ledge, hit->fraction, hit->fraction);
+    return pose_apply(world->sprites.pose[ledge], pose_undo(path_pose(&path, 0), hit->point));
+}
+
+bool ledges_admit_hit(const World *world, Slot a, Slot b, const Hit *hit) {
+    return ledges_admit(world,
+                        &(Arrival){a, b, hit->normal, carried_to_end(world, a, b, hit), false});
+}
+
+bool ledges_admit_sprites(const World *world, Slot a, Slot b) {
+    Overlap overlap;
+    if (shapes_mtv(world_shape(world, a), world_pose_before(world, a), world_shape(world, b),
+                   world_pose_before(world, b), &overlap))
+        return ledges_admit(world, &(Arrival){a, b, overlap.normal, overlap.points[0], true});
+    Hit hit;
+    return sprites_first_touch(world, a, b, &hit) && ledges_admit_hit(world, a, b, &hit);
+}
+
+bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uint32_t part_b,
+                        bool emerged) {
+    PartStore stores[2];
+    const Part *first = shape_part(world_shape(world, a), part_a, &stores[0]);
+    const Part *second = shape_part(world_shape(world, b), part_b, &stores[1]);
+    double from = emerged ? 1 : real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
+    Path path_a = moves_path(world, a, from, 1);
+    Path path_b = moves_path(world, b, from, 1);
+    Separation start =
+        convex_separation(first, path_pose(&path_a, 0), second, path_pose(&path_b, 0));
+    if (start.distance < -SLOP_SHARE * pair_size(world, a, b))
+        return ledges_admit(world, &(Arrival){a, b, start.normal, start.point, true});
+    Hit hit;
+    if (!convex_sweep(first, &path_a, second, &path_b, 0, &hit)) {
+        Separation end =
+            convex_separation(first, world->sprites.pose[a], second, world->sprites.pose[b]);
+        hit = (Hit){1, end.normal, end.point};
+    }
+    hit.fraction = from + (1 - from) * hit.fraction;
+    return ledges_admit_hit(world, a, b, &hit);
+}

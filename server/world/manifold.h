@@ -1,0 +1,64 @@
+// A manifold is what the solver knows of two parts that touch or nearly do. It is found once and
+// then reused while the pair has barely moved, with its separations following the drift to first
+// order. This is Erin Catto's contact recycling.
+#pragma once
+
+#include "geometry/patch.h"
+#include "world/sprites.h"
+
+// Shares of a pair's size.
+#define SLOP_SHARE 0.005  // a gap that counts as none
+#define MARGIN_SHARE 0.02 // parts this near have a manifold
+#define DRIFT_SHARE 0.02  // how far a pair may move before its manifold is found again
+#define CLEARANCE_SHARE (1.01 * (MARGIN_SHARE + DRIFT_SHARE))
+
+// Index 0 of the pool is a blank, which also pads the solver's lanes.
+#define NO_MANIFOLD 0
+
+typedef struct Manifold {
+    // What the solver gathers, four floats at a time. Arms start at the rider's centre of mass, and
+    // are measured along the tangent and across it, so they hold however the pair is turned.
+    float normal_x, normal_y;        // in the world, from base to rider
+    float lever_along, lever_across; // from the base's centre of mass to the rider's
+    float along[2], across[2];
+    float separations[2]; // INFINITY for a point that is not there
+    float friction, push_speed;
+    float normal_impulses[2], tangent_impulses[2]; // state
+
+    // State: the rider's centre of mass and rotation in the base's frame, when this was found.
+    Vec2 found_pos;
+    float found_cos, found_sin;
+    uint32_t part_a, part_b;
+    bool passing; // through a ledge: the solver leaves it alone
+
+    bool normal_on_rider;
+    bool on_seam;
+    float found_normal_x, found_normal_y;
+    float found_separations[2];
+    float tick_impulse; // from the solver to the same tick's collision pass, and otherwise 0
+    uint32_t next;      // of its contact, by parts; or of the free ones
+} Manifold;
+
+// Two sprites that the solver keeps apart. The rider is dynamic.
+typedef struct Bearing {
+    Slot base, rider;
+    bool rider_is_a;
+    bool anchored; // the base is not dynamic
+    float size;
+    Pose relative; // of the rider's centre of mass, in the base's frame
+} Bearing;
+
+Bearing bearing_of(const World *world, Slot a, Slot b);
+
+// Fills in the geometry from the found pose and the parts. False if they are too far apart.
+bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold);
+// Brings the normal and separations to the present poses. False if the pair has drifted too far.
+bool manifold_follow(const World *world, const Bearing *bearing, Manifold *manifold);
+// Takes over the impulses of the manifold that it replaces.
+void manifold_inherit(Manifold *manifold, const Manifold *old);
+uint64_t manifold_hash(const Manifold *manifold, uint64_t key);
+
+static inline float manifold_separation(const Manifold *manifold) {
+    const float *separations = manifold->separations;
+    return separations[0] < separations[1] ? separations[0] : separations[1];
+}

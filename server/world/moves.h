@@ -1,0 +1,60 @@
+// How sprites move during one tick. A sprite's Move keeps what it had before, which is both the
+// start of its sweep and what a failed tick puts back.
+#pragma once
+
+#include "geometry/sweep.h"
+#include "world/world.h"
+
+typedef struct Move {
+    Slot slot;
+    uint32_t last_leg; // NO_INDEX unless it has bounced
+    Pose pose;
+    Motion motion;
+    uint32_t ground;
+    uint8_t bounces;
+    bool was_asleep, escaped;
+} Move;
+
+// A stretch of steady motion that ends in a bounce. The last stretch is not stored: it leads from
+// the last bounce to the sprite's present pose.
+typedef struct Leg {
+    uint32_t previous;
+    double end_fraction;
+    Vec2 end_pivot;
+    double end_angle;
+} Leg;
+
+typedef struct Moves {
+    ARRAY(Move) all;
+    ARRAY(Leg) legs;
+    size_t swept_count;
+    U32Array escaped; // ids
+} Moves;
+
+void moves_free(Moves *moves);
+
+// Gives a Move to every sprite that may move by itself.
+bool moves_begin(World *world);
+// If the sprite is asleep, wakes it and gives it a Move.
+bool moves_wake(World *world, Slot slot);
+// Moves the kinematic sprites, and turns the walkers, which walk later.
+void moves_drive_kinematics(World *world);
+// Sets where a moving sprite ends the tick, unless that is out of range: then it stops.
+void moves_place(World *world, Move *move, Vec2 pos, Rot rot, double angle);
+// The same, for a dynamic sprite whose centre of mass moves on by this much.
+void moves_advance(World *world, Move *move, Vec2 shift, double turn);
+// Ends the sprite's present leg at this fraction of the tick, and puts it there.
+bool moves_add_bounce(World *world, Move *move, double fraction);
+// Lists the escaped. It is the last step that may fail.
+bool moves_list_escaped(World *world);
+void moves_commit(World *world);
+void moves_undo(World *world);
+
+// The fraction at which the sprite's last leg starts.
+double moves_last_bounce(const World *world, Slot slot);
+// The first fraction after `fraction` at which it bounces, or 1.
+double moves_next_bounce(const World *world, Slot slot, double fraction);
+// Its motion between two fractions of the tick, with no bounce between them.
+Path moves_path(const World *world, Slot slot, double from, double to);
+// Holds the sprite at every moment of the tick.
+Box moves_swept_box(const World *world, Slot slot);

@@ -1,0 +1,132 @@
+// Keeps the list of pairs whose filed boxes meet.
+//
+// How many there are depends on the room that boxes were given, which is a cache, so that number
+// may not decide a fault. It only tells when to count: a crowd is filed again with no room to
+// spare, and what is then counted follows from the state alone.
+#include "base/limits.h"
+#include "geometry/overlap.h"
+#include "world/records.h"
+
+typedef struct Gathering {
+    World *world;
+    Slot slot;
+    bool counting;
+    size_t overlaps, most;
+    Error *error;
+    bool over_most;
+} Gathering;
+
+static bool count_overlap(Gathering *gathering, Slot a, Slot b) {
+    const World *world = gathering->world;
+    const Pose *pose = world->sprites.pose;
+    gathering->overlaps +=
+        !pair_is_exempt(world, a, b) &&
+        shapes_overlap(world_shape(world, a), pose[a], world_shape(world, b), pose[b]);
+    return gathering->overlaps <= LIMIT_TOUCHING_PAIRS || contacts_over_limit(gathering->error);
+}
+
+static bool gather_pair(void *context, uint32_t other) {
+    Gathering *gathering = context;
+    World *world = gathering->world;
+    const Presence *mine = &world->sprites.presence[gathering->slot];
+    const Presence *theirs = &world->sprites.presence[other];
+    // Of two sprites that both look, the one with the lower id takes the pair.
+    if (theirs->id <= mine->id && (theirs->flags & IS_REFILED))
+        return true;
+    Slot a = mine->id < theirs->id ? gathering->slot : other;
+    Slot b = a ^ gathering->slot ^ other;
+    KeyedArray *found = &world->index.found;
+    if (found->count == gathering->most) {
+        gathering->over_most = true;
+        return error_set(gathering->error, ERROR_LIMIT,
+                         "more than %zu pairs of sprites have bounding boxes that meet",
+                         gathering->most);
+    }
+    if (!array_push(world->heap, found, (Keyed){pair_key(mine->id, theirs->id), a, b}))
+        return error_out_of_memory(gathering->error);
+    return !gathering->counting || count_overlap(gathering, a, b);
+}
+
+static bool gather(Gathering *gathering) {
+    World *world = gathering->world;
+    const SlotList *refiled = &world->sprites.refiled;
+    world->index.found.count = 0;
+    for (uint32_t i = 0; i < refiled->count; i++) {
+        gathering->slot = refiled->slots[i];
+        if (world_id(world, gathering->slot) != 0 &&
+            !index_visit_partners(world, gathering->slot, gather_pair, gathering))
+            return false;
+    }
+    return true;
+}
+
+static void drop_refiled(World *world) {
+    KeyedArray *pairs = &world->index.pairs;
+    const Presence *presence = world->sprites.presence;
+    Keyed *items = pairs->items;
+    size_t kept = 0;
+    for (size_t i = 0, count = pairs->count; i < count; i++) {
+        Keyed pair = items[i];
+        items[kept] = pair;
+        kept += !((presence[pair.value].flags | presence[pair.extra].flags) & IS_REFILED);
+    }
+    pairs->count = kept;
+}
+
+// Merges from the back, in place.
+static bool merge_found(World *world) {
+    KeyedArray *pairs = &world->index.pairs;
+    KeyedArray *found = &world->index.found;
+    if (!world_sort(world, found))
+        return false;
+    if (pairs->count == 0) {
+        SWAP(*pairs, *found);
+        return true;
+    }
+    if (!array_reserve(world->heap, pairs, pairs->count + found->count))
+        return false;
+    Keyed *items = pairs->items;
+    size_t kept = pairs->count;
+    for (size_t fresh = found->count; fresh > 0; fresh--) {
+        Keyed pair = found->items[fresh - 1];
+        for (; kept > 0 && items[kept - 1].key > pair.key; kept--)
+            items[kept - 1 + fresh] = items[kept - 1];
+        items[kept + fresh - 1] = pair;
+    }
+    pairs->count += found->count;
+    return true;
+}
+
+static bool gather_crowd(World *world, Error *error) {
+    index_file_tightly(world);
+    world->index.pairs.count = 0;
+    return gather(
+        &(Gathering){.world = world, .counting = true, .most = LIMIT_NEAR_PAIRS, .error = error});
+}
+
+bool pairs_update(World *world, Error *error) {
+    Index *index = &world->index;
+    SlotList *refiled = &world->sprites.refiled;
+    index_file_edits(world);
+    bool crowded = index->pairs.count > LIMIT_TOUCHING_PAIRS;
+    if (!crowded) {
+        if (refiled->count == 0)
+            return true;
+        drop_refiled(world);
+        Gathering gathering = {
+            .world = world, .most = LIMIT_TOUCHING_PAIRS - index->pairs.count, .error = error};
+        if (!gather(&gathering) && !gathering.over_most)
+            return false;
+        crowded = gathering.over_most;
+    }
+    if (crowded && !gather_crowd(world, error)) {
+        array_free(&index->found);
+        return false;
+    }
+    if (!merge_found(world))
+        return error_out_of_memory(error);
+    for (uint32_t i = 0; i < refiled->count; i++)
+        world->sprites.presence[refiled->slots[i]].flags &= ~(uint32_t)IS_REFILED;
+    refiled->count = 0;
+    return true;
+}

@@ -1,0 +1,110 @@
+#include "world/phases.h"
+
+#include "geometry/overlap.h"
+#include "world/ledges.h"
+#include "world/nearby.h"
+#include "world/records.h"
+
+static bool add_end(World *world, const Contact *contact) {
+    return contacts_add_change(world, contact->key, PHASE_END, NO_INDEX, NO_INDEX);
+}
+
+// Touches with no bounce between them are one contact.
+static bool report_touches(World *world, Outcome *outcome, uint32_t index) {
+    Contacts *contacts = &world->contacts;
+    Contact *contact = &outcome->contact;
+    for (size_t i = 0; i < outcome->touch_count; i++)
+        if (contacts->touches.items[outcome->touches[i].value].lasting)
+            contact->flags |= CONTACT_TOUCHING;
+    bool touching = contact->flags & CONTACT_TOUCHING;
+    bool open = outcome->was_touching;
+    Touch *first = NULL;
+    bool bounced = false;
+    for (size_t i = 0; i < outcome->touch_count; i++) {
+        Touch *touch = &contacts->touches.items[outcome->touches[i].value];
+        bool had_left = first ? bounced : !touching && touch->bounced;
+        if (open && had_left && !add_end(world, contact))
+            return false;
+        if (!open || had_left) {
+            first = touch;
+            if (!contacts_add_change(world, contact->key, PHASE_BEGIN, NO_INDEX,
+                                     outcome->touches[i].value))
+                return false;
+        } else if (touch->has_impulse) {
+            *(first ? &first->impulse : &contact->impulse) += touch->impulse;
+        }
+        open = true;
+        bounced = touch->bounced;
+    }
+    if (first && touching) {
+        contacts->changes.items[contacts->changes.count - 1].value = index;
+        contact->flags |= CONTACT_BEGAN;
+    } else if (first && (contact->flags & CONTACT_HAS_IMPULSE)) {
+        first->impulse += contact->impulse;
+    }
+    return touching || add_end(world, contact);
+}
+
+// Where two sprites meet that only come within the solver's margin, and so give a sweep no hit.
+static Hit nearest_approach(const World *world, Slot a, Slot b) {
+    double margin = CLEARANCE_SHARE * pair_size(world, a, b);
+    const Shape *shape_a = world_shape(world, a);
+    const Shape *shape_b = world_shape(world, b);
+    Overlap touch = {0};
+    if (shapes_touch(shape_a, world_pose_before(world, a), shape_b, world_pose_before(world, b),
+                     margin, &touch))
+        return (Hit){0, touch.normal, touch.points[0]};
+    shapes_touch(shape_a, world_pose(world, a), shape_b, world_pose(world, b), margin, &touch);
+    return (Hit){1, touch.normal, touch.points[0]};
+}
+
+// A walker has met the solids on its true way. A sweep would take it straight, through corners.
+static bool is_left_to_walker(const World *world, Slot a, Slot b) {
+    uint32_t flags = world_flags(world, a) | world_flags(world, b);
+    uint32_t other = world_flags(world, world_flags(world, a) & IS_WALKER ? b : a);
+    return (flags & (IS_WALKER | IS_SENSOR)) == IS_WALKER &&
+           ((other & (IS_WALKER | IS_LEDGE)) || !(other & IS_SWEPT));
+}
+
+// Looks for the first touch of a pair that was not in contact, if its report needs one.
+static bool find_first_touch(const World *world, const Contact *contact, Touch *touch) {
+    Slot a = contact->a;
+    Slot b = contact->b;
+    uint32_t flags = world_flags(world, a) | world_flags(world, b);
+    bool touching = contact->flags & CONTACT_TOUCHING;
+    bool swept = flags & IS_SWEPT;
+    *touch = (Touch){.a = a, .b = b, .has_toi = swept, .has_impulse = pair_is_solid(flags)};
+    bool struck = (contact->flags & CONTACT_HAS_IMPULSE) && contact->impulse > 0;
+    if (touching ? swept : struck) {
+        if (!swept || !sprites_first_touch(world, a, b, &touch->hit))
+            touch->hit = nearest_approach(world, a, b);
+        return true;
+    }
+    if (!swept || pair_is_solid(flags) || is_left_to_walker(world, a, b) ||
+        pair_is_exempt(world, a, b))
+        return false;
+    return sprites_first_touch(world, a, b, &touch->hit) &&
+           (!(flags & IS_LEDGE) || ledges_admit_sprites(world, a, b));
+}
+
+bool phases_report(World *world, Outcome *outcome, uint32_t index) {
+    Contacts *contacts = &world->contacts;
+    Contact *contact = &outcome->contact;
+    if (outcome->touch_count > 0)
+        return report_touches(world, outcome, index);
+    bool touching = contact->flags & CONTACT_TOUCHING;
+    if (outcome->was_touching)
+        return touching || add_end(world, contact);
+    Touch touch;
+    if (!outcome->was_passing && find_first_touch(world, contact, &touch)) {
+        const Keyed only = {contact->key, (uint32_t)contacts->touches.count, 0};
+        Outcome touched = {*contact, false, false, &only, 1};
+        if (!array_push(world->heap, &contacts->touches, touch) ||
+            !report_touches(world, &touched, index))
+            return false;
+        *contact = touched.contact;
+        return true;
+    }
+    contact->flags |= touching ? CONTACT_BEGAN : 0;
+    return !touching || contacts_add_change(world, contact->key, PHASE_BEGIN, index, NO_INDEX);
+}

@@ -1,0 +1,14 @@
+// Turns what a pair did during a tick into its begins and ends.
+#pragma once
+
+#include "world/contacts.h"
+
+typedef struct Outcome {
+    Contact contact; // as the tick ends
+    bool was_touching, was_passing;
+    const Keyed *touches; // in `touch_order`
+    size_t touch_count;
+} Outcome;
+
+// `index` is where the contact will stand in the list. False if memory runs out.
+bool phases_report(World *world, Outcome *outcome, uint32_t index);

@@ -1,0 +1,127 @@
+// Keeps a solid pair's manifolds in step with its poses.
+#include "base/limits.h"
+#include "world/ledges.h"
+#include "world/records.h"
+
+// A body that is on its way through is caught only once it is out again, on the solid side.
+static bool is_passing(const World *world, const Contact *contact, const Manifold *manifold,
+                       const Manifold *old) {
+    if (old && !old->passing)
+        return false;
+    bool was_inside = old && real_min(old->found_separations[0], old->found_separations[1]) < 0;
+    if (was_inside && manifold_separation(manifold) < 0)
+        return true;
+    return !ledges_admit_parts(world, contact->a, manifold->part_a, contact->b, manifold->part_b,
+                               was_inside);
+}
+
+// Finds the manifold of two parts afresh. `old` may be NULL.
+static bool find(const World *world, const Contact *contact, const Bearing *bearing,
+                 Manifold *manifold, const Manifold *old) {
+    bool on_ledge = (world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE;
+    manifold->found_pos = vec_add(bearing->relative.pos, (Vec2){0, 0});
+    manifold->found_cos = (float)bearing->relative.rot.cos + 0.0F;
+    manifold->found_sin = (float)bearing->relative.rot.sin + 0.0F;
+    manifold->passing = on_ledge;
+    if (!manifold_find(world, bearing, manifold))
+        return false;
+    if (on_ledge && !is_passing(world, contact, manifold, old)) {
+        manifold->passing = false;
+        if (!manifold_find(world, bearing, manifold))
+            return false;
+    }
+    if (old)
+        manifold_inherit(manifold, old);
+    return true;
+}
+
+static bool can_reuse(const World *world, const Bearing *bearing, Manifold *old) {
+    return old && !old->passing && manifold_follow(world, bearing, old);
+}
+
+static bool update_convex(World *world, Contact *contact, const Bearing *bearing, Error *error) {
+    Manifold *old =
+        contact->manifolds ? &world->contacts.manifolds.items[contact->manifolds] : NULL;
+    if (can_reuse(world, bearing, old))
+        return true;
+    Manifold manifold = {0};
+    bool found = find(world, contact, bearing, &manifold, old);
+    if (!contacts_retire_manifolds(world, contact->manifolds))
+        return error_out_of_memory(error);
+    contact->manifolds = found ? contacts_add_manifold(world, &manifold, error) : NO_MANIFOLD;
+    return !found || contact->manifolds != NO_MANIFOLD;
+}
+
+static uint64_t parts_key(uint32_t part_a, uint32_t part_b) {
+    return (uint64_t)part_a << 32 | part_b;
+}
+
+static bool list_part_pair(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
+                           const Part *b) {
+    (void)a;
+    (void)b;
+    World *world = context;
+    KeyedArray *pairs = &world->contacts.part_pairs;
+    return pairs->count < LIMIT_MANIFOLDS &&
+           array_push(world->heap, pairs, (Keyed){.key = parts_key(number_a, number_b)});
+}
+
+static bool list_part_pairs(World *world, const Contact *contact, double margin, Error *error) {
+    const Pose *pose = world->sprites.pose;
+    KeyedArray *pairs = &world->contacts.part_pairs;
+    pairs->count = 0;
+    if (shape_visit_part_pairs(world_shape(world, contact->a), pose[contact->a],
+                               world_shape(world, contact->b), pose[contact->b], margin,
+                               list_part_pair, world) &&
+        world_sort(world, pairs))
+        return true;
+    if (pairs->count < LIMIT_MANIFOLDS)
+        return error_out_of_memory(error);
+    return error_set(error, ERROR_LIMIT, "sprites %u and %u would touch at too many parts",
+                     world_id(world, contact->a), world_id(world, contact->b));
+}
+
+// Moves `*at` along an old list to the manifold of these parts. NULL if there is none.
+static Manifold *seek(Manifold *pool, uint32_t *at, uint64_t key) {
+    while (*at != NO_MANIFOLD && parts_key(pool[*at].part_a, pool[*at].part_b) < key)
+        *at = pool[*at].next;
+    return *at != NO_MANIFOLD && parts_key(pool[*at].part_a, pool[*at].part_b) == key ? &pool[*at]
+                                                                                      : NULL;
+}
+
+// The new list is all copies, because relinking the old one could not be undone.
+static bool update_parts(World *world, Contact *contact, const Bearing *bearing, Error *error) {
+    Contacts *contacts = &world->contacts;
+    uint32_t at = contact->manifolds;
+    if (!contacts_retire_manifolds(world, at))
+        return error_out_of_memory(error);
+    if (!list_part_pairs(world, contact, MARGIN_SHARE * bearing->size, error))
+        return false;
+    contact->manifolds = NO_MANIFOLD;
+    uint32_t last = NO_MANIFOLD;
+    for (size_t i = 0; i < contacts->part_pairs.count; i++) {
+        uint64_t key = contacts->part_pairs.items[i].key;
+        Manifold *old = seek(contacts->manifolds.items, &at, key);
+        Manifold manifold = {.part_a = (uint32_t)(key >> 32), .part_b = (uint32_t)key};
+        if (can_reuse(world, bearing, old))
+            manifold = *old;
+        else if (!find(world, contact, bearing, &manifold, old))
+            continue;
+        manifold.next = NO_MANIFOLD;
+        uint32_t index = contacts_add_manifold(world, &manifold, error);
+        if (index == NO_MANIFOLD)
+            return false;
+        *(last ? &contacts->manifolds.items[last].next : &contact->manifolds) = index;
+        last = index;
+    }
+    return true;
+}
+
+bool contact_update_manifolds(World *world, Contact *contact, Error *error) {
+    Bearing bearing = bearing_of(world, contact->a, contact->b);
+    contact->flags = (contact->flags & ~(uint32_t)(CONTACT_RIDER_IS_A | CONTACT_ANCHORED)) |
+                     contact_roles(&bearing);
+    if (world_flags(world, contact->a) & world_flags(world, contact->b) & IS_CONVEX)
+        return update_convex(world, contact, &bearing, error);
+    return update_parts(world, contact, &bearing, error);
+}

@@ -1,0 +1,71 @@
+// A tree of boxes with eight children to a node, packed level by level so that it needs no
+// pointers: entry e is lane e % 8 of leaf e / 8, and likewise upwards.
+//
+// A change only widens the boxes above it, which is cheap but lets the tree decay. Searches count
+// the nodes that they visit in vain, and once that waste has cost as much as packing the tree
+// afresh would, it is packed.
+#pragma once
+
+#include "base/heap.h"
+#include "world/kernel.h"
+
+#include <stdint.h>
+
+enum {
+    TREE_MAX_LEVELS = 8,
+};
+
+// Floats, rounded outwards.
+typedef struct Bounds {
+    float min_x, min_y, max_x, max_y;
+} Bounds;
+
+// An entry is found only by a probe whose layer is in its mask, and the reverse.
+typedef struct Entry {
+    Bounds bounds;
+    uint32_t layer, mask;
+} Entry;
+
+typedef struct Node {
+    float min_x[GROUP], min_y[GROUP], max_x[GROUP], max_y[GROUP];
+    uint32_t layers[GROUP], masks[GROUP];
+} Node;
+
+typedef struct Tree {
+    Node *nodes;
+    uint32_t level_start[TREE_MAX_LEVELS]; // leaves first
+    uint32_t *values;                      // by place; a vacant place holds the next vacant one
+    uint32_t capacity, used, count;        // `used` counts vacant places too
+    uint32_t vacant;                       // the first such place plus 1, or 0
+    uint32_t top;                          // the root's level
+    size_t changes, loose_changes;         // since it was packed; since its boxes were tight
+    size_t wasted_visits;
+} Tree;
+
+typedef bool TreeVisitor(void *context, uint32_t value);
+typedef double TreeCastVisitor(void *context, uint32_t value);
+
+// A box moving by `shift`.
+typedef struct TreeCast {
+    Bounds bounds;
+    float shift_x, shift_y;
+    uint32_t mask;
+} TreeCast;
+
+bool tree_reserve(Heap *heap, Tree *tree, uint32_t capacity);
+void tree_free(Tree *tree);
+
+// Returns its place. The room must have been reserved.
+uint32_t tree_insert(Tree *tree, uint32_t value, Entry entry);
+void tree_update(Tree *tree, uint32_t place, Entry entry);
+void tree_remove(Tree *tree, uint32_t place);
+
+// Tightens or packs the tree if that is worth it. Packing rewrites `places`, which is by value.
+void tree_tidy(Heap *heap, Tree *tree, uint32_t *places);
+
+// With `mutual` false, the entries' masks do not matter.
+KERNEL_DECLARE(bool, tree_search, Tree *tree, const Entry *probe, bool mutual, TreeVisitor *visit,
+               void *context);
+// Looks no further than the fraction `limit`, and returns it as the visitor has lowered it.
+KERNEL_DECLARE(double, tree_cast, Tree *tree, const TreeCast *cast, double limit,
+               TreeCastVisitor *visit, void *context);
