@@ -3,6 +3,27 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 # msgpack-c changed its name at version 6.
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 
+set(backends plain)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  list(APPEND backends sse2 avx2)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  list(APPEND backends neon)
+endif()
+
+# A folder's kernels/ are compiled once for each vector back end.
+function(ledge_kernels name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/kernels/*.c)
+  foreach(backend ${backends})
+    set(target ledge_${name}_${backend})
+    string(TOUPPER LANES_${backend} define)
+    add_library(${target} OBJECT ${sources})
+    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_definitions(${target} PRIVATE ${define})
+    target_compile_options(${target} PRIVATE $<$<STREQUAL:${backend},avx2>:-mavx2>)
+    target_sources(ledge_${name} PRIVATE $<TARGET_OBJECTS:${target}>)
+  endforeach()
+endfunction()
+
 # One library for each folder, linked to what that folder may use.
 function(ledge_module name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
@@ -13,5 +34,9 @@ endfunction()
 
 ledge_module(base PkgConfig::XXHASH m)
 ledge_module(geometry ledge_base)
-ledge_module(sim ledge_geometry PkgConfig::MSGPACK ledge_framing)
+ledge_module(world ledge_geometry)
+ledge_kernels(world)
+ledge_module(dynamics ledge_world)
+ledge_kernels(dynamics)
+ledge_module(sim ledge_dynamics PkgConfig::MSGPACK ledge_framing)
 ledge_module(recording ledge_sim PkgConfig::ZSTD)

@@ -1,0 +1,163 @@
+#include "dynamics/crossing.h"
+
+#include "dynamics/seams.h"
+#include "geometry/convex.h"
+#include "world/ledges.h"
+#include "world/nearby.h"
+#include "world/records.h"
+
+// Here a is dynamic, and fractions are of the paths, which start at `from` in the tick.
+typedef struct Search {
+    World *world;
+    Slot a, b;
+    double from;
+    Path path_a, path_b;
+    double slop, margin;
+    Crossing first;
+} Search;
+
+// Looks for a solid that a's part has sunk into and that hides the part of b which it meets.
+typedef struct Sinking {
+    const Search *search;
+    double tick_fraction;
+    PlacedPart body, met;
+    Pose neighbour_pose;
+    double depth;
+} Sinking;
+
+static bool measure_part(void *context, uint32_t number, const Part *part) {
+    (void)number;
+    Sinking *sinking = context;
+    PlacedPart neighbour = {part, sinking->neighbour_pose};
+    Separation apart =
+        convex_separation(sinking->body.part, sinking->body.pose, part, neighbour.pose);
+    if (-apart.distance > sinking->depth &&
+        seam_hides(neighbour, apart.normal, sinking->met, sinking->search->slop))
+        sinking->depth = -apart.distance;
+    return true;
+}
+
+static bool measure_sprite(void *context, Slot slot) {
+    Sinking *sinking = context;
+    const Search *search = sinking->search;
+    const World *world = search->world;
+    uint32_t ledge = world_flags(world, search->b) & IS_LEDGE ? 0 : IS_LEDGE;
+    if ((world_flags(world, slot) & (IS_DYNAMIC | IS_SENSOR | ledge)) ||
+        !world_pair_meets(world, search->a, slot))
+        return true;
+    Path path = moves_path(world, slot, sinking->tick_fraction, sinking->tick_fraction);
+    sinking->neighbour_pose = path_pose(&path, 0);
+    const Shape *shape = world_shape(world, search->a);
+    Box box = box_placed(shape->bounds, pose_relative(sinking->neighbour_pose, sinking->body.pose));
+    return shape_visit_parts(world_shape(world, slot), box, measure_part, sinking);
+}
+
+static double tick_fraction(const Search *search, double fraction) {
+    return search->from + (1 - search->from) * fraction;
+}
+
+static double depth_behind_seam(const Search *search, const Part *a, const Part *b,
+                                double fraction) {
+    World *world = search->world;
+    if (world_flags(world, search->b) & IS_DYNAMIC)
+        return 0;
+    // A part that is merely touched counts as sunk into no further than rounding.
+    double touching = search->slop * 0x1p-6;
+    Sinking sinking = {.search = search,
+                       .tick_fraction = tick_fraction(search, fraction),
+                       .body = {a, path_pose(&search->path_a, fraction)},
+                       .met = {b, path_pose(&search->path_b, fraction)},
+                       .depth = touching};
+    nearby_box(world, box_placed(world_shape(world, search->a)->bounds, sinking.body.pose),
+               world->sprites.traits[search->a].mask, measure_sprite, &sinking);
+    return sinking.depth > touching ? sinking.depth : 0;
+}
+
+static bool sweep_to(const Search *search, const Part *a, const Part *b, double distance,
+                     Hit *hit) {
+    return convex_sweep(a, &search->path_a, b, &search->path_b, distance, hit);
+}
+
+// Parts that start apart are stopped where they first touch. Those that start together, or come
+// over a seam, have no such moment, and are stopped where they have sunk clearly deeper.
+static bool cross_parts(const Search *search, const Part *a, const Part *b, Hit *hit) {
+    Hit deep;
+    if (!sweep_to(search, a, b, -search->margin, &deep))
+        return false;
+    double sunk =
+        -convex_separation(a, path_pose(&search->path_a, 0), b, path_pose(&search->path_b, 0))
+             .distance;
+    bool on_ledge =
+        (world_flags(search->world, search->a) | world_flags(search->world, search->b)) & IS_LEDGE;
+    if (on_ledge && sunk > search->margin + search->slop)
+        return false;
+    if (sunk < -search->slop * 0x1p-6 && sweep_to(search, a, b, 0, hit)) {
+        sunk = depth_behind_seam(search, a, b, hit->fraction);
+        if (sunk == 0)
+            return true;
+    }
+    *hit = deep;
+    return sunk + search->slop <= search->margin ||
+           sweep_to(search, a, b, -sunk - search->slop, hit);
+}
+
+static bool comes_before(const Crossing *one, const Crossing *other) {
+    if (one->hit.fraction != other->hit.fraction)
+        return one->hit.fraction < other->hit.fraction;
+    return one->part_a != other->part_a ? one->part_a < other->part_a : one->part_b < other->part_b;
+}
+
+static bool try_parts(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
+                      const Part *b) {
+    Search *search = context;
+    const World *world = search->world;
+    Crossing crossing = {.a = search->a, .b = search->b, .part_a = number_a, .part_b = number_b};
+    if (!cross_parts(search, a, b, &crossing.hit))
+        return true;
+    crossing.hit.fraction = tick_fraction(search, crossing.hit.fraction);
+    bool on_ledge = (world_flags(world, search->a) | world_flags(world, search->b)) & IS_LEDGE;
+    if (comes_before(&crossing, &search->first) &&
+        (!on_ledge || ledges_admit_hit(world, search->a, search->b, &crossing.hit)))
+        search->first = crossing;
+    return true;
+}
+
+// How far the pair may move against each other and still be left to the solver.
+static double safe_travel(const World *world, Slot a, Slot b) {
+    const Matter *matter = world->sprites.matter;
+    if (!(world_flags(world, b) & IS_DYNAMIC) && moves_last_bounce(world, a) > 0)
+        return 0;
+    return world_flags(world, b) & (IS_DYNAMIC | IS_SWEPT)
+               ? real_min(matter[a].half_thickness, matter[b].half_thickness)
+               : matter[a].half_thickness;
+}
+
+bool crossing_find(World *world, Slot a, Slot b, Crossing *crossing) {
+    bool both_dynamic = world_flags(world, a) & world_flags(world, b) & IS_DYNAMIC;
+    if (both_dynamic ? world_id(world, a) > world_id(world, b)
+                     : !(world_flags(world, a) & IS_DYNAMIC))
+        SWAP(a, b);
+    const Matter *matter = world->sprites.matter;
+    double from = real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
+    Path path_a = moves_path(world, a, from, 1);
+    Path path_b = moves_path(world, b, from, 1);
+    double travel = vec_length(vec_sub(path_a.shift, path_b.shift)) +
+                    fabs(path_a.turn) * matter[a].turn_radius +
+                    fabs(path_b.turn) * matter[b].turn_radius;
+    if (travel <= safe_travel(world, a, b))
+        return false;
+    double size = pair_size(world, a, b);
+    Search search = {world,
+                     a,
+                     b,
+                     from,
+                     path_a,
+                     path_b,
+                     SLOP_SHARE * size,
+                     MARGIN_SHARE * size,
+                     {.hit.fraction = INFINITY}};
+    shape_visit_swept_pairs(world_shape(world, a), &path_a, world_shape(world, b), &path_b, 0,
+                            try_parts, &search);
+    *crossing = search.first;
+    return crossing->hit.fraction <= 1;
+}

@@ -1,0 +1,173 @@
+#include "dynamics/impact.h"
+
+#include "dynamics/velocity.h"
+#include "world/records.h"
+
+enum {
+    ROUNDS = 4,
+};
+
+// An approach bounces if it is faster than gravity makes it in this many ticks,
+#define BOUNCE_TICKS_OF_GRAVITY 1.5
+// and than this many of the pair's sizes a second, so that noise is not amplified.
+#define BOUNCE_SIZES_PER_S 0x1p-8
+// Two points act as one where their matrix is this near to singular.
+#define SINGULAR 0x1p-20
+
+Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, double gap) {
+    bool rider_is_a = contact->flags & CONTACT_RIDER_IS_A;
+    Vec2 normal = {manifold->normal_x, manifold->normal_y};
+    Rot frame = {normal.x, normal.y};
+    Impact impact = {.a = rider_is_a ? contact->b : contact->a,
+                     .b = rider_is_a ? contact->a : contact->b,
+                     .normal = normal};
+    Vec2 lever = rot_apply(frame, (Vec2){manifold->lever_across, manifold->lever_along});
+    for (int i = 0; i < 2; i++) {
+        Vec2 arm = rot_apply(frame, (Vec2){manifold->across[i], manifold->along[i]});
+        if (manifold->separations[i] < gap)
+            impact.points[impact.count++] =
+                (ImpactPoint){.arm_a = vec_add(lever, arm), .arm_b = arm};
+    }
+    return impact;
+}
+
+// The two sprites while an impact works on them.
+typedef struct Collision {
+    Velocity a, b;
+    const Matter *matter_a, *matter_b;
+} Collision;
+
+static Collision collision_of(const World *world, const Impact *impact) {
+    const Matter *matter = world->sprites.matter;
+    return (Collision){velocity_of(world, impact->a), velocity_of(world, impact->b),
+                       &matter[impact->a], &matter[impact->b]};
+}
+
+static void collision_store(World *world, const Impact *impact, const Collision *collision) {
+    if (world_flags(world, impact->a) & IS_DYNAMIC)
+        velocity_set(world, impact->a, collision->a);
+    if (world_flags(world, impact->b) & IS_DYNAMIC)
+        velocity_set(world, impact->b, collision->b);
+}
+
+static double parting_speed(const Collision *collision, const ImpactPoint *point, Vec2 direction) {
+    return vec_dot(vec_sub(collision->b.linear, collision->a.linear), direction) +
+           collision->b.spin * vec_cross(point->arm_b, direction) -
+           collision->a.spin * vec_cross(point->arm_a, direction);
+}
+
+// The speed at one point that a unit impulse at another brings.
+static double mobility(const Collision *collision, const ImpactPoint *one, const ImpactPoint *other,
+                       Vec2 direction) {
+    const Matter *a = collision->matter_a;
+    const Matter *b = collision->matter_b;
+    return (double)a->inverse_mass + b->inverse_mass +
+           a->inverse_moment * vec_cross(one->arm_a, direction) *
+               vec_cross(other->arm_a, direction) +
+           b->inverse_moment * vec_cross(one->arm_b, direction) *
+               vec_cross(other->arm_b, direction);
+}
+
+static void apply(Collision *collision, const ImpactPoint *point, Vec2 impulse) {
+    collision->a.linear =
+        vec_add_scaled(collision->a.linear, impulse, -collision->matter_a->inverse_mass);
+    collision->a.spin -= collision->matter_a->inverse_moment * vec_cross(point->arm_a, impulse);
+    collision->b.linear =
+        vec_add_scaled(collision->b.linear, impulse, collision->matter_b->inverse_mass);
+    collision->b.spin += collision->matter_b->inverse_moment * vec_cross(point->arm_b, impulse);
+}
+
+static Vec2 gravity_on(const World *world, Slot slot) {
+    double scale =
+        world_flags(world, slot) & IS_DYNAMIC ? world->sprites.traits[slot].gravity_scale : 0;
+    return vec_scale(world->settings.gravity, scale);
+}
+
+bool impact_aim(const World *world, Impact *impact, double ahead_s) {
+    Collision collision = collision_of(world, impact);
+    Vec2 gravity_a = gravity_on(world, impact->a);
+    Vec2 gravity_b = gravity_on(world, impact->b);
+    double gravity = real_max(vec_length(gravity_a), vec_length(gravity_b));
+    double threshold = real_max(BOUNCE_TICKS_OF_GRAVITY * gravity / world->settings.rate,
+                                BOUNCE_SIZES_PER_S * pair_size(world, impact->a, impact->b));
+    double restitution = real_max(collision.matter_a->restitution, collision.matter_b->restitution);
+    // What gravity adds after the impact is no part of the approach, and acts on the rebound.
+    double since = vec_dot(vec_sub(gravity_b, gravity_a), impact->normal) * ahead_s;
+    impact->friction = collision.matter_a->root_friction * collision.matter_b->root_friction;
+    bool fast = false;
+    for (uint32_t i = 0; i < impact->count; i++) {
+        double approach = since - parting_speed(&collision, &impact->points[i], impact->normal);
+        fast = fast || approach > threshold;
+        if (approach > threshold && restitution > 0)
+            impact->points[i].rebound = real_max(restitution * approach + since, 0);
+    }
+    return fast;
+}
+
+// Solves both points exactly, so that a box that lands flat leaves without spin.
+static void solve_normals(Collision *collision, Impact *impact, bool rebounding) {
+    ImpactPoint *points = impact->points;
+    double wanted[2] = {0, 0};
+    for (uint32_t i = 0; i < impact->count; i++)
+        apply(collision, &points[i], vec_scale(impact->normal, -points[i].impulse));
+    for (uint32_t i = 0; i < impact->count; i++)
+        wanted[i] = (rebounding ? points[i].rebound : 0) -
+                    parting_speed(collision, &points[i], impact->normal);
+
+    const ImpactPoint *last = &points[impact->count - 1];
+    double first = mobility(collision, points, points, impact->normal);
+    double second = mobility(collision, last, last, impact->normal);
+    double across = mobility(collision, points, last, impact->normal);
+    double determinant = first * second - across * across;
+    double both[2] = {second * wanted[0] - across * wanted[1],
+                      first * wanted[1] - across * wanted[0]};
+    if (determinant > SINGULAR * first * second && both[0] >= 0 && both[1] >= 0) {
+        points[0].impulse = both[0] / determinant;
+        points[1].impulse = both[1] / determinant;
+    } else {
+        double alone = real_max(wanted[0], 0) / first;
+        bool first_is_enough = impact->count == 1 || alone * across >= wanted[1];
+        points[0].impulse = first_is_enough ? alone : 0;
+        points[1].impulse = first_is_enough ? 0 : real_max(wanted[1], 0) / second;
+    }
+    for (uint32_t i = 0; i < impact->count; i++)
+        apply(collision, &points[i], vec_scale(impact->normal, points[i].impulse));
+}
+
+// The points lie on one tangent, so friction may act at either.
+static void solve_friction(Collision *collision, Impact *impact) {
+    const ImpactPoint *point =
+        &impact->points[impact->points[1].impulse > impact->points[0].impulse];
+    Vec2 tangent = vec_perp(impact->normal);
+    double grip = impact->friction * impact_impulse(impact);
+    double wanted = impact->tangent_impulse - parting_speed(collision, point, tangent) /
+                                                  mobility(collision, point, point, tangent);
+    double impulse = real_clamp(wanted, -grip, grip);
+    apply(collision, point, vec_scale(tangent, impulse - impact->tangent_impulse));
+    impact->tangent_impulse = impulse;
+}
+
+void impacts_absorb(World *world, Impact *impacts, size_t count) {
+    for (int round = 0; round < ROUNDS; round++) {
+        for (Impact *impact = impacts; impact < impacts + count; impact++) {
+            Collision collision = collision_of(world, impact);
+            if (round == 0)
+                solve_normals(&collision, impact, false);
+            solve_friction(&collision, impact);
+            solve_normals(&collision, impact, false);
+            collision_store(world, impact, &collision);
+        }
+    }
+}
+
+void impacts_rebound(World *world, Impact *impacts, size_t count) {
+    for (int round = 0; round < (count > 1 ? ROUNDS : 1); round++) {
+        for (Impact *impact = impacts; impact < impacts + count; impact++) {
+            if (!impact_bounces(impact))
+                continue;
+            Collision collision = collision_of(world, impact);
+            solve_normals(&collision, impact, true);
+            collision_store(world, impact, &collision);
+        }
+    }
+}

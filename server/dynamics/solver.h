@@ -1,0 +1,34 @@
+// Moves the dynamic sprites through one tick: soft constraints, in substeps, started from the last
+// tick's impulses. The method is Erin Catto's, from "Solver2D".
+#pragma once
+
+#include "dynamics/colouring.h"
+#include "dynamics/impact.h"
+#include "dynamics/joint_solver.h"
+
+// One tick's work. A zeroed one is ready, and its memory is the world's arena.
+typedef struct Solver {
+    World *world;
+    float substep_s;
+    Bodies bodies; // body n is the sprite with Move n - 1
+    Forces forces;
+    ContactGroups between, anchored;
+    JointSolver *joints;
+    size_t joint_count;
+    Impact *rebounds;
+    size_t rebound_count;
+    bool any_capped; // by a max_speed
+    bool solved;
+} Solver;
+
+// False if memory runs out.
+bool solver_run(Solver *solver, World *world);
+void solver_commit(const Solver *solver);
+void solver_undo(const Solver *solver);
+
+// The steps of solver_run.
+bool solver_load_bodies(Solver *solver);
+void solver_cap_speeds(const Solver *solver);
+void solver_store_bodies(const Solver *solver);
+bool solver_load_contacts(Solver *solver);
+bool solver_load_joints(Solver *solver);

@@ -1,0 +1,116 @@
+// Contacts and joints into the solver's constraints.
+#include "dynamics/seams.h"
+#include "dynamics/solver.h"
+#include "world/nearby.h"
+#include "world/records.h"
+
+static inline uint32_t body_of(const World *world, Slot slot) {
+    return world_flags(world, slot) & IS_MOVING ? world->sprites.move[slot] + 1 : 0;
+}
+
+static inline bool is_awake_body(const World *world, Slot slot) {
+    return (world_flags(world, slot) & (IS_DYNAMIC | IS_MOVING)) == (IS_DYNAMIC | IS_MOVING);
+}
+
+static inline uint32_t hash_byte(uint64_t key, const Manifold *manifold) {
+    uint64_t mixed =
+        (key + manifold->part_a * 0x10001U + manifold->part_b * 0x101U) * 0x9e3779b97f4a7c15U;
+    return (uint32_t)((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15U >> 56);
+}
+
+// The speed of approach has to be taken now, before the solver stops it.
+static bool note_rebounds(Solver *solver, size_t most) {
+    World *world = solver->world;
+    const Contacts *contacts = &world->contacts;
+    if (!arena_array(world->heap, &world->arena, solver->rebounds, most))
+        return false;
+    for (size_t i = 0; most > 0 && i < contacts->list.count; i++) {
+        const Contact *contact = &contacts->list.items[i];
+        const Matter *matter = world->sprites.matter;
+        if (!is_awake_body(world, contact_rider(contact)) ||
+            matter[contact->a].restitution + matter[contact->b].restitution == 0)
+            continue;
+        FOR_EACH_MANIFOLD (manifold, contacts, contact) {
+            if (manifold->passing || manifold->on_seam)
+                continue;
+            double gap = manifold_separation(manifold) +
+                         SLOP_SHARE * pair_size(world, contact->a, contact->b);
+            Impact *impact = &solver->rebounds[solver->rebound_count];
+            *impact = impact_of_manifold(contact, manifold, gap);
+            impact->source = (uint32_t)(manifold - contacts->manifolds.items);
+            solver->rebound_count += impact_aim(world, impact, 0) && impact_bounces(impact);
+        }
+    }
+    return true;
+}
+
+// Constraints between bodies fill the array from its front, and anchored ones from its back.
+static size_t list_constraints(const World *world, Constraints *between, Constraints *anchored) {
+    const Contacts *contacts = &world->contacts;
+    const Matter *matter = world->sprites.matter;
+    size_t bouncy = 0;
+    for (size_t i = 0; i < contacts->list.count; i++) {
+        const Contact *contact = &contacts->list.items[i];
+        Slot rider = contact_rider(contact);
+        Slot base = contact->a ^ contact->b ^ rider;
+        if (contact->manifolds == NO_MANIFOLD || !is_awake_body(world, rider))
+            continue;
+        FOR_EACH_MANIFOLD (manifold, contacts, contact) {
+            if (manifold->passing || manifold->on_seam)
+                continue;
+            manifold->friction = matter[base].root_friction * matter[rider].root_friction;
+            bouncy += matter[base].restitution + matter[rider].restitution > 0;
+            Constraint *constraint = contact->flags & CONTACT_ANCHORED
+                                         ? (anchored->count++, --anchored->items)
+                                         : &between->items[between->count++];
+            *constraint = (Constraint){body_of(world, base), body_of(world, rider),
+                                       (uint32_t)(manifold - contacts->manifolds.items),
+                                       hash_byte(contact->key, manifold)};
+        }
+    }
+    return bouncy;
+}
+
+bool solver_load_contacts(Solver *solver) {
+    World *world = solver->world;
+    size_t most = world->contacts.manifold_count;
+    Constraints between = {0};
+    if (!seams_mark(world, true) || !arena_array(world->heap, &world->arena, between.items, most))
+        return false;
+    Constraints anchored = {between.items + most, 0};
+    size_t bouncy = list_constraints(world, &between, &anchored);
+    return note_rebounds(solver, bouncy) &&
+           colour_between_bodies(world, between, solver->bodies.count, &solver->between) &&
+           colour_anchored(world, anchored, solver->bodies.count, &solver->anchored);
+}
+
+static JointEnd end_of(const World *world, Slot slot) {
+    const Sprites *sprites = &world->sprites;
+    uint32_t body = body_of(world, slot);
+    double angle =
+        body ? world->moves.all.items[body - 1].motion.angle : sprites->motion[slot].angle;
+    return (JointEnd){body, world_pose_before(world, slot), angle, sprites->matter[slot].pivot,
+                      sprites->matter[slot].size};
+}
+
+static bool is_awake_joint(const World *world, const JointRecord *record) {
+    return is_awake_body(world, record->slots[0]) || is_awake_body(world, record->slots[1]);
+}
+
+bool solver_load_joints(Solver *solver) {
+    World *world = solver->world;
+    const Joints *joints = &world->joints;
+    size_t awake = 0;
+    for (size_t i = 0; i < joints->records.count; i++)
+        awake += is_awake_joint(world, &joints->records.items[i]);
+    if (!joints_sort(world) || !arena_array(world->heap, &world->arena, solver->joints, awake))
+        return false;
+    for (size_t i = 0; i < joints->by_id.count; i++) {
+        const JointRecord *record = &joints->records.items[joints->by_id.items[i].value];
+        if (is_awake_joint(world, record))
+            joint_solver_prepare(&solver->joints[solver->joint_count++], &record->joint,
+                                 end_of(world, record->slots[0]), end_of(world, record->slots[1]),
+                                 &solver->bodies, solver->substep_s);
+    }
+    return true;
+}

@@ -1,0 +1,74 @@
+#include "dynamics/step.h"
+
+#include "dynamics/bounces.h"
+#include "dynamics/sleep.h"
+#include "dynamics/solver.h"
+#include "dynamics/strikes.h"
+#include "dynamics/walks.h"
+#include "world/records.h"
+
+static bool any_body_awake(const World *world) {
+    return world->sprites.dynamic_count > world->sprites.asleep_count;
+}
+
+// Sleepers are woken before the review, which forgets what they rested on.
+static bool take_in_edits(World *world, Error *error) {
+    contacts_catch_up(world);
+    index_file_edits(world);
+    if (!contacts_need_review(world))
+        return true;
+    if (!sleep_wake_disturbed(world))
+        return error_out_of_memory(error);
+    return contacts_review(world, error);
+}
+
+static bool move(World *world, Solver *solver, Error *error) {
+    moves_drive_kinematics(world);
+    if (!sleep_wake_disturbed(world) || (any_body_awake(world) && !solver_run(solver, world)))
+        return error_out_of_memory(error);
+    index_file_moves(world);
+    bool may_cross = world->moves.swept_count > 0 && world->sprites.dynamic_count > 0;
+    if (may_cross && !pairs_update(world, error))
+        return false;
+    if ((may_cross && !bounces_resolve(world)) ||
+        (world->sprites.walker_count > 0 && !walks_take(world)))
+        return error_out_of_memory(error);
+    return true;
+}
+
+static bool is_still(const World *world) {
+    return world->moves.all.count == 0 && world->sprites.edited.count == 0 &&
+           !world->sprites.any_removed && !world->settings.gravity_changed;
+}
+
+static bool run(World *world, Solver *solver, Error *error) {
+    if (!moves_begin(world))
+        return error_out_of_memory(error);
+    if (is_still(world))
+        return true;
+    if (!take_in_edits(world, error) || !move(world, solver, error) ||
+        !pairs_update(world, error) || !contacts_collide(world, error))
+        return false;
+    bool has_bodies = world->sprites.dynamic_count > 0;
+    return ((!has_bodies || strikes_apply(world)) && moves_list_escaped(world) &&
+            (!world->settings.sleep || !any_body_awake(world) || sleep_settle(world))) ||
+           error_out_of_memory(error);
+}
+
+bool world_step(World *world, Error *error) {
+    Solver solver = {0};
+    arena_reset(&world->arena);
+    contacts_begin_tick(&world->contacts);
+    if (!run(world, &solver, error)) {
+        solver_undo(&solver);
+        contacts_undo(&world->contacts);
+        moves_undo(world);
+        return false;
+    }
+    solver_commit(&solver);
+    contacts_commit(&world->contacts);
+    moves_commit(world);
+    world->settings.gravity_changed = false;
+    world_commit(world);
+    return true;
+}
