@@ -63,8 +63,8 @@ static void suspect(Mesh *mesh, U32Array *waiting, uint32_t edge) {
 }
 
 static bool fatten(Heap *heap, Mesh *mesh) {
-    U32Array waiting = {0};
-    if (!array_reserve(heap, &waiting, mesh->edge_count))
+    U32Array waiting = {heap_alloc(heap, mesh->edge_count, sizeof(uint32_t)), 0, mesh->edge_count};
+    if (!waiting.items)
         return false;
     for (uint32_t edge = 0; edge < mesh->edge_count; edge++)
         suspect(mesh, &waiting, edge);
