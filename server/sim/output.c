@@ -1,5 +1,8 @@
 #include "sim/output.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #include <float.h>
 #include <math.h>
 
@@ -46,6 +49,20 @@ static inline int append(void *out, const char *bytes, size_t size) {
 // Made afresh for each value, so that the compiler can inline the callback.
 #define PACKER(out) (&(msgpack_packer){out, append})
 #define INLINE_CALLS __attribute__((flatten))
+
+void output_format(Output *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *place = (char *)output_extend(out, size + 1);
+    if (!place)
+        return;
+    va_start(arguments, format);
+    vsnprintf(place, size + 1, format, arguments);
+    va_end(arguments);
+    out->size--;
+}
 
 void output_nil(Output *out) {
     msgpack_pack_nil(PACKER(out));

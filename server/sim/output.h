@@ -39,6 +39,9 @@ static inline Bytes output_bytes(const Output *out) {
     return (Bytes){(const char *)out->bytes, out->size};
 }
 
+// Adds plain text, without a terminator.
+void output_format(Output *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 void output_nil(Output *out);
 void output_bool(Output *out, bool flag);
 void output_uint(Output *out, uint64_t number);

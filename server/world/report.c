@@ -35,6 +35,10 @@ size_t report_bound(const World *world) {
     return world->contacts.list.count + world->contacts.changes.count;
 }
 
+Report report_ending(uint32_t a, uint32_t b) {
+    return (Report){a, b, PHASE_END, NO_INDEX, NO_INDEX};
+}
+
 static bool has_ledge(const World *world, Slot a, Slot b) {
     return (world_flags(world, a) | world_flags(world, b)) & IS_LEDGE;
 }

@@ -42,6 +42,9 @@ bool report_next(ReportReader *reader, Report *report);
 // No scope gives more reports than this.
 size_t report_bound(const World *world);
 
+// An end that the tick did not report, as when a contact leaves a view.
+Report report_ending(uint32_t a, uint32_t b);
+
 // For a begin or a stay.
 ReportDetail report_detail(const World *world, const Report *report);
 

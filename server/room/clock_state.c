@@ -1,0 +1,47 @@
+#include "room/clock_state.h"
+
+#include "room/pace.h"
+
+static bool is_name_character(char character, bool is_first) {
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
+           (character >= '0' && character <= '9') || character == '_' ||
+           (!is_first && (character == '.' || character == '-'));
+}
+
+bool room_name_read(const Value *value, RoomName *name, Error *error) {
+    Bytes text;
+    if (!value_text(value, &text, error))
+        return false;
+    bool valid = text.size > 0 && text.size <= ROOM_NAME_MAX_BYTES;
+    for (size_t i = 0; valid && i < text.size; i++)
+        valid = is_name_character(text.start[i], i == 0);
+    if (!valid)
+        return value_fail(error,
+                          "must be 1 to %d characters from A-Za-z0-9_.-, not starting with . or -",
+                          ROOM_NAME_MAX_BYTES);
+    *name = (RoomName){0};
+    memcpy(name->text, text.start, text.size);
+    return true;
+}
+
+void clock_state_add_details(const ClockState *state, Draft *draft) {
+    output_real(draft_key(draft, "time"), (double)state->tick / state->rate);
+    output_bool(draft_key(draft, "paused"), state->paused);
+    output_real(draft_key(draft, "rate"), state->rate);
+    output_real(draft_key(draft, "scale"), state->scale);
+    output_real(draft_key(draft, "fps"), state->fps);
+    output_real(draft_key(draft, "frame_ms"), (double)state->frame_ns / NS_PER_MS);
+    output_real(draft_key(draft, "step_ms"), (double)state->step_ns / NS_PER_MS);
+    output_real(draft_key(draft, "slipped_ms"), (double)state->slipped_ns / NS_PER_MS);
+    output_hash(draft_key(draft, "hash"), state->hash);
+    if (state->fault.code == ERROR_NONE)
+        output_nil(draft_key(draft, "fault"));
+    else
+        output_error(draft_key(draft, "fault"), &state->fault);
+}
+
+void clock_state_add(const ClockState *state, Draft *draft) {
+    output_string(draft_key(draft, "room"), state->room.text);
+    output_uint(draft_key(draft, "tick"), state->tick);
+    clock_state_add_details(state, draft);
+}

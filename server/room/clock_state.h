@@ -1,0 +1,28 @@
+// A room's name and its clock state, as plain values that may go to another thread.
+#pragma once
+
+#include "room/packet.h"
+
+enum {
+    ROOM_NAME_MAX_BYTES = 64,
+};
+
+typedef struct RoomName {
+    char text[ROOM_NAME_MAX_BYTES + 1];
+} RoomName;
+
+// An error has no path yet.
+bool room_name_read(const Value *value, RoomName *name, Error *error);
+
+typedef struct ClockState {
+    RoomName room;
+    uint64_t tick, hash;
+    bool paused;
+    double rate, scale, fps;
+    int64_t frame_ns, step_ns, slipped_ns;
+    Error fault; // its code is ERROR_NONE if there is none
+} ClockState;
+
+// All but `room` and `tick`, which every event has anyway.
+void clock_state_add_details(const ClockState *state, Draft *draft);
+void clock_state_add(const ClockState *state, Draft *draft);

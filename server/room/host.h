@@ -1,0 +1,29 @@
+// The time and a log, lent by the program around the rooms. A test lends fake ones.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum LogLevel {
+    LOG_DEBUG,
+    LOG_INFO,
+    LOG_WARN,
+    LOG_ERROR,
+} LogLevel;
+
+// Any thread may call these.
+typedef struct Host {
+    void *context;
+    int64_t (*now_ns)(void *context); // positive, and never going back
+    double (*unix_seconds)(void *context);
+    // `fields` holds names and values by turns, then NULL. The values may be clients' text.
+    void (*log)(void *context, LogLevel level, const char *message, const char *const *fields);
+} Host;
+
+static inline int64_t host_now_ns(const Host *host) {
+    return host->now_ns(host->context);
+}
+
+// host_log(host, LOG_INFO, "room created", "room", name);
+#define host_log(host, level, message, ...)                                                        \
+    (host)->log((host)->context, level, message, (const char *const[]){__VA_ARGS__, NULL})

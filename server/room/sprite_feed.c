@@ -1,0 +1,170 @@
+#include "room/sprite_feed.h"
+
+#include "sim/sprite_codec.h"
+
+typedef struct PackedSprite {
+    uint32_t id;
+    float x, y, angle, vel_x, vel_y, spin;
+} PackedSprite;
+
+void sprite_scratch_free(SpriteScratch *scratch) {
+    array_free(&scratch->found);
+    array_free(&scratch->spare);
+    array_free(&scratch->seen);
+    array_free(&scratch->gone);
+    array_free(&scratch->removed);
+    output_free(&scratch->packed);
+}
+
+static bool find_listed(const ViewSpec *spec, const Region *region, const World *world,
+                        SpriteScratch *scratch) {
+    for (size_t i = 0; i < spec->ids.count; i++) {
+        uint32_t id = spec->ids.items[i];
+        Slot slot = world_find(world, id);
+        bool in_view = region_holds(region, world, slot) || (id == spec->follow && slot != NO_SLOT);
+        if (in_view && !array_push(scratch->heap, &scratch->found, (Keyed){id, slot, 0}))
+            return false;
+    }
+    return true;
+}
+
+static bool find_all(World *world, SpriteScratch *scratch) {
+    size_t count = world_sprite_count(world);
+    const Slot *slots = world_slots_by_id(world);
+    if ((!slots && count > 0) || !array_reserve(scratch->heap, &scratch->found, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        scratch->found.items[scratch->found.count++] = (Keyed){.value = slots[i]};
+    return true;
+}
+
+// Leaves the slots of the sprites in view in `found`, in id order.
+static bool find_in_view(const ViewSpec *spec, World *world, SpriteScratch *scratch) {
+    KeyedArray *found = &scratch->found;
+    found->count = 0;
+    Region region = region_of(spec, world);
+    if (spec->has_ids)
+        return find_listed(spec, &region, world, scratch);
+    if (region.kind == REGION_EVERYWHERE)
+        return find_all(world, scratch);
+    // A shape may lie far from its own position, but the followed sprite is always in view.
+    Slot followed = spec->follow != 0 ? world_find(world, spec->follow) : NO_SLOT;
+    if (followed != NO_SLOT && !region_holds(&region, world, followed) &&
+        !array_push(scratch->heap, found, (Keyed){spec->follow, followed, 0}))
+        return false;
+    return region_collect(&region, world, scratch->heap, found) &&
+           keyed_sort(scratch->heap, found, &scratch->spare);
+}
+
+static bool sight_found(const World *world, Gallery *gallery, SpriteScratch *scratch) {
+    if (!array_reserve(scratch->heap, &scratch->seen, scratch->found.count))
+        return false;
+    for (size_t i = 0; i < scratch->found.count; i++) {
+        Sighting sighting;
+        if (!gallery_sight(gallery, world, scratch->found.items[i].value, scratch->heap, &sighting))
+            return false;
+        sightings_keep(&scratch->seen, sighting);
+    }
+    return true;
+}
+
+static bool has_moved(const Sighting *before, const Sighting *after) {
+    return !vec_equal(before->pos, after->pos) || before->motion.angle != after->motion.angle ||
+           !vec_equal(before->motion.vel, after->motion.vel) ||
+           before->motion.spin != after->motion.spin;
+}
+
+static void pack(Output *packed, const Sighting *sighting) {
+    const Motion *motion = &sighting->motion;
+    PackedSprite record = {sighting->id,         (float)sighting->pos.x, (float)sighting->pos.y,
+                           (float)motion->angle, (float)motion->vel.x,   (float)motion->vel.y,
+                           (float)motion->spin};
+    output_raw(packed, &record, sizeof record);
+}
+
+// `packed` is NULL in a plain view. True if the sprite went into `out`.
+static bool write_change(Output *out, Output *packed, const Sighting *before,
+                         const Sighting *after) {
+    if (before->portrait == after->portrait && !has_moved(before, after))
+        return false;
+    if (before->portrait == after->portrait && packed) {
+        pack(packed, after);
+        return false;
+    }
+    Sprite old = sighting_sprite(before);
+    Sprite new = sighting_sprite(after);
+    FieldSet changes = sprite_changes(&old, &new);
+    // A new sprite under an old id comes whole, and clears what only the old one had.
+    if (before->portrait->revision.born != after->portrait->revision.born)
+        changes |= fields_present(
+            &sprite_table, &new, SPRITE_MOTION_FIELDS | SPRITE_TRAIT_FIELDS | SPRITE_RESULT_FIELDS);
+    if (changes == 0)
+        return false;
+    if (packed && !(changes & ~SPRITE_MOTION_FIELDS)) {
+        pack(packed, after);
+        return false;
+    }
+    sprite_write_changes(out, &new, changes);
+    return true;
+}
+
+static bool note_absence(const World *world, uint32_t id, SpriteScratch *scratch) {
+    U32Array *list = world_find(world, id) == NO_SLOT ? &scratch->removed : &scratch->gone;
+    return array_push(scratch->heap, list, id);
+}
+
+// Goes through what was known and what is seen, side by side.
+static FeedStatus write_differences(const SightingArray *known, bool packed, const World *world,
+                                    SpriteScratch *scratch, Output *out) {
+    size_t opened = output_open_array(out);
+    size_t written = 0;
+    size_t old = 0;
+    for (size_t i = 0; i < scratch->seen.count; i++) {
+        const Sighting *seen = &scratch->seen.items[i];
+        while (old < known->count && known->items[old].id < seen->id)
+            if (!note_absence(world, known->items[old++].id, scratch))
+                return FEED_NO_MEMORY;
+        if (old < known->count && known->items[old].id == seen->id) {
+            written +=
+                write_change(out, packed ? &scratch->packed : NULL, &known->items[old++], seen);
+        } else {
+            Sprite sprite = sighting_sprite(seen);
+            sprite_write(out, &sprite);
+            written++;
+        }
+    }
+    while (old < known->count)
+        if (!note_absence(world, known->items[old++].id, scratch))
+            return FEED_NO_MEMORY;
+    output_close(out, opened, written);
+    if (scratch->packed.failed)
+        return FEED_NO_MEMORY;
+    size_t news = written + scratch->packed.size + scratch->gone.count + scratch->removed.count;
+    return news > 0 ? FEED_NEWS : FEED_QUIET;
+}
+
+FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, World *world,
+                             Gallery *gallery, SpriteScratch *scratch, Draft *event) {
+    scratch->gone.count = scratch->removed.count = 0;
+    output_rewind(&scratch->packed, 0);
+    SightingArray *seen = &scratch->seen;
+    FeedStatus status = FEED_NO_MEMORY;
+    if (find_in_view(spec, world, scratch) && sight_found(world, gallery, scratch) &&
+        array_reserve(scratch->heap, known, seen->count))
+        status =
+            write_differences(known, spec->packed, world, scratch, draft_key(event, "sprites"));
+    if (status == FEED_NO_MEMORY) {
+        sightings_clear(seen);
+        return status;
+    }
+    output_ids(draft_key(event, "gone"), &scratch->gone);
+    output_ids(draft_key(event, "removed"), &scratch->removed);
+    if (spec->packed)
+        output_bin(draft_key(event, "packed"), output_bytes(&scratch->packed));
+    // Copied rather than swapped, or a small view would end up with a large one's buffer.
+    sightings_clear(known);
+    if (seen->count > 0)
+        memcpy(known->items, seen->items, seen->count * sizeof(Sighting));
+    SWAP(known->count, seen->count);
+    return status;
+}

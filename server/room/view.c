@@ -1,0 +1,183 @@
+#include "room/view.h"
+
+#include "room/room.h"
+
+Draft view_draft(const View *view, const char *method) {
+    Draft event = room_draft(view->room, method);
+    const ViewName *name = &view->spec.name;
+    if (name->label_size > 0)
+        output_text(draft_key(&event, "as"), (Bytes){name->label, name->label_size});
+    return event;
+}
+
+static Draft topic_draft(const View *view) {
+    return view_draft(view, topic_names[view->spec.name.topic]);
+}
+
+static Packet *finish(const View *view, Draft *event) {
+    metric_add(&view->room->venue->metrics, METRIC_VIEW_EVENTS, 1);
+    return draft_finish(event);
+}
+
+typedef enum Readers {
+    READERS_TIMELY = 1 << 0,
+    READERS_LAGGED = 1 << 1,
+} Readers;
+
+// Gives up the caller's reference.
+static void send_packet(const View *view, Readers readers, Packet *packet) {
+    Subscription *subscription;
+    LIST_FOREACH(subscription, &view->subscriptions, in_view) {
+        if (readers & (subscription->lagged ? READERS_LAGGED : READERS_TIMELY))
+            subscription->listener->send(subscription->listener, packet);
+    }
+    packet_release(packet);
+}
+
+void view_send(const View *view, Draft *event) {
+    send_packet(view, READERS_TIMELY | READERS_LAGGED, finish(view, event));
+}
+
+// Marks those who have fallen behind, and returns the kinds of reader that the view has.
+static Readers sort_readers(const View *view) {
+    Readers readers = 0;
+    Subscription *subscription;
+    LIST_FOREACH(subscription, &view->subscriptions, in_view) {
+        Listener *listener = subscription->listener;
+        if (!subscription->lagged && listener != view->room->stepper &&
+            listener->is_behind(listener)) {
+            subscription->lagged = true;
+            metric_add(&view->room->venue->metrics, METRIC_LAGGED, 1);
+        }
+        readers |= subscription->lagged ? READERS_LAGGED : READERS_TIMELY;
+    }
+    return readers;
+}
+
+static ContactPass contact_pass(View *view) {
+    const Room *room = view->room;
+    return (ContactPass){&view->contacts, &view->spec, sim_world(room->sim), sim_now(room->sim),
+                         &room->venue->contact_scratch};
+}
+
+static FeedStatus write_sprites(View *view, Draft *event) {
+    Room *room = view->room;
+    return sprite_feed_write(&view->sprites, &view->spec, sim_world(room->sim), &room->gallery,
+                             &room->venue->sprite_scratch, event);
+}
+
+static bool write_full_picture(View *view, Draft *event) {
+    if (view->spec.name.topic == TOPIC_CLOCK) {
+        room_add_clock(view->room, event);
+        return true;
+    }
+    if (view->spec.name.topic == TOPIC_SPRITES) {
+        sightings_clear(&view->sprites);
+        return write_sprites(view, event) != FEED_NO_MEMORY;
+    }
+    ContactPass pass = contact_pass(view);
+    if (!contact_feed_gather_current(&pass))
+        return false;
+    contact_feed_write(&pass, true, event);
+    return true;
+}
+
+bool view_start(View *view, Packet **full_picture) {
+    *full_picture = NULL;
+    if (view->spec.name.topic == TOPIC_TIMER)
+        return true;
+    Draft event = topic_draft(view);
+    output_bool(draft_key(&event, "full"), true);
+    if (write_full_picture(view, &event))
+        *full_picture = finish(view, &event);
+    return *full_picture != NULL;
+}
+
+void view_restart(View *view) {
+    Readers readers = sort_readers(view);
+    // Slow readers can wait for theirs, except of contacts: the ends to come must have begins.
+    if (view->spec.name.topic != TOPIC_CONTACTS)
+        readers &= READERS_TIMELY;
+    if (readers == 0)
+        return;
+    Packet *picture;
+    view_start(view, &picture);
+    send_packet(view, readers, picture);
+}
+
+static void send_contacts(const View *view, const ContactPass *pass, Readers readers) {
+    if (readers == 0 || pass->scratch->news.count + pass->feed->backlog_count == 0)
+        return;
+    Draft event = topic_draft(view);
+    if (contact_feed_write(pass, readers == READERS_TIMELY, &event) > 0)
+        send_packet(view, readers, finish(view, &event));
+}
+
+static bool publish_contacts(View *view, bool is_due) {
+    ContactPass pass = contact_pass(view);
+    bool sends = is_due || contact_feed_is_full(&pass);
+    Readers readers = sends ? sort_readers(view) : 0;
+    if (!contact_feed_gather_tick(&pass, is_due && readers & READERS_TIMELY) ||
+        (!sends && !contact_feed_put_by(&pass))) {
+        send_packet(view, READERS_TIMELY | READERS_LAGGED, NULL);
+        return false;
+    }
+    if (!sends)
+        return false;
+    send_contacts(view, &pass, readers & READERS_TIMELY);
+    send_contacts(view, &pass, readers & READERS_LAGGED);
+    contact_feed_clear_backlog(&view->contacts);
+    return true;
+}
+
+static bool publish_sprites(View *view) {
+    Draft event = topic_draft(view);
+    FeedStatus status = write_sprites(view, &event);
+    if (status != FEED_QUIET)
+        send_packet(view, READERS_TIMELY, status == FEED_NEWS ? finish(view, &event) : NULL);
+    return status != FEED_NO_MEMORY;
+}
+
+static void publish_timers(const View *view) {
+    const NoticeArray *notices = sim_notices(view->room->sim);
+    for (size_t i = 0; i < notices->count; i++) {
+        if (notices->items[i].kind != NOTICE_TIMER)
+            continue;
+        Draft event = topic_draft(view);
+        output_string(draft_key(&event, "name"), notices->items[i].timer);
+        view_send(view, &event);
+    }
+}
+
+bool view_publish_tick(View *view) {
+    const Room *room = view->room;
+    Topic topic = view->spec.name.topic;
+    if (topic == TOPIC_TIMER) {
+        publish_timers(view);
+        return true;
+    }
+    bool is_due = view_spec_is_due(&view->spec, sim_now(room->sim), room->pace.rate);
+    if (topic == TOPIC_CONTACTS)
+        return publish_contacts(view, is_due);
+    if (!is_due || !(sort_readers(view) & READERS_TIMELY))
+        return false;
+    if (topic == TOPIC_SPRITES)
+        return publish_sprites(view);
+    Draft event = topic_draft(view);
+    room_add_clock(room, &event);
+    send_packet(view, READERS_TIMELY, finish(view, &event));
+    return true;
+}
+
+void view_flush(const Subscription *subscription) {
+    View *view = subscription->view;
+    if (view->contacts.backlog_count == 0)
+        return;
+    ContactPass pass = contact_pass(view);
+    pass.scratch->news.count = 0;
+    Draft event = topic_draft(view);
+    contact_feed_write(&pass, false, &event);
+    Packet *packet = view->contacts.backlog.failed ? NULL : finish(view, &event);
+    subscription->listener->send(subscription->listener, packet);
+    packet_release(packet);
+}

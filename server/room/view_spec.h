@@ -1,0 +1,76 @@
+// What a subscriber asked to see, and which sprites that takes in at the moment.
+#pragma once
+
+#include "base/sort.h"
+#include "sim/args.h"
+#include "world/world.h"
+
+// A tick's events go out in this order.
+typedef enum Topic {
+    TOPIC_TIMER,
+    TOPIC_CONTACTS,
+    TOPIC_SPRITES,
+    TOPIC_CLOCK,
+    TOPIC_COUNT,
+} Topic;
+
+extern const char *const topic_names[];
+
+enum {
+    LABEL_MAX_BYTES = 128,
+};
+
+// What tells one of a client's views of a room from another.
+typedef struct ViewName {
+    Topic topic;
+    uint32_t label_size; // 0 for no label
+    char label[LABEL_MAX_BYTES];
+} ViewName;
+
+typedef struct ViewSpec {
+    ViewName name;
+    uint64_t every; // counts if `hz` is 0
+    double hz;
+    bool packed, has_area, has_ids;
+    uint32_t phases; // a bit for each Phase
+    Box area;
+    uint32_t follow; // an id, or 0
+    double range;
+    U32Array ids;
+} ViewSpec;
+
+// Takes `topic` and `as`.
+void view_name_read(ViewName *name, Args *args);
+bool view_name_equal(const ViewName *a, const ViewName *b);
+
+// Takes the rest of `args` and closes it. The caller frees the spec, after a failure too.
+bool view_spec_read(ViewSpec *spec, Args *args, Heap *heap);
+bool view_spec_copy(ViewSpec *copy, const ViewSpec *spec, Heap *heap);
+void view_spec_free(ViewSpec *spec);
+bool view_spec_equal(const ViewSpec *a, const ViewSpec *b);
+// Never 0.
+uint64_t view_spec_hash(const ViewSpec *spec);
+// It goes by the room's tick number alone, so that equal views are due together.
+bool view_spec_is_due(const ViewSpec *spec, uint64_t tick, double rate);
+
+static inline bool view_spec_is_local(const ViewSpec *spec) {
+    return spec->has_area || spec->follow != 0;
+}
+
+// The part of the world that a view covers just now: all within `radius` of a box.
+typedef struct Region {
+    enum {
+        REGION_EVERYWHERE,
+        REGION_NOWHERE,
+        REGION_BOUNDED
+    } kind;
+    Box core;
+    double radius;
+} Region;
+
+Region region_of(const ViewSpec *spec, const World *world);
+bool region_meets_box(const Region *region, Box box);
+// It goes by the sprite's bounding box. Takes NO_SLOT.
+bool region_holds(const Region *region, const World *world, Slot slot);
+// Appends, in no order, the id and slot of each sprite in a region that is not everywhere.
+bool region_collect(const Region *region, World *world, Heap *heap, KeyedArray *found);
