@@ -1,0 +1,129 @@
+#include "rpc/call.h"
+
+#include "rpc/methods.h"
+
+enum {
+    ZONE_SLACK_BYTES = 64,
+    UNCHARGED_ZONE_BYTES = 4096,
+};
+
+void call_free(Call *call) {
+    if (call->zone.chunk_list.head)
+        msgpack_zone_destroy(&call->zone);
+    heap_free(call->zone_charge);
+    output_free(&call->gathered);
+    rights_release(call->rights);
+    heap_free(call);
+}
+
+static bool unpack(Call *call, Heap *heap, const LedgeMessage *message, Value *value) {
+    size_t zone_bytes = message->value_count * sizeof(Value) + ZONE_SLACK_BYTES;
+    call->cost_bytes = sizeof *call + message->size + zone_bytes;
+    // msgpack-c allocates by itself, so a block that is never touched stands for it in the heap.
+    if (zone_bytes > UNCHARGED_ZONE_BYTES) {
+        call->zone_charge = heap_resize(heap, NULL, 1, zone_bytes);
+        if (!call->zone_charge)
+            return false;
+    }
+    return msgpack_zone_init(&call->zone, zone_bytes) &&
+           msgpack_unpack(call->message, message->size, NULL, &call->zone, value) ==
+               MSGPACK_UNPACK_SUCCESS;
+}
+
+static bool is_number(const Value *value) {
+    return value->type == MSGPACK_OBJECT_POSITIVE_INTEGER ||
+           value->type == MSGPACK_OBJECT_NEGATIVE_INTEGER ||
+           value->type == MSGPACK_OBJECT_FLOAT32 || value->type == MSGPACK_OBJECT_FLOAT64;
+}
+
+// Gives the params, or NULL if this is no call.
+static const Value *read_envelope(Call *call, const Value *message, Error *error) {
+    const Value *items = message->via.array.ptr;
+    call->wants_reply = message->via.array.size == 4;
+    const Value *method = &items[call->wants_reply ? 2 : 1];
+    double type = call->wants_reply ? MESSAGE_REQUEST : MESSAGE_NOTIFICATION;
+    if (!value_real(&items[0], (Range){type, type}, &type, error) ||
+        (call->wants_reply && !is_number(&items[1])) ||
+        !value_bytes(method, &call->method_name, error)) {
+        error_write(error, ERROR_INVALID,
+                    "message: must be [0, id, method, [args]] or [2, method, [args]]");
+        return NULL;
+    }
+    call->id = items[1];
+    return method + 1;
+}
+
+static bool open_args(Call *call, const Value *params) {
+    List list = {0};
+    if ((params->type != MSGPACK_OBJECT_NIL && !value_list(params, &list, &call->error)) ||
+        list.count > 1)
+        return error_set(&call->error, ERROR_INVALID, "params: must be [args] or []");
+    bool has_args = list.count == 1 && list.items[0].type != MSGPACK_OBJECT_NIL;
+    call->args = args_open(has_args ? list.items : NULL, &call->error);
+    return !call->args.failed || error_prefix(&call->error, "args");
+}
+
+static bool take_room(Call *call) {
+    const Value *room = args_take(&call->args, "room");
+    if (!room)
+        return args_fail(&call->args, ERROR_INVALID, "room", "is required");
+    return args_check(&call->args, "room", room_name_read(room, &call->room_name, &call->error));
+}
+
+// An unknown method's room is read too, so that its refusal keeps its place among the answers.
+static void read_call(Call *call, const Value *params) {
+    call->method = method_find(call->method_name);
+    if (open_args(call, params) && (!call->method || method_takes_room(call->method)))
+        take_room(call);
+    if (!call->method)
+        error_write(&call->error, ERROR_UNKNOWN_METHOD, "unknown method \"%s\"",
+                    bytes_excerpt(call->method_name).text);
+}
+
+Call *call_decode(Heap *heap, const LedgeMessage *message, Error *error) {
+    Call *call = heap_resize(heap, NULL, 1, sizeof *call + message->size);
+    if (!call) {
+        (void)error_out_of_memory(error);
+        return NULL;
+    }
+    *call = (Call){.gathered.heap = heap};
+    STAILQ_INIT(&call->followers);
+    memcpy(call->message, message->bytes, message->size);
+    Value value;
+    bool unpacked = unpack(call, heap, message, &value) || error_out_of_memory(error);
+    const Value *params = unpacked ? read_envelope(call, &value, error) : NULL;
+    if (!params) {
+        call_free(call);
+        return NULL;
+    }
+    read_call(call, params);
+    return call;
+}
+
+Draft *call_result(Call *call) {
+    if (!call->has_result)
+        call->result = draft_result(&call->shard->reply_space, &call->id);
+    call->has_result = true;
+    return &call->result;
+}
+
+Output *call_key(Call *call, const char *key) {
+    return draft_key(call_result(call), key);
+}
+
+Room *call_find_room(Call *call) {
+    Room *room = venue_find(&call->shard->venue, call->room_name.text);
+    if (!room)
+        error_write(&call->error, ERROR_NOT_FOUND, "room: there is no room \"%s\"",
+                    call->room_name.text);
+    return room;
+}
+
+void *call_start_job(Call *call, const JobKind *kind) {
+    call->job_state = heap_alloc(&call->shard->hub->heap, 1, kind->state_bytes);
+    if (call->job_state)
+        call->job = kind;
+    else
+        (void)error_out_of_memory(&call->error);
+    return call->job_state;
+}

@@ -1,0 +1,32 @@
+// JSON as another spelling of msgpack. Bytes, which JSON lacks, are {"$base64": "..."}.
+#pragma once
+
+#include "sim/output.h"
+
+#define JSON_BYTES_KEY "$base64"
+
+// Appends the msgpack for strict JSON in UTF-8. A mistake's message gives its line and column.
+bool json_to_msgpack(Bytes json, Output *out, Error *error);
+
+// Appends the value on one line. Numbers get the fewest digits that read back the same. What JSON
+// cannot hold is bent to fit: other keys become text, text that is not UTF-8 becomes bytes, an
+// extension becomes bytes with a "$type", and NaN and infinity become null.
+void json_write(Output *out, const Value *value);
+// The same, of one encoded value.
+void json_write_msgpack(Output *out, Bytes msgpack);
+// In quotes, and escaped. The text must be UTF-8.
+void json_write_text(Output *out, Bytes text);
+
+// A decoded value that owns its memory.
+typedef struct Document {
+    Value value;
+    Output bytes;
+    msgpack_zone *zone;
+} Document;
+
+// Both copy their input, and a failure leaves nothing to free. The msgpack must be known to hold
+// all that its headers promise, as a framer makes sure.
+bool document_from_msgpack(Document *document, Bytes msgpack, Heap *heap, Error *error);
+bool document_from_json(Document *document, Bytes json, Heap *heap, Error *error);
+// Takes a zeroed one.
+void document_free(Document *document);

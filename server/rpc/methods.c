@@ -1,0 +1,81 @@
+#include "rpc/handlers.h"
+
+const Method METHODS[] = {
+    {"hello", TARGET_SESSION, RIGHT_NONE, handle_hello},
+    {"collide", TARGET_SERVER, RIGHT_WATCH, handle_collide},
+
+    {"room.create", TARGET_ROOM_NAME, RIGHT_ALLOWED, handle_room_create},
+    {"room.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"room.close", TARGET_ROOM, RIGHT_ALLOWED, handle_room_close},
+    {"room.list", TARGET_EVERY_SHARD, RIGHT_WATCH, handle_room_list},
+
+    {"clock.get", TARGET_ROOM, RIGHT_WATCH, handle_clock_get},
+    {"clock.pause", TARGET_ROOM, RIGHT_ALLOWED, handle_clock_pause},
+    {"clock.resume", TARGET_ROOM, RIGHT_ALLOWED, handle_clock_resume},
+    {"clock.step", TARGET_ROOM, RIGHT_ALLOWED, handle_clock_step},
+    {"clock.scale", TARGET_ROOM, RIGHT_ALLOWED, handle_clock_scale},
+    {"timer.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"timer.remove", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+
+    {"sprite.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"sprite.remove", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"sprite.get", TARGET_ROOM, RIGHT_WATCH, handle_sprite_get},
+    {"sprite.move", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"sprite.push", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"sprite.walk", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"joint.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"joint.remove", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"joint.get", TARGET_ROOM, RIGHT_WATCH, handle_joint_get},
+
+    {"subscribe", TARGET_ROOM, RIGHT_WATCH, handle_subscribe},
+    {"unsubscribe", TARGET_ROOM, RIGHT_WATCH, handle_unsubscribe},
+
+    {"query.ray", TARGET_ROOM, RIGHT_WATCH, handle_query_ray},
+    {"query.point", TARGET_ROOM, RIGHT_WATCH, handle_query_point},
+    {"query.overlap", TARGET_ROOM, RIGHT_WATCH, handle_query_overlap},
+    {"query.sweep", TARGET_ROOM, RIGHT_WATCH, handle_query_sweep},
+    {"query.predict", TARGET_ROOM, RIGHT_WATCH, handle_query_predict},
+};
+
+const size_t METHOD_COUNT = COUNT_OF(METHODS);
+
+const Method REVIEW_VIEWS_METHOD = {"", TARGET_SERVER, RIGHT_NONE, handle_review_views};
+
+const Method *method_find(Bytes name) {
+    for (size_t i = 0; i < METHOD_COUNT; i++)
+        if (bytes_equal(name, METHODS[i].name))
+            return &METHODS[i];
+    return NULL;
+}
+
+static bool is_authenticated(Call *call) {
+    if (call->method && call->method->right == RIGHT_NONE)
+        return true;
+    if (!call->rights)
+        return error_set(&call->error, ERROR_UNAUTHENTICATED, "call hello with a token first");
+    return rights_check_time(call->rights, &call->shard->hub->host, &call->error);
+}
+
+static bool is_permitted(Call *call) {
+    const Method *method = call->method;
+    if (method->right == RIGHT_NONE || rights_are_unlimited(call->rights))
+        return true;
+    if (method->right == RIGHT_SECRET)
+        return error_set(&call->error, ERROR_DENIED, "%s needs the secret itself", method->name);
+    if (method_takes_room(method) && !rights_cover_room(call->rights, call->room_name.text))
+        return error_set(&call->error, ERROR_DENIED, "room: the token does not name \"%s\"",
+                         call->room_name.text);
+    return method->right == RIGHT_WATCH ||
+           allow_method(rights_allow(call->rights), method->name, &call->error);
+}
+
+bool method_run(Call *call) {
+    if (!is_authenticated(call) || call->error.code != ERROR_NONE || !is_permitted(call))
+        return false;
+    if (call->method->target == TARGET_ROOM) {
+        call->room = call_find_room(call);
+        if (!call->room)
+            return false;
+    }
+    return call->method->handle(call);
+}

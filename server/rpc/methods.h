@@ -1,0 +1,48 @@
+// The table of methods: where each call goes, who may make it, and what handles it.
+#pragma once
+
+#include "rpc/call.h"
+
+typedef enum Target {
+    TARGET_SESSION,     // the client's own session, and then any shard
+    TARGET_SERVER,      // any shard
+    TARGET_EVERY_SHARD, // each in turn, the last of which answers
+    TARGET_ROOM_NAME,   // the shard of a room that need not exist
+    TARGET_ROOM,
+} Target;
+
+// What a token must give. For a method that takes a room, it must name that room too. Those up to
+// RIGHT_WATCH change nothing that another client could see.
+typedef enum Right {
+    RIGHT_NONE,
+    RIGHT_WATCH,   // any valid token
+    RIGHT_ALLOWED, // its `allow` names the method
+    RIGHT_SECRET,  // no JWT will do
+} Right;
+
+// Reads and closes the call's arguments, then writes its result or starts a job. False, with the
+// call's error set, if it refuses.
+typedef bool Handler(Call *call);
+
+typedef struct Method {
+    const char *name;
+    Target target;
+    Right right;
+    Handler *handle;
+} Method;
+
+extern const Method METHODS[];
+extern const size_t METHOD_COUNT;
+
+// What a session calls by itself when its client's rights have changed.
+extern const Method REVIEW_VIEWS_METHOD;
+
+// NULL if there is none.
+const Method *method_find(Bytes name);
+
+static inline bool method_takes_room(const Method *method) {
+    return method->target == TARGET_ROOM_NAME || method->target == TARGET_ROOM;
+}
+
+// Checks the client's rights, finds the room, and runs the handler.
+bool method_run(Call *call);

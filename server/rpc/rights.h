@@ -1,0 +1,22 @@
+// What a client may do, as its token says. Rights never change, and threads may share them.
+#pragma once
+
+#include "room/host.h"
+#include "sim/allow.h"
+
+typedef struct Rights Rights;
+
+// Those of the secret's holder, and of everyone on a server without a secret.
+Rights *rights_unlimited(void);
+// The token is the secret itself, or a JWT signed with it. NULL on failure.
+Rights *rights_from_token(Bytes token, Bytes secret, double unix_seconds, Heap *heap, Error *error);
+// Both take NULL.
+Rights *rights_retain(Rights *rights);
+void rights_release(Rights *rights);
+
+bool rights_are_unlimited(const Rights *rights);
+// Fails with ERROR_UNAUTHENTICATED once they have expired.
+bool rights_check_time(const Rights *rights, const Host *host, Error *error);
+bool rights_cover_room(const Rights *rights, const char *room);
+// NULL if everything is allowed.
+const Allow *rights_allow(const Rights *rights);
