@@ -2,6 +2,12 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 # msgpack-c changed its name at version 6.
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(LLHTTP QUIET IMPORTED_TARGET libllhttp)
+find_library(WSLAY_LIBRARY wslay REQUIRED)
+find_package(Threads REQUIRED)
 
 set(backends plain)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
@@ -27,6 +33,7 @@ endfunction()
 # One library for each folder, linked to what that folder may use.
 function(ledge_module name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   add_library(ledge_${name} STATIC ${sources})
   target_include_directories(ledge_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(ledge_${name} PUBLIC ${ARGN})
@@ -40,3 +47,33 @@ ledge_module(dynamics ledge_world)
 ledge_kernels(dynamics)
 ledge_module(sim ledge_dynamics PkgConfig::MSGPACK ledge_framing)
 ledge_module(recording ledge_sim PkgConfig::ZSTD)
+ledge_module(room ledge_recording)
+ledge_module(rpc ledge_room PkgConfig::JANSSON PkgConfig::CRYPTO)
+target_compile_definitions(ledge_rpc PUBLIC LEDGE_VERSION="${PROJECT_VERSION}")
+
+ledge_module(net ledge_rpc PkgConfig::UV ${WSLAY_LIBRARY} Threads::Threads)
+target_compile_definitions(ledge_net PRIVATE _GNU_SOURCE)
+if(LLHTTP_FOUND)
+  target_compile_definitions(ledge_net PRIVATE LEDGE_HAS_LLHTTP)
+  target_link_libraries(ledge_net PRIVATE PkgConfig::LLHTTP)
+else()
+  find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
+  target_link_libraries(ledge_net PRIVATE ${HTTP_PARSER_LIBRARY})
+endif()
+
+# The files of viewer/ are built into the program, and served under --http.
+set(viewer ${CMAKE_CURRENT_SOURCE_DIR}/viewer)
+file(GLOB assets CONFIGURE_DEPENDS RELATIVE ${viewer}
+     ${viewer}/*.html ${viewer}/*.js ${viewer}/*.css ${viewer}/*.svg)
+list(TRANSFORM assets PREPEND ${viewer}/ OUTPUT_VARIABLE asset_paths)
+add_custom_command(
+  OUTPUT assets.c
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${viewer} "-DFILES=${assets}" -DOUTPUT=assets.c
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/net/embed_assets.cmake
+  DEPENDS net/embed_assets.cmake ${asset_paths}
+  VERBATIM)
+target_sources(ledge_net PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+
+ledge_module(cli ledge_net)
+add_executable(ledge cli/main.c)
+target_link_libraries(ledge PRIVATE ledge_cli)

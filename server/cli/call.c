@@ -1,0 +1,77 @@
+#include "cli/remote.h"
+#include "cli/saved_json.h"
+#include "cli/subcommands.h"
+
+#include <unistd.h>
+
+typedef struct CallSettings {
+    RemoteSettings remote;
+} CallSettings;
+
+static bool read_args(const char *operand, Output *args, Error *error) {
+    const char *path = operand + (operand[0] == '@');
+    bool is_file = path != operand || strcmp(operand, "-") == 0 ||
+                   (operand[0] != '{' && access(operand, F_OK) == 0);
+    Document document;
+    if (is_file ? !document_from_json_file(&document, path, args->heap, error)
+                : !document_from_saved_json(&document, bytes_of(operand), args->heap, error))
+        return is_file ? false : error_prefix(error, "JSON: ");
+    output_value(args, &document.value);
+    document_free(&document);
+    return !args->failed || error_out_of_memory(error);
+}
+
+static ExitStatus print_result(const Value *result, Heap *heap) {
+    Output line = {.heap = heap};
+    json_write(&line, result);
+    bool printed = print_line(&line);
+    output_free(&line);
+    return printed ? EXIT_OK : complain(EXIT_BAD_USAGE, "cannot write the result");
+}
+
+static ExitStatus make_call(const RemoteSettings *settings, const char *method,
+                            const Output *args) {
+    Remote remote;
+    Received reply;
+    Error error;
+    bool answered = remote_open(&remote, settings, args->heap, &error) &&
+                    remote_call(&remote, method, output_bytes(args), &reply, &error);
+    remote_close(&remote);
+    if (!answered)
+        return complain_of_remote(&error);
+    ExitStatus status = reply.refusal.code == ERROR_NONE ? print_result(reply.body, args->heap)
+                                                         : complain_of_remote(&reply.refusal);
+    document_free(&reply.document);
+    return status;
+}
+
+static ExitStatus run(void *context, Operands operands) {
+    const CallSettings *settings = context;
+    Output args = {.heap = &(Heap){0}};
+    Error error;
+    ExitStatus status = operands.count < 2 || read_args(operands.items[1], &args, &error)
+                            ? make_call(&settings->remote, operands.items[0], &args)
+                            : complain(EXIT_BAD_USAGE, "%s", error.message);
+    output_free(&args);
+    return status;
+}
+
+static const Option OPTIONS[] = {
+    REMOTE_OPTIONS(CallSettings),
+    {"timeout", OPTION_SECONDS, offsetof(CallSettings, remote.timeout_ns), "SECONDS", NULL,
+     "give up if the server is silent for this long", 0, 0},
+    {0},
+};
+
+const Subcommand CALL_SUBCOMMAND = {
+    .name = "call",
+    .operands = "METHOD [JSON | @FILE | -]",
+    .min_operands = 1,
+    .max_operands = 2,
+    .summary = "Make one call, and print its result as JSON.\n"
+               "The arguments may hold comments and trailing commas. Bytes are {\"" JSON_BYTES_KEY
+               "\": \"...\"}.",
+    .options = OPTIONS,
+    .settings_bytes = sizeof(CallSettings),
+    .run = run,
+};

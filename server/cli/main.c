@@ -1,0 +1,46 @@
+#include "base/array.h"
+#include "cli/subcommands.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const Subcommand *const SUBCOMMANDS[] = {
+    &SERVE_SUBCOMMAND,
+    &CALL_SUBCOMMAND,
+    &WATCH_SUBCOMMAND,
+};
+
+static void print_help(FILE *stream) {
+    fputs("Ledge is a deterministic 2D physics server.\n\n"
+          "Usage: ledge SUBCOMMAND [FLAGS] [ARGUMENTS]\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++)
+        fprintf(stream, "  %-9s %.*s\n", SUBCOMMANDS[i]->name,
+                (int)strcspn(SUBCOMMANDS[i]->summary, "\n"), SUBCOMMANDS[i]->summary);
+    fputs("\n'ledge SUBCOMMAND --help' lists its flags; 'ledge --version' prints the version.\n"
+          "Exit status: 0 success, 1 a check failed, 2 bad usage or unreadable input.\n",
+          stream);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_BAD_USAGE;
+    }
+    const char *name = argv[1];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_help(stdout);
+        return EXIT_OK;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("ledge " LEDGE_VERSION);
+        return EXIT_OK;
+    }
+    // A peer that has gone shows as a failed write instead.
+    signal(SIGPIPE, SIG_IGN);
+    for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++)
+        if (strcmp(name, SUBCOMMANDS[i]->name) == 0)
+            return subcommand_run(SUBCOMMANDS[i], (Operands){argv + 2, (size_t)argc - 2});
+    return complain(EXIT_BAD_USAGE, "unknown subcommand \"%s\"\nTry 'ledge --help'.", name);
+}

@@ -1,0 +1,69 @@
+// Subcommands and their flags, as tables. Every flag --some-name can also be set by the variable
+// LEDGE_SOME_NAME; the flag wins.
+#pragma once
+
+#include "sim/output.h"
+
+typedef enum ExitStatus {
+    EXIT_OK = 0,
+    EXIT_CHECK_FAILED = 1,
+    EXIT_BAD_USAGE = 2, // or unreadable input
+} ExitStatus;
+
+enum {
+    OPTION_LIST_BYTES = 2048,
+};
+
+// Each names the type of the field that it sets.
+typedef enum OptionKind {
+    OPTION_FLAG,    // bool
+    OPTION_TEXT,    // const char *
+    OPTION_LIST,    // char[OPTION_LIST_BYTES], comma-separated; repeating the flag adds to it
+    OPTION_CHOICE,  // an enum, counting the words of `value_name`, as in "text|json"
+    OPTION_COUNT,   // uint64_t
+    OPTION_BYTES,   // uint64_t, written with an optional K, M or G
+    OPTION_SECONDS, // int64_t, in nanoseconds
+    OPTION_BACKEND, // Backend
+} OptionKind;
+
+typedef struct Option {
+    const char *name; // NULL ends a table
+    OptionKind kind;
+    size_t offset; // of the field in the subcommand's settings
+    const char *value_name;
+    const char *fallback; // as a user would write it; NULL leaves the field as it is
+    const char *help;
+    uint64_t min, max; // of a count or of bytes; a `max` of 0 is none
+} Option;
+
+// For every subcommand that simulates.
+#define BACKEND_OPTION(Settings, field)                                                            \
+    {                                                                                              \
+        "backend", OPTION_BACKEND, offsetof(Settings, field), "NAME", "auto",                      \
+            "vector instructions: auto, plain, sse2, avx2 or neon", 0, 0                           \
+    }
+
+typedef struct Operands {
+    char **items;
+    size_t count;
+} Operands;
+
+typedef struct Subcommand {
+    const char *name;
+    const char *operands; // for the usage line, as in "METHOD [JSON]"
+    size_t min_operands, max_operands;
+    const char *summary;
+    const Option *options;
+    size_t settings_bytes; // the settings start zeroed
+    ExitStatus (*run)(void *settings, Operands operands);
+} Subcommand;
+
+// Reads the arguments that follow the subcommand's name, and runs it or prints its help.
+ExitStatus subcommand_run(const Subcommand *subcommand, Operands arguments);
+
+// Prints "ledge: " and the message to standard error, and returns `status`.
+ExitStatus complain(ExitStatus status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// Ends the line, and writes and flushes it to standard output. False if that or the line failed.
+bool print_line(Output *line);

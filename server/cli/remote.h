@@ -1,0 +1,65 @@
+// A small blocking client, for the subcommands that talk to a server.
+#pragma once
+
+#include "cli/options.h"
+#include "ledge_framing.h"
+#include "net/address.h"
+#include "rpc/json.h"
+
+typedef struct RemoteSettings {
+    const char *address;
+    const char *token, *secret_file; // with neither, LEDGE_SECRET is the token if it is set
+    int64_t timeout_ns;              // for each wait; 0 for none
+} RemoteSettings;
+
+#define REMOTE_OPTION(Settings, field, name, value_name, fallback, help)                           \
+    { name, OPTION_TEXT, offsetof(Settings, field), value_name, fallback, help, 0, 0 }
+
+// For settings that hold a RemoteSettings called `remote`.
+#define REMOTE_OPTIONS(Settings)                                                                   \
+    REMOTE_OPTION(Settings, remote.address, "connect", "HOST:PORT", DEFAULT_ADDRESS,               \
+                  "the server"),                                                                   \
+        REMOTE_OPTION(Settings, remote.token, "token", "TOKEN", NULL, "a token to present"),       \
+        REMOTE_OPTION(Settings, remote.secret_file, "secret-file", "FILE", NULL,                   \
+                      "present this file's contents, or else LEDGE_SECRET")
+
+// A reply or an event. Its parts last as long as its document.
+typedef struct Received {
+    Document document;
+    bool is_event;
+    Bytes method;      // of an event
+    const Value *body; // an event's map, or a reply's result
+    Error refusal;     // a reply's error; its code is ERROR_NONE if it has none
+} Received;
+
+// The event lasts until the handler returns.
+typedef void EventHandler(void *context, const Received *event);
+
+typedef struct Remote {
+    Heap *heap;
+    int fd;
+    int64_t timeout_ns;
+    uint32_t last_id;
+    LedgeFramer framer;
+    ARRAY(Document) arrived;
+    size_t taken; // of those
+    // Gets the events that come while a call waits for its reply. May be NULL.
+    EventHandler *on_event;
+    void *context;
+} Remote;
+
+// Connects, and presents the token if there is one. The remote must not move afterwards, and must
+// be closed after a failure too. Here and below, ERROR_UNAVAILABLE says that the connection failed.
+bool remote_open(Remote *remote, const RemoteSettings *settings, Heap *heap, Error *error);
+void remote_close(Remote *remote);
+
+// `args` is one encoded map, or empty. True if a reply came, even a refusal; then free its
+// document.
+bool remote_call(Remote *remote, const char *method, Bytes args, Received *reply, Error *error);
+// As remote_call, for when the result is of no interest and a refusal is a failure.
+bool remote_require(Remote *remote, const char *method, Bytes args, Error *error);
+// Waits for the next message; free its document. It fails on the server's last words.
+bool remote_receive(Remote *remote, Received *received, Error *error);
+
+// Reports a failed or refused call, and gives the status to exit with.
+ExitStatus complain_of_remote(const Error *error);

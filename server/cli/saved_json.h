@@ -1,0 +1,10 @@
+// JSON as people save it: in UTF-8 or UTF-16, with or without a byte order mark, with any line
+// ends, and with comments and trailing commas.
+#pragma once
+
+#include "rpc/json.h"
+
+// A mistake's message gives its line and column, and a failure leaves nothing to free.
+bool document_from_saved_json(Document *document, Bytes saved, Heap *heap, Error *error);
+// The same, for a file or "-", which the message names.
+bool document_from_json_file(Document *document, const char *path, Heap *heap, Error *error);

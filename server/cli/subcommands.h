@@ -1,0 +1,8 @@
+// The subcommands, one to a file.
+#pragma once
+
+#include "cli/options.h"
+
+extern const Subcommand SERVE_SUBCOMMAND;
+extern const Subcommand CALL_SUBCOMMAND;
+extern const Subcommand WATCH_SUBCOMMAND;

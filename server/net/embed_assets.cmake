@@ -1,0 +1,11 @@
+# Writes OUTPUT, a C file that holds FILES, which are relative to FOLDER, as assets.h describes.
+set(arrays "")
+set(rows "")
+foreach(name ${FILES})
+  string(MAKE_C_IDENTIFIER "file_${name}" identifier)
+  file(READ ${FOLDER}/${name} hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  string(APPEND arrays "static const unsigned char ${identifier}[] = {${bytes}0};\n")
+  string(APPEND rows "    {\"/${name}\", ${identifier}, sizeof ${identifier} - 1},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"net/assets.h\"\n${arrays}const Asset ASSETS[] = {\n${rows}    {0},\n};\n")

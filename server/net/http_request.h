@@ -1,0 +1,32 @@
+// The little of an HTTP request that the server needs, and whether it may be answered.
+#pragma once
+
+#include "sim/value.h"
+
+typedef enum HttpHeader {
+    HEADER_HOST,
+    HEADER_ORIGIN,
+    HEADER_UPGRADE,
+    HEADER_WEBSOCKET_KEY,
+    HEADER_WEBSOCKET_VERSION,
+    HEADER_COUNT,
+} HttpHeader;
+
+// It points into the bytes that it was read from.
+typedef struct HttpRequest {
+    bool is_get, is_head;
+    Bytes path;                  // without the query
+    Bytes headers[HEADER_COUNT]; // one that is absent has no start
+} HttpRequest;
+
+// Reads a request's whole head. False if it is malformed, or repeats one of those headers.
+bool http_request_read(HttpRequest *request, Bytes head);
+
+bool bytes_equal_any_case(Bytes a, Bytes b);
+
+// A page from elsewhere can reach a local server in two ways. It can just ask, and then its Origin
+// gives it away; or it can point its own name at this address, and then the Host does. Both lists
+// are comma-separated, and "*" in one allows everything.
+bool http_request_has_known_host(const HttpRequest *request, const char *hosts,
+                                 const char *origins);
+bool http_request_has_known_origin(const HttpRequest *request, const char *origins);

@@ -1,0 +1,136 @@
+#include "net/server.h"
+
+#include "net/acceptor.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+
+struct Server {
+    Site site;
+    uv_loop_t loop;
+    uv_signal_t signals[2];
+    uv_async_t interruption;
+    Acceptor tcp, http;
+    size_t workers_made, workers_started;
+    Worker workers[];
+};
+
+static void post_to_worker(void *server, size_t shard, Letter *letter) {
+    worker_post(&((Server *)server)->workers[shard], letter);
+}
+
+// The usual soft limit, 1,024, is far below the connections that we allow.
+static void raise_file_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static bool start_workers(Server *server, Error *error) {
+    Site *site = &server->site;
+    size_t count = site->hub.settings.shard_count;
+    for (size_t i = 0; i < count; i = ++server->workers_made)
+        if (!worker_init(&server->workers[i], site, &site->hub.shards[i], error))
+            return false;
+    for (size_t i = 0; i < count; i = ++server->workers_started)
+        if (!worker_start(&server->workers[i], error))
+            return false;
+    return true;
+}
+
+static bool start_listening(Server *server, Error *error) {
+    const ServerSettings *settings = &server->site.settings;
+    server->tcp = server->http = (Acceptor){.site = &server->site, .workers = server->workers};
+    server->tcp.protocol = &MSGPACK_PROTOCOL;
+    server->http.protocol = &HTTP_PROTOCOL;
+    return acceptor_open(&server->tcp, &server->loop, settings->listen, error) &&
+           (!settings->http || acceptor_open(&server->http, &server->loop, settings->http, error));
+}
+
+static void on_interruption(uv_async_t *interruption) {
+    uv_stop(interruption->loop);
+}
+
+static void on_signal(uv_signal_t *signal, int number __attribute__((unused))) {
+    uv_stop(signal->loop);
+}
+
+static bool start_watching(Server *server, Error *error) {
+    static const int numbers[COUNT_OF(server->signals)] = {SIGINT, SIGTERM};
+    int status = uv_async_init(&server->loop, &server->interruption, on_interruption);
+    for (size_t i = 0; status == 0 && i < COUNT_OF(numbers); i++) {
+        status = uv_signal_init(&server->loop, &server->signals[i]);
+        if (status == 0)
+            status = uv_signal_start(&server->signals[i], on_signal, numbers[i]);
+    }
+    return status == 0 ||
+           error_set(error, ERROR_UNAVAILABLE, "cannot watch for signals: %s", uv_strerror(status));
+}
+
+Server *server_start(const ServerSettings *settings, Error *error) {
+    raise_file_limit();
+    Server *server = calloc(1, sizeof *server + settings->hub.shard_count * sizeof(Worker));
+    if (!server || uv_loop_init(&server->loop) != 0) {
+        free(server);
+        error_write(error, ERROR_UNAVAILABLE, "cannot start an event loop");
+        return NULL;
+    }
+    Site *site = &server->site;
+    site->settings = *settings;
+    bool has_hub = hub_init(&site->hub, &settings->hub, system_host(&site->settings.log),
+                            (Post){server, post_to_worker}) ||
+                   error_out_of_memory(error);
+    if (has_hub && start_listening(server, error) && start_watching(server, error) &&
+        start_workers(server, error))
+        return server;
+    server_stop(server);
+    return NULL;
+}
+
+Peer server_address(const Server *server) {
+    return server->tcp.address;
+}
+
+Peer server_http_address(const Server *server) {
+    return server->http.address;
+}
+
+void server_run(Server *server) {
+    const Hub *hub = &server->site.hub;
+    host_log(&hub->host, LOG_INFO, "serving", "version", LEDGE_VERSION, "address",
+             server->tcp.address.text, "backend", backend_name(hub->settings.backend));
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    host_log(&hub->host, LOG_INFO, "stopping", "address", server->tcp.address.text);
+}
+
+void server_interrupt(Server *server) {
+    uv_async_send(&server->interruption);
+}
+
+// With the threads gone, this one runs what is left of the clients' calls for all of them.
+static void finish_calls(Server *server) {
+    for (bool had_work = true; had_work || atomic_load(&server->site.hub.session_count) > 0;) {
+        if (!had_work)
+            uv_sleep(1); // a job is waiting for some other thread
+        had_work = false;
+        for (size_t i = 0; i < server->workers_made; i++)
+            had_work |= worker_finish_some(&server->workers[i]);
+    }
+}
+
+void server_stop(Server *server) {
+    acceptor_close(&server->tcp);
+    acceptor_close(&server->http);
+    for (size_t i = 0; i < server->workers_made; i++)
+        worker_stop(&server->workers[i]);
+    for (size_t i = 0; i < server->workers_made; i++)
+        worker_join(&server->workers[i], i < server->workers_started);
+    finish_calls(server);
+    hub_free(&server->site.hub);
+    for (size_t i = 0; i < server->workers_made; i++)
+        worker_free(&server->workers[i]);
+    loop_dispose(&server->loop);
+    free(server);
+}

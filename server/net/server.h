@@ -1,0 +1,30 @@
+// The running server: one thread that accepts connections, and workers that do everything else.
+#pragma once
+
+#include "net/log.h"
+#include "rpc/session.h"
+
+typedef struct ServerSettings {
+    HubSettings hub;
+    LogSettings log;
+    const char *listen;
+    const char *http;                            // or NULL
+    bool insecure;                               // listen beyond loopback even without a secret
+    const char *allowed_origins, *allowed_hosts; // comma-separated
+    int64_t message_timeout_ns, keep_alive_ns;
+} ServerSettings;
+
+typedef struct Server Server;
+
+// Starts the workers and listens. NULL on failure.
+Server *server_start(const ServerSettings *settings, Error *error);
+// Where it really listens.
+Peer server_address(const Server *server);
+Peer server_http_address(const Server *server);
+
+// Accepts connections until SIGINT, SIGTERM or server_interrupt.
+void server_run(Server *server);
+// Any thread may call it, until server_stop.
+void server_interrupt(Server *server);
+// Closes every connection, finishes the calls that it has received, and frees everything.
+void server_stop(Server *server);
