@@ -78,17 +78,23 @@ static bool sweep_to(const Search *search, const Part *a, const Part *b, double 
     return convex_sweep(a, &search->path_a, b, &search->path_b, distance, hit);
 }
 
+// What only clips a ledge's very edge never gets deep into it, but must land all the same.
+static bool clips_edge(const Search *search, const Part *a, const Part *b, Hit *hit) {
+    return sweep_to(search, a, b, -touch_tolerance(a, b), hit) && sweep_to(search, a, b, 0, hit) &&
+           hit->fraction > 0;
+}
+
 // Parts that start apart are stopped where they first touch. Those that start together, or come
 // over a seam, have no such moment, and are stopped where they have sunk clearly deeper.
 static bool cross_parts(const Search *search, const Part *a, const Part *b, Hit *hit) {
+    bool on_ledge =
+        (world_flags(search->world, search->a) | world_flags(search->world, search->b)) & IS_LEDGE;
     Hit deep;
     if (!sweep_to(search, a, b, -search->margin, &deep))
-        return false;
+        return on_ledge && clips_edge(search, a, b, hit);
     double sunk =
         -convex_separation(a, path_pose(&search->path_a, 0), b, path_pose(&search->path_b, 0))
              .distance;
-    bool on_ledge =
-        (world_flags(search->world, search->a) | world_flags(search->world, search->b)) & IS_LEDGE;
     if (on_ledge && sunk > search->margin + search->slop)
         return false;
     if (sunk < -search->slop * 0x1p-6 && sweep_to(search, a, b, 0, hit)) {

@@ -1,6 +1,6 @@
 // What a joint constrains, as rows. A row is one coordinate of b relative to a: a distance along
 // some direction, or an angle. Each kind of joint locks some coordinates, and leaves at most one
-// for its spring and limits and one for its motor. Only this file knows the kinds apart.
+// for its spring and limits and one for its motor.
 #pragma once
 
 #include "world/joint.h"

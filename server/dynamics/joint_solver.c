@@ -49,7 +49,9 @@ static double end_arm_length(const JointEnd *end, Vec2 anchor, Inertia inertia) 
 
 static double joint_span(const JointSolver *solver) {
     const Joint *joint = solver->joint;
-    double length = joint->has_limits ? real_min(joint->length, fabs(joint->upper)) : joint->length;
+    double length = joint->kind == JOINT_DISTANCE ? joint->length : 0;
+    if (joint->has_limits)
+        length = real_min(length, fabs(joint->upper));
     return length + real_min(solver->a.size, solver->b.size) +
            end_arm_length(&solver->a, joint->anchor_a, solver->inertia_a) +
            end_arm_length(&solver->b, joint->anchor_b, solver->inertia_b);

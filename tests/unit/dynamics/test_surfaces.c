@@ -1,0 +1,181 @@
+// What bodies slide and stand on: floors with seams, ledges, and kinematic platforms.
+#include "dynamics/lab.h"
+
+enum {
+    BODY = 1,
+    GROUND,
+    PIECES = 40,
+};
+
+// Slides boxes, a ball and a capsule at several speeds over a floor from x = 0 to PIECES, at y = 0.
+static void check_sliding(Lab *lab) {
+    const Vec2 upright[] = {{0, -0.15}, {0, 0.15}};
+    const ShapeDef shapes[] = {box(0.5, 0.5), box(2.3, 0.5), ball(0.25), capsule(upright, 0.1)};
+    const double speeds[] = {0.7, -3.1, 6.1, -17, 33};
+    lab_gravity(lab, 4 * GRAVITY);
+    for (size_t i = 0; i < LENGTH_OF(shapes) * LENGTH_OF(speeds); i++) {
+        ShapeDef shape = shapes[i % LENGTH_OF(shapes)];
+        double speed = speeds[i / LENGTH_OF(shapes)];
+        lab_dynamic(lab, BODY, shape, .pos = {speed > 0 ? 2.4 : PIECES - 2.4, 0.25},
+                    .vel = {speed, 0}, .fixed_angle = shape.kind == SHAPE_CAPSULE);
+        for (int tick = 0; tick < lab_ticks_in(lab, 1); tick++) {
+            lab_tick(lab);
+            assert_near(lab_get(lab, BODY).vel.x, speed, 0.005 * fabs(speed));
+            assert_near(lab_get(lab, BODY).pos.y, 0.25, 0.01);
+        }
+        lab_remove(lab, BODY);
+    }
+}
+
+LAB_TEST(nothing_snags_on_boxes_side_by_side) {
+    for (uint32_t i = 0; i < PIECES; i++)
+        lab_static(lab, GROUND + i, box(1, 1), .pos = {i + 0.5, -0.5});
+    check_sliding(lab);
+}
+
+LAB_TEST(nothing_snags_on_tiles) {
+    char tiles[2 * PIECES];
+    for (size_t i = 0; i < sizeof tiles; i++)
+        tiles[i] = '#';
+    ShapeDef map = {
+        .kind = SHAPE_TILES, .tiles = tiles, .count = 2, .columns = PIECES, .size = {1, 1}};
+    lab_static(lab, GROUND, map, .pos = {0, -2});
+    check_sliding(lab);
+}
+
+LAB_TEST(nothing_snags_on_a_chain) {
+    Vec2 points[PIECES + 1];
+    for (int i = 0; i <= PIECES; i++)
+        points[i] = (Vec2){i, 0};
+    lab_static(lab, GROUND, shape_through(SHAPE_CHAIN, points), .pos = {0, 0});
+    check_sliding(lab);
+}
+
+// Teeth underneath force cuts that reach the top, between its corners a hair out of line.
+LAB_TEST(nothing_snags_on_a_concave_polygon) {
+    Vec2 points[PIECES + 1 + PIECES / 2 + 1];
+    for (int i = 0; i <= PIECES; i++)
+        points[i] = (Vec2){i, i % 2 ? -2 : -0.5};
+    for (int i = 0; i <= PIECES / 2; i++)
+        points[PIECES + 1 + i] = (Vec2){PIECES - 2 * i, i % 2 * -1e-5};
+    lab_static(lab, GROUND, shape_through(SHAPE_POLYGON, points), .pos = {0, 0});
+    check_sliding(lab);
+}
+
+LAB_TEST(a_real_step_still_stops_a_box) {
+    lab_gravity(lab, GRAVITY);
+    lab_static(lab, GROUND, box(4, 1), .pos = {-2, -0.5});
+    lab_static(lab, GROUND + 1, box(4, 1), .pos = {2, -0.4});
+    lab_dynamic(lab, BODY, box(1, 1), .pos = {-2, 0.5}, .vel = {2, 0}, .fixed_angle = true);
+    lab_run(lab, 2);
+    assert_vec_near(lab_get(lab, BODY).pos, -0.5, 0.5, 0.02);
+}
+
+static void add_ledge(Lab *lab, SpriteType type, double rising_speed) {
+    Thing ledge = {.pos = {0, -0.1}, .vel = {0, rising_speed}, .one_way = {0, 1}};
+    lab_add(lab, GROUND, type, box(4, 0.2), ledge);
+}
+
+LAB_TEST(a_ledge_lets_a_body_up_and_then_holds_it) {
+    lab_gravity(lab, GRAVITY);
+    add_ledge(lab, SPRITE_STATIC, 0);
+    lab_dynamic(lab, BODY, box(1, 1), .pos = {0, -2}, .vel = {0, 9});
+    lab_run(lab, 0.8);
+    assert_near(lab_get(lab, BODY).vel.y, 1, 1e-3);
+    assert_int_equal(lab->begins[BODY], 0);
+    lab_run(lab, 2);
+    assert_vec_near(lab_get(lab, BODY).pos, 0, 0.5, 0.01);
+}
+
+LAB_TEST(a_body_that_gets_only_partly_through_a_ledge_falls_back) {
+    lab_gravity(lab, GRAVITY);
+    add_ledge(lab, SPRITE_STATIC, 0);
+    lab_dynamic(lab, BODY, box(1, 1), .pos = {0, -2}, .vel = {0, 6.7});
+    lab_run(lab, 2);
+    assert_near(lab_get(lab, BODY).vel.y, 6.7 - 2 * GRAVITY, 1e-3);
+    assert_int_equal(lab->begins[BODY], 0);
+}
+
+LAB_TEST(a_ledge_is_no_wall) {
+    add_ledge(lab, SPRITE_STATIC, 0);
+    lab_dynamic(lab, BODY, box(1, 1), .pos = {-4, 0.2}, .vel = {4, 0});
+    lab_run(lab, 2);
+    assert_vec_near(lab_get(lab, BODY).pos, 4, 0.2, 1e-4);
+}
+
+LAB_TEST(a_ledge_holds_at_its_very_edge_at_any_speed) {
+    const double speeds[] = {0, 5, 40, 3000};
+    lab_gravity(lab, GRAVITY);
+    add_ledge(lab, SPRITE_STATIC, 0);
+    for (size_t i = 0; i < LENGTH_OF(speeds); i++) {
+        lab_dynamic(lab, BODY, box(1, 1), .pos = {2.499, 2}, .vel = {0, -speeds[i]},
+                    .fixed_angle = true);
+        lab_run(lab, 2);
+        assert_vec_near(lab_get(lab, BODY).pos, 2.499, 0.5, 0.01);
+        lab_remove(lab, BODY);
+    }
+}
+
+LAB_TEST(a_rising_ledge_picks_a_body_up) {
+    const double speeds[] = {1, 8, 200};
+    lab_gravity(lab, GRAVITY);
+    for (size_t i = 0; i < LENGTH_OF(speeds); i++) {
+        add_ledge(lab, SPRITE_KINEMATIC, speeds[i]);
+        lab_dynamic(lab, BODY, box(1, 1), .pos = {0, 2});
+        lab_run(lab, 2);
+        assert_vec_near(lab_get(lab, BODY).pos, 0, 2 * speeds[i] + 0.5, 0.02);
+        lab_remove(lab, BODY);
+        lab_remove(lab, GROUND);
+    }
+}
+
+LAB_TEST(a_kinematic_sprite_pushes_and_is_not_pushed) {
+    lab_gravity(lab, GRAVITY);
+    lab_floor(lab, GROUND + 1, 0.6);
+    lab_kinematic(lab, GROUND, box(1, 1), .pos = {-2, 0.6}, .vel = {2, 0});
+    lab_dynamic(lab, BODY, box(1, 1), .pos = {0, 0.5}, .density = 1000, .friction = 0.6);
+    lab_run(lab, 3);
+    assert_vec_near(lab_get(lab, GROUND).pos, 4, 0.6, 1e-6);
+    assert_vec_near(lab_get(lab, BODY).pos, 5, 0.5, 0.02);
+}
+
+LAB_TEST(a_platform_carries_its_load) {
+    lab_gravity(lab, GRAVITY);
+    lab_kinematic(lab, GROUND, box(6, 1), .pos = {0, -0.5}, .vel = {2, 1}, .friction = 0.6);
+    lab_dynamic(lab, BODY, box(1, 1), .pos = {0, 0.5}, .vel = {0, 1}, .friction = 0.6);
+    lab_run(lab, 3);
+    double slip = 2 * 2 / (2 * 0.6 * GRAVITY);
+    assert_vec_near(lab_get(lab, BODY).vel, 2, 1, 1e-3);
+    assert_vec_near(lab_get(lab, BODY).pos, 6 - slip, 3.5, 0.02);
+    assert_int_equal(lab->begins[BODY], 1);
+}
+
+LAB_TEST(a_platform_that_is_sent_from_place_to_place_carries_its_load) {
+    lab_gravity(lab, GRAVITY);
+    lab_kinematic(lab, GROUND, box(6, 1), .pos = {0, -0.5}, .friction = 0.6);
+    lab_dynamic(lab, BODY, box(1, 1), .pos = {0, 0.5}, .vel = {2, 0}, .friction = 0.6);
+    for (int tick = 1; tick <= lab_ticks_in(lab, 3); tick++) {
+        lab_send_to(lab, GROUND, (Vec2){2 * tick / lab->setting.rate, -0.5});
+        lab_tick(lab);
+    }
+    assert_vec_near(lab_get(lab, BODY).pos, 6, 0.5, 0.02);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_EVERY_SETTING(nothing_snags_on_boxes_side_by_side),
+        IN_EVERY_SETTING(nothing_snags_on_tiles),
+        IN_EVERY_SETTING(nothing_snags_on_a_chain),
+        IN_EVERY_SETTING(nothing_snags_on_a_concave_polygon),
+        IN_EVERY_SETTING(a_real_step_still_stops_a_box),
+        IN_EVERY_SETTING(a_ledge_lets_a_body_up_and_then_holds_it),
+        IN_EVERY_SETTING(a_body_that_gets_only_partly_through_a_ledge_falls_back),
+        IN_EVERY_SETTING(a_ledge_is_no_wall),
+        IN_EVERY_SETTING(a_ledge_holds_at_its_very_edge_at_any_speed),
+        IN_EVERY_SETTING(a_rising_ledge_picks_a_body_up),
+        IN_EVERY_SETTING(a_kinematic_sprite_pushes_and_is_not_pushed),
+        IN_EVERY_SETTING(a_platform_carries_its_load),
+        IN_EVERY_SETTING(a_platform_that_is_sent_from_place_to_place_carries_its_load),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
