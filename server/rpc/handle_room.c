@@ -14,7 +14,10 @@ bool handle_room_create(Call *call) {
     args_vec(args, "gravity", &settings.gravity);
     args_bool(args, "sleep", &settings.sleep);
     args_bool(args, "paused", &paused);
-    args_u32(args, "history", (Range){0, LIMIT_HISTORY_TICKS}, &history_ticks);
+    if (args_u32(args, "history", RANGE(0, UINT32_MAX), &history_ticks) &&
+        history_ticks > LIMIT_HISTORY_TICKS)
+        return error_set(&call->error, ERROR_LIMIT, "history: a room keeps at most %d ticks",
+                         LIMIT_HISTORY_TICKS);
     if (!args_close(args) || !shard_can_open_room(call->shard, &call->room_name, &call->error))
         return false;
     Sim *sim = sim_create(&hub->room_heap, settings, hub->settings.backend);
