@@ -206,6 +206,7 @@ Hello = TypedDict("Hello", {
     "protocol": Required[int],
     "rules": Required[int],
     "limits": Required[Any],
+    "methods": Required[Sequence[str]],
 }, total=False)
 
 # The last finished tick.

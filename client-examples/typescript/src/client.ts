@@ -31,7 +31,7 @@ export class Client {
   readonly #listeners = new Map<string, Set<(body: never) => void>>();
   #announceClosed?: (reason: ConnectionError) => void;
   #ended?: ConnectionError;
-  #lastError?: ErrorEvent;
+  #farewell = "";
   #lastId = 0;
 
   constructor(transport: Transport) {
@@ -85,7 +85,6 @@ export class Client {
   /** For transports: takes one decoded message. */
   receive(decoded: unknown): void {
     const message = decoded as Incoming;
-    this.#lastError = undefined;
     if (message[0] === RESPONSE) {
       const [, id, error, result] = message;
       const pending = this.#pending.get(id);
@@ -100,9 +99,7 @@ export class Client {
   /** For transports: ends the connection and fails every call that is still waiting. */
   disconnect(reason: string): void {
     if (this.#ended) return;
-    // An `error` event just before the end says why the server hung up.
-    const cause = this.#lastError ? `: ${this.#lastError.message}` : "";
-    this.#ended = new ConnectionError(reason + cause);
+    this.#ended = new ConnectionError(reason + this.#farewell);
     this.#transport.close();
     for (const pending of this.#pending.values()) pending.reject(this.#ended);
     this.#pending.clear();
@@ -110,14 +107,16 @@ export class Client {
   }
 
   #dispatch(topic: string, body: unknown): void {
-    if (topic === "error") this.#lastError = body as ErrorEvent;
+    // An error that names no method says why the server will hang up.
+    const error = body as ErrorEvent;
+    if (topic === "error" && !error.method) this.#farewell = `: ${error.message}`;
     for (const listener of [...(this.#listeners.get(topic) ?? [])]) {
       try {
         listener(body as never);
-      } catch (error) {
+      } catch (thrown) {
         // Reported as any uncaught error is, without passing for a broken connection.
         queueMicrotask(() => {
-          throw error;
+          throw thrown;
         });
       }
     }

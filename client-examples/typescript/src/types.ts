@@ -201,6 +201,7 @@ export interface Hello {
   protocol: number;
   rules: number;
   limits: unknown;
+  methods: string[];
 }
 
 /** The last finished tick. */

@@ -17,11 +17,9 @@ export async function connectWebSocket(
   socket.binaryType = "arraybuffer";
   const client = new Client(socket);
   const decoder = createDecoder();
-  socket.onmessage = ({ data }: MessageEvent<ArrayBuffer | string>) => {
+  socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => {
     try {
-      // The server answers in the kind of frame that it last read, and in JSON before any.
-      const messages = typeof data === "string" ? [JSON.parse(data)] : decoder.decodeMulti(data);
-      for (const message of messages) client.receive(message);
+      client.receive(decoder.decode(data));
     } catch (error) {
       client.disconnect(`the server sent something that is not a message (${String(error)})`);
     }
