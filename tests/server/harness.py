@@ -23,9 +23,9 @@ class Server(ledge.Server):
     """A server whose end is checked: a clean exit unless it was killed, and no sanitizer report."""
 
     def __init__(self, *flags, **popen):
-        super().__init__(*map(str, flags), program=PROGRAM, **popen)
         self.clients = []
         self.killed = False
+        super().__init__(*map(str, flags), program=PROGRAM, **popen)
 
     def connect(self, token=None):
         self.clients.append(super().connect(token))

@@ -1,0 +1,61 @@
+"""Both client packages install outside the checkout, with no network, and drive a server."""
+import os
+import shutil
+import sys
+
+from harness import ROOT, run
+
+EXAMPLES = ROOT / "client-examples"
+TYPESCRIPT = EXAMPLES / "typescript"
+
+PYTHON_TEST = """
+import pathlib, sys
+import ledge
+
+def test_installed(ledge_room):
+    assert ledge.__file__.startswith(sys.prefix)
+    assert pathlib.Path(ledge.__file__).with_name("py.typed").exists()
+    assert ledge_room.clock_step(ticks=3)["tick"] == 3
+"""
+
+TYPESCRIPT_PROGRAM = """
+import { connectWebSocket, type Room } from "ledge-client";
+import { connect, startServer } from "ledge-client/node";
+
+const server = await startServer();
+const room: Room = (await connect({ port: server.port })).room("a");
+await room.call("room.create", { paused: true });
+const tick: number = (await room.call("clock.step", { ticks: 3 })).tick;
+// @ts-expect-error: there is no such argument
+await room.call("clock.step", { tocks: 3 }).catch((error) => console.log(error.code));
+console.log(tick, typeof connectWebSocket);
+await server.stop();
+"""
+
+
+def test_the_python_package(tmp_path):
+    outside = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": ""}}
+    source = shutil.copytree(EXAMPLES / "python", tmp_path / "source")
+    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "env", **outside)
+    python = tmp_path / "env/bin/python"
+    run(python, "-m", "pip", "install", "--no-index", "--no-build-isolation", source, **outside)
+    shutil.rmtree(source)
+    (tmp_path / "test_installed.py").write_text(PYTHON_TEST)
+    assert "1 passed" in run(python, "-m", "pytest", **outside).stdout
+
+
+def test_the_typescript_package(tmp_path):
+    # With no registry to ask, the one dependency is packed from the checkout's own copy.
+    dependency = shutil.copytree(TYPESCRIPT / "node_modules/@msgpack/msgpack", tmp_path / "msgpack")
+    offline = ["--offline", "--ignore-scripts", "--cache", tmp_path / "cache"]
+    run("npm", "pack", *offline, TYPESCRIPT, dependency, cwd=tmp_path)
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    run("npm", "install", *offline, "--no-audit", *tmp_path.glob("*.tgz"), cwd=tmp_path)
+    (tmp_path / "main.ts").write_text(TYPESCRIPT_PROGRAM)
+    run(TYPESCRIPT / "node_modules/.bin/tsc", "--strict", "--module", "nodenext",
+        "--skipDefaultLibCheck", "main.ts", cwd=tmp_path)
+    assert run("node", "main.js", cwd=tmp_path).stdout == "3\n3 function\n"
+
+
+def test_the_lock_file_names_no_registry():
+    assert '"resolved"' not in (TYPESCRIPT / "package-lock.json").read_text()

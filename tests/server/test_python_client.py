@@ -1,0 +1,107 @@
+"""The Python client's own behaviour. Every other test here also goes through it."""
+import asyncio
+import os
+
+import ledge
+import pytest
+from harness import ball, refused
+
+SECRET = "a secret that is long enough for any server"
+
+
+def test_methods_take_keywords_and_respell_reserved_words(client):
+    room = client.room("a")
+    room.create(paused=True)
+    room.sprite_set(sprites=[ball(1, 5, 0)])
+    room.subscribe(topic="clock", as_="mine")
+    assert room.query_ray(from_=(0, 0), to=(8, 0))["hits"][0]["fraction"] == 0.5
+    assert room.take("clock")[0]["as"] == "mine"
+    assert [state["room"] for state in client.room_list()["rooms"]] == ["a"]
+
+
+def test_results_can_be_collected_in_any_order(room):
+    sent = [room.client.send("clock.step", {"room": room.name}) for _ in range(3)]
+    assert [room.client.result(number)["tick"] for number in reversed(sent)] == [3, 2, 1]
+
+
+def test_waiting_for_an_event_can_time_out_and_go_on(client):
+    with pytest.raises(TimeoutError):
+        client.next_event(timeout=0.01)
+    client.notify("no.such")
+    assert client.next_event().body["code"] == ledge.Code.UNKNOWN_METHOD
+
+
+def test_a_hang_up_says_why(client):
+    client.socket.sendall(b"\xc1")
+    with pytest.raises(ConnectionError, match="closed the connection: .*MessagePack"):
+        client.result(1)
+
+
+def test_data_with_keys_that_no_dict_can_hold_arrives_as_pairs(room):
+    room.set(ball(1, 0, 0, data={(1, 2): 3}))
+    assert room.get(1)["data"] == [([1, 2], 3)]
+
+
+def test_a_server_that_cannot_start_says_why():
+    with pytest.raises(RuntimeError, match="--no-such-flag"):
+        ledge.Server("--no-such-flag")
+    with pytest.raises(FileNotFoundError, match="set LEDGE"):
+        ledge.Server(program="no-such-program")
+
+
+def test_both_clients_present_a_token(start_server):
+    async def list_rooms(token):
+        async with await ledge.AsyncClient.connect(port=server.port, token=token) as client:
+            return await client.room_list()
+
+    server = start_server(env={**os.environ, "LEDGE_SECRET": SECRET})
+    refused(16, server.connect, "wrong")
+    refused(16, asyncio.run, list_rooms("wrong"))
+    assert server.connect(SECRET).room_list() == asyncio.run(list_rooms(SECRET)) == {"rooms": []}
+
+
+def run_in_async_room(server, body):
+    async def main():
+        async with await ledge.AsyncClient.connect(port=server.port) as client:
+            await client.room("a").create(paused=True)
+            await asyncio.wait_for(body(client.room("a")), 60)
+
+    asyncio.run(main())
+
+
+def test_tasks_share_an_async_client(server):
+    async def body(room):
+        await room.subscribe(topic="clock", every=50)
+        assert (await room.client.next_event()).body["full"]
+        event, *steps = await asyncio.gather(
+            room.client.next_event(), *(room.clock_step() for _ in range(50)))
+        assert [step["tick"] for step in steps] == list(range(1, 51)) and event.body["tick"] == 50
+        with pytest.raises(ledge.LedgeError, match=r"scale.*\(code 3\)"):
+            await room.clock_scale(scale=0)
+        await room.client.notify("clock.scale", {"room": "a", "scale": 2})
+        await room.clock_get()
+        assert [clock["scale"] for clock in room.take("clock")] == [2]
+
+    run_in_async_room(server, body)
+
+
+def test_a_cancelled_call_leaves_the_async_client_usable(server):
+    async def body(room):
+        step = asyncio.create_task(room.clock_step())
+        await asyncio.sleep(0)
+        step.cancel()
+        assert (await room.clock_step())["tick"] == 2
+
+    run_in_async_room(server, body)
+
+
+def test_a_lost_connection_wakes_whoever_waits(server):
+    async def body(room):
+        waiting = asyncio.create_task(room.client.next_event())
+        await asyncio.sleep(0)
+        server.kill()
+        for attempt in (room.clock_get(), waiting, room.clock_get()):
+            with pytest.raises(ConnectionError):
+                await attempt
+
+    run_in_async_room(server, body)
