@@ -31,13 +31,9 @@ typedef struct Journey {
     double done, leg; // the shares of its own move before the present slide, and in it
 } Journey;
 
-static double height_along(const Shape *shape, Vec2 up) {
-    Box bounds = shape_turned_bounds(shape, (Rot){up.x, -up.y});
-    return bounds.max.x - bounds.min.x;
-}
-
 Walker walker_default(const Shape *shape, Vec2 up) {
-    double step = vec_is_zero(up) ? 0 : STEP_SHARE * height_along(shape, vec_unit(up));
+    Box upright = shape_bounds_along(shape, vec_unit(up));
+    double step = STEP_SHARE * (upright.max.x - upright.min.x);
     return (Walker){.up = up, .max_slope = PI / 4, .step = step, .snap = step};
 }
 
@@ -47,6 +43,11 @@ static void advance(Walking *self, Vec2 shift, double fraction) {
 
 static Vec2 without(Vec2 v, Vec2 unit) {
     return vec_add_scaled(v, unit, -vec_dot(v, unit));
+}
+
+// Where up is not along an axis, a level move rises or falls a little by rounding.
+static bool rises(const Walking *self, Vec2 move) {
+    return vec_dot(move, self->up) > TOUCH_SHARE * vec_length(move);
 }
 
 static WalkHit *find_hit(Walk *walk, Slot slot) {
@@ -71,6 +72,12 @@ static bool go(Walking *self, Vec2 shift, WalkHit *hit) {
     return stopped;
 }
 
+// Returns the share of the shift that it went.
+static double go_as_far_as(Walking *self, Vec2 shift) {
+    WalkHit hit;
+    return go(self, shift, &hit) ? hit.hit.fraction : 1;
+}
+
 // Moves down on to the ground if there is any within `depth`.
 static bool settle(Walking *self, double depth, WalkHit *hit, Vec2 *normal) {
     Walking lowered = *self;
@@ -84,12 +91,11 @@ static bool settle(Walking *self, double depth, WalkHit *hit, Vec2 *normal) {
 // Up, across and down again. Returns the share of `across` that it gained, or 0 if it stays.
 static double step_over(Walking *self, Vec2 across) {
     Walking climber = *self;
-    WalkHit hit;
-    double rise =
-        self->step * (go(&climber, vec_scale(self->up, self->step), &hit) ? hit.hit.fraction : 1);
-    double gained = go(&climber, across, &hit) ? hit.hit.fraction : 1;
+    double rise = self->step * go_as_far_as(&climber, vec_scale(self->up, self->step));
+    double gained = go_as_far_as(&climber, across);
     if (gained * vec_length(across) <= self->tolerance)
         return 0;
+    WalkHit hit;
     Vec2 normal;
     if (go(&climber, vec_scale(self->up, -rise), &hit) &&
         (!walking_footing(&climber, &hit, &normal) ||
@@ -143,10 +149,10 @@ static void turn_aside(Journey *journey, Slide *slide, const WalkHit *hit) {
         return;
     }
     Vec2 top;
-    bool on_corner = walking_footing(self, hit, &top) && vec_dot(wish, self->up) <= 0;
+    bool on_corner = walking_footing(self, hit, &top) && !rises(self, wish);
     journey->grounded |= on_corner;
-    bool may_step = journey->grounded && self->step > 0 && vec_dot(wish, self->up) <= 0 &&
-                    vec_dot(across, normal) < 0;
+    bool may_step =
+        journey->grounded && self->step > 0 && !rises(self, wish) && vec_dot(across, normal) < 0;
     double gained = may_step ? step_over(self, across) : 0;
     if (gained > 0) {
         note_stalls(journey, slide, (Vec2){0, 0});
@@ -229,7 +235,7 @@ static void walk_upright(Journey *journey, Vec2 by, bool had_ground) {
     Walking *self = &journey->self;
     WalkHit hit;
     Vec2 normal;
-    bool snaps = vec_dot(by, self->up) <= 0 && !self->drop;
+    bool snaps = !rises(self, by) && !self->drop;
     journey->grounded = had_ground || touches_ground(*self);
     double length = vec_length(without(by, self->up));
     double stride = STEP_SHARE * box_extent(self->shape->bounds);
@@ -253,9 +259,8 @@ static void walk_upright(Journey *journey, Vec2 by, bool had_ground) {
 static Vec2 sink_a_little(const Walking *self, Vec2 by) {
     Walking standing = *self;
     standing.drop = false;
-    double rise = vec_dot(by, self->up);
     double least = CONTACT_RANGE * self->tolerance;
-    if (rise > 0 || rise < -least || !touches_ground(standing))
+    if (rises(self, by) || vec_dot(by, self->up) < -least || !touches_ground(standing))
         return by;
     return vec_add_scaled(by, self->up, -least);
 }

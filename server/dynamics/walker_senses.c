@@ -36,10 +36,7 @@ Walking walking_start(World *world, Slot slot, bool drop) {
                        .exempt = NO_SLOT};
     double steepest = real_min(traits->walker.max_slope, PI / 2);
     walking.slope_cosine = real_max(rot_of(steepest).cos - SLOPE_SLACK, STEEPEST_COSINE);
-    if (!vec_is_zero(walking.up)) {
-        Vec2 up = rot_undo(walking.pose.rot, walking.up);
-        walking.sole = -shape_turned_bounds(walking.shape, (Rot){up.x, -up.y}).min.x;
-    }
+    walking.sole = -shape_bounds_along(walking.shape, rot_undo(walking.pose.rot, walking.up)).min.x;
     return walking;
 }
 

@@ -21,6 +21,12 @@ typedef struct Walking {
     Slot exempt; // nor does this sprite
 } Walking;
 
+// The shape's box in a frame whose x lies along the unit vector. Empty if that is zero.
+static inline Box shape_bounds_along(const Shape *shape, Vec2 direction) {
+    return vec_is_zero(direction) ? (Box){0}
+                                  : shape_turned_bounds(shape, (Rot){direction.x, -direction.y});
+}
+
 Walking walking_start(World *world, Slot slot, bool drop);
 
 // The first solid that stops a move from where it is.

@@ -8,7 +8,8 @@
 #define TOUCH_SHARE 0x1p-20
 
 // Of equally short ways out, the one nearest to this direction wins: -y, then -x, +x, +y.
-#define TIE_DIRECTION ((Vec2){-0.3125, -0.9375})
+// Its slope is no simple fraction, or two moves on a grid could be equally near to it.
+#define TIE_DIRECTION ((Vec2){-320 / 1024.0, -973 / 1024.0})
 
 // Ways out are equally short if they differ by less than this share of the touch tolerance.
 #define TIE_SHARE 0x1p-4

@@ -19,6 +19,8 @@ typedef struct Spot {
 } Spot;
 
 static double distance_to(const Part *part, Vec2 point) {
+    if (part->count == 1)
+        return vec_length(vec_sub(point, part->points[0])) - part->radius;
     const Part dot = {.points = &(Vec2){0, 0}, .count = 1};
     return convex_gap(&dot, (Pose){point, ROT_NONE}, part, POSE_ORIGIN).distance;
 }
@@ -62,13 +64,27 @@ static bool place_spot(void *context, uint32_t number, const Part *part) {
     if (!spot->deep && distance <= spot->tolerance && part->count > 2) {
         spot->on_edge = true;
         for (uint32_t edge = 0; edge < part->count && !spot->on_outline; edge++)
-            spot->on_outline = shape_is_convex(spot->shape) || edge_is_outline(spot, part, edge);
+            spot->on_outline = edge_is_outline(spot, part, edge);
     }
     return !spot->deep;
 }
 
+static bool convex_contains(const Part *part, Vec2 point, double tolerance) {
+    if (part->count <= 2)
+        return distance_to(part, point) < -tolerance;
+    double height = -INFINITY;
+    for (uint32_t i = 0; i < part->count; i++)
+        height = real_max(height, vec_dot(part->normals[i], vec_sub(point, part->points[i])));
+    return height < -tolerance;
+}
+
 bool shape_contains(const Shape *shape, Pose pose, Vec2 point) {
-    Spot spot = {shape, pose_undo(pose, point), .tolerance = shape_point_tolerance(shape)};
+    Vec2 local = pose_undo(pose, point);
+    if (vec_dot(local, local) >= shape->reach * shape->reach)
+        return false;
+    if (shape_is_convex(shape))
+        return convex_contains(&shape->convex, local, shape_point_tolerance(shape));
+    Spot spot = {shape, local, .tolerance = shape_point_tolerance(shape)};
     visit_around(&spot, place_spot);
     return spot.deep || (spot.on_edge && !spot.on_outline);
 }

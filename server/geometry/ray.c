@@ -46,21 +46,28 @@ static Sides part_sides(const Part *part, const Ray *ray) {
     return (Sides){sides.low - part->radius, sides.high + part->radius};
 }
 
+// No branch asks which way an edge faces, because that would be mispredicted half of the time.
 static bool enter_polygon(const Part *part, const Ray *ray, Entry *entry) {
     double deep_from = 0;
     double deep_to = ray->length;
-    entry->distance = -INFINITY;
+    double latest = -INFINITY;
+    uint32_t entered = 0;
     for (uint32_t i = 0; i < part->count; i++) {
         double room = vec_dot(part->normals[i], vec_sub(part->points[i], ray->from));
         double rate = vec_dot(part->normals[i], ray->direction);
-        if (rate > 0) {
-            deep_to = real_min(deep_to, (room - ray->tolerance) / rate);
-        } else if (rate < 0) {
-            deep_from = real_max(deep_from, (room - ray->tolerance) / rate);
-            if (room / rate > entry->distance)
-                *entry = (Entry){room / rate, part->normals[i]};
-        }
+        if (rate == 0)
+            continue;
+        // Clamping to this puts an edge that the ray leaves out of the running for its entry,
+        // and the other way round.
+        double limit = copysign(INFINITY, -rate);
+        double deep = (room - ray->tolerance) / rate;
+        double touch = real_min(room / rate, limit);
+        deep_from = real_max(real_min(deep, limit), deep_from);
+        deep_to = real_min(real_max(deep, limit), deep_to);
+        entered = touch > latest ? i : entered;
+        latest = real_max(touch, latest);
     }
+    *entry = (Entry){latest, part->normals[entered]};
     return deep_from < deep_to;
 }
 

@@ -22,12 +22,12 @@ static inline double shape_point_tolerance(const Shape *shape) {
     return TOUCH_SHARE * real_clamp(shape->thickness, 0x1p-16 * extent, extent);
 }
 
-// Whether the ray may come within `reach` of a point.
-static inline bool ray_passes(const Ray *ray, Vec2 point, double reach) {
+// Whether the ray, up to a fraction of it, may come within `reach` of a point.
+static inline bool ray_passes(const Ray *ray, double fraction, Vec2 point, double reach) {
     Vec2 arm = vec_sub(point, ray->from);
     double along = vec_dot(arm, ray->direction);
     return fabs(vec_cross(ray->direction, arm)) <= reach && along >= -reach &&
-           along <= ray->length + reach;
+           along <= fraction * ray->length + reach;
 }
 
 // Where the ray first enters or crosses the shape. One that starts inside hits at fraction 0, with

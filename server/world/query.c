@@ -2,8 +2,22 @@
 
 #include "geometry/ray.h"
 #include "world/nearby.h"
+#include "world/records.h"
 
+#include <float.h>
 #include <stdlib.h>
+
+enum {
+    CACHE_LINE_BYTES = 64,
+    SMALL_SHAPE_BYTES = 448, // a shape with eight corners, which follow it in memory
+};
+
+// What a sweep or an overlap asks with.
+typedef struct Placed {
+    const Shape *shape;
+    Pose pose;
+    Path path;
+} Placed;
 
 typedef struct Query Query;
 
@@ -16,12 +30,11 @@ struct Query {
     QueryHits *hits;
     QueryTest *test;
     QueryCast cast;
+    union {
+        const Ray *ray; // a point is its start
+        const Placed *placed;
+    };
     bool out_of_memory;
-
-    Ray ray;            // of a ray; a point is its start
-    const Shape *shape; // of a sweep or an overlap
-    Pose pose;
-    Path path;
 };
 
 static bool is_listed(const uint32_t *ids, size_t count, uint32_t id) {
@@ -63,18 +76,36 @@ static void offer(Query *query, const QuerySprite *sprite) {
 static bool offer_slot(void *context, Slot slot) {
     Query *query = context;
     const QueryOverlay *overlay = query->filter->overlay;
-    const Traits *traits = world_traits(query->world, slot);
-    QuerySprite sprite = {world_id(query->world, slot), traits->layer, traits->shape,
-                          world_pose(query->world, slot), traits->one_way};
+    const Sprites *sprites = &query->world->sprites;
+    const Presence *presence = &sprites->presence[slot];
+    QuerySprite sprite = {presence->id, .shape = sprites->traits[slot].shape, sprites->pose[slot]};
+    if (presence->flags & IS_LEDGE)
+        sprite.one_way = sprites->traits[slot].one_way;
+    // Waiting for memory is most of a query's time, so wait for all of the shape at once.
+    for (size_t offset = 0; offset < SMALL_SHAPE_BYTES; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)sprite.shape + offset);
     if (!overlay || !is_listed(overlay->hidden, overlay->hidden_count, sprite.id))
         offer(query, &sprite);
     return !query->out_of_memory;
 }
 
-static double offer_slot_on_the_way(void *context, Slot slot) {
-    Query *query = context;
-    offer_slot(query, slot);
+static double fraction_wanted(const Query *query) {
     return query->cast.all || query->hits->count == 0 ? 1 : query->hits->items[0].hit.fraction;
+}
+
+static double offer_slot_to_sweep(void *query, Slot slot) {
+    offer_slot(query, slot);
+    return fraction_wanted(query);
+}
+
+static double offer_slot_to_ray(void *context, Slot slot) {
+    Query *query = context;
+    const Sprites *sprites = &query->world->sprites;
+    __builtin_prefetch(&sprites->traits[slot].shape);
+    double reach = sprites->presence[slot].reach * (1 + FLT_EPSILON);
+    if (ray_passes(query->ray, fraction_wanted(query), sprites->pose[slot].pos, reach))
+        offer_slot(query, slot);
+    return fraction_wanted(query);
 }
 
 static void offer_overlay(Query *query, Box box) {
@@ -101,26 +132,22 @@ static bool search_box(Query *query, Box box) {
     return finish(query, compare_ids);
 }
 
-static bool search_way(Query *query, Box box, Vec2 shift) {
+static bool search_way(Query *query, Box box, Vec2 shift, NearbyCastVisitor *visit) {
     query->hits->count = 0;
-    nearby_cast(query->world, box, shift, query->filter->mask, offer_slot_on_the_way, query);
+    nearby_cast(query->world, box, shift, query->filter->mask, visit, query);
     offer_overlay(query, box_swept(box, shift));
     return finish(query, compare_fractions);
 }
 
 static bool test_point(const Query *query, const QuerySprite *sprite, QueryHit *hit) {
-    hit->hit = (Hit){.point = query->ray.from};
-    return shape_contains(sprite->shape, sprite->pose, query->ray.from);
+    hit->hit = (Hit){.point = query->ray->from};
+    return shape_contains(sprite->shape, sprite->pose, query->ray->from);
 }
 
 static bool test_ray(const Query *query, const QuerySprite *sprite, QueryHit *hit) {
-    Ray ray = query->ray;
-    double reach = sprite->shape->reach;
-    if (!ray_passes(&ray, sprite->pose.pos, reach))
-        return false;
+    Ray ray = *query->ray;
     ray.facing = ledge_facing(sprite->one_way, sprite->pose.rot);
-    Vec2 arm = vec_sub(ray.from, sprite->pose.pos);
-    if (vec_dot(arm, arm) < reach * reach && test_point(query, sprite, hit)) {
+    if (test_point(query, sprite, hit)) {
         hit->hit.normal = vec_sub((Vec2){0, 0}, ray.direction);
         if (query->cast.inside || vec_is_zero(ray.facing))
             return query->cast.inside;
@@ -129,46 +156,48 @@ static bool test_ray(const Query *query, const QuerySprite *sprite, QueryHit *hi
 }
 
 static bool test_overlap(const Query *query, const QuerySprite *sprite, QueryHit *hit) {
-    return shapes_mtv(query->shape, query->pose, sprite->shape, sprite->pose, &hit->overlap);
+    const Placed *own = query->placed;
+    return shapes_mtv(own->shape, own->pose, sprite->shape, sprite->pose, &hit->overlap);
 }
 
 static bool test_sweep(const Query *query, const QuerySprite *sprite, QueryHit *hit) {
+    const Placed *own = query->placed;
     Vec2 facing = ledge_facing(sprite->one_way, sprite->pose.rot);
     Overlap overlap;
     if (query->cast.inside &&
-        shapes_mtv(query->shape, query->pose, sprite->shape, sprite->pose, &overlap)) {
+        shapes_mtv(own->shape, own->pose, sprite->shape, sprite->pose, &overlap)) {
         hit->hit = (Hit){0, overlap.normal, overlap.points[0]};
         return true;
     }
     if (!query->cast.inside && vec_is_zero(facing) &&
-        shapes_overlap(query->shape, query->pose, sprite->shape, sprite->pose))
+        shapes_overlap(own->shape, own->pose, sprite->shape, sprite->pose))
         return false;
     Path still = {.start = sprite->pose.pos, .angle = rot_angle(sprite->pose.rot)};
-    return shapes_sweep_ledge(query->shape, &query->path, sprite->shape, &still, facing, &hit->hit);
+    return shapes_sweep_ledge(own->shape, &own->path, sprite->shape, &still, facing, &hit->hit);
 }
 
 bool query_ray(World *world, const QueryFilter *filter, Vec2 from, Vec2 to, QueryCast cast,
                QueryHits *hits) {
     Vec2 shift = vec_sub(to, from);
-    Query query = {world, filter, hits, test_ray, cast, .ray = ray_of(from, shift)};
-    return search_way(&query, (Box){from, from}, shift);
+    Ray ray = ray_of(from, shift);
+    Query query = {world, filter, hits, test_ray, cast, .ray = &ray};
+    return search_way(&query, (Box){from, from}, shift, offer_slot_to_ray);
 }
 
 bool query_sweep(World *world, const QueryFilter *filter, const Shape *shape, Vec2 pos,
                  double angle, Vec2 by, QueryCast cast, QueryHits *hits) {
-    Query query = {world, filter, hits, test_sweep, cast, .shape = shape};
-    query.pose = pose_of(pos, angle);
-    query.path = path_straight(pos, angle, by);
-    return search_way(&query, box_placed(shape->bounds, query.pose), by);
+    Placed placed = {shape, pose_of(pos, angle), path_straight(pos, angle, by)};
+    Query query = {world, filter, hits, test_sweep, cast, .placed = &placed};
+    return search_way(&query, box_placed(shape->bounds, placed.pose), by, offer_slot_to_sweep);
 }
 
 bool query_point(World *world, const QueryFilter *filter, Vec2 point, QueryHits *hits) {
-    Query query = {world, filter, hits, test_point, .ray = {.from = point}};
+    Query query = {world, filter, hits, test_point, .ray = &(Ray){.from = point}};
     return search_box(&query, (Box){point, point});
 }
 
 bool query_overlap(World *world, const QueryFilter *filter, const Shape *shape, Pose pose,
                    QueryHits *hits) {
-    Query query = {world, filter, hits, test_overlap, .shape = shape, .pose = pose};
+    Query query = {world, filter, hits, test_overlap, .placed = &(Placed){shape, .pose = pose}};
     return search_box(&query, box_placed(shape->bounds, pose));
 }

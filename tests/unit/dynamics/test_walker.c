@@ -4,6 +4,7 @@
 #include "geometry/overlap.h"
 #include "support/check.h"
 #include "support/random.h"
+#include "support/shapes.h"
 
 enum {
     HERO = 1,
@@ -11,11 +12,6 @@ enum {
 
 #define UP ((Vec2){0, -1})
 #define EXACT 1e-9
-
-#define POINTS_DEF(kind_, ...)                                                                     \
-    ((ShapeDef){.kind = (kind_),                                                                   \
-                .count = sizeof((Vec2[]){__VA_ARGS__}) / sizeof(Vec2),                             \
-                .points = (Vec2[]){__VA_ARGS__}})
 
 #define assert_at(want_x, want_y)                                                                  \
     do {                                                                                           \
@@ -355,6 +351,51 @@ TEST(a_moving_wall_pushes_it_but_adds_nothing_to_its_pace) {
     assert_at(585, 0);
 }
 
+TEST(it_walks_alike_whichever_way_is_up_and_far_from_the_origin) {
+    for (int turn = 0; turn < 24; turn++) {
+        reset_world();
+        double angle = turn * PI / 12;
+        Pose frame = pose_of((Vec2){turn % 2 * 9e8, turn * 1e3}, angle);
+        add_block(2, -100, 20, 0, 10);
+        add_block(3, 20, 40, 0, 10);
+        add(4, POINTS_DEF(SHAPE_POLYGON, {40, 0}, {40, -3}, {60, -3}, {70, -13}, {90, -13},
+                          {90, -50}, {99, -50}, {99, 0}));
+        add_hero(0, 0, UP);
+        for (uint32_t id = HERO; id <= 4; id++) {
+            Sprite sprite = get(id);
+            sprite.pos = frame.pos;
+            sprite.angle = angle;
+            sprite.traits.walker.up = rot_apply(frame.rot, sprite.traits.walker.up);
+            put(sprite);
+        }
+        for (int i = 0; i < 120; i++)
+            assert_true(
+                ground_of(obey((WalkOrder){.by = rot_apply(frame.rot, (Vec2){1, i / 4 % 2})})));
+        assert_near(pose_undo(frame, get(HERO).pos).x, 86, 1e-4);
+        assert_near(pose_undo(frame, get(HERO).pos).y, -13, 1e-4);
+    }
+}
+
+TEST(it_pushes_a_dynamic_crate_and_can_stand_on_it) {
+    reset_world();
+    assert_true(world_set_gravity(world, (Vec2){0, 600}, &(Error){0}));
+    add_block(2, -1000, 1000, 0, 10);
+    Sprite crate = add_block(3, 10, 40, -10, 0);
+    crate.traits.type = SPRITE_DYNAMIC;
+    put(crate);
+    add_hero(0, 0, UP);
+    set_velocity(HERO, 60, 60);
+    run(120);
+    assert_near(get(HERO).pos.x, 120, 12);
+    assert_near(get(HERO).pos.y, 0, EXACT);
+    assert_near(get(3).pos.x + 10, get(HERO).pos.x + 4, 1.5);
+    add_hero(get(3).pos.x + 25, -30, UP);
+    set_velocity(HERO, 0, 60);
+    run(120);
+    assert_int_equal(get(HERO).ground, 3);
+    assert_near(get(HERO).pos.y, -10, 0.2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_slides_along_a_wall_into_a_corner),
@@ -367,6 +408,8 @@ int main(void) {
         cmocka_unit_test(it_passes_sensors_and_other_layers),
         cmocka_unit_test(it_leaves_an_overlap_that_it_starts_in),
         cmocka_unit_test(it_never_ends_in_a_solid_and_creation_order_does_not_matter),
+        cmocka_unit_test(it_walks_alike_whichever_way_is_up_and_far_from_the_origin),
+        cmocka_unit_test(it_pushes_a_dynamic_crate_and_can_stand_on_it),
         cmocka_unit_test(it_rides_a_platform_in_any_direction),
         cmocka_unit_test(it_stays_on_a_tilting_ledge),
         cmocka_unit_test(a_rising_ledge_picks_it_up),

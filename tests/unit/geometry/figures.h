@@ -3,6 +3,7 @@
 
 #include "geometry/sweep.h"
 #include "support/random.h"
+#include "support/shapes.h"
 
 enum {
     FIGURE_MAX_POINTS = 16,
@@ -31,10 +32,6 @@ Shape *make_circle(double radius);
 Shape *make_rect(double left, double top, double width, double height);
 Shape *make_segment(Vec2 from, Vec2 to);
 Shape *make_tiles(const char *tiles, uint32_t columns, double size);
-#define POINTS_DEF(kind_, ...)                                                                     \
-    ((ShapeDef){.kind = (kind_),                                                                   \
-                .count = sizeof((Vec2[]){__VA_ARGS__}) / sizeof(Vec2),                             \
-                .points = (Vec2[]){__VA_ARGS__}})
 
 // The same draws give the same figure at any scale; at scale 1 it is about 20 across.
 void figure_random_convex(Figure *figure, Random *random, double scale);
