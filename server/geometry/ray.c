@@ -6,8 +6,10 @@
 #include "geometry/part.h"
 
 enum {
-    // A pinch is followed along at most this many lines that lie end to end on the ray.
+    // A pinch is followed along at most this many lines that lie end to end on the ray,
+    // and looked for among at most this many parts.
     MAX_PINCH_HOPS = 16,
+    MAX_PINCH_PARTS = 1024,
     // In tolerances: how far to either side of a hit on a corner its normal is looked for, and
     // how far before and after it.
     PROBE_ASIDE = 16,
@@ -144,6 +146,7 @@ typedef struct Pinch {
     Graze graze;
     double onward;   // how far lines on the ray carry the graze
     double distance; // where the pinch starts
+    int parts_seen;
 } Pinch;
 
 static bool pinch_with(void *context, uint32_t number, const Part *part) {
@@ -151,6 +154,8 @@ static bool pinch_with(void *context, uint32_t number, const Part *part) {
     Pinch *pinch = context;
     const Ray *ray = pinch->ray;
     Graze other;
+    if (pinch->parts_seen++ >= MAX_PINCH_PARTS)
+        return false;
     if (!part_grazes(part, ray, &other))
         return true;
     double from = real_max(other.from, pinch->graze.from);

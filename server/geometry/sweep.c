@@ -10,6 +10,9 @@
 // Two normals belong to the same stretch of surface if their cosine is above this.
 #define SAME_SURFACE_COSINE 0.9999
 
+// The most bare lines whose ends one sweep traces, each of which is a search of its own.
+#define MAX_LINE_TRACES 4096
+
 // A hit is looked at again this many touch tolerances deep, or less if it only grazes.
 #define PROBE_TOLERANCES 16
 #define GRAZING_SINE 0x1p-4
@@ -103,6 +106,7 @@ typedef struct Sweep {
     double tolerance;
     double overlap_fraction; // when the first overlap found so far begins
     uint32_t line_a, line_b; // the parts whose ends were last tried
+    int line_traces;
     bool found;
     Hit hit;
 } Sweep;
@@ -176,7 +180,8 @@ static void sweep_line_ends(Sweep *sweep, const Part *line, bool line_is_a) {
     const Path *own = line_is_a ? sweep->path_a : sweep->path_b;
     const Path *other = line_is_a ? sweep->path_b : sweep->path_a;
     Vec2 shift = vec_sub(own->shift, other->shift);
-    if (fabs(vec_dot(rot_apply(rot_of(own->angle), line->normals[0]), shift)) > sweep->tolerance)
+    if (fabs(vec_dot(rot_apply(rot_of(own->angle), line->normals[0]), shift)) > sweep->tolerance ||
+        sweep->line_traces++ >= MAX_LINE_TRACES)
         return;
     for (int end = 0; end < 2; end++) {
         Ray ray = ray_of(pose_apply(path_pose(own, 0), line->points[end]), shift);

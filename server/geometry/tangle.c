@@ -10,6 +10,8 @@ enum {
     PAIR_WORK = 8,
     // In tolerances: enough to be clearly an overlap.
     PINCHED_RADIUS = 4,
+    // Each is a search of its own, and two fans of lines can touch in millions of pairs.
+    MAX_PINCH_TESTS = 4096,
 };
 
 typedef struct Prober {
@@ -17,7 +19,7 @@ typedef struct Prober {
     Pose pose_a;
     SnagVisitor *visit;
     void *context;
-    int snags_wanted, snag_count;
+    int snags_wanted, snag_count, pinch_tests;
 } Prober;
 
 Tangle tangle_of(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b) {
@@ -88,7 +90,8 @@ static bool probe_pair(void *context, uint32_t number_a, const Part *a, uint32_t
     Snag snag = {number_a, number_b, *a, .b = *b};
     PartStore store;
     measure_snag(prober, &snag);
-    if (fabs(snag.depth) <= tangle->tolerance && widen_pinched_line(prober, &snag, &store))
+    if (fabs(snag.depth) <= tangle->tolerance && (part_is_line(a) || part_is_line(b)) &&
+        prober->pinch_tests++ < MAX_PINCH_TESTS && widen_pinched_line(prober, &snag, &store))
         measure_snag(prober, &snag);
     if (snag.depth > tangle->tolerance) {
         prober->snag_count++;
@@ -116,5 +119,6 @@ bool tangle_holds(Tangle *tangle) {
 }
 
 Probe tangle_probe(Tangle *tangle, Vec2 offset, SnagVisitor *visit, void *context) {
-    return run_probe(&(Prober){tangle, {offset, tangle->pose_a.rot}, visit, context, MAX_SNAGS, 0});
+    return run_probe(
+        &(Prober){tangle, {offset, tangle->pose_a.rot}, visit, context, .snags_wanted = MAX_SNAGS});
 }
