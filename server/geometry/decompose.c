@@ -104,12 +104,12 @@ static void take_out(Mesh *mesh, uint32_t edge) {
 static bool merge(Heap *heap, Mesh *mesh) {
     KeyedArray diagonals = {0};
     KeyedArray spare = {0};
-    bool ready = array_reserve(heap, &diagonals, mesh->corner_count);
+    bool ready = true;
     for (uint32_t edge = 0; ready && edge < mesh->edge_count; edge++) {
         if (mesh->edges[edge].twin > edge)
             continue;
         Vec2 span = vec_sub(start_of(mesh, edge), start_of(mesh, mesh->edges[edge].twin));
-        diagonals.items[diagonals.count++] = (Keyed){~word_of_real(vec_dot(span, span)), edge, 0};
+        ready = array_push(heap, &diagonals, (Keyed){~word_of_real(vec_dot(span, span)), edge, 0});
     }
     ready = ready && keyed_sort(heap, &diagonals, &spare);
     for (size_t i = 0; ready && i < diagonals.count; i++) {
