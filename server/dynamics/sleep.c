@@ -13,6 +13,14 @@
 // With neither gravity nor damping a slow drift would never end, so it must be slower still.
 #define REST_ADRIFT_SIZES_PER_S 0x1p-12
 
+// Nothing stops a ball that rocks in a hollow, and it would keep a whole pile awake. So where an
+// island has this many bodies at rest for each one that is not,
+#define RESTING_PER_STRAGGLER 8
+// those that move at less than this many times their speed of rest
+#define STRAGGLER_SPEED 24.0
+// are damped at this rate. Whatever is really falling or being pushed goes on.
+#define STRAGGLER_DAMPING_PER_S 4.0
+
 // Union-find over slots. Only the slots that a link names are ever set or read.
 typedef struct Islands {
     World *world;
@@ -154,18 +162,31 @@ static double rest_speed(const World *world, Slot slot, double gravity) {
     return (!is_plain && traits->damping > 0 ? REST_SIZES_PER_S : REST_ADRIFT_SIZES_PER_S) * size;
 }
 
-static bool is_at_rest(const World *world, const Move *move, double gravity) {
+static bool is_slower(const World *world, const Move *move, double speed) {
     const Sprites *sprites = &world->sprites;
     const Motion *motion = &sprites->motion[move->slot];
     // A ball that spins on the spot is not at rest, though its outline is.
     double radius =
         real_max(sprites->matter[move->slot].turn_radius, sprites->matter[move->slot].size / 2);
-    double slack = rest_speed(world, move->slot, gravity) - fabs(motion->spin) * radius;
+    double slack = speed - fabs(motion->spin) * radius;
     // Being pushed out of an overlap is motion without velocity.
     Vec2 shift =
         vec_scale(vec_sub(sprites->pose[move->slot].pos, move->pose.pos), world->settings.rate);
     return slack > 0 &&
            real_max(vec_dot(motion->vel, motion->vel), vec_dot(shift, shift)) < slack * slack;
+}
+
+// A body that is wedged under a great load can rock back and forth with every tick.
+static bool quivers(const World *world, const Move *move) {
+    const Motion *motion = &world->sprites.motion[move->slot];
+    double radius = world->sprites.matter[move->slot].size / 2;
+    double turning = motion->spin * move->motion.spin * radius * radius;
+    return vec_dot(motion->vel, move->motion.vel) + turning < 0;
+}
+
+static bool is_at_rest(const World *world, const Move *move, double gravity) {
+    double speed = rest_speed(world, move->slot, gravity);
+    return is_slower(world, move, quivers(world, move) ? STRAGGLER_SPEED * speed : speed);
 }
 
 static bool count_rest(World *world, uint16_t enough) {
@@ -188,22 +209,54 @@ static void put_to_sleep(Sprites *sprites, Slot slot) {
     sprites_set_asleep(sprites, slot, true);
 }
 
+static void damp_if_slow(World *world, const Move *move) {
+    double gravity = vec_length(world->settings.gravity);
+    if ((world_flags(world, move->slot) & MARK_STIRRED) ||
+        !is_slower(world, move, STRAGGLER_SPEED * rest_speed(world, move->slot, gravity)))
+        return;
+    Motion *motion = &world->sprites.motion[move->slot];
+    double keep = 1 / (1 + STRAGGLER_DAMPING_PER_S / world->settings.rate);
+    motion->vel = vec_scale(motion->vel, keep);
+    motion->spin *= keep;
+}
+
+typedef struct Census {
+    uint32_t resting, stragglers;
+} Census;
+
 bool sleep_settle(World *world) {
     Islands islands = {.world = world, .members = IS_DYNAMIC | IS_MOVING};
-    if (!take_arrays(&islands))
+    Census *by_root;
+    if (!take_arrays(&islands) ||
+        !arena_array(world->heap, &world->arena, by_root, world->sprites.capacity))
         return false;
     uint16_t enough = (uint16_t)(ceil(REST_BEFORE_SLEEP_S * world->settings.rate) + 1);
     if (!count_rest(world, enough))
         return true;
-    const Move *moves = world->moves.all.items;
-    for (size_t i = 0; i < world->moves.all.count; i++) {
-        stand_alone(&islands, moves[i].slot);
-        islands.restless[moves[i].slot] = world->sprites.status[moves[i].slot].rest_ticks < enough;
+    const Move *first = world->moves.all.items;
+    const Move *end = first + world->moves.all.count;
+    for (const Move *move = first; move < end; move++) {
+        stand_alone(&islands, move->slot);
+        by_root[move->slot] = (Census){0};
     }
     visit_links(&islands, join_ends);
-    for (size_t i = 0; i < world->moves.all.count; i++)
-        if (is_member(&islands, moves[i].slot) &&
-            !islands.restless[root_of(&islands, moves[i].slot)])
-            put_to_sleep(&world->sprites, moves[i].slot);
+    for (const Move *move = first; move < end; move++) {
+        if (!is_member(&islands, move->slot))
+            continue;
+        Census *census = &by_root[root_of(&islands, move->slot)];
+        bool rests = world->sprites.status[move->slot].rest_ticks >= enough;
+        census->resting += rests;
+        census->stragglers += !rests;
+    }
+    for (const Move *move = first; move < end; move++) {
+        if (!is_member(&islands, move->slot) || islands.restless[root_of(&islands, move->slot)])
+            continue;
+        Census census = by_root[root_of(&islands, move->slot)];
+        if (census.stragglers == 0)
+            put_to_sleep(&world->sprites, move->slot);
+        else if (census.resting >= RESTING_PER_STRAGGLER * census.stragglers &&
+                 world->sprites.status[move->slot].rest_ticks < enough)
+            damp_if_slow(world, move);
+    }
     return true;
 }

@@ -179,6 +179,29 @@ LAB_TEST(a_body_under_faint_gravity_does_not_doze_off_in_the_air) {
     assert_near(lab_get(lab, TOP).vel.y, -0.05, 1e-4);
 }
 
+// A weighted ball rocks on a loose plank, beside some crates.
+static void rock_among_crates(Lab *lab, uint32_t crates) {
+    const ShapeChild parts[] = {{ball(0.5), {0, 0}, 0}, {box(0.4, 0.4), {0, -0.2}, 0}};
+    lab_gravity(lab, GRAVITY);
+    lab_floor(lab, FLOOR, 0.6);
+    lab_dynamic(lab, BOTTOM, box(40, 1), .pos = {0, 0.5}, .friction = 0.6);
+    lab_dynamic(lab, TOP, ((ShapeDef){.kind = SHAPE_COMPOUND, .children = parts, .count = 2}),
+                .pos = {-5, 1.5}, .angle = 0.5, .friction = 0.6);
+    for (uint32_t i = 0; i < crates; i++)
+        lab_dynamic(lab, 100 + i, box(1, 1), .pos = {1.5 * i, 1.5}, .friction = 0.6);
+    lab_run(lab, 15);
+}
+
+LAB_TEST(a_rocking_ball_does_not_keep_a_heap_awake) {
+    rock_among_crates(lab, 10);
+    assert_true(lab_asleep(lab, BOTTOM));
+}
+
+LAB_TEST(a_rocking_ball_in_small_company_keeps_rocking) {
+    rock_among_crates(lab, 2);
+    assert_false(lab_asleep(lab, TOP));
+}
+
 TEST(nothing_sleeps_where_sleep_is_off) {
     Lab *lab = lab_open((Setting){.rate = 60, .unit = 1}, false);
     lab_dynamic(lab, TOP, ball(1), .pos = {0, 0});
@@ -207,6 +230,8 @@ int main(void) {
         WITH_SLEEP(a_moving_hook_wakes_what_hangs_from_it),
         WITH_SLEEP(a_new_motor_wakes_its_body_and_keeps_it_awake),
         WITH_SLEEP(a_body_under_faint_gravity_does_not_doze_off_in_the_air),
+        WITH_SLEEP(a_rocking_ball_does_not_keep_a_heap_awake),
+        WITH_SLEEP(a_rocking_ball_in_small_company_keeps_rocking),
         cmocka_unit_test(nothing_sleeps_where_sleep_is_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
