@@ -1,0 +1,21 @@
+# Builds on any Debian or Ubuntu image. The result holds only the program and its libraries.
+ARG BASE=debian:bookworm-slim
+
+FROM ${BASE} AS build
+WORKDIR /source
+COPY . .
+RUN ./dev build
+RUN mkdir -p /image/usr/bin /empty \
+    && strip -o /image/usr/bin/ledge build/ledge \
+    && ldd build/ledge | grep -o '/[^ ]*' | xargs cp --dereference --parents -t /image
+
+FROM scratch
+COPY --from=build /image /
+COPY --from=build --chown=65532:65532 /empty /data
+USER 65532:65532
+ENV PATH=/usr/bin LEDGE_LISTEN=0.0.0.0:7531 LEDGE_DATA=/data
+VOLUME /data
+EXPOSE 7531
+HEALTHCHECK --interval=10s --timeout=5s CMD ["ledge", "call", "hello"]
+ENTRYPOINT ["ledge"]
+CMD ["serve"]
