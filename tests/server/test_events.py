@@ -124,8 +124,9 @@ def test_a_client_that_applies_sprites_events_ends_equal_to_sprite_get(server, c
         if rng.random() < 0.3:
             room.call("sprite.remove", ids=[number])
         if rng.random() < 0.7:
+            kind, walks = rng.choice([("dynamic", False), ("kinematic", False), ("kinematic", {})])
             room.set(ball(number, rng.uniform(-9, 9), 0, rng.choice([1, 2]),
-                          type=rng.choice(["dynamic", "kinematic"]),
+                          type=kind, walker=walks,
                           data=rng.choice([None, False, tick]), max_speed=rng.choice([False, 50])))
         room.step()
         if tick % every == 0:

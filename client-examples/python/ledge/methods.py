@@ -236,11 +236,11 @@ class RoomMethods:
         every: int | None = None,
         hz: float | None = None,
         as_: str | None = None,
-        area: t.Rect | None = None,
-        follow: int | None = None,
+        area: t.Rect | Literal[False] | None = None,
+        follow: int | Literal[False] | None = None,
         range: float | None = None,
-        ids: Sequence[int] | None = None,
-        phases: Sequence[t.Phase] | None = None,
+        ids: Sequence[int, False] | None = None,
+        phases: Sequence[t.Phase, False] | None = None,
         packed: bool | None = None,
     ) -> t.Done:
         """Opens or replaces a view of a room."""

@@ -5,7 +5,7 @@ from .packed import unpack_sprites
 from .types import Sprite, SpritesEvent
 
 # An event says `false` when one of these is cleared, and a whole sprite then leaves it out.
-_CLEARABLE = ("to", "to_angle", "walker", "one_way", "max_speed", "data")
+_CLEARABLE = ("walker", "one_way", "max_speed", "data")
 
 
 class SpriteMirror(dict[int, Sprite]):
@@ -22,3 +22,5 @@ class SpriteMirror(dict[int, Sprite]):
             for field in _CLEARABLE:
                 if sprite.get(field) is False:
                     del sprite[field]
+            if "walker" not in sprite:
+                sprite.pop("ground", None)

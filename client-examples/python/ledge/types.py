@@ -11,7 +11,7 @@ Vec: TypeAlias = Sequence[float]
 # [left, top, width, height]
 Rect: TypeAlias = Sequence[float]
 
-# MessagePack bin; base64 text in JSON.
+# MessagePack bin; in JSON, {"$base64": text}.
 Bytes: TypeAlias = bytes
 
 # [code, message]
@@ -280,10 +280,10 @@ Prediction = TypedDict("Prediction", {
 # Whether two shapes overlap, and how.
 Collision = TypedDict("Collision", {
     "hit": Required[bool],
-    "mtv": Vec,
-    "normal": Vec,
-    "depth": float,
-    "points": Sequence[Vec],
+    "mtv": Required[Vec],
+    "normal": Required[Vec],
+    "depth": Required[float],
+    "points": Required[Sequence[Vec]],
     "approx": bool,
 }, total=False)
 
@@ -366,7 +366,8 @@ ClosedEvent = TypedDict("ClosedEvent", {
 ErrorEvent = TypedDict("ErrorEvent", {
     "room": str,
     "tick": int,
-    "method": str | None,
+    "timer": str,
+    "method": Required[str | None],
     "code": Required[int],
     "message": Required[str],
 }, total=False)

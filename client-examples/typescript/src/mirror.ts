@@ -2,7 +2,7 @@ import { unpackSprites } from "./packed.js";
 import type { Sprite, SpritesEvent } from "./types.js";
 
 // An event says `false` when one of these is cleared, and a whole sprite then leaves it out.
-const CLEARABLE = ["to", "to_angle", "walker", "one_way", "max_speed", "data"] as const;
+const CLEARABLE = ["walker", "one_way", "max_speed", "data"] as const;
 
 /** A local copy of what a `sprites` view shows, by id. Give `apply` every event of that view. */
 export class SpriteMirror extends Map<number, Sprite> {
@@ -14,6 +14,7 @@ export class SpriteMirror extends Map<number, Sprite> {
       for (const field of CLEARABLE) {
         if (sprite[field] === false) Reflect.deleteProperty(sprite, field);
       }
+      if (!sprite.walker) delete sprite.ground;
       this.set(sprite.id, sprite);
     }
   }

@@ -6,7 +6,7 @@ export type Vec = [number, number];
 /** [left, top, width, height] */
 export type Rect = [number, number, number, number];
 
-/** MessagePack bin; base64 text in JSON. */
+/** MessagePack bin; in JSON, {"$base64": text}. */
 export type Bytes = Uint8Array;
 
 /** [code, message] */
@@ -275,10 +275,10 @@ export interface Prediction {
 /** Whether two shapes overlap, and how. */
 export interface Collision {
   hit: boolean;
-  mtv?: Vec;
-  normal?: Vec;
-  depth?: number;
-  points?: Vec[];
+  mtv: Vec;
+  normal: Vec;
+  depth: number;
+  points: Vec[];
   approx?: boolean;
 }
 
@@ -361,7 +361,8 @@ export interface ClosedEvent {
 export interface ErrorEvent {
   room?: string;
   tick?: number;
-  method?: string | null;
+  timer?: string;
+  method: string | null;
   code: number;
   message: string;
 }
@@ -602,11 +603,11 @@ export interface Methods {
       every?: number;
       hz?: number;
       as?: string;
-      area?: Rect;
-      follow?: number;
+      area?: Rect | false;
+      follow?: number | false;
       range?: number;
-      ids?: number[];
-      phases?: Phase[];
+      ids?: number[] | false;
+      phases?: Phase[] | false;
       packed?: boolean;
     };
     result: Done;
