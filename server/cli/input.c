@@ -17,10 +17,10 @@ static bool read_stream(FILE *stream, size_t max_bytes, Output *out, Error *erro
         if (total > max_bytes)
             return error_set(error, ERROR_LIMIT, "it is over %zu bytes", max_bytes);
         output_raw(out, block, size);
+        if (out->failed)
+            return error_out_of_memory(error);
     }
-    if (ferror(stream))
-        return error_set(error, ERROR_UNAVAILABLE, "%s", strerror(errno));
-    return !out->failed || error_out_of_memory(error);
+    return !ferror(stream) || error_set(error, ERROR_UNAVAILABLE, "%s", strerror(errno));
 }
 
 bool input_read_file(const char *path, size_t max_bytes, Output *out, Error *error) {

@@ -6,9 +6,8 @@
 #include <string.h>
 
 static const Subcommand *const SUBCOMMANDS[] = {
-    &SERVE_SUBCOMMAND,
-    &CALL_SUBCOMMAND,
-    &WATCH_SUBCOMMAND,
+    &SERVE_SUBCOMMAND,   &CALL_SUBCOMMAND,   &WATCH_SUBCOMMAND, &VERIFY_SUBCOMMAND,
+    &INSPECT_SUBCOMMAND, &REPLAY_SUBCOMMAND, &DIFF_SUBCOMMAND,
 };
 
 static void print_help(FILE *stream) {

@@ -1,9 +1,9 @@
 #include "cli/input.h"
 #include "cli/subcommands.h"
 #include "net/address.h"
+#include "net/crew.h"
 #include "net/server.h"
 
-#include <unistd.h>
 #include <uv.h>
 
 typedef struct ServeSettings {
@@ -11,15 +11,6 @@ typedef struct ServeSettings {
     const char *secret_file;
     char origins[OPTION_LIST_BYTES], hosts[OPTION_LIST_BYTES];
 } ServeSettings;
-
-static uint64_t core_count(void) {
-#if UV_VERSION_HEX >= 0x012c00
-    long count = uv_available_parallelism();
-#else
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-#endif
-    return count < 1 ? 1 : count > HUB_MAX_SHARDS ? HUB_MAX_SHARDS : (uint64_t)count;
-}
 
 // A refusal is better than being killed, and the rest is for what the heap does not count.
 static uint64_t most_of_the_memory_bytes(void) {
@@ -36,7 +27,7 @@ static bool serve(ServeSettings *settings, Output *secret, Error *error) {
     wanted->allowed_origins = settings->origins;
     wanted->allowed_hosts = settings->hosts;
     if (wanted->hub.shard_count == 0)
-        wanted->hub.shard_count = core_count();
+        wanted->hub.shard_count = core_count(HUB_MAX_SHARDS);
     if (wanted->hub.max_memory_bytes == 0)
         wanted->hub.max_memory_bytes = most_of_the_memory_bytes();
     Server *server = server_start(wanted, error);
@@ -66,6 +57,16 @@ static const Option OPTIONS[] = {
      "for MessagePack-RPC; port 0 takes a free one", 0, 0},
     {"http", OPTION_TEXT, AT(server.http), "HOST:PORT", NULL,
      "for WebSocket, /healthz and /metrics", 0, 0},
+    {"data", OPTION_TEXT, AT(server.data), "DIR", NULL,
+     "record rooms there, and reopen them after a restart", 0, 0},
+    {"checkpoint-ticks", OPTION_COUNT, AT(server.archive.checkpoint_ticks), "N", "1200",
+     "between checkpoints; idle ticks count for less", 1, UINT32_MAX},
+    {"segment-size", OPTION_BYTES, AT(server.archive.segment_bytes), "SIZE", "32M",
+     "before compression, at which a recording goes on in a new file", 1 << 10, 1 << 30},
+    {"keep-size", OPTION_BYTES, AT(server.archive.keep_bytes), "SIZE", NULL,
+     "delete the oldest sealed recordings above this total", 0, 0},
+    {"keep-days", OPTION_COUNT, AT(server.archive.keep_days), "N", NULL,
+     "delete sealed recordings older than this", 0, 0},
     {"threads", OPTION_COUNT, AT(server.hub.shard_count), "N", NULL,
      "workers (default one for each core)", 1, HUB_MAX_SHARDS},
     BACKEND_OPTION(ServeSettings, server.hub.backend),

@@ -1,6 +1,7 @@
 #include "net/server.h"
 
 #include "net/acceptor.h"
+#include "net/backstage.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -11,6 +12,7 @@ struct Server {
     uv_signal_t signals[2];
     uv_async_t interruption;
     Acceptor tcp, http;
+    Backstage backstage;
     size_t workers_made, workers_started;
     Worker workers[];
 };
@@ -83,6 +85,8 @@ Server *server_start(const ServerSettings *settings, Error *error) {
                             (Post){server, post_to_worker}) ||
                    error_out_of_memory(error);
     if (has_hub && start_listening(server, error) && start_watching(server, error) &&
+        backstage_start(&server->backstage, &site->hub, settings->data, &settings->archive,
+                        error) &&
         start_workers(server, error))
         return server;
     server_stop(server);
@@ -128,6 +132,7 @@ void server_stop(Server *server) {
     for (size_t i = 0; i < server->workers_made; i++)
         worker_join(&server->workers[i], i < server->workers_started);
     finish_calls(server);
+    backstage_stop(&server->backstage, &server->site.hub);
     hub_free(&server->site.hub);
     for (size_t i = 0; i < server->workers_made; i++)
         worker_free(&server->workers[i]);

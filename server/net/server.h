@@ -2,11 +2,14 @@
 #pragma once
 
 #include "net/log.h"
+#include "room/archive_settings.h"
 #include "rpc/session.h"
 
 typedef struct ServerSettings {
     HubSettings hub;
     LogSettings log;
+    ArchiveSettings archive;
+    const char *data; // a directory, or NULL
     const char *listen;
     const char *http;                            // or NULL
     bool insecure;                               // listen beyond loopback even without a secret

@@ -71,6 +71,13 @@ void entry_reader_free(EntryReader *reader) {
     record_reader_free(&reader->records);
 }
 
+double entry_reader_progress(const EntryReader *reader) {
+    const Block *block = &reader->block;
+    double unread = reader->log.left > 0 ? (double)reader->log.left / block->size : 0;
+    return ((double)reader->scanner.offset - unread * (double)block->packed.size) /
+           (double)reader->scanner.file.size;
+}
+
 void entry_reader_jump(EntryReader *reader, const Scanner *bookmark) {
     reader->scanner = *bookmark;
     reader->log = (Cursor){0};

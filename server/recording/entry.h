@@ -2,11 +2,8 @@
 #pragma once
 
 #include "recording/block.h"
+#include "recording/name.h"
 #include "sim/command.h"
-
-enum {
-    RECORDING_NAME_MAX_BYTES = 95, // a room's name, a serial number and ".ledge"
-};
 
 // What the first block says, besides the state.
 typedef struct Opening {
@@ -66,5 +63,7 @@ bool entry_reader_open(EntryReader *reader, Bytes file, Heap *heap, Error *error
 void entry_reader_free(EntryReader *reader);
 // Fails with ERROR_DAMAGED, or for lack of memory.
 bool entry_read(EntryReader *reader, Entry *entry, Error *error);
+// About how much of the file has been read, from 0 to 1.
+double entry_reader_progress(const EntryReader *reader);
 // Goes on from a bookmark, which must be at a block that holds a snapshot.
 void entry_reader_jump(EntryReader *reader, const Scanner *bookmark);

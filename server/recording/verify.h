@@ -7,6 +7,7 @@
 
 enum {
     LIMIT_VERIFY_TICKS = 10000000,
+    LIMIT_VERIFY_BYTES = 1 << 30, // of memory
 };
 
 // Only read while verifying, so threads may share it.

@@ -38,6 +38,10 @@ void clock_state_add_details(const ClockState *state, Draft *draft) {
         output_nil(draft_key(draft, "fault"));
     else
         output_error(draft_key(draft, "fault"), &state->fault);
+    if (state->recording.text[0])
+        output_string(draft_key(draft, "recording"), state->recording.text);
+    if (state->recording_failure.code != ERROR_NONE)
+        output_string(draft_key(draft, "recording_error"), state->recording_failure.message);
 }
 
 void clock_state_add(const ClockState *state, Draft *draft) {

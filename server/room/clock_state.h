@@ -1,6 +1,7 @@
 // A room's name and its clock state, as plain values that may go to another thread.
 #pragma once
 
+#include "recording/name.h"
 #include "room/packet.h"
 
 enum {
@@ -20,7 +21,9 @@ typedef struct ClockState {
     bool paused;
     double rate, scale, fps;
     int64_t frame_ns, step_ns, slipped_ns;
-    Error fault; // its code is ERROR_NONE if there is none
+    Error fault;             // its code is ERROR_NONE if there is none
+    RecordingName recording; // empty if it is not recorded
+    Error recording_failure; // as for `fault`
 } ClockState;
 
 // All but `room` and `tick`, which every event has anyway.

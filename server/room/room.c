@@ -1,5 +1,8 @@
 #include "room/room.h"
 
+#include "room/playback.h"
+#include "room/recorder.h"
+
 static int64_t now_ns(const Room *room) {
     return host_now_ns(room->venue->host);
 }
@@ -53,6 +56,8 @@ Room *room_create(Venue *venue, const RoomName *name, Sim *sim, uint32_t history
 }
 
 void room_close(Room *room) {
+    if (room->recorder)
+        recorder_close(room->recorder, NULL);
     audience_flush(room);
     Draft event = room_draft(room, "closed");
     audience_notify(room, &event);
@@ -62,6 +67,8 @@ void room_close(Room *room) {
 
 void room_destroy(Room *room) {
     Venue *venue = room->venue;
+    recorder_suspend(room->recorder);
+    playback_destroy(room->playback);
     audience_dismiss(room);
     metric_add(&venue->metrics, METRIC_ROOMS, -1);
     metric_add(&venue->metrics, METRIC_RUNNING_ROOMS, room->pace.paused ? 0 : -1);
@@ -71,9 +78,15 @@ void room_destroy(Room *room) {
     heap_free(room);
 }
 
+bool room_accepts_changes(const Room *room, Error *error) {
+    return !room->playback ||
+           error_set(error, ERROR_STATE, "room: it plays a recording, and takes no changes");
+}
+
 bool room_apply(Room *room, Command *command, Walk *walk, Error *error) {
-    if (!sim_apply(room->sim, command, walk, error))
+    if (!room_accepts_changes(room, error) || !sim_apply(room->sim, command, walk, error))
         return false;
+    recorder_add_call(room->recorder, command);
     recount_sprites(room);
     return true;
 }
@@ -123,7 +136,7 @@ static void count_tick(Room *room, int64_t start_ns) {
 bool room_tick(Room *room, const Listener *stepper) {
     int64_t start_ns = now_ns(room);
     Error error;
-    if (!sim_tick(room->sim, &error)) {
+    if (room->playback ? !playback_tick(room, &error) : !sim_tick(room->sim, &error)) {
         stop_on_fault(room, &error);
         return false;
     }
@@ -135,6 +148,7 @@ bool room_tick(Room *room, const Listener *stepper) {
     publish_mishaps(room);
     audience_publish_tick(room);
     room->stepper = NULL;
+    recorder_add_tick(room->recorder);
     histogram_add(&room->venue->metrics.tick_work, now_ns(room) - start_ns);
     return true;
 }
@@ -143,6 +157,7 @@ void room_restore(Room *room, Sim *sim) {
     audience_flush(room);
     end_run(room);
     start_run(room, sim);
+    recorder_add_restore(room->recorder);
     pace_change(&room->pace, world_settings(sim_world(sim)).rate, room->pace.scale, now_ns(room));
     venue_reschedule(room->venue, room);
     audience_restart(room);
@@ -177,7 +192,7 @@ void room_scale(Room *room, double scale) {
 
 ClockState room_clock_state(const Room *room) {
     const Pace *pace = &room->pace;
-    return (ClockState){.room = room->name,
+    ClockState state = {.room = room->name,
                         .tick = sim_now(room->sim),
                         .hash = sim_hash(room->sim),
                         .paused = pace->paused,
@@ -188,6 +203,12 @@ ClockState room_clock_state(const Room *room) {
                         .step_ns = pace->step_ns,
                         .slipped_ns = pace->slipped_ns,
                         .fault = room->fault};
+    if (room->recorder) {
+        const Error *failure = recorder_failure(room->recorder);
+        state.recording = *recorder_file(room->recorder);
+        state.recording_failure = failure ? *failure : (Error){0};
+    }
+    return state;
 }
 
 Draft room_draft(const Room *room, const char *method) {

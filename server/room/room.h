@@ -19,8 +19,10 @@ struct Room {
     Audience audience;
     History history;
     Gallery gallery;
-    const Listener *stepper; // during a stepped tick: who asked for it, and so must not lag
-    size_t counted_sprites;  // its share of the metric
+    struct Recorder *recorder; // NULL if it is not recorded
+    struct Playback *playback; // NULL unless it plays a recording
+    const Listener *stepper;   // during a stepped tick: who asked for it, and so must not lag
+    size_t counted_sprites;    // its share of the metric
     size_t schedule_place;
     int64_t turn_ns;
 };
@@ -31,6 +33,8 @@ Room *room_create(Venue *venue, const RoomName *name, Sim *sim, uint32_t history
 void room_close(Room *room);
 void room_destroy(Room *room);
 
+// A playback does not.
+bool room_accepts_changes(const Room *room, Error *error);
 // As sim_apply.
 bool room_apply(Room *room, Command *command, Walk *walk, Error *error);
 // Runs one tick and sends its events. After a failure the room is paused, with its `fault` set.

@@ -1,5 +1,6 @@
 #include "room/venue.h"
 
+#include "room/recorder.h"
 #include "room/room.h"
 
 void venue_init(Venue *venue, const Host *host, Heap *room_heap, Heap *traffic_heap) {
@@ -9,6 +10,7 @@ void venue_init(Venue *venue, const Host *host, Heap *room_heap, Heap *traffic_h
                      .event_space.heap = traffic_heap,
                      .sprite_scratch = {.heap = traffic_heap, .packed.heap = traffic_heap},
                      .contact_scratch.survey.heap = traffic_heap};
+    TAILQ_INIT(&venue->recorders);
 }
 
 // Leaves it usable.
@@ -104,13 +106,20 @@ void venue_remove(Venue *venue, Room *room) {
     free_working_space(venue);
 }
 
-int64_t venue_deadline_ns(const Venue *venue) {
+static int64_t next_turn_ns(const Venue *venue) {
     return venue->schedule.count > 0 ? venue->schedule.items[0]->turn_ns : TIME_NEVER;
+}
+
+int64_t venue_deadline_ns(const Venue *venue) {
+    int64_t tick_ns = next_turn_ns(venue);
+    int64_t recorder_ns = recorders_deadline_ns(venue);
+    return tick_ns < recorder_ns ? tick_ns : recorder_ns;
 }
 
 void venue_run_ticks(Venue *venue, int64_t until_ns) {
     int64_t now_ns = host_now_ns(venue->host);
-    while (venue_deadline_ns(venue) <= now_ns && now_ns <= until_ns) {
+    recorders_run(venue, now_ns);
+    while (next_turn_ns(venue) <= now_ns && now_ns <= until_ns) {
         room_tick(venue->schedule.items[0], NULL);
         now_ns = host_now_ns(venue->host);
     }

@@ -6,6 +6,8 @@
 #include "room/metrics.h"
 #include "room/sprite_feed.h"
 
+#include <sys/queue.h>
+
 typedef struct Room Room;
 typedef ARRAY(Room *) RoomArray;
 
@@ -17,6 +19,8 @@ typedef struct Venue {
     RoomArray rooms;    // by name
     RoomArray schedule; // the same rooms, as a binary heap by deadline
     uint64_t runs_started;
+    struct Archive *archive;          // NULL if nothing is recorded
+    TAILQ_HEAD(, Recorder) recorders; // those with something to hand over, the first due first
 
     // Working space.
     Output event_space;
@@ -31,7 +35,7 @@ void venue_free(Venue *venue);
 
 // NULL if there is none.
 Room *venue_find(const Venue *venue, const char *name);
-// When the next tick is due, or TIME_NEVER.
+// When a tick or a recorder is next due, or TIME_NEVER.
 int64_t venue_deadline_ns(const Venue *venue);
 // Runs the ticks that are due, the longest overdue first, and starts none after `until_ns`.
 void venue_run_ticks(Venue *venue, int64_t until_ns);

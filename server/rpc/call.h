@@ -73,3 +73,5 @@ Room *call_find_room(Call *call);
 void *call_start_job(Call *call, const JobKind *kind);
 // Lets a waiting job run again. Only on the thread of the call's shard.
 void call_wake(Call *call);
+// Sets the error of a job that gives up because its client is leaving. Always false.
+bool call_stop_as_left(Call *call);

@@ -145,6 +145,11 @@ static bool refuse_as_left(Call *call) {
     return error_set(&call->error, ERROR_UNAVAILABLE, "stopped, because the client is leaving");
 }
 
+bool call_stop_as_left(Call *call) {
+    call->guest->stopped_a_job = true;
+    return refuse_as_left(call);
+}
+
 // The job must be in no queue. It ends, or goes to the back of the guest's.
 static void run_job(Guest *guest, Call *call, int64_t until_ns) {
     JobStatus status;
@@ -153,8 +158,7 @@ static void run_job(Guest *guest, Call *call, int64_t until_ns) {
     while (status == JOB_BUSY && now_ns(guest) < until_ns);
     bool goes_on = status == JOB_BUSY || status == JOB_WAITING;
     if (goes_on && !call->job->outlives_client && jobs_must_stop(guest, status == JOB_BUSY)) {
-        guest->stopped_a_job = true;
-        goes_on = refuse_as_left(call);
+        goes_on = call_stop_as_left(call);
     }
     if (goes_on) {
         call->is_waiting = status == JOB_WAITING;

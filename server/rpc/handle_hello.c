@@ -1,3 +1,4 @@
+#include "recording/verify.h"
 #include "rpc/handlers.h"
 #include "sim/prediction.h"
 
@@ -32,6 +33,8 @@ static void write_limits(Output *out, const HubSettings *settings) {
         {"message_depth", LEDGE_MAX_DEPTH},
         {"step_ticks", LIMIT_STEP_TICKS},
         {"prediction_ticks", LIMIT_PREDICTION_TICKS},
+        {"verification_ticks", LIMIT_VERIFY_TICKS},
+        {"verification_bytes", LIMIT_VERIFY_BYTES},
         {"rooms", (double)settings->max_rooms},
         {"connections", (double)settings->max_connections},
         {"views", (double)settings->max_views},

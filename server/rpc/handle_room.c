@@ -1,40 +1,69 @@
+#include "room/recorder.h"
+#include "rpc/errand.h"
 #include "rpc/handlers.h"
 
 #include <stdlib.h>
 
-static const double DEFAULT_RATE = 60;
+typedef struct DiskWait {
+    Errand errand;
+    Landmark landmark;
+    bool is_closing;
+} DiskWait;
 
-bool handle_room_create(Call *call) {
-    Args *args = &call->args;
-    Hub *hub = call->shard->hub;
-    WorldSettings settings = {.rate = DEFAULT_RATE, .sleep = true};
-    bool paused = false;
-    uint32_t history_ticks = 0;
-    args_real(args, "rate", (Range){LIMIT_RATE_MIN, LIMIT_RATE_MAX}, &settings.rate);
-    args_vec(args, "gravity", &settings.gravity);
-    args_bool(args, "sleep", &settings.sleep);
-    args_bool(args, "paused", &paused);
-    if (args_u32(args, "history", RANGE(0, UINT32_MAX), &history_ticks) &&
-        history_ticks > LIMIT_HISTORY_TICKS)
-        return error_set(&call->error, ERROR_LIMIT, "history: a room keeps at most %d ticks",
-                         LIMIT_HISTORY_TICKS);
-    if (!args_close(args) || !shard_can_open_room(call->shard, &call->room_name, &call->error))
+static JobStatus run_disk_wait(Call *call, void *state) {
+    const DiskWait *wait = state;
+    const Receipt *receipt = &wait->errand.receipt;
+    if (wait->errand.is_away)
+        return JOB_WAITING;
+    bool failed = receipt->failure.code != ERROR_NONE;
+    // A room that has closed cannot be told as refused.
+    if (failed && !wait->is_closing) {
+        error_write(&call->error, ERROR_UNAVAILABLE, "the recording has failed: %s",
+                    receipt->failure.message);
+        return JOB_FAILED;
+    }
+    output_uint(call_key(call, "tick"), wait->landmark.tick);
+    output_hash(call_key(call, "hash"), wait->landmark.hash);
+    output_string(call_key(call, "recording"), receipt->recording.text);
+    if (failed)
+        output_string(call_key(call, "recording_error"), receipt->failure.message);
+    return JOB_DONE;
+}
+
+// NULL, with the call's error set, if memory runs out.
+static Receipt *wait_for_disk(Call *call, bool is_closing) {
+    static const JobKind kind = {run_disk_wait, NULL, sizeof(DiskWait), true};
+    DiskWait *wait = call_start_job(call, &kind);
+    if (!wait)
+        return NULL;
+    wait->landmark = (Landmark){sim_now(call->room->sim), sim_hash(call->room->sim)};
+    wait->is_closing = is_closing;
+    return errand_await_receipt(&wait->errand, call);
+}
+
+bool handle_room_sync(Call *call) {
+    if (!args_close(&call->args))
         return false;
-    Sim *sim = sim_create(&hub->room_heap, settings, hub->settings.backend);
-    if (!sim)
-        return error_out_of_memory(&call->error);
-    Room *room = shard_open_room(call->shard, &call->room_name, sim, history_ticks, &call->error);
-    if (!room)
-        return false;
-    if (!paused)
-        room_resume(room);
-    return answer_clock_state(call, room);
+    if (!call->room->recorder)
+        return error_set(&call->error, ERROR_STATE, "room: it is not recorded%s",
+                         call->shard->venue.archive ? "" : ", as this server has no --data");
+    Receipt *receipt = wait_for_disk(call, false);
+    if (receipt)
+        recorder_sync(call->room->recorder, receipt);
+    return receipt != NULL;
 }
 
 bool handle_room_close(Call *call) {
     if (!args_close(&call->args))
         return false;
-    answer_tick(call);
+    if (call->room->recorder) {
+        Receipt *receipt = wait_for_disk(call, true);
+        if (!receipt)
+            return false;
+        recorder_close(call->room->recorder, receipt);
+    } else {
+        answer_tick(call);
+    }
     shard_close_room(call->shard, call->room);
     return true;
 }

@@ -6,8 +6,23 @@
 // handle_hello.c
 Handler handle_hello;
 
+// handle_create.c
+Handler handle_room_create;
+
 // handle_room.c
-Handler handle_room_create, handle_room_close, handle_room_list;
+Handler handle_room_sync, handle_room_close, handle_room_list;
+
+// handle_snapshot.c
+Handler handle_room_snapshot, handle_room_restore;
+// Its timers and waiting calls must be within the client's rights. NULL, with the call's error set,
+// on failure.
+Sim *call_load_snapshot(Call *call, Bytes snapshot);
+
+// handle_recording.c
+Handler handle_recording_list, handle_recording_read, handle_recording_remove;
+
+// handle_verify.c
+Handler handle_recording_verify;
 
 // handle_clock.c
 Handler handle_clock_get, handle_clock_pause, handle_clock_resume, handle_clock_scale,

@@ -1,6 +1,7 @@
 #include "rpc/hub.h"
 
 #include "base/hash.h"
+#include "room/recorder.h"
 #include "rpc/guest.h"
 
 #include <inttypes.h>
@@ -117,4 +118,23 @@ Room *shard_open_room(Shard *shard, const RoomName *name, Sim *sim, uint32_t his
 void shard_close_room(Shard *shard, Room *room) {
     room_close(room);
     atomic_fetch_sub(&shard->hub->room_count, 1);
+}
+
+void hub_reopen_room(Hub *hub, Reopened *reopened) {
+    Recovered *recovered = &reopened->recovered;
+    if (!recovered->sim)
+        return;
+    Shard *shard = hub_shard_of(hub, reopened->room.text);
+    uint32_t history_ticks = (uint32_t)at_most(recovered->opening.history, LIMIT_HISTORY_TICKS);
+    Error error;
+    Room *room = shard_open_room(shard, &reopened->room, recovered->sim, history_ticks, &error);
+    recovered->sim = NULL;
+    if (room && recorder_resume(room, reopened))
+        return;
+    if (room) {
+        shard_close_room(shard, room);
+        (void)error_out_of_memory(&error);
+    }
+    host_log(&hub->host, LOG_ERROR, "room not reopened", "recording", reopened->file.text, "cause",
+             error.message);
 }

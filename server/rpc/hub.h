@@ -5,7 +5,9 @@
 
 #include "room/room.h"
 
+typedef struct Chore Chore;
 typedef struct Letter Letter;
+typedef struct Reopened Reopened;
 
 // Part of whatever is being sent, so that posting never needs memory.
 struct Letter {
@@ -21,6 +23,12 @@ typedef struct Post {
     void *context;
     void (*post)(void *context, size_t shard, Letter *letter);
 } Post;
+
+// Threads for long computing. Without `submit`, a shard does that work itself.
+typedef struct Helpers {
+    void *context;
+    void (*submit)(void *context, Chore *chore);
+} Helpers;
 
 enum {
     HUB_MAX_SHARDS = 64,
@@ -50,6 +58,7 @@ struct Hub {
     HubSettings settings;
     Host host;
     Post post;
+    Helpers helpers;
     Heap heap;      // everything
     Heap room_heap; // a part of it, so that full rooms leave enough to answer calls
     atomic_size_t room_count, session_count;
@@ -60,6 +69,9 @@ struct Hub {
 bool hub_init(Hub *hub, const HubSettings *settings, Host host, Post post);
 // Every session must have freed itself, and every letter been opened.
 void hub_free(Hub *hub);
+
+// Before any shard runs. It takes over the simulation, if there is one, and logs a failure.
+void hub_reopen_room(Hub *hub, Reopened *reopened);
 
 Shard *hub_shard_of(const Hub *hub, const char *room);
 

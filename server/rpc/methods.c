@@ -8,6 +8,9 @@ const Method METHODS[] = {
     {"room.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
     {"room.close", TARGET_ROOM, RIGHT_ALLOWED, handle_room_close},
     {"room.list", TARGET_EVERY_SHARD, RIGHT_WATCH, handle_room_list},
+    {"room.snapshot", TARGET_ROOM, RIGHT_ALLOWED, handle_room_snapshot},
+    {"room.restore", TARGET_ROOM, RIGHT_ALLOWED, handle_room_restore},
+    {"room.sync", TARGET_ROOM, RIGHT_ALLOWED, handle_room_sync},
 
     {"clock.get", TARGET_ROOM, RIGHT_WATCH, handle_clock_get},
     {"clock.pause", TARGET_ROOM, RIGHT_ALLOWED, handle_clock_pause},
@@ -35,6 +38,11 @@ const Method METHODS[] = {
     {"query.overlap", TARGET_ROOM, RIGHT_WATCH, handle_query_overlap},
     {"query.sweep", TARGET_ROOM, RIGHT_WATCH, handle_query_sweep},
     {"query.predict", TARGET_ROOM, RIGHT_WATCH, handle_query_predict},
+
+    {"recording.list", TARGET_SERVER, RIGHT_SECRET, handle_recording_list},
+    {"recording.read", TARGET_SERVER, RIGHT_SECRET, handle_recording_read},
+    {"recording.remove", TARGET_SERVER, RIGHT_SECRET, handle_recording_remove},
+    {"recording.verify", TARGET_SERVER, RIGHT_SECRET, handle_recording_verify},
 };
 
 const size_t METHOD_COUNT = COUNT_OF(METHODS);

@@ -180,6 +180,21 @@ void joint_write(Output *out, const Joint *joint) {
                  fields_present(&joint_table, joint, joint_kind_fields(joint->kind)));
 }
 
+FieldSet joint_changes(const Joint *before, const Joint *after) {
+    FieldSet changes =
+        fields_compare(&joint_table, before, after, FIELD_SPAN(JOINT_FIELD_ID, JOINT_FIELD_LENGTH));
+    if (before->has_limits != after->has_limits || before->lower != after->lower ||
+        before->upper != after->upper)
+        changes |= FIELD_BIT(JOINT_FIELD_LIMITS);
+    if (before->has_spring != after->has_spring || before->spring_hz != after->spring_hz ||
+        before->spring_damping != after->spring_damping)
+        changes |= FIELD_BIT(JOINT_FIELD_SPRING);
+    if (before->has_motor != after->has_motor || before->motor_speed != after->motor_speed ||
+        before->motor_max != after->motor_max)
+        changes |= FIELD_BIT(JOINT_FIELD_MOTOR);
+    return changes;
+}
+
 bool joint_check(const Joint *joint, FieldSet given, Error *error) {
     FieldSet unused = fields_present(&joint_table, joint, given & ~joint_kind_fields(joint->kind));
     if (unused)

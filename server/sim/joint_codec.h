@@ -28,5 +28,7 @@ FieldSet joint_kind_fields(JointKind kind);
 // A whole joint: the fields that its kind uses, if they are set.
 void joint_write(Output *out, const Joint *joint);
 
+FieldSet joint_changes(const Joint *before, const Joint *after);
+
 // Whether its fields make sense together, and its kind uses all that were `given`.
 bool joint_check(const Joint *joint, FieldSet given, Error *error);

@@ -1,8 +1,6 @@
 #include "sim/shape_codec.h"
 
-// Indexed by ShapeKind.
-static const char *const kind_names[] = {"circle",  "box",   "rect",  "segment", "capsule",
-                                         "polygon", "chain", "tiles", "compound"};
+#include "geometry/shape_def.h"
 
 // Builds a ShapeDef. What it means is for shape_create to check; this only keeps a small message
 // from asking for a great deal of memory.
@@ -150,15 +148,15 @@ static void read_options(Args *args, ShapeDef *def) {
 
 static bool read_def(ShapeReader *reader, Args *args, ShapeDef *def) {
     const Value *body = NULL;
-    for (size_t kind = 0; kind < COUNT_OF(kind_names); kind++) {
-        const Value *value = args_take(args, kind_names[kind]);
+    for (ShapeKind kind = 0; kind <= SHAPE_COMPOUND; kind++) {
+        const Value *value = args_take(args, shape_kind_name(kind));
         if (!value)
             continue;
         if (body)
-            return value_fail(reader->error, "cannot be both %s and %s", kind_names[def->kind],
-                              kind_names[kind]);
+            return value_fail(reader->error, "cannot be both %s and %s", shape_kind_name(def->kind),
+                              shape_kind_name(kind));
         body = value;
-        def->kind = (ShapeKind)kind;
+        def->kind = kind;
     }
     read_options(args, def);
     if (!args_close(args))
@@ -166,7 +164,7 @@ static bool read_def(ShapeReader *reader, Args *args, ShapeDef *def) {
     if (!body)
         return value_fail(reader->error, "needs one of circle, box, rect, segment, capsule, "
                                          "polygon, chain, tiles, compound");
-    return args_check(args, kind_names[def->kind], read_body(reader, body, def));
+    return args_check(args, shape_kind_name(def->kind), read_body(reader, body, def));
 }
 
 Shape *shape_read(const Value *value, Heap *heap, Error *error) {
@@ -236,7 +234,7 @@ static void write_body(Output *out, const ShapeDef *def) {
 static void write_def(Output *out, const ShapeDef *def, uint32_t extra_pairs) {
     bool has_option = def->kind == SHAPE_CAPSULE || def->kind == SHAPE_TILES || def->loop;
     output_map(out, 1 + has_option + extra_pairs);
-    output_string(out, kind_names[def->kind]);
+    output_string(out, shape_kind_name(def->kind));
     write_body(out, def);
     if (def->kind == SHAPE_CAPSULE) {
         output_string(out, "radius");

@@ -1,0 +1,23 @@
+// What the subcommands that read recordings share: loading a file, and printing what they find.
+#pragma once
+
+#include "cli/options.h"
+#include "sim/output.h"
+
+// For an Option table.
+#define MEMORY_OPTION(Settings, field)                                                             \
+    {                                                                                              \
+        "max-memory", OPTION_BYTES, offsetof(Settings, field), "SIZE", "1G",                       \
+            "the most memory that one recording may take; 0 for no limit", 0, 0                    \
+    }
+
+// Appends the whole file, or standard input for "-". It must start as a recording does.
+bool recording_load(const char *path, Output *file, Error *error);
+
+// Prints one encoded map: as a line of JSON, or else as a line of "key: value" for each entry.
+bool print_report(const Output *map, bool as_json, Error *error);
+
+// Says what went wrong with a file. Damage fails a check, and the rest is unreadable input.
+ExitStatus complain_about(const char *path, const Error *error);
+// `status`, unless standard output could not be written.
+ExitStatus finish_printing(ExitStatus status);

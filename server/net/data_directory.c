@@ -1,0 +1,172 @@
+#include "net/data_directory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <uv.h>
+
+// O_NONBLOCK keeps a pipe that has a recording's name from hanging the thread.
+#define OPEN_FLAGS (O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
+
+static int descriptor_of(Disk *disk) {
+    return ((DataDirectory *)disk)->descriptor;
+}
+
+static bool system_error(Error *error, const char *action, const char *what) {
+    int cause = errno;
+    ErrorCode code = cause == ENOENT || cause == ELOOP ? ERROR_NOT_FOUND
+                     : cause == EEXIST                 ? ERROR_EXISTS
+                                                       : ERROR_UNAVAILABLE;
+    char text[128];
+    return error_set(error, code, "cannot %s %s: %s", action, what,
+                     uv_strerror_r(uv_translate_sys_error(cause), text, sizeof text));
+}
+
+static bool open_file(Disk *disk, const char *name, bool create, int *file, Error *error) {
+    int flags = OPEN_FLAGS | O_WRONLY | O_APPEND | (create ? O_CREAT | O_EXCL : 0);
+    *file = openat(descriptor_of(disk), name, flags, 0666);
+    return *file >= 0 || system_error(error, create ? "create" : "open", name);
+}
+
+static bool append(Disk *disk, int file, Bytes bytes, Error *error) {
+    (void)disk;
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = write(file, bytes.start + done, bytes.size - done);
+        if (written < 0 && errno != EINTR)
+            return system_error(error, "write", "to disk");
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+static bool cut(Disk *disk, int file, uint64_t size, Error *error) {
+    (void)disk;
+    return ftruncate(file, (off_t)size) == 0 || system_error(error, "shorten", "a file");
+}
+
+static bool flush(Disk *disk, int file, bool name_too, Error *error) {
+    return (fdatasync(file) == 0 && (!name_too || fsync(descriptor_of(disk)) == 0)) ||
+           system_error(error, "flush", "to disk");
+}
+
+static void close_file(Disk *disk, int file) {
+    (void)disk;
+    close(file);
+}
+
+static bool read_range(int file, const char *name, uint64_t offset, uint64_t length, Output *out,
+                       uint64_t *size, Error *error) {
+    struct stat facts;
+    if (fstat(file, &facts) != 0)
+        return system_error(error, "read", name);
+    if (!S_ISREG(facts.st_mode))
+        return error_set(error, ERROR_NOT_FOUND, "cannot read %s: not a regular file", name);
+    *size = (uint64_t)facts.st_size;
+    uint64_t left = offset < *size ? *size - offset : 0;
+    left = left < length ? left : length;
+    if (!output_reserve(out, left))
+        return error_out_of_memory(error);
+    while (left > 0) {
+        ssize_t got = pread(file, out->bytes + out->size, left, (off_t)offset);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            return got == 0 || system_error(error, "read", name);
+        out->size += (size_t)got;
+        offset += (size_t)got;
+        left -= (size_t)got;
+    }
+    return true;
+}
+
+static bool read_file(Disk *disk, const char *name, uint64_t offset, uint64_t length, Output *out,
+                      uint64_t *size, Error *error) {
+    int file = openat(descriptor_of(disk), name, OPEN_FLAGS | O_RDONLY);
+    if (file < 0)
+        return system_error(error, "read", name);
+    bool read = read_range(file, name, offset, length, out, size, error);
+    close(file);
+    return read;
+}
+
+static bool remove_file(Disk *disk, const char *name, Error *error) {
+    struct stat facts;
+    if (fstatat(descriptor_of(disk), name, &facts, AT_SYMLINK_NOFOLLOW) == 0 &&
+        !S_ISREG(facts.st_mode))
+        return error_set(error, ERROR_NOT_FOUND, "cannot remove %s: not a regular file", name);
+    return unlinkat(descriptor_of(disk), name, 0) == 0 || system_error(error, "remove", name);
+}
+
+static bool visit_entries(DIR *entries, FileVisitor *visit, void *context, Error *error) {
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(entries);
+        if (!entry)
+            return errno == 0 || system_error(error, "list", "the data directory");
+        struct stat facts;
+        if (fstatat(dirfd(entries), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0 ||
+            !S_ISREG(facts.st_mode))
+            continue;
+        FileFacts file = {entry->d_name, (uint64_t)facts.st_size, (double)facts.st_mtime};
+        if (!visit(context, &file, error))
+            return false;
+    }
+}
+
+static bool list(Disk *disk, FileVisitor *visit, void *context, Error *error) {
+    int descriptor = openat(descriptor_of(disk), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *entries = descriptor >= 0 ? fdopendir(descriptor) : NULL;
+    if (!entries) {
+        system_error(error, "list", "the data directory");
+        if (descriptor >= 0)
+            close(descriptor);
+        return false;
+    }
+    bool listed = visit_entries(entries, visit, context, error);
+    closedir(entries);
+    return listed;
+}
+
+// A failure shows when the directory is opened.
+static void make_with_parents(const char *path) {
+    char prefix[PATH_MAX];
+    for (size_t size = 1; size <= strlen(path) && size < sizeof prefix; size++) {
+        if (path[size] != '/' && path[size] != '\0')
+            continue;
+        snprintf(prefix, sizeof prefix, "%.*s", (int)size, path);
+        mkdir(prefix, 0777);
+    }
+}
+
+// The lock is on the directory itself, and the system drops it however the process ends.
+static bool claim(int descriptor, const char *path, Error *error) {
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return faccessat(descriptor, ".", W_OK | X_OK, 0) == 0 ||
+               system_error(error, "write to", path);
+    return errno == EWOULDBLOCK ? error_set(error, ERROR_UNAVAILABLE,
+                                            "%s is locked: another server is using it", path)
+                                : system_error(error, "lock", path);
+}
+
+bool data_directory_open(DataDirectory *directory, const char *path, Error *error) {
+    make_with_parents(path);
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return system_error(error, "open or create the directory", path);
+    if (!claim(descriptor, path, error)) {
+        close(descriptor);
+        return false;
+    }
+    *directory = (DataDirectory){
+        {open_file, append, cut, flush, close_file, read_file, remove_file, list}, descriptor};
+    return true;
+}
+
+void data_directory_close(DataDirectory *directory) {
+    close(directory->descriptor);
+}

@@ -1,0 +1,13 @@
+// A real directory as a Disk, locked for as long as it is open.
+#pragma once
+
+#include "room/disk.h"
+
+typedef struct DataDirectory {
+    Disk disk;
+    int descriptor;
+} DataDirectory;
+
+// Creates it if it is missing. Fails if another server has it.
+bool data_directory_open(DataDirectory *directory, const char *path, Error *error);
+void data_directory_close(DataDirectory *directory);

@@ -1,0 +1,12 @@
+// Finding where two recordings part, by simulating both side by side. They part where their states
+// do: calls that differ only in order or grouping, to the same effect, make no difference.
+#pragma once
+
+#include "sim/output.h"
+#include "world/backend.h"
+
+// Writes a map with `same`, and if that is false with `tick`, `what`, and whichever apply of
+// `call_a` and `call_b`, `sprite` or `joint`, `fields`, `a` and `b`. It fails if a file cannot be
+// opened, or memory runs out.
+bool recordings_compare(const Bytes files[2], Heap *heap, Backend backend, Output *report,
+                        bool *same, Error *error);

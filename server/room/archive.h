@@ -1,0 +1,55 @@
+// All the recordings of one server. Rooms never touch the disk: they submit chores, which one
+// thread of the program's runs in the order that they came.
+#pragma once
+
+#include "room/archive_settings.h"
+#include "room/catalog.h"
+#include "room/host.h"
+#include "room/metrics.h"
+
+#include <sys/queue.h>
+
+typedef struct Archive Archive;
+
+typedef struct Chore {
+    STAILQ_ENTRY(Chore) link;
+    void (*run)(struct Chore *chore, Archive *archive); // may free the chore
+} Chore;
+
+struct Archive {
+    // Set these, then call archive_init.
+    ArchiveSettings settings;
+    Disk *disk;
+    const Host *host;
+    Heap *heap;
+    Metrics *metrics;
+    void (*submit)(Archive *archive, Chore *chore); // from any thread
+
+    _Atomic uint64_t last_serial;
+    atomic_size_t queued_bytes;
+
+    // For chores alone.
+    LIST_HEAD(, Tape) tapes;
+    TAILQ_HEAD(, Tape) unflushed;
+    ZSTD_CCtx *compressor;
+    Output block_space;
+    int64_t sweep_ns; // when to look for recordings to delete
+};
+
+void archive_init(Archive *archive);
+// Once every recorder has stopped and every chore has run.
+void archive_free(Archive *archive);
+
+// Logs and counts it. From any thread.
+void archive_report_failure(Archive *archive, const char *recording, const Error *error);
+
+// The rest is for the thread that runs chores.
+
+// Does one piece of the work that can wait until no chore does. Returns when there will be more,
+// which may be now or TIME_NEVER.
+int64_t archive_tidy(Archive *archive);
+// Brings the next sweep forward, because a file has been finished.
+void archive_note_seal(Archive *archive);
+
+// Whether a room is still writing to it.
+bool archive_is_open(const Archive *archive, const RecordingName *name);

@@ -1,0 +1,32 @@
+// The recordings in a data directory, and their names: ROOM.SERIAL.ledge. Serial numbers count up
+// across all rooms.
+#pragma once
+
+#include "recording/entry.h"
+#include "room/clock_state.h"
+#include "room/disk.h"
+
+RecordingName recording_name(const RoomName *room, uint64_t serial);
+
+typedef struct Listing {
+    RecordingName name;
+    RoomName room;
+    uint64_t serial, size;
+    double modified_s;
+} Listing;
+
+// Fills in what a name tells. Only one that the catalog could list passes, so none can lead out of
+// the directory. An error has no path yet.
+bool listing_read_name(const Value *value, Listing *listing, Error *error);
+
+typedef struct Catalog {
+    ARRAY(Listing) listings; // oldest first
+    uint64_t last_serial;    // files that were set aside count too
+} Catalog;
+
+// The caller frees it, after a failure too.
+bool catalog_read(Catalog *catalog, Disk *disk, Heap *heap, Error *error);
+void catalog_free(Catalog *catalog);
+
+// It reads the file's last bytes alone.
+bool listing_ending(const Listing *listing, Disk *disk, Heap *heap, Ending *ending, Error *error);

@@ -1,0 +1,34 @@
+// The data directory, lent by the program around the rooms. A test lends one in memory, and can
+// make any operation fail. Names never hold a path. Any thread may use it, on files of its own.
+#pragma once
+
+#include "sim/output.h"
+
+typedef struct FileFacts {
+    const char *name;
+    uint64_t size;
+    double modified_s; // Unix time
+} FileFacts;
+
+// Return false, with the error set, to stop.
+typedef bool FileVisitor(void *context, const FileFacts *file, Error *error);
+
+typedef struct Disk Disk;
+
+// They fail with ERROR_UNAVAILABLE, or with ERROR_NOT_FOUND or ERROR_EXISTS where that is the
+// cause.
+struct Disk {
+    // For appending. `create` never replaces a file.
+    bool (*open)(Disk *disk, const char *name, bool create, int *file, Error *error);
+    bool (*append)(Disk *disk, int file, Bytes bytes, Error *error);
+    bool (*cut)(Disk *disk, int file, uint64_t size, Error *error);
+    // Once it returns, the file survives a power cut; with `name_too`, so does its being there.
+    bool (*flush)(Disk *disk, int file, bool name_too, Error *error);
+    void (*close)(Disk *disk, int file);
+    // Appends up to `length` bytes to `out`, and tells the size of the whole file.
+    bool (*read)(Disk *disk, const char *name, uint64_t offset, uint64_t length, Output *out,
+                 uint64_t *size, Error *error);
+    bool (*remove)(Disk *disk, const char *name, Error *error);
+    // Regular files only, in no order.
+    bool (*list)(Disk *disk, FileVisitor *visit, void *context, Error *error);
+};

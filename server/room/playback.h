@@ -1,0 +1,24 @@
+// A room that plays a recording: its calls come from the file, and clients may only watch and work
+// the clock. At the end of the file it pauses with a fault that says so.
+#pragma once
+
+#include "recording/replay.h"
+
+typedef struct Room Room;
+
+typedef struct Playback {
+    Output file;
+    EntryReader reader; // of that file
+    Backend backend;
+    Entry entry;
+    bool has_entry; // it was read, and is still to be carried out
+    Error stop;     // why it can go no further, unless its code is ERROR_NONE
+} Playback;
+
+// Takes over the file and the place that the replay has reached in it. NULL if memory runs out.
+Playback *playback_create(Output *file, Replay *replay);
+// Takes NULL.
+void playback_destroy(Playback *playback);
+
+// In place of sim_tick: carries out the recording up to and including its next tick.
+bool playback_tick(Room *room, Error *error);

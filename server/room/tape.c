@@ -1,0 +1,181 @@
+#include "room/tape.h"
+
+#define TAPE_OF(chore, member) ((Tape *)((char *)(chore)-offsetof(Tape, member)))
+
+enum {
+    BACKLOG_MAX_BYTES = 256 << 20,
+    SPACE_KEPT_BYTES = 1 << 20,
+};
+
+typedef struct Write {
+    Chore chore;
+    Tape *tape;
+    BlockKind kind;
+    Landmark landmark;
+    Output contents;
+} Write;
+
+static void fail(Tape *tape, Archive *archive, const Error *error) {
+    if (tape->failed)
+        return;
+    tape->failure = *error;
+    tape->failed = true;
+    archive_report_failure(archive, tape->name.text, error);
+}
+
+static void open_file(Chore *chore, Archive *archive) {
+    Tape *tape = TAPE_OF(chore, opening);
+    Error error;
+    LIST_INSERT_HEAD(&archive->tapes, tape, in_archive);
+    if (!archive->disk->open(archive->disk, tape->name.text, tape->end.size == 0, &tape->file,
+                             &error)) {
+        tape->file = -1;
+        fail(tape, archive, &error);
+    }
+}
+
+Tape *tape_open(Archive *archive, const RecordingName *name, uint32_t rules, const TapeEnd *end) {
+    Tape *tape = heap_alloc(archive->heap, 1, sizeof *tape);
+    if (!tape)
+        return NULL;
+    tape->name = *name;
+    tape->rules = rules;
+    if (end)
+        tape->end = *end;
+    tape->opening.run = open_file;
+    archive->submit(archive, &tape->opening);
+    return tape;
+}
+
+// Appends what is in the archive's block space, which brings the file to `chain`.
+static bool append(Tape *tape, Archive *archive, uint64_t chain, Error *error) {
+    Disk *disk = archive->disk;
+    Output *space = &archive->block_space;
+    bool appended = space->failed ? error_out_of_memory(error)
+                                  : disk->append(disk, tape->file, output_bytes(space), error);
+    if (appended) {
+        tape->end.size += space->size;
+        tape->end.chain = chain;
+    } else {
+        // If this fails too, the next start cuts the torn tail.
+        disk->cut(disk, tape->file, tape->end.size, &(Error){0});
+    }
+    if (!tape->is_unflushed)
+        TAILQ_INSERT_TAIL(&archive->unflushed, tape, in_unflushed);
+    tape->is_unflushed = true;
+    if (space->capacity > SPACE_KEPT_BYTES)
+        output_free(space);
+    output_rewind(space, 0);
+    return appended;
+}
+
+static void write_block(Chore *chore, Archive *archive) {
+    Write *write = (Write *)chore;
+    Tape *tape = write->tape;
+    if (!tape->failed) {
+        uint64_t chain = tape->end.chain;
+        if (write->kind == BLOCK_OPENING)
+            recording_write_header(&archive->block_space, &chain, tape->rules);
+        block_write(&archive->block_space, &chain, archive->compressor, write->kind,
+                    write->landmark.tick, output_bytes(&write->contents));
+        Error error;
+        if (append(tape, archive, chain, &error))
+            tape->end.landmark = write->landmark;
+        else
+            fail(tape, archive, &error);
+    }
+    archive->queued_bytes -= write->contents.size;
+    output_free(&write->contents);
+    heap_free(write);
+}
+
+bool tape_write(Tape *tape, Archive *archive, BlockKind kind, Landmark landmark, Output *contents,
+                Error *error) {
+    Write *write = NULL;
+    if (contents->size > BLOCK_MAX_BYTES)
+        error_write(error, ERROR_LIMIT, "the room is too large to record");
+    else if (archive->queued_bytes > BACKLOG_MAX_BYTES)
+        error_write(error, ERROR_UNAVAILABLE, "the disk cannot keep up");
+    else if (contents->failed || !(write = heap_alloc(archive->heap, 1, sizeof *write)))
+        (void)error_out_of_memory(error);
+    if (!write) {
+        output_free(contents);
+        return false;
+    }
+    *write = (Write){{.run = write_block}, tape, kind, landmark, *contents};
+    *contents = (Output){.heap = contents->heap};
+    archive->queued_bytes += write->contents.size;
+    archive->submit(archive, &write->chore);
+    return true;
+}
+
+void tape_flush(Tape *tape, Archive *archive) {
+    if (!tape->is_unflushed)
+        return;
+    TAILQ_REMOVE(&archive->unflushed, tape, in_unflushed);
+    tape->is_unflushed = false;
+    Error error;
+    if (!archive->disk->flush(archive->disk, tape->file, !tape->name_is_flushed, &error))
+        fail(tape, archive, &error);
+    tape->name_is_flushed = true;
+}
+
+static void deliver(Receipt *receipt, const Tape *tape) {
+    receipt->recording = tape->name;
+    if (tape->failed)
+        receipt->failure = tape->failure;
+    receipt->deliver(receipt);
+}
+
+static void sync_file(Chore *chore, Archive *archive) {
+    Receipt *receipt = (Receipt *)((char *)chore - offsetof(Receipt, chore));
+    tape_flush(receipt->tape, archive);
+    deliver(receipt, receipt->tape);
+}
+
+void tape_sync(Tape *tape, Archive *archive, Receipt *receipt) {
+    receipt->tape = tape;
+    receipt->chore.run = sync_file;
+    archive->submit(archive, &receipt->chore);
+}
+
+// A failed tape is sealed too if it can be, or its room would come back at the next start.
+static void seal(Tape *tape, Archive *archive) {
+    if (tape->successor) {
+        tape_flush(tape->successor, archive);
+        if (tape->successor->failed || tape->successor->end.size == 0)
+            return;
+    }
+    uint64_t chain = tape->end.chain;
+    seal_write(&archive->block_space, &chain, tape->failed ? ENDING_BROKEN : tape->ending,
+               tape->end.landmark.tick, tape->end.landmark.hash);
+    Error error;
+    if (!append(tape, archive, chain, &error))
+        fail(tape, archive, &error);
+    archive_note_seal(archive);
+}
+
+static void close_file(Chore *chore, Archive *archive) {
+    Tape *tape = TAPE_OF(chore, closing);
+    Disk *disk = archive->disk;
+    if (tape->file >= 0) {
+        if (tape->ending != ENDING_OPEN && tape->end.size > 0)
+            seal(tape, archive);
+        tape_flush(tape, archive);
+        disk->close(disk, tape->file);
+        if (tape->end.size == 0)
+            disk->remove(disk, tape->name.text, &(Error){0});
+    }
+    LIST_REMOVE(tape, in_archive);
+    if (tape->receipt)
+        deliver(tape->receipt, tape);
+    heap_free(tape);
+}
+
+void tape_close(Tape *tape, Archive *archive, Ending ending, Tape *successor, Receipt *receipt) {
+    tape->ending = ending;
+    tape->successor = successor;
+    tape->receipt = receipt;
+    tape->closing.run = close_file;
+    archive->submit(archive, &tape->closing);
+}

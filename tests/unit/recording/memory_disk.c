@@ -1,0 +1,132 @@
+#include "recording/memory_disk.h"
+
+#include <stdio.h>
+
+static MemoryFile *file_of(Disk *disk, int file) {
+    return &((MemoryDisk *)disk)->files.items[file];
+}
+
+static bool works(Disk *disk, Error *error) {
+    MemoryDisk *memory = (MemoryDisk *)disk;
+    size_t number = ++memory->operations;
+    return number < memory->first_failing || number > memory->last_failing ||
+           error_set(error, ERROR_UNAVAILABLE, "no space left");
+}
+
+MemoryFile *memory_disk_find(MemoryDisk *disk, const char *name) {
+    for (size_t i = 0; i < disk->files.count; i++)
+        if (strcmp(disk->files.items[i].name, name) == 0)
+            return &disk->files.items[i];
+    return NULL;
+}
+
+static bool find(Disk *disk, const char *name, MemoryFile **file, Error *error) {
+    *file = memory_disk_find((MemoryDisk *)disk, name);
+    return *file || error_set(error, ERROR_NOT_FOUND, "no such file");
+}
+
+static bool open_file(Disk *disk, const char *name, bool create, int *file, Error *error) {
+    MemoryDisk *memory = (MemoryDisk *)disk;
+    if (!works(disk, error))
+        return false;
+    if (create && memory_disk_find(memory, name))
+        return error_set(error, ERROR_EXISTS, "the file exists");
+    MemoryFile fresh = {.bytes.heap = &memory->heap};
+    snprintf(fresh.name, sizeof fresh.name, "%s", name);
+    if (create && !array_push(&memory->heap, &memory->files, fresh))
+        return error_out_of_memory(error);
+    MemoryFile *found;
+    if (!find(disk, name, &found, error))
+        return false;
+    *file = (int)(found - memory->files.items);
+    return true;
+}
+
+// A write that fails leaves half of its bytes.
+static bool append(Disk *disk, int file, Bytes bytes, Error *error) {
+    bool whole = works(disk, error);
+    output_raw(&file_of(disk, file)->bytes, bytes.start, whole ? bytes.size : bytes.size / 2);
+    file_of(disk, file)->modified_s = ((MemoryDisk *)disk)->now_s;
+    return whole;
+}
+
+static bool cut(Disk *disk, int file, uint64_t size, Error *error) {
+    if (!works(disk, error))
+        return false;
+    output_rewind(&file_of(disk, file)->bytes, size);
+    if (file_of(disk, file)->flushed_bytes > size)
+        file_of(disk, file)->flushed_bytes = size;
+    return true;
+}
+
+static bool flush(Disk *disk, int file, bool name_too, Error *error) {
+    if (!works(disk, error))
+        return false;
+    file_of(disk, file)->flushed_bytes = file_of(disk, file)->bytes.size;
+    file_of(disk, file)->name_is_flushed |= name_too;
+    return true;
+}
+
+static void close_file(Disk *disk, int file) {
+    (void)disk, (void)file;
+}
+
+static bool read_file(Disk *disk, const char *name, uint64_t offset, uint64_t length, Output *out,
+                      uint64_t *size, Error *error) {
+    MemoryFile *file;
+    if (!find(disk, name, &file, error))
+        return false;
+    *size = file->bytes.size;
+    if (offset < *size)
+        output_raw(out, file->bytes.bytes + offset,
+                   *size - offset < length ? *size - offset : length);
+    return !out->failed || error_out_of_memory(error);
+}
+
+static bool remove_file(Disk *disk, const char *name, Error *error) {
+    MemoryFile *file;
+    if (!works(disk, error) || !find(disk, name, &file, error))
+        return false;
+    file->name[0] = '\0';
+    return true;
+}
+
+static bool list(Disk *disk, FileVisitor *visit, void *context, Error *error) {
+    for (size_t i = ((MemoryDisk *)disk)->files.count; i-- > 0;) {
+        const MemoryFile *file = file_of(disk, (int)i);
+        if (file->name[0] &&
+            !visit(context, &(FileFacts){file->name, file->bytes.size, file->modified_s}, error))
+            return false;
+    }
+    return true;
+}
+
+void memory_disk_init(MemoryDisk *disk) {
+    *disk = (MemoryDisk){
+        .disk = {open_file, append, cut, flush, close_file, read_file, remove_file, list}};
+}
+
+void memory_disk_free(MemoryDisk *disk) {
+    for (size_t i = 0; i < disk->files.count; i++)
+        output_free(&disk->files.items[i].bytes);
+    array_free(&disk->files);
+}
+
+size_t memory_disk_count(const MemoryDisk *disk) {
+    size_t count = 0;
+    for (size_t i = 0; i < disk->files.count; i++)
+        count += disk->files.items[i].name[0] != '\0';
+    return count;
+}
+
+void memory_disk_lose_power(MemoryDisk *disk, Random *random) {
+    for (size_t i = 0; i < disk->files.count; i++) {
+        MemoryFile *file = &disk->files.items[i];
+        uint32_t at_risk = (uint32_t)(file->bytes.size - file->flushed_bytes);
+        output_rewind(&file->bytes, file->flushed_bytes + random_below(random, at_risk + 1));
+        file->flushed_bytes = file->bytes.size;
+        if (!file->name_is_flushed && random_below(random, 2) == 0)
+            file->name[0] = '\0';
+        file->name_is_flushed = true;
+    }
+}

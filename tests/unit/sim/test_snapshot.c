@@ -1,0 +1,139 @@
+#include "sim/snapshot.h"
+#include "support/play.h"
+
+static Heap heap;
+
+static Sim *reload(Sim *sim) {
+    Output snapshot = snapshot_of(sim);
+    Error error;
+    Sim *loaded = snapshot_read(output_bytes(&snapshot), &heap, BACKEND_PLAIN, &error);
+    if (!loaded)
+        fail_msg("at tick %d: %s", (int)sim_now(sim), error.message);
+    Output again = snapshot_of(loaded);
+    assert_same_bytes(output_bytes(&snapshot), output_bytes(&again));
+    output_free(&snapshot);
+    output_free(&again);
+    return loaded;
+}
+
+TEST(a_room_reloaded_at_every_turn_goes_on_bit_for_bit) {
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        Random random = {seed, 0};
+        Sim *sim = new_sim(&heap);
+        build_playground(sim);
+        Sim *twin = reload(sim);
+        for (int turn = 0; turn < 250; turn++) {
+            if (random_below(&random, 3) == 0) {
+                // Now and then long enough for bodies to fall asleep.
+                int ticks = random_below(&random, 20) == 0 ? 90 : 2;
+                must_tick(sim, ticks);
+                must_tick(twin, ticks);
+            } else {
+                Command *command = random_command(&random, sim_now(sim), &heap);
+                Error error;
+                assert_int_equal(sim_apply(sim, command, NULL, &error),
+                                 sim_apply(twin, command, NULL, &error));
+                command_release(command);
+            }
+            if (sim_hash(sim) != sim_hash(twin))
+                fail_msg("seed %d parts at turn %d", (int)seed, turn);
+            Sim *next = reload(twin);
+            sim_destroy(twin);
+            twin = next;
+        }
+        sim_destroy(sim);
+        sim_destroy(twin);
+    }
+    assert_int_equal(heap.used_bytes, 0);
+}
+
+static Output busy_snapshot(void) {
+    Sim *sim = new_sim(&heap);
+    build_playground(sim);
+    must_tick(sim, 10);
+    must_call(sim, "sprite.push", "{'id': 6, 'force': [1, 1]}");
+    Output snapshot = snapshot_of(sim);
+    sim_destroy(sim);
+    return snapshot;
+}
+
+static void mend_checksum(Output *snapshot) {
+    size_t covered = snapshot->size - sizeof(uint64_t);
+    uint64_t checksum = hash_bytes(snapshot->bytes, covered, 0);
+    memcpy(snapshot->bytes + covered, &checksum, sizeof checksum);
+}
+
+TEST(every_cut_and_every_changed_byte_is_damage) {
+    Output snapshot = busy_snapshot();
+    for (size_t at = 0; at < snapshot.size; at++) {
+        Error error;
+        assert_null(
+            snapshot_read((Bytes){(char *)snapshot.bytes, at}, &heap, BACKEND_PLAIN, &error));
+        assert_int_equal(error.code, ERROR_DAMAGED);
+        snapshot.bytes[at] ^= 0x10;
+        assert_null(snapshot_read(output_bytes(&snapshot), &heap, BACKEND_PLAIN, &error));
+        assert_int_equal(error.code, ERROR_DAMAGED);
+        snapshot.bytes[at] ^= 0x10;
+    }
+    output_free(&snapshot);
+}
+
+TEST(a_forgery_with_a_good_checksum_is_refused_or_runs) {
+    Output snapshot = busy_snapshot();
+    size_t refused = 0;
+    for (size_t bit = 0; bit < (snapshot.size - sizeof(uint64_t)) * 8; bit += 3) {
+        snapshot.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        mend_checksum(&snapshot);
+        Error error;
+        Sim *sim = snapshot_read(output_bytes(&snapshot), &heap, BACKEND_PLAIN, &error);
+        if (sim)
+            must_tick(sim, 3);
+        else
+            assert_true(error.code == ERROR_DAMAGED || error.code == ERROR_STATE);
+        refused += !sim;
+        sim_destroy(sim);
+        snapshot.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
+    }
+    assert_true(refused > snapshot.size * 2);
+    output_free(&snapshot);
+    assert_int_equal(heap.used_bytes, 0);
+}
+
+TEST(unknown_rules_are_a_wrong_state) {
+    enum {
+        RULES_OFFSET = 12
+    };
+    Output snapshot = busy_snapshot();
+    snapshot.bytes[RULES_OFFSET] = RULES_NEWEST + 1;
+    mend_checksum(&snapshot);
+    Error error;
+    assert_null(snapshot_read(output_bytes(&snapshot), &heap, BACKEND_PLAIN, &error));
+    assert_int_equal(error.code, ERROR_STATE);
+    output_free(&snapshot);
+}
+
+TEST(lack_of_memory_is_not_taken_for_damage) {
+    Output snapshot = busy_snapshot();
+    Sim *sim = NULL;
+    for (size_t nth = 1; !sim; nth++) {
+        assert_int_equal(heap.used_bytes, 0);
+        heap.failing_allocation = heap.allocations + nth;
+        Error error;
+        sim = snapshot_read(output_bytes(&snapshot), &heap, BACKEND_PLAIN, &error);
+        assert_true(sim || error_is_out_of_memory(&error));
+    }
+    heap.failing_allocation = 0;
+    sim_destroy(sim);
+    output_free(&snapshot);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_room_reloaded_at_every_turn_goes_on_bit_for_bit),
+        cmocka_unit_test(every_cut_and_every_changed_byte_is_damage),
+        cmocka_unit_test(a_forgery_with_a_good_checksum_is_refused_or_runs),
+        cmocka_unit_test(unknown_rules_are_a_wrong_state),
+        cmocka_unit_test(lack_of_memory_is_not_taken_for_damage),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
