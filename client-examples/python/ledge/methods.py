@@ -75,6 +75,7 @@ class RoomMethods:
         snapshot: t.Bytes | None = None,
         recording: t.RecordingSource | None = None,
         tick: int | None = None,
+        play: bool | None = None,
         paused: bool | None = None,
         history: int | None = None,
         record: bool | None = None,
@@ -92,7 +93,7 @@ class RoomMethods:
         """Changes a room's gravity."""
 
     @remote("room.close")
-    def close(self) -> t.Done:
+    def close(self) -> t.Closed:
         """Closes a room and seals its recording."""
 
     @remote("room.snapshot")

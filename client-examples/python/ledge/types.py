@@ -178,6 +178,10 @@ RecordingSource = TypedDict("RecordingSource", {
 # A recording in the server's data folder.
 RecordingFile = TypedDict("RecordingFile", {
     "name": Required[str],
+    "room": Required[str],
+    "size": Required[int],
+    "modified": Required[float],
+    "open": Required[bool],
 }, total=False)
 
 # A room's clock state.
@@ -195,6 +199,7 @@ Clock = TypedDict("Clock", {
     "hash": Required[str],
     "fault": Required[Failure | None],
     "recording": str | None,
+    "recording_error": str,
     "as": str,
     "full": bool,
 }, total=False)
@@ -224,6 +229,14 @@ Snapshot = TypedDict("Snapshot", {
     "snapshot": Required[Bytes],
     "tick": Required[int],
     "hash": Required[str],
+}, total=False)
+
+# How a room ended.
+Closed = TypedDict("Closed", {
+    "tick": Required[int],
+    "hash": str,
+    "recording": str,
+    "recording_error": str,
 }, total=False)
 
 # What is safely on disk.
@@ -295,6 +308,7 @@ Recordings = TypedDict("Recordings", {
 # Some of a recording's bytes.
 RecordingPart = TypedDict("RecordingPart", {
     "data": Required[Bytes],
+    "size": Required[int],
 }, total=False)
 
 # What a second simulation of a recording found.

@@ -173,6 +173,10 @@ export interface RecordingSource {
 /** A recording in the server's data folder. */
 export interface RecordingFile {
   name: string;
+  room: string;
+  size: number;
+  modified: number;
+  open: boolean;
 }
 
 /** A room's clock state. */
@@ -190,6 +194,7 @@ export interface Clock {
   hash: string;
   fault: Failure | null;
   recording?: string | null;
+  recording_error?: string;
   as?: string;
   full?: boolean;
 }
@@ -219,6 +224,14 @@ export interface Snapshot {
   snapshot: Bytes;
   tick: number;
   hash: string;
+}
+
+/** How a room ended. */
+export interface Closed {
+  tick: number;
+  hash?: string;
+  recording?: string;
+  recording_error?: string;
 }
 
 /** What is safely on disk. */
@@ -290,6 +303,7 @@ export interface Recordings {
 /** Some of a recording's bytes. */
 export interface RecordingPart {
   data: Bytes;
+  size: number;
 }
 
 /** What a second simulation of a recording found. */
@@ -394,6 +408,7 @@ export interface Methods {
       snapshot?: Bytes;
       recording?: RecordingSource;
       tick?: number;
+      play?: boolean;
       paused?: boolean;
       history?: number;
       record?: boolean;
@@ -415,7 +430,7 @@ export interface Methods {
     params: {
       room: string;
     };
-    result: Done;
+    result: Closed;
   };
   /** Lists the open rooms. */
   "room.list": {
