@@ -1,27 +1,24 @@
 // A sprite as the solver sees it, for the length of one tick.
 #pragma once
 
-#include "geometry/vec.h"
+#include "world/moves.h"
 
-#include <stdint.h>
-
-// A velocity, or a displacement since the tick began. Four floats, to load as one vector.
-typedef struct Twist {
-    float x, y, angle, unused;
-} Twist;
-
+// Both 0 for what the solver cannot move.
 typedef struct Inertia {
-    float inverse_mass, inverse_moment; // both 0 for what the solver cannot move
-    float unused[2];
+    float inverse_mass, inverse_moment;
 } Inertia;
 
 // Body 0 stands for everything that is still. It must stay zero.
 typedef struct Bodies {
     Twist *velocity;
-    Twist *moved;
-    Inertia *inertia;
+    Twist *moved; // since the tick began
+    float *inverse_moments;
     uint32_t count;
 } Bodies;
+
+static inline Inertia body_inertia(const Bodies *bodies, uint32_t body) {
+    return (Inertia){bodies->velocity[body].inverse_mass, bodies->inverse_moments[body]};
+}
 
 // A constraint that gives like a damped spring, in the form that a solver step needs:
 // impulse = -mass * mass_scale * (speed + bias_rate * error) - impulse_scale * accumulated.

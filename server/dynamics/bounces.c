@@ -177,9 +177,9 @@ static bool resolve(Queue *queue, const Crossing *crossing) {
 bool bounces_resolve(World *world) {
     Queue queue = {.world = world};
     for (size_t i = 0; i < world->index.pairs.count; i++) {
-        Keyed pair = world->index.pairs.items[i];
-        if (((world_flags(world, pair.value) | world_flags(world, pair.extra)) & IS_SWEPT) &&
-            !foresee(&queue, pair.value, pair.extra))
+        Pair pair = world->index.pairs.items[i];
+        if (((world_flags(world, pair.a) | world_flags(world, pair.b)) & IS_SWEPT) &&
+            !foresee(&queue, pair.a, pair.b))
             return false;
     }
     while (queue.count > 0) {

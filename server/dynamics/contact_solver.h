@@ -5,21 +5,23 @@
 #include "dynamics/body.h"
 #include "world/manifold.h"
 
-typedef struct PointGroup {
-    float normal_arm_a[GROUP], normal_arm_b[GROUP], tangent_arm_a[GROUP], tangent_arm_b[GROUP];
-    float normal_mass[GROUP], tangent_mass[GROUP];
-    float first_separation[GROUP], separation[GROUP];
-    float normal_impulse[GROUP], tangent_impulse[GROUP];
-} PointGroup;
-
+// An arm is the moment that a unit impulse has about a centre of mass. The normal arms are about
+// b's, and adding the lever's arm gives those about a's.
 typedef struct ContactGroup {
-    uint32_t body_a[GROUP], body_b[GROUP], manifold[GROUP];
+    uint32_t body_a[GROUP], body_b[GROUP];
     float normal_x[GROUP], normal_y[GROUP];
-    float inverse_mass_a[GROUP], inverse_moment_a[GROUP];
-    float inverse_mass_b[GROUP], inverse_moment_b[GROUP];
-    float friction[GROUP], push_speed[GROUP];
-    float total_impulse[GROUP];
-    PointGroup points[2];
+    float inverse_moment_a[GROUP], inverse_moment_b[GROUP];
+    float normal_arms[2][GROUP], lever_arm[GROUP];
+    float coupling[GROUP]; // the speed at one point that a unit impulse at the other brings
+    float normal_masses[2][GROUP];
+    float separations[2][GROUP], normal_impulses[2][GROUP];
+    float push_speed[GROUP];
+    uint32_t manifold[GROUP];
+
+    // Only the second pass of a substep needs the rest.
+    float first_separations[2][GROUP];
+    float tangent_arm_a[GROUP], tangent_arm_b[GROUP], tangent_mass[GROUP], friction[GROUP];
+    float tangent_impulse[GROUP], tick_impulse[GROUP];
 } ContactGroup;
 
 typedef struct ContactGroups {

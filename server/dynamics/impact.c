@@ -23,7 +23,7 @@ Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, doub
                      .normal = normal};
     Vec2 lever = rot_apply(frame, (Vec2){manifold->lever_across, manifold->lever_along});
     for (int i = 0; i < 2; i++) {
-        Vec2 arm = rot_apply(frame, (Vec2){manifold->across[i], manifold->along[i]});
+        Vec2 arm = rot_apply(frame, (Vec2){manifold->across, manifold->along[i]});
         if (manifold->separations[i] < gap)
             impact.points[impact.count++] =
                 (ImpactPoint){.arm_a = vec_add(lever, arm), .arm_b = arm};
@@ -93,7 +93,7 @@ bool impact_aim(const World *world, Impact *impact, double ahead_s) {
     double restitution = real_max(collision.matter_a->restitution, collision.matter_b->restitution);
     // What gravity adds after the impact is no part of the approach, and acts on the rebound.
     double since = vec_dot(vec_sub(gravity_b, gravity_a), impact->normal) * ahead_s;
-    impact->friction = collision.matter_a->root_friction * collision.matter_b->root_friction;
+    impact->friction = pair_friction(world, impact->a, impact->b);
     bool fast = false;
     for (uint32_t i = 0; i < impact->count; i++) {
         double approach = since - parting_speed(&collision, &impact->points[i], impact->normal);

@@ -62,8 +62,8 @@ void joint_solver_prepare(JointSolver *solver, const Joint *joint, JointEnd a, J
     *solver = (JointSolver){.joint = joint,
                             .a = a,
                             .b = b,
-                            .inertia_a = bodies->inertia[a.body],
-                            .inertia_b = bodies->inertia[b.body],
+                            .inertia_a = body_inertia(bodies, a.body),
+                            .inertia_b = body_inertia(bodies, b.body),
                             .substep_s = substep_s,
                             .axis = vec_unit(joint->axis),
                             .spring = spring_response(joint, substep_s)};

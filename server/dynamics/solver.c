@@ -50,12 +50,6 @@ static void trade_impulses(const Solver *solver) {
     trade(solver->anchored, solver->world->contacts.manifolds.items);
 }
 
-static void store_totals(ContactGroups groups, Manifold *manifolds) {
-    for (const ContactGroup *group = groups.groups; group < groups.groups + groups.count; group++)
-        for (int lane = 0; lane < GROUP; lane++)
-            manifolds[group->manifold[lane]].tick_impulse = group->total_impulse[lane];
-}
-
 // Of the approaches that were fast enough to bounce, those that the solver did stop.
 static void rebound(Solver *solver) {
     Manifold *manifolds = solver->world->contacts.manifolds.items;
@@ -79,8 +73,7 @@ bool solver_run(Solver *solver, World *world) {
         substep(solver, i == 0);
     trade_impulses(solver);
     solver->solved = true;
-    store_totals(solver->between, world->contacts.manifolds.items);
-    store_totals(solver->anchored, world->contacts.manifolds.items);
+
     solver_store_bodies(solver);
     rebound(solver);
     return true;

@@ -12,9 +12,8 @@ static inline bool is_awake_body(const World *world, Slot slot) {
     return (world_flags(world, slot) & (IS_DYNAMIC | IS_MOVING)) == (IS_DYNAMIC | IS_MOVING);
 }
 
-static inline uint32_t hash_byte(uint64_t key, const Manifold *manifold) {
-    uint64_t mixed =
-        (key + manifold->part_a * 0x10001U + manifold->part_b * 0x101U) * 0x9e3779b97f4a7c15U;
+static inline uint32_t hash_byte(uint64_t key) {
+    uint64_t mixed = key * 0x9e3779b97f4a7c15U;
     return (uint32_t)((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15U >> 56);
 }
 
@@ -26,9 +25,8 @@ static bool note_rebounds(Solver *solver, size_t most) {
         return false;
     for (size_t i = 0; most > 0 && i < contacts->list.count; i++) {
         const Contact *contact = &contacts->list.items[i];
-        const Matter *matter = world->sprites.matter;
         if (!is_awake_body(world, contact_rider(contact)) ||
-            matter[contact->a].restitution + matter[contact->b].restitution == 0)
+            !((world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_BOUNCY))
             continue;
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
             if (manifold->passing || manifold->on_seam)
@@ -44,30 +42,38 @@ static bool note_rebounds(Solver *solver, size_t most) {
     return true;
 }
 
-// Constraints between bodies fill the array from its front, and anchored ones from its back.
+// Constraints between bodies fill an array from its front, and anchored ones from its back.
+// Returns how many may bounce.
 static size_t list_constraints(const World *world, Constraints *between, Constraints *anchored) {
     const Contacts *contacts = &world->contacts;
-    const Matter *matter = world->sprites.matter;
+    Constraint *front = between->items;
     size_t bouncy = 0;
-    for (size_t i = 0; i < contacts->list.count; i++) {
-        const Contact *contact = &contacts->list.items[i];
+    for (const Contact *contact = contacts->list.items, *end = contact + contacts->list.count;
+         contact < end; contact++) {
         Slot rider = contact_rider(contact);
         Slot base = contact->a ^ contact->b ^ rider;
-        if (contact->manifolds == NO_MANIFOLD || !is_awake_body(world, rider))
+        if (!is_awake_body(world, rider))
             continue;
+        uint32_t flags = world_flags(world, base) | world_flags(world, rider);
+        Constraint constraint = {body_of(world, base), body_of(world, rider), contact->manifolds,
+                                 hash_byte(contact->key)};
+        // Most need no look at their manifold, which is far away in memory.
+        if ((contact->flags & (CONTACT_PLAIN | CONTACT_ANCHORED)) == CONTACT_PLAIN &&
+            !(flags & (MARK_STIRRED | IS_BOUNCY))) {
+            *front++ = constraint;
+            continue;
+        }
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
+            manifold->friction = pair_friction(world, base, rider);
             if (manifold->passing || manifold->on_seam)
                 continue;
-            manifold->friction = matter[base].root_friction * matter[rider].root_friction;
-            bouncy += matter[base].restitution + matter[rider].restitution > 0;
-            Constraint *constraint = contact->flags & CONTACT_ANCHORED
-                                         ? (anchored->count++, --anchored->items)
-                                         : &between->items[between->count++];
-            *constraint = (Constraint){body_of(world, base), body_of(world, rider),
-                                       (uint32_t)(manifold - contacts->manifolds.items),
-                                       hash_byte(contact->key, manifold)};
+            bouncy += !!(flags & IS_BOUNCY);
+            constraint.manifold = (uint32_t)(manifold - contacts->manifolds.items);
+            anchored->count += !!(contact->flags & CONTACT_ANCHORED);
+            *(contact->flags & CONTACT_ANCHORED ? --anchored->items : front++) = constraint;
         }
     }
+    between->count = (size_t)(front - between->items);
     return bouncy;
 }
 

@@ -1,11 +1,5 @@
 #include "dynamics/velocity.h"
 
-#include "base/limits.h"
-#include "world/records.h"
-
-// A speed below this many sizes a second is none. Left to fade, it would end as a slow denormal.
-#define STILL_SIZES_PER_S 0x1p-40
-
 // A walker's vel may hold the fall that keeps it on its ground, which must not crush that ground.
 static Vec2 walker_velocity(const World *world, Slot slot) {
     const Sprites *sprites = &world->sprites;
@@ -34,22 +28,4 @@ Velocity velocity_of(const World *world, Slot slot) {
     if (flags & MARK_TO_ANGLE)
         velocity.spin = (sprites->motion[slot].angle - move->motion.angle) * rate;
     return velocity;
-}
-
-static inline double tidy_speed(double speed, double least) {
-    // Anything that is not a number fails the comparison too.
-    return fabs(speed) > least ? (float)real_clamp(speed, -LIMIT_COORDINATE, LIMIT_COORDINATE) : 0;
-}
-
-void velocity_set(World *world, Slot slot, Velocity velocity) {
-    Sprites *sprites = &world->sprites;
-    if (world_flags(world, slot) & HAS_MAX_SPEED) {
-        double speed = vec_length(velocity.linear);
-        if (speed > sprites->traits[slot].max_speed)
-            velocity.linear = vec_scale(velocity.linear, sprites->traits[slot].max_speed / speed);
-    }
-    double least = STILL_SIZES_PER_S * sprites->matter[slot].size;
-    sprites->motion[slot].vel =
-        (Vec2){tidy_speed(velocity.linear.x, least), tidy_speed(velocity.linear.y, least)};
-    sprites->motion[slot].spin = tidy_speed(velocity.spin, STILL_SIZES_PER_S);
 }

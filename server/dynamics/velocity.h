@@ -1,7 +1,8 @@
 // A sprite's velocity during a tick, as dynamic bodies feel it.
 #pragma once
 
-#include "world/world.h"
+#include "base/limits.h"
+#include "world/records.h"
 
 typedef struct Velocity {
     Vec2 linear;
@@ -9,6 +10,26 @@ typedef struct Velocity {
 } Velocity;
 
 Velocity velocity_of(const World *world, Slot slot);
+
+// A speed below this many sizes a second is none. Left to fade, it would end as a slow denormal.
+#define STILL_SIZES_PER_S 0x1p-40
+
+static inline double tidy_speed(double speed, double least) {
+    // Anything that is not a number fails the comparison too.
+    return fabs(speed) > least ? (float)real_clamp(speed, -LIMIT_COORDINATE, LIMIT_COORDINATE) : 0;
+}
+
 // Keeps a dynamic sprite within its own speed limit and the range, and rounds it as the solver
 // would.
-void velocity_set(World *world, Slot slot, Velocity velocity);
+static inline void velocity_set(World *world, Slot slot, Velocity velocity) {
+    Sprites *sprites = &world->sprites;
+    if (world_flags(world, slot) & HAS_MAX_SPEED) {
+        double speed = vec_length(velocity.linear);
+        if (speed > sprites->traits[slot].max_speed)
+            velocity.linear = vec_scale(velocity.linear, sprites->traits[slot].max_speed / speed);
+    }
+    double least = STILL_SIZES_PER_S * sprites->matter[slot].size;
+    sprites->motion[slot].vel =
+        (Vec2){tidy_speed(velocity.linear.x, least), tidy_speed(velocity.linear.y, least)};
+    sprites->motion[slot].spin = tidy_speed(velocity.spin, STILL_SIZES_PER_S);
+}

@@ -88,11 +88,16 @@ bool patch_find_along(const Part *base, const Part *rider, Pose pose, Vec2 norma
     return clip_facing_edges(base, rider, pose, normal, patch) && patch_separation(patch) <= margin;
 }
 
+static inline bool is_beyond(double distance, double margin, Patch *patch) {
+    patch->distance = distance;
+    return distance > margin;
+}
+
 // Any two parts, by way of the exact test.
 static bool find_in_general(const Part *base, const Part *rider, Pose pose, double margin,
                             Patch *patch) {
     Separation nearest = convex_separation(rider, pose, base, POSE_ORIGIN);
-    if (nearest.distance > margin)
+    if (is_beyond(nearest.distance, margin, patch))
         return false;
     if (base->count > 1 && rider->count > 1) {
         bool on_base = face_most_along(base, nearest.normal).value > ON_FACE;
@@ -103,7 +108,8 @@ static bool find_in_general(const Part *base, const Part *rider, Pose pose, doub
             patch_separation(patch) <= margin)
             return true;
     }
-    *patch = (Patch){nearest.normal, {nearest.point}, {nearest.distance}, 1, false};
+    *patch =
+        (Patch){nearest.normal, {nearest.point}, {nearest.distance}, 1, nearest.distance, false};
     return true;
 }
 
@@ -127,7 +133,7 @@ static bool find_for_circle(const Part *base, const Part *rider, Pose pose, doub
     double distance = 0;
     if (base->count > 1) {
         Face face = face_nearest(base, centre);
-        if (face.value - radii > margin)
+        if (is_beyond(face.value - radii, margin, patch))
             return false;
         Edge edge = edge_of(base->points, base->count, face.index);
         Vec2 along = vec_sub(edge.end, edge.start);
@@ -147,7 +153,7 @@ static bool find_for_circle(const Part *base, const Part *rider, Pose pose, doub
     }
     double separation = distance - radii;
     Vec2 point = vec_add_scaled(centre, normal, -rider->radius - separation / 2);
-    *patch = (Patch){normal, {point}, {separation}, 1, false};
+    *patch = (Patch){normal, {point}, {separation}, 1, separation, false};
     return separation <= margin;
 }
 
@@ -172,12 +178,12 @@ static bool find_by_sat(const Part *base, const Part *rider, Pose pose, double m
     for (uint32_t i = 0; i < rider->count; i++)
         points[i] = pose_apply(pose, rider->points[i]);
     Face of_base = face_most_separating(base, points, rider->count);
-    if (of_base.value > margin)
+    if (is_beyond(of_base.value, margin, patch))
         return false;
     for (uint32_t i = 0; i < base->count; i++)
         points[i] = pose_undo(pose, base->points[i]);
     Face of_rider = face_most_separating(rider, points, base->count);
-    if (of_rider.value > margin)
+    if (is_beyond(of_rider.value, margin, patch))
         return false;
 
     patch->normal_on_rider = of_rider.value > of_base.value + BASE_FACE_FAVOUR * margin;

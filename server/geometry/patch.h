@@ -9,6 +9,7 @@ typedef struct Patch {
     Vec2 points[2];
     double separations[2]; // along the normal; negative in an overlap
     uint32_t count;
+    double distance;      // if none was found: at most how far apart the parts are
     bool normal_on_rider; // it is one of the rider's faces, and turns with it
 } Patch;
 

@@ -5,26 +5,36 @@
 
 #include <stdint.h>
 
+// Adding and then subtracting this rounds to the nearest whole number.
+#define TRIG_ROUNDER 0x1.8p52
+
+// Sets the sine and cosine of what is left of the angle after these quarter turns. It is a macro
+// so that the vector kernel shares every operation. The quarter turn comes in three pieces, the
+// first two short enough to multiply exactly. The Taylor terms are paired to shorten the chain of
+// dependent operations.
+#define TRIG_SERIES(angle, quarters, sine, cosine)                                                 \
+    do {                                                                                           \
+        __typeof__(sine) x = (angle) - (quarters)*0x1.921fb4p0 - (quarters)*0x1.4442dp-24 -        \
+                             (quarters)*0x1.8469898cc517p-48;                                      \
+        __typeof__(sine) x2 = x * x;                                                               \
+        __typeof__(sine) x4 = x2 * x2;                                                             \
+        __typeof__(sine) x8 = x4 * x4;                                                             \
+        __typeof__(sine) odd =                                                                     \
+            (-1.0 / 6 + x2 * (1.0 / 120)) + x4 * (-1.0 / 5040 + x2 * (1.0 / 362880)) +             \
+            x8 * ((-1.0 / 39916800 + x2 * (1.0 / 6227020800)) + x4 * (-1.0 / 1307674368000));      \
+        __typeof__(sine) even =                                                                    \
+            (1.0 / 24 + x2 * (-1.0 / 720)) + x4 * (1.0 / 40320 + x2 * (-1.0 / 3628800)) +          \
+            x8 * ((1.0 / 479001600 + x2 * (-1.0 / 87178291200)) + x4 * (1.0 / 20922789888000));    \
+        (sine) = x + x * x2 * odd;                                                                 \
+        (cosine) = 1 + (x4 * even - 0.5 * x2);                                                     \
+    } while (0)
+
 // Good to about 2e-16 for angles up to 1e9 in size, and defined up to 1e15.
 static inline Rot rot_of(double angle) {
-    // Adding and subtracting 1.5 * 2^52 rounds to the nearest whole number.
-    double quarters = (angle * (2 / PI) + 0x1.8p52) - 0x1.8p52;
-    // A quarter turn in three pieces, the first two short enough to multiply exactly.
-    double x = angle - quarters * 0x1.921fb4p0 - quarters * 0x1.4442dp-24 -
-               quarters * 0x1.8469898cc517p-48;
-
-    // Taylor series, grouped in pairs of terms to shorten the chain of dependent operations.
-    double x2 = x * x;
-    double x4 = x2 * x2;
-    double x8 = x4 * x4;
-    double odd = (-1.0 / 6 + x2 * (1.0 / 120)) + x4 * (-1.0 / 5040 + x2 * (1.0 / 362880)) +
-                 x8 * ((-1.0 / 39916800 + x2 * (1.0 / 6227020800)) + x4 * (-1.0 / 1307674368000));
-    double even =
-        (1.0 / 24 + x2 * (-1.0 / 720)) + x4 * (1.0 / 40320 + x2 * (-1.0 / 3628800)) +
-        x8 * ((1.0 / 479001600 + x2 * (-1.0 / 87178291200)) + x4 * (1.0 / 20922789888000));
-    double sin = x + x * x2 * odd;
-    double cos = 1 + (x4 * even - 0.5 * x2);
-
+    double quarters = (angle * (2 / PI) + TRIG_ROUNDER) - TRIG_ROUNDER;
+    double sin;
+    double cos;
+    TRIG_SERIES(angle, quarters, sin, cos);
     const double sine_by_quarter[4] = {sin, cos, -sin, -cos};
     uint64_t quarter = (uint64_t)(int64_t)quarters;
     return (Rot){sine_by_quarter[(quarter + 1) % 4], sine_by_quarter[quarter % 4]};

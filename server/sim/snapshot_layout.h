@@ -30,6 +30,7 @@ typedef enum ContactFlag {
 typedef enum ManifoldFlag {
     MANIFOLD_PASSING = 1 << 0,
     MANIFOLD_PARTS = 1 << 1,
-    MANIFOLD_FIRST_IMPULSES = 1 << 2,
-    MANIFOLD_SECOND_IMPULSES = 1 << 3,
+    MANIFOLD_FIRST_IMPULSE = 1 << 2,
+    MANIFOLD_SECOND_IMPULSE = 1 << 3,
+    MANIFOLD_TANGENT_IMPULSE = 1 << 4,
 } ManifoldFlag;

@@ -156,12 +156,11 @@ static bool load_manifold(Loader *loader) {
     CURSOR_READ(cursor, manifold.relative_pos.y);
     CURSOR_READ(cursor, manifold.relative_cos);
     CURSOR_READ(cursor, manifold.relative_sin);
-    for (int i = 0; i < 2; i++) {
-        if (flags & (MANIFOLD_FIRST_IMPULSES << i)) {
+    for (int i = 0; i < 2; i++)
+        if (flags & (MANIFOLD_FIRST_IMPULSE << i))
             CURSOR_READ(cursor, manifold.normal_impulses[i]);
-            CURSOR_READ(cursor, manifold.tangent_impulses[i]);
-        }
-    }
+    if (flags & MANIFOLD_TANGENT_IMPULSE)
+        CURSOR_READ(cursor, manifold.tangent_impulse);
     if (cursor->failed)
         return damaged(loader->error, "is cut short");
     return world_load_manifold(loader->sim->world, &manifold, loader->error) ||

@@ -138,11 +138,13 @@ static bool write_manifold(void *context, const StoredManifold *manifold) {
     }
     at = put_vec(at, manifold->relative_pos);
     at = put_float(put_float(at, manifold->relative_cos), manifold->relative_sin);
-    for (int i = 0; i < 2; i++) {
-        if (manifold->normal_impulses[i] == 0 && manifold->tangent_impulses[i] == 0)
+    const float impulses[] = {manifold->normal_impulses[0], manifold->normal_impulses[1],
+                              manifold->tangent_impulse};
+    for (size_t i = 0; i < COUNT_OF(impulses); i++) {
+        if (impulses[i] == 0)
             continue;
-        present |= (uint8_t)(MANIFOLD_FIRST_IMPULSES << i);
-        at = put_float(put_float(at, manifold->normal_impulses[i]), manifold->tangent_impulses[i]);
+        present |= (uint8_t)(MANIFOLD_FIRST_IMPULSE << i);
+        at = put_float(at, impulses[i]);
     }
     *flags = present;
     end_piece(writer->out, at);

@@ -2,27 +2,26 @@
 // old contacts, the pairs that pass the screen, and the touches made on the way.
 #include "base/limits.h"
 #include "geometry/convex.h"
+#include "world/bearing.h"
 #include "world/ledges.h"
 #include "world/phases.h"
-#include "world/records.h"
 #include "world/screen.h"
 
 // No pair has this key, since its ids would be equal.
 #define NO_KEY UINT64_MAX
 
+#define HOT static inline __attribute__((always_inline))
+
 typedef struct Pass {
     World *world;
     ContactArray *made;
-    const Contact *old, *old_end;
+    const Contact *old; // the list ends with NO_KEY
     size_t touch;
     uint64_t touch_key;
     size_t touching_count;
+    uint64_t hash;
     Error *error;
 } Pass;
-
-static inline uint64_t old_key(const Pass *pass) {
-    return pass->old < pass->old_end ? pass->old->key : NO_KEY;
-}
 
 static void go_to_touch(Pass *pass, size_t touch) {
     const KeyedArray *order = &pass->world->contacts.touch_order;
@@ -30,83 +29,119 @@ static void go_to_touch(Pass *pass, size_t touch) {
     pass->touch_key = touch < order->count ? order->items[touch].key : NO_KEY;
 }
 
-// Takes the pair's old contact and its touches, if it has any.
-static inline void open_outcome(Pass *pass, Keyed pair, Outcome *outcome) {
-    *outcome = (Outcome){.contact = {.key = pair.key, .a = pair.value, .b = pair.extra}};
-    if (old_key(pass) == pair.key) {
-        outcome->contact.manifolds = pass->old->manifolds;
-        outcome->was_touching = pass->old->flags & CONTACT_TOUCHING;
-        outcome->was_passing = pass->old->flags & CONTACT_PASSING;
-        pass->old++;
-    }
-    if (pass->touch_key != pair.key)
-        return;
-    outcome->touches = &pass->world->contacts.touch_order.items[pass->touch];
-    for (; pass->touch_key == pair.key; outcome->touch_count++)
-        go_to_touch(pass, pass->touch + 1);
+// Starts the pair's contact at the end of the new list, where it stays only if it is kept.
+// Returns the old contact's flags.
+HOT uint32_t open_contact(Pass *pass, Contact *contact, uint64_t key, Slot a, Slot b) {
+    bool existed = pass->old->key == key;
+    uint32_t old_flags = existed ? pass->old->flags : 0;
+    contact->key = key;
+    contact->a = a;
+    contact->b = b;
+    contact->flags = 0;
+    contact->manifolds = existed ? pass->old->manifolds : NO_MANIFOLD;
+    pass->old += existed;
+    return old_flags;
 }
 
-static inline bool keep(Pass *pass, const Contact *contact) {
+// NULL if memory runs out.
+HOT Contact *next_contact(Pass *pass) {
+    if (array_reserve(pass->world->heap, pass->made, pass->made->count + 1))
+        return &pass->made->items[pass->made->count];
+    (void)error_out_of_memory(pass->error);
+    return NULL;
+}
+
+HOT void keep(Pass *pass, const Contact *contact) {
     pass->touching_count += contact->flags & CONTACT_TOUCHING;
-    return array_push(pass->world->heap, pass->made, *contact) || error_out_of_memory(pass->error);
+    pass->hash += contact->hash;
+    pass->made->count++;
 }
 
-static inline bool close_outcome(Pass *pass, Outcome *outcome, uint32_t flags) {
-    World *world = pass->world;
-    Contact *contact = &outcome->contact;
-    bool touching = contact->flags & CONTACT_TOUCHING;
-    bool may_have_met =
-        (flags & IS_SWEPT) || ((contact->flags & CONTACT_HAS_IMPULSE) && contact->impulse > 0);
-    bool eventful = touching != outcome->was_touching || outcome->touch_count > 0 ||
-                    (!touching && may_have_met);
-    if (eventful && !phases_report(world, outcome, (uint32_t)pass->made->count))
-        return error_out_of_memory(pass->error);
-    if (!(contact->flags & CONTACT_STATE) && contact->manifolds == NO_MANIFOLD)
-        return true;
-    contact->hash = contact_hash(&world->contacts, contact);
-    return keep(pass, contact);
+static bool report(Pass *pass, Contact *contact, uint32_t old_flags) {
+    Outcome outcome = {contact,
+                       (uint32_t)pass->made->count,
+                       old_flags & CONTACT_TOUCHING,
+                       old_flags & CONTACT_PASSING,
+                       NULL,
+                       0};
+    if (pass->touch_key == contact->key)
+        outcome.touches = &pass->world->contacts.touch_order.items[pass->touch];
+    for (; pass->touch_key == contact->key; outcome.touch_count++)
+        go_to_touch(pass, pass->touch + 1);
+    return phases_report(pass->world, &outcome) || error_out_of_memory(pass->error);
 }
 
-static inline void collect_impulse(World *world, Contact *contact) {
-    contact->flags |= CONTACT_HAS_IMPULSE;
-    contact->impulse = 0;
+// A pair that `may_have_met` on the way needs a closer look even if it is apart at both ends.
+HOT bool close_contact(Pass *pass, Contact *contact, uint32_t old_flags, bool may_have_met) {
+    bool changed = (contact->flags ^ old_flags) & CONTACT_TOUCHING;
+    bool eventful = changed | (pass->touch_key == contact->key) |
+                    (may_have_met & !(old_flags & CONTACT_TOUCHING));
+    if (eventful && !report(pass, contact, old_flags))
+        return false;
+    if ((contact->flags & CONTACT_STATE) | contact->manifolds) {
+        contact->hash = contact_hash(&pass->world->contacts, contact);
+        keep(pass, contact);
+    }
+    return true;
+}
+
+HOT void collect_impulse(World *world, Contact *contact) {
+    double impulse = 0;
     FOR_EACH_MANIFOLD (manifold, &world->contacts, contact) {
-        contact->impulse += manifold->tick_impulse;
+        impulse += manifold->tick_impulse;
         manifold->tick_impulse = 0;
     }
+    contact->flags |= CONTACT_HAS_IMPULSE;
+    contact->impulse = impulse;
 }
 
-// Parts that only touch are in contact if one bears on the other, and stay so within the slop.
-static inline bool judge_solid(Pass *pass, Outcome *outcome) {
-    World *world = pass->world;
-    Contact *contact = &outcome->contact;
-    collect_impulse(world, contact);
-    if (!contact_update_manifolds(world, contact, pass->error))
-        return false;
+static double least_separation(const World *world, const Contact *contact) {
     double separation = INFINITY;
     FOR_EACH_MANIFOLD (manifold, &world->contacts, contact)
         if (!manifold->passing)
             separation = real_min(separation, manifold_separation(manifold));
-    bool borne = outcome->was_touching || contact->impulse > 0 || outcome->touch_count > 0;
-    if (separation <
-        (borne ? SLOP_SHARE : -2 * TOUCH_SHARE) * pair_size(world, contact->a, contact->b))
+    return separation;
+}
+
+HOT bool settle_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *pair) {
+    World *world = pass->world;
+    collect_impulse(world, contact);
+    // Most of a pile is plain contacts that have not drifted, so that case is tried first.
+    bool plain = old_flags & CONTACT_PLAIN;
+    contact->flags |= plain ? old_flags & CONTACT_ROLES : pair_roles(world, contact->a, contact->b);
+    Bearing bearing = bearing_of(world, contact);
+    Manifold *manifold = &world->contacts.manifolds.items[contact->manifolds];
+    double separation;
+    if (plain && manifold_follow(world, &bearing, manifold)) {
+        separation = manifold_separation(manifold);
+    } else {
+        double gap;
+        if (!contact_update_manifolds(world, contact, &bearing, &gap, pass->error))
+            return false;
+        pair_note_gap(world, pair, gap);
+        separation = least_separation(world, contact);
+    }
+    // Parts that only touch are in contact if one bears on the other, and stay so within the slop.
+    bool struck = contact->impulse > 0;
+    bool borne = (old_flags & CONTACT_TOUCHING) | struck | (pass->touch_key == contact->key);
+    if (separation < (borne ? SLOP_SHARE : -2 * TOUCH_SHARE) * bearing.size)
         contact->flags |= CONTACT_TOUCHING;
-    return true;
+    return close_contact(pass, contact, old_flags, struck);
 }
 
-static void judge_ledge(const World *world, Outcome *outcome, uint32_t flags) {
-    Contact *contact = &outcome->contact;
+static uint32_t judge_ledge(const World *world, const Contact *contact, uint32_t old_flags,
+                            uint32_t flags) {
     // A walker knows best which ledges hold it, and says so by its touches.
-    bool walks = (flags & (IS_WALKER | IS_SENSOR)) == IS_WALKER;
-    bool admitted =
-        !walks && (outcome->was_touching ||
-                   (!outcome->was_passing && ledges_admit_sprites(world, contact->a, contact->b)));
-    contact->flags = admitted ? CONTACT_TOUCHING : CONTACT_PASSING;
+    if ((flags & (IS_WALKER | IS_SENSOR)) == IS_WALKER)
+        return CONTACT_PASSING;
+    if (old_flags & CONTACT_STATE)
+        return old_flags & CONTACT_TOUCHING ? CONTACT_TOUCHING : CONTACT_PASSING;
+    return ledges_admit_sprites(world, contact->a, contact->b) ? CONTACT_TOUCHING : CONTACT_PASSING;
 }
 
-static inline void judge_overlap(const World *world, Outcome *outcome, uint32_t flags,
-                                 const QuickTest *test) {
-    Contact *contact = &outcome->contact;
+HOT bool settle_overlap(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags,
+                        const QuickTest *test) {
+    const World *world = pass->world;
     const Pose *pose = world->sprites.pose;
     if (test_says_overlap(test)) {
         contact->flags = CONTACT_TOUCHING | CONTACT_HAS_MTV;
@@ -117,64 +152,66 @@ static inline void judge_overlap(const World *world, Outcome *outcome, uint32_t 
         contact->flags = CONTACT_TOUCHING;
     }
     if ((flags & IS_LEDGE) && contact->flags)
-        judge_ledge(world, outcome, flags);
+        contact->flags = judge_ledge(world, contact, old_flags, flags);
+    return close_contact(pass, contact, old_flags, flags & IS_SWEPT);
 }
 
 // A pair that has an old contact or a touch, but did not pass the screen.
-static bool settle_apart(Pass *pass, Keyed pair, uint32_t flags) {
-    Outcome outcome;
-    open_outcome(pass, pair, &outcome);
+static bool settle_apart(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags) {
     if (pair_is_solid(flags))
-        collect_impulse(pass->world, &outcome.contact);
-    if (!contacts_retire_manifolds(pass->world, outcome.contact.manifolds))
+        collect_impulse(pass->world, contact);
+    if (!contacts_retire_manifolds(pass->world, contact->manifolds))
         return error_out_of_memory(pass->error);
-    outcome.contact.manifolds = NO_MANIFOLD;
-    return close_outcome(pass, &outcome, flags);
+    contact->manifolds = NO_MANIFOLD;
+    return close_contact(pass, contact, old_flags, pair_is_solid(flags) && contact->impulse > 0);
 }
 
-static bool pass_over_one(Pass *pass) {
+static bool pass_over(Pass *pass, uint64_t key) {
     const World *world = pass->world;
-    Keyed pair = {pass->touch_key, 0, 0};
-    if (old_key(pass) <= pair.key) {
-        pair = (Keyed){pass->old->key, pass->old->a, pass->old->b};
-    } else {
-        const Touch *touch =
-            &world->contacts.touches.items[world->contacts.touch_order.items[pass->touch].value];
-        pair = (Keyed){pair.key, touch->a, touch->b};
-    }
-    uint32_t flags = world_flags(world, pair.value) | world_flags(world, pair.extra);
-    if (pair_is_active(flags))
-        return settle_apart(pass, pair, flags);
-    Contact idle = *pass->old++;
-    idle.flags &= ~(uint32_t)(CONTACT_BEGAN | CONTACT_HAS_IMPULSE);
-    return keep(pass, &idle);
-}
-
-static inline bool pass_over(Pass *pass, uint64_t key) {
-    while (old_key(pass) < key || pass->touch_key < key)
-        if (!pass_over_one(pass))
+    while (pass->old->key < key || pass->touch_key < key) {
+        Keyed pair = {pass->old->key, pass->old->a, pass->old->b};
+        if (pass->touch_key < pair.key) {
+            const Touch *touch = &world->contacts.touches
+                                      .items[world->contacts.touch_order.items[pass->touch].value];
+            pair = (Keyed){pass->touch_key, touch->a, touch->b};
+        }
+        uint32_t flags = world_flags(world, pair.value) | world_flags(world, pair.extra);
+        Contact *contact = next_contact(pass);
+        if (!contact)
             return false;
+        if (!pair_is_active(flags)) {
+            *contact = *pass->old++;
+            contact->flags &= ~(uint32_t)(CONTACT_BEGAN | CONTACT_HAS_IMPULSE);
+            keep(pass, contact);
+        } else if (!settle_apart(pass, contact,
+                                 open_contact(pass, contact, pair.key, pair.value, pair.extra),
+                                 flags)) {
+            return false;
+        }
+    }
     return true;
 }
 
-static inline bool settle_near(Pass *pass, Keyed pair, const QuickTest *test) {
+HOT bool settle_near(Pass *pass, Pair *pair, const QuickTest *test) {
     World *world = pass->world;
-    uint32_t flags = world_flags(world, pair.value) | world_flags(world, pair.extra);
-    if ((flags & HAS_JOINTS) && pair_is_exempt(world, pair.value, pair.extra))
+    const Presence *a = &world->sprites.presence[pair->a];
+    const Presence *b = &world->sprites.presence[pair->b];
+    uint64_t key = (uint64_t)a->id << 32 | b->id;
+    uint32_t flags = a->flags | b->flags;
+    if ((flags & HAS_JOINTS) && pair_is_exempt(world, pair->a, pair->b))
         return true;
-    if (!pass_over(pass, pair.key))
+    if ((pass->old->key < key || pass->touch_key < key) && !pass_over(pass, key))
         return false;
-    Outcome outcome;
-    open_outcome(pass, pair, &outcome);
-    if (!pair_is_solid(flags))
-        judge_overlap(world, &outcome, flags, test);
-    else if (!judge_solid(pass, &outcome))
+    Contact *contact = next_contact(pass);
+    if (!contact)
         return false;
-    return close_outcome(pass, &outcome, flags);
+    uint32_t old_flags = open_contact(pass, contact, key, pair->a, pair->b);
+    return pair_is_solid(flags) ? settle_solid(pass, contact, old_flags, pair)
+                                : settle_overlap(pass, contact, old_flags, flags, test);
 }
 
 static bool merge(Pass *pass) {
-    const KeyedArray *pairs = &pass->world->index.pairs;
+    const PairArray *pairs = &pass->world->index.pairs;
     Screen screen;
     for (size_t first = 0; first < pairs->count; first += SCREEN_PAIRS) {
         size_t left = pairs->count - first;
@@ -189,12 +226,13 @@ static bool merge(Pass *pass) {
 
 bool contacts_collide(World *world, Error *error) {
     Contacts *contacts = &world->contacts;
-    if (!outlines_refresh(world) || !world_sort(world, &contacts->touch_order))
+    if (!outlines_refresh(world) || !world_sort(world, &contacts->touch_order) ||
+        !array_reserve(world->heap, &contacts->list, contacts->list.count + 1))
         return error_out_of_memory(error);
+    contacts->list.items[contacts->list.count] = (Contact){.key = NO_KEY};
     Pass pass = {.world = world,
                  .made = contacts_begin_pass(contacts),
                  .old = contacts->list.items,
-                 .old_end = contacts->list.items + contacts->list.count,
                  .error = error};
     go_to_touch(&pass, 0);
     if (!merge(&pass))
@@ -202,6 +240,7 @@ bool contacts_collide(World *world, Error *error) {
     if (pass.touching_count > LIMIT_TOUCHING_PAIRS)
         return contacts_over_limit(error);
     contacts_end_pass(contacts);
+    contacts->next_hash = pass.hash;
     // The ends of removed sprites came first, and stay before a namesake's begin.
     return world_sort(world, &contacts->changes) || error_out_of_memory(error);
 }

@@ -1,8 +1,7 @@
 #include "world/contacts.h"
 
-#include "base/hash.h"
 #include "base/limits.h"
-#include "world/records.h"
+#include "world/bearing.h"
 
 bool contacts_create(Heap *heap, Contacts *contacts) {
     // The lists are walked by pointer, so even empty ones have a buffer.
@@ -56,12 +55,8 @@ static void free_manifolds(Contacts *contacts, const U32Array *indexes) {
 void contacts_commit(Contacts *contacts) {
     free_manifolds(contacts, &contacts->retired);
     contacts->quiet = contacts->passes == 0;
-    if (contacts->quiet)
-        return;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < contacts->list.count; i++)
-        hash += contacts->list.items[i].hash;
-    contacts->hash = hash;
+    if (!contacts->quiet)
+        contacts->hash = contacts->next_hash;
 }
 
 void contacts_undo(Contacts *contacts) {
@@ -83,9 +78,11 @@ void contacts_catch_up(World *world) {
         const Contact *contact = &contacts->list.items[i];
         if (contact->manifolds == NO_MANIFOLD || !contact_is_current(world, contact))
             continue;
-        Bearing bearing = bearing_of(world, contact->a, contact->b);
-        FOR_EACH_MANIFOLD (manifold, contacts, contact)
+        Bearing bearing = bearing_of(world, contact);
+        FOR_EACH_MANIFOLD (manifold, contacts, contact) {
             manifold_follow(world, &bearing, manifold);
+            manifold->friction = pair_friction(world, contact->a, contact->b);
+        }
     }
     contacts->left_behind = false;
 }
@@ -144,14 +141,6 @@ Report contacts_change(const Contacts *contacts, size_t index) {
     Keyed change = contacts->changes.items[index];
     return (Report){(uint32_t)(change.key >> 32), (uint32_t)change.key, change.extra & 3,
                     change.value, (change.extra >> 2) - 1};
-}
-
-uint64_t contact_hash(const Contacts *contacts, const Contact *contact) {
-    const uint64_t words[] = {contact->key, contact->flags & CONTACT_STATE};
-    uint64_t hash = hash_words(words, 0);
-    FOR_EACH_MANIFOLD (manifold, contacts, contact)
-        hash += manifold_hash(manifold, contact->key);
-    return hash;
 }
 
 bool contact_is_orphan(const World *world, const Contact *contact) {

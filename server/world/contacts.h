@@ -16,9 +16,11 @@ enum {
     CONTACT_HAS_MTV = 1 << 2,
     CONTACT_RIDER_IS_A = 1 << 3,
     CONTACT_ANCHORED = 1 << 4, // it is solid, and its base is not dynamic
+    CONTACT_PLAIN = 1 << 5,    // it is two convex sprites, neither a ledge, with a manifold
+    CONTACT_ROLES = CONTACT_RIDER_IS_A | CONTACT_ANCHORED | CONTACT_PLAIN,
     // These two tell of the last tick alone.
-    CONTACT_BEGAN = 1 << 5,
-    CONTACT_HAS_IMPULSE = 1 << 6,
+    CONTACT_BEGAN = 1 << 6,
+    CONTACT_HAS_IMPULSE = 1 << 7,
 };
 
 typedef struct Contact {
@@ -47,7 +49,7 @@ typedef ARRAY(Contact) ContactArray;
 
 typedef struct Contacts {
     ContactArray list;
-    uint64_t hash;
+    uint64_t hash, next_hash;
     ContactArray spares[2]; // one for each pass of a tick; the first then holds the old list
     uint32_t passes;
 
@@ -72,12 +74,14 @@ typedef struct Contacts {
          (manifold) = &(contacts)->manifolds.items[(manifold)->next])
 
 static inline Slot contact_rider(const Contact *contact) {
-    return contact->flags & CONTACT_RIDER_IS_A ? contact->a : contact->b;
+    // Without a branch, which would be a coin toss.
+    return contact->b ^
+           ((contact->a ^ contact->b) & -(uint32_t) !!(contact->flags & CONTACT_RIDER_IS_A));
 }
 
-static inline uint32_t contact_roles(const Bearing *bearing) {
-    return (bearing->rider_is_a ? CONTACT_RIDER_IS_A : 0) |
-           (bearing->anchored ? CONTACT_ANCHORED : 0);
+// For a contact with a manifold, given the flags that its sprites have in common and in all.
+static inline uint32_t contact_plainness(uint32_t common, uint32_t all) {
+    return (common & IS_CONVEX) && !(all & IS_LEDGE) ? CONTACT_PLAIN : 0;
 }
 
 bool contacts_create(Heap *heap, Contacts *contacts);
@@ -103,7 +107,6 @@ bool contacts_add_touch(World *world, Touch touch);
 bool contacts_add_change(World *world, uint64_t key, Phase phase, uint32_t contact, uint32_t touch);
 Report contacts_change(const Contacts *contacts, size_t index);
 
-uint64_t contact_hash(const Contacts *contacts, const Contact *contact);
 // Whether one of its sprites has been removed since it was made.
 bool contact_is_orphan(const World *world, const Contact *contact);
 // Whether its manifolds belong to the sprites' present shapes.
@@ -118,7 +121,9 @@ bool contacts_need_review(const World *world);
 // The second pass, at the final poses.
 bool contacts_collide(World *world, Error *error);
 
-// Gives a solid pair the manifolds that its present poses call for.
-bool contact_update_manifolds(World *world, Contact *contact, Error *error);
+// Gives a solid pair the manifolds that its present poses call for. If it has none, `gap` tells
+// at least how far it is from needing one; otherwise that is 0.
+bool contact_update_manifolds(World *world, Contact *contact, const Bearing *bearing, double *gap,
+                              Error *error);
 // The first touch of any two sprites on their way through this tick.
 bool sprites_first_touch(const World *world, Slot a, Slot b, Hit *hit);

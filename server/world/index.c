@@ -12,6 +12,8 @@ enum {
 // These are shares of the sprite's size.
 #define MOST_AHEAD 3.0
 #define ROOM_ALL_ROUND 0.03
+// The width plus the height that a still body's box may have, in radii.
+#define MOST_ROOM 4.6
 
 bool index_reserve(World *world, uint32_t capacity) {
     return tree_reserve(world->heap, &world->index.still, capacity) &&
@@ -88,6 +90,7 @@ static void file_under(World *world, Slot slot, Box box) {
     uint32_t *flags = &sprites->presence[slot].flags;
     Tree *tree = tree_of(world, *flags & IS_STATIC);
     sprites->filed_bounds[slot] = bounds_of(box);
+    sprites->travel[slot] = 0;
     if (*flags & IS_FILED)
         tree_update(tree, sprites->filed_place[slot], entry_of(world, slot));
     else
@@ -116,19 +119,41 @@ void index_file_edits(World *world) {
     sprites->unfiled.count = 0;
 }
 
-void index_file_moves(World *world) {
+// The common case: a bounding circle that began the tick inside its box, and ends it there.
+static inline bool is_plainly_filed(const World *world, const Move *move) {
     const Sprites *sprites = &world->sprites;
+    const Presence *presence = &sprites->presence[move->slot];
+    if (!(presence->flags & IS_ROUNDISH))
+        return false;
+    const Bounds *bounds = &sprites->filed_bounds[move->slot];
+    Vec2 pos = sprites->pose[move->slot].pos;
+    double reach = presence->reach + clearance_of(world, move->slot);
+    if (!(presence->flags & IS_DYNAMIC))
+        return bounds_hold(bounds, box_around(pos, (Vec2){reach, reach}));
+    // A body turns about its centre of mass, which swings its origin off the straight line.
+    Vec2 pivot = sprites->matter[move->slot].pivot;
+    reach += bulge_of(sprites->motion[move->slot].angle - move->motion.angle) *
+             (fabs(pivot.x) + fabs(pivot.y));
+    Box ends = box_union((Box){pos, pos}, (Box){move->pose.pos, move->pose.pos});
+    if (!bounds_hold(bounds, box_grow(ends, reach)))
+        return false;
+    // One that has come to rest gives up the room that it needed while it was fast.
+    double room = (double)bounds->max_x - bounds->min_x + bounds->max_y - bounds->min_y;
+    double speed = ends.max.x - ends.min.x + ends.max.y - ends.min.y;
+    return room < MOST_ROOM * reach + 2 * (LEAST_TICKS_AHEAD + SPREAD_OF_TICKS_AHEAD) * speed +
+                      16 * FLOAT_ERROR * (fabs(pos.x) + fabs(pos.y));
+}
+
+void index_file_moves(World *world) {
     for (size_t i = 0; i < world->moves.all.count; i++) {
-        Slot slot = world->moves.all.items[i].slot;
-        const Presence *presence = &sprites->presence[slot];
-        // The common case: a bounding circle that began the tick inside its box, and went straight.
-        if ((presence->flags & (IS_ROUNDISH | IS_DYNAMIC)) == IS_ROUNDISH) {
-            double reach = presence->reach + clearance_of(world, slot);
-            if (bounds_hold(&sprites->filed_bounds[slot],
-                            box_around(sprites->pose[slot].pos, (Vec2){reach, reach})))
-                continue;
-        }
-        index_file(world, slot);
+        const Move *move = &world->moves.all.items[i];
+        if (is_plainly_filed(world, move))
+            continue;
+        if (world_flags(world, move->slot) & IS_ROUNDISH)
+            file_under(world, move->slot,
+                       roomy_box(world, move->slot, needed_box(world, move->slot)));
+        else
+            index_file(world, move->slot);
     }
 }
 

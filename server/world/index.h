@@ -7,10 +7,18 @@
 #include "world/tree.h"
 #include "world/world.h"
 
+typedef struct Pair {
+    Slot a, b; // a has the lower id
+    // A solid pair can have no manifold until its sprites' travels add up to this.
+    float apart_until;
+} Pair;
+
+typedef ARRAY(Pair) PairArray;
+
 typedef struct Index {
     Tree still, moving;
-    KeyedArray pairs; // pair_key; the slot of the lower id as value, and the other as extra
-    KeyedArray found;
+    PairArray pairs;
+    KeyedArray found; // new pairs, by pair_key, with their slots as value and extra
     uint32_t searches_under_way;
 } Index;
 
@@ -27,6 +35,9 @@ void index_file_tightly(World *world);
 
 // Visits the sprites that a filed sprite's box meets, and that its layer and mask allow.
 bool index_visit_partners(World *world, Slot slot, TreeVisitor *visit, void *context);
+
+// Notes that the pair is at least this far from needing a manifold.
+void pair_note_gap(const World *world, Pair *pair, double gap);
 
 // Brings `pairs` up to date.
 bool pairs_update(World *world, Error *error);

@@ -166,3 +166,11 @@ LANES_INLINE void quad_scatter(void *first, size_t stride_bytes, const uint32_t 
     memcpy((char *)first + *index * stride_bytes, &quad, sizeof quad);
 #endif
 }
+
+// The same, for the four floats that start at a field of an array's records.
+#define FIELD_OFFSET(records, field) ((const char *)&(records)->field - (const char *)(records))
+#define GATHER(records, field, index)                                                              \
+    quad_gather((const char *)(records) + FIELD_OFFSET(records, field), sizeof *(records), index)
+#define SCATTER(records, field, index, ...)                                                        \
+    quad_scatter((char *)(records) + FIELD_OFFSET(records, field), sizeof *(records), index,       \
+                 __VA_ARGS__)

@@ -20,10 +20,12 @@ typedef struct Manifold {
     // are measured along the tangent and across it, so they hold however the pair is turned.
     float normal_x, normal_y;        // in the world, from base to rider
     float lever_along, lever_across; // from the base's centre of mass to the rider's
-    float along[2], across[2];
+    float along[2], across, push_speed;
     float separations[2]; // INFINITY for a point that is not there
-    float friction, push_speed;
-    float normal_impulses[2], tangent_impulses[2]; // state
+    float friction;
+    uint32_t next;                             // of its contact, by parts; or of the free ones
+    float normal_impulses[2], tangent_impulse; // state
+    float tick_impulse; // from the solver to the same tick's collision pass, and otherwise 0
 
     // State: the rider's centre of mass and rotation in the base's frame, when this was found.
     Vec2 found_pos;
@@ -35,28 +37,23 @@ typedef struct Manifold {
     bool on_seam;
     float found_normal_x, found_normal_y;
     float found_separations[2];
-    float tick_impulse; // from the solver to the same tick's collision pass, and otherwise 0
-    uint32_t next;      // of its contact, by parts; or of the free ones
+    uint64_t found_hash;
 } Manifold;
 
 // Two sprites that the solver keeps apart. The rider is dynamic.
 typedef struct Bearing {
     Slot base, rider;
     bool rider_is_a;
-    bool anchored; // the base is not dynamic
+
     float size;
     Pose relative; // of the rider's centre of mass, in the base's frame
 } Bearing;
 
-Bearing bearing_of(const World *world, Slot a, Slot b);
-
-// Fills in the geometry from the found pose and the parts. False if they are too far apart.
+// Fills in the geometry from the found pose and the parts. False if they are too far apart, and
+// then the first separation is at most their distance.
 bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold);
-// Brings the normal and separations to the present poses. False if the pair has drifted too far.
-bool manifold_follow(const World *world, const Bearing *bearing, Manifold *manifold);
 // Takes over the impulses of the manifold that it replaces.
 void manifold_inherit(Manifold *manifold, const Manifold *old);
-uint64_t manifold_hash(const Manifold *manifold, uint64_t key);
 
 static inline float manifold_separation(const Manifold *manifold) {
     const float *separations = manifold->separations;

@@ -27,7 +27,7 @@ static inline void add_move(World *world, Slot slot, bool was_asleep) {
 bool moves_begin(World *world) {
     Moves *moves = &world->moves;
     moves->legs.count = 0;
-    moves->swept_count = 0;
+    moves->any_swept = moves->any_escaped = false;
     moves->escaped.count = 0;
     for (Slot first = 0; first < world->sprites.capacity; first += 64) {
         uint64_t bits = world->sprites.restless[first / 64];
@@ -49,64 +49,112 @@ bool moves_wake(World *world, Slot slot) {
     return true;
 }
 
-static inline void mark_if_swept(World *world, Slot slot, Vec2 shift, double turn) {
-    const Matter *matter = &world->sprites.matter[slot];
-    double slack = matter->half_thickness - fabs(turn) * matter->turn_radius;
-    if (slack >= 0 && vec_dot(shift, shift) <= slack * slack)
-        return;
-    world->sprites.presence[slot].flags |= IS_SWEPT;
-    world->moves.swept_count++;
+// Stops a sprite that would leave the range.
+static void escape(World *world, Move *move) {
+    world->sprites.pose[move->slot] = move->pose;
+    world->sprites.motion[move->slot] = (Motion){.angle = move->motion.angle};
+    move->escaped = true;
+    world->moves.any_escaped = true;
 }
 
-static inline void place(World *world, Move *move, Vec2 pos, Rot rot, double angle) {
+static inline __attribute__((always_inline)) void place(World *world, Move *move, Vec2 pos, Rot rot,
+                                                        double angle) {
     Sprites *sprites = &world->sprites;
-    Motion *motion = &sprites->motion[move->slot];
-    if (fabs(pos.x) <= LIMIT_COORDINATE && fabs(pos.y) <= LIMIT_COORDINATE) {
-        sprites->pose[move->slot] = (Pose){pos, rot};
-        motion->angle = angle;
-        mark_if_swept(world, move->slot, vec_sub(pos, move->pose.pos), angle - move->motion.angle);
+    Slot slot = move->slot;
+    if (!(fabs(pos.x) <= LIMIT_COORDINATE && fabs(pos.y) <= LIMIT_COORDINATE)) {
+        escape(world, move);
         return;
     }
-    sprites->pose[move->slot] = move->pose;
-    *motion = (Motion){.angle = move->motion.angle};
-    move->escaped = true;
-    world->moves.escaped.count++;
+    sprites->pose[slot] = (Pose){pos, rot};
+    sprites->motion[slot].angle = angle;
+    Vec2 shift = vec_sub(pos, move->pose.pos);
+    double turn = fabs(angle - move->motion.angle);
+    if (sprites->dynamic_count > 0)
+        sprites_add_travel(sprites, slot, shift, turn);
+    double slack = sprites->matter[slot].half_thickness - turn * sprites->matter[slot].turn_radius;
+    if (slack < 0 || vec_dot(shift, shift) > slack * slack) {
+        sprites->presence[slot].flags |= IS_SWEPT;
+        world->moves.any_swept = true;
+    }
 }
 
 void moves_place(World *world, Move *move, Vec2 pos, Rot rot, double angle) {
     place(world, move, pos, rot, angle);
 }
 
+static inline double turned_by(const World *world, const Move *move, double turn) {
+    return world->sprites.motion[move->slot].angle +
+           real_clamp(turn, -LIMIT_COORDINATE, LIMIT_COORDINATE);
+}
+
+static inline Vec2 shifted_by(const World *world, const Move *move, Vec2 shift, Rot rot) {
+    const Pose *pose = &world->sprites.pose[move->slot];
+    Rot change = {pose->rot.cos - rot.cos, pose->rot.sin - rot.sin};
+    return vec_add(pose->pos,
+                   vec_add(shift, rot_apply(change, world->sprites.matter[move->slot].pivot)));
+}
+
 void moves_advance(World *world, Move *move, Vec2 shift, double turn) {
-    const Sprites *sprites = &world->sprites;
-    Pose pose = sprites->pose[move->slot];
-    Vec2 pivot = sprites->matter[move->slot].pivot;
-    double angle =
-        sprites->motion[move->slot].angle + real_clamp(turn, -LIMIT_COORDINATE, LIMIT_COORDINATE);
+    double angle = turned_by(world, move, turn);
     Rot rot = rot_of(angle);
-    shift = vec_add(shift, vec_sub(rot_apply(pose.rot, pivot), rot_apply(rot, pivot)));
-    place(world, move, vec_add(pose.pos, shift), rot, angle);
+    moves_place(world, move, shifted_by(world, move, shift, rot), rot, angle);
+}
+
+static size_t batch_size(const World *world, size_t first) {
+    size_t left = world->moves.all.count - first;
+    return left < ROTATIONS ? left : ROTATIONS;
+}
+
+void moves_advance_bodies(World *world, const Twist *moved) {
+    Rotations rotations = {0};
+    for (size_t first = 0; first < world->moves.all.count; first += ROTATIONS) {
+        Move *moves = world->moves.all.items + first;
+        size_t count = batch_size(world, first);
+        for (size_t i = 0; i < count; i++)
+            rotations.angle[i] = turned_by(world, &moves[i], moved[first + i].angle);
+        KERNEL_FOR(world->backend, rotations_of)(&rotations, count);
+        for (size_t i = 0; i < count; i++) {
+            Rot rot = {rotations.cos[i], rotations.sin[i]};
+            Vec2 shift = {moved[first + i].x, moved[first + i].y};
+            if (world_flags(world, moves[i].slot) & IS_DYNAMIC)
+                place(world, &moves[i], shifted_by(world, &moves[i], shift, rot), rot,
+                      rotations.angle[i]);
+        }
+    }
+}
+
+// Here and below, dividing keeps whole steps whole: 60 / 60 is exact, and 60 * (1 / 60) need not
+// be.
+static inline double driven_angle(const World *world, const Move *move) {
+    if (world_flags(world, move->slot) & MARK_TO_ANGLE)
+        return sprites_orders(&world->sprites, move->slot)->to_angle + 0.0;
+    return move->motion.angle + move->motion.spin / world->settings.rate;
+}
+
+static inline Vec2 driven_pos(const World *world, const Move *move) {
+    uint32_t flags = world_flags(world, move->slot);
+    if (flags & (IS_WALKER | MARK_TO))
+        return flags & IS_WALKER
+                   ? move->pose.pos
+                   : vec_add(sprites_orders(&world->sprites, move->slot)->to, (Vec2){0, 0});
+    double rate = world->settings.rate;
+    return vec_add(move->pose.pos, (Vec2){move->motion.vel.x / rate, move->motion.vel.y / rate});
 }
 
 void moves_drive_kinematics(World *world) {
-    const Sprites *sprites = &world->sprites;
-    const double rate = world->settings.rate;
-    for (size_t i = 0; i < world->moves.all.count; i++) {
-        Move *move = &world->moves.all.items[i];
-        uint32_t flags = sprites->presence[move->slot].flags;
-        if (flags & IS_DYNAMIC)
-            continue;
-        // Dividing keeps whole steps whole: 60 / 60 is exact, and 60 * (1 / 60) need not be.
-        const Motion *motion = &move->motion;
-        Vec2 pos = vec_add(move->pose.pos, (Vec2){motion->vel.x / rate, motion->vel.y / rate});
-        double angle = motion->angle + motion->spin / rate;
-        if (flags & MARK_TO)
-            pos = sprites_orders(sprites, move->slot)->to;
-        if (flags & MARK_TO_ANGLE)
-            angle = sprites_orders(sprites, move->slot)->to_angle;
-        if (flags & IS_WALKER)
-            pos = move->pose.pos;
-        place(world, move, pos, angle == motion->angle ? move->pose.rot : rot_of(angle), angle);
+    if (world->moves.all.count == world->sprites.dynamic_count - world->sprites.asleep_count)
+        return;
+    Rotations rotations = {0};
+    for (size_t first = 0; first < world->moves.all.count; first += ROTATIONS) {
+        Move *moves = world->moves.all.items + first;
+        size_t count = batch_size(world, first);
+        for (size_t i = 0; i < count; i++)
+            rotations.angle[i] = driven_angle(world, &moves[i]);
+        KERNEL_FOR(world->backend, rotations_of)(&rotations, count);
+        for (size_t i = 0; i < count; i++)
+            if (!(world_flags(world, moves[i].slot) & IS_DYNAMIC))
+                place(world, &moves[i], driven_pos(world, &moves[i]),
+                      (Rot){rotations.cos[i], rotations.sin[i]}, rotations.angle[i]);
     }
 }
 
@@ -123,11 +171,9 @@ bool moves_add_bounce(World *world, Move *move, double fraction) {
 }
 
 bool moves_list_escaped(World *world) {
-    // Until now the array has only counted.
     U32Array *escaped = &world->moves.escaped;
-    if (escaped->count == 0)
+    if (!world->moves.any_escaped)
         return true;
-    escaped->count = 0;
     KeyedArray ids = {0};
     bool listed = true;
     for (size_t i = 0; listed && i < world->moves.all.count; i++)
@@ -174,6 +220,9 @@ void moves_undo(World *world) {
         sprites->motion[move->slot] = move->motion;
         sprites->status[move->slot].ground = move->ground;
         sprites_set_asleep(sprites, move->slot, move->was_asleep);
+        // What its pairs have noted since was true of a pose that it no longer has.
+        sprites->presence[move->slot].flags |= STALE_ENTRY;
+        sprites_enlist(sprites, &sprites->unfiled, IS_UNFILED, move->slot);
     }
     world->moves.all.count = 0;
     world->moves.escaped.count = 0;
@@ -224,11 +273,6 @@ static Box box_at(const World *world, Slot slot, Pose pose) {
     if (presence->flags & IS_ROUNDISH)
         return box_around(pose.pos, (Vec2){presence->reach, presence->reach});
     return box_placed(world_shape(world, slot)->bounds, pose);
-}
-
-// How far a point at radius 1 strays from the chord of this turn.
-static double bulge_of(double turn) {
-    return real_min(turn * turn / 8, 2);
 }
 
 Box moves_swept_box(const World *world, Slot slot) {

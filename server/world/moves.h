@@ -3,6 +3,7 @@
 #pragma once
 
 #include "geometry/sweep.h"
+#include "world/kernel.h"
 #include "world/world.h"
 
 typedef struct Move {
@@ -27,9 +28,25 @@ typedef struct Leg {
 typedef struct Moves {
     ARRAY(Move) all;
     ARRAY(Leg) legs;
-    size_t swept_count;
+    bool any_swept, any_escaped;
     U32Array escaped; // ids
 } Moves;
+
+enum {
+    ROTATIONS = 8 * GROUP,
+};
+
+typedef struct Rotations {
+    double angle[ROTATIONS], cos[ROTATIONS], sin[ROTATIONS];
+} Rotations;
+
+// It may work on the rest of the last group too.
+KERNEL_DECLARE(void, rotations_of, Rotations *rotations, size_t count);
+
+// A velocity with its body's inverse mass, or a displacement. Four floats, to load as one vector.
+typedef struct Twist {
+    float x, y, angle, inverse_mass;
+} Twist;
 
 void moves_free(Moves *moves);
 
@@ -43,9 +60,11 @@ void moves_drive_kinematics(World *world);
 void moves_place(World *world, Move *move, Vec2 pos, Rot rot, double angle);
 // The same, for a dynamic sprite whose centre of mass moves on by this much.
 void moves_advance(World *world, Move *move, Vec2 shift, double turn);
+// The same for every dynamic sprite, with one displacement for each Move.
+void moves_advance_bodies(World *world, const Twist *moved);
 // Ends the sprite's present leg at this fraction of the tick, and puts it there.
 bool moves_add_bounce(World *world, Move *move, double fraction);
-// Lists the escaped. It is the last step that may fail.
+
 bool moves_list_escaped(World *world);
 void moves_commit(World *world);
 void moves_undo(World *world);
@@ -58,3 +77,8 @@ double moves_next_bounce(const World *world, Slot slot, double fraction);
 Path moves_path(const World *world, Slot slot, double from, double to);
 // Holds the sprite at every moment of the tick.
 Box moves_swept_box(const World *world, Slot slot);
+
+// How far a point at radius 1 strays from the chord of this turn.
+static inline double bulge_of(double turn) {
+    return real_min(turn * turn / 8, 2);
+}

@@ -7,6 +7,8 @@
 #include "geometry/overlap.h"
 #include "world/records.h"
 
+#include <string.h>
+
 typedef struct Gathering {
     World *world;
     Slot slot;
@@ -60,40 +62,39 @@ static bool gather(Gathering *gathering) {
     return true;
 }
 
-static void drop_refiled(World *world) {
-    KeyedArray *pairs = &world->index.pairs;
-    const Presence *presence = world->sprites.presence;
-    Keyed *items = pairs->items;
-    size_t kept = 0;
-    for (size_t i = 0, count = pairs->count; i < count; i++) {
-        Keyed pair = items[i];
-        items[kept] = pair;
-        kept += !((presence[pair.value].flags | presence[pair.extra].flags) & IS_REFILED);
-    }
-    pairs->count = kept;
+void pair_note_gap(const World *world, Pair *pair, double gap) {
+    const float *travel = world->sprites.travel;
+    if (gap > 0)
+        pair->apart_until =
+            (float)((travel[pair->a] + travel[pair->b] + 0.99 * gap) * (1 - 0x1p-20));
 }
 
-// Merges from the back, in place.
+// Drops the pairs of refiled sprites and merges in what they have found, in one pass and in place.
 static bool merge_found(World *world) {
-    KeyedArray *pairs = &world->index.pairs;
+    PairArray *pairs = &world->index.pairs;
     KeyedArray *found = &world->index.found;
-    if (!world_sort(world, found))
+    size_t added = found->count;
+    if (!world_sort(world, found) || !array_push(world->heap, found, (Keyed){.key = UINT64_MAX}) ||
+        !array_reserve(world->heap, pairs, pairs->count + added + 1))
         return false;
-    if (pairs->count == 0) {
-        SWAP(*pairs, *found);
-        return true;
+    const Presence *presence = world->sprites.presence;
+    const Keyed *fresh = found->items;
+    const Pair *old = memmove(pairs->items + added, pairs->items, pairs->count * sizeof(Pair));
+    Pair *out = pairs->items;
+    for (const Pair *end = old + pairs->count; old < end; old++) {
+        const Presence *a = &presence[old->a];
+        const Presence *b = &presence[old->b];
+        // A dropped pair may name slots that have new sprites in them, so its key means nothing.
+        uint64_t is_kept = !((a->flags | b->flags) & IS_REFILED);
+        uint64_t key = ((uint64_t)a->id << 32 | b->id) & -is_kept;
+        for (; fresh->key < key; fresh++)
+            *out++ = (Pair){fresh->value, fresh->extra, 0};
+        *out = *old;
+        out += is_kept;
     }
-    if (!array_reserve(world->heap, pairs, pairs->count + found->count))
-        return false;
-    Keyed *items = pairs->items;
-    size_t kept = pairs->count;
-    for (size_t fresh = found->count; fresh > 0; fresh--) {
-        Keyed pair = found->items[fresh - 1];
-        for (; kept > 0 && items[kept - 1].key > pair.key; kept--)
-            items[kept - 1 + fresh] = items[kept - 1];
-        items[kept + fresh - 1] = pair;
-    }
-    pairs->count += found->count;
+    for (; fresh->key != UINT64_MAX; fresh++)
+        *out++ = (Pair){fresh->value, fresh->extra, 0};
+    pairs->count = (size_t)(out - pairs->items);
     return true;
 }
 
@@ -112,7 +113,7 @@ bool pairs_update(World *world, Error *error) {
     if (!crowded) {
         if (refiled->count == 0)
             return true;
-        drop_refiled(world);
+
         Gathering gathering = {
             .world = world, .most = LIMIT_TOUCHING_PAIRS - index->pairs.count, .error = error};
         if (!gather(&gathering) && !gathering.over_most)

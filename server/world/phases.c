@@ -10,9 +10,9 @@ static bool add_end(World *world, const Contact *contact) {
 }
 
 // Touches with no bounce between them are one contact.
-static bool report_touches(World *world, Outcome *outcome, uint32_t index) {
+static bool report_touches(World *world, const Outcome *outcome) {
     Contacts *contacts = &world->contacts;
-    Contact *contact = &outcome->contact;
+    Contact *contact = outcome->contact;
     for (size_t i = 0; i < outcome->touch_count; i++)
         if (contacts->touches.items[outcome->touches[i].value].lasting)
             contact->flags |= CONTACT_TOUCHING;
@@ -37,7 +37,7 @@ static bool report_touches(World *world, Outcome *outcome, uint32_t index) {
         bounced = touch->bounced;
     }
     if (first && touching) {
-        contacts->changes.items[contacts->changes.count - 1].value = index;
+        contacts->changes.items[contacts->changes.count - 1].value = outcome->index;
         contact->flags |= CONTACT_BEGAN;
     } else if (first && (contact->flags & CONTACT_HAS_IMPULSE)) {
         first->impulse += contact->impulse;
@@ -87,24 +87,22 @@ static bool find_first_touch(const World *world, const Contact *contact, Touch *
            (!(flags & IS_LEDGE) || ledges_admit_sprites(world, a, b));
 }
 
-bool phases_report(World *world, Outcome *outcome, uint32_t index) {
+bool phases_report(World *world, const Outcome *outcome) {
     Contacts *contacts = &world->contacts;
-    Contact *contact = &outcome->contact;
+    Contact *contact = outcome->contact;
     if (outcome->touch_count > 0)
-        return report_touches(world, outcome, index);
+        return report_touches(world, outcome);
     bool touching = contact->flags & CONTACT_TOUCHING;
     if (outcome->was_touching)
         return touching || add_end(world, contact);
     Touch touch;
     if (!outcome->was_passing && find_first_touch(world, contact, &touch)) {
         const Keyed only = {contact->key, (uint32_t)contacts->touches.count, 0};
-        Outcome touched = {*contact, false, false, &only, 1};
-        if (!array_push(world->heap, &contacts->touches, touch) ||
-            !report_touches(world, &touched, index))
-            return false;
-        *contact = touched.contact;
-        return true;
+        Outcome touched = {contact, outcome->index, false, false, &only, 1};
+        return array_push(world->heap, &contacts->touches, touch) &&
+               report_touches(world, &touched);
     }
     contact->flags |= touching ? CONTACT_BEGAN : 0;
-    return !touching || contacts_add_change(world, contact->key, PHASE_BEGIN, index, NO_INDEX);
+    return !touching ||
+           contacts_add_change(world, contact->key, PHASE_BEGIN, outcome->index, NO_INDEX);
 }

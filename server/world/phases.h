@@ -4,11 +4,12 @@
 #include "world/contacts.h"
 
 typedef struct Outcome {
-    Contact contact; // as the tick ends
+    Contact *contact; // as the tick ends
+    uint32_t index;   // where it will stand in the list
     bool was_touching, was_passing;
     const Keyed *touches; // in `touch_order`
     size_t touch_count;
 } Outcome;
 
-// `index` is where the contact will stand in the list. False if memory runs out.
-bool phases_report(World *world, Outcome *outcome, uint32_t index);
+// False if memory runs out.
+bool phases_report(World *world, const Outcome *outcome);

@@ -74,6 +74,10 @@ static inline float pair_size(const World *world, Slot a, Slot b) {
     return matter[a].size < matter[b].size ? matter[a].size : matter[b].size;
 }
 
+static inline float pair_friction(const World *world, Slot a, Slot b) {
+    return world->sprites.matter[a].root_friction * world->sprites.matter[b].root_friction;
+}
+
 static inline bool world_sort(World *world, KeyedArray *array) {
     return keyed_sort(world->heap, array, &world->sort_spare);
 }

@@ -1,5 +1,5 @@
 // The first collision pass of a tick, which catches up with what calls have done since the last.
-#include "world/records.h"
+#include "world/bearing.h"
 
 enum {
     DISPLACED = MARK_NEW | MARK_TELEPORTED | MARK_RESHAPED,
@@ -40,6 +40,7 @@ static bool take_old(Review *review, bool keep_manifolds, Contact *contact) {
     if (!contacts_retire_manifolds(world, contact->manifolds))
         return error_out_of_memory(review->error);
     contact->manifolds = NO_MANIFOLD;
+    contact->flags &= CONTACT_STATE;
     if (!contact_is_orphan(world, contact))
         return true;
     bool was_touching = contact->flags & CONTACT_TOUCHING;
@@ -61,16 +62,21 @@ static bool pass_over(Review *review, uint64_t key) {
     return true;
 }
 
-static bool review_pair(Review *review, Keyed pair) {
-    Contact contact = {.key = pair.key};
-    if (!pass_over(review, pair.key))
+static bool review_pair(Review *review, Pair pair) {
+    World *world = review->world;
+    uint64_t key = pair_key(world_id(world, pair.a), world_id(world, pair.b));
+    Contact contact = {.key = key};
+    if (!pass_over(review, key))
         return false;
-    if (review->old < review->old_end && review->old->key == pair.key &&
+    if (review->old < review->old_end && review->old->key == key &&
         !take_old(review, true, &contact))
         return false;
-    contact.a = pair.value;
-    contact.b = pair.extra;
-    return contact_update_manifolds(review->world, &contact, review->error) &&
+    contact.a = pair.a;
+    contact.b = pair.b;
+    contact.flags = (contact.flags & CONTACT_STATE) | pair_roles(world, pair.a, pair.b);
+    Bearing bearing = bearing_of(world, &contact);
+    double gap;
+    return contact_update_manifolds(world, &contact, &bearing, &gap, review->error) &&
            keep(review, &contact);
 }
 
@@ -79,10 +85,10 @@ static bool review_displaced(Review *review) {
     if (!pairs_update(world, review->error))
         return false;
     for (size_t i = 0; i < world->index.pairs.count; i++) {
-        Keyed pair = world->index.pairs.items[i];
-        uint32_t flags = world_flags(world, pair.value) | world_flags(world, pair.extra);
-        if ((flags & DISPLACED) && pair_is_solid(flags) &&
-            !pair_is_exempt(world, pair.value, pair.extra) && !review_pair(review, pair))
+        Pair pair = world->index.pairs.items[i];
+        uint32_t flags = world_flags(world, pair.a) | world_flags(world, pair.b);
+        if ((flags & DISPLACED) && pair_is_solid(flags) && !pair_is_exempt(world, pair.a, pair.b) &&
+            !review_pair(review, pair))
             return false;
     }
     return true;

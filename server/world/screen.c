@@ -3,9 +3,8 @@
 #include "geometry/convex.h"
 #include "world/records.h"
 
-// Bounding circles are widened by these factors: for rounding, and for the solver's margin.
-#define WIDER_FOR_ROUNDING (1 + 0x1p-16)
-#define WIDER_FOR_MARGIN (1 + 2 * CLEARANCE_SHARE)
+// Bounding circles are widened by this factor, for rounding.
+#define WIDENING (1 + 0x1p-16)
 // Between sizes further apart than this, floats would blur the smaller one's MTV.
 #define MOST_UNEQUAL 512
 
@@ -23,24 +22,30 @@ typedef struct Queue {
     size_t count;
 } Queue;
 
-// Whether a pair is kept is a coin toss, so nothing here branches on it.
-static void keep_near_pairs(const World *world, const Keyed *pairs, size_t count, Screen *screen) {
-    static const double widening[2] = {WIDER_FOR_ROUNDING, WIDER_FOR_MARGIN};
+// Whether a pair is kept is a coin toss, so nothing here branches on it. Returns whether any of
+// them may be other than solid.
+static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, Screen *screen) {
     const Presence *presence = world->sprites.presence;
     const Pose *pose = world->sprites.pose;
+    const float *travel = world->sprites.travel;
+    bool any_to_test = false;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        Keyed pair = pairs[i];
-        uint32_t flags = presence[pair.value].flags | presence[pair.extra].flags;
+    for (Pair *pair = pairs; pair < pairs + count; pair++) {
+        uint32_t flags = presence[pair->a].flags | presence[pair->b].flags;
         if (!pair_is_active(flags))
             continue;
-        Vec2 offset = vec_sub(pose[pair.value].pos, pose[pair.extra].pos);
-        double reach = (presence[pair.value].reach + presence[pair.extra].reach) *
-                       widening[!!(flags & IS_DYNAMIC)];
         screen->pairs[kept] = pair;
+        if (pair_is_solid(flags)) {
+            kept += travel[pair->a] + travel[pair->b] >= pair->apart_until;
+            continue;
+        }
+        Vec2 offset = vec_sub(pose[pair->a].pos, pose[pair->b].pos);
+        double reach = (presence[pair->a].reach + presence[pair->b].reach) * WIDENING;
         kept += (vec_dot(offset, offset) <= reach * reach) | !!(flags & IS_SWEPT);
+        any_to_test = true;
     }
     screen->count = kept;
+    return any_to_test;
 }
 
 static inline TestKind kind_of(const Presence *a, const Presence *b) {
@@ -50,12 +55,12 @@ static inline TestKind kind_of(const Presence *a, const Presence *b) {
     return applies ? !!(a->flags & IS_CIRCLE) + !!(b->flags & IS_CIRCLE) : TEST_NONE;
 }
 
-static inline void enqueue(const World *world, Keyed pair, uint32_t number, QuickTest *test,
+static inline void enqueue(const World *world, Pair pair, uint32_t number, QuickTest *test,
                            Queue *queues) {
     const Presence *presence = world->sprites.presence;
-    uint32_t turned = !!(presence[pair.extra].flags & IS_CIRCLE);
-    Slot slot_a = pair.value ^ ((pair.value ^ pair.extra) & -turned);
-    Slot slot_b = pair.value ^ pair.extra ^ slot_a;
+    uint32_t turned = !!(presence[pair.b].flags & IS_CIRCLE);
+    Slot slot_a = pair.a ^ ((pair.a ^ pair.b) & -turned);
+    Slot slot_b = pair.a ^ pair.b ^ slot_a;
     const Presence *a = &presence[slot_a];
     const Presence *b = &presence[slot_b];
     const Pose *pose_a = &world->sprites.pose[slot_a];
@@ -89,21 +94,22 @@ static void test_circles(const World *world, const Queue *queue, Screen *screen)
         float length = sqrtf(test->offset_x * test->offset_x + test->offset_y * test->offset_y);
         if (length <= fabsf(test->tie))
             continue;
-        float other_radius = world->sprites.presence[screen->pairs[queue->tests[i]].value].reach;
+        float other_radius = world->sprites.presence[screen->pairs[queue->tests[i]]->a].reach;
         test->distance = length - test->radius - other_radius;
         test->normal_x = test->offset_x / length;
         test->normal_y = test->offset_y / length;
     }
 }
 
-void screen_pairs(const World *world, const Keyed *pairs, size_t count, Screen *screen) {
-    keep_near_pairs(world, pairs, count, screen);
+void screen_pairs(const World *world, Pair *pairs, size_t count, Screen *screen) {
+    if (!keep_near_pairs(world, pairs, count, screen))
+        return;
     Queue queues[TEST_KINDS];
     for (int kind = 0; kind < TEST_KINDS; kind++)
         queues[kind].count = 0;
     for (uint32_t i = 0; i < screen->count; i++) {
-        Keyed pair = screen->pairs[i];
-        if (!pair_is_solid(world_flags(world, pair.value) | world_flags(world, pair.extra)))
+        Pair pair = *screen->pairs[i];
+        if (!pair_is_solid(world_flags(world, pair.a) | world_flags(world, pair.b)))
             enqueue(world, pair, i, &screen->tests[i], queues);
     }
     screen->tests[SCREEN_PAIRS] = (QuickTest){0};

@@ -2,7 +2,7 @@
 // puts the rest to the quick test where it applies.
 #pragma once
 
-#include "base/sort.h"
+#include "world/index.h"
 #include "world/outlines.h"
 
 enum {
@@ -11,12 +11,12 @@ enum {
 
 typedef struct Screen {
     size_t count;
-    Keyed pairs[SCREEN_PAIRS];
+    Pair *pairs[SCREEN_PAIRS];
     QuickTest tests[SCREEN_PAIRS + 1]; // the last takes the padding lanes
 } Screen;
 
 // Takes at most SCREEN_PAIRS.
-void screen_pairs(const World *world, const Keyed *pairs, size_t count, Screen *screen);
+void screen_pairs(const World *world, Pair *pairs, size_t count, Screen *screen);
 
 // Rounding cannot carry a distance across this many ties.
 #define TIES_OF_DOUBT 4

@@ -1,7 +1,8 @@
 // Keeps a solid pair's manifolds in step with its poses.
 #include "base/limits.h"
+#include "geometry/convex.h"
+#include "world/bearing.h"
 #include "world/ledges.h"
-#include "world/records.h"
 
 // A body that is on its way through is caught only once it is out again, on the solid side.
 static bool is_passing(const World *world, const Contact *contact, const Manifold *manifold,
@@ -39,16 +40,19 @@ static bool can_reuse(const World *world, const Bearing *bearing, Manifold *old)
     return old && !old->passing && manifold_follow(world, bearing, old);
 }
 
-static bool update_convex(World *world, Contact *contact, const Bearing *bearing, Error *error) {
+static bool update_convex(World *world, Contact *contact, const Bearing *bearing, double *gap,
+                          Error *error) {
     Manifold *old =
         contact->manifolds ? &world->contacts.manifolds.items[contact->manifolds] : NULL;
     if (can_reuse(world, bearing, old))
         return true;
     Manifold manifold = {0};
     bool found = find(world, contact, bearing, &manifold, old);
-    if (!contacts_retire_manifolds(world, contact->manifolds))
+    if (old && !contacts_retire_manifolds(world, contact->manifolds))
         return error_out_of_memory(error);
     contact->manifolds = found ? contacts_add_manifold(world, &manifold, error) : NO_MANIFOLD;
+    if (!found && !((world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE))
+        *gap = manifold.separations[0] - MARGIN_SHARE * bearing->size;
     return !found || contact->manifolds != NO_MANIFOLD;
 }
 
@@ -117,11 +121,27 @@ static bool update_parts(World *world, Contact *contact, const Bearing *bearing,
     return true;
 }
 
-bool contact_update_manifolds(World *world, Contact *contact, Error *error) {
-    Bearing bearing = bearing_of(world, contact->a, contact->b);
-    contact->flags = (contact->flags & ~(uint32_t)(CONTACT_RIDER_IS_A | CONTACT_ANCHORED)) |
-                     contact_roles(&bearing);
-    if (world_flags(world, contact->a) & world_flags(world, contact->b) & IS_CONVEX)
-        return update_convex(world, contact, &bearing, error);
-    return update_parts(world, contact, &bearing, error);
+// How far the bounding circles are from coming within the margin.
+static double circles_gap(const World *world, const Bearing *bearing) {
+    const Sprites *sprites = &world->sprites;
+    double reach = sprites->presence[bearing->base].reach + sprites->presence[bearing->rider].reach;
+    double distance =
+        vec_length(vec_sub(sprites->pose[bearing->base].pos, sprites->pose[bearing->rider].pos));
+    return distance - reach * (1 + TOUCH_SHARE) - MARGIN_SHARE * bearing->size;
+}
+
+bool contact_update_manifolds(World *world, Contact *contact, const Bearing *bearing, double *gap,
+                              Error *error) {
+    uint32_t flags_a = world_flags(world, contact->a);
+    uint32_t flags_b = world_flags(world, contact->b);
+    *gap = contact->manifolds == NO_MANIFOLD ? circles_gap(world, bearing) : 0;
+    if (*gap > 0)
+        return true;
+    bool updated = flags_a & flags_b & IS_CONVEX
+                       ? update_convex(world, contact, bearing, gap, error)
+                       : update_parts(world, contact, bearing, error);
+    contact->flags &= ~(uint32_t)CONTACT_PLAIN;
+    if (contact->manifolds != NO_MANIFOLD)
+        contact->flags |= contact_plainness(flags_a & flags_b, flags_a | flags_b);
+    return updated;
 }

@@ -153,7 +153,8 @@ static uint32_t flags_of(const Traits *traits) {
            (traits->damping != 0 || traits->spin_damping != 0 || traits->gravity_scale != 1
                 ? IS_DAMPED_OR_SCALED
                 : 0) |
-           (is_circle ? IS_CIRCLE : 0) | (shape_is_convex(shape) ? IS_CONVEX : 0) |
+           (traits->restitution > 0 ? IS_BOUNCY : 0) | (is_circle ? IS_CIRCLE : 0) |
+           (shape_is_convex(shape) ? IS_CONVEX : 0) |
            (shape->reach <= 1.25 * real_min(span.x, span.y) ? IS_ROUNDISH : 0);
 }
 
@@ -186,11 +187,14 @@ void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, uint64_t t
     presence->id = sprite->id;
     *status = (Status){traits_hash, status->hash, sprite->ground, sprite->rest_ticks};
     sprites->traits[slot] = sprite->traits;
+    Motion *motion = &sprites->motion[slot];
+    if (!vec_equal(sprite->pos, sprites->pose[slot].pos) || sprite->angle != motion->angle)
+        sprites_add_travel(sprites, slot, vec_sub(sprite->pos, sprites->pose[slot].pos),
+                           sprite->angle - motion->angle);
     // Adding 0 turns -0 into 0, so that equal states are equal bits.
     const Vec2 zero = {0, 0};
     sprites->pose[slot] = pose_of(vec_add(sprite->pos, zero), sprite->angle + 0.0);
-    sprites->motion[slot] =
-        (Motion){sprite->angle + 0.0, vec_add(sprite->vel, zero), sprite->spin + 0.0};
+    *motion = (Motion){sprite->angle + 0.0, vec_add(sprite->vel, zero), sprite->spin + 0.0};
     write_orders(sprites, slot, sprite);
     sprites_rehash(sprites, slot);
     note_edit(sprites, slot);

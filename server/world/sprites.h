@@ -22,23 +22,24 @@ enum {
     IS_CONVEX = 1 << 13,
     IS_ROUNDISH = 1 << 14, // its bounding circle is a fair stand-in for it
     HAS_MAX_SPEED = 1 << 15,
-    IS_DAMPED_OR_SCALED = 1 << 16, // more than plain gravity acts on it
-    TRAIT_FLAGS = (1 << 17) - IS_STATIC,
+    IS_BOUNCY = 1 << 16,
+    IS_DAMPED_OR_SCALED = 1 << 17, // more than plain gravity acts on it
+    TRAIT_FLAGS = (1 << 18) - IS_STATIC,
 
     // Bookkeeping.
-    HAS_JOINTS = 1 << 17,
-    HAS_OUTLINE = 1 << 18,
-    IS_EDITED = 1 << 19,       // it is in `edited`
-    IS_UNFILED = 1 << 20,      // it is in `unfiled`
-    IS_REFILED = 1 << 21,      // its pairs must be found again
-    IS_FILED = 1 << 22,        // it is in a tree,
-    IS_FILED_STATIC = 1 << 23, // and that is the static one
-    STALE_ENTRY = 1 << 24,
-    STALE_OUTLINE = 1 << 25,
+    HAS_JOINTS = 1 << 18,
+    HAS_OUTLINE = 1 << 19,
+    IS_EDITED = 1 << 20,       // it is in `edited`
+    IS_UNFILED = 1 << 21,      // it is in `unfiled`
+    IS_REFILED = 1 << 22,      // its pairs must be found again
+    IS_FILED = 1 << 23,        // it is in a tree,
+    IS_FILED_STATIC = 1 << 24, // and that is the static one
+    STALE_ENTRY = 1 << 25,
+    STALE_OUTLINE = 1 << 26,
 
     // During a tick.
-    IS_MOVING = 1 << 26, // it has a Move
-    IS_SWEPT = 1 << 27,
+    IS_MOVING = 1 << 27, // it has a Move
+    IS_SWEPT = 1 << 28,
 };
 
 // What is looked at for every pair.
@@ -80,6 +81,7 @@ typedef struct Links {
     X(Links, links)                                                                                \
     X(Revision, revision)                                                                          \
     X(Bounds, filed_bounds)                                                                        \
+    X(float, travel)                                                                               \
     X(uint32_t, filed_place)                                                                       \
     X(uint32_t, move)
 
@@ -128,6 +130,14 @@ uint64_t traits_hash(const Traits *traits);
 Matter traits_matter(const Traits *traits);
 void traits_retain(const Traits *traits);
 void traits_release(const Traits *traits);
+
+// `travel` is at least how far any point of the sprite has gone since it was last filed.
+static inline void sprites_add_travel(Sprites *sprites, Slot slot, Vec2 shift, double turn) {
+    const Matter *matter = &sprites->matter[slot];
+    double radius = matter->turn_radius + fabs(matter->pivot.x) + fabs(matter->pivot.y);
+    double travel = sprites->travel[slot] + fabs(shift.x) + fabs(shift.y) + fabs(turn) * radius;
+    sprites->travel[slot] = (float)(travel * (1 + 0x1p-23));
+}
 
 static inline void sprites_enlist(Sprites *sprites, SlotList *list, uint32_t flag, Slot slot) {
     if (sprites->presence[slot].flags & flag)

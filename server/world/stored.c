@@ -1,7 +1,7 @@
 #include "world/stored.h"
 
 #include "base/limits.h"
-#include "world/records.h"
+#include "world/bearing.h"
 
 size_t world_stored_contact_count(const World *world) {
     return world->contacts.list.count;
@@ -9,7 +9,7 @@ size_t world_stored_contact_count(const World *world) {
 
 static StoredManifold stored_of(const Manifold *manifold) {
     const float *normal = manifold->normal_impulses;
-    const float *tangent = manifold->tangent_impulses;
+
     return (StoredManifold){.part_a = manifold->part_a,
                             .part_b = manifold->part_b,
                             .passing = manifold->passing,
@@ -17,7 +17,7 @@ static StoredManifold stored_of(const Manifold *manifold) {
                             .relative_cos = manifold->found_cos,
                             .relative_sin = manifold->found_sin,
                             .normal_impulses = {normal[0] + 0.0F, normal[1] + 0.0F},
-                            .tangent_impulses = {tangent[0] + 0.0F, tangent[1] + 0.0F}};
+                            .tangent_impulse = manifold->tangent_impulse + 0.0F};
 }
 
 bool world_visit_stored(const World *world, StoredContactVisitor *visit_contact,
@@ -87,9 +87,9 @@ static bool is_plausible(const StoredManifold *stored) {
     bool plausible =
         fabs(length - 1) < 0x1p-16 && vec_length(stored->relative_pos) < 8 * LIMIT_COORDINATE;
     for (int i = 0; i < 2; i++)
-        plausible = plausible && stored->normal_impulses[i] >= 0 &&
-                    isfinite(stored->normal_impulses[i]) && isfinite(stored->tangent_impulses[i]);
-    return plausible;
+        plausible =
+            plausible && stored->normal_impulses[i] >= 0 && isfinite(stored->normal_impulses[i]);
+    return plausible && isfinite(stored->tangent_impulse);
 }
 
 static bool follows(const Manifold *manifold, const Manifold *before) {
@@ -99,12 +99,15 @@ static bool follows(const Manifold *manifold, const Manifold *before) {
 
 // The manifolds of a removed or reshaped sprite are only carried, until the next tick drops them.
 static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
+    manifold->found_hash = manifold_found_hash(manifold);
     if (!contact_is_current(world, contact))
         return true;
-    if (!pair_is_solid(world_flags(world, contact->a) | world_flags(world, contact->b)))
+    uint32_t common = world_flags(world, contact->a) & world_flags(world, contact->b);
+    uint32_t all = world_flags(world, contact->a) | world_flags(world, contact->b);
+    if (!pair_is_solid(all) || (manifold->passing && !(all & IS_LEDGE)))
         return false;
-    Bearing bearing = bearing_of(world, contact->a, contact->b);
-    contact->flags |= contact_roles(&bearing);
+    contact->flags |= pair_roles(world, contact->a, contact->b) | contact_plainness(common, all);
+    Bearing bearing = bearing_of(world, contact);
     return manifold_find(world, &bearing, manifold);
 }
 
@@ -114,7 +117,7 @@ bool world_load_manifold(World *world, const StoredManifold *stored, Error *erro
     uint32_t last = contacts->loaded_last;
     Manifold manifold = {
         .normal_impulses = {stored->normal_impulses[0], stored->normal_impulses[1]},
-        .tangent_impulses = {stored->tangent_impulses[0], stored->tangent_impulses[1]},
+        .tangent_impulse = stored->tangent_impulse,
         .found_pos = stored->relative_pos,
         .found_cos = stored->relative_cos,
         .found_sin = stored->relative_sin,
@@ -132,9 +135,9 @@ bool world_load_manifold(World *world, const StoredManifold *stored, Error *erro
     *(last ? &contacts->manifolds.items[last].next : &contact->manifolds) = index;
     contacts->loaded_last = index;
     contacts->born.count = 0;
-    uint64_t hash = manifold_hash(&manifold, contact->key);
-    contact->hash += hash;
-    contacts->hash += hash;
+    uint64_t hash = (last ? contact->hash : 0) + manifold_hash(&manifold, contact);
+    contacts->hash += hash - contact->hash;
+    contact->hash = hash;
     return true;
 }
 

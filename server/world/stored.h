@@ -17,7 +17,7 @@ typedef struct StoredManifold {
     bool passing;
     Vec2 relative_pos;
     float relative_cos, relative_sin;
-    float normal_impulses[2], tangent_impulses[2];
+    float normal_impulses[2], tangent_impulse;
 } StoredManifold;
 
 // Return false to stop.

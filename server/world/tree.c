@@ -58,6 +58,12 @@ static inline Entry entry_union(Entry a, Entry b) {
                    a.mask | b.mask};
 }
 
+static inline bool entry_holds(Entry outer, Entry inner) {
+    return (outer.bounds.min_x <= inner.bounds.min_x) & (outer.bounds.min_y <= inner.bounds.min_y) &
+           (outer.bounds.max_x >= inner.bounds.max_x) & (outer.bounds.max_y >= inner.bounds.max_y) &
+           !(inner.layer & ~outer.layer) & !(inner.mask & ~outer.mask);
+}
+
 // Works out the root's level and every box above the leaves.
 static void tighten(Tree *tree) {
     tree->top = 0;
@@ -121,7 +127,10 @@ void tree_update(Tree *tree, uint32_t place, Entry entry) {
     entry_set(tree, 0, place, entry);
     for (uint32_t level = 1; level <= tree->top; level++) {
         place /= GROUP;
-        entry_set(tree, level, place, entry_union(entry_get(tree, level, place), entry));
+        Entry above = entry_get(tree, level, place);
+        if (entry_holds(above, entry))
+            break;
+        entry_set(tree, level, place, entry_union(above, entry));
     }
     tree->changes++;
     tree->loose_changes++;

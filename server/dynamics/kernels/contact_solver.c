@@ -3,116 +3,150 @@
 
 #include <float.h>
 
-#define LOAD(field) lanes_load((field) + lane)
-#define STORE(field, value) lanes_store((field) + lane, value)
+#define LOAD(field) lanes_load(group->field + lane)
+#define STORE(field, value) lanes_store(group->field + lane, value)
 
 #define FOR_EACH_LANES(groups)                                                                     \
     for (ContactGroup *group = (groups).groups; group < (groups).groups + (groups).count; group++) \
         for (int lane = 0; lane < GROUP; lane += LANES)
 
-// Two bodies while a constraint works on them. Impulses are summed along the normal and the
-// tangent, and only turned into x and y at the end.
+// The velocities or displacements of both bodies: x, y, angle and inverse mass.
 typedef struct Pair {
     Quad a, b;
-    Lanes normal_x, normal_y;
-    Lanes inverse_moment_a, inverse_moment_b, inverse_mass;
 } Pair;
 
+// One value for each of a manifold's points.
+typedef struct Both {
+    Lanes first, second;
+} Both;
+
 LANES_INLINE Pair pair_gather(const ContactGroup *group, int lane, const Twist *twists) {
-    return (Pair){quad_gather(twists, sizeof(Twist), group->body_a + lane),
-                  quad_gather(twists, sizeof(Twist), group->body_b + lane),
-                  LOAD(group->normal_x),
-                  LOAD(group->normal_y),
-                  LOAD(group->inverse_moment_a),
-                  LOAD(group->inverse_moment_b),
-                  LOAD(group->inverse_mass_a) + LOAD(group->inverse_mass_b)};
+    return (Pair){GATHER(twists, x, group->body_a + lane), GATHER(twists, x, group->body_b + lane)};
 }
 
+// Applies the part of an impulse that moves the bodies, as opposed to turning them.
 LANES_INLINE void pair_scatter(const ContactGroup *group, int lane, Twist *twists, Pair pair,
                                Lanes impulse_x, Lanes impulse_y) {
-    pair.a.x -= LOAD(group->inverse_mass_a) * impulse_x;
-    pair.a.y -= LOAD(group->inverse_mass_a) * impulse_y;
-    pair.b.x += LOAD(group->inverse_mass_b) * impulse_x;
-    pair.b.y += LOAD(group->inverse_mass_b) * impulse_y;
-    quad_scatter(twists, sizeof(Twist), group->body_a + lane, pair.a);
-    quad_scatter(twists, sizeof(Twist), group->body_b + lane, pair.b);
+    pair.a.x -= pair.a.w * impulse_x;
+    pair.a.y -= pair.a.w * impulse_y;
+    pair.b.x += pair.b.w * impulse_x;
+    pair.b.y += pair.b.w * impulse_y;
+    SCATTER(twists, x, group->body_a + lane, pair.a);
+    SCATTER(twists, x, group->body_b + lane, pair.b);
 }
 
-LANES_INLINE void pair_scatter_both(const ContactGroup *group, int lane, Twist *twists, Pair pair,
-                                    Lanes normal, Lanes tangent) {
-    pair_scatter(group, lane, twists, pair, pair.normal_x * normal - pair.normal_y * tangent,
-                 pair.normal_y * normal + pair.normal_x * tangent);
+LANES_INLINE Both along_normal(const ContactGroup *group, int lane, const Pair *pair) {
+    Lanes common = (pair->b.x - pair->a.x) * LOAD(normal_x) +
+                   (pair->b.y - pair->a.y) * LOAD(normal_y) - pair->a.z * LOAD(lever_arm);
+    Lanes turning = pair->b.z - pair->a.z;
+    return (Both){common + turning * LOAD(normal_arms[0]), common + turning * LOAD(normal_arms[1])};
 }
 
-LANES_INLINE Lanes along_normal(const Pair *pair) {
-    return (pair->b.x - pair->a.x) * pair->normal_x + (pair->b.y - pair->a.y) * pair->normal_y;
+LANES_INLINE void turn_by_normals(const ContactGroup *group, int lane, Pair *pair, Both impulse) {
+    Lanes moment = LOAD(normal_arms[0]) * impulse.first + LOAD(normal_arms[1]) * impulse.second;
+    pair->a.z -=
+        LOAD(inverse_moment_a) * (moment + LOAD(lever_arm) * (impulse.first + impulse.second));
+    pair->b.z += LOAD(inverse_moment_b) * moment;
 }
 
-LANES_INLINE Lanes along_tangent(const Pair *pair) {
-    return (pair->b.y - pair->a.y) * pair->normal_x - (pair->b.x - pair->a.x) * pair->normal_y;
+LANES_INLINE void apply_friction_and_scatter(const ContactGroup *group, int lane, Twist *velocity,
+                                             Pair pair, Lanes normal, Lanes tangent) {
+    pair.a.z -= LOAD(inverse_moment_a) * LOAD(tangent_arm_a) * tangent;
+    pair.b.z += LOAD(inverse_moment_b) * LOAD(tangent_arm_b) * tangent;
+    pair_scatter(group, lane, velocity, pair, LOAD(normal_x) * normal - LOAD(normal_y) * tangent,
+                 LOAD(normal_y) * normal + LOAD(normal_x) * tangent);
 }
 
-LANES_INLINE Lanes from_turning(const Pair *pair, Lanes arm_a, Lanes arm_b) {
-    return pair->b.z * arm_b - pair->a.z * arm_a;
+LANES_INLINE Lanes inverse_or_zero(Mask wanted, Lanes value) {
+    return lanes_select(wanted & (value > 0), 1 / value, lanes_of(0));
 }
 
-LANES_INLINE void apply_turning(Pair *pair, Lanes arm_a, Lanes arm_b, Lanes impulse) {
-    pair->a.z -= pair->inverse_moment_a * arm_a * impulse;
-    pair->b.z += pair->inverse_moment_b * arm_b * impulse;
-}
-
-LANES_INLINE Lanes mass_along(const Pair *pair, Mask present, Lanes arm_a, Lanes arm_b) {
-    Lanes mobility = pair->inverse_mass + pair->inverse_moment_a * arm_a * arm_a +
-                     pair->inverse_moment_b * arm_b * arm_b;
-    return lanes_select(present & (mobility > 0), 1 / mobility, lanes_of(0));
+LANES_INLINE void prepare_masses(ContactGroup *group, int lane, const Pair *pair, Mask has_second) {
+    Lanes linear = pair->a.w + pair->b.w;
+    Lanes turn_a = LOAD(inverse_moment_a);
+    Lanes turn_b = LOAD(inverse_moment_b);
+    Both arm_b = {LOAD(normal_arms[0]), LOAD(normal_arms[1])};
+    Both arm_a = {arm_b.first + LOAD(lever_arm), arm_b.second + LOAD(lever_arm)};
+    Mask is_real = linear > 0;
+    STORE(normal_masses[0], inverse_or_zero(is_real, linear + turn_a * arm_a.first * arm_a.first +
+                                                         turn_b * arm_b.first * arm_b.first));
+    STORE(normal_masses[1],
+          inverse_or_zero(is_real & has_second, linear + turn_a * arm_a.second * arm_a.second +
+                                                    turn_b * arm_b.second * arm_b.second));
+    STORE(coupling,
+          linear + turn_a * arm_a.first * arm_a.second + turn_b * arm_b.first * arm_b.second);
+    STORE(tangent_mass,
+          inverse_or_zero(is_real, linear + turn_a * LOAD(tangent_arm_a) * LOAD(tangent_arm_a) +
+                                       turn_b * LOAD(tangent_arm_b) * LOAD(tangent_arm_b)));
 }
 
 void KERNEL(contacts_prepare)(ContactGroups groups, const Manifold *manifolds,
                               const Bodies *bodies) {
     FOR_EACH_LANES (groups) {
         const uint32_t *index = group->manifold + lane;
-        Quad frame = quad_gather(&manifolds->normal_x, sizeof(Manifold), index);
-        Quad arms = quad_gather(manifolds->along, sizeof(Manifold), index);
-        Quad gaps = quad_gather(manifolds->separations, sizeof(Manifold), index);
-        Quad impulses = quad_gather(manifolds->normal_impulses, sizeof(Manifold), index);
-        Quad inertia_a = quad_gather(bodies->inertia, sizeof(Inertia), group->body_a + lane);
-        Quad inertia_b = quad_gather(bodies->inertia, sizeof(Inertia), group->body_b + lane);
-        STORE(group->normal_x, frame.x);
-        STORE(group->normal_y, frame.y);
-        STORE(group->inverse_mass_a, inertia_a.x);
-        STORE(group->inverse_moment_a, inertia_a.y);
-        STORE(group->inverse_mass_b, inertia_b.x);
-        STORE(group->inverse_moment_b, inertia_b.y);
-        STORE(group->friction, gaps.z);
-        STORE(group->push_speed, gaps.w);
-        STORE(group->total_impulse, lanes_of(0));
+        Quad frame = GATHER(manifolds, normal_x, index);
+        Quad arms = GATHER(manifolds, along, index);
+        Quad gaps = GATHER(manifolds, separations, index);
+        Quad impulses = GATHER(manifolds, normal_impulses, index);
+        for (int i = lane; i < lane + LANES; i++) {
+            group->inverse_moment_a[i] = bodies->inverse_moments[group->body_a[i]];
+            group->inverse_moment_b[i] = bodies->inverse_moments[group->body_b[i]];
+        }
+        Mask has_second = gaps.y <= FLT_MAX;
+        gaps.y = lanes_select(has_second, gaps.y, lanes_of(0));
+        STORE(normal_x, frame.x);
+        STORE(normal_y, frame.y);
+        STORE(lever_arm, -frame.z);
+        STORE(normal_arms[0], -arms.x);
+        STORE(normal_arms[1], -arms.y);
+        STORE(tangent_arm_a, arms.z + frame.w);
+        STORE(tangent_arm_b, arms.z);
+        STORE(push_speed, arms.w);
+        STORE(first_separations[0], gaps.x);
+        STORE(first_separations[1], gaps.y);
+        STORE(separations[0], gaps.x);
+        STORE(separations[1], gaps.y);
+        STORE(friction, gaps.z);
+        STORE(normal_impulses[0], impulses.x);
+        STORE(normal_impulses[1], impulses.y);
+        STORE(tangent_impulse, impulses.z);
+        STORE(tick_impulse, lanes_of(0));
 
         Pair pair = pair_gather(group, lane, bodies->velocity);
-#pragma GCC unroll 2
-        for (int i = 0; i < 2; i++) {
-            PointGroup *point = &group->points[i];
-            Lanes normal_arm = -(i ? arms.y : arms.x);
-            Lanes tangent_arm = i ? arms.w : arms.z;
-            Lanes separation = i ? gaps.y : gaps.x;
-            Mask present = separation <= FLT_MAX;
-            separation = lanes_select(present, separation, lanes_of(0));
-            STORE(point->normal_arm_a, normal_arm - frame.z);
-            STORE(point->normal_arm_b, normal_arm);
-            STORE(point->tangent_arm_a, tangent_arm + frame.w);
-            STORE(point->tangent_arm_b, tangent_arm);
-            STORE(point->normal_mass, mass_along(&pair, present, normal_arm - frame.z, normal_arm));
-            STORE(point->tangent_mass,
-                  mass_along(&pair, present, tangent_arm + frame.w, tangent_arm));
-            STORE(point->first_separation, separation);
-            STORE(point->separation, separation);
-            STORE(point->normal_impulse, i ? impulses.y : impulses.x);
-            STORE(point->tangent_impulse, i ? impulses.w : impulses.z);
-            apply_turning(&pair, normal_arm - frame.z, normal_arm, i ? impulses.y : impulses.x);
-            apply_turning(&pair, tangent_arm + frame.w, tangent_arm, i ? impulses.w : impulses.z);
-        }
-        pair_scatter_both(group, lane, bodies->velocity, pair, impulses.x + impulses.y,
-                          impulses.z + impulses.w);
+        prepare_masses(group, lane, &pair, has_second);
+        turn_by_normals(group, lane, &pair, (Both){impulses.x, impulses.y});
+        apply_friction_and_scatter(group, lane, bodies->velocity, pair, impulses.x + impulses.y,
+                                   impulses.z);
     }
+}
+
+// Solves the first point and then the second, and returns how much their impulses changed.
+LANES_INLINE Both solve_normals(ContactGroup *group, int lane, Both kept, Both mass, Both excess) {
+    Lanes first = lanes_max(kept.first - mass.first * excess.first, lanes_of(0));
+    Lanes change = first - LOAD(normal_impulses[0]);
+    Lanes second = lanes_max(kept.second - mass.second * (excess.second + LOAD(coupling) * change),
+                             lanes_of(0));
+    Both changes = {change, second - LOAD(normal_impulses[1])};
+    STORE(normal_impulses[0], first);
+    STORE(normal_impulses[1], second);
+    return changes;
+}
+
+typedef struct Push {
+    Lanes bias, mass, kept;
+} Push;
+
+// Across a gap the constraint is rigid, and allows just the speed that closes it.
+LANES_INLINE Push push_of(const ContactGroup *group, int lane, int point, Softness softness,
+                          float substeps_per_s) {
+    Lanes separation = LOAD(separations[point]);
+    Lanes mass = LOAD(normal_masses[point]);
+    Lanes old = LOAD(normal_impulses[point]);
+    Mask gap = separation > 0;
+    return (Push){lanes_select(gap, separation * substeps_per_s,
+                               lanes_max(separation * softness.bias_rate, -LOAD(push_speed))),
+                  lanes_select(gap, mass, mass * softness.mass_scale),
+                  lanes_select(gap, old, old * (1 - softness.impulse_scale))};
 }
 
 void KERNEL(contacts_push)(ContactGroups groups, const Bodies *bodies, Softness softness,
@@ -120,87 +154,39 @@ void KERNEL(contacts_push)(ContactGroups groups, const Bodies *bodies, Softness 
     const float substeps_per_s = 1 / substep_s;
     Twist *velocity = bodies->velocity;
     FOR_EACH_LANES (groups) {
+        Push first = push_of(group, lane, 0, softness, substeps_per_s);
+        Push second = push_of(group, lane, 1, softness, substeps_per_s);
         Pair pair = pair_gather(group, lane, velocity);
-        Lanes speed = along_normal(&pair);
-        Lanes applied = lanes_of(0);
-#pragma GCC unroll 2
-        for (int i = 0; i < 2; i++) {
-            PointGroup *point = &group->points[i];
-            Lanes arm_a = LOAD(point->normal_arm_a);
-            Lanes arm_b = LOAD(point->normal_arm_b);
-            Lanes separation = LOAD(point->separation);
-            Lanes old = LOAD(point->normal_impulse);
-            // Across a gap the constraint is rigid, and allows just the speed that closes it.
-            Mask gap = separation > 0;
-            Lanes bias =
-                lanes_select(gap, separation * substeps_per_s,
-                             lanes_max(separation * softness.bias_rate, -LOAD(group->push_speed)));
-            Lanes mass = LOAD(point->normal_mass) *
-                         lanes_select(gap, lanes_of(1), lanes_of(softness.mass_scale));
-            Lanes kept = lanes_select(gap, old, old * (1 - softness.impulse_scale));
-            Lanes impulse = lanes_max(
-                kept - mass * (speed + bias + from_turning(&pair, arm_a, arm_b)), lanes_of(0));
-            STORE(point->normal_impulse, impulse);
-            apply_turning(&pair, arm_a, arm_b, impulse - old);
-            speed += pair.inverse_mass * (impulse - old);
-            applied += impulse - old;
-        }
-        pair_scatter(group, lane, velocity, pair, pair.normal_x * applied, pair.normal_y * applied);
+        Both speed = along_normal(group, lane, &pair);
+        Both change = solve_normals(group, lane, (Both){first.kept, second.kept},
+                                    (Both){first.mass, second.mass},
+                                    (Both){speed.first + first.bias, speed.second + second.bias});
+        turn_by_normals(group, lane, &pair, change);
+        Lanes normal = change.first + change.second;
+        pair_scatter(group, lane, velocity, pair, LOAD(normal_x) * normal, LOAD(normal_y) * normal);
     }
 }
 
-LANES_INLINE void measure_separations(ContactGroup *group, int lane, const Twist *moved) {
+LANES_INLINE Both measure_separations(ContactGroup *group, int lane, const Twist *moved) {
     Pair pair = pair_gather(group, lane, moved);
-    Lanes opened = along_normal(&pair);
-#pragma GCC unroll 2
-    for (int i = 0; i < 2; i++) {
-        PointGroup *point = &group->points[i];
-        Lanes turned = from_turning(&pair, LOAD(point->normal_arm_a), LOAD(point->normal_arm_b));
-        STORE(point->separation, LOAD(point->first_separation) + (opened + turned));
-    }
+    Both opened = along_normal(group, lane, &pair);
+    Both separation = {LOAD(first_separations[0]) + opened.first,
+                       LOAD(first_separations[1]) + opened.second};
+    STORE(separations[0], separation.first);
+    STORE(separations[1], separation.second);
+    return separation;
 }
 
-LANES_INLINE Lanes relax_normals(ContactGroup *group, int lane, Pair *pair, float substeps_per_s) {
-    Lanes speed = along_normal(pair);
-    Lanes applied = lanes_of(0);
-    Lanes total = LOAD(group->total_impulse);
-#pragma GCC unroll 2
-    for (int i = 0; i < 2; i++) {
-        PointGroup *point = &group->points[i];
-        Lanes arm_a = LOAD(point->normal_arm_a);
-        Lanes arm_b = LOAD(point->normal_arm_b);
-        Lanes old = LOAD(point->normal_impulse);
-        Lanes bias = lanes_max(LOAD(point->separation), lanes_of(0)) * substeps_per_s;
-        Lanes excess = speed + bias + from_turning(pair, arm_a, arm_b);
-        Lanes impulse = lanes_max(old - LOAD(point->normal_mass) * excess, lanes_of(0));
-        STORE(point->normal_impulse, impulse);
-        apply_turning(pair, arm_a, arm_b, impulse - old);
-        speed += pair->inverse_mass * (impulse - old);
-        applied += impulse - old;
-        total += impulse;
-    }
-    STORE(group->total_impulse, total);
-    return applied;
-}
-
-LANES_INLINE Lanes relax_tangents(ContactGroup *group, int lane, Pair *pair) {
-    Lanes speed = along_tangent(pair);
-    Lanes applied = lanes_of(0);
-#pragma GCC unroll 2
-    for (int i = 0; i < 2; i++) {
-        PointGroup *point = &group->points[i];
-        Lanes arm_a = LOAD(point->tangent_arm_a);
-        Lanes arm_b = LOAD(point->tangent_arm_b);
-        Lanes old = LOAD(point->tangent_impulse);
-        Lanes grip = LOAD(group->friction) * LOAD(point->normal_impulse);
-        Lanes wanted = old - LOAD(point->tangent_mass) * (speed + from_turning(pair, arm_a, arm_b));
-        Lanes impulse = lanes_min(lanes_max(wanted, -grip), grip);
-        STORE(point->tangent_impulse, impulse);
-        apply_turning(pair, arm_a, arm_b, impulse - old);
-        speed += pair->inverse_mass * (impulse - old);
-        applied += impulse - old;
-    }
-    return applied;
+// Both points lie on one tangent, so one constraint holds the friction of both.
+LANES_INLINE Lanes solve_friction(ContactGroup *group, int lane, const Pair *pair, Lanes load) {
+    Lanes speed = (pair->b.y - pair->a.y) * LOAD(normal_x) -
+                  (pair->b.x - pair->a.x) * LOAD(normal_y) +
+                  (pair->b.z * LOAD(tangent_arm_b) - pair->a.z * LOAD(tangent_arm_a));
+    Lanes grip = LOAD(friction) * load;
+    Lanes old = LOAD(tangent_impulse);
+    Lanes impulse = lanes_min(lanes_max(old - LOAD(tangent_mass) * speed, -grip), grip);
+    STORE(tangent_impulse, impulse);
+    return impulse - old;
 }
 
 void KERNEL(contacts_relax)(ContactGroups groups, const Bodies *bodies, float substep_s) {
@@ -208,11 +194,20 @@ void KERNEL(contacts_relax)(ContactGroups groups, const Bodies *bodies, float su
     Twist *velocity = bodies->velocity;
     const Twist *moved = bodies->moved;
     FOR_EACH_LANES (groups) {
-        measure_separations(group, lane, moved);
+        Both separation = measure_separations(group, lane, moved);
         Pair pair = pair_gather(group, lane, velocity);
-        Lanes normal = relax_normals(group, lane, &pair, substeps_per_s);
-        Lanes tangent = relax_tangents(group, lane, &pair);
-        pair_scatter_both(group, lane, velocity, pair, normal, tangent);
+        Both speed = along_normal(group, lane, &pair);
+        Both change = solve_normals(
+            group, lane, (Both){LOAD(normal_impulses[0]), LOAD(normal_impulses[1])},
+            (Both){LOAD(normal_masses[0]), LOAD(normal_masses[1])},
+            (Both){speed.first + lanes_max(separation.first, lanes_of(0)) * substeps_per_s,
+                   speed.second + lanes_max(separation.second, lanes_of(0)) * substeps_per_s});
+        turn_by_normals(group, lane, &pair, change);
+        Lanes load = LOAD(normal_impulses[0]) + LOAD(normal_impulses[1]);
+        STORE(tick_impulse, LOAD(tick_impulse) + load);
+        Lanes tangent = solve_friction(group, lane, &pair, load);
+        apply_friction_and_scatter(group, lane, velocity, pair, change.first + change.second,
+                                   tangent);
     }
 }
 
@@ -223,17 +218,14 @@ LANES_INLINE Lanes finite_or_zero(Lanes value) {
 
 void KERNEL(contacts_trade_impulses)(ContactGroups groups, Manifold *manifolds) {
     FOR_EACH_LANES (groups) {
-        PointGroup *points = group->points;
         const uint32_t *index = group->manifold + lane;
-        Quad old = quad_gather(manifolds->normal_impulses, sizeof(Manifold), index);
-        quad_scatter(manifolds->normal_impulses, sizeof(Manifold), index,
-                     (Quad){finite_or_zero(LOAD(points[0].normal_impulse)),
-                            finite_or_zero(LOAD(points[1].normal_impulse)),
-                            finite_or_zero(LOAD(points[0].tangent_impulse)),
-                            finite_or_zero(LOAD(points[1].tangent_impulse))});
-        STORE(points[0].normal_impulse, old.x);
-        STORE(points[1].normal_impulse, old.y);
-        STORE(points[0].tangent_impulse, old.z);
-        STORE(points[1].tangent_impulse, old.w);
+        Quad old = GATHER(manifolds, normal_impulses, index);
+        SCATTER(manifolds, normal_impulses, index,
+                (Quad){finite_or_zero(LOAD(normal_impulses[0])),
+                       finite_or_zero(LOAD(normal_impulses[1])),
+                       finite_or_zero(LOAD(tangent_impulse)), finite_or_zero(LOAD(tick_impulse))});
+        STORE(normal_impulses[0], old.x);
+        STORE(normal_impulses[1], old.y);
+        STORE(tangent_impulse, old.z);
     }
 }

@@ -33,8 +33,8 @@ typedef struct Frame {
 } Frame;
 
 LANES_INLINE Frame frame_of(const QuickTest *tests, const uint32_t *index) {
-    Quad placing = quad_gather(&tests->offset_x, sizeof *tests, index);
-    Quad rots = quad_gather(&tests->cos_a, sizeof *tests, index);
+    Quad placing = GATHER(tests, offset_x, index);
+    Quad rots = GATHER(tests, cos_a, index);
     Points rot_b = {rots.z, rots.w};
     Points favour = {placing.w * (float)TIE_DIRECTION.x, placing.w * (float)TIE_DIRECTION.y};
     return (Frame){rot_b, turn_back(rot_b, (Points){placing.x, placing.y}),
@@ -44,8 +44,7 @@ LANES_INLINE Frame frame_of(const QuickTest *tests, const uint32_t *index) {
 LANES_INLINE void answer(QuickTest *tests, const uint32_t *index, const Frame *frame,
                          Lanes distance, Points normal) {
     normal = turn(frame->rot_b, normal);
-    quad_scatter(&tests->distance, sizeof *tests, index,
-                 (Quad){distance, normal.x, normal.y, distance});
+    SCATTER(tests, distance, index, (Quad){distance, normal.x, normal.y, distance});
 }
 
 typedef struct Polygons {
@@ -55,7 +54,7 @@ typedef struct Polygons {
 LANES_INLINE void gather_polygons(Polygons *polygons, const Outline *outlines,
                                   const uint32_t *index) {
     for (int i = 0; i < OUTLINE_CORNERS; i++) {
-        Quad corner = quad_gather(&outlines->corners[i], sizeof *outlines, index);
+        Quad corner = GATHER(outlines, corners[i], index);
         polygons->points[i] = (Points){corner.x, corner.y};
         polygons->normals[i] = (Points){corner.z, corner.w};
     }
