@@ -6,6 +6,7 @@
 #include "world/kernel.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -142,35 +143,38 @@ LANES_INLINE void row_store(char *first, size_t stride_bytes, const uint32_t *in
 }
 #endif
 
-// `first` points at the four floats in record 0, and `index` at one record's number for each lane.
-LANES_INLINE Quad quad_gather(const void *first, size_t stride_bytes, const uint32_t *index) {
+// Moves the four floats at an offset in some records. `index` has one record's number for each
+// lane.
+LANES_INLINE Quad quad_gather(const void *records, size_t stride_bytes, size_t offset_bytes,
+                              const uint32_t *index) {
 #if LANES > 1
+    const char *first = (const char *)records + offset_bytes;
     return quad_transpose(
         (Quad){row_load(first, stride_bytes, index), row_load(first, stride_bytes, index + 1),
                row_load(first, stride_bytes, index + 2), row_load(first, stride_bytes, index + 3)});
 #else
     Quad quad;
-    memcpy(&quad, (const char *)first + *index * stride_bytes, sizeof quad);
+    memcpy(&quad, (const char *)records + *index * stride_bytes + offset_bytes, sizeof quad);
     return quad;
 #endif
 }
 
-LANES_INLINE void quad_scatter(void *first, size_t stride_bytes, const uint32_t *index, Quad quad) {
+LANES_INLINE void quad_scatter(void *records, size_t stride_bytes, size_t offset_bytes,
+                               const uint32_t *index, Quad quad) {
 #if LANES > 1
+    char *first = (char *)records + offset_bytes;
     Quad rows = quad_transpose(quad);
     row_store(first, stride_bytes, index, rows.x);
     row_store(first, stride_bytes, index + 1, rows.y);
     row_store(first, stride_bytes, index + 2, rows.z);
     row_store(first, stride_bytes, index + 3, rows.w);
 #else
-    memcpy((char *)first + *index * stride_bytes, &quad, sizeof quad);
+    memcpy((char *)records + *index * stride_bytes + offset_bytes, &quad, sizeof quad);
 #endif
 }
 
-// The same, for the four floats that start at a field of an array's records.
-#define FIELD_OFFSET(records, field) ((const char *)&(records)->field - (const char *)(records))
 #define GATHER(records, field, index)                                                              \
-    quad_gather((const char *)(records) + FIELD_OFFSET(records, field), sizeof *(records), index)
+    quad_gather(records, sizeof *(records), offsetof(__typeof__(*(records)), field), index)
 #define SCATTER(records, field, index, ...)                                                        \
-    quad_scatter((char *)(records) + FIELD_OFFSET(records, field), sizeof *(records), index,       \
+    quad_scatter(records, sizeof *(records), offsetof(__typeof__(*(records)), field), index,       \
                  __VA_ARGS__)
