@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import keyword
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ class Language:
     array: str
     record: str
     choice: str
+    choice_separator: str
     reference: str = "{}"
 
     def spell(self, schema: Schema) -> str:
@@ -33,7 +34,7 @@ class Language:
         if "anyOf" in schema:
             return " | ".join(map(self.spell, schema["anyOf"]))
         if "enum" in schema:
-            return " | ".join(self.choice.format(json.dumps(value)) for value in schema["enum"])
+            return self.choice.format(self.choice_separator.join(map(json.dumps, schema["enum"])))
         if "const" in schema:
             return self.primitives[json.dumps(schema["const"])]
         if "prefixItems" in schema:
@@ -48,14 +49,14 @@ PYTHON_PRIMITIVES = {
     "false": "Literal[False]", "base64": "bytes", "any": "Any",
 }
 # A fixed-length array arrives as a list and is often written as a tuple, so it is a Sequence.
-PYTHON = Language(PYTHON_PRIMITIVES, "Sequence[{}]", "Sequence[Any]", "Literal[{}]")
-PYTHON_OUTSIDE = Language(PYTHON_PRIMITIVES, "Sequence[{}]", "Sequence[Any]", "Literal[{}]", "t.{}")
+PYTHON = Language(PYTHON_PRIMITIVES, "Sequence[{}]", "Sequence[Any]", "Literal[{}]", ", ")
+PYTHON_OUTSIDE = replace(PYTHON, reference="t.{}")
 TYPESCRIPT = Language(
     {
         "number": "number", "integer": "number", "string": "string", "boolean": "boolean",
         "null": "null", "false": "false", "base64": "Uint8Array", "any": "unknown",
     },
-    "{}[]", "[{}]", "{}",
+    "{}[]", "[{}]", "{}", " | ",
 )
 
 
@@ -86,15 +87,14 @@ def python_types(schema: Schema) -> Iterator[str]:
         if "properties" in definition:
             yield from python_dict(name, definition)
         else:
-            spelling = PYTHON.spell(definition).replace("] | Literal[", ", ")
-            yield f"{name}: TypeAlias = {spelling}"
+            yield f"{name}: TypeAlias = {PYTHON.spell(definition)}"
 
 
 def python_method(name: str, method: Schema) -> Iterator[str]:
     parameters = []
     for key, field, required in fields(method["params"]):
         if key != "room":
-            spelling = PYTHON_OUTSIDE.spell(field).replace("] | Literal[", ", ")
+            spelling = PYTHON_OUTSIDE.spell(field)
             suffix = "_" if keyword.iskeyword(key) else ""
             parameters.append(f"{key}{suffix}: {spelling}{'' if required else ' | None = None'}")
     parameters = ["self", "*", *parameters] if parameters else ["self"]

@@ -111,3 +111,44 @@ def test_the_hash_leaves_out_the_rest(client):
 
 def test_minus_zero_hashes_as_zero(client):
     assert Room(client, ball(1, -0.0, 0, spin=-0.0)).hash() == Room(client, ball(1, 0, 0)).hash()
+
+
+def test_a_snapshot_carries_timers_waiting_calls_and_contacts(client):
+    room = Room(client, ball(1, 0, 0, vel=[6, 0]), ball(2, 1, 0))
+    room.call("timer.set", name="turn", every=4,
+              calls=[["sprite.set", {"sprites": [{"id": 1, "spin": 2}]}]])
+    room.call("sprite.remove", ids=[2], at=9)
+    room.step(2)
+    saved = room.call("room.snapshot")
+    assert (saved["tick"], saved["hash"]) == (2, room.hash())
+    twin = Room(client, snapshot=saved["snapshot"])
+    assert [contact["phase"] for contact in twin.take("contacts")[0]["contacts"]] == ["stay"]
+    assert twin.step(10) == room.step(10) and twin.hash() == room.hash()
+    assert twin.get(1)["spin"] == 2 and len(twin.call("sprite.get")["sprites"]) == 1
+
+
+def test_restoring_keeps_the_pause_and_gives_each_view_a_full_picture(client):
+    room = Room(client, ball(1, 0, 0), ball(2, 1, 0))
+    room.call("subscribe", topic="sprites")
+    room.call("subscribe", topic="clock")
+    room.step()
+    saved = room.call("room.snapshot")
+    room.call("sprite.remove", ids=[2])
+    room.step(5)
+    client.events.clear()
+    state = room.call("room.restore", snapshot=saved["snapshot"])
+    assert (state["tick"], state["hash"], state["paused"]) == (1, saved["hash"], True)
+    (contacts,), (sprites,), (clock,) = map(room.take, ("contacts", "sprites", "clock"))
+    assert contacts["full"] and [contact["phase"] for contact in contacts["contacts"]] == ["stay"]
+    assert sprites["full"] and len(sprites["sprites"]) == 2
+    assert clock["full"] and clock["tick"] == 1
+
+
+def test_a_damaged_snapshot_is_refused(room):
+    room.set(ball(1, 0, 0))
+    saved = room.call("room.snapshot")
+    whole = saved["snapshot"]
+    for damaged in (b"", whole[:-1], whole[:-1] + bytes([whole[-1] ^ 1]), whole + b"\0"):
+        assert "snapshot" in refused(15, room.call, "room.restore", snapshot=damaged)
+        refused(15, Room, room.client, snapshot=damaged)
+    assert room.hash() == saved["hash"]

@@ -240,8 +240,8 @@ class RoomMethods:
         area: t.Rect | Literal[False] | None = None,
         follow: int | Literal[False] | None = None,
         range: float | None = None,
-        ids: Sequence[int, False] | None = None,
-        phases: Sequence[t.Phase, False] | None = None,
+        ids: Sequence[int] | Literal[False] | None = None,
+        phases: Sequence[t.Phase] | Literal[False] | None = None,
         packed: bool | None = None,
     ) -> t.Done:
         """Opens or replaces a view of a room."""

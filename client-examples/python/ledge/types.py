@@ -56,7 +56,7 @@ Walker = TypedDict("Walker", {
 # A sprite, or those of its fields that change.
 Sprite = TypedDict("Sprite", {
     "id": Required[int],
-    "type": Literal["static"] | Literal["kinematic"] | Literal["dynamic"],
+    "type": Literal["static", "kinematic", "dynamic"],
     "shape": Shape,
     "pos": Vec,
     "angle": float,
