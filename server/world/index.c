@@ -73,6 +73,9 @@ static Tree *tree_of(World *world, bool is_static) {
 
 static Entry entry_of(const World *world, Slot slot) {
     const Traits *traits = &world->sprites.traits[slot];
+    // One with no layer meets nothing, which an empty mask says too; but views must still find it.
+    if (traits->layer == 0)
+        return (Entry){world->sprites.filed_bounds[slot], UINT32_MAX, 0};
     return (Entry){world->sprites.filed_bounds[slot], traits->layer, traits->mask};
 }
 

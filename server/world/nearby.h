@@ -8,7 +8,8 @@
 // Return false to stop. A visitor may search again, but must not edit.
 typedef bool NearbyVisitor(void *context, Slot slot);
 
-// Visits each sprite with a layer in `mask` that may meet the box. False if stopped.
+// Visits each sprite with a layer in `mask` that may meet the box. False if stopped. Here and
+// below, sprites with no layer at all are offered too.
 bool nearby_box(World *world, Box box, uint32_t mask, NearbyVisitor *visit, void *context);
 
 // Returns the fraction beyond which nothing more is wanted: 1 to see everything.

@@ -84,7 +84,8 @@ static bool offer_slot(void *context, Slot slot) {
     // Waiting for memory is most of a query's time, so wait for all of the shape at once.
     for (size_t offset = 0; offset < SMALL_SHAPE_BYTES; offset += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)sprite.shape + offset);
-    if (!overlay || !is_listed(overlay->hidden, overlay->hidden_count, sprite.id))
+    if (sprites->traits[slot].layer != 0 &&
+        (!overlay || !is_listed(overlay->hidden, overlay->hidden_count, sprite.id)))
         offer(query, &sprite);
     return !query->out_of_memory;
 }
