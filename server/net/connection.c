@@ -11,7 +11,7 @@ enum {
     // Each time this much of a message has come, the deadline for its rest starts again.
     PROGRESS_BYTES = 64 << 10,
     // After this many writes in a row, the other connections get a turn.
-    WRITES_IN_A_ROW = 4,
+    WRITES_IN_A_ROW = 16,
     // An idle connection keeps no larger a buffer.
     KEPT_STAGE_BYTES = 4 << 10,
     // Closing with input unread resets the connection, which may cost the client our last words.
@@ -262,7 +262,7 @@ void connection_patrol(Connection *connection, int64_t now_ns) {
         connection->input_deadline_ns = TIME_NEVER;
         session_fail(session, &error);
     }
-    session_check_time(session);
+    session_patrol(session);
     if (!connection->is_reading && !connection->heard_end)
         check_hang_up(connection);
 }

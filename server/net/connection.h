@@ -8,7 +8,7 @@ typedef struct Connection Connection;
 
 enum {
     // A protocol stops staging once this much is ready to be written.
-    CONNECTION_STAGE_BYTES = 256 << 10,
+    CONNECTION_STAGE_BYTES = 64 << 10,
 };
 
 typedef struct Protocol {

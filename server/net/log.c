@@ -3,8 +3,10 @@
 #include "room/pace.h"
 #include "rpc/json.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 static const char *const LEVEL_NAMES[] = {"debug", "info", "warn", "error"};
 
@@ -39,12 +41,9 @@ static void write_value(Output *line, const char *value) {
         json_write_text(line, bytes_of(bytes_excerpt(text).text));
 }
 
-static void write_entry(void *context, LogLevel level, const char *message,
+static void write_entry(LogFormat format, LogLevel level, const char *message,
                         const char *const *fields) {
-    const LogSettings *settings = context;
-    if (level < settings->level)
-        return;
-    bool is_json = settings->format == LOG_JSON;
+    bool is_json = format == LOG_JSON;
     char time[32];
     format_time(time, sizeof time);
     // The server's own heap may be full, which is just when the log is wanted.
@@ -66,6 +65,25 @@ static void write_entry(void *context, LogLevel level, const char *message,
     output_free(&line);
 }
 
-Host system_host(LogSettings *settings) {
-    return (Host){settings, now_ns, unix_seconds, write_entry};
+static void log_entry(void *context, LogLevel level, const char *message,
+                      const char *const *fields) {
+    Logger *logger = context;
+    if (level < logger->settings.level)
+        return;
+    if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) == 0) {
+        atomic_fetch_add(&logger->lost_entries, 1);
+        return;
+    }
+    size_t lost = atomic_exchange(&logger->lost_entries, 0);
+    if (lost > 0) {
+        char count[24];
+        snprintf(count, sizeof count, "%zu", lost);
+        write_entry(logger->settings.format, LOG_WARN, "log entries were lost",
+                    (const char *const[]){"count", count, NULL});
+    }
+    write_entry(logger->settings.format, level, message, fields);
+}
+
+Host system_host(Logger *logger) {
+    return (Host){logger, now_ns, unix_seconds, log_entry};
 }

@@ -3,6 +3,8 @@
 
 #include "room/host.h"
 
+#include <stdatomic.h>
+
 typedef enum LogFormat {
     LOG_TEXT,
     LOG_JSON,
@@ -13,5 +15,12 @@ typedef struct LogSettings {
     LogLevel level; // the least that is shown
 } LogSettings;
 
-// The settings must outlive it. Its time is CLOCK_MONOTONIC.
-Host system_host(LogSettings *settings);
+// If whatever reads the log falls behind, entries are left out and counted, rather than have the
+// rooms wait for it.
+typedef struct Logger {
+    LogSettings settings;
+    atomic_size_t lost_entries;
+} Logger;
+
+// The logger must outlive it. Its time is CLOCK_MONOTONIC.
+Host system_host(Logger *logger);

@@ -8,6 +8,7 @@
 
 struct Server {
     Site site;
+    Logger logger;
     uv_loop_t loop;
     uv_signal_t signals[2];
     uv_async_t interruption;
@@ -81,7 +82,8 @@ Server *server_start(const ServerSettings *settings, Error *error) {
     }
     Site *site = &server->site;
     site->settings = *settings;
-    bool has_hub = hub_init(&site->hub, &settings->hub, system_host(&site->settings.log),
+    server->logger.settings = settings->log;
+    bool has_hub = hub_init(&site->hub, &settings->hub, system_host(&server->logger),
                             (Post){server, post_to_worker}) ||
                    error_out_of_memory(error);
     if (has_hub && start_listening(server, error) && start_watching(server, error) &&

@@ -15,7 +15,7 @@ static void view_free(View *view) {
 // Joins the room, with no subscriber yet. NULL if memory runs out.
 static View *view_create(Room *room, const ViewSpec *spec, Packet **full_picture) {
     Heap *heap = room->venue->traffic_heap;
-    ViewArray *views = &room->audience.views[spec->name.topic];
+    ViewArray *views = &room->audience.views[spec->topic];
     View *view = heap_alloc(heap, 1, sizeof *view);
     if (!view)
         return NULL;
@@ -39,7 +39,7 @@ static void leave_view(Subscription *subscription) {
     if (!LIST_EMPTY(&view->subscriptions))
         return;
     Room *room = view->room;
-    ViewArray *views = &room->audience.views[view->spec.name.topic];
+    ViewArray *views = &room->audience.views[view->spec.topic];
     View *last = views->items[--views->count];
     views->items[view->place] = last;
     last->place = view->place;
@@ -53,12 +53,13 @@ static void join_view(Subscription *subscription, View *view) {
     LIST_INSERT_HEAD(&view->subscriptions, subscription, in_view);
 }
 
-static Subscription *subscription_find(const Room *room, const Listener *listener,
-                                       const ViewName *name) {
+static Subscription *subscription_find(const Room *room, const Listener *listener, Topic topic,
+                                       const Label *label) {
     Subscription *subscription;
     LIST_FOREACH(subscription, &listener->subscriptions, in_listener) {
         const View *view = subscription->view;
-        if (view->room == room && view_name_equal(&view->spec.name, name))
+        if (view->room == room && view->spec.topic == topic &&
+            label_equal(&subscription->label, label))
             break;
     }
     return subscription;
@@ -76,7 +77,7 @@ static void subscription_end(Subscription *subscription) {
 static void send_full_picture(Subscription *subscription, Packet *picture) {
     subscription->lagged = false;
     if (picture)
-        subscription->listener->send(subscription->listener, picture);
+        subscription_send(subscription, picture);
     packet_release(picture);
 }
 
@@ -90,15 +91,16 @@ static bool subscription_renew(Subscription *subscription, const ViewSpec *spec)
     leave_view(subscription);
     join_view(subscription, view);
     if (subscription->lagged) {
-        Draft event = view_draft(view, "lagged");
-        output_string(draft_key(&event, "topic"), topic_names[view->spec.name.topic]);
+        Draft event = room_draft(view->room, "lagged");
+        output_string(draft_key(&event, "topic"), topic_names[view->spec.topic]);
         view_send(view, &event);
     }
     send_full_picture(subscription, picture);
     return true;
 }
 
-static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spec) {
+static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spec,
+                             const Label *label) {
     Subscription *subscription = heap_alloc(room->venue->traffic_heap, 1, sizeof *subscription);
     Packet *picture;
     View *view = subscription ? view_create(room, spec, &picture) : NULL;
@@ -106,7 +108,7 @@ static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spe
         heap_free(subscription);
         return false;
     }
-    subscription->listener = listener;
+    *subscription = (Subscription){.listener = listener, .label = *label};
     LIST_INSERT_HEAD(&listener->subscriptions, subscription, in_listener);
     join_view(subscription, view);
     metric_add(&room->venue->metrics, METRIC_VIEWS, 1);
@@ -114,12 +116,13 @@ static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spe
     return true;
 }
 
-bool audience_subscribe(Room *room, Listener *listener, const ViewSpec *spec, Error *error) {
-    Subscription *existing = subscription_find(room, listener, &spec->name);
+bool audience_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
+                        Error *error) {
+    Subscription *existing = subscription_find(room, listener, spec->topic, label);
     if (existing)
         return subscription_renew(existing, spec) || error_out_of_memory(error);
     bool has_room = atomic_fetch_add(listener->view_count, 1) < listener->max_views;
-    if (has_room && subscription_add(room, listener, spec))
+    if (has_room && subscription_add(room, listener, spec, label))
         return true;
     atomic_fetch_sub(listener->view_count, 1);
     return has_room ? error_out_of_memory(error)
@@ -127,8 +130,8 @@ bool audience_subscribe(Room *room, Listener *listener, const ViewSpec *spec, Er
                                 listener->max_views);
 }
 
-void audience_unsubscribe(Room *room, Listener *listener, const ViewName *name) {
-    Subscription *subscription = subscription_find(room, listener, name);
+void audience_unsubscribe(Room *room, Listener *listener, Topic topic, const Label *label) {
+    Subscription *subscription = subscription_find(room, listener, topic, label);
     if (!subscription)
         return;
     view_flush(subscription);
@@ -179,7 +182,7 @@ void audience_publish_tick(Room *room) {
 void audience_publish_clock(Room *room) {
     const ViewArray *views = &room->audience.views[TOPIC_CLOCK];
     for (size_t i = 0; i < views->count; i++) {
-        Draft event = view_draft(views->items[i], "clock");
+        Draft event = room_draft(room, "clock");
         room_add_clock(room, &event);
         view_send(views->items[i], &event);
     }

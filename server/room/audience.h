@@ -13,10 +13,11 @@ typedef struct Audience {
     ViewArray views[TOPIC_COUNT];
 } Audience;
 
-// Replaces the listener's view of the same name, and sends the full picture. All or nothing.
-bool audience_subscribe(Room *room, Listener *listener, const ViewSpec *spec, Error *error);
+// Replaces any of the same topic and label, and sends the full picture. All or nothing.
+bool audience_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
+                        Error *error);
 // Passes over a view that is not there.
-void audience_unsubscribe(Room *room, Listener *listener, const ViewName *name);
+void audience_unsubscribe(Room *room, Listener *listener, Topic topic, const Label *label);
 
 void audience_publish_tick(Room *room);
 // Sends the clock state to its subscribers, whatever their rates.

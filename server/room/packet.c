@@ -58,6 +58,12 @@ Draft draft_result(Output *out, const Value *id) {
     return draft_map(out);
 }
 
+Draft draft_reopen(Output *out, const Packet *packet) {
+    output_rewind(out, 0);
+    output_raw(out, packet->bytes, packet->size);
+    return (Draft){out, packet->map, packet->count};
+}
+
 Output *draft_key(Draft *draft, const char *key) {
     draft->count++;
     output_string(draft->out, key);
@@ -75,7 +81,12 @@ void draft_add_error(Draft *draft, Bytes method, const Error *error) {
 
 Packet *draft_finish(Draft *draft) {
     draft_close(draft);
-    return packet_from(draft->out);
+    Packet *packet = packet_from(draft->out);
+    if (packet) {
+        packet->map = draft->map;
+        packet->count = draft->count;
+    }
+    return packet;
 }
 
 Packet *packet_refusal(Output *out, const Value *id, const Error *error) {

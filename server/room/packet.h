@@ -13,6 +13,7 @@ typedef enum MessageType {
 
 typedef struct Packet {
     atomic_size_t references;
+    size_t map, count; // as in the draft that it was made from
     size_t size;
     uint8_t bytes[];
 } Packet;
@@ -31,6 +32,8 @@ typedef struct Draft {
 
 Draft draft_event(Output *out, const char *method);
 Draft draft_result(Output *out, const Value *id);
+// Goes on with a copy of a packet that draft_finish made.
+Draft draft_reopen(Output *out, const Packet *packet);
 // A map within a message, which draft_close ends.
 Draft draft_map(Output *out);
 void draft_close(Draft *draft);

@@ -2,16 +2,24 @@
 
 #include "room/room.h"
 
-Draft view_draft(const View *view, const char *method) {
-    Draft event = room_draft(view->room, method);
-    const ViewName *name = &view->spec.name;
-    if (name->label_size > 0)
-        output_text(draft_key(&event, "as"), (Bytes){name->label, name->label_size});
-    return event;
+// A copy, which costs little beside encoding it again. NULL if memory runs out.
+static Packet *with_label(const Subscription *subscription, Packet *event) {
+    const Label *label = &subscription->label;
+    if (!event || label->size == 0)
+        return event ? packet_retain(event) : NULL;
+    Draft draft = draft_reopen(&subscription->view->room->venue->event_space, event);
+    output_text(draft_key(&draft, "as"), (Bytes){label->text, label->size});
+    return draft_finish(&draft);
+}
+
+void subscription_send(const Subscription *subscription, Packet *event) {
+    Packet *labelled = with_label(subscription, event);
+    subscription->listener->send(subscription->listener, labelled);
+    packet_release(labelled);
 }
 
 static Draft topic_draft(const View *view) {
-    return view_draft(view, topic_names[view->spec.name.topic]);
+    return room_draft(view->room, topic_names[view->spec.topic]);
 }
 
 static Packet *finish(const View *view, Draft *event) {
@@ -26,11 +34,20 @@ typedef enum Readers {
 
 // Gives up the caller's reference.
 static void send_packet(const View *view, Readers readers, Packet *packet) {
+    const Label *label = NULL;
+    Packet *labelled = NULL; // neighbours with the same label share it
     Subscription *subscription;
     LIST_FOREACH(subscription, &view->subscriptions, in_view) {
-        if (readers & (subscription->lagged ? READERS_LAGGED : READERS_TIMELY))
-            subscription->listener->send(subscription->listener, packet);
+        if (!(readers & (subscription->lagged ? READERS_LAGGED : READERS_TIMELY)))
+            continue;
+        if (!label || !label_equal(label, &subscription->label)) {
+            label = &subscription->label;
+            packet_release(labelled);
+            labelled = with_label(subscription, packet);
+        }
+        subscription->listener->send(subscription->listener, labelled);
     }
+    packet_release(labelled);
     packet_release(packet);
 }
 
@@ -67,11 +84,11 @@ static FeedStatus write_sprites(View *view, Draft *event) {
 }
 
 static bool write_full_picture(View *view, Draft *event) {
-    if (view->spec.name.topic == TOPIC_CLOCK) {
+    if (view->spec.topic == TOPIC_CLOCK) {
         room_add_clock(view->room, event);
         return true;
     }
-    if (view->spec.name.topic == TOPIC_SPRITES) {
+    if (view->spec.topic == TOPIC_SPRITES) {
         sightings_clear(&view->sprites);
         return write_sprites(view, event) != FEED_NO_MEMORY;
     }
@@ -84,7 +101,7 @@ static bool write_full_picture(View *view, Draft *event) {
 
 bool view_start(View *view, Packet **full_picture) {
     *full_picture = NULL;
-    if (view->spec.name.topic == TOPIC_TIMER)
+    if (view->spec.topic == TOPIC_TIMER)
         return true;
     Draft event = topic_draft(view);
     output_bool(draft_key(&event, "full"), true);
@@ -96,7 +113,7 @@ bool view_start(View *view, Packet **full_picture) {
 void view_restart(View *view) {
     Readers readers = sort_readers(view);
     // Slow readers can wait for theirs, except of contacts: the ends to come must have begins.
-    if (view->spec.name.topic != TOPIC_CONTACTS)
+    if (view->spec.topic != TOPIC_CONTACTS)
         readers &= READERS_TIMELY;
     if (readers == 0)
         return;
@@ -151,7 +168,7 @@ static void publish_timers(const View *view) {
 
 bool view_publish_tick(View *view) {
     const Room *room = view->room;
-    Topic topic = view->spec.name.topic;
+    Topic topic = view->spec.topic;
     if (topic == TOPIC_TIMER) {
         publish_timers(view);
         return true;
@@ -178,6 +195,6 @@ void view_flush(const Subscription *subscription) {
     Draft event = topic_draft(view);
     contact_feed_write(&pass, false, &event);
     Packet *packet = view->contacts.backlog.failed ? NULL : finish(view, &event);
-    subscription->listener->send(subscription->listener, packet);
+    subscription_send(subscription, packet);
     packet_release(packet);
 }

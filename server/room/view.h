@@ -10,6 +10,7 @@ typedef struct Room Room;
 typedef struct Subscription {
     Listener *listener;
     struct View *view;
+    Label label;
     bool lagged; // it has missed something, and is owed a full picture
     LIST_ENTRY(Subscription) in_listener, in_view;
 } Subscription;
@@ -25,8 +26,9 @@ typedef struct View {
     SightingArray sprites;
 } View;
 
-// An event of this view's, with `room`, `tick` and `as`.
-Draft view_draft(const View *view, const char *method);
+// Sends the event with the subscriber's label added. Takes NULL, as Listener's `send` does.
+void subscription_send(const Subscription *subscription, Packet *event);
+
 // Sends the event to every subscriber, slow or not.
 void view_send(const View *view, Draft *event);
 

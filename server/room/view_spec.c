@@ -10,25 +10,29 @@ static const Range RANGE_HZ = {1e-6, 1e6};
 static const Range RANGE_REACH = {0, 4 * LIMIT_COORDINATE};
 static const uint32_t ALL_PHASES = 1U << PHASE_BEGIN | 1U << PHASE_STAY | 1U << PHASE_END;
 
-void view_name_read(ViewName *name, Args *args) {
+Topic topic_read(Args *args) {
     int topic = 0;
     args_require(args, "topic");
     args_choice(args, "topic", topic_names, &topic);
-    *name = (ViewName){.topic = (Topic)topic};
-    Bytes label;
-    if (!args_text(args, "as", &label) || label.size == 0)
-        return;
-    if (label.size > LABEL_MAX_BYTES) {
-        args_check(args, "as", value_fail(args->error, "is over %d bytes", LABEL_MAX_BYTES));
-        return;
-    }
-    name->label_size = (uint32_t)label.size;
-    memcpy(name->label, label.start, label.size);
+    return (Topic)topic;
 }
 
-bool view_name_equal(const ViewName *a, const ViewName *b) {
-    return a->topic == b->topic && a->label_size == b->label_size &&
-           memcmp(a->label, b->label, a->label_size) == 0;
+Label label_read(Args *args) {
+    Label label = {0};
+    Bytes text;
+    if (!args_text(args, "as", &text) || text.size == 0)
+        return label;
+    if (text.size > LABEL_MAX_BYTES) {
+        args_check(args, "as", value_fail(args->error, "is over %d bytes", LABEL_MAX_BYTES));
+        return label;
+    }
+    label.size = (uint32_t)text.size;
+    memcpy(label.text, text.start, text.size);
+    return label;
+}
+
+bool label_equal(const Label *a, const Label *b) {
+    return a->size == b->size && memcmp(a->text, b->text, a->size) == 0;
 }
 
 // Takes an optional key, for which `false` is as good as leaving it out.
@@ -76,7 +80,7 @@ static void read_filters(ViewSpec *spec, Args *args, Heap *heap) {
 }
 
 static bool check_together(const ViewSpec *spec, bool has_range, Error *error) {
-    Topic topic = spec->name.topic;
+    Topic topic = spec->topic;
     if (spec->has_area && spec->follow != 0)
         return error_set(error, ERROR_INVALID, "follow: give either area or follow, not both");
     if (has_range != (spec->follow != 0))
@@ -92,8 +96,7 @@ static bool check_together(const ViewSpec *spec, bool has_range, Error *error) {
 }
 
 bool view_spec_read(ViewSpec *spec, Args *args, Heap *heap) {
-    *spec = (ViewSpec){.every = 1, .phases = ALL_PHASES};
-    view_name_read(&spec->name, args);
+    *spec = (ViewSpec){.topic = topic_read(args), .every = 1, .phases = ALL_PHASES};
     bool has_every = args_u64(args, "every", (Range){1, WHOLE_MAX}, &spec->every);
     if (args_real(args, "hz", RANGE_HZ, &spec->hz) && has_every)
         args_fail(args, ERROR_INVALID, "hz", "give either every or hz, not both");
@@ -117,7 +120,7 @@ void view_spec_free(ViewSpec *spec) {
     array_free(&spec->ids);
 }
 
-// All but the name and the ids, in a form without padding.
+// All but the topic and the ids, in a form without padding.
 typedef struct SpecWords {
     uint64_t words[9];
 } SpecWords;
@@ -134,14 +137,14 @@ bool view_spec_equal(const ViewSpec *a, const ViewSpec *b) {
     size_t ids_bytes = a->ids.count * sizeof(uint32_t);
     SpecWords of_a = words_of(a);
     SpecWords of_b = words_of(b);
-    return view_name_equal(&a->name, &b->name) && memcmp(&of_a, &of_b, sizeof of_a) == 0 &&
+    return a->topic == b->topic && memcmp(&of_a, &of_b, sizeof of_a) == 0 &&
            a->ids.count == b->ids.count &&
            (ids_bytes == 0 || memcmp(a->ids.items, b->ids.items, ids_bytes) == 0);
 }
 
 uint64_t view_spec_hash(const ViewSpec *spec) {
     SpecWords words = words_of(spec);
-    uint64_t hash = hash_bytes(spec->name.label, spec->name.label_size, hash_words(words.words, 0));
+    uint64_t hash = hash_words(words.words, spec->topic);
     if (spec->ids.count > 0)
         hash = hash_bytes(spec->ids.items, spec->ids.count * sizeof(uint32_t), hash);
     return hash | 1;

@@ -20,15 +20,14 @@ enum {
     LABEL_MAX_BYTES = 128,
 };
 
-// What tells one of a client's views of a room from another.
-typedef struct ViewName {
-    Topic topic;
-    uint32_t label_size; // 0 for no label
-    char label[LABEL_MAX_BYTES];
-} ViewName;
+// With the topic, it tells one of a client's subscriptions to a room from another.
+typedef struct Label {
+    uint32_t size; // 0 for none
+    char text[LABEL_MAX_BYTES];
+} Label;
 
 typedef struct ViewSpec {
-    ViewName name;
+    Topic topic;
     uint64_t every; // counts if `hz` is 0
     double hz;
     bool packed, has_area, has_ids;
@@ -39,9 +38,10 @@ typedef struct ViewSpec {
     U32Array ids;
 } ViewSpec;
 
-// Takes `topic` and `as`.
-void view_name_read(ViewName *name, Args *args);
-bool view_name_equal(const ViewName *a, const ViewName *b);
+// These take `topic` and `as`.
+Topic topic_read(Args *args);
+Label label_read(Args *args);
+bool label_equal(const Label *a, const Label *b);
 
 // Takes the rest of `args` and closes it. The caller frees the spec, after a failure too.
 bool view_spec_read(ViewSpec *spec, Args *args, Heap *heap);

@@ -106,8 +106,11 @@ static Packet *write_refusal(Call *call) {
         return packet_refusal(space, &call->id, &call->error);
     Draft event = draft_event(space, "error");
     draft_add_error(&event, call->method_name, &call->error);
-    if (call->room_name.text[0])
-        output_string(draft_key(&event, "room"), call->room_name.text);
+    const Room *room = call->room ? venue_find(&call->shard->venue, call->room_name.text) : NULL;
+    if (room) {
+        output_string(draft_key(&event, "room"), room->name.text);
+        output_uint(draft_key(&event, "tick"), sim_now(room->sim));
+    }
     return draft_finish(&event);
 }
 

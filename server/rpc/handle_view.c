@@ -2,9 +2,11 @@
 #include "rpc/handlers.h"
 
 bool handle_subscribe(Call *call) {
+    Label label = label_read(&call->args);
     ViewSpec spec;
-    bool subscribed = view_spec_read(&spec, &call->args, &call->shard->hub->heap) &&
-                      audience_subscribe(call->room, &call->guest->listener, &spec, &call->error);
+    bool subscribed =
+        view_spec_read(&spec, &call->args, &call->shard->hub->heap) &&
+        audience_subscribe(call->room, &call->guest->listener, &spec, &label, &call->error);
     view_spec_free(&spec);
     if (subscribed)
         answer_tick(call);
@@ -12,11 +14,11 @@ bool handle_subscribe(Call *call) {
 }
 
 bool handle_unsubscribe(Call *call) {
-    ViewName name;
-    view_name_read(&name, &call->args);
+    Topic topic = topic_read(&call->args);
+    Label label = label_read(&call->args);
     if (!args_close(&call->args))
         return false;
-    audience_unsubscribe(call->room, &call->guest->listener, &name);
+    audience_unsubscribe(call->room, &call->guest->listener, topic, &label);
     answer_tick(call);
     return true;
 }

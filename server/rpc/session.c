@@ -258,9 +258,10 @@ void session_fail(Session *session, const Error *error) {
     session_end_input(session);
 }
 
-void session_check_time(Session *session) {
+void session_patrol(Session *session) {
     const Host *host = &hub_of(session)->host;
     Error error;
+    session_link_shed_if_needed(session);
     if (session->input_ended)
         return;
     if (session->rights && !rights_check_time(session->rights, host, &error)) {

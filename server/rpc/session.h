@@ -39,8 +39,8 @@ void session_stop_long_work(Session *session);
 void session_end_input(Session *session);
 // The same, and its last word is an `error` event.
 void session_fail(Session *session, const Error *error);
-// Call it now and then, for the deadline of `hello` and the expiry of tokens.
-void session_check_time(Session *session);
+// Call it now and then, for the deadline of `hello`, the expiry of tokens, and lack of memory.
+void session_patrol(Session *session);
 
 // The next packet to send, or NULL.
 const Packet *session_output(const Session *session);

@@ -40,8 +40,17 @@ static void open_delivery(Letter *letter) {
     session->changed(session->context);
 }
 
+void session_link_shed_if_needed(Session *session) {
+    Hub *hub = session->home->hub;
+    size_t limit_bytes = hub->heap.limit_bytes;
+    if (atomic_load(&session->queued_bytes) > session_link_low_bytes(session) && limit_bytes > 0 &&
+        atomic_load(&hub->heap.used_bytes) > limit_bytes - limit_bytes / 8)
+        cut_off(session, CUT_TOO_SLOW);
+}
+
 // NULL if the session has been cut off, now or before.
 static Delivery *delivery_create(Session *session, Packet *packet) {
+    session_link_shed_if_needed(session);
     if (atomic_load(&session->cut) != CUT_NONE)
         return NULL;
     Hub *hub = session->home->hub;

@@ -49,6 +49,8 @@ void session_link_send(Session *session, Packet *packet);
 bool session_link_is_over(Session *session, size_t bytes);
 // How little counts as having caught up.
 size_t session_link_low_bytes(const Session *session);
+// When memory is nearly full, slow readers are cut off before anyone else has to go without.
+void session_link_shed_if_needed(Session *session);
 void session_link_return_call(Call *call);
 void session_link_return_guest(Guest *guest);
 

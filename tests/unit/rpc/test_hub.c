@@ -1,0 +1,123 @@
+#include "rpc/fake_server.h"
+#include "support/check.h"
+
+static const Room *room_named(const FakeServer *server, const char *name) {
+    return venue_find(&hub_shard_of(&server->hub, name)->venue, name);
+}
+
+static uint64_t tick_of(const FakeServer *server, const char *name) {
+    return sim_now(room_named(server, name)->sim);
+}
+
+TEST(every_room_keeps_its_own_rate_for_a_minute) {
+    FakeServer server;
+    fake_start(&server);
+    Session *client = fake_connect(&server);
+    char text[64];
+    for (int rate = 1; rate < 100; rate += 7) {
+        snprintf(text, sizeof text, "{'room': 'r%d', 'rate': %d}", rate, rate);
+        fake_send(&server, client, "room.create", text);
+    }
+    int64_t start_ns = server.now_ns;
+    fake_run_until(&server, start_ns + 30LL * NS_PER_SECOND);
+    fake_send(&server, client, "room.close", "{'room': 'r50'}");
+    fake_run_until(&server, start_ns + 60LL * NS_PER_SECOND + NS_PER_MS);
+    for (int rate = 1; rate < 100; rate += 7) {
+        snprintf(text, sizeof text, "r%d", rate);
+        if (rate != 50)
+            assert_int_equal(tick_of(&server, text), 60 * rate);
+    }
+    session_close(client);
+    fake_stop(&server);
+}
+
+TEST(long_steps_and_floods_starve_nobody) {
+    FakeServer server;
+    fake_start(&server);
+    server.reading_ns = 20000;
+    Session *greedy = fake_connect(&server);
+    Session *modest = fake_connect(&server);
+    fake_send(&server, greedy, "room.create", "{'room': 'slow', 'paused': true}");
+    fake_send(&server, greedy, "room.create", "{'room': 'live', 'rate': 100}");
+    fake_send(&server, greedy, "clock.step", "{'room': 'slow', 'ticks': 1000000}");
+    for (int i = 0; i < 3000; i++)
+        fake_send(&server, greedy, "clock.get", "{'room': 'live'}");
+    fake_send(&server, modest, "clock.get", "{'room': 'live'}");
+    fake_run_once(&server);
+    assert_non_null(session_output(modest));
+    for (int64_t end_ns = server.now_ns + NS_PER_SECOND; server.now_ns < end_ns;) {
+        fake_run_once(&server);
+        while (session_output(greedy))
+            session_output_sent(greedy);
+    }
+    assert_in_range(tick_of(&server, "live"), 99, 101);
+    assert_int_equal(room_named(&server, "live")->pace.slipped_ns, 0);
+    assert_in_range(tick_of(&server, "slow"), 1000, 999999);
+    session_close(greedy);
+    session_close(modest);
+    fake_stop(&server);
+}
+
+static const char *const SCRIPT[][2] = {
+    {"room.create", "{'room': 'a', 'paused': true, 'history': 3}"},
+    {"subscribe", "{'room': 'a', 'topic': 'contacts', 'area': [-5, -5, 9, 9], 'every': 2}"},
+    {"sprite.set", "{'room': 'a', 'sprites': [{'id': 1, 'shape': {'circle': 1}, 'vel': [9, 0]},"
+                   "{'id': 2, 'shape': {'box': [2, 2]}, 'data': 'x'}]}"},
+    {"subscribe", "{'room': 'a', 'topic': 'sprites', 'follow': 1, 'range': 9, 'as': 'x'}"},
+    {"subscribe", "{'room': 'a', 'topic': 'sprites', 'ids': [1], 'packed': true}"},
+    {"subscribe", "{'room': 'a', 'topic': 'clock'}"},
+    {"clock.step", "{'room': 'a', 'ticks': 3}"},
+    {"sprite.remove", "{'room': 'a', 'ids': [2]}"},
+    {"query.point", "{'room': 'a', 'point': [0, 0], 'tick': 2, 'ignore': [7]}"},
+    {"query.predict", "{'room': 'a', 'ticks': 2}"},
+    {"subscribe", "{'room': 'a', 'topic': 'contacts'}"},
+    {"clock.step", "{'room': 'a'}"},
+    {"sprite.get", "{'room': 'a'}"},
+    {"collide", "{'a': {'shape': {'circle': 1}}, 'b': {'shape': {'circle': 1}}}"},
+    {"room.list", "{}"},
+};
+
+static void run_script(FakeServer *server, Session *client, bool may_be_refused) {
+    for (size_t i = 0; i < COUNT_OF(SCRIPT) && session_state(client) == SESSION_OPEN; i++) {
+        const Room *room = room_named(server, "a");
+        uint64_t hash = room ? sim_hash(room->sim) : 0;
+        fake_send(server, client, SCRIPT[i][0], SCRIPT[i][1]);
+        fake_run_until(server, server->now_ns);
+        Output lines = fake_receive(server, client);
+        const char *text = (const char *)lines.bytes;
+        bool refused = strstr(text, "[1,1,[");
+        assert_true(strstr(text, "[1,1,") || session_state(client) != SESSION_OPEN);
+        assert_true(may_be_refused || strstr(text, "[1,1,null"));
+        if (refused && room && strcmp(SCRIPT[i][0], "clock.step") != 0)
+            assert_int_equal(sim_hash(room->sim), hash);
+        output_free(&lines);
+    }
+}
+
+// Each call is answered or its client is cut off, a refusal changes nothing, and nothing leaks.
+TEST(any_allocation_may_fail) {
+    size_t failing = 0;
+    for (bool reached = true; reached; failing++) {
+        FakeServer server;
+        fake_start(&server);
+        Heap *heap = &server.hub.heap;
+        heap->failing_allocation = failing > 0 ? heap->allocations + failing : 0;
+        Session *client = fake_connect(&server);
+        if (client) {
+            run_script(&server, client, failing > 0);
+            session_close(client);
+        }
+        fake_stop(&server);
+        reached = heap->allocations >= heap->failing_allocation;
+    }
+    assert_true(failing > 100);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_room_keeps_its_own_rate_for_a_minute),
+        cmocka_unit_test(long_steps_and_floods_starve_nobody),
+        cmocka_unit_test(any_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
