@@ -1,0 +1,92 @@
+"""The nginx set-up in docs/operations.md, with only its ports and paths changed."""
+import asyncio
+import http.client
+import json
+import re
+import shutil
+import socket
+import ssl
+import subprocess
+from pathlib import Path
+
+import msgpack
+import pytest
+import websockets
+from harness import PATIENCE_S, ROOT, run, wait_until
+
+NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+STREAM_MODULE = Path("/usr/lib/nginx/modules/ngx_stream_module.so")
+NAME = "ledge.example"
+
+pytestmark = pytest.mark.skipif(not (NGINX and STREAM_MODULE.exists() and shutil.which("openssl")),
+                                reason="needs nginx with its stream module, and openssl")
+
+
+def documented_config(server, folder):
+    """It listens on Unix sockets, which no other test can be using."""
+    manual = (ROOT / "docs/operations.md").read_text()
+    config = re.search(r"```nginx\n(.*?)```", manual, re.S).group(1)
+    scratch = "".join(f"{kind}_temp_path {folder}/{kind};"
+                      for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    for old, new in {
+        "listen 7533": f"listen unix:{folder}/rpc",
+        "listen 443": f"listen unix:{folder}/web",
+        ":7531": f":{server.port}",
+        ":7532": f":{server.http_port}",
+        "/etc/ledge": str(folder),
+        "http {": f"http {{ access_log off; {scratch}",
+    }.items():
+        assert old in config
+        config = config.replace(old, new)
+    return (f"load_module {STREAM_MODULE}; daemon off; master_process off; pid {folder}/pid;"
+            f"events {{}}\n{config}")
+
+
+@pytest.fixture
+def proxy(start_server, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("LEDGE_SECRET", "open sesame")
+    server = start_server("--http", "127.0.0.1:0", "--allow-host", NAME,
+                          "--allow-origin", "https://game.example")
+    folder = tmp_path_factory.mktemp("tls")
+    run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+        "-subj", f"/CN={NAME}", "-keyout", folder / "key.pem", "-out", folder / "cert.pem")
+    (folder / "nginx.conf").write_text(documented_config(server, folder))
+    with subprocess.Popen([NGINX, "-e", "stderr", "-c", folder / "nginx.conf"]) as nginx:
+        try:
+            wait_until(lambda: (folder / "pid").exists() or nginx.poll() is not None)
+            yield folder
+        finally:
+            nginx.terminate()
+
+
+def trust(folder):
+    return ssl.create_default_context(cafile=folder / "cert.pem")
+
+
+def connect(folder, name):
+    plain = socket.socket(socket.AF_UNIX)
+    plain.settimeout(PATIENCE_S)
+    plain.connect(str(folder / name))
+    return trust(folder).wrap_socket(plain, server_hostname=NAME)
+
+
+def test_calls_pages_and_websockets_pass_through(proxy):
+    hello = [0, 1, "hello", [{"token": "open sesame"}]]
+    with connect(proxy, "rpc") as secured, secured.makefile("rb", 0) as stream:
+        secured.sendall(msgpack.packb(hello))
+        assert next(msgpack.Unpacker(stream))[3]["server"] == "ledge"
+
+    for path, status in (("/healthz", 200), ("/metrics", 404)):
+        web = http.client.HTTPConnection(NAME)
+        with connect(proxy, "web") as web.sock:
+            web.request("GET", path)
+            assert web.getresponse().status == status
+
+    async def greet(origin):
+        async with websockets.unix_connect(str(proxy / "web"), f"wss://{NAME}/", ssl=trust(proxy),
+                                           server_hostname=NAME, origin=origin) as peer:
+            await peer.send(json.dumps(hello))
+            return json.loads(await peer.recv())[3]["server"]
+
+    for origin in ("https://game.example", f"https://{NAME}"):
+        assert asyncio.run(greet(origin)) == "ledge"
