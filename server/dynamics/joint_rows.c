@@ -34,6 +34,11 @@ static void lock_anchors(JointRows *rows, const JointFrame *frame) {
     lock(rows, row_along(frame, (Vec2){0, 1}));
 }
 
+static void lock_on_rail(JointRows *rows, const JointFrame *frame) {
+    lock(rows, row_on_rail(frame, vec_perp(frame->axis)));
+    rows->arm_a = vec_add(frame->arm_a, frame->gap);
+}
+
 static void leave_free(JointRows *rows, const Joint *joint, Row travel) {
     rows->travel = rows->drive = travel;
     rows->drives_travel = true;
@@ -61,7 +66,7 @@ static void distance_rows(JointRows *rows, const Joint *joint, const JointFrame 
 }
 
 JointRows joint_rows(const Joint *joint, const JointFrame *frame) {
-    JointRows rows = {0};
+    JointRows rows = {.arm_a = frame->arm_a, .arm_b = frame->arm_b};
     switch (joint->kind) {
     case JOINT_DISTANCE:
         distance_rows(&rows, joint, frame);
@@ -71,7 +76,7 @@ JointRows joint_rows(const Joint *joint, const JointFrame *frame) {
         leave_free(&rows, joint, row_of_angle(frame));
         break;
     case JOINT_PRISMATIC:
-        lock(&rows, row_on_rail(frame, vec_perp(frame->axis)));
+        lock_on_rail(&rows, frame);
         lock(&rows, row_of_angle(frame));
         leave_free(&rows, joint, row_on_rail(frame, frame->axis));
         break;
@@ -81,7 +86,7 @@ JointRows joint_rows(const Joint *joint, const JointFrame *frame) {
         rows.springy_locks = joint->has_spring;
         break;
     case JOINT_WHEEL:
-        lock(&rows, row_on_rail(frame, vec_perp(frame->axis)));
+        lock_on_rail(&rows, frame);
         leave_free(&rows, joint, row_on_rail(frame, frame->axis));
         rows.drive = row_of_angle(frame);
         rows.drives_travel = false;

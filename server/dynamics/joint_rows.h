@@ -28,6 +28,8 @@ typedef struct JointFrame {
 } JointFrame;
 
 typedef struct JointRows {
+    Vec2 arm_a, arm_b; // from each centre of mass to where the joint pulls
+
     Row locks[JOINT_MAX_LOCKS]; // each is held at 0
     uint32_t lock_count;
     bool springy_locks; // the spring does the holding

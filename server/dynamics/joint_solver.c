@@ -5,8 +5,6 @@
 // however far the anchor lies from the centre of mass.
 #include "dynamics/joint_solver.h"
 
-#include "geometry/trig.h"
-
 #include <float.h>
 #include <stddef.h>
 
@@ -23,10 +21,15 @@ enum {
 // and lets go of this share of its impulse. Their ratio is its stiffness. At three times this, a
 // loaded chain or a welded beam shakes itself apart, since its joints are solved one at a time.
 #define GIVE_SHARE 0.0625
-// A joint that is far from satisfied closes by at most this many of its spans in a second.
-#define CORRECTION_SPANS_PER_S 30.0
-// A row that keeps less than this share of its mobility beside the locks only repeats them.
-#define INDEPENDENT_SHARE 0x1p-44
+// A joint that is far from satisfied closes by at most this many of its spans in a second,
+#define CORRECTION_SPANS_PER_S 8.0
+// plus this many times its error, so that even a very long way takes only seconds.
+#define CORRECTION_ERRORS_PER_S 3.0
+// The greatest tug, over a body's moment of inertia, that a substep may start from. Past it the
+// impulses are cut back, and the joint stretches until the next tick has steadied the body.
+#define MOST_STRAIN 1.0
+
+static const Response RIGID = {.speed_gain = 1};
 
 // A spring's force is best taken where the substep starts, which loses no energy, but a stiff one
 // is only stable if it is taken where the substep ends. `lookahead` goes from one to the other.
@@ -39,8 +42,8 @@ static Response spring_response(const Joint *joint, double substep_s) {
     return (Response){drag * decay, stiffness * decay / substep_s, decay};
 }
 
-static double spring_excess(Response spring, double speed, double stretch) {
-    return spring.speed_gain * speed + spring.error_gain * stretch;
+static double excess_of(Response response, double speed, double error) {
+    return response.speed_gain * speed + response.error_gain * error;
 }
 
 static double end_arm_length(const JointEnd *end, Vec2 anchor, Inertia inertia) {
@@ -70,104 +73,7 @@ void joint_solver_prepare(JointSolver *solver, const Joint *joint, JointEnd a, J
     solver->span = joint_span(solver);
     for (int i = 0; i < JOINT_IMPULSES; i++)
         solver->impulses[i] = joint->impulses[i];
-}
-
-// Following the bodies.
-
-static Rot end_rot(const JointEnd *end, Twist moved) {
-    return moved.angle == 0 ? end->pose.rot : rot_of(end->angle + moved.angle);
-}
-
-// Where the centre of mass is now, from the sprite's position when the tick began.
-static Vec2 end_centre(const JointEnd *end, Twist moved) {
-    return vec_add(rot_apply(end->pose.rot, end->centre), (Vec2){moved.x, moved.y});
-}
-
-static JointFrame frame_now(const JointSolver *solver, const Bodies *bodies) {
-    const Joint *joint = solver->joint;
-    const JointEnd *a = &solver->a;
-    const JointEnd *b = &solver->b;
-    Twist moved_a = bodies->moved[a->body];
-    Twist moved_b = bodies->moved[b->body];
-    Rot rot_a = end_rot(a, moved_a);
-    JointFrame frame = {
-        .arm_a = rot_apply(rot_a, vec_sub(joint->anchor_a, a->centre)),
-        .arm_b = rot_apply(end_rot(b, moved_b), vec_sub(joint->anchor_b, b->centre)),
-        .axis = rot_apply(rot_a, solver->axis),
-        .angle = (b->angle - a->angle - joint->rest_angle) + moved_b.angle - moved_a.angle,
-        .span = solver->span,
-    };
-    Vec2 anchor_a = vec_add(end_centre(a, moved_a), frame.arm_a);
-    Vec2 anchor_b = vec_add(end_centre(b, moved_b), frame.arm_b);
-    frame.gap = vec_add(vec_sub(b->pose.pos, a->pose.pos), vec_sub(anchor_b, anchor_a));
-    return frame;
-}
-
-// The speed along one row that a unit impulse along another brings.
-static double mobility(const JointSolver *solver, const Row *one, const Row *other) {
-    double inverse_mass = (double)solver->inertia_a.inverse_mass + solver->inertia_b.inverse_mass;
-    return inverse_mass * vec_dot(one->direction, other->direction) +
-           solver->inertia_a.inverse_moment * one->lever_a * other->lever_a +
-           solver->inertia_b.inverse_moment * one->lever_b * other->lever_b;
-}
-
-// The mass along a row that has this much mobility left; 0 if that is only rounding.
-static double mass_of(const JointSolver *solver, const Row *row, double mobility_left) {
-    return mobility_left > INDEPENDENT_SHARE * mobility(solver, row, row) ? 1 / mobility_left : 0;
-}
-
-// Inverts the locks' mobilities in place, by Gauss-Jordan. A lock that can do nothing, such as
-// the angle between two sprites that never turn, ends up with no mass.
-static void find_lock_masses(JointSolver *solver) {
-    const Row *locks = solver->rows.locks;
-    uint32_t count = solver->rows.lock_count;
-    double(*matrix)[JOINT_MAX_LOCKS] = solver->lock_masses;
-    for (uint32_t i = 0; i < count; i++)
-        for (uint32_t j = 0; j <= i; j++)
-            matrix[i][j] = matrix[j][i] = mobility(solver, &locks[i], &locks[j]);
-
-    for (uint32_t pivot = 0; pivot < count; pivot++) {
-        double mass = mass_of(solver, &locks[pivot], matrix[pivot][pivot]);
-        matrix[pivot][pivot] = 1;
-        for (uint32_t j = 0; j < count; j++)
-            matrix[pivot][j] *= mass;
-        for (uint32_t i = 0; i < count; i++) {
-            if (i == pivot)
-                continue;
-            double factor = matrix[i][pivot];
-            matrix[i][pivot] = 0;
-            for (uint32_t j = 0; j < count; j++)
-                matrix[i][j] -= factor * matrix[pivot][j];
-        }
-    }
-}
-
-static Freedom freedom_of(const JointSolver *solver, const Row *row) {
-    uint32_t count = solver->rows.lock_count;
-    double couplings[JOINT_MAX_LOCKS];
-    for (uint32_t i = 0; i < count; i++)
-        couplings[i] = mobility(solver, row, &solver->rows.locks[i]);
-
-    Freedom freedom = {0};
-    double mobility_left = mobility(solver, row, row);
-    for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t j = 0; j < count; j++)
-            freedom.reactions[i] -= solver->lock_masses[i][j] * couplings[j];
-        mobility_left += freedom.reactions[i] * couplings[i];
-    }
-    freedom.mass = mass_of(solver, row, mobility_left);
-    return freedom;
-}
-
-static void follow_bodies(JointSolver *solver, const Bodies *bodies) {
-    JointFrame frame = frame_now(solver, bodies);
-    JointRows *rows = &solver->rows;
-    *rows = joint_rows(solver->joint, &frame);
-    find_lock_masses(solver);
-    if (rows->has_spring || rows->has_upper)
-        solver->travel = freedom_of(solver, &rows->travel);
-    if (rows->has_motor)
-        solver->drive = freedom_of(solver, &rows->drive);
+    joint_solver_follow(solver, bodies);
 }
 
 // Pushing the bodies.
@@ -207,17 +113,37 @@ static const Row *impulse_row(const JointRows *rows, uint32_t impulse) {
     return used ? &rows->travel : NULL;
 }
 
-void joint_solver_warm_start(JointSolver *solver, Bodies *bodies) {
-    follow_bodies(solver, bodies);
-    JointPush had = solver->applied;
-    JointPush missing = {vec_neg(had.linear), -had.angular_a, -had.angular_b};
+static JointPush push_of_impulses(const JointSolver *solver) {
+    JointPush push = {0};
     for (uint32_t i = 0; i < JOINT_IMPULSES; i++) {
         const Row *row = impulse_row(&solver->rows, i);
         if (row)
-            push_add(&missing, row, solver->impulses[i]);
-        else
-            solver->impulses[i] = 0;
+            push_add(&push, row, solver->impulses[i]);
     }
+    return push;
+}
+
+static JointTug tug_of(const JointSolver *solver, JointPush push) {
+    double pull = vec_length(push.linear) * solver->substep_s;
+    return (JointTug){pull * vec_length(solver->rows.arm_a), pull * vec_length(solver->rows.arm_b)};
+}
+
+JointTug joint_solver_tug(const JointSolver *solver) {
+    return tug_of(solver, push_of_impulses(solver));
+}
+
+void joint_solver_warm_start(JointSolver *solver, Bodies *bodies) {
+    JointPush due = push_of_impulses(solver);
+    JointTug tug = tug_of(solver, due);
+    double strain = real_max(tug.a * solver->inertia_a.inverse_moment,
+                             tug.b * solver->inertia_b.inverse_moment);
+    double kept = strain > MOST_STRAIN ? MOST_STRAIN / strain : 1;
+    for (uint32_t i = 0; i < JOINT_IMPULSES; i++)
+        solver->impulses[i] *= impulse_row(&solver->rows, i) ? kept : 0;
+    JointPush had = solver->applied;
+    JointPush missing = {vec_sub(vec_scale(due.linear, kept), had.linear),
+                         kept * due.angular_a - had.angular_a,
+                         kept * due.angular_b - had.angular_b};
     push_bodies(solver, bodies, missing);
 }
 
@@ -230,30 +156,42 @@ static double row_speed(const JointSolver *solver, const Bodies *bodies, const R
     return vec_dot(row->direction, relative) + row->lever_b * b.angle - row->lever_a * a.angle;
 }
 
-// How fast to take back an error. The pass without bias takes that speed out again.
-static double correction_speed(const JointSolver *solver, const Row *row, double error) {
-    double most = CORRECTION_SPANS_PER_S * row->span;
-    return real_clamp(error * CORRECTION_SHARE / solver->substep_s, -most, most);
+// How a lock or limit takes back an error; the pass without bias takes that speed out again. Where
+// the speed is capped it gives way less in proportion, so that it is no weaker under a load.
+static Response hold_response(const JointSolver *solver, const Row *row, double error) {
+    double rate = CORRECTION_SHARE / solver->substep_s;
+    double most = CORRECTION_SPANS_PER_S * row->span + CORRECTION_ERRORS_PER_S * fabs(error);
+    double share = most / real_max(fabs(error) * rate, most);
+    double give = share * GIVE_SHARE;
+    return (Response){1 - give, (1 - give) * share * rate, give};
+}
+
+// They all go at the pace of the one that is most held back, which keeps the way back straight.
+static Response locks_response(const JointSolver *solver) {
+    const JointRows *rows = &solver->rows;
+    if (rows->springy_locks)
+        return solver->spring;
+    Response slowest = {.decay = 1};
+    for (uint32_t i = 0; i < rows->lock_count; i++) {
+        Response own = hold_response(solver, &rows->locks[i], rows->locks[i].value);
+        if (own.decay < slowest.decay)
+            slowest = own;
+    }
+    return slowest;
 }
 
 static void solve_locks(JointSolver *solver, Bodies *bodies, bool with_bias) {
     const JointRows *rows = &solver->rows;
     if (rows->lock_count == 0 || (rows->springy_locks && !with_bias))
         return;
+    Response response = with_bias ? locks_response(solver) : RIGID;
     double excess[JOINT_MAX_LOCKS];
-    for (uint32_t i = 0; i < rows->lock_count; i++) {
-        const Row *row = &rows->locks[i];
-        excess[i] = row_speed(solver, bodies, row);
-        if (rows->springy_locks)
-            excess[i] = spring_excess(solver->spring, excess[i], row->value);
-        else if (with_bias)
-            excess[i] = (1 - GIVE_SHARE) * (excess[i] + correction_speed(solver, row, row->value));
-    }
-    double give = with_bias ? GIVE_SHARE : 0;
-    double decay = rows->springy_locks ? solver->spring.decay : give;
+    for (uint32_t i = 0; i < rows->lock_count; i++)
+        excess[i] =
+            excess_of(response, row_speed(solver, bodies, &rows->locks[i]), rows->locks[i].value);
     JointPush push = {0};
     for (uint32_t i = 0; i < rows->lock_count; i++) {
-        double added = -decay * solver->impulses[i];
+        double added = -response.decay * solver->impulses[i];
         for (uint32_t j = 0; j < rows->lock_count; j++)
             added -= solver->lock_masses[i][j] * excess[j];
         solver->impulses[i] += added;
@@ -281,8 +219,8 @@ static void set_impulse(JointSolver *solver, Bodies *bodies, uint32_t impulse, d
 
 static void solve_spring(JointSolver *solver, Bodies *bodies) {
     const Row *row = &solver->rows.travel;
-    double excess = spring_excess(solver->spring, row_speed(solver, bodies, row),
-                                  row->value - solver->rows.rest);
+    double excess =
+        excess_of(solver->spring, row_speed(solver, bodies, row), row->value - solver->rows.rest);
     double kept = (1 - solver->spring.decay) * solver->impulses[IMPULSE_SPRING];
     set_impulse(solver, bodies, IMPULSE_SPRING, kept - solver->travel.mass * excess);
 }
@@ -311,20 +249,17 @@ static void solve_limit(JointSolver *solver, Bodies *bodies, uint32_t impulse, b
     double inwards = impulse == IMPULSE_LOWER ? 1 : -1;
     double limit = impulse == IMPULSE_LOWER ? solver->joint->lower : solver->joint->upper;
     double room = inwards * (row->value - limit);
-    double spare_speed = inwards * row_speed(solver, bodies, row);
-    if (room > 0)
-        spare_speed += room / solver->substep_s;
-    else if (with_bias)
-        spare_speed += correction_speed(solver, row, room);
-    double wanted = inwards * solver->impulses[impulse] - solver->travel.mass * spare_speed;
-    if (with_bias)
-        wanted *= 1 - GIVE_SHARE;
+    Response response = with_bias ? hold_response(solver, row, real_min(room, 0)) : RIGID;
+    double spare_speed =
+        inwards * row_speed(solver, bodies, row) + real_max(room, 0) / solver->substep_s;
+    double wanted = (1 - response.decay) * inwards * solver->impulses[impulse] -
+                    solver->travel.mass * excess_of(response, spare_speed, real_min(room, 0));
     set_impulse(solver, bodies, impulse, inwards * real_max(wanted, 0));
 }
 
 void joint_solver_solve(JointSolver *solver, Bodies *bodies, bool with_bias) {
     if (!with_bias)
-        follow_bodies(solver, bodies);
+        joint_solver_follow(solver, bodies);
     solve_locks(solver, bodies, with_bias);
     if (solver->rows.has_spring && with_bias)
         solve_spring(solver, bodies);

@@ -14,7 +14,7 @@ typedef struct JointEnd {
     double size; // positive; for tolerances
 } JointEnd;
 
-// How a spring gives way. One step adds this impulse to what has been accumulated:
+// How a row gives way. One step adds this impulse to what has been accumulated:
 // -mass * (speed_gain * speed + error_gain * error) - decay * accumulated.
 typedef struct Response {
     double speed_gain, error_gain, decay;
@@ -50,6 +50,16 @@ typedef struct JointSolver {
 
 void joint_solver_prepare(JointSolver *solver, const Joint *joint, JointEnd a, JointEnd b,
                           const Bodies *bodies, double substep_s);
+
+// Takes in the bodies' poses and inertias. Preparing does it, and so does each solve without bias.
+void joint_solver_follow(JointSolver *solver, const Bodies *bodies);
+
+// A pull on an arm turns a body back in line, like a spring. A tug is that spring's stiffness
+// times the substep squared: a moment of inertia, which the body's own must outweigh.
+typedef struct JointTug {
+    double a, b;
+} JointTug;
+JointTug joint_solver_tug(const JointSolver *solver);
 
 // Before every substep but the first, each body is given once more all that constraints did to
 // its velocity in the substep before. So this applies only what that leaves missing.

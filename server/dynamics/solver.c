@@ -67,7 +67,8 @@ bool solver_run(Solver *solver, World *world) {
     uint32_t substeps = world_substeps(world);
     solver->world = world;
     solver->substep_s = (float)(1 / (world->settings.rate * substeps));
-    if (!solver_load_bodies(solver) || !solver_load_contacts(solver) || !solver_load_joints(solver))
+    if (!solver_load_bodies(solver) || !solver_load_contacts(solver) ||
+        !solver_load_joints(solver) || !solver_steady_bodies(solver))
         return false;
     for (uint32_t i = 0; i < substeps; i++)
         substep(solver, i == 0);

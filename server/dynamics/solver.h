@@ -32,3 +32,4 @@ void solver_cap_speeds(const Solver *solver);
 void solver_store_bodies(const Solver *solver);
 bool solver_load_contacts(Solver *solver);
 bool solver_load_joints(Solver *solver);
+bool solver_steady_bodies(Solver *solver);

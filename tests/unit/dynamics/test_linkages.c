@@ -1,5 +1,6 @@
 // Joints under load, joints that cannot be satisfied, and how joints come and go.
 #include "dynamics/lab.h"
+#include "support/random.h"
 
 enum {
     POST = 1,
@@ -14,19 +15,22 @@ enum {
 static const JointKind KINDS[] = {JOINT_DISTANCE, JOINT_REVOLUTE, JOINT_PRISMATIC, JOINT_WELD,
                                   JOINT_WHEEL};
 
-// Lays a chain from the origin, and ends it with a weight of 20 links.
-static void add_chain(Lab *lab, double angle) {
+// Lays a chain from the origin. Its weight is 4 times as dense as its links.
+static void add_chain_of(Lab *lab, double angle, ShapeDef link, ShapeDef weight) {
     lab_gravity(lab, GRAVITY);
     lab_static(lab, POST, ball(0.1), .sensor = true);
     for (uint32_t id = POST + 1; id <= WEIGHT; id++) {
         Vec2 pos = vec_scale((Vec2){cos(angle), sin(angle)}, (id - POST - 0.5) * LINK_LENGTH);
-        double width = id == WEIGHT ? 0.5 : 0.1;
-        lab_dynamic(lab, id, box(LINK_LENGTH, width), .pos = pos, .angle = angle,
+        lab_dynamic(lab, id, id == WEIGHT ? weight : link, .pos = pos, .angle = angle,
                     .density = id == WEIGHT ? 4 : 1);
         lab_join(lab, .kind = JOINT_REVOLUTE, .a = id - 1, .b = id,
                  .anchor_a = {id - 1 == POST ? 0 : LINK_LENGTH / 2, 0},
                  .anchor_b = {-LINK_LENGTH / 2, 0});
     }
+}
+
+static void add_chain(Lab *lab, double angle) {
+    add_chain_of(lab, angle, box(LINK_LENGTH, 0.1), box(LINK_LENGTH, 0.5));
 }
 
 // The gaps at all its joints, as a share of its length.
@@ -51,12 +55,59 @@ LAB_TEST(a_chain_holds_a_weight_of_twenty_links) {
     assert_vec_near(lab_get(lab, WEIGHT).vel, 0, 0, 0.01);
 }
 
-LAB_TEST(a_chain_survives_the_swing_of_its_weight) {
-    add_chain(lab, 0);
+static void check_swing(Lab *lab) {
     for (int i = 0; i < lab_ticks_in(lab, 8); i++) {
         lab_tick(lab);
         assert_near(chain_stretch(lab), 0, 0.08);
         assert_true(lab_get(lab, WEIGHT).pos.y < LINK_LENGTH);
+    }
+}
+
+LAB_TEST(a_chain_survives_the_swing_of_its_weight) {
+    add_chain(lab, 0);
+    check_swing(lab);
+}
+
+LAB_TEST(a_string_of_beads_far_smaller_than_their_spacing_survives_too) {
+    add_chain_of(lab, 0, ball(0.02), ball(0.04));
+    check_swing(lab);
+}
+
+enum {
+    BEADS = 5,
+};
+
+static double energy_of_beads(const Lab *lab, const double radii[BEADS]) {
+    double energy = 0;
+    for (uint32_t i = 0; i < BEADS; i++) {
+        Thing bead = lab_get(lab, 1 + i);
+        double squared = radii[i] * radii[i];
+        energy +=
+            PI * squared * (vec_dot(bead.vel, bead.vel) + squared / 2 * bead.spin * bead.spin) / 2;
+    }
+    return energy;
+}
+
+LAB_TEST(a_flung_linkage_of_unlike_beads_does_not_explode) {
+    Random random = {.seed = 1};
+    for (size_t round = 0; round < 4 * LENGTH_OF(KINDS); round++) {
+        JointKind kind = KINDS[round % LENGTH_OF(KINDS)];
+        double radii[BEADS];
+        for (uint32_t i = 0; i < BEADS; i++) {
+            radii[i] = 0.05 * pow(12, random_between(&random, 0, 1));
+            Vec2 vel = {random_between(&random, -30, 30), 0};
+            vel.y = random_between(&random, -30, 30);
+            lab_dynamic(lab, 1 + i, ball(radii[i]), .pos = {2 * i, 0}, .vel = vel, .sensor = true);
+            if (i > 0)
+                lab_join(lab, .kind = kind, .a = i, .b = 1 + i, .axis = {1, 0}, .anchor_a = {1, 0},
+                         .anchor_b = {-1, 0}, .lower = kind == JOINT_DISTANCE ? 0 : -0.3,
+                         .upper = 0.3);
+        }
+        double energy = energy_of_beads(lab, radii);
+        lab_run(lab, 2);
+        assert_true(energy_of_beads(lab, radii) < energy);
+        for (uint32_t i = 0; i < BEADS; i++)
+            lab_remove(lab, 1 + i);
     }
 }
 
@@ -81,7 +132,7 @@ LAB_TEST(a_joint_made_far_apart_closes_at_a_bounded_speed) {
         lab_run(lab, 0.1);
         assert_true(lab_get(lab, BODY).pos.y > 10);
         assert_vec_near(lab_get(lab, BODY).vel, 0, 0, 0.01);
-        lab_run(lab, 4);
+        lab_run(lab, 1.5);
         assert_vec_near(lab_get(lab, BODY).pos, 0, 0, 1e-3);
         lab_remove(lab, BODY);
     }
@@ -154,6 +205,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_EVERY_SETTING(a_chain_holds_a_weight_of_twenty_links),
         IN_EVERY_SETTING(a_chain_survives_the_swing_of_its_weight),
+        IN_EVERY_SETTING(a_string_of_beads_far_smaller_than_their_spacing_survives_too),
+        IN_EVERY_SETTING(a_flung_linkage_of_unlike_beads_does_not_explode),
         IN_EVERY_SETTING(a_welded_beam_comes_to_rest),
         IN_EVERY_SETTING(a_joint_made_far_apart_closes_at_a_bounded_speed),
         IN_EVERY_SETTING(a_joint_moves_nothing_that_is_not_dynamic),
