@@ -1,5 +1,8 @@
 #include "dynamics/joint_rows.h"
 
+// A line between anchors that is shorter than this share of the span counts as that long.
+#define SHORTEST_SWING_SHARE 0.125
+
 // The gap along a direction that is fixed in the world.
 static Row row_along(const JointFrame *frame, Vec2 direction) {
     return (Row){.direction = direction,
@@ -36,7 +39,15 @@ static void lock_anchors(JointRows *rows, const JointFrame *frame) {
 
 static void lock_on_rail(JointRows *rows, const JointFrame *frame) {
     lock(rows, row_on_rail(frame, vec_perp(frame->axis)));
-    rows->arm_a = vec_add(frame->arm_a, frame->gap);
+    rows->reach_a = vec_length(vec_add(frame->arm_a, frame->gap));
+}
+
+// A sprite that turns also swings the line between the anchors, the more so the shorter it is.
+static void add_swing(JointRows *rows, const JointFrame *frame) {
+    double distance = real_max(vec_length(frame->gap), SHORTEST_SWING_SHARE * frame->span);
+    double swing = 1 + (rows->reach_a + rows->reach_b) / distance;
+    rows->reach_a *= swing;
+    rows->reach_b *= swing;
 }
 
 static void leave_free(JointRows *rows, const Joint *joint, Row travel) {
@@ -57,8 +68,10 @@ static void distance_rows(JointRows *rows, const Joint *joint, const JointFrame 
         Row rod = row_of_distance(frame);
         rod.value -= joint->length;
         lock(rows, rod);
+        add_swing(rows, frame);
     } else {
         leave_free(rows, joint, row_of_distance(frame));
+        add_swing(rows, frame);
         rows->rest = joint->length;
         // A rope's ends may pass through each other.
         rows->has_lower = joint->has_limits && joint->lower > 0;
@@ -66,7 +79,7 @@ static void distance_rows(JointRows *rows, const Joint *joint, const JointFrame 
 }
 
 JointRows joint_rows(const Joint *joint, const JointFrame *frame) {
-    JointRows rows = {.arm_a = frame->arm_a, .arm_b = frame->arm_b};
+    JointRows rows = {.reach_a = vec_length(frame->arm_a), .reach_b = vec_length(frame->arm_b)};
     switch (joint->kind) {
     case JOINT_DISTANCE:
         distance_rows(&rows, joint, frame);

@@ -28,7 +28,7 @@ typedef struct JointFrame {
 } JointFrame;
 
 typedef struct JointRows {
-    Vec2 arm_a, arm_b; // from each centre of mass to where the joint pulls
+    double reach_a, reach_b; // the most that each sprite's lever changes as it turns by a radian
 
     Row locks[JOINT_MAX_LOCKS]; // each is held at 0
     uint32_t lock_count;

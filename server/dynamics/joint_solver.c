@@ -125,7 +125,7 @@ static JointPush push_of_impulses(const JointSolver *solver) {
 
 static JointTug tug_of(const JointSolver *solver, JointPush push) {
     double pull = vec_length(push.linear) * solver->substep_s;
-    return (JointTug){pull * vec_length(solver->rows.arm_a), pull * vec_length(solver->rows.arm_b)};
+    return (JointTug){pull * solver->rows.reach_a, pull * solver->rows.reach_b};
 }
 
 JointTug joint_solver_tug(const JointSolver *solver) {
