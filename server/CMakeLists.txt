@@ -75,5 +75,6 @@ add_custom_command(
 target_sources(ledge_net PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
 
 ledge_module(cli ledge_net)
+target_compile_definitions(ledge_cli PRIVATE _GNU_SOURCE)
 add_executable(ledge cli/main.c)
 target_link_libraries(ledge PRIVATE ledge_cli)

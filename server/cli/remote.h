@@ -15,13 +15,16 @@ typedef struct RemoteSettings {
 #define REMOTE_OPTION(Settings, field, name, value_name, fallback, help)                           \
     { name, OPTION_TEXT, offsetof(Settings, field), value_name, fallback, help, 0, 0 }
 
+#define TOKEN_OPTIONS(Settings)                                                                    \
+    REMOTE_OPTION(Settings, remote.token, "token", "TOKEN", NULL, "a token to present"),           \
+        REMOTE_OPTION(Settings, remote.secret_file, "secret-file", "FILE", NULL,                   \
+                      "present this file's contents, or else LEDGE_SECRET")
+
 // For settings that hold a RemoteSettings called `remote`.
 #define REMOTE_OPTIONS(Settings)                                                                   \
     REMOTE_OPTION(Settings, remote.address, "connect", "HOST:PORT", DEFAULT_ADDRESS,               \
                   "the server"),                                                                   \
-        REMOTE_OPTION(Settings, remote.token, "token", "TOKEN", NULL, "a token to present"),       \
-        REMOTE_OPTION(Settings, remote.secret_file, "secret-file", "FILE", NULL,                   \
-                      "present this file's contents, or else LEDGE_SECRET")
+        TOKEN_OPTIONS(Settings)
 
 // A reply or an event. Its parts last as long as its document.
 typedef struct Received {

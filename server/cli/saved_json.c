@@ -124,3 +124,23 @@ bool document_from_json_file(Document *document, const char *path, Heap *heap, E
     output_free(&saved);
     return read;
 }
+
+bool saved_json_find_listed_maps(Bytes saved, Heap *heap, U32Array *lines, Error *error) {
+    Output text = {.heap = heap};
+    bool found = decode(saved, &text, error) && make_strict(&text, error);
+    uint32_t line = 1;
+    int depth = 0;
+    bool is_in_list = false;
+    for (size_t place = 0; found && place < text.size;) {
+        uint8_t byte = text.bytes[place];
+        if (depth == 1)
+            is_in_list = byte == '[';
+        if (depth == 2 && is_in_list && byte == '{')
+            found = array_push(heap, lines, line) || error_out_of_memory(error);
+        line += byte == '\n';
+        depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
+        place = byte == '"' ? skip_string(&text, place) : place + 1;
+    }
+    output_free(&text);
+    return found;
+}

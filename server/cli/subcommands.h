@@ -6,6 +6,7 @@
 extern const Subcommand SERVE_SUBCOMMAND;
 extern const Subcommand CALL_SUBCOMMAND;
 extern const Subcommand WATCH_SUBCOMMAND;
+extern const Subcommand RUN_SUBCOMMAND;
 extern const Subcommand VERIFY_SUBCOMMAND;
 extern const Subcommand INSPECT_SUBCOMMAND;
 extern const Subcommand REPLAY_SUBCOMMAND;

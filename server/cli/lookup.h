@@ -1,0 +1,16 @@
+// Finding things in a decoded value whose form is not known. Each takes NULL for the value.
+#pragma once
+
+#include "sim/output.h"
+
+bool bytes_same(Bytes a, Bytes b);
+// Empty for anything but `str` and `bin`.
+Bytes text_or_empty(const Value *value);
+
+// These two are NULL if there is no such thing.
+const Value *lookup_field(const Value *map, Bytes key);
+// The path is keys and indexes with dots between them, as in "sprites.0.pos".
+const Value *lookup_path(const Value *value, Bytes path);
+
+// Takes what comes before the first dot off the path, with the dot.
+Bytes path_take_first(Bytes *path);

@@ -1,0 +1,17 @@
+// A server for this process alone: a child on a free loopback port, which ends when its parent
+// does. It records to a temporary folder, and removes that as it ends.
+#pragma once
+
+#include "base/error.h"
+
+#include <sys/types.h>
+
+typedef struct OwnServer {
+    pid_t pid;
+    char address[64];
+} OwnServer;
+
+// It forks, so call it before any thread starts. Stop it after a failure too.
+bool own_server_start(OwnServer *server, Error *error);
+// False if it had crashed, or did not end cleanly. Takes a zeroed one.
+bool own_server_stop(OwnServer *server);

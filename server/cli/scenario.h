@@ -1,0 +1,55 @@
+// A scenario file, read and checked before any of it runs. docs/scenarios.md gives the format.
+#pragma once
+
+#include "room/clock_state.h"
+#include "rpc/json.h"
+
+enum {
+    SCENARIO_MAX_CLIENTS = 256,
+    // Leaves space in a room's name for what sets one run apart from another.
+    SCENARIO_ROOM_MAX_LETTERS = 32,
+};
+
+#define SCENARIO_FIRST_ROOM "main"
+
+// In the order in which a step's are checked.
+typedef enum Expectation {
+    EXPECT_ERROR,
+    EXPECT_RESULT,
+    EXPECT_CONTACTS,
+    EXPECT_TOUCHING,
+    EXPECT_SPRITES,
+    EXPECT_EVENTS,
+    EXPECT_CLOCK,
+    EXPECT_HASH,
+    EXPECT_COUNT,
+} Expectation;
+
+extern const char *const EXPECTATION_NAMES[EXPECT_COUNT];
+
+typedef struct Step {
+    uint32_t line; // of the file
+    Bytes note;
+    size_t client; // an index into the scenario's
+    RoomName room;
+    // It does at most one of these three.
+    Excerpt method;
+    uint32_t ticks;
+    double wait_seconds;
+    const Value *args;                   // or NULL
+    Bytes save_as;                       // empty if its result is not kept
+    const Value *expected[EXPECT_COUNT]; // patterns, or NULL
+    double tolerance;
+} Step;
+
+typedef struct Scenario {
+    Document document; // which the rest points into
+    Bytes name;
+    const Value *room; // arguments for the first room, or NULL
+    List clients;      // their names; with none there is one, unnamed
+    ARRAY(Step) steps;
+} Scenario;
+
+// Takes the file as it was saved. Free the scenario after a failure too.
+bool scenario_read(Scenario *scenario, Bytes saved, Heap *heap, Error *error);
+void scenario_free(Scenario *scenario);
