@@ -3,7 +3,7 @@
 
 #include "geometry/shape.h"
 
-// Parts overlap when they are deeper in each other than this share of the smaller one's extent.
+// Parts overlap when they are deeper in each other than this share of the smaller one's gauge.
 // Anything less is touching: it absorbs the rounding in 0.1 + 0.2 and in a quarter turn.
 #define TOUCH_SHARE 0x1p-20
 
@@ -21,7 +21,7 @@ typedef struct Separation {
 } Separation;
 
 static inline double touch_tolerance(const Part *a, const Part *b) {
-    return TOUCH_SHARE * real_min(a->extent, b->extent);
+    return TOUCH_SHARE * real_min(a->gauge, b->gauge);
 }
 
 // The same for whole shapes: one tolerance for all of their parts, so that no seam stands out.

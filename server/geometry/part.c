@@ -2,14 +2,28 @@
 
 #include "geometry/rim.h"
 
+// The least gap between parallel lines that hold it.
+static double part_width(const Part *part) {
+    if (part->count <= 2)
+        return 2 * part->radius;
+    // The rim of a part with itself has each side as far out as the part is wide that way.
+    double width = INFINITY;
+    Rim rim;
+    for (rim_start(&rim, part, POSE_ORIGIN, part, POSE_ORIGIN); rim_next(&rim);)
+        width = real_min(width, vec_dot(rim.side.from, rim.side.normal));
+    return real_max(width, 0);
+}
+
 Part part_make(const Vec2 *points, Vec2 *normals, uint32_t count, double radius) {
-    Part part = {points, count > 1 ? normals : NULL, count, radius,
-                 box_extent(points_bounds(points, count)) + 2 * radius};
+    double extent = box_extent(points_bounds(points, count)) + 2 * radius;
+    Part part = {points, count > 1 ? normals : NULL, count, radius, extent, extent};
     for (uint32_t i = 0; count > 1 && i < count; i++) {
         Vec2 from = points[i];
         Vec2 to = points[part_after(&part, i)];
         normals[i] = vec_unit((Vec2){to.y - from.y, from.x - to.x});
     }
+    if (!part_is_line(&part))
+        part.gauge = gauge_of(extent, part_width(&part));
     return part;
 }
 
@@ -20,7 +34,12 @@ const Part *part_of_box(Box box, Pose pose, PartStore *store) {
         store->points[i] = pose_apply(pose, corners[i]);
         store->normals[i] = rot_apply(pose.rot, normals[i]);
     }
-    store->part = (Part){store->points, store->normals, 4, 0, box_extent(box)};
+    store->part = (Part){store->points,
+                         store->normals,
+                         4,
+                         0,
+                         box_extent(box),
+                         gauge_of_rectangle(vec_sub(box.max, box.min))};
     return &store->part;
 }
 
@@ -47,18 +66,6 @@ double part_core_reach(const Part *part, Vec2 from) {
         squared = real_max(squared, vec_dot(arm, arm));
     }
     return sqrt(squared);
-}
-
-// The least gap between parallel lines that hold it.
-static double part_width(const Part *part) {
-    if (part->count <= 2)
-        return 2 * part->radius;
-    // The rim of a part with itself has each side as far out as the part is wide that way.
-    double width = INFINITY;
-    Rim rim;
-    for (rim_start(&rim, part, POSE_ORIGIN, part, POSE_ORIGIN); rim_next(&rim);)
-        width = real_min(width, vec_dot(rim.side.from, rim.side.normal));
-    return real_max(width, 0);
 }
 
 // A rectangle between two half discs. It also serves for circles and bare lines.

@@ -23,6 +23,19 @@ typedef struct Measures {
 
 #define MEASURES_NONE ((Measures){.bounds = BOX_NOWHERE, .thickness = INFINITY})
 
+// A part goes by its extent unless it is slender, when a share of that could swallow its width.
+// The floor keeps a sliver's tolerance far above the rounding of its coordinates.
+#define GAUGE_MOST_WIDTHS 64
+#define GAUGE_LEAST_SHARE 0x1p-16
+
+static inline double gauge_of(double extent, double width) {
+    return real_clamp(GAUGE_MOST_WIDTHS * width, GAUGE_LEAST_SHARE * extent, extent);
+}
+
+static inline double gauge_of_rectangle(Vec2 size) {
+    return gauge_of(real_max(size.x, size.y), real_min(size.x, size.y));
+}
+
 // The points must be convex, distinct and in order. Fills in `normals`, one for each of two or more
 // points. The part refers to both arrays.
 Part part_make(const Vec2 *points, Vec2 *normals, uint32_t count, double radius);

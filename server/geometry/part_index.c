@@ -19,8 +19,8 @@ struct PartIndex {
 typedef struct Builder {
     Heap *heap;
     PartIndex *index;
-    Pose pose;     // of the description being added
-    double extent; // the least, over the descriptions, of their parts' mean extent
+    Pose pose;    // of the description being added
+    double gauge; // the least, over the descriptions, of their parts' mean gauge
     Vec2 core[LIMIT_SHAPE_POINTS];
 } Builder;
 
@@ -84,8 +84,8 @@ static bool add_parts(Builder *builder, const ShapeDef *def, Error *error) {
         return error_set(error, ERROR_INVALID, "polygon: has no area to speak of");
     double sum = 0;
     for (uint32_t i = first; i < index->part_count; i++)
-        sum += index->parts[i].extent;
-    builder->extent = real_min(builder->extent, sum / (index->part_count - first));
+        sum += index->parts[i].gauge;
+    builder->gauge = real_min(builder->gauge, sum / (index->part_count - first));
     return true;
 }
 
@@ -93,7 +93,7 @@ static bool add_def(Builder *builder, const ShapeDef *def, Pose pose, Error *err
     PartIndex *index = builder->index;
     builder->pose = pose;
     if (def->kind == SHAPE_TILES) {
-        builder->extent = real_min(builder->extent, real_max(def->size.x, def->size.y));
+        builder->gauge = real_min(builder->gauge, gauge_of_rectangle(def->size));
         return tile_grid_init(builder->heap, &index->grids[index->grid_count++], def, pose) ||
                error_out_of_memory(error);
     }
@@ -138,8 +138,8 @@ static bool build_tree(Heap *heap, PartIndex *index) {
     return true;
 }
 
-PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *extent, Error *error) {
-    Builder builder = {.heap = heap, .index = allocate_index(heap, def), .extent = INFINITY};
+PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *gauge, Error *error) {
+    Builder builder = {.heap = heap, .index = allocate_index(heap, def), .gauge = INFINITY};
     bool built = builder.index ? add_def(&builder, def, POSE_ORIGIN, error) &&
                                      (build_tree(heap, builder.index) || error_out_of_memory(error))
                                : error_out_of_memory(error);
@@ -147,7 +147,7 @@ PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *extent, Er
         part_index_destroy(builder.index);
         return NULL;
     }
-    *extent = builder.extent;
+    *gauge = builder.gauge;
     return builder.index;
 }
 

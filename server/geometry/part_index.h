@@ -6,8 +6,8 @@
 
 typedef struct PartIndex PartIndex;
 
-// Takes a checked description, but checks the outlines in it. `extent` is set to a typical part's.
-PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *extent, Error *error);
+// Takes a checked description, but checks the outlines in it. `gauge` is set to a typical part's.
+PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *gauge, Error *error);
 // Takes NULL.
 void part_index_destroy(PartIndex *index);
 

@@ -91,7 +91,7 @@ bool shape_contains(const Shape *shape, Pose pose, Vec2 point) {
 
 bool shape_faces(const Shape *shape, Pose pose, const Hit *hit, Vec2 facing) {
     // The hit may lie a touch tolerance deep, which is at most this share of a part.
-    Vec2 outside = vec_add_scaled(hit->point, hit->normal, 2 * TOUCH_SHARE * shape->convex.extent);
+    Vec2 outside = vec_add_scaled(hit->point, hit->normal, 2 * TOUCH_SHARE * shape->convex.gauge);
     return vec_dot(hit->normal, facing) > FACING_MARGIN &&
            (shape_is_convex(shape) || !shape_contains(shape, pose, outside));
 }

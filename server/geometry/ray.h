@@ -3,6 +3,7 @@
 #pragma once
 
 #include "geometry/convex.h"
+#include "geometry/part.h"
 #include "geometry/sweep.h"
 
 typedef struct Ray {
@@ -18,8 +19,9 @@ static inline Ray ray_of(Vec2 from, Vec2 shift) {
 
 // A point has no size, so this goes by the shape alone: by its thickness, unless that is next to 0.
 static inline double shape_point_tolerance(const Shape *shape) {
-    double extent = shape->convex.extent;
-    return TOUCH_SHARE * real_clamp(shape->thickness, 0x1p-16 * extent, extent);
+    double gauge = shape->convex.gauge;
+    double least = GAUGE_LEAST_SHARE * real_max(shape->convex.extent, gauge);
+    return TOUCH_SHARE * real_clamp(shape->thickness, least, gauge);
 }
 
 // Whether the ray, up to a fraction of it, may come within `reach` of a point.

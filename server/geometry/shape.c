@@ -46,7 +46,7 @@ static Shape *create_indexed(Heap *heap, const ShapeDef *def, Error *error) {
         (void)error_out_of_memory(error);
         return NULL;
     }
-    shape->parts = part_index_create(heap, &shape->def, &shape->convex.extent, error);
+    shape->parts = part_index_create(heap, &shape->def, &shape->convex.gauge, error);
     if (shape->parts)
         return shape;
     heap_free(shape);

@@ -49,6 +49,7 @@ typedef struct Part {
     uint32_t count;
     double radius;
     double extent; // the longer side of its bounding box: always positive
+    double gauge;  // the length that its tolerances are shares of: see gauge_of
 } Part;
 
 // Holds a part that is made on demand, as a tile map's are.
@@ -58,7 +59,7 @@ typedef struct PartStore {
 } PartStore;
 
 typedef struct Shape {
-    Part convex;  // the whole shape if convex; otherwise only `extent` is set, to a typical part's
+    Part convex;  // the whole shape if convex; otherwise only `gauge` is set, to a typical part's
     Box bounds;   // in its own frame
     double reach; // the radius of its bounding circle about the origin
     double thickness; // the width of its thinnest limb; 0 if it holds a bare line

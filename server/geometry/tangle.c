@@ -48,7 +48,7 @@ static const Part *widen_line(const Part *line, double tolerance, PartStore *sto
     Vec2 tangent = vec_perp(line->normals[0]);
     store->points[0] = vec_add_scaled(line->points[0], tangent, radius);
     store->points[1] = vec_add_scaled(line->points[1], tangent, -radius);
-    store->part = (Part){store->points, line->normals, 2, radius, line->extent};
+    store->part = (Part){store->points, line->normals, 2, radius, line->extent, line->gauge};
     return &store->part;
 }
 

@@ -208,3 +208,13 @@ def test_a_ledge_meets_only_what_comes_from_its_solid_side(client, speed):
 def test_a_rising_ledge_meets_what_is_above_it(room):
     room.set(ball(1, 0, -5), block(2, -9, 9, 0, 1, one_way=[0, -1], vel=[0, -18]), ball(3, 0, 1))
     assert {(contact["a"], contact["b"]) for contact in room.step(20)} == {(1, 2)}
+
+
+@pytest.mark.parametrize("shape", [
+    {"rect": [0, 0, 1e6, 1]}, {"capsule": [[1, 0.5], [1e6 - 1, 0.5]], "radius": 0.5},
+    {"tiles": ["##"], "size": [5e5, 1]}, {"compound": [{"rect": [0, 0, 1e6, 1]}] * 2}])
+def test_long_thin_shapes_overlap_by_a_little_of_their_width(room, shape):
+    room.set({"id": 1, "shape": shape}, {"id": 2, "shape": shape, "pos": [0, 1]})
+    assert room.step() == []
+    room.set({"id": 2, "pos": [0, 0.999]})
+    near(room.step()[0]["mtv"], [0, -0.001], 1e-6)
