@@ -8,8 +8,8 @@
 // this, in radians, is closed at its very tip.
 #define BEHIND_EDGE_TOLERANCES 256
 
-// A side faces a direction if its normal is more than this far from square to it, in radians.
-#define FACING_MARGIN 0x1p-20
+// How far above a hit to look for more of the shape, in multiples of how deep the hit may lie.
+#define ABOVE_HIT_DEPTHS 8
 
 typedef struct Spot {
     const Shape *shape;
@@ -89,9 +89,12 @@ bool shape_contains(const Shape *shape, Pose pose, Vec2 point) {
     return spot.deep || (spot.on_edge && !spot.on_outline);
 }
 
-bool shape_faces(const Shape *shape, Pose pose, const Hit *hit, Vec2 facing) {
-    // The hit may lie a touch tolerance deep, which is at most this share of a part.
-    Vec2 outside = vec_add_scaled(hit->point, hit->normal, 2 * TOUCH_SHARE * shape->convex.gauge);
-    return vec_dot(hit->normal, facing) > FACING_MARGIN &&
-           (shape_is_convex(shape) || !shape_contains(shape, pose, outside));
+bool shape_faces(const Shape *shape, Pose pose, const Hit *hit, Vec2 facing, double depth) {
+    double cosine = vec_dot(hit->normal, facing);
+    if (cosine <= FACING_MARGIN)
+        return false;
+    // Leaning away from the normal, this finds a part that only continues the side of the one hit.
+    Vec2 outward = vec_add_scaled(facing, hit->normal, -cosine / 2);
+    Vec2 above = vec_add_scaled(hit->point, outward, ABOVE_HIT_DEPTHS * depth);
+    return shape_is_convex(shape) || !shape_contains(shape, pose, above);
 }

@@ -245,8 +245,9 @@ static bool passes_a_corner(const Part *part, const Ray *ray) {
 
 static bool entry_counts(const Shape *shape, const Ray *ray, Entry entry) {
     Hit hit = {.normal = entry.normal, .point = ray_point(ray, entry.distance)};
-    return vec_is_zero(ray->facing) || (entry.distance >= -ray->tolerance &&
-                                        shape_faces(shape, POSE_ORIGIN, &hit, ray->facing));
+    return vec_is_zero(ray->facing) ||
+           (entry.distance >= -ray->tolerance &&
+            shape_faces(shape, POSE_ORIGIN, &hit, ray->facing, ray->tolerance));
 }
 
 static bool trace_part(void *context, uint32_t number, const Part *part) {

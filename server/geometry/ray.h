@@ -41,5 +41,6 @@ bool part_pinches_ray(const Shape *shape, const Part *part, const Ray *ray);
 
 bool shape_contains(const Shape *shape, Pose pose, Vec2 point);
 
-// Whether a hit is on the outside of the shape, and on the side that faces along the unit vector.
-bool shape_faces(const Shape *shape, Pose pose, const Hit *hit, Vec2 facing);
+// Whether a hit is on the side of the shape that faces along the unit vector, with none of the
+// shape lying on it there. The hit's point may be up to `depth` under the surface.
+bool shape_faces(const Shape *shape, Pose pose, const Hit *hit, Vec2 facing, double depth);

@@ -147,9 +147,10 @@ static Hit date_back(const Sweep *sweep, const Part *a, const Part *b, Hit deep)
     return touch;
 }
 
-static bool part_has_normal(const Part *part, Vec2 normal) {
+static bool is_face_towards(const Part *part, Vec2 normal, Vec2 facing) {
     for (uint32_t i = 0; part->count > 1 && i < part->count; i++)
-        if (vec_dot(part->normals[i], normal) > SAME_SURFACE_COSINE)
+        if (vec_dot(part->normals[i], normal) > SAME_SURFACE_COSINE &&
+            vec_dot(part->normals[i], facing) > FACING_MARGIN)
             return true;
     return false;
 }
@@ -157,9 +158,12 @@ static bool part_has_normal(const Part *part, Vec2 normal) {
 // A sloping face may be met sideways, but a corner only from the solid side.
 static bool lands_on_ledge(const Sweep *sweep, const Part *b, const Hit *hit) {
     Pose pose = path_pose(sweep->path_b, hit->fraction);
-    return (vec_dot(closing_velocity(sweep, hit), sweep->facing) > 0 ||
-            (b && part_has_normal(b, rot_undo(pose.rot, hit->normal)))) &&
-           shape_faces(sweep->b, pose, hit, sweep->facing);
+    Vec2 facing = rot_apply(rot_of(sweep->path_b->turn * hit->fraction), sweep->facing);
+    Vec2 closing = closing_velocity(sweep, hit);
+    return (vec_dot(closing, facing) > FACING_MARGIN * vec_length(closing) ||
+            (b &&
+             is_face_towards(b, rot_undo(pose.rot, hit->normal), rot_undo(pose.rot, facing)))) &&
+           shape_faces(sweep->b, pose, hit, facing, PROBE_TOLERANCES * sweep->tolerance);
 }
 
 // `b` is the part that was hit, if that is known.

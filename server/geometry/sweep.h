@@ -40,13 +40,16 @@ bool shape_visit_swept_pairs(const Shape *a, const Path *path_a, const Shape *b,
 // Shapes that start overlapped hit at fraction 0.
 bool shapes_sweep(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b, Hit *hit);
 
+// A direction is along a ledge's if it is more than this far from square to it, in radians.
+#define FACING_MARGIN 0x1p-20
+
 // The unit direction of a ledge's solid side in the world, or zero for a sprite that is no ledge.
 static inline Vec2 ledge_facing(Vec2 one_way, Rot rot) {
     return vec_is_zero(one_way) ? one_way : rot_apply(rot, vec_unit(one_way));
 }
 
-// As shapes_sweep, where `b` is a ledge whose solid side faces along the unit vector: only what
-// arrives at that side hits, and an overlap at the start does not. With a zero vector it is
-// shapes_sweep.
+// As shapes_sweep, where `b` is a ledge whose solid side faces along the unit vector at the
+// start, and turns with it. Only what arrives at that side hits, and an overlap at the start does
+// not. With a zero vector it is shapes_sweep.
 bool shapes_sweep_ledge(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b,
                         Vec2 facing, Hit *hit);

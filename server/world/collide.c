@@ -134,9 +134,10 @@ static uint32_t judge_ledge(const World *world, const Contact *contact, uint32_t
     // A walker knows best which ledges hold it, and says so by its touches.
     if ((flags & (IS_WALKER | IS_SENSOR)) == IS_WALKER)
         return CONTACT_PASSING;
-    if (old_flags & CONTACT_STATE)
-        return old_flags & CONTACT_TOUCHING ? CONTACT_TOUCHING : CONTACT_PASSING;
-    return ledges_admit_sprites(world, contact->a, contact->b) ? CONTACT_TOUCHING : CONTACT_PASSING;
+    Hit hit;
+    bool met = (old_flags & CONTACT_TOUCHING) ||
+               ledges_meet(world, contact->a, contact->b, old_flags & CONTACT_PASSING, &hit);
+    return met ? CONTACT_TOUCHING : CONTACT_PASSING;
 }
 
 HOT bool settle_overlap(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags,

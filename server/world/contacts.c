@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "world/bearing.h"
+#include "world/ledges.h"
 
 bool contacts_create(Heap *heap, Contacts *contacts) {
     // The lists are walked by pointer, so even empty ones have a buffer.
@@ -164,7 +165,7 @@ bool sprites_first_touch(const World *world, Slot a, Slot b, Hit *hit) {
         double to = real_min(moves_next_bounce(world, a, from), moves_next_bounce(world, b, from));
         Path path_a = moves_path(world, a, from, to);
         Path path_b = moves_path(world, b, from, to);
-        if (shapes_sweep(world_shape(world, a), &path_a, world_shape(world, b), &path_b, hit)) {
+        if (ledges_sweep(world, a, &path_a, b, &path_b, hit)) {
             hit->fraction = from + (to - from) * hit->fraction;
             return true;
         }

@@ -1,6 +1,6 @@
 #include "world/ledges.h"
 
-#include "geometry/convex.h"
+#include "geometry/ray.h"
 #include "world/nearby.h"
 #include "world/records.h"
 
@@ -15,13 +15,17 @@ typedef struct Arrival {
     bool overlapped; // they were in each other already, so the normal is only the way out
 } Arrival;
 
-static Vec2 outward_of(const World *world, Slot ledge) {
-    return rot_apply(world->sprites.pose[ledge].rot,
-                     vec_unit(world->sprites.traits[ledge].one_way));
+static Vec2 facing_at(const World *world, Slot slot, Rot rot) {
+    return ledge_facing(world->sprites.traits[slot].one_way, rot);
+}
+
+static Vec2 final_facing(const World *world, Slot slot) {
+    return facing_at(world, slot, world->sprites.pose[slot].rot);
 }
 
 Vec2 ledges_direction(const World *world, Slot a, Slot b) {
-    return world_flags(world, b) & IS_LEDGE ? outward_of(world, b) : vec_neg(outward_of(world, a));
+    return world_flags(world, b) & IS_LEDGE ? final_facing(world, b)
+                                            : vec_neg(final_facing(world, a));
 }
 
 // How the sprite's material at a point moves in this tick, or is about to.
@@ -34,29 +38,11 @@ static Vec2 shift_at(const World *world, Slot slot, Vec2 point) {
     return vec_add_scaled(path.shift, vec_perp(vec_sub(point, path.start)), turn);
 }
 
-static bool find_nothing_around(void *context, uint32_t number, const Part *part) {
-    (void)number;
-    const Part *point = context;
-    return convex_separation(point, POSE_ORIGIN, part, POSE_ORIGIN).distance > 0;
-}
-
-// Where one part of a ledge lies on another, the face between them is no face.
-static bool is_inner_face(const World *world, Slot ledge, Slot other, Vec2 point) {
-    if (world_flags(world, ledge) & IS_CONVEX)
-        return false;
-    double step = 2 * MARGIN_SHARE * pair_size(world, ledge, other);
-    Vec2 above = pose_undo(world->sprites.pose[ledge],
-                           vec_add_scaled(point, outward_of(world, ledge), step));
-    Part probe = {.points = &above, .count = 1, .extent = step};
-    return !shape_visit_parts(world_shape(world, ledge), (Box){above, above}, find_nothing_around,
-                              &probe);
-}
-
 static bool admits(const World *world, Slot ledge, Slot other, Vec2 normal,
                    const Arrival *arrival) {
     if (!(world_flags(world, ledge) & IS_LEDGE))
         return true;
-    Vec2 outward = outward_of(world, ledge);
+    Vec2 outward = final_facing(world, ledge);
     Vec2 shift =
         vec_sub(shift_at(world, other, arrival->point), shift_at(world, ledge, arrival->point));
     double facing = vec_dot(normal, outward);
@@ -66,7 +52,9 @@ static bool admits(const World *world, Slot ledge, Slot other, Vec2 normal,
     // What falls on the very edge meets it nearly side on, but has still come from above.
     bool from_above = facing > LEDGE_FACING ||
                       (facing > LEDGE_GRAZING && -rising > LEDGE_FACING * vec_length(shift));
-    return from_above && !is_inner_face(world, ledge, other, arrival->point);
+    Hit hit = {.normal = normal, .point = arrival->point};
+    return from_above && shape_faces(world_shape(world, ledge), world->sprites.pose[ledge], &hit,
+                                     outward, MARGIN_SHARE / 2 * pair_size(world, ledge, other));
 }
 
 static bool ledges_admit(const World *world, const Arrival *arrival) {
@@ -86,13 +74,43 @@ bool ledges_admit_hit(const World *world, Slot a, Slot b, const Hit *hit) {
                         &(Arrival){a, b, hit->normal, carried_to_end(world, a, b, hit), false});
 }
 
-bool ledges_admit_sprites(const World *world, Slot a, Slot b) {
+static bool sweep_onto(const World *world, Slot slot, const Path *path, Slot ledge,
+                       const Path *ledge_path, Hit *hit) {
+    return shapes_sweep_ledge(world_shape(world, slot), path, world_shape(world, ledge), ledge_path,
+                              facing_at(world, ledge, rot_of(ledge_path->angle)), hit);
+}
+
+bool ledges_sweep(const World *world, Slot a, const Path *path_a, Slot b, const Path *path_b,
+                  Hit *hit) {
+    if (!(world_flags(world, a) & IS_LEDGE))
+        return sweep_onto(world, a, path_a, b, path_b, hit);
+    if (((world_flags(world, b) & IS_LEDGE) && !sweep_onto(world, a, path_a, b, path_b, hit)) ||
+        !sweep_onto(world, b, path_b, a, path_a, hit))
+        return false;
+    hit->normal = vec_neg(hit->normal);
+    return true;
+}
+
+// What is passing through one part of a ledge may still land squarely on another. A sprite of many
+// parts may not, or its head would catch on a ledge that its feet never cleared.
+static bool lands_elsewhere(const World *world, Slot a, Slot b, Hit *hit) {
+    Slot ledge = world_flags(world, b) & IS_LEDGE ? b : a;
+    return !(world_flags(world, ledge) & IS_CONVEX) &&
+           (world_flags(world, ledge == b ? a : b) & IS_CONVEX) &&
+           sprites_first_touch(world, a, b, hit) &&
+           vec_dot(hit->normal, ledges_direction(world, a, b)) > LEDGE_FACING;
+}
+
+bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit) {
+    if (was_passing)
+        return lands_elsewhere(world, a, b, hit);
     Overlap overlap;
-    if (shapes_mtv(world_shape(world, a), world_pose_before(world, a), world_shape(world, b),
-                   world_pose_before(world, b), &overlap))
-        return ledges_admit(world, &(Arrival){a, b, overlap.normal, overlap.points[0], true});
-    Hit hit;
-    return sprites_first_touch(world, a, b, &hit) && ledges_admit_hit(world, a, b, &hit);
+    if (!shapes_mtv(world_shape(world, a), world_pose_before(world, a), world_shape(world, b),
+                    world_pose_before(world, b), &overlap))
+        return sprites_first_touch(world, a, b, hit);
+    *hit = (Hit){0, overlap.normal, overlap.points[0]};
+    return ledges_admit(world, &(Arrival){a, b, hit->normal, hit->point, true}) ||
+           lands_elsewhere(world, a, b, hit);
 }
 
 bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uint32_t part_b,

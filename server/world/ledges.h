@@ -1,5 +1,5 @@
-// Whether a one-way ledge meets a sprite, or lets it pass. That is decided once, when the two
-// first come together, and holds until they part.
+// Whether a one-way ledge meets a sprite, or lets it pass. That is decided when the two come
+// together, and holds until they part.
 #pragma once
 
 #include "geometry/sweep.h"
@@ -10,13 +10,19 @@
 #define LEDGE_FACING 0.5
 #define LEDGE_SIDEWAYS 0.25
 
-// In all of these, at least one of the sprites is a ledge.
+// As shapes_sweep for any two sprites, but a ledge is hit only from its solid side.
+bool ledges_sweep(const World *world, Slot a, const Path *path_a, Slot b, const Path *path_b,
+                  Hit *hit);
 
-// For a first touch, at a fraction of this tick.
+// In the rest, at least one of the sprites is a ledge.
+
+// Whether two sprites that are not in contact, and do not block each other, meet during this tick.
+bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit);
+
+// For a body's first touch, at a fraction of this tick.
 bool ledges_admit_hit(const World *world, Slot a, Slot b, const Hit *hit);
-// For two sprites that have met during this tick.
-bool ledges_admit_sprites(const World *world, Slot a, Slot b);
-// For two of their parts. If one has just `emerged` from the other, only where it is now counts.
+// For two parts of a solid pair. If one has just `emerged` from the other, only where it is now
+// counts.
 bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uint32_t part_b,
                         bool emerged);
 

@@ -66,25 +66,40 @@ static bool is_left_to_walker(const World *world, Slot a, Slot b) {
            ((other & (IS_WALKER | IS_LEDGE)) || !(other & IS_SWEPT));
 }
 
-// Looks for the first touch of a pair that was not in contact, if its report needs one.
-static bool find_first_touch(const World *world, const Contact *contact, Touch *touch) {
+static bool meet_on_the_way(const World *world, const Outcome *outcome, uint32_t flags, Hit *hit) {
+    Slot a = outcome->contact->a;
+    Slot b = outcome->contact->b;
+    return (flags & IS_LEDGE) && !pair_is_solid(flags)
+               ? ledges_meet(world, a, b, outcome->was_passing, hit)
+               : sprites_first_touch(world, a, b, hit);
+}
+
+// Looks for the first touch of a pair that is not in contact at both ends of the tick, if its
+// report needs one.
+static bool find_first_touch(const World *world, const Outcome *outcome, Touch *touch) {
+    const Contact *contact = outcome->contact;
     Slot a = contact->a;
     Slot b = contact->b;
     uint32_t flags = world_flags(world, a) | world_flags(world, b);
-    bool touching = contact->flags & CONTACT_TOUCHING;
     bool swept = flags & IS_SWEPT;
     *touch = (Touch){.a = a, .b = b, .has_toi = swept, .has_impulse = pair_is_solid(flags)};
     bool struck = (contact->flags & CONTACT_HAS_IMPULSE) && contact->impulse > 0;
-    if (touching ? swept : struck) {
-        if (!swept || !sprites_first_touch(world, a, b, &touch->hit))
+    if (!outcome->was_touching && (contact->flags & CONTACT_TOUCHING ? swept : struck)) {
+        if (!swept || !meet_on_the_way(world, outcome, flags, &touch->hit))
             touch->hit = nearest_approach(world, a, b);
         return true;
     }
     if (!swept || pair_is_solid(flags) || is_left_to_walker(world, a, b) ||
-        pair_is_exempt(world, a, b))
+        !world_pair_meets(world, a, b))
         return false;
-    return sprites_first_touch(world, a, b, &touch->hit) &&
-           (!(flags & IS_LEDGE) || ledges_admit_sprites(world, a, b));
+    if (!outcome->was_touching)
+        return meet_on_the_way(world, outcome, flags, &touch->hit);
+    // A teleport that parts the two ends their contact, and what they meet after it is a new one.
+    touch->bounced = true;
+    return (flags & MARK_TELEPORTED) &&
+           !shapes_overlap(world_shape(world, a), world_pose_before(world, a),
+                           world_shape(world, b), world_pose_before(world, b)) &&
+           meet_on_the_way(world, outcome, flags, &touch->hit);
 }
 
 bool phases_report(World *world, const Outcome *outcome) {
@@ -93,16 +108,18 @@ bool phases_report(World *world, const Outcome *outcome) {
     if (outcome->touch_count > 0)
         return report_touches(world, outcome);
     bool touching = contact->flags & CONTACT_TOUCHING;
-    if (outcome->was_touching)
-        return touching || add_end(world, contact);
+    if (outcome->was_touching && touching)
+        return true;
     Touch touch;
-    if (!outcome->was_passing && find_first_touch(world, contact, &touch)) {
-        const Keyed only = {contact->key, (uint32_t)contacts->touches.count, 0};
-        Outcome touched = {contact, outcome->index, false, false, &only, 1};
+    if (find_first_touch(world, outcome, &touch)) {
+        Outcome touched = *outcome;
+        touched.touches = &(Keyed){contact->key, (uint32_t)contacts->touches.count, 0};
+        touched.touch_count = 1;
         return array_push(world->heap, &contacts->touches, touch) &&
                report_touches(world, &touched);
     }
-    contact->flags |= touching ? CONTACT_BEGAN : 0;
-    return !touching ||
-           contacts_add_change(world, contact->key, PHASE_BEGIN, outcome->index, NO_INDEX);
+    if (!touching)
+        return !outcome->was_touching || add_end(world, contact);
+    contact->flags |= CONTACT_BEGAN;
+    return contacts_add_change(world, contact->key, PHASE_BEGIN, outcome->index, NO_INDEX);
 }

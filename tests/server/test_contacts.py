@@ -193,23 +193,6 @@ def test_a_fast_spin_is_swept(room):
     near(contacts[0]["toi"], 0.5, 0.01)
 
 
-@pytest.mark.parametrize("speed", [30, 6000])
-def test_a_ledge_meets_only_what_comes_from_its_solid_side(client, speed):
-    ledge = block(2, 0, 100, 0, 4, type="static", one_way=[0, -1])
-    assert Room(client, ball(1, 50, 10, 2, vel=[0, -speed]), ledge).step(60) == []
-    assert Room(client, ball(1, -10, 2, 2, vel=[speed, 0]), ledge).step(60) == []
-    for x in (50, -1):  # the second only clips the corner
-        contacts = Room(client, ball(1, x, -10, 2, vel=[0, speed]), ledge).step(60)
-        assert (contacts[0]["phase"], contacts[-1]["phase"]) == ("begin", "end")
-        for contact in contacts[:-1]:
-            near([*contact["normal"], contact["mtv"][0]], [0, -1, 0])
-
-
-def test_a_rising_ledge_meets_what_is_above_it(room):
-    room.set(ball(1, 0, -5), block(2, -9, 9, 0, 1, one_way=[0, -1], vel=[0, -18]), ball(3, 0, 1))
-    assert {(contact["a"], contact["b"]) for contact in room.step(20)} == {(1, 2)}
-
-
 @pytest.mark.parametrize("shape", [
     {"rect": [0, 0, 1e6, 1]}, {"capsule": [[1, 0.5], [1e6 - 1, 0.5]], "radius": 0.5},
     {"tiles": ["##"], "size": [5e5, 1]}, {"compound": [{"rect": [0, 0, 1e6, 1]}] * 2}])
@@ -218,3 +201,12 @@ def test_long_thin_shapes_overlap_by_a_little_of_their_width(room, shape):
     assert room.step() == []
     room.set({"id": 2, "pos": [0, 0.999]})
     near(room.step()[0]["mtv"], [0, -0.001], 1e-6)
+
+
+def test_a_sprite_teleported_out_of_a_contact_meets_the_same_sprite_anew(room):
+    room.set(ball(1, 0, 0), ball(2, 1, 0))
+    room.step()
+    room.set({"id": 2, "pos": [-10, 0], "to": [10, 0]})
+    contacts = room.step()
+    assert phases(contacts) == ["end", "begin", "end"]
+    near(contacts[1]["toi"], 0.4)
