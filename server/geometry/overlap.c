@@ -101,14 +101,24 @@ bool shapes_touch(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, doub
     return found.point_count > 0;
 }
 
+// A level or upright line's box has no area, which a polygon must have, so it stays a segment.
+static const Part *bounding_box(const Shape *shape, Rot rot, PartStore *store) {
+    Box box = shape_turned_bounds(shape, rot);
+    if (box.min.x < box.max.x && box.min.y < box.max.y)
+        return part_of_box(box, POSE_ORIGIN, store);
+    store->points[0] = box.min;
+    store->points[1] = box.max;
+    store->part = part_make(store->points, store->normals, 2, 0);
+    return &store->part;
+}
+
 bool bounding_boxes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b,
                         Overlap *overlap) {
     PartStore box_a;
     PartStore box_b;
-    part_of_box(shape_turned_bounds(a, pose_a.rot), POSE_ORIGIN, &box_a);
-    part_of_box(shape_turned_bounds(b, pose_b.rot), POSE_ORIGIN, &box_b);
-    return convex_overlap(&box_a.part, (Pose){pose_a.pos, ROT_NONE}, &box_b.part,
-                          (Pose){pose_b.pos, ROT_NONE}, overlap);
+    return convex_overlap(bounding_box(a, pose_a.rot, &box_a), (Pose){pose_a.pos, ROT_NONE},
+                          bounding_box(b, pose_b.rot, &box_b), (Pose){pose_b.pos, ROT_NONE},
+                          overlap);
 }
 
 typedef struct Disc {

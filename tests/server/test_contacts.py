@@ -155,6 +155,14 @@ def test_collide_tests_bounding_boxes_and_circles_on_request(client):
     assert "b.pos" in refused(3, collide, {"circle": 1}, [0])
 
 
+def test_a_lines_bounding_box_is_hit_at_every_quarter_turn(client):
+    for quarters in range(4):
+        line = {"shape": {"segment": [[-4, 0], [4, 0]]}, "angle": quarters * math.pi / 2}
+        disc = {"shape": {"circle": 1}, "pos": [0.25, 0.25]}
+        for a, b in ((line, disc), (disc, line)):
+            near(client.call("collide", {"a": a, "b": b, "method": "box"})["depth"], 0.75)
+
+
 @pytest.mark.parametrize("wall", [{"type": "static"}, {"sensor": True}])
 @pytest.mark.parametrize("motion", [{"vel": [6000, 0]}, {"to": [100, 0]}])
 def test_a_fast_sprite_meets_what_it_passes(room, motion, wall):
