@@ -25,7 +25,7 @@ void *arena_take(Heap *heap, Arena *arena, size_t count, size_t item_bytes) {
     size_t bytes = (count * item_bytes + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
     ArenaBlock *block = arena->newest;
     if (!block || (size_t)(block->end - block->next) < bytes) {
-        size_t expected = block ? 0 : arena->peak_bytes + arena->peak_bytes / 16;
+        size_t expected = block ? 0 : arena->peak_bytes + arena->peak_bytes / 32;
         block = block_create(heap, bytes > expected ? bytes : expected, block);
         if (!block)
             return NULL;
@@ -36,21 +36,25 @@ void *arena_take(Heap *heap, Arena *arena, size_t count, size_t item_bytes) {
     return block->next - bytes;
 }
 
+static void free_blocks(Arena *arena) {
+    while (arena->newest) {
+        ArenaBlock *older = arena->newest->older;
+        heap_free(arena->newest);
+        arena->newest = older;
+    }
+}
+
 void arena_reset(Arena *arena) {
     if (arena->taken_bytes > arena->peak_bytes)
         arena->peak_bytes = arena->taken_bytes;
     if (arena->newest && arena->newest->older)
-        arena_free(arena);
+        free_blocks(arena);
     if (arena->newest)
         arena->newest->next -= arena->taken_bytes;
     arena->taken_bytes = 0;
 }
 
 void arena_free(Arena *arena) {
-    while (arena->newest) {
-        ArenaBlock *older = arena->newest->older;
-        heap_free(arena->newest);
-        arena->newest = older;
-    }
-    arena->taken_bytes = 0;
+    free_blocks(arena);
+    *arena = (Arena){0};
 }

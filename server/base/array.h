@@ -23,6 +23,11 @@
     (array_reserve(heap, array, (array)->count + 1) &&                                             \
      ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
 
+// Gives back nearly all of the room that is not in use.
+#define array_trim(heap, array)                                                                    \
+    array_shrink(heap, &(array)->items, &(array)->capacity, array_snug((array)->count),            \
+                 sizeof *(array)->items)
+
 #define array_free(array)                                                                          \
     (heap_free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
@@ -35,5 +40,12 @@
 
 typedef ARRAY(uint32_t) U32Array;
 
+// A capacity for this many items that leaves a little to spare.
+static inline size_t array_snug(size_t count) {
+    return count + count / 32 + 8;
+}
+
+void array_shrink(Heap *heap, void *items_address, size_t *capacity, size_t wanted,
+                  size_t item_bytes);
 bool array_grow(Heap *heap, void *items_address, size_t *capacity, size_t wanted,
                 size_t item_bytes);

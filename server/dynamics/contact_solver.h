@@ -42,8 +42,8 @@ KERNEL_DECLARE(void, contacts_trade_impulses, ContactGroups groups, Manifold *ma
 
 // What acts on each body in each substep, laid out like its velocity.
 typedef struct Forces {
-    Twist *keep, *gain; // velocity = velocity * keep + gain
-    Twist *unconstrained;
+    Twist *gain;
+    Twist *unconstrained; // the velocity before constraints last acted on it
 } Forces;
 
 // Applies the forces, and then once more all that constraints did in the last substep. That is the

@@ -69,7 +69,7 @@ static double depth_behind_seam(const Search *search, const Part *a, const Part 
                        .met = {b, path_pose(&search->path_b, fraction)},
                        .depth = touching};
     nearby_box(world, box_placed(world_shape(world, search->a)->bounds, sinking.body.pose),
-               world->sprites.traits[search->a].mask, measure_sprite, &sinking);
+               world_profile(world, search->a)->mask, measure_sprite, &sinking);
     return sinking.depth > touching ? sinking.depth : 0;
 }
 

@@ -79,7 +79,7 @@ static void apply(Collision *collision, const ImpactPoint *point, Vec2 impulse) 
 
 static Vec2 gravity_on(const World *world, Slot slot) {
     double scale =
-        world_flags(world, slot) & IS_DYNAMIC ? world->sprites.traits[slot].gravity_scale : 0;
+        world_flags(world, slot) & IS_DYNAMIC ? world_profile(world, slot)->gravity_scale : 0;
     return vec_scale(world->settings.gravity, scale);
 }
 

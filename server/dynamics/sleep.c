@@ -153,7 +153,7 @@ bool sleep_wake_disturbed(World *world) {
 }
 
 static double rest_speed(const World *world, Slot slot, double gravity) {
-    const Traits *traits = &world->sprites.traits[slot];
+    const Traits *traits = world_profile(world, slot);
     double size = world->sprites.matter[slot].size;
     bool is_plain = !(world_flags(world, slot) & IS_DAMPED_OR_SCALED);
     double fall = REST_FALL_S * gravity * (is_plain ? 1 : fabs(traits->gravity_scale));

@@ -20,6 +20,7 @@ static void substep(Solver *solver, bool is_first) {
     Bodies *bodies = &solver->bodies;
     float substep_s = solver->substep_s;
 
+    solver_damp(solver);
     KERNEL_FOR(backend, bodies_accelerate)(bodies, &solver->forces);
     if (is_first) {
         const Manifold *manifolds = solver->world->contacts.manifolds.items;

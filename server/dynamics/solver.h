@@ -6,6 +6,13 @@
 #include "dynamics/impact.h"
 #include "dynamics/joint_solver.h"
 
+// For the few bodies that have damping or a max_speed.
+typedef struct Brake {
+    uint32_t body;
+    float keep, keep_spin; // shares of the speed, in each substep
+    double max_speed;
+} Brake;
+
 // One tick's work. A zeroed one is ready, and its memory is the world's arena.
 typedef struct Solver {
     World *world;
@@ -17,7 +24,8 @@ typedef struct Solver {
     size_t joint_count;
     Impact *rebounds;
     size_t rebound_count;
-    bool any_capped; // by a max_speed
+    Brake *brakes;
+    size_t brake_count;
     bool solved;
 } Solver;
 
@@ -28,6 +36,7 @@ void solver_undo(const Solver *solver);
 
 // The steps of solver_run.
 bool solver_load_bodies(Solver *solver);
+void solver_damp(const Solver *solver);
 void solver_cap_speeds(const Solver *solver);
 void solver_store_bodies(const Solver *solver);
 bool solver_load_contacts(Solver *solver);

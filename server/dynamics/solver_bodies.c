@@ -10,18 +10,34 @@ static float in_range(double value) {
 
 static void load_forces(const Solver *solver, Slot slot, uint32_t body) {
     const World *world = solver->world;
-    const Traits *traits = &world->sprites.traits[slot];
+    const Traits *traits = world_profile(world, slot);
     const Matter *matter = &world->sprites.matter[slot];
     const Orders *orders = sprites_orders(&world->sprites, slot);
     double substep_s = solver->substep_s;
     Vec2 acceleration = vec_add_scaled(vec_scale(world->settings.gravity, traits->gravity_scale),
                                        orders->force, matter->inverse_mass);
-    float keep = (float)(1 / (1 + substep_s * traits->damping));
-    solver->forces.keep[body] =
-        (Twist){keep, keep, (float)(1 / (1 + substep_s * traits->spin_damping)), 1};
     solver->forces.gain[body] =
         (Twist){in_range(acceleration.x * substep_s), in_range(acceleration.y * substep_s),
                 in_range(orders->torque * matter->inverse_moment * substep_s), 0};
+}
+
+static bool has_brake(uint32_t flags) {
+    return (flags & IS_DYNAMIC) && (flags & (IS_DAMPED_OR_SCALED | HAS_MAX_SPEED));
+}
+
+static bool load_brakes(Solver *solver, size_t count) {
+    World *world = solver->world;
+    if (!arena_array(world->heap, &world->arena, solver->brakes, count))
+        return false;
+    for (uint32_t body = 1; solver->brake_count < count; body++) {
+        Slot slot = world->moves.all.items[body - 1].slot;
+        const Traits *traits = world_profile(world, slot);
+        if (has_brake(world_flags(world, slot)))
+            solver->brakes[solver->brake_count++] = (Brake){
+                body, (float)(1 / (1 + solver->substep_s * traits->damping)),
+                (float)(1 / (1 + solver->substep_s * traits->spin_damping)), traits->max_speed};
+    }
+    return true;
 }
 
 static bool take_arrays(Solver *solver, size_t count) {
@@ -30,7 +46,7 @@ static bool take_arrays(Solver *solver, size_t count) {
     return arena_array(heap, arena, solver->bodies.velocity, count) &&
            arena_array(heap, arena, solver->bodies.moved, count) &&
            arena_array(heap, arena, solver->bodies.inverse_moments, count) &&
-           arena_array(heap, arena, solver->forces.keep, count) &&
+
            arena_array(heap, arena, solver->forces.gain, count) &&
            arena_array(heap, arena, solver->forces.unconstrained, count);
 }
@@ -40,7 +56,7 @@ static inline void load_body(const Solver *solver, uint32_t body, Twist velocity
     solver->bodies.velocity[body] = solver->forces.unconstrained[body] = velocity;
     solver->bodies.moved[body] = (Twist){0};
     solver->bodies.inverse_moments[body] = inverse_moment;
-    solver->forces.keep[body] = (Twist){1, 1, 1, 1};
+
     solver->forces.gain[body] = gain;
 }
 
@@ -55,6 +71,7 @@ bool solver_load_bodies(Solver *solver) {
     load_body(solver, count, (Twist){0}, 0, (Twist){0});
     Vec2 gravity = vec_scale(world->settings.gravity, solver->substep_s);
     const Twist fall = {in_range(gravity.x), in_range(gravity.y), 0, 0};
+    size_t brakes = 0;
     for (uint32_t body = 1; body < count; body++) {
         Slot slot = world->moves.all.items[body - 1].slot;
         uint32_t flags = world_flags(world, slot);
@@ -70,30 +87,35 @@ bool solver_load_bodies(Solver *solver) {
             matter->inverse_moment, is_dynamic ? fall : (Twist){0});
         if (is_dynamic && (flags & (IS_DAMPED_OR_SCALED | MARK_STIRRED)))
             load_forces(solver, slot, body);
-        solver->any_capped |= is_dynamic && (flags & HAS_MAX_SPEED);
+        brakes += has_brake(flags);
     }
-    return true;
+    return load_brakes(solver, brakes);
+}
+
+// The change is no constraint's doing, so the next substep must not repeat it.
+static void slow_down(const Solver *solver, uint32_t body, float keep, float keep_spin) {
+    Twist *velocity = &solver->bodies.velocity[body];
+    Twist *unconstrained = &solver->forces.unconstrained[body];
+    Twist old = *velocity;
+    *velocity = (Twist){old.x * keep, old.y * keep, old.angle * keep_spin, old.inverse_mass};
+    unconstrained->x = velocity->x - (old.x - unconstrained->x);
+    unconstrained->y = velocity->y - (old.y - unconstrained->y);
+    unconstrained->angle = velocity->angle - (old.angle - unconstrained->angle);
+}
+
+void solver_damp(const Solver *solver) {
+    for (size_t i = 0; i < solver->brake_count; i++)
+        slow_down(solver, solver->brakes[i].body, solver->brakes[i].keep,
+                  solver->brakes[i].keep_spin);
 }
 
 void solver_cap_speeds(const Solver *solver) {
-    const World *world = solver->world;
-    for (uint32_t body = 1; solver->any_capped && body < solver->bodies.count; body++) {
-        Slot slot = world->moves.all.items[body - 1].slot;
-        if ((world_flags(world, slot) & (IS_DYNAMIC | HAS_MAX_SPEED)) !=
-            (IS_DYNAMIC | HAS_MAX_SPEED))
-            continue;
-        Twist *velocity = &solver->bodies.velocity[body];
+    for (size_t i = 0; i < solver->brake_count; i++) {
+        const Brake *brake = &solver->brakes[i];
+        const Twist *velocity = &solver->bodies.velocity[brake->body];
         double speed = vec_length((Vec2){velocity->x, velocity->y});
-        double most = world->sprites.traits[slot].max_speed;
-        if (speed <= most)
-            continue;
-        // The cut is no constraint's doing, so the next substep must not repeat it.
-        Twist capped = {(float)(velocity->x * (most / speed)),
-                        (float)(velocity->y * (most / speed)), velocity->angle,
-                        velocity->inverse_mass};
-        solver->forces.unconstrained[body].x += capped.x - velocity->x;
-        solver->forces.unconstrained[body].y += capped.y - velocity->y;
-        *velocity = capped;
+        if (speed > brake->max_speed)
+            slow_down(solver, brake->body, (float)(brake->max_speed / speed), 1);
     }
 }
 

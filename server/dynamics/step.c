@@ -57,6 +57,7 @@ static bool run(World *world, Solver *solver, Error *error) {
 
 bool world_step(World *world, Error *error) {
     Solver solver = {0};
+    world_trim_when_due(world);
     arena_reset(&world->arena);
     contacts_begin_tick(&world->contacts);
     if (!run(world, &solver, error)) {

@@ -6,7 +6,7 @@ static Vec2 walker_velocity(const World *world, Slot slot) {
     Vec2 vel = sprites->motion[slot].vel;
     if (sprites->status[slot].ground == 0)
         return vel;
-    Vec2 up = vec_unit(sprites->traits[slot].walker.up);
+    Vec2 up = vec_unit(world_profile(world, slot)->walker.up);
     return vec_add_scaled(vel, up, -real_min(vec_dot(vel, up), 0));
 }
 

@@ -25,8 +25,9 @@ static inline void velocity_set(World *world, Slot slot, Velocity velocity) {
     Sprites *sprites = &world->sprites;
     if (world_flags(world, slot) & HAS_MAX_SPEED) {
         double speed = vec_length(velocity.linear);
-        if (speed > sprites->traits[slot].max_speed)
-            velocity.linear = vec_scale(velocity.linear, sprites->traits[slot].max_speed / speed);
+        if (speed > world_profile(world, slot)->max_speed)
+            velocity.linear =
+                vec_scale(velocity.linear, world_profile(world, slot)->max_speed / speed);
     }
     double least = STILL_SIZES_PER_S * sprites->matter[slot].size;
     sprites->motion[slot].vel =

@@ -195,13 +195,13 @@ static void displace(Journey *journey, Vec2 shift, Slot mover) {
 // A ledge that turns does not carry it exactly along its face, and must not lose it through that.
 static void stay_on_ledge(Journey *journey, Slot ground, Vec2 start) {
     Walking *self = &journey->self;
-    const Traits *traits = world_traits(self->world, ground);
+    const Traits traits = world_traits(self->world, ground);
     Pose pose = world_pose(self->world, ground);
     Overlap overlap;
-    if (!vec_is_zero(traits->one_way) && !self->drop &&
-        shapes_mtv_along(self->shape, self->pose, traits->shape, pose,
-                         ledge_facing(traits->one_way, pose.rot), &overlap) &&
-        !shapes_overlap(self->shape, (Pose){start, self->pose.rot}, traits->shape,
+    if (!vec_is_zero(traits.one_way) && !self->drop &&
+        shapes_mtv_along(self->shape, self->pose, traits.shape, pose,
+                         ledge_facing(traits.one_way, pose.rot), &overlap) &&
+        !shapes_overlap(self->shape, (Pose){start, self->pose.rot}, traits.shape,
                         world_pose_before(self->world, ground)))
         displace(journey, vec_scale(overlap.normal, overlap.depth), ground);
 }
@@ -289,7 +289,7 @@ static Walk finish(Journey *journey) {
         Overlap touch;
         walk->hits[i].lasting =
             slot == walk->ground ||
-            shapes_touch(self->shape, self->pose, world_traits(self->world, slot)->shape,
+            shapes_touch(self->shape, self->pose, world_shape(self->world, slot),
                          world_pose(self->world, slot), CONTACT_RANGE * self->tolerance, &touch);
     }
     return *walk;

@@ -22,19 +22,19 @@ enum {
 #define ALONG_SINE 0x1p-40
 
 Walking walking_start(World *world, Slot slot, bool drop) {
-    const Traits *traits = world_traits(world, slot);
+    const Traits traits = world_traits(world, slot);
     Walking walking = {.world = world,
                        .slot = slot,
-                       .shape = traits->shape,
+                       .shape = traits.shape,
                        .pose = world_pose(world, slot),
                        .angle = world_motion(world, slot).angle,
-                       .up = vec_unit(traits->walker.up),
-                       .step = traits->walker.step,
-                       .snap = traits->walker.snap,
-                       .tolerance = shapes_tolerance(traits->shape, traits->shape),
+                       .up = vec_unit(traits.walker.up),
+                       .step = traits.walker.step,
+                       .snap = traits.walker.snap,
+                       .tolerance = shapes_tolerance(traits.shape, traits.shape),
                        .drop = drop,
                        .exempt = NO_SLOT};
-    double steepest = real_min(traits->walker.max_slope, PI / 2);
+    double steepest = real_min(traits.walker.max_slope, PI / 2);
     walking.slope_cosine = real_max(rot_of(steepest).cos - SLOPE_SLACK, STEEPEST_COSINE);
     walking.sole = -shape_bounds_along(walking.shape, rot_undo(walking.pose.rot, walking.up)).min.x;
     return walking;
@@ -45,8 +45,8 @@ static bool is_ledge(const Traits *traits) {
 }
 
 static bool walking_is_blocked_by(const Walking *walking, Slot slot) {
-    const Traits *traits = world_traits(walking->world, slot);
-    return slot != walking->exempt && !traits->sensor && !(walking->drop && is_ledge(traits)) &&
+    const Traits traits = world_traits(walking->world, slot);
+    return slot != walking->exempt && !traits.sensor && !(walking->drop && is_ledge(&traits)) &&
            world_pair_meets(walking->world, walking->slot, slot);
 }
 
@@ -55,30 +55,30 @@ static Box walking_box(const Walking *walking) {
 }
 
 static uint32_t walking_mask(const Walking *walking) {
-    return world_traits(walking->world, walking->slot)->mask;
+    return world_traits(walking->world, walking->slot).mask;
 }
 
 // Sweeps the walker against a sprite that comes to where it is by `shift`.
 static bool sweep_against(const Walking *walking, const Path *path, Slot slot, Vec2 shift,
                           Hit *hit) {
-    const Traits *traits = world_traits(walking->world, slot);
+    const Traits traits = world_traits(walking->world, slot);
     Pose pose = world_pose(walking->world, slot);
-    Vec2 facing = ledge_facing(traits->one_way, pose.rot);
+    Vec2 facing = ledge_facing(traits.one_way, pose.rot);
     Path other =
         path_straight(vec_sub(pose.pos, shift), world_motion(walking->world, slot).angle, shift);
-    if (!shapes_sweep_ledge(walking->shape, path, traits->shape, &other, facing, hit))
+    if (!shapes_sweep_ledge(walking->shape, path, traits.shape, &other, facing, hit))
         return false;
     // It may always leave an overlap, or go along one.
     Vec2 closing = vec_sub(shift, path->shift);
     if (vec_dot(closing, hit->normal) <= ALONG_SINE * vec_length(closing))
         return false;
-    if (!is_ledge(traits))
+    if (!is_ledge(&traits))
         return true;
     // A floor that it can jump through is no wall, and does not catch it by the arms.
     if (walking_can_stand_on(walking, facing) && !walking_can_stand_on(walking, hit->normal))
         return false;
     return shape_is_convex(walking->shape) ||
-           !shapes_overlap(walking->shape, path_pose(path, 0), traits->shape, path_pose(&other, 0));
+           !shapes_overlap(walking->shape, path_pose(path, 0), traits.shape, path_pose(&other, 0));
 }
 
 typedef struct Cast {
@@ -140,7 +140,7 @@ bool walking_footing(const Walking *walking, const WalkHit *hit, Vec2 *normal) {
     if (rise < STEEPEST_COSINE ||
         walking_height_of(walking, hit->hit.point) > walking->step + walking->tolerance)
         return false;
-    const Shape *shape = world_traits(walking->world, hit->slot)->shape;
+    const Shape *shape = world_shape(walking->world, hit->slot);
     double reach = CORNER_PROBE * real_max(walking->tolerance, shape_point_tolerance(shape));
     Vec2 inward = vec_unit(vec_sub(vec_scale(walking->up, rise), *normal));
     Vec2 from = vec_add_scaled(hit->hit.point, vec_add_scaled(inward, walking->up, 4), reach);
@@ -162,16 +162,16 @@ typedef struct Exits {
 static bool find_deepest(void *context, Slot slot) {
     Exits *exits = context;
     const Walking *walking = exits->walking;
-    const Traits *traits = world_traits(walking->world, slot);
+    const Traits traits = world_traits(walking->world, slot);
     // Dynamic sprites give way instead.
-    if (!walking_is_blocked_by(walking, slot) || is_ledge(traits) || traits->type == SPRITE_DYNAMIC)
+    if (!walking_is_blocked_by(walking, slot) || is_ledge(&traits) || traits.type == SPRITE_DYNAMIC)
         return true;
     Pose pose = world_pose(walking->world, slot);
     uint32_t id = world_id(walking->world, slot);
     Overlap overlap;
     bool overlaps = vec_is_zero(exits->direction)
-                        ? shapes_mtv(walking->shape, walking->pose, traits->shape, pose, &overlap)
-                        : shapes_mtv_along(walking->shape, walking->pose, traits->shape, pose,
+                        ? shapes_mtv(walking->shape, walking->pose, traits.shape, pose, &overlap)
+                        : shapes_mtv_along(walking->shape, walking->pose, traits.shape, pose,
                                            exits->direction, &overlap);
     if (overlaps && (overlap.depth > exits->deepest.depth ||
                      (overlap.depth == exits->deepest.depth && id < exits->deepest_id))) {
@@ -227,9 +227,9 @@ typedef struct Shoves {
 static bool find_shove(void *context, Slot slot) {
     Shoves *shoves = context;
     const Walking *walking = shoves->walking;
-    const Traits *traits = world_traits(walking->world, slot);
+    const Traits traits = world_traits(walking->world, slot);
     uint32_t id = world_id(walking->world, slot);
-    if (traits->type != SPRITE_KINEMATIC || traits->walks || id <= shoves->after_id ||
+    if (traits.type != SPRITE_KINEMATIC || traits.walks || id <= shoves->after_id ||
         (shoves->id != 0 && id > shoves->id) || !walking_is_blocked_by(walking, slot))
         return true;
     // How far its material has come, at the place where the walker is.
@@ -239,7 +239,7 @@ static bool find_shove(void *context, Slot slot) {
     Hit hit;
     if (vec_is_zero(shift) || !sweep_against(walking, &shoves->path, slot, shift, &hit) ||
         !box_meets(shoves->range,
-                   box_placed(traits->shape->bounds, world_pose(walking->world, slot))))
+                   box_placed(traits.shape->bounds, world_pose(walking->world, slot))))
         return true;
     shoves->id = id;
     shoves->hit = (WalkHit){.slot = slot, .hit = hit};

@@ -23,7 +23,7 @@ static uint64_t chain_key(uint32_t id, Role role) {
 
 static double reach_of(const World *world, uint32_t id) {
     Slot slot = world_find(world, id);
-    return slot == NO_SLOT ? 0 : world_traits(world, slot)->shape->reach;
+    return slot == NO_SLOT ? 0 : world_shape(world, slot)->reach;
 }
 
 static void add_link(Survey *survey, uint32_t id, Role role) {

@@ -181,7 +181,7 @@ bool region_meets_box(const Region *region, Box box) {
 bool region_holds(const Region *region, const World *world, Slot slot) {
     if (slot == NO_SLOT || region->kind != REGION_BOUNDED)
         return slot != NO_SLOT && region->kind == REGION_EVERYWHERE;
-    const Shape *shape = world_traits(world, slot)->shape;
+    const Shape *shape = world_shape(world, slot);
     Pose pose = world_pose(world, slot);
     // A turned box overstates a round shape, whose bounding circle then does better.
     return region_meets_box(region, box_placed(shape->bounds, pose)) &&

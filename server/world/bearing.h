@@ -56,22 +56,14 @@ manifold_follow(const World *world, const Bearing *bearing, Manifold *manifold) 
            DRIFT_SHARE * bearing->size;
 }
 
-// What a manifold's hash owes to when it was found, which so need not be read again.
-static inline uint64_t manifold_found_hash(const Manifold *manifold) {
-    const uint64_t words[] = {
-        (uint64_t)manifold->part_a << 32 | manifold->part_b << 1 | manifold->passing,
-        word_of_real(manifold->found_pos.x),
-        word_of_real(manifold->found_pos.y),
-        word_of_floats(manifold->found_cos, manifold->found_sin),
-    };
-    return hash_words(words, 0);
-}
-
 // A contact's hash is that of its key and state alone, or else the sum of these.
 static inline uint64_t manifold_hash(const Manifold *manifold, const Contact *contact) {
     const uint64_t words[] = {
         contact->key,
-        manifold->found_hash,
+        (uint64_t)manifold->part_a << 32 | (uint64_t)manifold->part_b << 1 | manifold->passing,
+        word_of_real(manifold->found_pos.x),
+        word_of_real(manifold->found_pos.y),
+        word_of_floats(manifold->found_cos, manifold->found_sin),
         word_of_floats(manifold->normal_impulses[0], manifold->normal_impulses[1]),
         word_of_floats(manifold->tangent_impulse, 0) | (uint64_t)(contact->flags & CONTACT_STATE)
                                                            << 32,

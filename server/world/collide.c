@@ -232,9 +232,11 @@ bool contacts_collide(World *world, Error *error) {
         return error_out_of_memory(error);
     contacts->list.items[contacts->list.count] = (Contact){.key = NO_KEY};
     Pass pass = {.world = world,
-                 .made = contacts_begin_pass(contacts),
+                 .made = contacts_begin_pass(world),
                  .old = contacts->list.items,
                  .error = error};
+    if (!pass.made)
+        return error_out_of_memory(error);
     go_to_touch(&pass, 0);
     if (!merge(&pass))
         return false;

@@ -35,9 +35,11 @@ void contacts_begin_tick(Contacts *contacts) {
     contacts->changes.count = 0;
 }
 
-ContactArray *contacts_begin_pass(Contacts *contacts) {
-    contacts->spares[contacts->passes].count = 0;
-    return &contacts->spares[contacts->passes];
+ContactArray *contacts_begin_pass(World *world) {
+    Contacts *contacts = &world->contacts;
+    ContactArray *made = &contacts->spares[contacts->passes];
+    made->count = 0;
+    return array_reserve(world->heap, made, contacts->list.count + 1) ? made : NULL;
 }
 
 void contacts_end_pass(Contacts *contacts) {

@@ -88,8 +88,9 @@ bool contacts_create(Heap *heap, Contacts *contacts);
 void contacts_free(Contacts *contacts);
 
 void contacts_begin_tick(Contacts *contacts);
-// An empty list for a pass to fill, which contacts_end_pass then makes the current one.
-ContactArray *contacts_begin_pass(Contacts *contacts);
+// An empty list for a pass to fill, which contacts_end_pass then makes the current one. NULL if
+// memory runs out.
+ContactArray *contacts_begin_pass(World *world);
 void contacts_end_pass(Contacts *contacts);
 void contacts_commit(Contacts *contacts);
 void contacts_undo(Contacts *contacts);

@@ -15,11 +15,6 @@ enum {
 // The width plus the height that a still body's box may have, in radii.
 #define MOST_ROOM 4.6
 
-bool index_reserve(World *world, uint32_t capacity) {
-    return tree_reserve(world->heap, &world->index.still, capacity) &&
-           tree_reserve(world->heap, &world->index.moving, capacity);
-}
-
 void index_free(Index *index) {
     tree_free(&index->still);
     tree_free(&index->moving);
@@ -72,7 +67,7 @@ static Tree *tree_of(World *world, bool is_static) {
 }
 
 static Entry entry_of(const World *world, Slot slot) {
-    const Traits *traits = &world->sprites.traits[slot];
+    const Traits *traits = world_profile(world, slot);
     // One with no layer meets nothing, which an empty mask says too; but views must still find it.
     if (traits->layer == 0)
         return (Entry){world->sprites.filed_bounds[slot], UINT32_MAX, 0};
@@ -116,9 +111,11 @@ void index_file_edits(World *world) {
         sprites->presence[slot].flags &= ~(uint32_t)IS_UNFILED;
         if (world_flags(world, slot) & STALE_ENTRY)
             unfile(world, slot);
-        if (sprites->presence[slot].id != 0)
-            index_file(world, slot);
     }
+    // Only now, because a tree has room for just the sprites that belong in it.
+    for (uint32_t i = 0; i < sprites->unfiled.count; i++)
+        if (world_id(world, sprites->unfiled.slots[i]) != 0)
+            index_file(world, sprites->unfiled.slots[i]);
     sprites->unfiled.count = 0;
 }
 

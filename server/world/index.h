@@ -22,7 +22,6 @@ typedef struct Index {
     uint32_t searches_under_way;
 } Index;
 
-bool index_reserve(World *world, uint32_t capacity);
 void index_free(Index *index);
 
 // Files the sprites that were edited.

@@ -15,18 +15,20 @@ static void record_edit(World *world, EditKind kind, uint32_t subject) {
     world->journal.edits.items[world->journal.edits.count++] = (Edit){kind, subject};
 }
 
-// Hands the sprite's references to the journal. NULL if memory runs out.
-static const OldSprite *record_sprite(World *world, EditKind kind, Slot slot) {
+static bool reserve_old_sprite(World *world) {
     Journal *journal = &world->journal;
-    if (!reserve_edit(world) ||
-        !array_reserve(world->heap, &journal->sprites, journal->sprites.count + 1))
-        return NULL;
-    OldSprite *old = &journal->sprites.items[journal->sprites.count++];
+    return reserve_edit(world) &&
+           array_reserve(world->heap, &journal->sprites, journal->sprites.count + 1);
+}
+
+// Hands the sprite's holding to the journal.
+static const Sprite *record_sprite(World *world, EditKind kind, Slot slot) {
+    OldSprite *old = &world->journal.sprites.items[world->journal.sprites.count++];
     old->sprite = world_sprite(world, slot);
-    old->traits_hash = world->sprites.status[slot].traits_hash;
+    old->holding = world->sprites.holding[slot];
     old->born = world->sprites.revision[slot].born;
     record_edit(world, kind, slot);
-    return old;
+    return &old->sprite;
 }
 
 static bool meets_the_same(const Traits *a, const Traits *b) {
@@ -79,25 +81,25 @@ static bool put_marked(World *world, Sprite sprite, uint32_t marks, Error *error
     Slot slot = world_find(world, sprite.id);
     if (slot == NO_SLOT && world_sprite_count(world) >= LIMIT_SPRITES)
         return error_set(error, ERROR_LIMIT, "a room holds at most %d sprites", LIMIT_SPRITES);
-    if (!sprites_reserve(world, &sprite, slot == NO_SLOT) || !reserve_edit(world))
+    Holding holding;
+    if (!sprites_reserve(world, &sprite, slot == NO_SLOT) || !reserve_old_sprite(world) ||
+        !holding_acquire(world->heap, &world->sprites.profiles, &sprite.traits, &holding))
         return error_out_of_memory(error);
     if (slot == NO_SLOT) {
         slot = sprites_claim(&world->sprites, sprite.id);
         record_edit(world, EDIT_SPRITE_ADDED, slot);
         marks |= MARK_NEW | MARK_STIRRED;
     } else {
-        const OldSprite *old = record_sprite(world, EDIT_SPRITE_CHANGED, slot);
-        if (!old)
-            return error_out_of_memory(error);
-        marks |= (old->sprite.marks & ~callers_marks) | marks_for_change(&old->sprite, &sprite);
+        const Sprite *old = record_sprite(world, EDIT_SPRITE_CHANGED, slot);
+        marks |= (old->marks & ~callers_marks) | marks_for_change(old, &sprite);
     }
     // A new sprite is the same however many calls it took to make.
     if (marks & MARK_NEW)
         marks = MARK_NEW | MARK_STIRRED;
     sprite.marks = (sprite.marks & callers_marks) | marks;
     settle(&sprite);
-    traits_retain(&sprite.traits);
-    sprites_write(&world->sprites, slot, &sprite, traits_hash(&sprite.traits));
+
+    sprites_write(&world->sprites, slot, &sprite, holding);
     return true;
 }
 
@@ -161,8 +163,9 @@ static bool remove_sprite(World *world, Slot slot, Error *error) {
     while (world->sprites.links[slot].first_joint != 0)
         if (!world_remove_joint(world, world->sprites.links[slot].first_joint, error))
             return false;
-    if (!record_sprite(world, EDIT_SPRITE_REMOVED, slot))
+    if (!reserve_old_sprite(world))
         return error_out_of_memory(error);
+    record_sprite(world, EDIT_SPRITE_REMOVED, slot);
     sprites_erase(&world->sprites, slot);
     return true;
 }
@@ -195,16 +198,16 @@ static void restore_sprite(World *world, Slot slot, bool was_removed) {
         assert(claimed == slot);
         sprites->revision[claimed].born = old->born;
     } else {
-        traits_release(&sprites->traits[slot]);
+        holding_release(&sprites->profiles, &sprites->holding[slot]);
     }
-    sprites_write(sprites, slot, &old->sprite, old->traits_hash);
+    sprites_write(sprites, slot, &old->sprite, old->holding);
 }
 
 static void undo(World *world, Edit edit) {
     Journal *journal = &world->journal;
     switch (edit.kind) {
     case EDIT_SPRITE_ADDED:
-        traits_release(&world->sprites.traits[edit.subject]);
+        holding_release(&world->sprites.profiles, &world->sprites.holding[edit.subject]);
         sprites_erase(&world->sprites, edit.subject);
         break;
     case EDIT_SPRITE_CHANGED:
@@ -232,7 +235,7 @@ void world_rollback(World *world, Savepoint savepoint) {
 void world_commit(World *world) {
     Journal *journal = &world->journal;
     for (size_t i = 0; i < journal->sprites.count; i++)
-        traits_release(&journal->sprites.items[i].sprite.traits);
+        holding_release(&world->sprites.profiles, &journal->sprites.items[i].holding);
     journal->edits.count = 0;
     journal->sprites.count = 0;
     journal->joints.count = 0;

@@ -1,6 +1,7 @@
 // What the edits since the last commit replaced, so that they can be taken back.
 #pragma once
 
+#include "world/holding.h"
 #include "world/world.h"
 
 typedef enum EditKind {
@@ -18,8 +19,9 @@ typedef struct Edit {
 } Edit;
 
 typedef struct OldSprite {
-    Sprite sprite; // holds its references
-    uint64_t traits_hash, born;
+    Sprite sprite;
+    Holding holding;
+    uint64_t born;
 } OldSprite;
 
 typedef struct Journal {

@@ -16,7 +16,7 @@ typedef struct Arrival {
 } Arrival;
 
 static Vec2 facing_at(const World *world, Slot slot, Rot rot) {
-    return ledge_facing(world->sprites.traits[slot].one_way, rot);
+    return ledge_facing(world_profile(world, slot)->one_way, rot);
 }
 
 static Vec2 final_facing(const World *world, Slot slot) {

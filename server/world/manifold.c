@@ -11,10 +11,11 @@
 // A ledge holds up what it has admitted, also where the shortest way out would be sideways.
 static bool aim_at_ledge(const World *world, const Bearing *bearing, const Part *base,
                          const Part *rider, Pose pose, Patch *patch) {
-    const Traits *traits = world->sprites.traits;
-    Vec2 outward = world_flags(world, bearing->base) & IS_LEDGE
-                       ? traits[bearing->base].one_way
-                       : vec_neg(rot_apply(pose.rot, traits[bearing->rider].one_way));
+
+    Vec2 outward =
+        world_flags(world, bearing->base) & IS_LEDGE
+            ? world_profile(world, bearing->base)->one_way
+            : vec_neg(rot_apply(pose.rot, world_profile(world, bearing->rider)->one_way));
     outward = vec_unit(outward);
     if (vec_dot(patch->normal, outward) >= LEDGE_SIDEWAYS || base->count == 1 || rider->count == 1)
         return true;
@@ -57,7 +58,7 @@ bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifol
     Vec2 deepest = patch.points[patch.separations[0] == patch_separation(&patch) ? 0 : 1];
     manifold->across = (float)vec_dot(patch.normal, vec_sub(deepest, manifold->found_pos));
     manifold->friction = pair_friction(world, bearing->base, bearing->rider);
-    manifold->found_hash = manifold_found_hash(manifold);
+
     manifold_follow(world, bearing, manifold);
     return true;
 }

@@ -14,6 +14,7 @@
 
 // Index 0 of the pool is a blank, which also pads the solver's lanes.
 #define NO_MANIFOLD 0
+#define PART_BITS 30
 
 typedef struct Manifold {
     // What the solver gathers, four floats at a time. Arms start at the rider's centre of mass, and
@@ -30,14 +31,15 @@ typedef struct Manifold {
     // State: the rider's centre of mass and rotation in the base's frame, when this was found.
     Vec2 found_pos;
     float found_cos, found_sin;
-    uint32_t part_a, part_b;
-    bool passing; // through a ledge: the solver leaves it alone
+    uint32_t part_a : PART_BITS;
+    uint32_t passing : 1; // through a ledge: the solver leaves it alone
+    uint32_t part_b : PART_BITS;
 
-    bool normal_on_rider;
-    bool on_seam;
+    uint32_t normal_on_rider : 1;
+    uint32_t on_seam : 1;
     float found_normal_x, found_normal_y;
     float found_separations[2];
-    uint64_t found_hash;
+
 } Manifold;
 
 // Two sprites that the solver keeps apart. The rider is dynamic.

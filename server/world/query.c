@@ -78,13 +78,13 @@ static bool offer_slot(void *context, Slot slot) {
     const QueryOverlay *overlay = query->filter->overlay;
     const Sprites *sprites = &query->world->sprites;
     const Presence *presence = &sprites->presence[slot];
-    QuerySprite sprite = {presence->id, .shape = sprites->traits[slot].shape, sprites->pose[slot]};
+    QuerySprite sprite = {presence->id, .shape = sprites->holding[slot].shape, sprites->pose[slot]};
     if (presence->flags & IS_LEDGE)
-        sprite.one_way = sprites->traits[slot].one_way;
+        sprite.one_way = world_profile(query->world, slot)->one_way;
     // Waiting for memory is most of a query's time, so wait for all of the shape at once.
     for (size_t offset = 0; offset < SMALL_SHAPE_BYTES; offset += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)sprite.shape + offset);
-    if (sprites->traits[slot].layer != 0 &&
+    if (world_profile(query->world, slot)->layer != 0 &&
         (!overlay || !is_listed(overlay->hidden, overlay->hidden_count, sprite.id)))
         offer(query, &sprite);
     return !query->out_of_memory;
@@ -102,7 +102,7 @@ static double offer_slot_to_sweep(void *query, Slot slot) {
 static double offer_slot_to_ray(void *context, Slot slot) {
     Query *query = context;
     const Sprites *sprites = &query->world->sprites;
-    __builtin_prefetch(&sprites->traits[slot].shape);
+    __builtin_prefetch(&sprites->holding[slot].shape);
     double reach = sprites->presence[slot].reach * (1 + FLT_EPSILON);
     if (ray_passes(query->ray, fraction_wanted(query), sprites->pose[slot].pos, reach))
         offer_slot(query, slot);

@@ -9,6 +9,7 @@
 #include "world/moves.h"
 #include "world/outlines.h"
 #include "world/sprites.h"
+#include "world/trim.h"
 
 struct World {
     Heap *heap;
@@ -29,6 +30,7 @@ struct World {
     Moves moves;
     Arena arena;
     KeyedArray sort_spare;
+    Trimming trimming;
 };
 
 // Orders pairs by the lower id, then the higher.
@@ -40,8 +42,9 @@ static inline uint32_t world_flags(const World *world, Slot slot) {
     return world->sprites.presence[slot].flags;
 }
 
-static inline const Shape *world_shape(const World *world, Slot slot) {
-    return world->sprites.traits[slot].shape;
+// The sprite's traits, but for its shape and data.
+static inline const Traits *world_profile(const World *world, Slot slot) {
+    return &world->sprites.profiles.all.items[world->sprites.holding[slot].profile].traits;
 }
 
 // NULL unless the sprite moves in this tick.

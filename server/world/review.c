@@ -97,7 +97,9 @@ static bool review_displaced(Review *review) {
 bool contacts_review(World *world, Error *error) {
     Contacts *contacts = &world->contacts;
     const Contact *old = contacts->list.items;
-    Review review = {world, contacts_begin_pass(contacts), old, old + contacts->list.count, error};
+    Review review = {world, contacts_begin_pass(world), old, old + contacts->list.count, error};
+    if (!review.reviewed)
+        return error_out_of_memory(error);
     if (world->sprites.dynamic_count > 0 && any_displaced(world) && !review_displaced(&review))
         return false;
     if (!pass_over(&review, UINT64_MAX))

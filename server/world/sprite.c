@@ -1,5 +1,4 @@
 // What follows from a sprite's own values, with no world around it.
-#include "base/hash.h"
 #include "base/limits.h"
 #include "geometry/trig.h"
 #include "world/sprites.h"
@@ -43,32 +42,6 @@ void sprite_add_force(Sprite *sprite, Vec2 force, const Vec2 *point) {
     sprite->orders.torque += moment_of(sprite, force, point);
 }
 
-uint64_t traits_hash(const Traits *traits) {
-    const uint64_t words[] = {
-        traits->shape->hash,
-        traits->data ? hash_bytes(traits->data->bytes, traits->data->size, 0) : 0,
-        traits->type | traits->sensor << 8 | traits->fixed_angle << 9 | traits->walks << 10,
-        (uint64_t)traits->layer << 32 | traits->mask,
-        word_of_real(traits->one_way.x),
-        word_of_real(traits->one_way.y),
-        word_of_real(traits->density),
-        word_of_real(traits->friction),
-        word_of_real(traits->restitution),
-        word_of_real(traits->damping),
-        word_of_real(traits->spin_damping),
-        word_of_real(traits->gravity_scale),
-        word_of_real(traits->max_speed),
-    };
-    uint64_t hash = hash_words(words, 0);
-    if (!traits->walks)
-        return hash;
-    const Walker *walker = &traits->walker;
-    const uint64_t walker_words[] = {word_of_real(walker->up.x), word_of_real(walker->up.y),
-                                     word_of_real(walker->max_slope), word_of_real(walker->step),
-                                     word_of_real(walker->snap)};
-    return hash_words(walker_words, hash);
-}
-
 static double turn_radius_of(const Shape *shape, Vec2 pivot) {
     if (shape->convex.count == 1)
         return vec_length(vec_sub(shape->convex.points[0], pivot));
@@ -100,14 +73,4 @@ Matter traits_matter(const Traits *traits) {
     }
     matter.turn_radius = (float)turn_radius_of(shape, matter.pivot);
     return matter;
-}
-
-void traits_retain(const Traits *traits) {
-    shape_retain(traits->shape);
-    blob_retain(traits->data);
-}
-
-void traits_release(const Traits *traits) {
-    shape_release(traits->shape);
-    blob_release(traits->data);
 }

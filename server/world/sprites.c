@@ -9,7 +9,8 @@
 void sprites_free(Sprites *sprites) {
     for (Slot slot = 0; slot < sprites->capacity; slot++)
         if (sprites->presence[slot].id != 0)
-            traits_release(&sprites->traits[slot]);
+            holding_release(&sprites->profiles, &sprites->holding[slot]);
+    profiles_free(&sprites->profiles);
 #define X(Type, name) heap_free(sprites->name);
     SPRITE_COLUMNS(X)
 #undef X
@@ -34,13 +35,17 @@ static bool column_grow(Heap *heap, void *column_address, size_t from, size_t to
     return true;
 }
 
+static uint32_t grown_from(uint32_t capacity) {
+    return capacity + capacity / 8 + 16;
+}
+
 static bool grow(World *world) {
     Heap *heap = world->heap;
     Sprites *sprites = &world->sprites;
     uint32_t from = sprites->capacity;
-    uint32_t to = from + from / 8 + 16;
+    uint32_t to = grown_from(from);
     bool grown = column_grow(heap, &sprites->restless, (from + 63) / 64, (to + 63) / 64, 8) &&
-                 index_reserve(world, to);
+                 tree_reserve(heap, &world->index.moving, to);
 #define X(Type, name) grown = grown && column_grow(heap, &sprites->name, from, to, sizeof(Type));
     SPRITE_COLUMNS(X)
 #undef X
@@ -64,6 +69,10 @@ bool sprites_reserve(World *world, const Sprite *sprite, bool is_new) {
     Sprites *sprites = &world->sprites;
     if (has_orders(sprite) &&
         !array_reserve(world->heap, &sprites->orders, sprites->orders.count + 1))
+        return false;
+    Tree *still = &world->index.still;
+    if (sprite->traits.type == SPRITE_STATIC && sprites->static_count == still->capacity &&
+        !tree_reserve(world->heap, still, grown_from(still->capacity)))
         return false;
     if (!is_new)
         return true;
@@ -102,7 +111,7 @@ void sprites_rehash(Sprites *sprites, Slot slot) {
                                                                       << 16;
     const uint64_t words[] = {
         (uint64_t)presence->id << 32 | state,
-        status->traits_hash + status->ground,
+        sprites->holding[slot].hash + status->ground,
         word_of_real(pose->pos.x),
         word_of_real(pose->pos.y),
         word_of_real(motion->angle),
@@ -133,6 +142,7 @@ static void replace_flags(Sprites *sprites, Slot slot, uint32_t which, uint32_t 
     sprites->dynamic_count += (uint32_t)(!!(flags & IS_DYNAMIC) - !!(old & IS_DYNAMIC));
     sprites->asleep_count += (uint32_t)(!!(flags & IS_ASLEEP) - !!(old & IS_ASLEEP));
     sprites->walker_count += (uint32_t)(!!(flags & IS_WALKER) - !!(old & IS_WALKER));
+    sprites->static_count += (uint32_t)(!!(flags & IS_STATIC) - !!(old & IS_STATIC));
     sprites->presence[slot].flags = flags;
 }
 
@@ -172,10 +182,10 @@ static void write_orders(Sprites *sprites, Slot slot, const Sprite *sprite) {
         sprites->orders.items[*number - 1] = sprite->orders;
 }
 
-void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, uint64_t traits_hash) {
+void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding holding) {
     Presence *presence = &sprites->presence[slot];
     Status *status = &sprites->status[slot];
-    if (presence->id == 0 || status->traits_hash != traits_hash) {
+    if (presence->id == 0 || sprites->holding[slot].hash != holding.hash) {
         replace_flags(sprites, slot, TRAIT_FLAGS,
                       flags_of(&sprite->traits) | STALE_ENTRY | STALE_OUTLINE);
         presence->reach = (float)sprite->traits.shape->reach;
@@ -185,8 +195,8 @@ void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, uint64_t t
     replace_flags(sprites, slot, MARK_ALL | IS_ASLEEP,
                   sprite->marks | (sprite->asleep ? IS_ASLEEP : 0));
     presence->id = sprite->id;
-    *status = (Status){traits_hash, status->hash, sprite->ground, sprite->rest_ticks};
-    sprites->traits[slot] = sprite->traits;
+    *status = (Status){status->hash, sprite->ground, sprite->rest_ticks};
+    sprites->holding[slot] = holding;
     Motion *motion = &sprites->motion[slot];
     if (!vec_equal(sprite->pos, sprites->pose[slot].pos) || sprite->angle != motion->angle)
         sprites_add_travel(sprites, slot, vec_sub(sprite->pos, sprites->pose[slot].pos),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "world/holding.h"
 #include "world/tree.h"
 #include "world/world.h"
 
@@ -61,7 +62,7 @@ typedef struct Matter {
 } Matter;
 
 typedef struct Status {
-    uint64_t traits_hash, hash;
+    uint64_t hash;
     uint32_t ground;
     uint16_t rest_ticks;
 } Status;
@@ -77,7 +78,7 @@ typedef struct Links {
     X(Motion, motion)                                                                              \
     X(Matter, matter)                                                                              \
     X(Status, status)                                                                              \
-    X(Traits, traits)                                                                              \
+    X(Holding, holding)                                                                            \
     X(Links, links)                                                                                \
     X(Revision, revision)                                                                          \
     X(Bounds, filed_bounds)                                                                        \
@@ -101,7 +102,8 @@ typedef struct Sprites {
     SPRITE_LISTS(X)
 #undef X
     uint64_t *restless; // a bit for each slot whose sprite the next tick may move
-    uint32_t capacity, dynamic_count, asleep_count, walker_count;
+    uint32_t capacity, dynamic_count, asleep_count, walker_count, static_count;
+    Profiles profiles;
     ARRAY(Orders) orders;
     Map slot_by_id;
     U32Array by_id; // empty when out of date
@@ -115,8 +117,8 @@ bool sprites_reserve(World *world, const Sprite *sprite, bool is_new);
 
 // Takes the slot that was freed last, so that undoing a removal brings back the same one.
 Slot sprites_claim(Sprites *sprites, uint32_t id);
-// These two leave the references to shapes and data to the caller.
-void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, uint64_t traits_hash);
+// These two leave releasing the sprite's old holding to the caller.
+void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding holding);
 void sprites_erase(Sprites *sprites, Slot slot);
 
 void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep);
@@ -126,10 +128,7 @@ void sprites_rehash(Sprites *sprites, Slot slot);
 void sprites_clear_marks(Sprites *sprites);
 const Orders *sprites_orders(const Sprites *sprites, Slot slot);
 
-uint64_t traits_hash(const Traits *traits);
 Matter traits_matter(const Traits *traits);
-void traits_retain(const Traits *traits);
-void traits_release(const Traits *traits);
 
 // `travel` is at least how far any point of the sprite has gone since it was last filed.
 static inline void sprites_add_travel(Sprites *sprites, Slot slot, Vec2 shift, double turn) {

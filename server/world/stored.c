@@ -41,11 +41,12 @@ bool world_visit_stored(const World *world, StoredContactVisitor *visit_contact,
 }
 
 bool world_load_sprite(World *world, const Sprite *sprite, Error *error) {
-    if (!sprites_reserve(world, sprite, true))
+    Holding holding;
+    if (!sprites_reserve(world, sprite, true) ||
+        !holding_acquire(world->heap, &world->sprites.profiles, &sprite->traits, &holding))
         return error_out_of_memory(error);
-    traits_retain(&sprite->traits);
-    sprites_write(&world->sprites, sprites_claim(&world->sprites, sprite->id), sprite,
-                  traits_hash(&sprite->traits));
+
+    sprites_write(&world->sprites, sprites_claim(&world->sprites, sprite->id), sprite, holding);
     return true;
 }
 
@@ -89,7 +90,8 @@ static bool is_plausible(const StoredManifold *stored) {
     for (int i = 0; i < 2; i++)
         plausible =
             plausible && stored->normal_impulses[i] >= 0 && isfinite(stored->normal_impulses[i]);
-    return plausible && isfinite(stored->tangent_impulse);
+    return plausible && (stored->part_a | stored->part_b) >> PART_BITS == 0 &&
+           isfinite(stored->tangent_impulse);
 }
 
 static bool follows(const Manifold *manifold, const Manifold *before) {
@@ -99,7 +101,7 @@ static bool follows(const Manifold *manifold, const Manifold *before) {
 
 // The manifolds of a removed or reshaped sprite are only carried, until the next tick drops them.
 static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
-    manifold->found_hash = manifold_found_hash(manifold);
+
     if (!contact_is_current(world, contact))
         return true;
     uint32_t common = world_flags(world, contact->a) & world_flags(world, contact->b);

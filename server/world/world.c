@@ -10,8 +10,8 @@ World *world_create(Heap *heap, WorldSettings settings, Backend backend) {
     world->backend = backend;
     world->settings = settings;
     // Slot 0 always exists: a loaded contact whose sprite is gone points at it.
-    Sprite first = sprite_default(1);
-    if (sprites_reserve(world, &first, true) && contacts_create(heap, &world->contacts))
+    Sprite any = sprite_default(1);
+    if (sprites_reserve(world, &any, true) && contacts_create(heap, &world->contacts))
         return world;
     world_destroy(world);
     return NULL;
@@ -74,7 +74,7 @@ Sprite world_sprite(const World *world, Slot slot) {
                     .rest_ticks = sprites->status[slot].rest_ticks,
                     .asleep = sprites->presence[slot].flags & IS_ASLEEP,
                     .orders = *sprites_orders(sprites, slot),
-                    .traits = sprites->traits[slot]};
+                    .traits = world_traits(world, slot)};
 }
 
 uint32_t world_id(const World *world, Slot slot) {
@@ -85,8 +85,15 @@ Pose world_pose(const World *world, Slot slot) {
     return world->sprites.pose[slot];
 }
 
-const Traits *world_traits(const World *world, Slot slot) {
-    return &world->sprites.traits[slot];
+Shape *world_shape(const World *world, Slot slot) {
+    return world->sprites.holding[slot].shape;
+}
+
+Traits world_traits(const World *world, Slot slot) {
+    Traits traits = *world_profile(world, slot);
+    traits.shape = world->sprites.holding[slot].shape;
+    traits.data = world->sprites.holding[slot].data;
+    return traits;
 }
 
 Motion world_motion(const World *world, Slot slot) {
@@ -116,8 +123,9 @@ const Slot *world_slots_by_id(World *world) {
 }
 
 bool world_pair_meets(const World *world, Slot a, Slot b) {
-    const Traits *traits = world->sprites.traits;
-    return a != b && (traits[a].layer & traits[b].mask) && (traits[b].layer & traits[a].mask) &&
+    const Traits *first = world_profile(world, a);
+    const Traits *second = world_profile(world, b);
+    return a != b && (first->layer & second->mask) && (second->layer & first->mask) &&
            !(world_flags(world, a) & world_flags(world, b) & IS_STATIC) &&
            !pair_is_exempt(world, a, b);
 }

@@ -41,7 +41,8 @@ Slot world_find(const World *world, uint32_t id);
 Sprite world_sprite(const World *world, Slot slot);
 uint32_t world_id(const World *world, Slot slot);
 Pose world_pose(const World *world, Slot slot);
-const Traits *world_traits(const World *world, Slot slot);
+Shape *world_shape(const World *world, Slot slot);
+Traits world_traits(const World *world, Slot slot);
 
 typedef struct Motion {
     double angle;

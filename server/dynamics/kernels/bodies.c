@@ -9,12 +9,12 @@ enum {
 void KERNEL(bodies_accelerate)(const Bodies *bodies, const Forces *forces) {
     float *velocity = (float *)bodies->velocity;
     float *unconstrained = (float *)forces->unconstrained;
-    const float *keep = (const float *)forces->keep;
+
     const float *gain = (const float *)forces->gain;
     for (size_t i = 0, end = (size_t)bodies->count * FLOATS_PER_BODY; i < end; i += LANES) {
         Lanes old = lanes_load(velocity + i);
         Lanes from_constraints = old - lanes_load(unconstrained + i);
-        Lanes free = old * lanes_load(keep + i) + lanes_load(gain + i);
+        Lanes free = old + lanes_load(gain + i);
         lanes_store(unconstrained + i, free);
         lanes_store(velocity + i, free + from_constraints);
     }

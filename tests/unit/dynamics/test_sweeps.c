@@ -61,7 +61,7 @@ LAB_TEST(a_tick_agrees_with_fine_steps) {
             lab_kinematic(lab, id, any_shape(&random), .pos = pos, .angle = i,
                           .vel = vec_scale(shift, lab->setting.rate),
                           .spin = turn * lab->setting.rate, .sensor = i % 5 == 0);
-            shapes[id - 1] = world_traits(lab->world, world_find(lab->world, id))->shape;
+            shapes[id - 1] = world_shape(lab->world, world_find(lab->world, id));
             paths[id - 1] = coming_path(lab, id);
         }
         lab_tick(lab);

@@ -105,7 +105,7 @@ static bool ask(const Question *question, const QueryFilter *filter) {
 
 // The fraction at which one sprite answers, or -1.
 static double answer_of(const Question *question, Slot slot) {
-    const Shape *shape = world_traits(world, slot)->shape;
+    const Shape *shape = world_shape(world, slot);
     Pose pose = world_pose(world, slot);
     bool around = question->kind == POINT || question->kind == RAY
                       ? shape_contains(shape, pose, question->from)
@@ -201,8 +201,8 @@ TEST(an_overlay_stands_in_for_live_sprites) {
     put(sprite_at(1, box_def(2, 2), 10, 0));
     put(sprite_at(2, box_def(2, 2), 30, 0));
     const QuerySprite past[] = {
-        {1, 1, world_traits(world, world_find(world, 1))->shape, .pose = {{50, 0}, ROT_NONE}},
-        {7, 2, world_traits(world, world_find(world, 1))->shape, .pose = {{20, 0}, ROT_NONE}}};
+        {1, 1, world_shape(world, world_find(world, 1)), .pose = {{50, 0}, ROT_NONE}},
+        {7, 2, world_shape(world, world_find(world, 1)), .pose = {{20, 0}, ROT_NONE}}};
     QueryOverlay overlay = {(uint32_t[]){1}, 1, past, 2};
     QueryFilter filter = {.mask = 1, .overlay = &overlay};
     assert_true(
