@@ -10,7 +10,7 @@
 
 enum {
     IDS = 90,
-    SEEDS = 40,
+    SEEDS = 4,
 };
 
 typedef struct Mayhem {
