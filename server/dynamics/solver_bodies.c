@@ -27,7 +27,9 @@ static bool has_brake(uint32_t flags) {
 
 static bool load_brakes(Solver *solver, size_t count) {
     World *world = solver->world;
-    if (!arena_array(world->heap, &world->arena, solver->brakes, count))
+    // Steadying may add one for each body that has two joints.
+    if (!arena_array(world->heap, &world->arena, solver->brakes,
+                     count + world->joints.records.count))
         return false;
     for (uint32_t body = 1; solver->brake_count < count; body++) {
         Slot slot = world->moves.all.items[body - 1].slot;

@@ -19,13 +19,13 @@ static void load_add(Load *load, double tug) {
 }
 
 // A body on a single joint needs no help, since that joint is solved exactly.
-static void steady_body(const Solver *solver, uint32_t body, Load load) {
+static void steady_body(Solver *solver, uint32_t body, Load load) {
     double strain = load.tug * solver->bodies.inverse_moments[body];
     if (load.joints < 2 || strain <= CALM_STRAIN)
         return;
     float share = (float)(CALM_STRAIN / strain);
     solver->bodies.inverse_moments[body] *= share;
-    solver->forces.keep[body].angle *= share;
+    solver->brakes[solver->brake_count++] = (Brake){body, 1, share, INFINITY};
     solver->forces.gain[body].angle *= share;
 }
 

@@ -5,6 +5,8 @@
 
 // Overlaps are undone at no more than this many of the pair's sizes a second.
 #define PUSH_SIZES_PER_S 3.0F
+// That also limits the load that a contact can bear, and a wall must bear more.
+#define ANCHORED_PUSH_SIZES_PER_S 12.0F
 // Impulses carry over between normals whose cosine is above this.
 #define SAME_NORMAL 0.9F
 
@@ -48,7 +50,10 @@ bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifol
     manifold->normal_on_rider = patch.normal_on_rider;
     manifold->found_normal_x = (float)patch.normal.x;
     manifold->found_normal_y = (float)patch.normal.y;
-    manifold->push_speed = PUSH_SIZES_PER_S * bearing->size;
+    manifold->push_speed =
+        (world_flags(world, bearing->base) & IS_DYNAMIC ? PUSH_SIZES_PER_S
+                                                        : ANCHORED_PUSH_SIZES_PER_S) *
+        bearing->size;
     for (uint32_t i = 0; i < 2; i++) {
         Vec2 arm = vec_sub(patch.points[i < patch.count ? i : 0], manifold->found_pos);
         manifold->along[i] = (float)vec_cross(patch.normal, arm);

@@ -4,6 +4,8 @@
 #include "world/bearing.h"
 #include "world/ledges.h"
 
+#define OPPOSITE_NORMAL (-0.5F) // a cosine
+
 // A body that is on its way through is caught only once it is out again, on the solid side.
 static bool is_passing(const World *world, const Contact *contact, const Manifold *manifold,
                        const Manifold *old) {
@@ -14,6 +16,17 @@ static bool is_passing(const World *world, const Contact *contact, const Manifol
         return true;
     return !ledges_admit_parts(world, contact->a, manifold->part_a, contact->b, manifold->part_b,
                                was_inside);
+}
+
+// A body that is pressed more than half way into a thin wall would find its way out on the far
+// side. It keeps the manifold that it came in with, which pushes it back.
+static bool is_pressed_through(const World *world, const Contact *contact, const Manifold *manifold,
+                               const Manifold *old) {
+    uint32_t flags = world_flags(world, contact->a) | world_flags(world, contact->b);
+    return (contact->flags & CONTACT_ANCHORED) && !(flags & (MARK_TELEPORTED | IS_LEDGE)) &&
+           manifold_separation(manifold) < 0 && manifold_separation(old) < 0 &&
+           manifold->normal_x * old->normal_x + manifold->normal_y * old->normal_y <
+               OPPOSITE_NORMAL;
 }
 
 // Finds the manifold of two parts afresh. `old` may be NULL.
@@ -31,7 +44,9 @@ static bool find(const World *world, const Contact *contact, const Bearing *bear
         if (!manifold_find(world, bearing, manifold))
             return false;
     }
-    if (old)
+    if (old && is_pressed_through(world, contact, manifold, old))
+        *manifold = *old;
+    else if (old)
         manifold_inherit(manifold, old);
     return true;
 }

@@ -158,8 +158,10 @@ World *world_copy(World *world, Heap *heap) {
     Error error;
     bool copied = copy != NULL;
     for (Slot slot = 0; copied && slot < world->sprites.capacity; slot++) {
+        if (world_id(world, slot) == 0)
+            continue;
         Sprite sprite = world_sprite(world, slot);
-        copied = sprite.id == 0 || world_load_sprite(copy, &sprite, &error);
+        copied = world_load_sprite(copy, &sprite, &error);
     }
     for (size_t i = 0; copied && i < world->joints.records.count; i++)
         copied = world_load_joint(copy, &world->joints.records.items[i].joint, &error);
