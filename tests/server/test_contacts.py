@@ -1,5 +1,6 @@
 """What a contact says, and when one exists."""
 import math
+import struct
 
 import pytest
 from harness import Room, ball, block, near, refused
@@ -218,3 +219,13 @@ def test_a_sprite_teleported_out_of_a_contact_meets_the_same_sprite_anew(room):
     contacts = room.step()
     assert phases(contacts) == ["end", "begin", "end"]
     near(contacts[1]["toi"], 0.4)
+
+
+def test_packed_and_plain_break_the_tie_alike_for_a_ball_on_a_corner(room):
+    room.call("subscribe", topic="contacts", packed=True, **{"as": "packed"})
+    room.set(ball(1, 0.006, 0.001, 0.001), {"id": 2, "pos": [0.006, 0.005], "angle": math.pi,
+             "shape": {"polygon": [[0, 0], [0.004, 0], [0, 0.004]]}})
+    room.call("clock.step")
+    events = {event.get("as"): event for event in room.take("contacts")}
+    near(struct.unpack("<12xff", events["packed"]["packed"]), events[None]["contacts"][0]["mtv"],
+         1e-8)

@@ -128,7 +128,8 @@ void KERNEL(test_circles_on_polygons)(const Outline *outlines, QuickList list, Q
         Mask beyond = dot(along, from_end) > lanes_max(-best.distance, lanes_of(0));
         Points from_corner = choose(before, from_start, from_end);
         Lanes length = lanes_sqrt(dot(from_corner, from_corner));
-        Mask at_corner = (before | beyond) & (length > 0);
+        // Within a tie of the corner the direction is only rounding, and the faces must decide.
+        Mask at_corner = (before | beyond) & (length > lanes_sqrt(dot(frame.favour, frame.favour)));
         answer(tests, list.tests + at, &frame,
                lanes_select(at_corner, length, best.distance) - frame.radius,
                choose(at_corner, (Points){from_corner.x / length, from_corner.y / length},
