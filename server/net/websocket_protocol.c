@@ -161,22 +161,26 @@ static bool queue_packet(Connection *connection, const Packet *packet) {
 }
 
 // wslay gets one message at a time, so that the rest still count as the session's queue.
-static void stage(Connection *connection) {
+static bool stage_frames(Connection *connection) {
     wslay_event_context_ptr frames = state_of(connection)->frames;
-    bool going_well = true;
-    while (going_well && (going_well = wslay_event_send(frames) == 0)) {
+    for (bool queued = true; queued && wslay_event_send(frames) == 0;) {
         connection->has_said_all = wslay_event_get_close_sent(frames);
         if (connection->has_said_all || wslay_event_want_write(frames))
-            return;
+            return true;
         const Packet *packet = session_output(connection->session);
         if (packet)
-            going_well = queue_packet(connection, packet);
+            queued = queue_packet(connection, packet);
         else if (session_state(connection->session) == SESSION_FINISHED)
-            going_well = wslay_event_queue_close(frames, WSLAY_CODE_POLICY_VIOLATION, NULL, 0) == 0;
+            queued = wslay_event_queue_close(frames, WSLAY_CODE_POLICY_VIOLATION, NULL, 0) == 0;
         else
-            return;
+            return true;
     }
-    connection->staged.failed = true;
+    return false;
+}
+
+static void stage(Connection *connection) {
+    if (!stage_frames(connection))
+        connection->staged.failed = true;
 }
 
 static bool is_midway(const Connection *connection) {

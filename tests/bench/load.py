@@ -1,5 +1,6 @@
 """A load generator: a private server on loopback, and subscribers who read all that they get."""
 
+import math
 import os
 import re
 import resource
@@ -86,8 +87,10 @@ class Load:
 
     def read_until(self, end: float) -> None:
         """Reads without decoding, so that the generator leaves the processors to the server."""
-        while (left := end - time.perf_counter()) > 0:
-            for key, _ in self.readers.select(left):
+        left = math.inf
+        while left > 0:
+            left = end - time.perf_counter()
+            for key, _ in self.readers.select(max(left, 0)):
                 reader: socket.socket = key.data
                 if reader.recv_into(self.space) == 0:
                     raise SystemExit(f"the server dropped a subscriber:\n{self.server.log}")

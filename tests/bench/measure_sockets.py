@@ -9,6 +9,7 @@ from harness import Bench, Measurement
 from load import Load, Window, percentile
 
 RATE = 60
+MAX_ROOMS = 4096
 HELD_FPS = 59.5  # the window's edges can cost a tick or so
 WARM_UP_S = 2
 WINDOW_S = 4
@@ -70,7 +71,8 @@ def stream(bench: Bench) -> None:
             raise SystemExit("moves were refused, or a subscriber lagged")
     show_pace(bench, "10,000 moved", window)
     bench.show("10,000 moved, load", window.cores, "cores", at_most=0.5)
-    bench.show("10,000 moved, sent", window.counts["sent_bytes_total"] / window.seconds / 1e6, "MB/s")
+    sent_mb = window.counts["sent_bytes_total"] / 1e6
+    bench.show("10,000 moved, sent", sent_mb / window.seconds, "MB/s")
     for name, share in (("p50", 0.5), ("p99", 0.99)):
         bench.show(f"a small call meanwhile, {name} round trip", percentile(trips_us, share), "us")
 
@@ -100,7 +102,10 @@ def capacity(bench: Bench) -> None:
     for threads in (1, 2):
         held, lateness_ms, count = 0, math.nan, 200 * threads
         with Load(bench, threads) as load:
-            while count <= 4096 and (window := run_matches(load, held, count)).fps(count) >= HELD_FPS:
+            while count <= MAX_ROOMS:
+                window = run_matches(load, held, count)
+                if window.fps(count) < HELD_FPS:
+                    break
                 held, lateness_ms, count = count, window.lateness_ms(0.99), count + count // 10
         bench.show(f"most matches held by {threads} worker(s)", held, "rooms")
         bench.show("  their p99 lateness under", lateness_ms, "ms")
