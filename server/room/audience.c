@@ -44,7 +44,8 @@ static void leave_view(Subscription *subscription) {
     views->items[view->place] = last;
     last->place = view->place;
     view_free(view);
-    if (room->audience.views[TOPIC_SPRITES].count == 0 && room->history.depth == 0)
+    const ViewArray *all = room->audience.views;
+    if (all[TOPIC_SPRITES].count + all[TOPIC_CONTACTS].count == 0 && room->history.depth == 0)
         gallery_free(&room->gallery);
 }
 

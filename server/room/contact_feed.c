@@ -84,11 +84,11 @@ bool contact_feed_gather_tick(const ContactPass *pass, bool with_stays) {
     ReportArray *news = &pass->scratch->news;
     news->count = 0;
     if (view_spec_is_local(spec))
-        return survey_pick(survey, spec, pass->world) && gather_place(pass, phases);
-    if (!array_reserve(survey->heap, news, report_bound(pass->world)))
+        return survey_pick(survey, spec, &pass->region) && gather_place(pass, phases);
+    if (!array_reserve(survey->heap, news, report_bound(pass->region.world)))
         return false;
     if (spec->has_ids) {
-        if (!survey_pick(survey, spec, pass->world))
+        if (!survey_pick(survey, spec, &pass->region))
             return false;
         for (size_t i = 0; i < survey->picks.count; i++)
             tell(news, phases, *picked(survey, i));
@@ -96,7 +96,8 @@ bool contact_feed_gather_tick(const ContactPass *pass, bool with_stays) {
     }
     ReportScope scope = phases >> PHASE_STAY & 1 ? REPORT_TICK : REPORT_CHANGES;
     Report report;
-    for (ReportReader reader = report_reader(pass->world, scope); report_next(&reader, &report);)
+    for (ReportReader reader = report_reader(pass->region.world, scope);
+         report_next(&reader, &report);)
         tell(news, phases, report);
     return true;
 }
@@ -107,10 +108,10 @@ bool contact_feed_gather_current(const ContactPass *pass) {
     PairArray *open = &pass->feed->open;
     contact_feed_clear_backlog(pass->feed);
     news->count = open->count = 0;
-    Region region = region_of(pass->spec, pass->world);
-    ReportReader reader = report_reader(pass->world, REPORT_CURRENT);
+
+    ReportReader reader = report_reader(pass->region.world, REPORT_CURRENT);
     for (Report report; report_next(&reader, &report);) {
-        if (!view_holds_pair(pass->spec, &region, pass->world, &report))
+        if (!view_holds_pair(pass->spec, &pass->region, &report))
             continue;
         if (!array_push(heap, news, report) ||
             (view_spec_is_local(pass->spec) && !array_push(heap, open, pair_of(&report))))
@@ -135,11 +136,11 @@ static size_t write_news(const ContactPass *pass, bool with_stays, uint16_t tick
             continue;
         written++;
         if (pass->spec->packed) {
-            PackedReport record = report_packed(pass->world, report);
+            PackedReport record = report_packed(pass->region.world, report);
             record.ticks_ago = ticks;
             output_raw(out, &record, sizeof record);
         } else {
-            contact_write(out, pass->world, report, pass->tick);
+            contact_write(out, pass->region.world, report, pass->tick);
         }
     }
     return written;

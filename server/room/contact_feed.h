@@ -25,7 +25,7 @@ typedef struct ContactScratch {
 typedef struct ContactPass {
     ContactFeed *feed;
     const ViewSpec *spec;
-    World *world;
+    Region region;
     uint64_t tick;
     ContactScratch *scratch;
 } ContactPass;

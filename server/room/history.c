@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-History history_make(Heap *heap, Heap *portrait_heap, uint32_t depth) {
-    return (History){.heap = heap, .portrait_heap = portrait_heap, .depth = depth};
+History history_make(Heap *heap, uint32_t depth) {
+    return (History){.heap = heap, .depth = depth};
 }
 
 static void frame_free(HistoryFrame *frame) {
@@ -23,7 +23,7 @@ void history_clear(History *history) {
     array_free(&history->sorting_spare);
     array_free(&history->hidden);
     array_free(&history->shown);
-    *history = history_make(history->heap, history->portrait_heap, history->depth);
+    *history = history_make(history->heap, history->depth);
 }
 
 static bool keep_before(History *history, HistoryFrame *frame, Sighting sighting) {
@@ -45,10 +45,10 @@ static bool sight_all(History *history, World *world, Gallery *gallery) {
     if ((!slots && count > 0) || !array_reserve(history->heap, &history->spare, count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        Sighting sighting;
-        if (!gallery_sight(gallery, world, slots[i], history->portrait_heap, &sighting))
+        const Sighting *sighting = gallery_sight(gallery, world, slots[i]);
+        if (!sighting)
             return false;
-        sightings_keep(&history->spare, sighting);
+        sightings_keep(&history->spare, *sighting);
     }
     return true;
 }

@@ -18,7 +18,7 @@ typedef struct HistoryFrame {
 } HistoryFrame;
 
 typedef struct History {
-    Heap *heap, *portrait_heap;
+    Heap *heap;
     uint32_t depth;      // how many ticks it is to answer for
     uint32_t kept;       // how many it can, up to and including `tick`
     uint64_t tick, hash; // of the world when it was last recorded
@@ -36,7 +36,7 @@ typedef struct History {
     ARRAY(QuerySprite) shown;
 } History;
 
-History history_make(Heap *heap, Heap *portrait_heap, uint32_t depth);
+History history_make(Heap *heap, uint32_t depth);
 // Forgets everything and frees its memory. It stays usable.
 void history_clear(History *history);
 

@@ -1,5 +1,13 @@
 #include "room/portrait.h"
 
+#include <string.h>
+
+typedef struct Exhibit {
+    uint64_t boxed_moment, sighted_moment;
+    Box box;
+    Sighting sighting;
+} Exhibit;
+
 static void portrait_release(Portrait *portrait) {
     if (!portrait || --portrait->references > 0)
         return;
@@ -29,28 +37,60 @@ static Portrait *portrait_create(const World *world, Slot slot, Heap *heap) {
     return portrait;
 }
 
-bool gallery_sight(Gallery *gallery, const World *world, Slot slot, Heap *heap,
-                   Sighting *sighting) {
-    if (!array_reserve(heap, gallery, (size_t)slot + 1))
-        return false;
-    while (gallery->count <= slot)
-        gallery->items[gallery->count++] = NULL;
-    Portrait **hung = &gallery->items[slot];
-    if (!*hung || !portrait_is_current(*hung, world, slot)) {
-        portrait_release(*hung);
-        *hung = portrait_create(world, slot, heap);
-        if (!*hung)
-            return false;
+// NULL if memory runs out.
+static Exhibit *exhibit_of(Gallery *gallery, Slot slot) {
+    if (slot >= gallery->exhibits.count) {
+        if (!array_reserve(gallery->heap, &gallery->exhibits, (size_t)slot + 1))
+            return NULL;
+        while (gallery->exhibits.count <= slot)
+            gallery->exhibits.items[gallery->exhibits.count++] = (Exhibit){0};
     }
-    *sighting = (Sighting){world_id(world, slot), *hung, world_pose(world, slot).pos,
-                           world_motion(world, slot)};
-    return true;
+    return &gallery->exhibits.items[slot];
+}
+
+const Sighting *gallery_sight(Gallery *gallery, const World *world, Slot slot) {
+    Exhibit *exhibit = exhibit_of(gallery, slot);
+    if (!exhibit)
+        return NULL;
+    if (exhibit->sighted_moment == gallery->moment)
+        return &exhibit->sighting;
+    Portrait *portrait = exhibit->sighting.portrait;
+    if (!portrait || !portrait_is_current(portrait, world, slot)) {
+        portrait = portrait_create(world, slot, gallery->heap);
+        if (!portrait)
+            return NULL;
+        portrait_release(exhibit->sighting.portrait);
+    }
+    exhibit->sighted_moment = gallery->moment;
+    exhibit->sighting = (Sighting){world_id(world, slot), portrait, world_pose(world, slot).pos,
+                                   world_motion(world, slot)};
+    return &exhibit->sighting;
+}
+
+// A turned box overstates a round shape, whose bounding circle then does better.
+static Box box_of(const World *world, Slot slot) {
+    const Shape *shape = world_shape(world, slot);
+    Pose pose = world_pose(world, slot);
+    Box turned = box_placed(shape->bounds, pose);
+    Box round = box_around(pose.pos, (Vec2){shape->reach, shape->reach});
+    return (Box){{real_max(turned.min.x, round.min.x), real_max(turned.min.y, round.min.y)},
+                 {real_min(turned.max.x, round.max.x), real_min(turned.max.y, round.max.y)}};
+}
+
+Box gallery_box(Gallery *gallery, const World *world, Slot slot) {
+    Exhibit *exhibit = exhibit_of(gallery, slot);
+    if (!exhibit)
+        return box_of(world, slot);
+    if (exhibit->boxed_moment != gallery->moment)
+        exhibit->box = box_of(world, slot);
+    exhibit->boxed_moment = gallery->moment;
+    return exhibit->box;
 }
 
 void gallery_free(Gallery *gallery) {
-    for (size_t i = 0; i < gallery->count; i++)
-        portrait_release(gallery->items[i]);
-    array_free(gallery);
+    for (size_t i = 0; i < gallery->exhibits.count; i++)
+        portrait_release(gallery->exhibits.items[i].sighting.portrait);
+    array_free(&gallery->exhibits);
 }
 
 Sprite sighting_sprite(const Sighting *sighting) {
@@ -65,6 +105,24 @@ Sprite sighting_sprite(const Sighting *sighting) {
 void sightings_keep(SightingArray *sightings, Sighting sighting) {
     sighting.portrait->references++;
     sightings->items[sightings->count++] = sighting;
+}
+
+void sightings_replace(SightingArray *kept, const SightingArray *seen) {
+    // Most portraits stay, and those are not touched.
+    size_t old = 0;
+    for (size_t i = 0; i < seen->count; i++) {
+        while (old < kept->count && kept->items[old].id < seen->items[i].id)
+            portrait_release(kept->items[old++].portrait);
+        if (old < kept->count && kept->items[old].portrait == seen->items[i].portrait)
+            old++;
+        else
+            seen->items[i].portrait->references++;
+    }
+    while (old < kept->count)
+        portrait_release(kept->items[old++].portrait);
+    kept->count = seen->count;
+    if (seen->count > 0)
+        memcpy(kept->items, seen->items, seen->count * sizeof(Sighting));
 }
 
 void sightings_clear(SightingArray *sightings) {

@@ -20,16 +20,27 @@ typedef struct Sighting {
 
 typedef ARRAY(Sighting) SightingArray;
 
-// The latest portrait made for each slot of one world.
-typedef ARRAY(Portrait *) Gallery;
+// What has been worked out about each slot of one world. Many views look at the same sprite, and
+// all but the first then find it in one place, rather than scattered over the world's arrays.
+typedef struct Gallery {
+    Heap *heap;
+    uint64_t moment; // count it up before looking at a world that has changed; never 0 then
+    ARRAY(struct Exhibit) exhibits;
+} Gallery;
 
-// The portrait is only borrowed. False if memory runs out.
-bool gallery_sight(Gallery *gallery, const World *world, Slot slot, Heap *heap, Sighting *sighting);
+// The sighting is borrowed until the next call, and its portrait until the next moment. NULL if
+// memory runs out.
+const Sighting *gallery_sight(Gallery *gallery, const World *world, Slot slot);
+// The sprite's bounding box.
+Box gallery_box(Gallery *gallery, const World *world, Slot slot);
+// Leaves it usable.
 void gallery_free(Gallery *gallery);
 
 Sprite sighting_sprite(const Sighting *sighting);
 // The array must have room.
 void sightings_keep(SightingArray *sightings, Sighting sighting);
+// Makes `kept` hold what `seen` borrows. Both are in id order, and `kept` must have room.
+void sightings_replace(SightingArray *kept, const SightingArray *seen);
 // Releases them, and keeps the array's memory.
 void sightings_clear(SightingArray *sightings);
 void sightings_free(SightingArray *sightings);

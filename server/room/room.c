@@ -14,7 +14,8 @@ static void count_sprites(Room *room, size_t count) {
     room->counted_sprites = count;
 }
 
-static void recount_sprites(Room *room) {
+static void note_change(Room *room) {
+    room->gallery.moment++;
     count_sprites(room, world_sprite_count(sim_world(room->sim)));
 }
 
@@ -26,7 +27,7 @@ static void start_run(Room *room, Sim *sim) {
     room->sim = sim;
     room->run = ++room->venue->runs_started;
     room->fault.code = ERROR_NONE;
-    recount_sprites(room);
+    note_change(room);
     record_history(room);
 }
 
@@ -39,11 +40,11 @@ static void end_run(Room *room) {
 Room *room_create(Venue *venue, const RoomName *name, Sim *sim, uint32_t history_ticks) {
     Room *room = heap_alloc(venue->room_heap, 1, sizeof *room);
     if (room)
-        *room =
-            (Room){.venue = venue,
-                   .name = *name,
-                   .pace = pace_paused(world_settings(sim_world(sim)).rate),
-                   .history = history_make(venue->room_heap, venue->traffic_heap, history_ticks)};
+        *room = (Room){.venue = venue,
+                       .name = *name,
+                       .pace = pace_paused(world_settings(sim_world(sim)).rate),
+                       .history = history_make(venue->room_heap, history_ticks),
+                       .gallery.heap = venue->traffic_heap};
     if (!room || !venue_add(venue, room)) {
         heap_free(room);
         sim_destroy(sim);
@@ -87,7 +88,7 @@ bool room_apply(Room *room, Command *command, Walk *walk, Error *error) {
     if (!room_accepts_changes(room, error) || !sim_apply(room->sim, command, walk, error))
         return false;
     recorder_add_call(room->recorder, command);
-    recount_sprites(room);
+    note_change(room);
     return true;
 }
 
@@ -136,12 +137,13 @@ static void count_tick(Room *room, int64_t start_ns) {
 bool room_tick(Room *room, const Listener *stepper) {
     int64_t start_ns = now_ns(room);
     Error error;
-    if (room->playback ? !playback_tick(room, &error) : !sim_tick(room->sim, &error)) {
+    bool ticked = room->playback ? playback_tick(room, &error) : sim_tick(room->sim, &error);
+    note_change(room); // a playback may have applied calls before it stopped
+    if (!ticked) {
         stop_on_fault(room, &error);
         return false;
     }
     room->fault.code = ERROR_NONE;
-    recount_sprites(room);
     record_history(room);
     count_tick(room, start_ns);
     room->stepper = stepper;

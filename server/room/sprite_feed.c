@@ -16,12 +16,11 @@ void sprite_scratch_free(SpriteScratch *scratch) {
     output_free(&scratch->packed);
 }
 
-static bool find_listed(const ViewSpec *spec, const Region *region, const World *world,
-                        SpriteScratch *scratch) {
+static bool find_listed(const ViewSpec *spec, const Region *region, SpriteScratch *scratch) {
     for (size_t i = 0; i < spec->ids.count; i++) {
         uint32_t id = spec->ids.items[i];
-        Slot slot = world_find(world, id);
-        bool in_view = region_holds(region, world, slot) || (id == spec->follow && slot != NO_SLOT);
+        Slot slot = world_find(region->world, id);
+        bool in_view = region_holds(region, slot) || (id == spec->follow && slot != NO_SLOT);
         if (in_view && !array_push(scratch->heap, &scratch->found, (Keyed){id, slot, 0}))
             return false;
     }
@@ -39,31 +38,32 @@ static bool find_all(World *world, SpriteScratch *scratch) {
 }
 
 // Leaves the slots of the sprites in view in `found`, in id order.
-static bool find_in_view(const ViewSpec *spec, World *world, SpriteScratch *scratch) {
+static bool find_in_view(const ViewSpec *spec, const Region *region, SpriteScratch *scratch) {
     KeyedArray *found = &scratch->found;
     found->count = 0;
-    Region region = region_of(spec, world);
     if (spec->has_ids)
-        return find_listed(spec, &region, world, scratch);
-    if (region.kind == REGION_EVERYWHERE)
-        return find_all(world, scratch);
+        return find_listed(spec, region, scratch);
+    if (region->kind == REGION_EVERYWHERE)
+        return find_all(region->world, scratch);
     // A shape may lie far from its own position, but the followed sprite is always in view.
-    Slot followed = spec->follow != 0 ? world_find(world, spec->follow) : NO_SLOT;
-    if (followed != NO_SLOT && !region_holds(&region, world, followed) &&
+    Slot followed = spec->follow != 0 ? world_find(region->world, spec->follow) : NO_SLOT;
+    if (followed != NO_SLOT && !region_holds(region, followed) &&
         !array_push(scratch->heap, found, (Keyed){spec->follow, followed, 0}))
         return false;
-    return region_collect(&region, world, scratch->heap, found) &&
+    return region_collect(region, scratch->heap, found) &&
            keyed_sort(scratch->heap, found, &scratch->spare);
 }
 
-static bool sight_found(const World *world, Gallery *gallery, SpriteScratch *scratch) {
-    if (!array_reserve(scratch->heap, &scratch->seen, scratch->found.count))
+static bool sight_found(const Region *region, SpriteScratch *scratch) {
+    SightingArray *seen = &scratch->seen;
+    if (!array_reserve(scratch->heap, seen, scratch->found.count))
         return false;
-    for (size_t i = 0; i < scratch->found.count; i++) {
-        Sighting sighting;
-        if (!gallery_sight(gallery, world, scratch->found.items[i].value, scratch->heap, &sighting))
+    for (seen->count = 0; seen->count < scratch->found.count; seen->count++) {
+        Slot slot = scratch->found.items[seen->count].value;
+        const Sighting *sighting = gallery_sight(region->gallery, region->world, slot);
+        if (!sighting)
             return false;
-        sightings_keep(&scratch->seen, sighting);
+        seen->items[seen->count] = *sighting;
     }
     return true;
 }
@@ -143,28 +143,19 @@ static FeedStatus write_differences(const SightingArray *known, bool packed, con
     return news > 0 ? FEED_NEWS : FEED_QUIET;
 }
 
-FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, World *world,
-                             Gallery *gallery, SpriteScratch *scratch, Draft *event) {
+FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, const Region *region,
+                             SpriteScratch *scratch, Draft *event) {
     scratch->gone.count = scratch->removed.count = 0;
     output_rewind(&scratch->packed, 0);
-    SightingArray *seen = &scratch->seen;
-    FeedStatus status = FEED_NO_MEMORY;
-    if (find_in_view(spec, world, scratch) && sight_found(world, gallery, scratch) &&
-        array_reserve(scratch->heap, known, seen->count))
-        status =
-            write_differences(known, spec->packed, world, scratch, draft_key(event, "sprites"));
-    if (status == FEED_NO_MEMORY) {
-        sightings_clear(seen);
-        return status;
-    }
+    if (!find_in_view(spec, region, scratch) || !sight_found(region, scratch) ||
+        !array_reserve(scratch->heap, known, scratch->seen.count))
+        return FEED_NO_MEMORY;
+    FeedStatus status =
+        write_differences(known, spec->packed, region->world, scratch, draft_key(event, "sprites"));
     output_ids(draft_key(event, "gone"), &scratch->gone);
     output_ids(draft_key(event, "removed"), &scratch->removed);
     if (spec->packed)
         output_bin(draft_key(event, "packed"), output_bytes(&scratch->packed));
-    // Copied rather than swapped, or a small view would end up with a large one's buffer.
-    sightings_clear(known);
-    if (seen->count > 0)
-        memcpy(known->items, seen->items, seen->count * sizeof(Sighting));
-    SWAP(known->count, seen->count);
+    sightings_replace(known, &scratch->seen);
     return status;
 }

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "room/packet.h"
-#include "room/portrait.h"
-#include "room/view_spec.h"
+#include "room/region.h"
 
 // Working space that all the views on a worker share.
 typedef struct SpriteScratch {
     Heap *heap;
     KeyedArray found, spare;
-    SightingArray seen;
+    SightingArray seen; // its portraits are borrowed
     U32Array gone, removed;
     Output packed;
 } SpriteScratch;
@@ -23,5 +22,5 @@ typedef enum FeedStatus {
 } FeedStatus;
 
 // Adds to the event all that differs from `known`, which is in id order, and updates that.
-FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, World *world,
-                             Gallery *gallery, SpriteScratch *scratch, Draft *event);
+FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, const Region *region,
+                             SpriteScratch *scratch, Draft *event);

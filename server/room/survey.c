@@ -70,21 +70,19 @@ static bool lists_either(const ViewSpec *spec, const Report *report) {
            ids_contain(&spec->ids, report->b);
 }
 
-bool view_holds_pair(const ViewSpec *spec, const Region *region, const World *world,
-                     const Report *report) {
+bool view_holds_pair(const ViewSpec *spec, const Region *region, const Report *report) {
     if (!lists_either(spec, report))
         return false;
     if (region->kind == REGION_EVERYWHERE || report->a == spec->follow || report->b == spec->follow)
         return true;
-    return region_holds(region, world, world_find(world, report->a)) &&
-           region_holds(region, world, world_find(world, report->b));
+    return region_holds(region, world_find(region->world, report->a)) &&
+           region_holds(region, world_find(region->world, report->b));
 }
 
 typedef struct Picking {
     Survey *survey;
     const ViewSpec *spec;
-    Region region;
-    World *world;
+    const Region *region;
 } Picking;
 
 static bool pick(Survey *survey, uint32_t number) {
@@ -96,8 +94,7 @@ static bool pick_chain(const Picking *work, uint32_t id, Role role) {
     for (uint32_t link = map_get(&survey->first_links, chain_key(id, role)); link != MAP_MISSING;
          link = survey->next_links.items[link]) {
         const Report *report = &survey->reports.items[link / 2];
-        if (view_holds_pair(work->spec, &work->region, work->world, report) &&
-            !pick(survey, link / 2))
+        if (view_holds_pair(work->spec, work->region, report) && !pick(survey, link / 2))
             return false;
     }
     return true;
@@ -110,14 +107,14 @@ static bool pick_sprite(const Picking *work, uint32_t id) {
 static bool pick_by_place(const Picking *work) {
     Survey *survey = work->survey;
     survey->sprites.count = 0;
-    if (!region_collect(&work->region, work->world, survey->heap, &survey->sprites))
+    if (!region_collect(work->region, survey->heap, &survey->sprites))
         return false;
     for (size_t i = 0; i < survey->sprites.count; i++)
         if (!pick_chain(work, (uint32_t)survey->sprites.items[i].key, ROLE_SMALLER))
             return false;
     for (size_t i = 0; i < survey->grazes.count; i++) {
         Graze graze = survey->grazes.items[i];
-        if (region_meets_box(&work->region, (Box){graze.point, graze.point}) &&
+        if (region_meets_box(work->region, (Box){graze.point, graze.point}) &&
             lists_either(work->spec, &survey->reports.items[graze.begin]) &&
             !(pick(survey, graze.begin) && pick(survey, graze.begin + 1)))
             return false;
@@ -132,14 +129,14 @@ static bool pick_by_ids(const Picking *work) {
     return true;
 }
 
-bool survey_pick(Survey *survey, const ViewSpec *spec, World *world) {
-    if (!survey->is_current && !survey_update(survey, world))
+bool survey_pick(Survey *survey, const ViewSpec *spec, const Region *region) {
+    if (!survey->is_current && !survey_update(survey, region->world))
         return false;
     KeyedArray *picks = &survey->picks;
     picks->count = 0;
     if (survey->reports.count == 0)
         return true;
-    Picking work = {survey, spec, region_of(spec, world), world};
+    Picking work = {survey, spec, region};
     if (!(view_spec_is_local(spec) ? pick_by_place(&work) : pick_by_ids(&work)) ||
         !keyed_sort(survey->heap, picks, &survey->spare))
         return false;

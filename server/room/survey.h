@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/sort.h"
-#include "room/view_spec.h"
+#include "room/region.h"
 #include "world/report.h"
 
 typedef ARRAY(Report) ReportArray;
@@ -28,9 +27,8 @@ void survey_free(Survey *survey);
 
 // Whether a lasting contact is in view: both of its sprites are in the region or one is followed,
 // and one is among the ids.
-bool view_holds_pair(const ViewSpec *spec, const Region *region, const World *world,
-                     const Report *report);
+bool view_holds_pair(const ViewSpec *spec, const Region *region, const Report *report);
 
 // Leaves in `picks` the numbers of the reports that a view with a place or ids holds, as keys, in
 // order and each once. False if memory runs out.
-bool survey_pick(Survey *survey, const ViewSpec *spec, World *world);
+bool survey_pick(Survey *survey, const ViewSpec *spec, const Region *region);

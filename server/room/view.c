@@ -71,16 +71,20 @@ static Readers sort_readers(const View *view) {
     return readers;
 }
 
+static Region region_now(const View *view) {
+    return region_of(&view->spec, sim_world(view->room->sim), &view->room->gallery);
+}
+
 static ContactPass contact_pass(View *view) {
     const Room *room = view->room;
-    return (ContactPass){&view->contacts, &view->spec, sim_world(room->sim), sim_now(room->sim),
+    return (ContactPass){&view->contacts, &view->spec, region_now(view), sim_now(room->sim),
                          &room->venue->contact_scratch};
 }
 
 static FeedStatus write_sprites(View *view, Draft *event) {
-    Room *room = view->room;
-    return sprite_feed_write(&view->sprites, &view->spec, sim_world(room->sim), &room->gallery,
-                             &room->venue->sprite_scratch, event);
+    Region region = region_now(view);
+    return sprite_feed_write(&view->sprites, &view->spec, &region,
+                             &view->room->venue->sprite_scratch, event);
 }
 
 static bool write_full_picture(View *view, Draft *event) {

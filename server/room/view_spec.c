@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "sim/contact_codec.h"
-#include "world/nearby.h"
 
 const char *const topic_names[] = {"timer", "contacts", "sprites", "clock", NULL};
 
@@ -155,55 +154,4 @@ bool view_spec_is_due(const ViewSpec *spec, uint64_t tick, double rate) {
         return tick % spec->every == 0;
     return spec->hz >= rate ||
            floor((double)tick * spec->hz / rate) != floor((double)(tick - 1) * spec->hz / rate);
-}
-
-Region region_of(const ViewSpec *spec, const World *world) {
-    if (spec->has_area)
-        return (Region){.kind = REGION_BOUNDED, .core = spec->area};
-    if (spec->follow == 0)
-        return (Region){.kind = REGION_EVERYWHERE};
-    Slot followed = world_find(world, spec->follow);
-    if (followed == NO_SLOT)
-        return (Region){.kind = REGION_NOWHERE};
-    Vec2 centre = world_pose(world, followed).pos;
-    return (Region){REGION_BOUNDED, {centre, centre}, spec->range};
-}
-
-bool region_meets_box(const Region *region, Box box) {
-    if (region->kind != REGION_BOUNDED)
-        return region->kind == REGION_EVERYWHERE;
-    Box core = region->core;
-    Vec2 gap = {real_max(real_max(box.min.x - core.max.x, core.min.x - box.max.x), 0),
-                real_max(real_max(box.min.y - core.max.y, core.min.y - box.max.y), 0)};
-    return vec_dot(gap, gap) <= region->radius * region->radius;
-}
-
-bool region_holds(const Region *region, const World *world, Slot slot) {
-    if (slot == NO_SLOT || region->kind != REGION_BOUNDED)
-        return slot != NO_SLOT && region->kind == REGION_EVERYWHERE;
-    const Shape *shape = world_shape(world, slot);
-    Pose pose = world_pose(world, slot);
-    // A turned box overstates a round shape, whose bounding circle then does better.
-    return region_meets_box(region, box_placed(shape->bounds, pose)) &&
-           region_meets_box(region, box_grow((Box){pose.pos, pose.pos}, shape->reach));
-}
-
-typedef struct Collecting {
-    const Region *region;
-    World *world;
-    Heap *heap;
-    KeyedArray *found;
-} Collecting;
-
-static bool collect_one(void *context, Slot slot) {
-    Collecting *work = context;
-    return !region_holds(work->region, work->world, slot) ||
-           array_push(work->heap, work->found, (Keyed){world_id(work->world, slot), slot, 0});
-}
-
-bool region_collect(const Region *region, World *world, Heap *heap, KeyedArray *found) {
-    Collecting work = {region, world, heap, found};
-    return region->kind == REGION_NOWHERE ||
-           nearby_box(world, box_grow(region->core, region->radius), UINT32_MAX, collect_one,
-                      &work);
 }

@@ -1,9 +1,7 @@
-// What a subscriber asked to see, and which sprites that takes in at the moment.
+// What a subscriber asked to see.
 #pragma once
 
-#include "base/sort.h"
 #include "sim/args.h"
-#include "world/world.h"
 
 // A tick's events go out in this order.
 typedef enum Topic {
@@ -56,21 +54,3 @@ bool view_spec_is_due(const ViewSpec *spec, uint64_t tick, double rate);
 static inline bool view_spec_is_local(const ViewSpec *spec) {
     return spec->has_area || spec->follow != 0;
 }
-
-// The part of the world that a view covers just now: all within `radius` of a box.
-typedef struct Region {
-    enum {
-        REGION_EVERYWHERE,
-        REGION_NOWHERE,
-        REGION_BOUNDED
-    } kind;
-    Box core;
-    double radius;
-} Region;
-
-Region region_of(const ViewSpec *spec, const World *world);
-bool region_meets_box(const Region *region, Box box);
-// It goes by the sprite's bounding box. Takes NO_SLOT.
-bool region_holds(const Region *region, const World *world, Slot slot);
-// Appends, in no order, the id and slot of each sprite in a region that is not everywhere.
-bool region_collect(const Region *region, World *world, Heap *heap, KeyedArray *found);
