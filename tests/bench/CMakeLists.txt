@@ -6,7 +6,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(ledge-bench EXCLUDE_FROM_ALL ${sources} engines/ledge.c)
 target_include_directories(ledge-bench PRIVATE . ../unit)
-target_link_libraries(ledge-bench PRIVATE ledge_base ledge_dynamics PkgConfig::JANSSON)
+target_link_libraries(ledge-bench PRIVATE ledge_net PkgConfig::JANSSON)
 
 # Each peer takes part if it is installed. CMAKE_PREFIX_PATH names other places to look.
 find_library(CHIPMUNK_LIBRARY chipmunk)

@@ -12,6 +12,8 @@
     X(rays, 2, "ENGINE SCENE")                                                                     \
     X(writes, 1, "SCENE")                                                                          \
     X(sleep, 1, "SCENE")                                                                           \
+    X(recording, 2, "SCENE DIRECTORY")                                                             \
+    X(snapshot, 1, "SCENE")                                                                        \
     X(tiles, 1, "SIDE")                                                                            \
     X(outline, 1, "POINTS.json")
 

@@ -1,0 +1,113 @@
+#!/bin/sh
+# Builds Ledge in several ways, and checks that each verifies the golden recordings and some made
+# just now, prints the same replay of them, and holds no fused multiply-add. Run it by
+# './dev determinism', on x86-64 Debian.
+set -eu
+cd "$(dirname "$0")/../.."
+work=$PWD/build-everywhere
+sysroot=$work/sysroot-arm64
+ARM_PACKAGES="libuv1-dev libxxhash-dev libzstd-dev libjansson-dev libssl-dev libwslay-dev"
+
+fail() {
+    echo "determinism: $*" >&2
+    exit 1
+}
+
+# With a state of its own, apt needs no root and changes nothing on this machine.
+arm_apt() {
+    program=$1
+    shift
+    "$program" -qq -o Dir::State="$work/apt" -o Dir::State::status=/dev/null \
+        -o Dir::Cache="$work/apt" -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
+        -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+either() {
+    if arm_apt apt-cache show "$1" 2>/dev/null | grep -q '^Filename:'; then
+        echo "$1"
+    else
+        echo "$2"
+    fi
+}
+
+# The development packages alone, so that their static libraries are what gets linked.
+fetch_arm_libraries() (
+    [ ! -d "$sysroot" ] || return 0
+    mkdir -p "$work/apt/lists/partial" "$work/apt/root"
+    cd "$work/apt"
+    arm_apt apt-get update || echo "determinism: trying with the package lists that came" >&2
+    # shellcheck disable=SC2086 # one word for each package
+    arm_apt apt-get download $ARM_PACKAGES "$(either libmsgpack-c-dev libmsgpack-dev)" \
+        "$(either libllhttp-dev libhttp-parser-dev)"
+    for package in *.deb; do
+        dpkg-deb -x "$package" root
+    done
+    mv root "$sysroot"
+)
+
+# Takes a name, a compiler, its flags, and more arguments for CMake.
+build() {
+    name=$1 compiler=$2 flags=$3
+    shift 3
+    cmake -B "$work/$name" -G Ninja -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Custom \
+        -DCMAKE_C_COMPILER="$compiler" -DCMAKE_C_FLAGS="$flags" "$@" >/dev/null
+    cmake --build "$work/$name" --target ledge >"$work/$name.log" ||
+        fail "$name does not build: $(cat "$work/$name.log")"
+}
+
+build_for_arm() (
+    export PKG_CONFIG_LIBDIR="$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig"
+    export PKG_CONFIG_SYSROOT_DIR="$sysroot"
+    build arm64 aarch64-linux-gnu-gcc \
+        "-O3 -march=armv8.3-a -I$sysroot/usr/include/aarch64-linux-gnu" \
+        -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+        -DCMAKE_LIBRARY_PATH="$sysroot/usr/lib/aarch64-linux-gnu"
+)
+
+# Takes a build's name, and the disassembler for it.
+check_unfused() {
+    "$2" -d --no-show-raw-insn "$work/$1"/server/*.a >"$work/$1.asm"
+    grep -q 'world_step' "$work/$1.asm" || fail "$1 could not be disassembled"
+    if grep -E '\s(vfn?m(add|sub)\w+|fn?m(add|sub)|fml[as]|fcmla)\s' "$work/$1.asm" >&2; then
+        fail "$1 holds fused multiply-adds"
+    fi
+}
+
+# Takes a build's name, its back ends, and what to run it under.
+check_results() {
+    name=$1 backends=$2
+    shift 2
+    for backend in $backends; do
+        for recording in tests/golden/*.ledge "$work"/fresh/*.ledge; do
+            [ -f "$recording" ] || continue
+            "$@" "$work/$name/ledge" verify --complete --backend "$backend" "$recording" \
+                >"$work/verdict" || fail "$name with $backend: $(cat "$work/verdict")"
+            digest=$("$@" "$work/$name/ledge" replay --every 10 --backend "$backend" "$recording" |
+                sha256sum)
+            [ "${digest%% *}" = "$(cat "${recording%.ledge}.sha256")" ] ||
+                fail "$name with $backend prints another replay of $recording"
+        done
+        echo "$name, $backend: the same"
+    done
+}
+
+mkdir -p "$work"
+rm -rf "$work/fresh"
+"${PYTHON:-python3}" tests/golden/generate.py "$work/fresh"
+
+grep -qw fma /proc/cpuinfo && grep -qw avx2 /proc/cpuinfo && set -- || set -- qemu-x86_64 -cpu max
+build gcc-O0 gcc -O0
+build clang-O0 clang -O0
+build gcc-O3-v3 gcc "-O3 -march=x86-64-v3"
+build clang-O3-v3 clang "-O3 -march=x86-64-v3"
+ln -sfn "$(dirname "$LEDGE")" "$work/usual"
+for variant in usual gcc-O0 clang-O0 gcc-O3-v3 clang-O3-v3; do
+    check_results $variant "plain sse2 avx2" "$@"
+done
+check_unfused gcc-O3-v3 objdump
+check_unfused clang-O3-v3 objdump
+
+fetch_arm_libraries
+build_for_arm
+check_results arm64 "plain neon" qemu-aarch64 -L /usr/aarch64-linux-gnu
+check_unfused arm64 aarch64-linux-gnu-objdump

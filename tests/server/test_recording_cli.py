@@ -1,0 +1,117 @@
+"""ledge verify, inspect, replay and diff, and the golden recordings."""
+import importlib.util
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+from harness import PROGRAM, ROOT, Room, ball, block, run_ledge
+
+GOLDEN = ROOT / "tests/golden"
+
+
+@pytest.fixture
+def record(start_server, tmp_path):
+    """record(change) plays 60 ticks, with change(room) after the 30th, and returns the file."""
+    client = start_server("--data", tmp_path, "--checkpoint-ticks", 20).connect()
+
+    def play(change=lambda room: None, ticks=60):
+        room = Room(client, block(1, -9, 9, -1, 0, type="static"), ball(2, 0, 2, type="dynamic"),
+                    gravity=[0, -10])
+        room.step(30)
+        change(room)
+        room.step(ticks - 30)
+        return tmp_path / room.call("room.close")["recording"]
+    return play
+
+
+def push(x, **args):
+    return lambda room: room.call("sprite.push", id=2, impulse=[x, 0], **args)
+
+
+def json_lines(*words, status=0):
+    return [json.loads(line) for line in run_ledge(*words, status=status).stdout.splitlines()]
+
+
+def test_verify_reports_each_file_in_order_and_exits_by_the_worst(record, tmp_path):
+    good, bad = record(), tmp_path / "bad"
+    bad.write_bytes(good.read_bytes()[:-1])
+    assert "ok, 60 ticks" in run_ledge("verify", "--complete", good).stdout
+    verdicts = json_lines("verify", "--json", *5 * [good, bad], status=1)
+    assert [(verdict["file"], verdict["ok"]) for verdict in verdicts] == 5 * [
+        (str(good), True), (str(bad), False)]
+    done = run_ledge("verify", tmp_path / "missing", __file__, good, status=2)
+    assert "No such file" in done.stderr and "not a Ledge recording" in done.stderr
+    assert ": ok" in done.stdout
+
+
+def test_verify_takes_the_options_of_the_call(record):
+    path = record(push(1))
+    (verdict,) = json_lines("verify", "--json", "--contacts", "2", path)
+    assert [(contact["a"], contact["b"]) for contact in verdict["contacts"]] == [(1, 2)]
+    run_ledge("verify", "--start-hash", verdict["start_hash"], "--end-hash", verdict["hash"],
+              "--allow", "sprite.set,sprite.push", "--max-ticks", 60, path)
+    narrow = '["sprite.set", {"method": "sprite.push", "ids": [3]}]'
+    assert "tick 31" in run_ledge("verify", "--allow", narrow, path, status=1).stdout
+    run_ledge("verify", "--end-hash", verdict["start_hash"], path, status=1)
+    run_ledge("verify", "--max-ticks", 59, path, status=1)
+    assert "hex" in run_ledge("verify", "--end-hash", "x", path, status=2).stderr
+
+
+def test_verify_shows_progress_on_a_terminal_alone(record):
+    path = record()
+    assert run_ledge("verify", path).stderr == ""
+    ours, theirs = pty.openpty()
+    subprocess.run([PROGRAM, "verify", path], stdout=subprocess.DEVNULL, stderr=theirs, check=True)
+    assert b"%" in os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_inspect(record):
+    path = record(push(1))
+    (facts,) = json_lines("inspect", "--json", path)
+    assert (facts["ticks"], facts["checkpoints"], facts["ending"]) == (60, 3, "closed")
+    assert facts["calls"] == {"sprite.set": 1, "sprite.push": 1}
+    path.write_bytes(path.read_bytes()[:-1])
+    assert "damage: the file is cut short" in run_ledge("inspect", path, status=1).stdout
+
+
+def test_a_range_of_a_replay_is_that_part_of_the_whole(record):
+    path = record(push(1))
+    whole = json_lines("replay", path)
+    assert [line["type"] for line in whole] == [
+        "opening", "call", *30 * ["tick"], "call", *30 * ["tick"], "seal"]
+    assert whole[32]["args"] == {"id": 2, "impulse": [1, 0]}
+    assert whole[-2]["contacts"] and len(whole[-2]["sprites"]) == 2
+    for first, last in (1, 3), (20, 20), (21, 35), (41, 60):
+        part = json_lines("replay", "--from", first, "--to", last, path)
+        assert part == [line for line in whole if first <= line["tick"] <= last]
+    assert "no tick 61" in run_ledge("replay", "--from", 61, path, status=2).stderr
+
+
+def test_diff_names_the_tick_the_call_and_the_field(record):
+    first = record(push(1))
+    assert "same: true" in run_ledge("diff", first, record(push(1))).stdout
+    (found,) = json_lines("diff", "--json", first, record(push(2)), status=1)
+    assert (found["tick"], found["sprite"]) == (31, 2) and "vel" in found["fields"]
+    assert [found[key][1]["impulse"] for key in ("call_a", "call_b")] == [[1, 0], [2, 0]]
+    (found,) = json_lines("diff", "--json", record(), record(push(1, at=50)), status=1)
+    assert (found["tick"], found["call_a"], found["call_b"][0]) == (50, None, "sprite.push")
+    text = run_ledge("diff", record(ticks=40), record(), status=1).stdout
+    assert "tick: 41" in text and "a ends" in text
+
+
+def test_golden_and_fresh_recordings_verify_and_cover_every_command(tmp_path):
+    spec = importlib.util.spec_from_file_location("generate", GOLDEN / "generate.py")
+    generator = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(generator)
+    generator.generate(tmp_path)
+    paths = [*GOLDEN.glob("*.ledge"), *tmp_path.glob("*.ledge")]
+    run_ledge("verify", "--complete", "--backend", "plain", *paths)
+    for path in GOLDEN.glob("*.ledge"):
+        assert generator.replay_digest(path) == path.with_suffix(".sha256").read_text().strip()
+    used = {method for path in paths for method in json_lines("inspect", "--json", path)[0]["calls"]}
+    assert used == set("""sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set
+                          joint.remove room.set timer.set timer.remove""".split())
