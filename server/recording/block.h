@@ -1,5 +1,5 @@
 // The frame of a recording: a header, then blocks, each checksummed together with all before it.
-// docs/recordings.md has the format.
+// docs/formats.md has the format.
 #pragma once
 
 #include "sim/cursor.h"

@@ -1,5 +1,5 @@
 // A simulation's whole state as bytes that any machine can go on from. Equal states give equal
-// bytes. docs/recordings.md has the format.
+// bytes. docs/formats.md has the format.
 #pragma once
 
 #include "sim/sim.h"

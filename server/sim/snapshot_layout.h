@@ -1,4 +1,4 @@
-// What the writer and the reader of snapshots must agree on. docs/recordings.md has the format.
+// What the writer and the reader of snapshots must agree on. docs/formats.md has the format.
 #pragma once
 
 #define SNAPSHOT_MAGIC "LEDGESNP"

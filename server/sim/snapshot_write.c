@@ -72,6 +72,21 @@ static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
     return sprite->ground ? put_varint(at, sprite->ground) : at;
 }
 
+// As a msgpack bin, made in place.
+static void write_sprite_state(Output *out, const Sprite *sprite) {
+    enum {
+        HEADER_BIN8 = 0xc4,
+        HEADER_BYTES = 2
+    };
+    uint8_t *header = begin_piece(out);
+    if (!header)
+        return;
+    uint8_t *end = put_sprite_state(header + HEADER_BYTES, sprite);
+    header[0] = HEADER_BIN8;
+    header[1] = (uint8_t)(end - header - HEADER_BYTES);
+    end_piece(out, end);
+}
+
 static void write_sprites(Output *out, World *world) {
     size_t count = world_sprite_count(world);
     const Slot *slots = count > 0 ? world_slots_by_id(world) : NULL;
@@ -81,11 +96,9 @@ static void write_sprites(Output *out, World *world) {
     for (size_t i = 0; slots && i < count; i++) {
         Sprite *sprite = &sprites[i % 2];
         *sprite = world_sprite(world, slots[i]);
-        uint8_t state[PIECE_MAX_BYTES];
-        size_t state_size = (size_t)(put_sprite_state(state, sprite) - state);
         output_array(out, 3);
         output_uint(out, sprite->id);
-        output_bin(out, (Bytes){(const char *)state, state_size});
+        write_sprite_state(out, sprite);
         fields_write(out, &sprite_table, sprite, sprite_trait_changes(&sprites[1 - i % 2], sprite));
     }
 }

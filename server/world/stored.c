@@ -24,6 +24,12 @@ bool world_visit_stored(const World *world, StoredContactVisitor *visit_contact,
                         StoredManifoldVisitor *visit_manifold, void *context) {
     for (size_t i = 0; i < world->contacts.list.count; i++) {
         const Contact *contact = &world->contacts.list.items[i];
+        // Manifolds lie in no order, so each would be a cache miss.
+        enum {
+            AHEAD = 12
+        };
+        if (i + AHEAD < world->contacts.list.count)
+            __builtin_prefetch(&world->contacts.manifolds.items[contact[AHEAD].manifolds]);
         StoredContact stored = {(uint32_t)(contact->key >> 32), (uint32_t)contact->key,
                                 contact->flags & CONTACT_TOUCHING, contact->flags & CONTACT_PASSING,
                                 0};

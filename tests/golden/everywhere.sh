@@ -30,15 +30,18 @@ either() {
     fi
 }
 
-# The development packages alone, so that their static libraries are what gets linked.
+# Without the C library, which the cross compiler brings.
 fetch_arm_libraries() (
     [ ! -d "$sysroot" ] || return 0
     mkdir -p "$work/apt/lists/partial" "$work/apt/root"
     cd "$work/apt"
     arm_apt apt-get update || echo "determinism: trying with the package lists that came" >&2
-    # shellcheck disable=SC2086 # one word for each package
-    arm_apt apt-get download $ARM_PACKAGES "$(either libmsgpack-c-dev libmsgpack-dev)" \
-        "$(either libllhttp-dev libhttp-parser-dev)"
+    # shellcheck disable=SC2046,SC2086 # one word for each package
+    set -- $ARM_PACKAGES $(either libmsgpack-c-dev libmsgpack-dev) \
+        $(either libllhttp-dev libhttp-parser-dev)
+    # shellcheck disable=SC2046 # likewise
+    arm_apt apt-get download "$@" $(arm_apt apt-cache depends "$@" |
+        awk '$1 == "Depends:" && $2 ~ /^lib/ && $2 !~ /^libc6/ { print $2 }')
     for package in *.deb; do
         dpkg-deb -x "$package" root
     done
@@ -95,7 +98,10 @@ mkdir -p "$work"
 rm -rf "$work/fresh"
 "${PYTHON:-python3}" tests/golden/generate.py "$work/fresh"
 
-grep -qw fma /proc/cpuinfo && grep -qw avx2 /proc/cpuinfo && set -- || set -- qemu-x86_64 -cpu max
+set --
+if ! grep -qw avx2 /proc/cpuinfo; then
+    set -- qemu-x86_64 -cpu max
+fi
 build gcc-O0 gcc -O0
 build clang-O0 clang -O0
 build gcc-O3-v3 gcc "-O3 -march=x86-64-v3"

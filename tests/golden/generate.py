@@ -24,7 +24,8 @@ STAR = [[0, 10], [3, 3], [10, 3], [5, -2], [6, -9], [0, -5], [-6, -9], [-5, -2],
 def replay_digest(path):
     """Pins what a recording's hashes do not: the geometry of its contacts."""
     command = [PROGRAM, "replay", "--every", "10", path]
-    return hashlib.sha256(subprocess.run(command, check=True, capture_output=True).stdout).hexdigest()
+    replay = subprocess.run(command, check=True, capture_output=True).stdout
+    return hashlib.sha256(replay).hexdigest()
 
 
 def solid_shapes(size):
@@ -70,7 +71,8 @@ def bodies(client):
     room.set({"id": 1, "type": "static", "pos": [-6, -1],
               "shape": {"tiles": ["############"] + 7 * ["#          #"], "size": [1, 1]}},
              {"id": 2, "type": "static", "shape": {"chain": [[-5, 3], [-3, 1], [-2, 1.1]]}},
-             block(3, 2, 4, 1, 1.1, one_way=[0, 1], vel=[0, 0.1]), block(4, 20, 30, -1, 0, type="static"),
+             block(3, 2, 4, 1, 1.1, one_way=[0, 1], vel=[0, 0.1]),
+             block(4, 20, 30, -1, 0, type="static"),
              *[block(5 + row, 24, 25, row, row + 1, type="dynamic") for row in range(3)])
     room.set(*[{
         "id": number, "type": "dynamic", "shape": shape, "angle": rng.uniform(-3, 3),
@@ -91,7 +93,8 @@ def bodies(client):
 def joints(client):
     """Every kind of joint, with and without its spring, limits and motor, at 30 Hz."""
     room = Room(client, ball(1, 0, 0, 0.2, type="static"), name="joints", gravity=[0, -10], rate=30)
-    extras = {"spring": {"hz": 2, "damping": 0.3}, "limits": [0.1, 1.5], "motor": {"speed": 1, "max": 9}}
+    extras = {"spring": {"hz": 2, "damping": 0.3}, "limits": [0.1, 1.5],
+              "motor": {"speed": 1, "max": 9}}
     number = 1
     for kind in "distance", "revolute", "prismatic", "weld", "wheel":
         for options in {}, {"spring": extras["spring"]} if kind == "weld" else extras:
@@ -120,8 +123,10 @@ def walkers(client):
              block(3, 10, 18, -16, 0, walker={"up": [0, -1], "step": 6}, vel=[90, 60]),
              ball(4, -30, -6, 5, walker={"up": [0, -1], "max_slope": math.pi / 4}, vel=[0, 60]),
              ball(5, 100, -60, 5, walker={}, vel=[20, 50]), ball(6, 160, -40, 4, type="dynamic"))
-    room.call("timer.set", name="hop", hz=1.7, calls=[["sprite.push", {"id": 6, "impulse": [0, -9000]}]])
-    room.call("timer.set", name="stride", every=9, times=4, calls=[["sprite.walk", {"id": 5, "by": [-6, 2]}]])
+    room.call("timer.set", name="hop", hz=1.7,
+              calls=[["sprite.push", {"id": 6, "impulse": [0, -9000]}]])
+    room.call("timer.set", name="stride", every=9, times=4,
+              calls=[["sprite.walk", {"id": 5, "by": [-6, 2]}]])
     room.call("sprite.walk", id=4, by=[0, 8], drop=True, at=70)
     room.set({"id": 3, "vel": [-40, 60]}, at=100, order=1)
     room.step(40)
@@ -137,7 +142,8 @@ def walkers(client):
 
 def generate(folder):
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as data, Server("--data", data, "--checkpoint-ticks", 50) as server:
+    flags = "--checkpoint-ticks", 50
+    with tempfile.TemporaryDirectory() as data, Server("--data", data, *flags) as server:
         rules = server.connect().call("hello")["rules"]
         for play in shapes, bodies, joints, walkers:
             recorded = Path(data, play(server.connect()).call("room.close")["recording"])

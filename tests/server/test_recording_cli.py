@@ -112,6 +112,6 @@ def test_golden_and_fresh_recordings_verify_and_cover_every_command(tmp_path):
     run_ledge("verify", "--complete", "--backend", "plain", *paths)
     for path in GOLDEN.glob("*.ledge"):
         assert generator.replay_digest(path) == path.with_suffix(".sha256").read_text().strip()
-    used = {method for path in paths for method in json_lines("inspect", "--json", path)[0]["calls"]}
+    used = set().union(*(json_lines("inspect", "--json", path)[0]["calls"] for path in paths))
     assert used == set("""sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set
                           joint.remove room.set timer.set timer.remove""".split())

@@ -36,7 +36,7 @@ def match(client):
     return name, client.call("recording.read", {"name": name})["data"], hashes, contacts
 
 
-def test_a_snapshot_goes_on_in_another_process_with_its_timers_and_waiting_calls(client, start_server):
+def test_a_snapshot_goes_on_elsewhere_with_its_timers_and_waiting_calls(client, start_server):
     room = busy_room(client, rate=50)
     room.call("timer.set", name="t", hz=7, calls=[["sprite.push", {"id": 3, "torque": 9}]])
     room.call("sprite.remove", ids=[4], at=90)
@@ -44,7 +44,7 @@ def test_a_snapshot_goes_on_in_another_process_with_its_timers_and_waiting_calls
     saved = room.call("room.snapshot")
     twin = Room(start_server().connect(), snapshot=saved["snapshot"])
     twin.take("contacts")
-    assert (twin.created["tick"], twin.created["hash"], twin.created["rate"]) == (60, saved["hash"], 50)
+    assert tuple(twin.created[key] for key in ("tick", "hash", "rate")) == (60, saved["hash"], 50)
     assert twin.step(60) == room.step(60)
     assert twin.call("room.snapshot") == room.call("room.snapshot")
 
@@ -101,7 +101,8 @@ def test_only_listed_names_are_accepted(start_server, tmp_path):
     (data / "link.1.ledge").symlink_to(tmp_path / "outside.1.ledge")
     client = start_server("--data", data).connect()
     assert client.call("recording.list") == {"recordings": []}
-    for name in "../outside.1.ledge", str(tmp_path / "outside.1.ledge"), "notes.txt", "link.1.ledge", "":
+    absolute = str(tmp_path / "outside.1.ledge")
+    for name in "../outside.1.ledge", absolute, "notes.txt", "link.1.ledge", "":
         for method in "recording.read", "recording.remove", "recording.verify":
             refused(5, client.call, method, {"name": name})
     assert len(list(data.iterdir())) == 2
@@ -109,7 +110,8 @@ def test_only_listed_names_are_accepted(start_server, tmp_path):
 
 def test_verify_by_name_and_by_upload(client, match, start_server):
     name, data, hashes, contacts = match
-    verdict = client.call("recording.verify", {"name": name, "end_hash": hashes[70], "contacts": [2]})
+    verdict = client.call("recording.verify",
+                          {"name": name, "end_hash": hashes[70], "contacts": [2]})
     assert verdict["ok"] and verdict["complete"] and verdict["ticks"] == 70
     begins = [c for c in contacts if c["phase"] == "begin" and 2 in (c["a"], c["b"])]
     assert begins and verdict.pop("contacts") == begins
@@ -122,9 +124,9 @@ def test_allow_covers_restores_and_what_the_opening_state_has_waiting(client):
     level = busy_room(client)
     level.set({"id": 2, "pos": [0, 99]}, at=500)
     snapshot = level.call("room.snapshot")["snapshot"]
-    for room, needed in (Room(client, snapshot=snapshot), "sprite.set"), (Room(client), "room.restore"):
-        if needed == "room.restore":
-            room.call("room.restore", snapshot=room.call("room.snapshot")["snapshot"])
+    restored = Room(client)
+    restored.call("room.restore", snapshot=restored.call("room.snapshot")["snapshot"])
+    for room, needed in (Room(client, snapshot=snapshot), "sprite.set"), (restored, "room.restore"):
         name = room.call("room.close")["recording"]
         assert needed in client.call("recording.verify", {"name": name, "allow": []})["reason"]
         assert client.call("recording.verify", {"name": name, "allow": [needed]})["ok"]
@@ -140,7 +142,8 @@ def test_a_fork_is_the_match_as_it_was_at_any_tick(client, match):
         assert "tick" in refused(3, Room, client, recording=source, tick=71)
     fork = Room(client, recording={"name": name}, tick=45)
     assert play(fork, 25)[0][70] == hashes[70]
-    assert client.call("recording.verify", {"name": fork.call("room.close")["recording"]})["ticks"] == 25
+    forked = fork.call("room.close")["recording"]
+    assert client.call("recording.verify", {"name": forked})["ticks"] == 25
     refused(15, Room, client, recording={"data": data[:-50]})
 
 
@@ -171,7 +174,7 @@ def test_playback_gives_the_same_events_and_takes_no_changes(client, match):
     assert room.hash() == hashes[70] and "recording" not in room.created
 
 
-def test_a_long_verification_holds_up_nothing_and_stops_when_its_client_leaves(start_server, tmp_path):
+def test_verifying_holds_up_nothing_and_stops_when_its_client_leaves(start_server, tmp_path):
     server = start_server("--data", tmp_path, "--threads", 1, "--log-level", "debug")
     client = server.connect()
     room = busy_room(client, watch=False, sleep=False)

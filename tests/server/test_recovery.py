@@ -110,7 +110,8 @@ def test_a_torn_tail_is_cut_and_other_damage_set_aside(start_server, tmp_path):
     assert {name: state["tick"] for name, state in states(server).items()} == {
         "torn": 10, "rotten": 10, "fine": 20}
     assert paths["torn"].stat().st_size == sound["torn"]
-    assert {path.read_bytes() for path in tmp_path.glob("*~damaged*")} == {rotten, b"no recording at all"}
+    set_aside = {path.read_bytes() for path in tmp_path.glob("*~damaged*")}
+    assert set_aside == {rotten, b"no recording at all"}
     assert any(paths["rotten"].name in line and f"byte {sound['rotten']}" in line
                for line in server.log.splitlines())
     run_ledge("verify", *tmp_path.glob("*.ledge"))
@@ -118,8 +119,8 @@ def test_a_torn_tail_is_cut_and_other_damage_set_aside(start_server, tmp_path):
 
 def test_a_full_disk_is_reported_while_play_goes_on(start_server, tmp_path):
     limit = 20_000
-    server = start_server("--data", tmp_path,
-                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    server = start_server("--data", tmp_path)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (limit, limit))
     room = falling_room(server.connect(), "r")
     room.call("clock.step", ticks=100)
     name = room.call("room.sync")["recording"]

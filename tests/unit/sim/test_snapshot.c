@@ -1,6 +1,8 @@
 #include "sim/snapshot.h"
 #include "support/play.h"
 
+#include <stdio.h>
+
 static Heap heap;
 
 static Sim *reload(Sim *sim) {
@@ -45,6 +47,72 @@ TEST(a_room_reloaded_at_every_turn_goes_on_bit_for_bit) {
         sim_destroy(twin);
     }
     assert_int_equal(heap.used_bytes, 0);
+}
+
+// One end of the range, or else somewhere near 1.
+static double extreme(Random *random, double least, double most) {
+    uint32_t pick = random_below(random, 4);
+    return pick == 0 ? least : pick == 1 ? most : random_between(random, 0.5, 2);
+}
+
+static void make_extreme_call(Sim *sim, Random *random) {
+    static const char *const kinds[] = {"distance", "revolute", "prismatic", "wheel"};
+    double size = extreme(random, 1e-4, 1e6);
+    double density = extreme(random, 1e-6, 1e6);
+    double coefficient = extreme(random, 0, 1e6);
+    double speed = extreme(random, -1e9, 1e9);
+    double force = extreme(random, 0, 1e30);
+    unsigned id = 1 + random_below(random, 4);
+    unsigned other = 1 + random_below(random, 4);
+    char args[512];
+    const char *method = "sprite.set";
+    switch (random_below(random, 6)) {
+    case 0:
+    case 1:
+        snprintf(args, sizeof args,
+                 "{'sprites': [{'id': %u, 'type': '%s', 'shape': {'box': [%g, %g]}, 'pos': [0, %u],"
+                 " 'density': %g, 'friction': %g}]}",
+                 id, id == 1 ? "kinematic" : "dynamic", size, extreme(random, size, 1), other,
+                 density, coefficient);
+        break;
+    case 2:
+        snprintf(args, sizeof args,
+                 "{'sprites': [{'id': %u, 'vel': [%g, 1], 'spin': %g, 'restitution': %g, "
+                 "'gravity_scale': %g}]}",
+                 id, speed, other == 1 ? speed : 0, coefficient, density);
+        break;
+    case 3:
+        method = "sprite.push";
+        snprintf(args, sizeof args, "{'id': %u, 'force': [%g, 0], 'torque': %g}", id, force,
+                 -force);
+        break;
+    case 4:
+        method = "joint.set";
+        snprintf(args, sizeof args,
+                 "{'joints': [{'id': 1, 'kind': '%s', 'a': %u, 'b': %u, 'anchor_a': [%g, 0],"
+                 " 'spring': [%g, %g], 'motor': {'speed': %g, 'max': %g}}]}",
+                 kinds[random_below(random, 4)], id, other, speed, coefficient, density, speed,
+                 force);
+        break;
+    default:
+        method = "room.set";
+        snprintf(args, sizeof args, "{'gravity': [0, %g]}", speed);
+    }
+    try_call(sim, method, args, &(Error){0});
+}
+
+// A state that could not be loaded would be a room lost in the next crash.
+TEST(whatever_extreme_calls_lead_to_can_be_loaded) {
+    for (uint64_t seed = 1; seed <= 300; seed++) {
+        Random random = {seed, 0};
+        Sim *sim = new_sim(&heap);
+        for (int turn = 0; turn < 30; turn++) {
+            make_extreme_call(sim, &random);
+            must_tick(sim, (int)random_below(&random, 3));
+            sim_destroy(reload(sim));
+        }
+        sim_destroy(sim);
+    }
 }
 
 static Output busy_snapshot(void) {
@@ -130,6 +198,7 @@ TEST(lack_of_memory_is_not_taken_for_damage) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_room_reloaded_at_every_turn_goes_on_bit_for_bit),
+        cmocka_unit_test(whatever_extreme_calls_lead_to_can_be_loaded),
         cmocka_unit_test(every_cut_and_every_changed_byte_is_damage),
         cmocka_unit_test(a_forgery_with_a_good_checksum_is_refused_or_runs),
         cmocka_unit_test(unknown_rules_are_a_wrong_state),
