@@ -98,15 +98,15 @@ def rooms(bench: Bench) -> None:
 
 
 def capacity(bench: Bench) -> None:
-    """Adds a tenth more matches at a time, until they fall behind."""
+    """Adds an eighth more matches at a time, until they fall behind."""
     for threads in (1, 2):
-        held, lateness_ms, count = 0, math.nan, 200 * threads
+        held, lateness_ms, count = 0, math.nan, 100 * threads
         with Load(bench, threads) as load:
             while count <= MAX_ROOMS:
                 window = run_matches(load, held, count)
                 if window.fps(count) < HELD_FPS:
                     break
-                held, lateness_ms, count = count, window.lateness_ms(0.99), count + count // 10
+                held, lateness_ms, count = count, window.lateness_ms(0.99), count + count // 8
         bench.show(f"most matches held by {threads} worker(s)", held, "rooms")
         bench.show("  their p99 lateness under", lateness_ms, "ms")
 
