@@ -18,7 +18,7 @@ typedef struct Spot {
     bool deep, on_edge, on_outline;
 } Spot;
 
-static double distance_to(const Part *part, Vec2 point) {
+double part_distance(const Part *part, Vec2 point) {
     if (part->count == 1)
         return vec_length(vec_sub(point, part->points[0])) - part->radius;
     const Part dot = {.points = &(Vec2){0, 0}, .count = 1};
@@ -33,7 +33,7 @@ static bool visit_around(Spot *spot, PartVisitor *visit) {
 static bool misses_spot(void *context, uint32_t number, const Part *part) {
     (void)number;
     const Spot *spot = context;
-    return distance_to(part, spot->point) > TIE_SHARE * spot->tolerance;
+    return part_distance(part, spot->point) > TIE_SHARE * spot->tolerance;
 }
 
 static bool edge_is_outline(const Spot *spot, const Part *part, uint32_t edge) {
@@ -59,7 +59,7 @@ static bool edge_is_outline(const Spot *spot, const Part *part, uint32_t edge) {
 static bool place_spot(void *context, uint32_t number, const Part *part) {
     (void)number;
     Spot *spot = context;
-    double distance = distance_to(part, spot->point);
+    double distance = part_distance(part, spot->point);
     spot->deep = distance < -spot->tolerance;
     if (!spot->deep && distance <= spot->tolerance && part->count > 2) {
         spot->on_edge = true;
@@ -71,7 +71,7 @@ static bool place_spot(void *context, uint32_t number, const Part *part) {
 
 static bool convex_contains(const Part *part, Vec2 point, double tolerance) {
     if (part->count <= 2)
-        return distance_to(part, point) < -tolerance;
+        return part_distance(part, point) < -tolerance;
     double height = -INFINITY;
     for (uint32_t i = 0; i < part->count; i++)
         height = real_max(height, vec_dot(part->normals[i], vec_sub(point, part->points[i])));

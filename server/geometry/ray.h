@@ -39,6 +39,9 @@ bool shape_ray(const Shape *shape, Pose pose, const Ray *ray, Hit *hit);
 // Whether a ray in the shape's frame, with a tolerance, runs between this part and another.
 bool part_pinches_ray(const Shape *shape, const Part *part, const Ray *ray);
 
+// From a point in the part's frame; negative inside it.
+double part_distance(const Part *part, Vec2 point);
+
 bool shape_contains(const Shape *shape, Pose pose, Vec2 point);
 
 // Whether a hit is on the side of the shape that faces along the unit vector, with none of the

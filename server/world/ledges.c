@@ -7,12 +7,16 @@
 // A normal less than this off a ledge's side is on the side.
 #define LEDGE_GRAZING 0x1p-10
 
+// No body rests this share of the pair's size deep in a ledge: it is on its way through.
+#define SUNK_SHARE 0.125
+
 // How two sprites came together.
 typedef struct Arrival {
     Slot a, b;
     Vec2 normal; // from b towards a
     Vec2 point;
-    bool overlapped; // they were in each other already, so the normal is only the way out
+    double depth;  // if they were in each other already, when the normal is only the way out
+    bool of_parts; // so the face may be an inner one
 } Arrival;
 
 static Vec2 facing_at(const World *world, Slot slot, Rot rot) {
@@ -47,14 +51,16 @@ static bool admits(const World *world, Slot ledge, Slot other, Vec2 normal,
         vec_sub(shift_at(world, other, arrival->point), shift_at(world, ledge, arrival->point));
     double facing = vec_dot(normal, outward);
     double rising = vec_dot(shift, outward);
-    if (arrival->overlapped)
-        return facing > LEDGE_FACING && rising <= 0;
     // What falls on the very edge meets it nearly side on, but has still come from above.
-    bool from_above = facing > LEDGE_FACING ||
-                      (facing > LEDGE_GRAZING && -rising > LEDGE_FACING * vec_length(shift));
-    Hit hit = {.normal = normal, .point = arrival->point};
-    return from_above && shape_faces(world_shape(world, ledge), world->sprites.pose[ledge], &hit,
-                                     outward, MARGIN_SHARE / 2 * pair_size(world, ledge, other));
+    bool on_edge = facing > LEDGE_GRAZING && -rising > LEDGE_FACING * vec_length(shift);
+    bool from_above = arrival->depth > 0 ? facing > LEDGE_FACING && rising <= 0
+                                         : facing > LEDGE_FACING || on_edge;
+    if (!from_above || !arrival->of_parts)
+        return from_above;
+    Hit hit = {.normal = normal,
+               .point = vec_add_scaled(arrival->point, normal, arrival->depth / 2)};
+    return shape_faces(world_shape(world, ledge), world->sprites.pose[ledge], &hit, outward,
+                       MARGIN_SHARE / 2 * pair_size(world, ledge, other));
 }
 
 static bool ledges_admit(const World *world, const Arrival *arrival) {
@@ -62,16 +68,38 @@ static bool ledges_admit(const World *world, const Arrival *arrival) {
            admits(world, arrival->a, arrival->b, vec_neg(arrival->normal), arrival);
 }
 
-// The test for an inner face is made at the ledge's final pose, so the point must move with it.
-static Vec2 carried_to_end(const World *world, Slot a, Slot b, const Hit *hit) {
-    Slot ledge = world_flags(world, b) & IS_LEDGE ? b : a;
-    Path path = moves_path(world, ledge, hit->fraction, hit->fraction);
-    return pose_apply(world->sprites.pose[ledge], pose_undo(path_pose(&path, 0), hit->point));
+// The spot where a body has hit one part of a ledge.
+typedef struct Seam {
+    Pose body, ledge;
+    Vec2 point;
+    double size;
+} Seam;
+
+static bool is_clear_of_part(void *context, uint32_t body_number, const Part *body,
+                             uint32_t ledge_number, const Part *ledge) {
+    (void)body_number, (void)ledge_number;
+    const Seam *seam = context;
+    return part_distance(ledge, pose_undo(seam->ledge, seam->point)) > MARGIN_SHARE * seam->size ||
+           convex_gap(body, seam->body, ledge, seam->ledge).distance > -SUNK_SHARE * seam->size;
+}
+
+static Pose pose_at(const World *world, Slot slot, double fraction) {
+    Path path = moves_path(world, slot, fraction, fraction);
+    return path_pose(&path, 0);
 }
 
 bool ledges_admit_hit(const World *world, Slot a, Slot b, const Hit *hit) {
-    return ledges_admit(world,
-                        &(Arrival){a, b, hit->normal, carried_to_end(world, a, b, hit), false});
+    Slot ledge = world_flags(world, b) & IS_LEDGE ? b : a;
+    Slot body = ledge == b ? a : b;
+    Seam seam = {pose_at(world, body, hit->fraction), pose_at(world, ledge, hit->fraction),
+                 hit->point, pair_size(world, a, b)};
+    // The test for an inner face is made at the ledge's final pose, so the point moves with it.
+    Vec2 point = pose_apply(world->sprites.pose[ledge], pose_undo(seam.ledge, hit->point));
+    // A body on its way through one part must not catch on the corner of the next.
+    return ledges_admit(world, &(Arrival){a, b, hit->normal, point, 0, true}) &&
+           ((world_flags(world, ledge) & IS_CONVEX) ||
+            shape_visit_part_pairs(world_shape(world, body), seam.body, world_shape(world, ledge),
+                                   seam.ledge, 0, is_clear_of_part, &seam));
 }
 
 static bool sweep_onto(const World *world, Slot slot, const Path *path, Slot ledge,
@@ -109,7 +137,7 @@ bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit)
                     world_pose_before(world, b), &overlap))
         return sprites_first_touch(world, a, b, hit);
     *hit = (Hit){0, overlap.normal, overlap.points[0]};
-    return ledges_admit(world, &(Arrival){a, b, hit->normal, hit->point, true}) ||
+    return ledges_admit(world, &(Arrival){a, b, hit->normal, hit->point, overlap.depth, false}) ||
            lands_elsewhere(world, a, b, hit);
 }
 
@@ -124,7 +152,8 @@ bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uin
     Separation start =
         convex_separation(first, path_pose(&path_a, 0), second, path_pose(&path_b, 0));
     if (start.distance < -SLOP_SHARE * pair_size(world, a, b))
-        return ledges_admit(world, &(Arrival){a, b, start.normal, start.point, true});
+        return ledges_admit(world,
+                            &(Arrival){a, b, start.normal, start.point, -start.distance, true});
     Hit hit;
     if (!convex_sweep(first, &path_a, second, &path_b, 0, &hit)) {
         Separation end =

@@ -85,3 +85,19 @@ def test_the_solid_side_turns_with_a_ledge_within_a_tick(room, y, meets):
     paddle = {"id": 2, "shape": {"rect": [0, 0, 10, 0.1]}, "one_way": [0, 1]}
     room.set(ball(1, -4, y), {**paddle, "to_angle": math.copysign(3, y)})
     assert len(begins(room.step())) == meets
+
+
+@pytest.mark.parametrize("shape", LEDGES[2:])
+@pytest.mark.parametrize("y, vel_y, lands", [
+    (-60, 0, True), (-60, 9000, True), (60, -400, True),
+    (60, -249, False),  # its centre only just clears the top
+    (5, 0, False),  # it starts mostly below the top
+])
+def test_a_body_lands_on_top_of_a_ledge_or_meets_none_of_its_parts(client, shape, y, vel_y, lands):
+    for x in (3, 40, 50):
+        room = Room(client, ball(1, x, y, 10, type="dynamic", vel=[0, vel_y]),
+                    {"id": 2, "type": "static", "shape": shape, "one_way": [0, -1]},
+                    gravity=[0, 500])
+        assert bool(room.step(120)) == lands
+        if lands:
+            near(room.get(1)["pos"][1], -10, 0.3)
