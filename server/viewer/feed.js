@@ -1,0 +1,145 @@
+// Keeps a scene equal to one room, asking for no more events than the page can show.
+//
+// Answers queue behind events, so a late answer shows that a backlog is growing. The feed then
+// stops its views, passes over what is on its way, and starts afresh at half the rate.
+/** @import { Clock, Events, Methods } from "./protocol.js" */
+/** @import { Connection } from "./connection.js" */
+/** @import { Scene } from "./scene.js" */
+
+const SCREEN_HZ = 60;
+// Past this many sprites or contacts, contacts come less often, and packed, without their points.
+const CROWD = 1000;
+const CROWD_CONTACTS_SLOWER = 6;
+const LATE_MS = 400;
+const SLOWEST_HZ = 2;
+const CALM_REFRESHES_TO_SPEED_UP = 40;
+const TOPICS = ["sprites", "contacts", "clock"];
+
+export class Feed {
+  showsContacts = true;
+  #connection;
+  #scene;
+  #onChange;
+  #isCrowded = true;
+  #isStopped = false;
+  #hz = SCREEN_HZ;
+  #calmRefreshes = 0;
+  /** @type {Set<{sinceMs: number}>} Calls that have no answer yet, oldest first. */
+  #waiting = new Set();
+  /** The arguments of each view, as last sent. */
+  #views = new Map();
+  /** The hash of the paused room when its picture was last taken whole. */
+  #picturedHash = "";
+
+  /**
+   * @param {Connection} connection
+   * @param {string} room
+   * @param {Scene} scene
+   * @param {() => void} onChange
+   */
+  constructor(connection, room, scene, onChange) {
+    this.#connection = connection;
+    this.room = room;
+    this.#scene = scene;
+    this.#onChange = onChange;
+    connection.onEvent = (topic, body) => this.#receive(topic, body);
+  }
+
+  /**
+   * @template {keyof Methods} Method
+   * @param {Method} method
+   * @param {object} [args]
+   */
+  call(method, args) {
+    const call = { sinceMs: performance.now() };
+    this.#waiting.add(call);
+    const answer = this.#connection.call(method, { ...args, room: this.room });
+    return answer.finally(() => this.#waiting.delete(call));
+  }
+
+  /** Fetches what no event tells of: joints, and changes made to a room that is not ticking. */
+  async refresh() {
+    const [clock, { joints }] = await Promise.all([this.call("clock.get"), this.call("joint.get")]);
+    if (this.#isStopped) return;
+    Object.assign(this.#scene, { clock, joints });
+    if (++this.#calmRefreshes % CALM_REFRESHES_TO_SPEED_UP === 0) {
+      this.#hz = Math.min(SCREEN_HZ, this.#hz * 2);
+    }
+    if (clock.paused && clock.hash !== this.#picturedHash) this.#views.clear();
+    this.#picturedHash = clock.paused ? clock.hash : "";
+    await this.#tune(clock);
+    // Only now is the size of a new room known.
+    if (this.#views.size > 0) await this.#tune(clock);
+    this.#onChange();
+  }
+
+  stop() {
+    this.#isStopped = true;
+    this.#closeViews();
+  }
+
+  #isBehind() {
+    const [oldest] = this.#waiting;
+    return oldest !== undefined && performance.now() - oldest.sinceMs > LATE_MS;
+  }
+
+  #slowDown() {
+    this.#hz = Math.max(SLOWEST_HZ, this.#hz / 2);
+    this.#calmRefreshes = 0;
+    this.#closeViews();
+  }
+
+  #closeViews() {
+    this.#views.clear();
+    // The room or the connection may have gone, and the views with it.
+    void Promise.allSettled(TOPICS.map((topic) => this.call("unsubscribe", { topic })));
+  }
+
+  /** @param {Clock} clock */
+  async #tune(clock) {
+    if (this.#isStopped) return;
+    const size = Math.max(this.#scene.bodies.size, this.#scene.contacts.size);
+    if (this.#views.size > 0) this.#isCrowded = size > (this.#isCrowded ? CROWD / 2 : CROWD);
+    const ticksPerSecond = clock.paused ? 0 : clock.rate * clock.scale;
+    /** @param {number} hz */
+    const every = (hz) => Math.max(1, Math.round(ticksPerSecond / hz));
+    const contacts = this.#isCrowded
+      ? { every: every(this.#hz / CROWD_CONTACTS_SLOWER), packed: true }
+      : { every: every(this.#hz) };
+    if (!this.showsContacts) this.#scene.contacts.clear();
+    await Promise.all([
+      this.#watch("sprites", { every: every(this.#hz), packed: true }),
+      this.#watch("contacts", this.showsContacts ? contacts : null),
+      this.#watch("clock", { every: every(this.#hz) }),
+    ]);
+  }
+
+  /**
+   * @param {string} topic
+   * @param {object | null} view
+   */
+  async #watch(topic, view) {
+    if (this.#views.get(topic) === JSON.stringify(view)) return;
+    this.#views.set(topic, JSON.stringify(view));
+    await this.call(view ? "subscribe" : "unsubscribe", { topic, ...view }).catch((error) => {
+      this.#views.delete(topic);
+      throw error;
+    });
+  }
+
+  /**
+   * @param {string} topic
+   * @param {Events["sprites"] & Events["contacts"] & Events["clock"]} body
+   */
+  #receive(topic, body) {
+    if (this.#views.size === 0 || body.room !== this.room) return;
+    const isRoutine = topic === "sprites" && !body.full;
+    if (isRoutine && this.#hz > SLOWEST_HZ && this.#isBehind()) return this.#slowDown();
+    if (topic === "sprites") this.#scene.applySprites(body);
+    if (topic === "contacts" && this.showsContacts) this.#scene.applyContacts(body);
+    if (topic === "clock") this.#scene.clock = body;
+    // A room of the same name may open before the next refresh.
+    if (topic === "closed") this.#views.clear();
+    this.#onChange();
+  }
+}

@@ -1,0 +1,49 @@
+// The panel that shows the selected sprite.
+/** @import { Sprite } from "./protocol.js" */
+/** @import { Scene } from "./scene.js" */
+import { find, make, setText } from "./dom.js";
+
+const DIGITS = 6;
+const VALUE_MAX_LETTERS = 1100; // all of a sprite's data, but not a whole tile map
+const CONTACTS_MAX = 20;
+
+/** The rows on the page, which are left alone while they hold, so that they can be copied. */
+let shown = "";
+
+/** @param {unknown} value */
+function spell(value) {
+  const text = JSON.stringify(value, (_, part) =>
+    typeof part === "number" && !Number.isInteger(part) ? Number(part.toPrecision(DIGITS)) : part,
+  );
+  return text.length > VALUE_MAX_LETTERS ? `${text.slice(0, VALUE_MAX_LETTERS)}…` : text;
+}
+
+/**
+ * @param {Sprite} sprite
+ * @param {Scene} scene
+ */
+function rowsOf({ id, type, ...fields }, scene) {
+  const contacts = [...scene.contacts.values()].filter(({ a, b }) => a === id || b === id);
+  const joints = scene.joints.filter(({ a, b }) => a === id || b === id);
+  return [
+    ["type", String(type)],
+    ...Object.entries(fields).map(([name, value]) => [name, spell(value)]),
+    ...contacts.slice(0, CONTACTS_MAX).map(({ a, b, mtv }) => [`mtv ${a}–${b}`, spell(mtv)]),
+    ...joints.map((joint) => [`joint ${joint.id}`, `${joint.kind} ${joint.a}–${joint.b}`]),
+  ];
+}
+
+/**
+ * @param {Sprite | undefined} sprite
+ * @param {Scene} scene
+ */
+export function inspect(sprite, scene) {
+  find("inspector", HTMLElement).hidden = !sprite;
+  if (!sprite) return;
+  setText("inspected", `Sprite ${sprite.id}`);
+  const rows = rowsOf(sprite, scene);
+  if (JSON.stringify(rows) === shown) return;
+  shown = JSON.stringify(rows);
+  const cells = rows.flatMap(([name, value]) => [make("dt", name), make("dd", value)]);
+  find("fields", HTMLElement).replaceChildren(...cells);
+}

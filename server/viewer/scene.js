@@ -1,0 +1,93 @@
+// The page's copy of a room, kept current by events.
+/** @import { Clock, Contact, ContactsEvent, Joint, Sprite, SpritesEvent } from "./protocol.js" */
+/** @import { Figure } from "./figure.js" */
+import { decodeBytes } from "./connection.js";
+import { figureOf } from "./figure.js";
+
+const MOTION_BYTES = 28;
+const CONTACT_BYTES = 20;
+const PACKED_END = 2;
+
+/**
+ * A sprite. The pose is kept apart from its other fields, so that moving it allocates nothing.
+ * @typedef {{id: number, x: number, y: number, angle: number, figure: Figure, fields: Sprite}} Body
+ */
+
+/** @typedef {Pick<Contact, "a" | "b" | "mtv" | "points">} Touch */
+
+export class Scene {
+  /** @type {Map<number, Body>} */
+  bodies = new Map();
+  /** @type {Map<string, Touch>} Those that hold now, by their pair of ids. */
+  contacts = new Map();
+  /** @type {Joint[]} */
+  joints = [];
+  /** @type {Clock | undefined} */
+  clock;
+
+  clear() {
+    Object.assign(this, new Scene());
+  }
+
+  /** @param {SpritesEvent} event */
+  applySprites(event) {
+    if (event.full) this.bodies.clear();
+    for (const id of [...(event.gone ?? []), ...(event.removed ?? [])]) this.bodies.delete(id);
+    /** @type {Map<string, Figure>} A crowd has few distinct shapes. */
+    const figures = new Map();
+    for (const change of event.sprites ?? []) this.#change(change, figures);
+    const packed = decodeBytes(event.packed);
+    for (let at = 0; at < packed.byteLength; at += MOTION_BYTES) {
+      const body = this.bodies.get(packed.getUint32(at, true));
+      if (!body) continue;
+      body.x = packed.getFloat32(at + 4, true);
+      body.y = packed.getFloat32(at + 8, true);
+      body.angle = packed.getFloat32(at + 12, true);
+    }
+  }
+
+  /** @param {ContactsEvent} event */
+  applyContacts(event) {
+    if (event.full) this.contacts.clear();
+    for (const contact of event.contacts ?? []) this.#touch(contact, contact.phase === "end");
+    const packed = decodeBytes(event.packed);
+    for (let at = 0; at < packed.byteLength; at += CONTACT_BYTES) {
+      /** @type {Touch} */
+      const contact = {
+        a: packed.getUint32(at, true),
+        b: packed.getUint32(at + 4, true),
+        mtv: [packed.getFloat32(at + 12, true), packed.getFloat32(at + 16, true)],
+      };
+      this.#touch(contact, packed.getUint16(at + 8, true) === PACKED_END);
+    }
+  }
+
+  /**
+   * @param {Touch} contact
+   * @param {boolean} hasEnded
+   */
+  #touch(contact, hasEnded) {
+    const pair = `${contact.a} ${contact.b}`;
+    if (hasEnded) this.contacts.delete(pair);
+    else this.contacts.set(pair, contact);
+  }
+
+  /**
+   * @param {Sprite} change
+   * @param {Map<string, Figure>} figures
+   */
+  #change(change, figures) {
+    const old = this.bodies.get(change.id);
+    let figure = old?.figure;
+    if (change.shape) {
+      const key = JSON.stringify(change.shape);
+      figure = figures.get(key) ?? figureOf(change.shape);
+      figures.set(key, figure);
+    }
+    if (!figure) return;
+    const [x, y] = change.pos ?? [old?.x ?? 0, old?.y ?? 0];
+    const angle = change.angle ?? old?.angle ?? 0;
+    const fields = Object.assign(old?.fields ?? {}, change);
+    this.bodies.set(change.id, { id: change.id, x, y, angle, figure, fields });
+  }
+}
