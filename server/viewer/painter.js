@@ -233,13 +233,14 @@ export class Painter {
   /** @param {Scene} scene */
   #paintContacts({ contacts, bodies }) {
     const camera = this.#camera;
+    const arrowMinPx = this.#isHurried ? OUTLINE_MIN_PX : ARROW_MIN_PX;
     this.#useColour("contact");
     for (const contact of contacts.values()) {
       const [a, b] = [bodies.get(contact.a), bodies.get(contact.b)];
       if (!a || !b || !contact.mtv) continue;
       const smaller = a.figure.reach <= b.figure.reach ? a : b;
       const [dx, dy] = [contact.mtv[0] * camera.zoom, contact.mtv[1] * camera.zoomY];
-      const hasArrow = Math.abs(dx) + Math.abs(dy) >= ARROW_MIN_PX;
+      const hasArrow = Math.abs(dx) + Math.abs(dy) >= arrowMinPx;
       const hasDots = smaller.figure.reach * camera.zoom >= OUTLINE_MIN_PX;
       if (!(hasArrow || hasDots) || !this.#isVisible(smaller)) continue;
       const points = contact.points?.length ? contact.points : [guessPoint(a, b)];
