@@ -39,7 +39,7 @@ def build_scene(room: Room) -> None:
         {"id": 3, "shape": {"polygon": [[0, -15], [15, 10], [-15, 10]]}, "pos": [130, 0],
          "spin": 1},
     ])
-    room.subscribe(topic="contacts", hz=5)
+    room.subscribe(topic="contacts", hz=6)
     room.subscribe(topic="clock", hz=2)
 
 

@@ -2,6 +2,7 @@
 import os
 import shutil
 import sys
+import tarfile
 
 from harness import ROOT, run
 
@@ -46,9 +47,10 @@ def test_the_python_package(tmp_path):
 
 def test_the_typescript_package(tmp_path):
     # With no registry to ask, the one dependency is packed from the checkout's own copy.
-    dependency = shutil.copytree(TYPESCRIPT / "node_modules/@msgpack/msgpack", tmp_path / "msgpack")
+    with tarfile.open(tmp_path / "msgpack.tgz", "w:gz") as archive:
+        archive.add(TYPESCRIPT / "node_modules/@msgpack/msgpack", "package")
     offline = ["--offline", "--ignore-scripts", "--cache", tmp_path / "cache"]
-    run("npm", "pack", *offline, TYPESCRIPT, dependency, cwd=tmp_path)
+    run("npm", "pack", *offline, TYPESCRIPT, cwd=tmp_path)
     (tmp_path / "package.json").write_text('{"type": "module"}')
     run("npm", "install", *offline, "--no-audit", *tmp_path.glob("*.tgz"), cwd=tmp_path)
     (tmp_path / "main.ts").write_text(TYPESCRIPT_PROGRAM)
