@@ -162,7 +162,7 @@ bool seal_read(const Block *seal, Ending *ending, uint64_t *hash, Error *error) 
     Cursor cursor = cursor_over(seal->packed);
     uint8_t number;
     CURSOR_READ(&cursor, number);
-    CURSOR_READ(&cursor, *hash);
+    cursor_read(&cursor, hash, sizeof *hash);
     if (cursor.failed || seal->size != SEAL_BYTES || number < ENDING_CLOSED ||
         number > ENDING_BROKEN)
         return damaged_block(seal->offset, "is no proper seal", error);
