@@ -70,22 +70,19 @@ static bool move_sprite(World *world, const Move *move, bool teleport, Error *er
     Slot slot;
     if (!edit_find_sprite(world, move->id, "id", &slot, error))
         return false;
-    Sprite sprite = world_sprite(world, slot);
     Vec2 target = {move->x, move->y};
-    if (teleport) {
-        cancel_orders(&sprite, SPRITE_MOTION_FIELDS);
-        if (!vec_equal(sprite.pos, target))
-            sprite.ground = 0;
-        sprite.pos = target;
-        sprite.angle = move->angle;
-    } else if (sprite.traits.type == SPRITE_KINEMATIC) {
-        sprite.marks |= MARK_TO | MARK_TO_ANGLE;
-        sprite.orders.to = target;
-        sprite.orders.to_angle = move->angle;
-    } else {
-        return error_set(error, ERROR_INVALID,
-                         "id: sprite %u is not kinematic, so it moves only by teleport", move->id);
-    }
+    if (!teleport)
+        return world_is_kinematic(world, slot)
+                   ? world_aim(world, slot, target, move->angle, error)
+                   : error_set(error, ERROR_INVALID,
+                               "id: sprite %u is not kinematic, so it moves only by teleport",
+                               move->id);
+    Sprite sprite = world_sprite(world, slot);
+    cancel_orders(&sprite, SPRITE_MOTION_FIELDS);
+    if (!vec_equal(sprite.pos, target))
+        sprite.ground = 0;
+    sprite.pos = target;
+    sprite.angle = move->angle;
     return world_put(world, &sprite, error);
 }
 

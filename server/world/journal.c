@@ -107,6 +107,22 @@ bool world_put(World *world, const Sprite *sprite, Error *error) {
     return put_marked(world, *sprite, 0, error);
 }
 
+bool world_is_kinematic(const World *world, Slot slot) {
+    return !(world_flags(world, slot) & (IS_STATIC | IS_DYNAMIC));
+}
+
+bool world_aim(World *world, Slot slot, Vec2 to, double to_angle, Error *error) {
+    Sprites *sprites = &world->sprites;
+    Journal *journal = &world->journal;
+    Aim aim = {MARK_TO | MARK_TO_ANGLE, to, to_angle};
+    if (!array_reserve(world->heap, &sprites->orders, sprites->orders.count + 1) ||
+        !reserve_edit(world) || !array_push(world->heap, &journal->aims, aim))
+        return error_out_of_memory(error);
+    record_edit(world, EDIT_SPRITE_AIMED, slot);
+    sprites_swap_aim(sprites, slot, &journal->aims.items[journal->aims.count - 1]);
+    return true;
+}
+
 static bool mark_ends(World *world, const Joint *joint, uint32_t marks, Error *error) {
     return put_marked(world, world_sprite(world, world_find(world, joint->a)), marks, error) &&
            put_marked(world, world_sprite(world, world_find(world, joint->b)), marks, error);
@@ -214,6 +230,10 @@ static void undo(World *world, Edit edit) {
     case EDIT_SPRITE_REMOVED:
         restore_sprite(world, edit.subject, edit.kind == EDIT_SPRITE_REMOVED);
         break;
+    case EDIT_SPRITE_AIMED:
+        sprites_swap_aim(&world->sprites, edit.subject,
+                         &journal->aims.items[--journal->aims.count]);
+        break;
     case EDIT_JOINT_ADDED:
         joints_erase(world, edit.subject);
         break;
@@ -238,6 +258,7 @@ void world_commit(World *world) {
         holding_release(&world->sprites.profiles, &journal->sprites.items[i].holding);
     journal->edits.count = 0;
     journal->sprites.count = 0;
+    journal->aims.count = 0;
     journal->joints.count = 0;
     journal->settings.count = 0;
 }
@@ -246,6 +267,7 @@ void journal_free(World *world) {
     world_commit(world);
     array_free(&world->journal.edits);
     array_free(&world->journal.sprites);
+    array_free(&world->journal.aims);
     array_free(&world->journal.joints);
     array_free(&world->journal.settings);
 }

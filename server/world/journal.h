@@ -2,11 +2,13 @@
 #pragma once
 
 #include "world/holding.h"
+#include "world/sprites.h"
 #include "world/world.h"
 
 typedef enum EditKind {
     EDIT_SPRITE_ADDED,
     EDIT_SPRITE_CHANGED,
+    EDIT_SPRITE_AIMED,
     EDIT_SPRITE_REMOVED,
     EDIT_JOINT_ADDED,
     EDIT_JOINT_REMOVED,
@@ -27,6 +29,7 @@ typedef struct OldSprite {
 typedef struct Journal {
     ARRAY(Edit) edits;
     ARRAY(OldSprite) sprites;
+    ARRAY(Aim) aims;
     ARRAY(Joint) joints;
     ARRAY(WorldSettings) settings;
 } Journal;

@@ -210,6 +210,21 @@ void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding ho
     note_edit(sprites, slot);
 }
 
+void sprites_swap_aim(Sprites *sprites, Slot slot, Aim *aim) {
+    const uint32_t aim_marks = MARK_TO | MARK_TO_ANGLE;
+    uint32_t *flags = &sprites->presence[slot].flags;
+    uint32_t *number = &sprites->links[slot].orders;
+    const Orders *old = sprites_orders(sprites, slot);
+    Aim wanted = *aim;
+    *aim = (Aim){*flags & aim_marks, old->to, old->to_angle};
+    if (*number == 0)
+        *number = (uint32_t)++sprites->orders.count;
+    sprites->orders.items[*number - 1] = (Orders){.to = wanted.to, .to_angle = wanted.to_angle};
+    *flags = (*flags & ~aim_marks) | wanted.marks;
+    sprites_rehash(sprites, slot);
+    note_edit(sprites, slot);
+}
+
 void sprites_erase(Sprites *sprites, Slot slot) {
     map_remove(&sprites->slot_by_id, sprites->presence[slot].id);
     sprites->by_id.count = 0;

@@ -121,6 +121,16 @@ Slot sprites_claim(Sprites *sprites, uint32_t id);
 void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding holding);
 void sprites_erase(Sprites *sprites, Slot slot);
 
+// Where a kinematic sprite is to go during the next tick.
+typedef struct Aim {
+    uint32_t marks; // MARK_TO and MARK_TO_ANGLE alone
+    Vec2 to;
+    double to_angle;
+} Aim;
+
+// Trades the sprite's aim for this one. There must be room for its orders.
+void sprites_swap_aim(Sprites *sprites, Slot slot, Aim *aim);
+
 void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep);
 // Brings the hash up to date after a tick has changed the sprite.
 void sprites_rehash(Sprites *sprites, Slot slot);

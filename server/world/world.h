@@ -40,6 +40,7 @@ Slot world_find(const World *world, uint32_t id);
 // The shape and data are borrowed, and last until the sprite is next edited.
 Sprite world_sprite(const World *world, Slot slot);
 uint32_t world_id(const World *world, Slot slot);
+bool world_is_kinematic(const World *world, Slot slot);
 Pose world_pose(const World *world, Slot slot);
 Shape *world_shape(const World *world, Slot slot);
 Traits world_traits(const World *world, Slot slot);
@@ -80,6 +81,8 @@ void world_commit(World *world);
 
 // Adds a sprite or replaces the one with its id, and retains its shape and data.
 bool world_put(World *world, const Sprite *sprite, Error *error);
+// Sets a kinematic sprite's `to` and `to_angle`, as world_put would but far faster.
+bool world_aim(World *world, Slot slot, Vec2 to, double to_angle, Error *error);
 // Also removes its joints.
 bool world_remove(World *world, Slot slot, Error *error);
 // Adds or replaces. Both of its sprites must exist, and differ.

@@ -48,6 +48,8 @@ static const struct {
      "packed[0].id: sprite 6 is not kinematic"},
     {"sprite.move", "{'packed': {'$base64': 'BAAAAAAAwH8AAAAAAAAAAA=='}}", 3,
      "packed[0].x: must be finite"},
+    {"sprite.move", "{'packed': {'$base64': 'BAAAAAAAgD8AAAAAAAAAAE0AAAAAAAAAAAAAAAAAAAA='}}", 5,
+     "packed[1].id: no sprite 77"},
     {"sprite.push", "{'id': 1, 'impulse': [1, 0]}", 9, "not dynamic"},
     {"sprite.push", "{'id': 6, 'at': 3}", 9, "at: tick 3 is already computed"},
     {"sprite.push", "{'id': 6, 'order': 3}", 3, "order: means nothing without at"},
@@ -198,6 +200,22 @@ TEST(a_teleport_overtakes_an_earlier_to) {
     sim_destroy(sim);
 }
 
+TEST(a_move_is_a_to_in_bulk) {
+    Sim *moved = new_sim(&heap);
+    build_playground(moved);
+    must_tick(moved, 2);
+    Sim *set = sim_copy(moved, &heap);
+    must_call(moved, "sprite.move", "{'packed': {'$base64': 'AwAAAAAAgD8AAAAAAAAAAA=='}}");
+    must_call(set, "sprite.set", "{'sprites': [{'id': 3, 'to': [1, 0], 'to_angle': 0}]}");
+    for (int tick = 0; tick < 3; tick++) {
+        assert_int_equal(sim_hash(moved), sim_hash(set));
+        must_tick(moved, 1);
+        must_tick(set, 1);
+    }
+    sim_destroy(moved);
+    sim_destroy(set);
+}
+
 static bool take_step(Sim *sim, const ScriptedCall *step, Error *error) {
     return step->method ? try_call(sim, step->method, step->args, error) : sim_tick(sim, error);
 }
@@ -321,6 +339,7 @@ int main(void) {
         cmocka_unit_test(due_calls_run_by_order_then_arrival_and_timers_after_them_by_name),
         cmocka_unit_test(a_joint_changes_only_where_it_is_told_to),
         cmocka_unit_test(a_teleport_overtakes_an_earlier_to),
+        cmocka_unit_test(a_move_is_a_to_in_bulk),
         cmocka_unit_test(lack_of_memory_changes_nothing_now_or_later),
         cmocka_unit_test(a_prediction_is_what_then_happens),
         cmocka_unit_test(an_allow_list_covers_every_id_and_field),
