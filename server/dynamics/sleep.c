@@ -12,6 +12,9 @@
 #define REST_FALL_S 0.01
 // With neither gravity nor damping a slow drift would never end, so it must be slower still.
 #define REST_ADRIFT_SIZES_PER_S 0x1p-12
+// A pendulum at its turn is slow too, and so is a ball that starts down a slight slope. So a small
+// island stays awake while a velocity changes by this share of its speed of rest in a second.
+#define STEADY_SHARE_PER_S 0.0625
 
 // Nothing stops a ball that rocks in a hollow, and it would keep a whole pile awake. So where an
 // island has this many bodies at rest for each one that is not,
@@ -189,6 +192,13 @@ static bool is_at_rest(const World *world, const Move *move, double gravity) {
     return is_slower(world, move, quivers(world, move) ? STRAGGLER_SPEED * speed : speed);
 }
 
+static bool is_accelerating(const World *world, const Move *move) {
+    double speed = rest_speed(world, move->slot, vec_length(world->settings.gravity));
+    Vec2 change = vec_sub(world->sprites.motion[move->slot].vel, move->motion.vel);
+    return vec_length(change) * world->settings.rate > STEADY_SHARE_PER_S * speed &&
+           !quivers(world, move);
+}
+
 static bool count_rest(World *world, uint16_t enough) {
     double gravity = vec_length(world->settings.gravity);
     bool any_ready = false;
@@ -222,6 +232,7 @@ static void damp_if_slow(World *world, const Move *move) {
 
 typedef struct Census {
     uint32_t resting, stragglers;
+    bool accelerating; // known only for a small island
 } Census;
 
 bool sleep_settle(World *world) {
@@ -247,12 +258,14 @@ bool sleep_settle(World *world) {
         bool rests = world->sprites.status[move->slot].rest_ticks >= enough;
         census->resting += rests;
         census->stragglers += !rests;
+        census->accelerating = census->resting < RESTING_PER_STRAGGLER &&
+                               (census->accelerating || (rests && is_accelerating(world, move)));
     }
     for (const Move *move = first; move < end; move++) {
         if (!is_member(&islands, move->slot) || islands.restless[root_of(&islands, move->slot)])
             continue;
         Census census = by_root[root_of(&islands, move->slot)];
-        if (census.stragglers == 0)
+        if (census.stragglers == 0 && !census.accelerating)
             put_to_sleep(&world->sprites, move->slot);
         else if (census.resting >= RESTING_PER_STRAGGLER * census.stragglers &&
                  world->sprites.status[move->slot].rest_ticks < enough)

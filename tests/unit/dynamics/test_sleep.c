@@ -192,6 +192,15 @@ static void rock_among_crates(Lab *lab, uint32_t crates) {
     lab_run(lab, 15);
 }
 
+LAB_TEST(a_ball_gathers_speed_on_a_slight_slope) {
+    const double slope = 0.003;
+    lab_gravity(lab, GRAVITY);
+    lab_static(lab, FLOOR, box(20, 2), .pos = {0, -1}, .angle = -slope, .friction = 0.6);
+    lab_dynamic(lab, VISITOR, ball(1), .pos = {0, 1}, .friction = 0.6);
+    lab_run(lab, 6);
+    assert_near(lab_get(lab, VISITOR).vel.x, 6 * GRAVITY * slope * 2 / 3, 0.01);
+}
+
 LAB_TEST(a_rocking_ball_does_not_keep_a_heap_awake) {
     rock_among_crates(lab, 10);
     assert_true(lab_asleep(lab, BOTTOM));
@@ -230,6 +239,7 @@ int main(void) {
         WITH_SLEEP(a_moving_hook_wakes_what_hangs_from_it),
         WITH_SLEEP(a_new_motor_wakes_its_body_and_keeps_it_awake),
         WITH_SLEEP(a_body_under_faint_gravity_does_not_doze_off_in_the_air),
+        WITH_SLEEP(a_ball_gathers_speed_on_a_slight_slope),
         WITH_SLEEP(a_rocking_ball_does_not_keep_a_heap_awake),
         WITH_SLEEP(a_rocking_ball_in_small_company_keeps_rocking),
         cmocka_unit_test(nothing_sleeps_where_sleep_is_off),
