@@ -141,12 +141,29 @@ bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit)
            lands_elsewhere(world, a, b, hit);
 }
 
+// Whether one part's lowest point is level with the other's top, as if it stood on it.
+static bool is_level(const World *world, Slot a, const Part *part_a, Slot b, const Part *part_b,
+                     double fraction) {
+    Vec2 outward = ledges_direction(world, a, b);
+    Pose pose_a = pose_at(world, a, fraction);
+    Pose pose_b = pose_at(world, b, fraction);
+    double sunk = convex_support(part_b, rot_undo(pose_b.rot, outward)) +
+                  convex_support(part_a, rot_undo(pose_a.rot, vec_neg(outward))) -
+                  vec_dot(outward, vec_sub(pose_a.pos, pose_b.pos));
+    return fabs(sunk) <= MARGIN_SHARE * pair_size(world, a, b);
+}
+
 bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uint32_t part_b,
                         bool emerged) {
     PartStore stores[2];
     const Part *first = shape_part(world_shape(world, a), part_a, &stores[0]);
     const Part *second = shape_part(world_shape(world, b), part_b, &stores[1]);
     double from = emerged ? 1 : real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
+    // What slides on from a floor of the same height meets the side first, having sunk a little.
+    Slot ledge = world_flags(world, b) & IS_LEDGE ? b : a;
+    if (!emerged && (world_flags(world, ledge) & IS_CONVEX) &&
+        is_level(world, a, first, b, second, from) && is_level(world, a, first, b, second, 1))
+        return true;
     Path path_a = moves_path(world, a, from, 1);
     Path path_b = moves_path(world, b, from, 1);
     Separation start =
