@@ -2,6 +2,7 @@
 
 #include "dynamics/crossing.h"
 #include "dynamics/impact.h"
+#include "dynamics/landing.h"
 #include "world/records.h"
 
 enum {
@@ -142,6 +143,7 @@ static bool redirect(World *world, Slot slot, double fraction) {
 
 static bool strike(World *world, const Crossing *crossing) {
     Impact impact = impact_of(world, crossing);
+    landing_widen(world, crossing, &impact);
     impact_aim(world, &impact, (1 - crossing->hit.fraction) / world->settings.rate);
     impacts_absorb(world, &impact, 1);
     impacts_rebound(world, &impact, 1);

@@ -5,6 +5,8 @@
 
 enum {
     ROUNDS = 4,
+    // A body that lands on several parts at once needs more, or it leaves askew.
+    LANDING_ROUNDS = 32,
 };
 
 // An approach bounces if it is faster than gravity makes it in this many ticks,
@@ -22,11 +24,11 @@ Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, doub
                      .b = rider_is_a ? contact->a : contact->b,
                      .normal = normal};
     Vec2 lever = rot_apply(frame, (Vec2){manifold->lever_across, manifold->lever_along});
-    for (int i = 0; i < 2; i++) {
+    for (uint32_t i = 0; i < 2; i++) {
         Vec2 arm = rot_apply(frame, (Vec2){manifold->across, manifold->along[i]});
         if (manifold->separations[i] < gap)
             impact.points[impact.count++] =
-                (ImpactPoint){.arm_a = vec_add(lever, arm), .arm_b = arm};
+                (ImpactPoint){.arm_a = vec_add(lever, arm), .arm_b = arm, .number = i};
     }
     return impact;
 }
@@ -92,8 +94,12 @@ bool impact_aim(const World *world, Impact *impact, double ahead_s) {
                                 BOUNCE_SIZES_PER_S * pair_size(world, impact->a, impact->b));
     double restitution = real_max(collision.matter_a->restitution, collision.matter_b->restitution);
     // What gravity adds after the impact is no part of the approach, and acts on the rebound.
-    double since = vec_dot(vec_sub(gravity_b, gravity_a), impact->normal) * ahead_s;
+    // A velocity is that of the substep before, so it trails its pose by half of one.
+    double trail_s = 0.5 / (world->settings.rate * world_substeps(world));
+    double lift = vec_dot(vec_sub(gravity_b, gravity_a), impact->normal);
+    double since = lift * (ahead_s - trail_s);
     impact->friction = pair_friction(world, impact->a, impact->b);
+    impact->gain = -2 * lift * restitution * restitution;
     bool fast = false;
     for (uint32_t i = 0; i < impact->count; i++) {
         double approach = since - parting_speed(&collision, &impact->points[i], impact->normal);
@@ -102,6 +108,13 @@ bool impact_aim(const World *world, Impact *impact, double ahead_s) {
             impact->points[i].rebound = real_max(restitution * approach + since, 0);
     }
     return fast;
+}
+
+void impact_allow_for_fall(Impact *impact, double closed) {
+    for (ImpactPoint *point = impact->points; point < impact->points + impact->count; point++)
+        if (point->rebound > 0)
+            point->rebound =
+                sqrt(real_max(point->rebound * point->rebound + impact->gain * closed, 0));
 }
 
 // Solves both points exactly, so that a box that lands flat leaves without spin.
@@ -147,9 +160,15 @@ static void solve_friction(Collision *collision, Impact *impact) {
     impact->tangent_impulse = impulse;
 }
 
+static bool takes_round(const World *world, const Impact *impact, int round) {
+    return round < ROUNDS || !(world_flags(world, impact->a) & IS_DYNAMIC);
+}
+
 void impacts_absorb(World *world, Impact *impacts, size_t count) {
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < (count > 1 ? LANDING_ROUNDS : ROUNDS); round++) {
         for (Impact *impact = impacts; impact < impacts + count; impact++) {
+            if (!takes_round(world, impact, round))
+                continue;
             Collision collision = collision_of(world, impact);
             if (round == 0)
                 solve_normals(&collision, impact, false);
@@ -161,9 +180,9 @@ void impacts_absorb(World *world, Impact *impacts, size_t count) {
 }
 
 void impacts_rebound(World *world, Impact *impacts, size_t count) {
-    for (int round = 0; round < (count > 1 ? ROUNDS : 1); round++) {
+    for (int round = 0; round < (count > 1 ? LANDING_ROUNDS : 1); round++) {
         for (Impact *impact = impacts; impact < impacts + count; impact++) {
-            if (!impact_bounces(impact))
+            if (!impact_bounces(impact) || !takes_round(world, impact, round))
                 continue;
             Collision collision = collision_of(world, impact);
             solve_normals(&collision, impact, true);

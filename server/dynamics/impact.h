@@ -7,6 +7,7 @@ typedef struct ImpactPoint {
     Vec2 arm_a, arm_b; // from each centre of mass
     double rebound;    // the speed at which they are to part
     double impulse;
+    uint32_t number; // in its manifold, if it has one
 } ImpactPoint;
 
 typedef struct Impact {
@@ -15,6 +16,7 @@ typedef struct Impact {
     ImpactPoint points[2];
     uint32_t count;
     uint32_t source; // for the caller
+    double gain;     // in a rebound's square, for each length that gravity closes before it acts
     double friction, tangent_impulse;
 } Impact;
 
@@ -24,6 +26,9 @@ Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, doub
 // Works out the rebounds from the present velocities, and returns whether the sprites approach
 // fast enough to bounce. `ahead_s` is how far those velocities are ahead of the impact.
 bool impact_aim(const World *world, Impact *impact, double ahead_s);
+
+// For rebounds that act only once the sprites have come nearer by `closed`.
+void impact_allow_for_fall(Impact *impact, double closed);
 
 // Stops the approach, with friction. All the impacts are solved together.
 void impacts_absorb(World *world, Impact *impacts, size_t count);

@@ -51,6 +51,18 @@ static void trade_impulses(const Solver *solver) {
     trade(solver->anchored, solver->world->contacts.manifolds.items);
 }
 
+// One pass over a flat landing leaves it askew, so the impact carries on from the last substep.
+static void resume_impact(const Solver *solver, Impact *impact) {
+    Manifold *manifold = &solver->world->contacts.manifolds.items[impact->source];
+    Twist a = solver->bodies.moved[body_of(solver->world, impact->a)];
+    Twist b = solver->bodies.moved[body_of(solver->world, impact->b)];
+    impact_allow_for_fall(impact, vec_dot((Vec2){a.x - b.x, a.y - b.y}, impact->normal));
+    for (uint32_t i = 0; i < impact->count; i++)
+        impact->points[i].impulse = manifold->normal_impulses[impact->points[i].number];
+    impact->tangent_impulse = manifold->tangent_impulse;
+    manifold->tick_impulse -= (float)impact_impulse(impact);
+}
+
 // Of the approaches that were fast enough to bounce, those that the solver did stop.
 static void rebound(Solver *solver) {
     Manifold *manifolds = solver->world->contacts.manifolds.items;
@@ -58,6 +70,9 @@ static void rebound(Solver *solver) {
     for (size_t i = 0; i < solver->rebound_count; i++)
         if (manifolds[solver->rebounds[i].source].tick_impulse > 0)
             solver->rebounds[count++] = solver->rebounds[i];
+    for (size_t i = 0; i < count; i++)
+        resume_impact(solver, &solver->rebounds[i]);
+    impacts_absorb(solver->world, solver->rebounds, count);
     impacts_rebound(solver->world, solver->rebounds, count);
     for (size_t i = 0; i < count; i++)
         manifolds[solver->rebounds[i].source].tick_impulse +=

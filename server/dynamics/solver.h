@@ -5,6 +5,7 @@
 #include "dynamics/colouring.h"
 #include "dynamics/impact.h"
 #include "dynamics/joint_solver.h"
+#include "world/records.h"
 
 // For the few bodies that have damping or a max_speed.
 typedef struct Brake {
@@ -28,6 +29,10 @@ typedef struct Solver {
     size_t brake_count;
     bool solved;
 } Solver;
+
+static inline uint32_t body_of(const World *world, Slot slot) {
+    return world_flags(world, slot) & IS_MOVING ? world->sprites.move[slot] + 1 : 0;
+}
 
 // False if memory runs out.
 bool solver_run(Solver *solver, World *world);

@@ -4,10 +4,6 @@
 #include "world/nearby.h"
 #include "world/records.h"
 
-static inline uint32_t body_of(const World *world, Slot slot) {
-    return world_flags(world, slot) & IS_MOVING ? world->sprites.move[slot] + 1 : 0;
-}
-
 static inline bool is_awake_body(const World *world, Slot slot) {
     return (world_flags(world, slot) & (IS_DYNAMIC | IS_MOVING)) == (IS_DYNAMIC | IS_MOVING);
 }

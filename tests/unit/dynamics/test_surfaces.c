@@ -129,6 +129,42 @@ LAB_TEST(a_rising_ledge_picks_a_body_up) {
     }
 }
 
+LAB_TEST(a_box_slides_along_a_row_of_ledges) {
+    lab_gravity(lab, GRAVITY);
+    for (uint32_t i = 0; i < 20; i++)
+        lab_static(lab, BODY + 1 + i, box(1, 0.2), .pos = {i, -0.1}, .one_way = {0, 1});
+    const double speeds[] = {1.3, 13};
+    for (size_t i = 0; i < LENGTH_OF(speeds); i++) {
+        lab_dynamic(lab, BODY, box(0.8, 0.8), .pos = {0, 0.4}, .vel = {speeds[i], 0});
+        lab_run(lab, 1);
+        assert_vec_near(lab_get(lab, BODY).pos, speeds[i], 0.4, 0.02);
+        lab_remove(lab, BODY);
+    }
+}
+
+LAB_TEST(a_box_that_lands_across_a_seam_bounces_straight) {
+    lab_static(lab, BODY + 1, box(5, 1), .pos = {-2.5, -0.5}, .friction = 0.6);
+    lab_static(lab, BODY + 2, box(5, 1), .pos = {2.5, -0.5}, .friction = 0.6);
+    const double speeds[] = {3, 200};
+    for (size_t i = 0; i < LENGTH_OF(speeds); i++) {
+        lab_dynamic(lab, BODY, box(1, 1), .pos = {0.2, 1.03}, .vel = {0, -speeds[i]},
+                    .friction = 0.6, .restitution = 0.5);
+        lab_run(lab, 0.5);
+        assert_vec_near(lab_get(lab, BODY).vel, 0, speeds[i] / 2, 0.02);
+        lab_remove(lab, BODY);
+    }
+}
+
+LAB_TEST(a_table_that_is_thrown_down_lands_on_both_legs) {
+    const Vec2 table[] = {{-1, 0},  {-0.7, 0}, {-0.7, 0.7}, {0.7, 0.7},
+                          {0.7, 0}, {1, 0},    {1, 1},      {-1, 1}};
+    lab_floor(lab, GROUND, 0.6);
+    lab_dynamic(lab, BODY, shape_through(SHAPE_POLYGON, table), .pos = {0, 2}, .vel = {0, -200},
+                .friction = 0.6, .restitution = 0.5);
+    lab_run(lab, 0.5);
+    assert_vec_near(lab_get(lab, BODY).vel, 0, 100, 0.02);
+}
+
 LAB_TEST(a_kinematic_sprite_pushes_and_is_not_pushed) {
     lab_gravity(lab, GRAVITY);
     lab_floor(lab, GROUND + 1, 0.6);
@@ -173,6 +209,9 @@ int main(void) {
         IN_EVERY_SETTING(a_ledge_is_no_wall),
         IN_EVERY_SETTING(a_ledge_holds_at_its_very_edge_at_any_speed),
         IN_EVERY_SETTING(a_rising_ledge_picks_a_body_up),
+        IN_EVERY_SETTING(a_box_slides_along_a_row_of_ledges),
+        IN_EVERY_SETTING(a_box_that_lands_across_a_seam_bounces_straight),
+        IN_EVERY_SETTING(a_table_that_is_thrown_down_lands_on_both_legs),
         IN_EVERY_SETTING(a_kinematic_sprite_pushes_and_is_not_pushed),
         IN_EVERY_SETTING(a_platform_carries_its_load),
         IN_EVERY_SETTING(a_platform_that_is_sent_from_place_to_place_carries_its_load),

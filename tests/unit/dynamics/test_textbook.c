@@ -197,6 +197,23 @@ LAB_TEST(an_elastic_ball_keeps_its_height) {
     assert_near(peak_height(lab, 2), 5.3, 0.5);
 }
 
+LAB_TEST(an_elastic_ball_keeps_its_energy_over_many_low_bounces) {
+    lab_gravity(lab, GRAVITY);
+    lab_floor(lab, 1, 0);
+    lab_dynamic(lab, 2, ball(0.5), .pos = {0, 1.5}, .restitution = 1);
+    lab_run(lab, 20);
+    Thing now = lab_get(lab, 2);
+    assert_near(now.pos.y + now.vel.y * now.vel.y / (2 * GRAVITY), 1.5, 0.05);
+}
+
+LAB_TEST(a_nearly_elastic_ball_comes_to_rest) {
+    lab_gravity(lab, GRAVITY);
+    lab_floor(lab, 1, 0);
+    lab_dynamic(lab, 2, ball(0.5), .pos = {0, 2}, .restitution = 0.95);
+    lab_run(lab, 25);
+    assert_vec_near(lab_get(lab, 2).vel, 0, 0, 1e-3);
+}
+
 LAB_TEST(a_box_that_lands_flat_bounces_straight) {
     lab_floor(lab, FLOOR, 0);
     lab_dynamic(lab, BODY, box(1, 1), .pos = {0, 1.53}, .vel = {0, -3}, .restitution = 1);
@@ -258,6 +275,8 @@ int main(void) {
         IN_EVERY_SETTING(restitution_may_exceed_one),
         IN_EVERY_SETTING(a_bounce_rises_by_the_square_of_restitution_and_dies_away),
         IN_EVERY_SETTING(an_elastic_ball_keeps_its_height),
+        IN_EVERY_SETTING(an_elastic_ball_keeps_its_energy_over_many_low_bounces),
+        IN_EVERY_SETTING(a_nearly_elastic_ball_comes_to_rest),
         IN_EVERY_SETTING(a_box_that_lands_flat_bounces_straight),
         IN_EVERY_SETTING(a_crash_keeps_linear_and_angular_momentum),
     };
