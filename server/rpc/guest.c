@@ -53,6 +53,7 @@ static void open_farewell(Letter *letter) {
     Guest *guest = CONTAINER_OF(letter, Guest, farewell);
     make_idle(guest);
     listener_leave(&guest->listener, NULL, NULL);
+    rights_release(guest->new_rights);
     session_link_return_guest(guest);
 }
 

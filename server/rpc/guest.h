@@ -16,6 +16,8 @@ typedef struct Guest {
     TAILQ_ENTRY(Guest) in_ready;
     int64_t stop_jobs_ns; // TIME_NEVER until its client leaves
     bool stopped_a_job;
+    bool has_new_rights; // the client's rights have changed since the guest was made
+    Rights *new_rights;  // to these, or to none
     Letter nudge, farewell;
     atomic_bool is_nudged;
 } Guest;

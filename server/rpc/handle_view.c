@@ -1,7 +1,17 @@
 #include "rpc/guest.h"
 #include "rpc/handlers.h"
 
+static bool covers(const void *rights, const char *room) {
+    return rights && rights_cover_room(rights, room);
+}
+
 bool handle_subscribe(Call *call) {
+    // A call that waited behind long work may have been overtaken by a change of token, and its
+    // view would then outlive the token that it was made with.
+    const Guest *guest = call->guest;
+    if (guest->has_new_rights && !covers(guest->new_rights, call->room_name.text))
+        return error_set(&call->error, ERROR_DENIED, "room: the token no longer names \"%s\"",
+                         call->room_name.text);
     Label label = label_read(&call->args);
     ViewSpec spec;
     bool subscribed =
@@ -23,11 +33,11 @@ bool handle_unsubscribe(Call *call) {
     return true;
 }
 
-static bool covers(const void *rights, const char *room) {
-    return rights && rights_cover_room(rights, room);
-}
-
 bool handle_review_views(Call *call) {
-    listener_leave(&call->guest->listener, covers, call->rights);
+    Guest *guest = call->guest;
+    rights_release(guest->new_rights);
+    guest->new_rights = rights_retain(call->rights);
+    guest->has_new_rights = true;
+    listener_leave(&guest->listener, covers, call->rights);
     return true;
 }

@@ -130,6 +130,17 @@ def test_views_end_with_the_token_that_covered_them(server, room):
         assert not client.take("clock")
 
 
+def test_a_view_that_waited_behind_long_work_does_not_outlive_its_token(server, room):
+    room.set(*[ball(n, n * 3, 9, vel=[1, 0]) for n in range(10, 500)])
+    client = server.connect(token(allow=["clock.step"]))
+    client.send("clock.step", {"room": "arena", "ticks": 10**6})
+    waiting = client.send("subscribe", {"room": "arena", "topic": "clock"})
+    client.call("hello", {"token": token(rooms=["lobby"])})
+    room.call("clock.resume")
+    refused(7, client.result, waiting)
+    assert not client.take("clock")
+
+
 def test_a_stranger_gets_little_room_and_little_time(start_server, monkeypatch):
     monkeypatch.setenv("LEDGE_SECRET", SECRET)
     server = start_server("--hello-timeout", 1)
