@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    CACHE_LINE_BYTES = 64,
+};
+
 typedef struct Exhibit {
     uint64_t boxed_moment, sighted_moment;
     Box box;
@@ -87,6 +91,16 @@ Box gallery_box(Gallery *gallery, const World *world, Slot slot) {
     return exhibit->box;
 }
 
+static void prefetch(const void *start, size_t size) {
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + offset);
+}
+
+void gallery_expect(const Gallery *gallery, Slot slot) {
+    if (slot < gallery->exhibits.count)
+        prefetch(&gallery->exhibits.items[slot], sizeof(Exhibit));
+}
+
 void gallery_free(Gallery *gallery) {
     for (size_t i = 0; i < gallery->exhibits.count; i++)
         portrait_release(gallery->exhibits.items[i].sighting.portrait);
@@ -105,6 +119,13 @@ Sprite sighting_sprite(const Sighting *sighting) {
 void sightings_keep(SightingArray *sightings, Sighting sighting) {
     sighting.portrait->references++;
     sightings->items[sightings->count++] = sighting;
+}
+
+void sightings_expect(const SightingArray *sightings) {
+    // In a longer array, the processor sees for itself what is coming.
+    const size_t most = 64;
+    prefetch(sightings->items,
+             (sightings->count < most ? sightings->count : most) * sizeof(Sighting));
 }
 
 void sightings_replace(SightingArray *kept, const SightingArray *seen) {

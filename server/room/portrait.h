@@ -33,12 +33,16 @@ typedef struct Gallery {
 const Sighting *gallery_sight(Gallery *gallery, const World *world, Slot slot);
 // The sprite's bounding box.
 Box gallery_box(Gallery *gallery, const World *world, Slot slot);
+// Says that the slot will be asked about soon, so that many waits for memory overlap.
+void gallery_expect(const Gallery *gallery, Slot slot);
 // Leaves it usable.
 void gallery_free(Gallery *gallery);
 
 Sprite sighting_sprite(const Sighting *sighting);
 // The array must have room.
 void sightings_keep(SightingArray *sightings, Sighting sighting);
+// As gallery_expect.
+void sightings_expect(const SightingArray *sightings);
 // Makes `kept` hold what `seen` borrows. Both are in id order, and `kept` must have room.
 void sightings_replace(SightingArray *kept, const SightingArray *seen);
 // Releases them, and keeps the array's memory.

@@ -35,16 +35,26 @@ typedef struct Collecting {
     KeyedArray *found;
 } Collecting;
 
-static bool collect_one(void *context, Slot slot) {
+static bool note_candidate(void *context, Slot slot) {
     Collecting *work = context;
-    const Region *region = work->region;
-    return !region_holds(region, slot) ||
-           array_push(work->heap, work->found, (Keyed){world_id(region->world, slot), slot, 0});
+    gallery_expect(work->region->gallery, slot);
+    return array_push(work->heap, work->found, (Keyed){.value = slot});
 }
 
+// The candidates are tested only once all are listed, by when their boxes have reached the cache.
 bool region_collect(const Region *region, Heap *heap, KeyedArray *found) {
+    if (region->kind == REGION_NOWHERE)
+        return true;
+    size_t kept = found->count;
     Collecting work = {region, heap, found};
-    return region->kind == REGION_NOWHERE ||
-           nearby_box(region->world, box_grow(region->core, region->radius), UINT32_MAX,
-                      collect_one, &work);
+    Box bounds = box_grow(region->core, region->radius);
+    if (!nearby_box(region->world, bounds, UINT32_MAX, note_candidate, &work))
+        return false;
+    for (size_t i = kept; i < found->count; i++) {
+        Slot slot = found->items[i].value;
+        found->items[kept] = (Keyed){world_id(region->world, slot), slot, 0};
+        kept += region_meets_box(region, gallery_box(region->gallery, region->world, slot));
+    }
+    found->count = kept;
+    return true;
 }

@@ -145,6 +145,7 @@ static FeedStatus write_differences(const SightingArray *known, bool packed, con
 
 FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, const Region *region,
                              SpriteScratch *scratch, Draft *event) {
+    sightings_expect(known);
     scratch->gone.count = scratch->removed.count = 0;
     output_rewind(&scratch->packed, 0);
     if (!find_in_view(spec, region, scratch) || !sight_found(region, scratch) ||
