@@ -25,6 +25,8 @@ static void cut_off(Session *session, Cut cause) {
 
 static void delivery_free(Delivery *delivery) {
     atomic_fetch_sub(&delivery->session->queued_bytes, cost_of(delivery->packet));
+    if (!delivery->is_excused)
+        atomic_fetch_sub(&delivery->session->overdue_bytes, cost_of(delivery->packet));
     packet_release(delivery->packet);
     heap_free(delivery);
 }
@@ -54,10 +56,11 @@ static Delivery *delivery_create(Session *session, Packet *packet) {
     if (atomic_load(&session->cut) != CUT_NONE)
         return NULL;
     Hub *hub = session->home->hub;
-    size_t queued_bytes = atomic_load(&session->queued_bytes);
+    size_t low_bytes = session_link_low_bytes(session);
+    bool keeps_up = atomic_load(&session->queued_bytes) <= low_bytes;
     // A client that keeps up may be sent a single message of any size.
-    if (packet && queued_bytes > session_link_low_bytes(session) &&
-        queued_bytes + packet->size > hub->settings.max_queue_bytes) {
+    if (packet && !keeps_up &&
+        atomic_load(&session->overdue_bytes) + packet->size > hub->settings.max_queue_bytes) {
         cut_off(session, CUT_TOO_SLOW);
         return NULL;
     }
@@ -66,8 +69,12 @@ static Delivery *delivery_create(Session *session, Packet *packet) {
         cut_off(session, CUT_NO_MEMORY);
         return NULL;
     }
-    *delivery = (Delivery){
-        .letter.open = open_delivery, .session = session, .packet = packet_retain(packet)};
+    *delivery = (Delivery){.letter.open = open_delivery,
+                           .session = session,
+                           .packet = packet_retain(packet),
+                           .is_excused = keeps_up && packet->size > low_bytes};
+    if (!delivery->is_excused)
+        atomic_fetch_add(&session->overdue_bytes, cost_of(packet));
     atomic_fetch_add(&session->queued_bytes, cost_of(packet));
     return delivery;
 }
@@ -91,11 +98,11 @@ size_t session_link_low_bytes(const Session *session) {
 }
 
 bool session_link_is_over(Session *session, size_t bytes) {
-    if (atomic_load(&session->queued_bytes) <= bytes)
+    if (atomic_load(&session->overdue_bytes) <= bytes)
         return false;
     atomic_store(&session->is_awaited, true);
     // If the queue emptied just before the flag was set, no nudge will come.
-    return atomic_load(&session->queued_bytes) > bytes;
+    return atomic_load(&session->overdue_bytes) > bytes;
 }
 
 void session_link_nudge_guests(Session *session) {

@@ -10,6 +10,7 @@ typedef struct Delivery {
     STAILQ_ENTRY(Delivery) in_outbox;
     Session *session;
     Packet *packet;
+    bool is_excused;
 } Delivery;
 
 typedef enum Cut {
@@ -23,6 +24,9 @@ struct Session {
     Shard *home;
     Peer peer;
     atomic_size_t queued_bytes, view_count;
+    // The queue but for one large message, which a client that keeps up is excused. If a full
+    // picture could make its reader lag, it would be followed by another, for ever.
+    atomic_size_t overdue_bytes;
     atomic_bool is_leaving, is_awaited;
     _Atomic Cut cut;
     Letter alarm; // posted by whoever sets `cut`

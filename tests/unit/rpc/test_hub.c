@@ -58,6 +58,32 @@ TEST(long_steps_and_floods_starve_nobody) {
     fake_stop(&server);
 }
 
+TEST(a_large_full_picture_does_not_make_its_reader_lag) {
+    FakeServer server;
+    fake_start(&server);
+    server.hub.settings.lag_bytes = 2000;
+    Session *client = fake_connect(&server);
+    fake_send(&server, client, "room.create", "{'room': 'a'}");
+    for (int id = 1; id <= 20; id++) {
+        char text[96];
+        snprintf(text, sizeof text,
+                 "{'room': 'a', 'sprites': [{'id': %d, 'shape': {'circle': 1}}]}", id);
+        fake_send(&server, client, "sprite.set", text);
+    }
+    fake_run_until(&server, server.now_ns);
+    while (session_output(client))
+        session_output_sent(client);
+    fake_send(&server, client, "subscribe", "{'room': 'a', 'topic': 'sprites'}");
+    fake_run_until(&server, server.now_ns + NS_PER_SECOND / 10);
+    assert_true(session_output(client)->size > server.hub.settings.lag_bytes);
+    while (session_output(client))
+        session_output_sent(client);
+    fake_run_until(&server, server.now_ns + NS_PER_SECOND / 10);
+    assert_null(session_output(client));
+    session_close(client);
+    fake_stop(&server);
+}
+
 static const char *const SCRIPT[][2] = {
     {"room.create", "{'room': 'a', 'paused': true, 'history': 3}"},
     {"subscribe", "{'room': 'a', 'topic': 'contacts', 'area': [-5, -5, 9, 9], 'every': 2}"},
@@ -117,6 +143,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_room_keeps_its_own_rate_for_a_minute),
         cmocka_unit_test(long_steps_and_floods_starve_nobody),
+        cmocka_unit_test(a_large_full_picture_does_not_make_its_reader_lag),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
