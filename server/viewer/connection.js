@@ -32,7 +32,12 @@ export function isRefusal(error, code) {
 
 /** @param {unknown} field Bytes, as JSON spells them. */
 export function decodeBytes(field) {
-  const letters = atob(field ? /** @type {{$base64: string}} */ (field).$base64 : "");
+  const text = field ? /** @type {{$base64: string}} */ (field).$base64 : "";
+  // Only recent browsers have this, which is much faster.
+  if ("fromBase64" in Uint8Array && typeof Uint8Array.fromBase64 === "function") {
+    return new DataView(Uint8Array.fromBase64(text).buffer);
+  }
+  const letters = atob(text);
   const bytes = new Uint8Array(letters.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
   return new DataView(bytes.buffer);

@@ -189,8 +189,9 @@ export class Painter {
       const [x, y] = [camera.screenX(body.x), camera.screenY(body.y)];
       const reachPx = body.figure.reach * camera.zoom;
       if (reachPx <= speckMaxPx) {
-        const side = Math.max(1, reachPx * Math.SQRT2);
-        this.#context.fillRect(x - side / 2, y - side / 2, side, side);
+        // Whole pixels need no smoothing.
+        const side = Math.max(1, Math.round(reachPx * Math.SQRT2));
+        this.#context.fillRect(Math.round(x - side / 2), Math.round(y - side / 2), side, side);
       } else if (reachPx < OUTLINE_MIN_PX && body.fields.shape?.circle) {
         this.#paintDot([x, y], reachPx);
       } else {
