@@ -110,6 +110,9 @@ static int open_handles(Worker *worker) {
     uv_loop_t *loop = &worker->loop;
     uv_idle_init(loop, &worker->stay_awake);
     uv_timer_init(loop, &worker->patrol);
+    // libuv reserves a file descriptor with a loop's first stream. Left until a rush of clients, it
+    // could take the spare one that the acceptor frees in order to refuse them.
+    uv_tcp_init(loop, &worker->first_stream);
     uv_prepare_init(loop, &worker->before_sleep);
     worker->patrol.data = worker->before_sleep.data = worker;
     uv_prepare_start(&worker->before_sleep, work);

@@ -26,6 +26,7 @@ typedef struct Worker {
     uv_prepare_t before_sleep;
     uv_idle_t stay_awake;
     uv_timer_t patrol;
+    uv_tcp_t first_stream; // never opened
     Alarm alarm;
     Letter stop;
     LIST_HEAD(, Connection) connections;
