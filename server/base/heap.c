@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct Header {
     alignas(16) Heap *heap;
@@ -29,6 +31,18 @@ static bool charge(Heap *heap, size_t bytes) {
     return true;
 }
 
+// Large arrays are read all over, and with small pages most of that time goes on finding the page.
+static void ask_for_huge_pages(const Header *header) {
+#ifdef MADV_HUGEPAGE
+    const size_t huge_page_bytes = 2 << 20;
+    size_t into_page = (uintptr_t)header % (size_t)getpagesize();
+    if (header->bytes >= huge_page_bytes)
+        madvise((char *)header - into_page, header->bytes + into_page, MADV_HUGEPAGE);
+#else
+    (void)header;
+#endif
+}
+
 static void *obtain(Heap *heap, Header *old, size_t count, size_t item_bytes, bool zeroed) {
     size_t bytes;
     if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 4)
@@ -46,6 +60,7 @@ static void *obtain(Heap *heap, Header *old, size_t count, size_t item_bytes, bo
     if (bytes < old_bytes)
         refund(heap, NULL, old_bytes - bytes);
     *header = (Header){heap, bytes};
+    ask_for_huge_pages(header);
     return header + 1;
 }
 

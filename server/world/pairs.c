@@ -9,6 +9,11 @@
 
 #include <string.h>
 
+enum {
+    LARGE_WORLD_SPRITES = 1 << 14,
+    SEARCHES_AHEAD = 4,
+};
+
 typedef struct Gathering {
     World *world;
     Slot slot;
@@ -49,12 +54,41 @@ static bool gather_pair(void *context, uint32_t other) {
     return !gathering->counting || count_overlap(gathering, a, b);
 }
 
+// Neighbours in the tree search the same nodes, which matters once it outgrows the cache.
+static bool order_by_place(World *world) {
+    SlotList *refiled = &world->sprites.refiled;
+    KeyedArray *order = &world->index.found;
+    if (world->sprites.capacity < LARGE_WORLD_SPRITES)
+        return true;
+    if (!array_reserve(world->heap, order, refiled->count))
+        return false;
+    for (uint32_t i = 0; i < refiled->count; i++)
+        order->items[order->count++] =
+            (Keyed){world->sprites.filed_place[refiled->slots[i]] / GROUP, refiled->slots[i], 0};
+    if (!world_sort(world, order))
+        return false;
+    for (uint32_t i = 0; i < refiled->count; i++)
+        refiled->slots[i] = order->items[i].value;
+    order->count = 0;
+    return true;
+}
+
+static void prefetch_searcher(const World *world, Slot slot) {
+    __builtin_prefetch(&world->sprites.presence[slot]);
+    __builtin_prefetch(&world->sprites.filed_bounds[slot]);
+    __builtin_prefetch(&world->sprites.holding[slot]);
+}
+
 static bool gather(Gathering *gathering) {
     World *world = gathering->world;
     const SlotList *refiled = &world->sprites.refiled;
     world->index.found.count = 0;
+    if (!order_by_place(world))
+        return error_out_of_memory(gathering->error);
     for (uint32_t i = 0; i < refiled->count; i++) {
         gathering->slot = refiled->slots[i];
+        if (i + SEARCHES_AHEAD < refiled->count)
+            prefetch_searcher(world, refiled->slots[i + SEARCHES_AHEAD]);
         if (world_id(world, gathering->slot) != 0 &&
             !index_visit_partners(world, gathering->slot, gather_pair, gathering))
             return false;
@@ -75,13 +109,15 @@ static bool merge_found(World *world) {
     KeyedArray *found = &world->index.found;
     size_t added = found->count;
     if (!world_sort(world, found) || !array_push(world->heap, found, (Keyed){.key = UINT64_MAX}) ||
-        !array_reserve(world->heap, pairs, pairs->count + added + 1))
+        !array_reserve(world->heap, pairs, pairs->count + added + PAIRS_AHEAD))
         return false;
     const Presence *presence = world->sprites.presence;
     const Keyed *fresh = found->items;
     const Pair *old = memmove(pairs->items + added, pairs->items, pairs->count * sizeof(Pair));
+    memset(pairs->items + added + pairs->count, 0, PAIRS_AHEAD * sizeof(Pair));
     Pair *out = pairs->items;
     for (const Pair *end = old + pairs->count; old < end; old++) {
+        __builtin_prefetch(&presence[old[PAIRS_AHEAD].b]);
         const Presence *a = &presence[old->a];
         const Presence *b = &presence[old->b];
         // A dropped pair may name slots that have new sprites in them, so its key means nothing.

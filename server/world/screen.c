@@ -31,6 +31,8 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, Scree
     bool any_to_test = false;
     size_t kept = 0;
     for (Pair *pair = pairs; pair < pairs + count; pair++) {
+        __builtin_prefetch(&presence[pair[PAIRS_AHEAD].b]);
+        __builtin_prefetch(&pose[pair[PAIRS_AHEAD].b]);
         uint32_t flags = presence[pair->a].flags | presence[pair->b].flags;
         if (!pair_is_active(flags))
             continue;
@@ -55,6 +57,14 @@ static inline TestKind kind_of(const Presence *a, const Presence *b) {
     return applies ? !!(a->flags & IS_CIRCLE) + !!(b->flags & IS_CIRCLE) : TEST_NONE;
 }
 
+// A sprite without one has some harmless number.
+static inline void prefetch_outline(const World *world, const Presence *presence) {
+    const Corner *corners = world->outlines.all.items[presence->outline].corners;
+    __builtin_prefetch(corners);
+    __builtin_prefetch(corners + OUTLINE_CORNERS / 2);
+    __builtin_prefetch(&corners[OUTLINE_CORNERS - 1].normal_y);
+}
+
 static inline void enqueue(const World *world, Pair pair, uint32_t number, QuickTest *test,
                            Queue *queues) {
     const Presence *presence = world->sprites.presence;
@@ -74,6 +84,8 @@ static inline void enqueue(const World *world, Pair pair, uint32_t number, Quick
                         .sin_a = (float)pose_a->rot.sin,
                         .cos_b = (float)pose_b->rot.cos,
                         .sin_b = (float)pose_b->rot.sin};
+    prefetch_outline(world, a);
+    prefetch_outline(world, b);
     Queue *queue = &queues[kind_of(a, b)];
     queue->tests[queue->count] = number;
     queue->outlines_a[queue->count] = a->outline;

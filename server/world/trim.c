@@ -41,7 +41,9 @@ static void trim(World *world) {
     array_free(&contacts->touches);
     array_free(&contacts->touch_order);
     array_free(&contacts->changes);
-    array_trim(heap, &world->index.pairs);
+    PairArray *pairs = &world->index.pairs;
+    array_shrink(heap, &pairs->items, &pairs->capacity, array_snug(pairs->count) + PAIRS_AHEAD,
+                 sizeof(Pair));
     array_free(&world->index.found);
     array_free(&world->sort_spare);
     array_free(&world->moves.all);

@@ -11,7 +11,8 @@ World *world_create(Heap *heap, WorldSettings settings, Backend backend) {
     world->settings = settings;
     // Slot 0 always exists: a loaded contact whose sprite is gone points at it.
     Sprite any = sprite_default(1);
-    if (sprites_reserve(world, &any, true) && contacts_create(heap, &world->contacts))
+    if (sprites_reserve(world, &any, true) && contacts_create(heap, &world->contacts) &&
+        array_reserve(heap, &world->outlines.all, 1))
         return world;
     world_destroy(world);
     return NULL;
