@@ -19,6 +19,7 @@ typedef enum StateFlag {
     STATE_MOVING = 1 << 1,
     STATE_ORDERS = 1 << 2,
     STATE_GROUND = 1 << 3,
+    STATE_LEAP = 1 << 4,
 } StateFlag;
 
 typedef enum ContactFlag {

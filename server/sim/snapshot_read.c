@@ -64,6 +64,9 @@ static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
         return false;
     if ((flags & STATE_ORDERS) && !read_orders(&cursor, &sprite->orders, error))
         return false;
+    if ((flags & STATE_LEAP) &&
+        !read_vec(&cursor, "leap", RANGE_FORCE, &sprite->orders.leap, error))
+        return false;
     if (flags & STATE_GROUND)
         sprite->ground = cursor_varint(&cursor);
     return (!cursor.failed && cursor.left == 0 && rest_ticks <= UINT16_MAX) ||
@@ -78,7 +81,8 @@ static bool check_hidden_state(const Sprite *sprite, Error *error) {
         return damaged(error, "has no shape");
     if ((sprite->marks & ~(uint32_t)MARK_ALL) ||
         (!(sprite->marks & MARK_TO) && !vec_is_zero(orders->to)) ||
-        (!(sprite->marks & MARK_TO_ANGLE) && orders->to_angle != 0))
+        (!(sprite->marks & MARK_TO_ANGLE) && orders->to_angle != 0) ||
+        (!(sprite->marks & MARK_TELEPORTED) && !vec_is_zero(orders->leap)))
         return damaged(error, "its marks are impossible");
     if (traits->type != SPRITE_DYNAMIC &&
         (sprite->asleep || !vec_is_zero(orders->force) || orders->torque != 0))

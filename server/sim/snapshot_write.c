@@ -59,8 +59,10 @@ static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
     bool moving = !vec_is_zero(sprite->vel) || sprite->spin != 0;
     bool ordered = !vec_is_zero(orders->to) || orders->to_angle != 0 ||
                    !vec_is_zero(orders->force) || orders->torque != 0;
+    bool leapt = !vec_is_zero(orders->leap);
     *at++ = (sprite->asleep ? STATE_ASLEEP : 0) | (moving ? STATE_MOVING : 0) |
-            (ordered ? STATE_ORDERS : 0) | (sprite->ground ? STATE_GROUND : 0);
+            (ordered ? STATE_ORDERS : 0) | (sprite->ground ? STATE_GROUND : 0) |
+            (leapt ? STATE_LEAP : 0);
     at = put_varint(put_varint(at, sprite->marks), sprite->rest_ticks);
     at = put_real(put_vec(at, sprite->pos), sprite->angle);
     if (moving)
@@ -69,6 +71,8 @@ static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
         at = put_real(put_vec(at, orders->to), orders->to_angle);
         at = put_real(put_vec(at, orders->force), orders->torque);
     }
+    if (leapt)
+        at = put_vec(at, orders->leap);
     return sprite->ground ? put_varint(at, sprite->ground) : at;
 }
 

@@ -76,12 +76,21 @@ static void settle(Sprite *sprite) {
         sprite->ground = 0;
 }
 
+// Only ledges ask which way a sprite came, so a room without any keeps no note of it.
+static Vec2 leap_to(const World *world, Slot slot, Vec2 pos) {
+    if (slot == NO_SLOT || world->sprites.ledge_count == 0 || (world_flags(world, slot) & MARK_NEW))
+        return (Vec2){0, 0};
+    return vec_add(sprites_orders(&world->sprites, slot)->leap,
+                   vec_sub(pos, world->sprites.pose[slot].pos));
+}
+
 static bool put_marked(World *world, Sprite sprite, uint32_t marks, Error *error) {
     const uint32_t callers_marks = MARK_TO | MARK_TO_ANGLE;
     Slot slot = world_find(world, sprite.id);
     if (slot == NO_SLOT && world_sprite_count(world) >= LIMIT_SPRITES)
         return error_set(error, ERROR_LIMIT, "a room holds at most %d sprites", LIMIT_SPRITES);
     Holding holding;
+    sprite.orders.leap = leap_to(world, slot, sprite.pos);
     if (!sprites_reserve(world, &sprite, slot == NO_SLOT) || !reserve_old_sprite(world) ||
         !holding_acquire(world->heap, &world->sprites.profiles, &sprite.traits, &holding))
         return error_out_of_memory(error);

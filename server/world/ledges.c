@@ -10,6 +10,10 @@
 // No body rests this share of the pair's size deep in a ledge: it is on its way through.
 #define SUNK_SHARE 0.125
 
+// A teleport of up to this many times the smaller sprite's size is a step, and shows the way that
+// the sprite came. A longer one, such as a respawn, does not.
+#define LONGEST_STEP_SIZES 2
+
 // How two sprites came together.
 typedef struct Arrival {
     Slot a, b;
@@ -129,6 +133,26 @@ static bool lands_elsewhere(const World *world, Slot a, Slot b, Hit *hit) {
            vec_dot(hit->normal, ledges_direction(world, a, b)) > LEDGE_FACING;
 }
 
+static Path leap_of(const World *world, Slot slot) {
+    Vec2 leap = sprites_orders(&world->sprites, slot)->leap;
+    return path_straight(vec_sub(world_pose_before(world, slot).pos, leap),
+                         moves_path(world, slot, 0, 0).angle, leap);
+}
+
+// For sprites that are in each other as the tick starts.
+static bool admit_overlap(const World *world, const Arrival *arrival) {
+    Path leap_a = leap_of(world, arrival->a);
+    Path leap_b = leap_of(world, arrival->b);
+    double length = vec_length(vec_sub(leap_a.shift, leap_b.shift));
+    bool stepped_in = length > 0 &&
+                      length <= LONGEST_STEP_SIZES * pair_size(world, arrival->a, arrival->b) &&
+                      !shapes_overlap(world_shape(world, arrival->a), path_pose(&leap_a, 0),
+                                      world_shape(world, arrival->b), path_pose(&leap_b, 0));
+    Hit hit;
+    return stepped_in ? ledges_sweep(world, arrival->a, &leap_a, arrival->b, &leap_b, &hit)
+                      : ledges_admit(world, arrival);
+}
+
 bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit) {
     if (was_passing)
         return lands_elsewhere(world, a, b, hit);
@@ -137,7 +161,7 @@ bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit)
                     world_pose_before(world, b), &overlap))
         return sprites_first_touch(world, a, b, hit);
     *hit = (Hit){0, overlap.normal, overlap.points[0]};
-    return ledges_admit(world, &(Arrival){a, b, hit->normal, hit->point, overlap.depth, false}) ||
+    return admit_overlap(world, &(Arrival){a, b, hit->normal, hit->point, overlap.depth, false}) ||
            lands_elsewhere(world, a, b, hit);
 }
 

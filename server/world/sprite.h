@@ -48,6 +48,7 @@ typedef struct Orders {
     double to_angle; // zero without MARK_TO_ANGLE
     Vec2 force;
     double torque;
+    Vec2 leap; // how far teleports have taken it since the last tick, kept only for ledges
 } Orders;
 
 typedef struct Sprite {

@@ -62,7 +62,7 @@ static bool grow(World *world) {
 
 static bool has_orders(const Sprite *sprite) {
     return (sprite->marks & (MARK_TO | MARK_TO_ANGLE)) || !vec_is_zero(sprite->orders.force) ||
-           sprite->orders.torque != 0;
+           sprite->orders.torque != 0 || !vec_is_zero(sprite->orders.leap);
 }
 
 bool sprites_reserve(World *world, const Sprite *sprite, bool is_new) {
@@ -90,7 +90,7 @@ Slot sprites_claim(Sprites *sprites, uint32_t id) {
 }
 
 const Orders *sprites_orders(const Sprites *sprites, Slot slot) {
-    static const Orders none = {{0, 0}, 0, {0, 0}, 0};
+    static const Orders none = {{0, 0}, 0, {0, 0}, 0, {0, 0}};
     uint32_t number = sprites->links[slot].orders;
     return number ? &sprites->orders.items[number - 1] : &none;
 }
@@ -99,7 +99,8 @@ static uint64_t orders_hash(const Orders *orders, uint64_t seed) {
     const uint64_t words[] = {word_of_real(orders->to.x),     word_of_real(orders->to.y),
                               word_of_real(orders->to_angle), word_of_real(orders->force.x),
                               word_of_real(orders->force.y),  word_of_real(orders->torque)};
-    return hash_words(words, seed);
+    const uint64_t leap[] = {word_of_real(orders->leap.x), word_of_real(orders->leap.y)};
+    return hash_words(words, vec_is_zero(orders->leap) ? seed : hash_words(leap, seed));
 }
 
 void sprites_rehash(Sprites *sprites, Slot slot) {
@@ -143,6 +144,7 @@ static void replace_flags(Sprites *sprites, Slot slot, uint32_t which, uint32_t 
     sprites->asleep_count += (uint32_t)(!!(flags & IS_ASLEEP) - !!(old & IS_ASLEEP));
     sprites->walker_count += (uint32_t)(!!(flags & IS_WALKER) - !!(old & IS_WALKER));
     sprites->static_count += (uint32_t)(!!(flags & IS_STATIC) - !!(old & IS_STATIC));
+    sprites->ledge_count += (uint32_t)(!!(flags & IS_LEDGE) - !!(old & IS_LEDGE));
     sprites->presence[slot].flags = flags;
 }
 

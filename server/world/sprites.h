@@ -102,7 +102,7 @@ typedef struct Sprites {
     SPRITE_LISTS(X)
 #undef X
     uint64_t *restless; // a bit for each slot whose sprite the next tick may move
-    uint32_t capacity, dynamic_count, asleep_count, walker_count, static_count;
+    uint32_t capacity, dynamic_count, asleep_count, walker_count, ledge_count, static_count;
     Profiles profiles;
     ARRAY(Orders) orders;
     Map slot_by_id;

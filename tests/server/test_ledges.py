@@ -101,3 +101,22 @@ def test_a_body_lands_on_top_of_a_ledge_or_meets_none_of_its_parts(client, shape
         assert bool(room.step(120)) == lands
         if lands:
             near(room.get(1)["pos"][1], -10, 0.3)
+
+
+@pytest.mark.parametrize("start, end, meets", [
+    ([-9.9, -11], [-9.9, -7], True),  # a step down on to the very edge
+    ([50, -11], [50, 5], True),  # a step down to past the middle
+    ([-11, -9], [-7, -9], False),  # a step in from the side
+    ([50, 15], [50, -9], False),  # a step up from below
+    ([50, 500], [50, -9], True),  # from afar
+])
+def test_a_short_teleport_shows_which_side_a_sprite_came_from(client, start, end, meets):
+    room = Room(client, {"id": 1, "shape": {"box": [20, 20]}, "pos": start},
+                block(2, 0, 100, 0, 4, one_way=[0, -1]))
+    room.step()
+    room.set({"id": 1, "pos": end})
+    predicted = room.call("query.predict", ticks=1)["contacts"]
+    twin = Room(client, snapshot=room.call("room.snapshot")["snapshot"], watch=False)
+    twin.step()
+    assert room.step() == predicted and len(predicted) == meets
+    assert twin.hash() == room.hash()
