@@ -19,7 +19,7 @@ ALLOWED_IMPORTS = re.compile(r"""
   | __stack_chk_\w+ | __cpu_\w+ | __popcount\w+ | __aarch64_\w+ | _GLOBAL_OFFSET_TABLE_
   | __(asan|ubsan|tsan|sanitizer)_\w+
 """, re.VERBOSE)
-ALLOCATOR = {"malloc", "calloc", "realloc", "free"}
+ALLOCATOR = {"malloc", "calloc", "realloc", "free", "madvise", "getpagesize"}
 
 
 def symbols(module):
