@@ -114,7 +114,7 @@ FieldSet fields_read(const FieldTable *table, Args *args, Heap *heap, void *reco
 }
 
 void fields_write_pairs(Output *out, const FieldTable *table, const void *record, FieldSet fields) {
-    FOR_EACH_ROW (row, fields) {
+    FOR_EACH_ROW(row, fields) {
         const Field *field = &table->rows[row];
         output_string(out, field->name);
         if (is_set(field, record))
@@ -130,7 +130,7 @@ void fields_write(Output *out, const FieldTable *table, const void *record, Fiel
 }
 
 void fields_copy(const FieldTable *table, void *to, const void *from, FieldSet fields) {
-    FOR_EACH_ROW (row, fields) {
+    FOR_EACH_ROW(row, fields) {
         const Field *field = &table->rows[row];
         void *target = (char *)to + field->offset;
         if (field->type->copy)
@@ -148,7 +148,7 @@ static bool field_equal(const Field *field, const void *a, const void *b) {
 
 FieldSet fields_compare(const FieldTable *table, const void *a, const void *b, FieldSet fields) {
     FieldSet differing = 0;
-    FOR_EACH_ROW (row, fields) {
+    FOR_EACH_ROW(row, fields) {
         if (!field_equal(&table->rows[row], a, b))
             differing |= FIELD_BIT(row);
     }
@@ -157,7 +157,7 @@ FieldSet fields_compare(const FieldTable *table, const void *a, const void *b, F
 
 FieldSet fields_present(const FieldTable *table, const void *record, FieldSet fields) {
     FieldSet present = 0;
-    FOR_EACH_ROW (row, fields) {
+    FOR_EACH_ROW(row, fields) {
         if (is_set(&table->rows[row], record))
             present |= FIELD_BIT(row);
     }

@@ -2,6 +2,8 @@
 
 #include "world/records.h"
 
+#include <assert.h>
+
 enum {
     FIRST_TRIM_TICKS = 64,
 };
@@ -12,6 +14,7 @@ static void pack_manifolds(World *world) {
     __typeof__(contacts->manifolds) packed = {0};
     if (!array_reserve(world->heap, &packed, array_snug(contacts->manifold_count)))
         return;
+    assert(packed.items);
     packed.items[packed.count++] = (Manifold){0};
     for (size_t i = 0; i < contacts->list.count; i++) {
         const Contact old = contacts->list.items[i];

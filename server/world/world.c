@@ -2,6 +2,8 @@
 #include "world/nearby.h"
 #include "world/records.h"
 
+#include <assert.h>
+
 World *world_create(Heap *heap, WorldSettings settings, Backend backend) {
     World *world = heap_alloc(heap, 1, sizeof(World));
     if (!world)
@@ -113,6 +115,7 @@ const Slot *world_slots_by_id(World *world) {
     KeyedArray keyed = {0};
     bool listed = array_reserve(world->heap, &sprites->by_id, count + 1) &&
                   array_reserve(world->heap, &keyed, count + 1);
+    assert(!listed || keyed.items);
     for (Slot slot = 0; listed && slot < sprites->capacity; slot++)
         if (sprites->presence[slot].id != 0)
             keyed.items[keyed.count++] = (Keyed){sprites->presence[slot].id, slot, 0};
