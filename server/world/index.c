@@ -8,6 +8,7 @@
 enum {
     LEAST_TICKS_AHEAD = 8,
     SPREAD_OF_TICKS_AHEAD = 16,
+    REFILED_AT_ONCE = 16,
 };
 // These are shares of the sprite's size.
 #define MOST_AHEAD 3.0
@@ -123,8 +124,6 @@ void index_file_edits(World *world) {
 static inline bool is_plainly_filed(const World *world, const Move *move) {
     const Sprites *sprites = &world->sprites;
     const Presence *presence = &sprites->presence[move->slot];
-    if (!(presence->flags & IS_ROUNDISH))
-        return false;
     const Bounds *bounds = &sprites->filed_bounds[move->slot];
     Vec2 pos = sprites->pose[move->slot].pos;
     double reach = presence->reach + clearance_of(world, move->slot);
@@ -144,17 +143,34 @@ static inline bool is_plainly_filed(const World *world, const Move *move) {
                       16 * FLOAT_ERROR * (fabs(pos.x) + fabs(pos.y));
 }
 
+static void refile_moved(World *world, const Slot *slots, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        tree_prefetch(&world->index.moving, world->sprites.filed_place[slots[i]]);
+    for (size_t i = 0; i < count; i++)
+        file_under(world, slots[i], roomy_box(world, slots[i], needed_box(world, slots[i])));
+}
+
+// Those that have left their boxes are refiled in batches, so that their memory arrives meanwhile.
 void index_file_moves(World *world) {
+    Slot batch[REFILED_AT_ONCE];
+    size_t count = 0;
     for (size_t i = 0; i < world->moves.all.count; i++) {
         const Move *move = &world->moves.all.items[i];
-        if (is_plainly_filed(world, move))
-            continue;
-        if (world_flags(world, move->slot) & IS_ROUNDISH)
-            file_under(world, move->slot,
-                       roomy_box(world, move->slot, needed_box(world, move->slot)));
-        else
+        if (!(world_flags(world, move->slot) & IS_ROUNDISH)) {
             index_file(world, move->slot);
+        } else if (!is_plainly_filed(world, move)) {
+            __builtin_prefetch(&world->sprites.matter[move->slot].size);
+            __builtin_prefetch(&world->sprites.motion[move->slot]);
+            __builtin_prefetch(&world->sprites.holding[move->slot].profile);
+            __builtin_prefetch(&world->sprites.filed_place[move->slot]);
+            batch[count++] = move->slot;
+        }
+        if (count == REFILED_AT_ONCE) {
+            refile_moved(world, batch, count);
+            count = 0;
+        }
     }
+    refile_moved(world, batch, count);
 }
 
 void index_file_tightly(World *world) {
@@ -194,8 +210,15 @@ bool nearby_box(World *world, Box box, uint32_t mask, NearbyVisitor *visit, void
 void nearby_cast(World *world, Box box, Vec2 shift, uint32_t mask, NearbyCastVisitor *visit,
                  void *context) {
     __auto_type kernel = KERNEL_FOR(world->backend, tree_cast);
+    const Sprites *sprites = &world->sprites;
     double rounding = 4 * FLOAT_ERROR * (fabs(shift.x) + fabs(shift.y));
-    TreeCast cast = {bounds_of(box_grow(box, rounding)), (float)shift.x, (float)shift.y, mask};
+    TreeCast cast = {bounds_of(box_grow(box, rounding)),
+                     (float)shift.x,
+                     (float)shift.y,
+                     mask,
+                     {{sprites->presence, sizeof(Presence)},
+                      {sprites->pose, sizeof(Pose)},
+                      {sprites->holding, sizeof(Holding)}}};
     begin_search(world);
     double limit = kernel(&world->index.still, &cast, 1, visit, context);
     kernel(&world->index.moving, &cast, limit, visit, context);

@@ -94,23 +94,6 @@ LANES_INLINE Lanes lanes_sqrt(Lanes lanes) {
 #endif
 }
 
-// The one exception to lanes keeping to themselves. A minimum is the same in any order.
-LANES_INLINE float lanes_least(Lanes lanes) {
-#if defined(LANES_AVX2)
-    __m128 four = _mm_min_ps(_mm256_castps256_ps128(lanes), _mm256_extractf128_ps(lanes, 1));
-#elif defined(LANES_SSE2)
-    __m128 four = lanes;
-#endif
-#if defined(X86)
-    __m128 two = _mm_min_ps(four, _mm_movehl_ps(four, four));
-    return _mm_cvtss_f32(_mm_min_ss(two, _mm_shuffle_ps(two, two, 1)));
-#elif defined(LANES_NEON)
-    return vminvq_f32(lanes);
-#else
-    return lanes;
-#endif
-}
-
 // One bit for each lane.
 LANES_INLINE unsigned mask_bits(Mask mask) {
 #if defined(X86)

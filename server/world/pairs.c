@@ -12,6 +12,7 @@
 enum {
     LARGE_WORLD_SPRITES = 1 << 14,
     SEARCHES_AHEAD = 4,
+    MOST_WAITING = 64,
 };
 
 typedef struct Gathering {
@@ -21,6 +22,8 @@ typedef struct Gathering {
     size_t overlaps, most;
     Error *error;
     bool over_most;
+    Slot waiting[MOST_WAITING][2];
+    size_t waiting_count;
 } Gathering;
 
 static bool count_overlap(Gathering *gathering, Slot a, Slot b) {
@@ -32,16 +35,15 @@ static bool count_overlap(Gathering *gathering, Slot a, Slot b) {
     return gathering->overlaps <= LIMIT_TOUCHING_PAIRS || contacts_over_limit(gathering->error);
 }
 
-static bool gather_pair(void *context, uint32_t other) {
-    Gathering *gathering = context;
+static bool gather_pair(Gathering *gathering, Slot slot, Slot other) {
     World *world = gathering->world;
-    const Presence *mine = &world->sprites.presence[gathering->slot];
+    const Presence *mine = &world->sprites.presence[slot];
     const Presence *theirs = &world->sprites.presence[other];
     // Of two sprites that both look, the one with the lower id takes the pair.
     if (theirs->id <= mine->id && (theirs->flags & IS_REFILED))
         return true;
-    Slot a = mine->id < theirs->id ? gathering->slot : other;
-    Slot b = a ^ gathering->slot ^ other;
+    Slot a = mine->id < theirs->id ? slot : other;
+    Slot b = a ^ slot ^ other;
     KeyedArray *found = &world->index.found;
     if (found->count == gathering->most) {
         gathering->over_most = true;
@@ -52,6 +54,23 @@ static bool gather_pair(void *context, uint32_t other) {
     if (!array_push(world->heap, found, (Keyed){pair_key(mine->id, theirs->id), a, b}))
         return error_out_of_memory(gathering->error);
     return !gathering->counting || count_overlap(gathering, a, b);
+}
+
+static bool gather_waiting(Gathering *gathering) {
+    for (size_t i = 0; i < gathering->waiting_count; i++)
+        if (!gather_pair(gathering, gathering->waiting[i][0], gathering->waiting[i][1]))
+            return false;
+    gathering->waiting_count = 0;
+    return true;
+}
+
+// Finds wait a little, so that their memory arrives meanwhile.
+static bool note_find(void *context, uint32_t other) {
+    Gathering *gathering = context;
+    __builtin_prefetch(&gathering->world->sprites.presence[other]);
+    gathering->waiting[gathering->waiting_count][0] = gathering->slot;
+    gathering->waiting[gathering->waiting_count++][1] = other;
+    return gathering->waiting_count < MOST_WAITING || gather_waiting(gathering);
 }
 
 // Neighbours in the tree search the same nodes, which matters once it outgrows the cache.
@@ -90,10 +109,10 @@ static bool gather(Gathering *gathering) {
         if (i + SEARCHES_AHEAD < refiled->count)
             prefetch_searcher(world, refiled->slots[i + SEARCHES_AHEAD]);
         if (world_id(world, gathering->slot) != 0 &&
-            !index_visit_partners(world, gathering->slot, gather_pair, gathering))
+            !index_visit_partners(world, gathering->slot, note_find, gathering))
             return false;
     }
-    return true;
+    return gather_waiting(gathering);
 }
 
 void pair_note_gap(const World *world, Pair *pair, double gap) {

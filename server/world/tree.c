@@ -136,6 +136,10 @@ void tree_update(Tree *tree, uint32_t place, Entry entry) {
     tree->loose_changes++;
 }
 
+void tree_prefetch(const Tree *tree, uint32_t place) {
+    node_prefetch(node_of(tree, 0, place));
+}
+
 void tree_remove(Tree *tree, uint32_t place) {
     tree_update(tree, place, NOTHING);
     tree->values[place] = tree->vacant;

@@ -13,6 +13,7 @@
 
 enum {
     TREE_MAX_LEVELS = 8,
+    TREE_COLUMNS = 3,
 };
 
 // Floats, rounded outwards.
@@ -31,6 +32,13 @@ typedef struct Node {
     uint32_t layers[GROUP], masks[GROUP];
 } Node;
 
+static inline void node_prefetch(const Node *node) {
+    __builtin_prefetch(node->min_x);
+    __builtin_prefetch(node->max_x);
+    __builtin_prefetch(node->layers);
+    __builtin_prefetch(&node->masks[GROUP - 1]);
+}
+
 typedef struct Tree {
     Node *nodes;
     uint32_t level_start[TREE_MAX_LEVELS]; // leaves first
@@ -45,11 +53,19 @@ typedef struct Tree {
 typedef bool TreeVisitor(void *context, uint32_t value);
 typedef double TreeCastVisitor(void *context, uint32_t value);
 
+// An array, indexed by value, that a visitor will read. The cast fetches from it ahead of the
+// visit.
+typedef struct TreeColumn {
+    const void *items;
+    size_t item_bytes;
+} TreeColumn;
+
 // A box moving by `shift`.
 typedef struct TreeCast {
     Bounds bounds;
     float shift_x, shift_y;
     uint32_t mask;
+    TreeColumn columns[TREE_COLUMNS];
 } TreeCast;
 
 bool tree_reserve(Heap *heap, Tree *tree, uint32_t capacity);
@@ -59,6 +75,8 @@ void tree_free(Tree *tree);
 uint32_t tree_insert(Tree *tree, uint32_t value, Entry entry);
 void tree_update(Tree *tree, uint32_t place, Entry entry);
 void tree_remove(Tree *tree, uint32_t place);
+
+void tree_prefetch(const Tree *tree, uint32_t place);
 
 // Tightens or packs the tree if that is worth it. Packing rewrites `places`, which is by value.
 void tree_tidy(Heap *heap, Tree *tree, uint32_t *places);

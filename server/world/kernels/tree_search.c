@@ -8,6 +8,7 @@ enum {
 // A lane of some node: at level 0 an entry, and above that the node below.
 typedef struct Branch {
     uint32_t level, place;
+    float fraction;
 } Branch;
 
 // A fresh tree needs about two nodes on each level, and one more for every few finds.
@@ -34,13 +35,15 @@ bool KERNEL(tree_search)(Tree *tree, const Entry *probe, bool mutual, TreeVisito
         return true;
     const Entry wanted = *probe;
     Branch stack[STACK_DEPTH];
-    stack[0] = (Branch){tree->top + 1, 0};
+    stack[0] = (Branch){tree->top + 1, 0, 0};
     size_t visits = 0;
     size_t finds = 0;
     for (size_t depth = 1; depth > 0; visits++) {
         Branch branch = stack[--depth];
         uint32_t level = branch.level - 1;
         const Node *node = &tree->nodes[tree->level_start[level] + branch.place];
+        if (level == 0)
+            __builtin_prefetch(&tree->values[(size_t)branch.place * GROUP]);
         for (unsigned bits = lanes_meeting(node, wanted.bounds); bits != 0; bits &= bits - 1) {
             uint32_t lane = (uint32_t)__builtin_ctz(bits);
             if (!(node->layers[lane] & wanted.mask) ||
@@ -48,7 +51,7 @@ bool KERNEL(tree_search)(Tree *tree, const Entry *probe, bool mutual, TreeVisito
                 continue;
             uint32_t place = branch.place * GROUP + lane;
             if (level > 0) {
-                stack[depth++] = (Branch){level, place};
+                stack[depth++] = (Branch){level, place, 0};
                 continue;
             }
             finds++;
@@ -60,101 +63,87 @@ bool KERNEL(tree_search)(Tree *tree, const Entry *probe, bool mutual, TreeVisito
     return true;
 }
 
-// A cast takes a node's children nearest first. To find the next without branching, each has a
-// rank: a whole number, exact in a float, made of the fraction at which it is entered and its lane.
-#define RANKS_PER_CAST 0x1p20F
-// Adding and then subtracting this rounds to a multiple of GROUP.
-#define RANK_ROUNDER 0x1.8p26F
-
 // A cast along one axis: when its leading side reaches a box, and when its trailing side leaves.
 typedef struct Slab {
-    float leading, trailing, ranks_per_length;
-    size_t near_offset, far_offset; // of the sides in a node
+    float leading, trailing, inverse_shift;
+    bool backwards;
 } Slab;
 
-// A node that the cast is inside of.
-typedef struct Stop {
-    float ranks[GROUP];
-    float last_rank;
-    uint32_t place;
-    const Node *node;
-} Stop;
-
-LANES_INLINE Slab slab_of(float min, float max, float shift, size_t min_offset, size_t max_offset) {
-    // Not zero, because 0 times infinity is no number.
-    const float least_shift = 1e-30F;
-    const float sides[2] = {max, min};
-    const size_t offsets[2] = {min_offset, max_offset};
-    bool backwards = signbit(shift);
-    float length = fabsf(shift) > least_shift ? fabsf(shift) : least_shift;
-    return (Slab){sides[backwards], sides[!backwards], copysignf(RANKS_PER_CAST / length, shift), offsets[backwards], offsets[!backwards]};
+static Slab slab_of(float min, float max, float shift) {
+    // A finite stand-in for 1/0, because 0 times infinity is no number.
+    const float steep = 1e30F;
+    if (shift < -1 / steep)
+        return (Slab){min, max, 1 / shift, true};
+    return (Slab){max, min, shift > 1 / steep ? 1 / shift : steep, false};
 }
 
-LANES_INLINE Lanes slab_enters(const Slab *slab, const Node *node, int lane) {
-    return (lanes_load((const float *)((const char *)node + slab->near_offset) + lane) - slab->leading) * slab->ranks_per_length;
-}
-
-LANES_INLINE Lanes slab_leaves(const Slab *slab, const Node *node, int lane) {
-    return (lanes_load((const float *)((const char *)node + slab->far_offset) + lane) - slab->trailing) * slab->ranks_per_length;
-}
-
-LANES_INLINE void stop_at(Stop *stop, const Tree *tree, uint32_t level, uint32_t place, const Slab *x, const Slab *y) {
-    static const float lane_numbers[GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
-    const Node *node = &tree->nodes[tree->level_start[level] + place];
+LANES_INLINE unsigned lanes_crossed(const Node *node, Slab x, Slab y, float limit, float *entered) {
+    const float *near_x = x.backwards ? node->max_x : node->min_x;
+    const float *far_x = x.backwards ? node->min_x : node->max_x;
+    const float *near_y = y.backwards ? node->max_y : node->min_y;
+    const float *far_y = y.backwards ? node->min_y : node->max_y;
+    unsigned bits = 0;
     for (int i = 0; i < GROUP; i += LANES) {
-        Lanes enter = lanes_max(lanes_max(slab_enters(x, node, i), slab_enters(y, node, i)), lanes_of(0));
-        Lanes leave = lanes_min(slab_leaves(x, node, i), slab_leaves(y, node, i));
-        Lanes rank = ((enter + RANK_ROUNDER) - RANK_ROUNDER) + lanes_load(lane_numbers + i);
-        lanes_store(stop->ranks + i, lanes_select(enter <= leave, rank, lanes_of(INFINITY)));
+        Lanes enter = lanes_max((lanes_load(near_x + i) - x.leading) * x.inverse_shift,
+                                (lanes_load(near_y + i) - y.leading) * y.inverse_shift);
+        Lanes leave = lanes_min((lanes_load(far_x + i) - x.trailing) * x.inverse_shift,
+                                (lanes_load(far_y + i) - y.trailing) * y.inverse_shift);
+        lanes_store(entered + i, enter);
+        bits |= mask_bits(lanes_max(enter, lanes_of(0)) <= lanes_min(leave, lanes_of(limit))) << i;
     }
-    stop->last_rank = -1;
-    stop->place = place;
-    stop->node = node;
+    return bits;
 }
 
-LANES_INLINE float next_rank(const Stop *stop) {
-    Lanes least = lanes_of(INFINITY);
-    for (int i = 0; i < GROUP; i += LANES) {
-        Lanes ranks = lanes_load(stop->ranks + i);
-        least = lanes_min(least, lanes_select(ranks > stop->last_rank, ranks, lanes_of(INFINITY)));
+LANES_INLINE void prefetch_branch(const Tree *tree, const TreeCast *cast, uint32_t level,
+                                  uint32_t place) {
+    if (level > 0) {
+        node_prefetch(&tree->nodes[tree->level_start[level - 1] + place]);
+        return;
     }
-    return lanes_least(least);
+    for (int i = 0; i < TREE_COLUMNS; i++)
+        __builtin_prefetch((const char *)cast->columns[i].items +
+                           tree->values[place] * cast->columns[i].item_bytes);
 }
 
-static float highest_rank(double fraction) {
-    return (float)fraction * RANKS_PER_CAST + 2 * GROUP;
-}
-
-double KERNEL(tree_cast)(Tree *tree, const TreeCast *cast, double limit, TreeCastVisitor *visit, void *context) {
+double KERNEL(tree_cast)(Tree *tree, const TreeCast *cast, double limit, TreeCastVisitor *visit,
+                         void *context) {
     if (tree->count == 0)
         return limit;
-    const Bounds *from = &cast->bounds;
-    Slab x = slab_of(from->min_x, from->max_x, cast->shift_x, offsetof(Node, min_x), offsetof(Node, max_x));
-    Slab y = slab_of(from->min_y, from->max_y, cast->shift_y, offsetof(Node, min_y), offsetof(Node, max_y));
-    Stop stops[TREE_MAX_LEVELS];
-    size_t visits = 1;
+    Slab x = slab_of(cast->bounds.min_x, cast->bounds.max_x, cast->shift_x);
+    Slab y = slab_of(cast->bounds.min_y, cast->bounds.max_y, cast->shift_y);
+    Branch stack[STACK_DEPTH];
+    stack[0] = (Branch){tree->top + 1, 0, 0};
+    size_t visits = 0;
     size_t finds = 0;
-    stop_at(&stops[tree->top], tree, tree->top, 0, &x, &y);
-    for (uint32_t level = tree->top; level <= tree->top;) {
-        Stop *stop = &stops[level];
-        stop->last_rank = next_rank(stop);
-        if (stop->last_rank > highest_rank(limit)) {
-            level++;
+    for (size_t depth = 1; depth > 0;) {
+        Branch branch = stack[--depth];
+        if (branch.fraction > (float)limit)
+            continue;
+        if (branch.level == 0) {
+            double wanted = visit(context, tree->values[branch.place]);
+            limit = wanted < limit ? wanted : limit;
+            finds++;
             continue;
         }
-        uint32_t lane = (uint32_t)stop->last_rank % GROUP;
-        uint32_t place = stop->place * GROUP + lane;
-        if (!(stop->node->layers[lane] & cast->mask))
-            continue;
-        if (level > 0) {
-            level--;
-            stop_at(&stops[level], tree, level, place, &x, &y);
-            visits++;
-            continue;
+        uint32_t level = branch.level - 1;
+        const Node *node = &tree->nodes[tree->level_start[level] + branch.place];
+        if (level == 0)
+            __builtin_prefetch(&tree->values[(size_t)branch.place * GROUP]);
+        float entered[GROUP];
+        size_t first = depth;
+        visits++;
+        for (unsigned bits = lanes_crossed(node, x, y, (float)limit, entered); bits != 0;
+             bits &= bits - 1) {
+            uint32_t lane = (uint32_t)__builtin_ctz(bits);
+            if (!(node->layers[lane] & cast->mask))
+                continue;
+            prefetch_branch(tree, cast, level, branch.place * GROUP + lane);
+            // The nearest child goes on top.
+            size_t at = depth++;
+            for (; at > first && stack[at - 1].fraction < entered[lane]; at--)
+                stack[at] = stack[at - 1];
+            stack[at] = (Branch){level, branch.place * GROUP + lane, entered[lane]};
         }
-        double wanted = visit(context, tree->values[place]);
-        limit = wanted < limit ? wanted : limit;
-        finds++;
     }
     count_waste(tree, visits, 2 * finds);
     return limit;
