@@ -151,7 +151,9 @@ static bool strike(World *world, const Crossing *crossing) {
                                              .b = crossing->b,
                                              .hit = crossing->hit,
                                              .impulse = impact_impulse(&impact),
-                                             .has_toi = true,
+                                             .has_toi = (world_flags(world, crossing->a) |
+                                                         world_flags(world, crossing->b)) &
+                                                        IS_SWEPT,
                                              .has_impulse = true,
                                              .bounced = impact_bounces(&impact)});
 }
@@ -180,7 +182,8 @@ bool bounces_resolve(World *world) {
     Queue queue = {.world = world};
     for (size_t i = 0; i < world->index.pairs.count; i++) {
         Pair pair = world->index.pairs.items[i];
-        if (((world_flags(world, pair.a) | world_flags(world, pair.b)) & IS_SWEPT) &&
+        uint32_t flags = world_flags(world, pair.a) | world_flags(world, pair.b);
+        if ((flags & IS_MOVING) && (flags & (IS_SWEPT | IS_LEDGE)) &&
             !foresee(&queue, pair.a, pair.b))
             return false;
     }

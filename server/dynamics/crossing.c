@@ -133,6 +133,10 @@ static double safe_travel(const World *world, Slot a, Slot b) {
     const Matter *matter = world->sprites.matter;
     if (!(world_flags(world, b) & IS_DYNAMIC) && moves_last_bounce(world, a) > 0)
         return 0;
+    // A body that sank into a ledge would meet the next one in a row from its side, and fall
+    // through.
+    if (world_flags(world, b) & IS_LEDGE)
+        return 0;
     return world_flags(world, b) & (IS_DYNAMIC | IS_SWEPT)
                ? real_min(matter[a].half_thickness, matter[b].half_thickness)
                : matter[a].half_thickness;

@@ -27,7 +27,8 @@ static bool move(World *world, Solver *solver, Error *error) {
     if (!sleep_wake_disturbed(world) || (any_body_awake(world) && !solver_run(solver, world)))
         return error_out_of_memory(error);
     index_file_moves(world);
-    bool may_cross = world->moves.any_swept && world->sprites.dynamic_count > 0;
+    bool may_cross = (world->moves.any_swept || world->sprites.ledge_count > 0) &&
+                     world->sprites.dynamic_count > 0;
     if (may_cross && !pairs_update(world, error))
         return false;
     if ((may_cross && !bounces_resolve(world)) ||

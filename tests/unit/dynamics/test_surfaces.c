@@ -142,6 +142,19 @@ LAB_TEST(a_box_slides_along_a_row_of_ledges) {
     }
 }
 
+LAB_TEST(a_box_that_lands_while_sliding_stays_on_a_row_of_ledges) {
+    lab_gravity(lab, GRAVITY);
+    for (uint32_t i = 0; i < 20; i++)
+        lab_static(lab, BODY + 1 + i, box(1, 0.2), .pos = {i, -0.1}, .one_way = {0, 1});
+    for (int i = 0; i < 40; i++) {
+        lab_dynamic(lab, BODY, box(0.8, 0.8), .pos = {0.13 * i, 0.5 + 0.03 * i}, .vel = {6, -3},
+                    .fixed_angle = true);
+        lab_run(lab, 1);
+        assert_vec_near(lab_get(lab, BODY).pos, 0.13 * i + 6, 0.4, 0.02);
+        lab_remove(lab, BODY);
+    }
+}
+
 LAB_TEST(a_box_that_lands_across_a_seam_bounces_straight) {
     lab_static(lab, BODY + 1, box(5, 1), .pos = {-2.5, -0.5}, .friction = 0.6);
     lab_static(lab, BODY + 2, box(5, 1), .pos = {2.5, -0.5}, .friction = 0.6);
@@ -210,6 +223,7 @@ int main(void) {
         IN_EVERY_SETTING(a_ledge_holds_at_its_very_edge_at_any_speed),
         IN_EVERY_SETTING(a_rising_ledge_picks_a_body_up),
         IN_EVERY_SETTING(a_box_slides_along_a_row_of_ledges),
+        IN_EVERY_SETTING(a_box_that_lands_while_sliding_stays_on_a_row_of_ledges),
         IN_EVERY_SETTING(a_box_that_lands_across_a_seam_bounces_straight),
         IN_EVERY_SETTING(a_table_that_is_thrown_down_lands_on_both_legs),
         IN_EVERY_SETTING(a_kinematic_sprite_pushes_and_is_not_pushed),
