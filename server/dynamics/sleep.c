@@ -21,8 +21,9 @@
 #define RESTING_PER_STRAGGLER 8
 // those that move at less than this many times their speed of rest
 #define STRAGGLER_SPEED 24.0
-// are damped at this rate. Whatever is really falling or being pushed goes on.
-#define STRAGGLER_DAMPING_PER_S 4.0
+// are slowed further while they slow down anyway, at up to this rate. Whatever rolls steadily,
+// falls or is pushed goes on.
+#define STRAGGLER_DAMPING_PER_S 12.0
 
 // Union-find over slots. Only the slots that a link names are ever set or read.
 typedef struct Islands {
@@ -219,13 +220,21 @@ static void put_to_sleep(Sprites *sprites, Slot slot) {
     sprites_set_asleep(sprites, slot, true);
 }
 
+static double squared_speed(const Motion *motion, double radius) {
+    return vec_dot(motion->vel, motion->vel) + motion->spin * motion->spin * radius * radius;
+}
+
 static void damp_if_slow(World *world, const Move *move) {
     double gravity = vec_length(world->settings.gravity);
     if ((world_flags(world, move->slot) & MARK_STIRRED) ||
         !is_slower(world, move, STRAGGLER_SPEED * rest_speed(world, move->slot, gravity)))
         return;
     Motion *motion = &world->sprites.motion[move->slot];
-    double keep = 1 / (1 + STRAGGLER_DAMPING_PER_S / world->settings.rate);
+    double radius = world->sprites.matter[move->slot].size / 2;
+    double before = squared_speed(&move->motion, radius);
+    double slowing = before > 0 ? real_min(squared_speed(motion, radius) / before, 1) : 1;
+    double keep =
+        real_max(slowing * slowing, 1 / (1 + STRAGGLER_DAMPING_PER_S / world->settings.rate));
     motion->vel = vec_scale(motion->vel, keep);
     motion->spin *= keep;
 }

@@ -211,6 +211,18 @@ LAB_TEST(a_rocking_ball_in_small_company_keeps_rocking) {
     assert_false(lab_asleep(lab, TOP));
 }
 
+LAB_TEST(a_ball_rolls_on_past_a_resting_heap) {
+    lab_gravity(lab, GRAVITY);
+    lab_floor(lab, FLOOR, 0.6);
+    lab_dynamic(lab, BOTTOM, box(40, 1), .pos = {0, 0.5}, .friction = 0.6);
+    lab_dynamic(lab, TOP, ball(0.5), .pos = {-15, 1.5}, .vel = {0.3, 0}, .spin = -0.6,
+                .friction = 0.6);
+    for (uint32_t i = 0; i < 12; i++)
+        lab_dynamic(lab, 100 + i, box(1, 1), .pos = {1.5 * i, 1.5}, .friction = 0.6);
+    lab_run(lab, 5);
+    assert_near(lab_get(lab, TOP).vel.x, 0.3, 0.01);
+}
+
 TEST(nothing_sleeps_where_sleep_is_off) {
     Lab *lab = lab_open((Setting){.rate = 60, .unit = 1}, false);
     lab_dynamic(lab, TOP, ball(1), .pos = {0, 0});
@@ -242,6 +254,7 @@ int main(void) {
         WITH_SLEEP(a_ball_gathers_speed_on_a_slight_slope),
         WITH_SLEEP(a_rocking_ball_does_not_keep_a_heap_awake),
         WITH_SLEEP(a_rocking_ball_in_small_company_keeps_rocking),
+        WITH_SLEEP(a_ball_rolls_on_past_a_resting_heap),
         cmocka_unit_test(nothing_sleeps_where_sleep_is_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
