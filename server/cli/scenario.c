@@ -12,14 +12,20 @@ const char *const EXPECTATION_NAMES[EXPECT_COUNT] = {
     "error", "result", "contacts", "touching", "sprites", "events", "clock", "hash",
 };
 
+static const struct {
+    const char *name;
+    bool comes_with_any_view;
+} TOPICS[] = {
+    {"contacts", false}, {"sprites", false}, {"clock", false}, {"timer", false},
+    {"closed", true},    {"escaped", true},  {"error", true},  {"lagged", true},
+};
+
 // Anything else here is a misspelling, whose empty list of events would pass.
 static bool check_topics(const Value *events, Error *error) {
-    static const char *const topics[] = {"contacts", "sprites", "clock", "timer",
-                                         "closed",   "escaped", "error", "lagged"};
     Args args = args_open(events, error);
     size_t given = 0;
-    for (size_t i = 0; i < COUNT_OF(topics); i++)
-        given += args_take(&args, topics[i]) != NULL;
+    for (size_t i = 0; i < COUNT_OF(TOPICS); i++)
+        given += args_take(&args, TOPICS[i].name) != NULL;
     return args_close(&args) && (given > 0 || value_fail(error, "names no topic"));
 }
 
@@ -138,6 +144,33 @@ static bool read_step(Step *step, const Value *map, List clients, Error *error) 
     return args_close(&args) && check_parts_agree(step, error);
 }
 
+// Whether the step's client has by then subscribed in its room. A NULL topic stands for any.
+static bool has_subscribed(const Scenario *scenario, const Step *step, const char *topic) {
+    for (const Step *earlier = scenario->steps.items; earlier <= step; earlier++) {
+        Bytes subscribed = text_or_empty(lookup_field(earlier->args, bytes_of("topic")));
+        if (strcmp(earlier->method.text, "subscribe") == 0 && !earlier->expected[EXPECT_ERROR] &&
+            earlier->client == step->client && strcmp(earlier->room.text, step->room.text) == 0 &&
+            (!topic || bytes_equal(subscribed, topic)))
+            return true;
+    }
+    return false;
+}
+
+// Without a subscription, an empty list of events would pass whatever happened.
+static bool check_subscriptions(const Scenario *scenario, const Step *step, Error *error) {
+    for (size_t i = 0; i < COUNT_OF(TOPICS); i++) {
+        const char *topic = TOPICS[i].name;
+        bool is_any = TOPICS[i].comes_with_any_view;
+        if (lookup_field(step->expected[EXPECT_EVENTS], bytes_of(topic)) &&
+            !has_subscribed(scenario, step, is_any ? NULL : topic))
+            return error_set(
+                error, ERROR_INVALID,
+                "expect.events.%s: this client must first subscribe to %s in this room", topic,
+                is_any ? "some topic" : topic);
+    }
+    return true;
+}
+
 static bool read_steps(Scenario *scenario, List list, const U32Array *lines, double tolerance,
                        Heap *heap, Error *error) {
     if (!array_reserve(heap, &scenario->steps, list.count))
@@ -149,7 +182,8 @@ static bool read_steps(Scenario *scenario, List list, const U32Array *lines, dou
         Step *step = &scenario->steps.items[scenario->steps.count++];
         *step =
             (Step){.line = lines->items[i], .room = {SCENARIO_FIRST_ROOM}, .tolerance = tolerance};
-        if (!read_step(step, &list.items[i], scenario->clients, error))
+        if (!read_step(step, &list.items[i], scenario->clients, error) ||
+            !check_subscriptions(scenario, step, error))
             return error_prefix(error, "line %u, step %u%s", step->line, i + 1,
                                 error->message[0] == ':' ? "" : ": ");
         has_expectation |= expects_anything(step);

@@ -16,6 +16,11 @@ def after_a_tick(**expect):
     return {"steps": [BALLS, {"step": 1, "expect": expect}]}
 
 
+def after_subscribing(events, topic="timer", **place):
+    subscribe = {"call": "subscribe", "args": {"topic": topic}, **place}
+    return {"clients": ["a", "b"], "steps": [subscribe, {"step": 1, "expect": {"events": events}}]}
+
+
 PASSING = after_a_tick(contacts=[{"mtv": [-5, 0]}])
 FAILING = after_a_tick(contacts=[{"mtv": [-4, 0]}])
 
@@ -73,7 +78,8 @@ UNMET = [
     (after_a_tick(hash="0" * 16), "hash:"),
     (after_a_tick(clock={"paused": False}), "clock.paused:"),
     (after_a_tick(result={"tick": 2}), "result.tick:"),
-    (after_a_tick(events={"timer": [{"name": "a"}]}), "events.timer:"),
+    (after_subscribing({"timer": [{"name": "a"}]}), "events.timer:"),
+    (after_subscribing({"closed": {"$count": 1}}), "events.closed:"),
     (after_a_tick(error=9), "actual:   success"),
     (after_a_tick(hash={"$saved": "never.hash"}), 'no step has saved "never.hash"'),
     ({"steps": [{"call": "sprite.push", "args": {"id": 1}, "expect": {"error": 9}}]}, '"code":5'),
@@ -101,6 +107,12 @@ MISTAKEN = [
     (after_a_tick(sprites=[]), "names no sprite"),
     (after_a_tick(sprites=[{"pos": [0, 0]}]), "expect.sprites[0].id"),
     (after_a_tick(events={"timers": []}), "timers"),
+    (after_a_tick(events={"timer": []}), "must first subscribe to timer"),
+    (after_a_tick(events={"error": []}), "must first subscribe to some topic"),
+    (after_subscribing({"timer": []}, topic="clock"), "must first subscribe"),
+    (after_subscribing({"timer": []}, client="b"), "must first subscribe"),
+    (after_subscribing({"timer": []}, room="other"), "must first subscribe"),
+    (after_subscribing({"timer": []}, expect={"error": 3}), "must first subscribe"),
     (after_a_tick(error={"$not": 9}), "must be a code"),
     (after_a_tick(error=3, result={"tick": 1}), "has no result"),
     ({"steps": [{"expect": {"error": 3}}]}, "has a result or an error"),
@@ -123,10 +135,11 @@ def test_each_failure_is_explained(run, cases, word, status):
 
 def test_clients_have_events_of_their_own(run):
     subscribe = {"client": "b", "call": "subscribe", "args": {"topic": "contacts"}}
-    steps = [BALLS, subscribe, {"step": 2, "expect": {"events": {"contacts": []}}},
+    steps = [BALLS, subscribe, {"step": 2},
+             {**subscribe, "client": "a", "expect": {"events": {"contacts": [{"full": True}]}}},
              {"client": "b", "expect": {"events": {"contacts": {"$count": 3}}}},
              {"client": "b", "note": "taken", "expect": {"events": {"contacts": {"$count": 3}}}}]
-    assert "step 5, client b, at tick 2: taken" in run({"clients": ["a", "b"], "steps": steps},
+    assert "step 6, client b, at tick 2: taken" in run({"clients": ["a", "b"], "steps": steps},
                                                        status=1)
 
 
