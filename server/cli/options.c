@@ -98,6 +98,9 @@ static bool parse_backend(const char *text, Backend *backend, Error *error) {
 }
 
 static bool add_to_list(const char *text, char *list, Error *error) {
+    // Or else --allow "$UNSET" would pass for no --allow at all, and allow everything.
+    if (!*text)
+        return error_set(error, ERROR_INVALID, "the list is empty");
     size_t used = strlen(list);
     size_t room = OPTION_LIST_BYTES - used;
     return snprintf(list + used, room, "%s%s", used > 0 ? "," : "", text) < (int)room ||

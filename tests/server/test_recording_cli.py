@@ -59,6 +59,13 @@ def test_verify_takes_the_options_of_the_call(record):
     assert "hex" in run_ledge("verify", "--end-hash", "x", path, status=2).stderr
 
 
+def test_an_empty_demand_is_not_taken_for_none(record):
+    path = record()
+    for flag in "--allow", "--contacts", "--start-hash", "--end-hash", "--max-ticks":
+        run_ledge("verify", flag, "", path, status=2)
+    run_ledge("verify", "--allow", "[]", path, status=1)
+
+
 def test_verify_shows_progress_on_a_terminal_alone(record):
     path = record()
     assert run_ledge("verify", path).stderr == ""
