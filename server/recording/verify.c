@@ -23,12 +23,26 @@ void demands_free(Demands *demands) {
     array_free(&demands->contacts);
 }
 
+// Asked apart from the simulation, which may have stopped long before the end.
+static bool ends_in_clean_close(Bytes file) {
+    Scanner scanner;
+    Block block = {0};
+    Error ignored;
+    bool sound = scanner_open(&scanner, file, &ignored);
+    while (sound && block.kind != BLOCK_SEAL)
+        sound = scanner_next(&scanner, &block, &ignored);
+    Ending ending;
+    uint64_t hash;
+    return sound && !scanner_has_more(&scanner) && seal_read(&block, &ending, &hash, &ignored) &&
+           ending == ENDING_CLOSED;
+}
+
 static void finish(Verification *verification, bool ok) {
     Verdict *verdict = &verification->verdict;
     const Replay *replay = &verification->replay;
     verification->finished = true;
     verdict->ok = ok;
-    verdict->complete = replay->reader.ending == ENDING_CLOSED;
+    verdict->complete = ends_in_clean_close(replay->reader.scanner.file);
     verdict->ticks = replay->ticks;
     verdict->first_bad_tick = replay->bad_tick;
     if (replay->sim)

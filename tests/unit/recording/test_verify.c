@@ -41,7 +41,7 @@ TEST(an_honest_match_passes_what_it_should) {
     assert_true(!verdict.ok && verdict.ticks == 29 && !verdict_is_refusal(&verdict));
     verdict = verdict_on(
         file, "{'allow': ['sprite.set', {'method': 'sprite.push', 'fields': ['torque']}]}");
-    assert_true(!verdict.ok && verdict.first_bad_tick == 21);
+    assert_true(!verdict.ok && verdict.complete && verdict.first_bad_tick == 21);
     assert_contains(verdict.reason.message, "impulse");
     output_free(&match);
 }
@@ -79,7 +79,8 @@ TEST(no_damaged_byte_goes_unnoticed) {
         match.bytes[at] ^= (uint8_t)(1 << at % 8);
     }
     output_raw(&match, "x", 1);
-    assert_false(verdict_on(output_bytes(&match), "{}").ok);
+    Verdict lengthened = verdict_on(output_bytes(&match), "{}");
+    assert_false(lengthened.ok || lengthened.complete);
     output_free(&match);
 }
 
