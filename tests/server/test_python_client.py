@@ -1,10 +1,13 @@
 """The Python client's own behaviour. Every other test here also goes through it."""
 import asyncio
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 import ledge
 import pytest
-from harness import ball, refused
+from harness import PROGRAM, ball, refused
 
 SECRET = "a secret that is long enough for any server"
 
@@ -47,6 +50,26 @@ def test_a_server_that_cannot_start_says_why():
         ledge.Server("--no-such-flag")
     with pytest.raises(FileNotFoundError, match="set LEDGE"):
         ledge.Server(program="no-such-program")
+
+
+def run_python(folder, *words, **variables):
+    env = {**os.environ, "LEDGE": str(PROGRAM), "PYTHONPATH": str(Path(ledge.__file__).parents[1])}
+    return subprocess.run([sys.executable, *words], cwd=folder, env={**env, **variables},
+                          capture_output=True, text=True, timeout=120, check=False)
+
+
+def test_a_server_ends_with_a_script_that_fails(tmp_path):
+    done = run_python(tmp_path, "-c", "import ledge; print(ledge.Server().process.pid); 1 / 0")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(done.stdout), 0)
+
+
+def test_a_private_server_keeps_out_of_a_real_ones_data(start_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEDGE_DATA", str(tmp_path / "real"))
+    assert start_server("--http=127.0.0.1:0").http_port
+    (tmp_path / "test_it.py").write_text("def test_it(ledge_room): ledge_room.clock_step()")
+    done = run_python(tmp_path, "-m", "pytest", "-p", "ledge.pytest_plugin", LEDGE_SECRET=SECRET)
+    assert "1 passed" in done.stdout and not (tmp_path / "real").exists()
 
 
 def test_both_clients_present_a_token(start_server):

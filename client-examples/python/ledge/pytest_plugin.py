@@ -1,4 +1,5 @@
 """Fixtures that pytest finds by itself once this package is installed."""
+import os
 from collections.abc import Iterator
 
 import pytest
@@ -9,8 +10,9 @@ from .server import Server
 
 @pytest.fixture(scope="session")
 def ledge_server() -> Iterator[Server]:
-    """One server for the whole test run."""
-    with Server() as server:
+    """One server for the whole test run. LEDGE_* variables are for a real one, not for this."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("LEDGE_")}
+    with Server(env=env) as server:
         yield server
 
 

@@ -1,6 +1,7 @@
 """Runs a private server, for tests and scripts."""
 from __future__ import annotations
 
+import atexit
 import os
 import subprocess
 import tempfile
@@ -11,12 +12,15 @@ from .client import Client
 from .wire import DEFAULT_HOST
 
 PATIENCE_S = 60
+# These would lead it to a real server's recordings and port.
+NOT_INHERITED = ("LEDGE_DATA", "LEDGE_HTTP")
 
 
 class Server:
     """`ledge serve` on a free loopback port. The program is $LEDGE, or else `ledge` on PATH.
 
-    `flags` go to `ledge serve`, and `popen` to subprocess.Popen.
+    `flags` go to `ledge serve`, and `popen` to subprocess.Popen. It is stopped, at the latest,
+    when Python exits.
     """
 
     host = DEFAULT_HOST
@@ -24,6 +28,8 @@ class Server:
     def __init__(self, *flags: str | os.PathLike[str], program: str | None = None,
                  **popen: Any) -> None:
         program = program or os.environ.get("LEDGE") or "ledge"
+        popen.setdefault("env", {name: value for name, value in os.environ.items()
+                                 if name not in NOT_INHERITED})
         self._log = tempfile.TemporaryFile("a+b")
         self._final_log: str | None = None
         try:
@@ -33,8 +39,10 @@ class Server:
         except FileNotFoundError:
             self._log.close()
             raise FileNotFoundError(f"{program} was not found; set LEDGE to its path") from None
+        atexit.register(self.stop)
         self.port = self._read_port("listening on ")
-        self.http_port = self._read_port("http on ") if "--http" in flags else None
+        has_http = any(str(flag).partition("=")[0] == "--http" for flag in flags)
+        self.http_port = self._read_port("http on ") if has_http else None
 
     def connect(self, token: str | None = None) -> Client:
         return Client(self.host, self.port, token=token)
@@ -51,6 +59,7 @@ class Server:
         """Asks it to end, kills it if it will not, and returns its exit status."""
         if self._final_log is not None:
             return self.process.returncode
+        atexit.unregister(self.stop)
         self.process.terminate()
         try:
             self.process.communicate(timeout=PATIENCE_S)

@@ -43,13 +43,21 @@ export interface Server {
   stop(): Promise<number | null>;
 }
 
-/** Runs `ledge serve` on a free loopback port. The program is $LEDGE, or else `ledge` on PATH. */
+/**
+ * Runs `ledge serve` on a free loopback port, until `stop` or until Node exits. The program is
+ * $LEDGE, or else `ledge` on PATH.
+ */
 export async function startServer(...flags: string[]): Promise<Server> {
   const program = process.env["LEDGE"] ?? "ledge";
   const child = spawn(program, ["serve", "--listen", `${LOOPBACK}:0`, ...flags], {
     stdio: ["ignore", "pipe", "inherit"],
+    // These would lead it to a real server's recordings and port.
+    env: { ...process.env, LEDGE_DATA: undefined, LEDGE_HTTP: undefined },
   });
   await once(child, "spawn");
+  const kill = (): boolean => child.kill();
+  process.once("exit", kill);
+  child.once("exit", () => process.off("exit", kill));
   const exited = once(child, "exit") as Promise<[number | null]>;
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
 
@@ -61,9 +69,9 @@ export async function startServer(...flags: string[]): Promise<Server> {
 
   return {
     port: await readPort(),
-    httpPort: flags.includes("--http") ? await readPort() : undefined,
+    httpPort: flags.some((flag) => flag.split("=")[0] === "--http") ? await readPort() : undefined,
     async stop() {
-      child.kill();
+      kill();
       return (await exited)[0];
     },
   };

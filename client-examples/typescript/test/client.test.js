@@ -1,5 +1,6 @@
 // Against a real server, over both transports. $LEDGE names the program.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import * as ledge from "ledge-client/node";
 import { WebSocket } from "ws";
@@ -107,3 +108,17 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
     assert.deepEqual(await (await connect(server, secret)).call("room.list"), { rooms: [] });
   });
 }
+
+test("a private server keeps out of a real one's data, and ends with a script that fails", () => {
+  const script = `import { startServer } from "ledge-client/node";
+    console.log((await startServer("--http=127.0.0.1:0")).httpPort);
+    throw new Error("on purpose");`;
+  // The server shares standard error, so this returns only once the server has ended too.
+  const done = spawnSync(process.execPath, ["--input-type=module", "--eval", script], {
+    env: { ...process.env, LEDGE_DATA: "/dev/null/unusable" },
+    timeout: 60_000,
+  });
+  assert.equal(done.error, undefined);
+  assert.ok(Number(done.stdout) > 0);
+  assert.match(String(done.stderr), /on purpose/);
+});
