@@ -50,6 +50,10 @@ static bool cut(Disk *disk, int file, uint64_t size, Error *error) {
 }
 
 static bool flush(Disk *disk, int file, bool name_too, Error *error) {
+    // Writes to a deleted file succeed, and are lost all the same.
+    struct stat facts;
+    if (fstat(file, &facts) == 0 && facts.st_nlink == 0)
+        return error_set(error, ERROR_UNAVAILABLE, "its file has been deleted");
     return (fdatasync(file) == 0 && (!name_too || fsync(descriptor_of(disk)) == 0)) ||
            system_error(error, "flush", "to disk");
 }

@@ -135,6 +135,16 @@ def test_a_full_disk_is_reported_while_play_goes_on(start_server, tmp_path):
     assert not states(start_server("--data", tmp_path))
 
 
+def test_a_sync_does_not_vouch_for_a_deleted_file(start_server, tmp_path):
+    server = start_server("--data", tmp_path)
+    room = Room(server.connect(), ball(1, 0, 0))
+    (tmp_path / room.call("room.sync")["recording"]).unlink()
+    room.step()
+    assert "deleted" in refused(14, room.call, "room.sync")
+    server.stop()
+    assert start_server("--data", tmp_path).connect().room(room.name).clock_get()["tick"] == 1
+
+
 def test_a_second_server_and_an_unusable_directory_are_refused(start_server, tmp_path):
     start_server("--data", tmp_path / "made" / "here")
     serve = "serve", "--listen", "127.0.0.1:0", "--data"
