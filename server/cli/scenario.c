@@ -127,8 +127,11 @@ static bool read_step(Step *step, const Value *map, List clients, Error *error) 
     Bytes method;
     args_text(&args, "note", &step->note);
     read_place(step, clients, &args);
-    if (args_text(&args, "call", &method))
+    if (args_text(&args, "call", &method)) {
         step->method = bytes_excerpt(method);
+        if (method.size == 0)
+            args_fail(&args, ERROR_INVALID, "call", "names no method");
+    }
     args_u32(&args, "step", RANGE(1, UINT32_MAX), &step->ticks);
     args_real(&args, "wait", RANGE_WAIT_SECONDS, &step->wait_seconds);
     args_real(&args, "tolerance", RANGE_LENGTH, &step->tolerance);

@@ -116,6 +116,7 @@ MISTAKEN = [
     (after_a_tick(error={"$not": 9}), "must be a code"),
     (after_a_tick(error=3, result={"tick": 1}), "has no result"),
     ({"steps": [{"expect": {"error": 3}}]}, "has a result or an error"),
+    ({"steps": [{"call": "", "expect": {"contacts": []}}]}, "names no method"),
     ({"steps": [{**BALLS, "step": 1}]}, "only one of"),
     ({"steps": [{"step": 1, "args": {}}]}, '"args" needs "call"'),
     ({"steps": [{"call": "clock.get", "args": {"room": "a"}}]}, "args.room"),
