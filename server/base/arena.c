@@ -25,7 +25,7 @@ void *arena_take(Heap *heap, Arena *arena, size_t count, size_t item_bytes) {
     size_t bytes = (count * item_bytes + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
     ArenaBlock *block = arena->newest;
     if (!block || (size_t)(block->end - block->next) < bytes) {
-        size_t expected = block ? 0 : arena->peak_bytes + arena->peak_bytes / 32;
+        size_t expected = block ? 0 : arena->peak_bytes + arena->peak_bytes / 64;
         block = block_create(heap, bytes > expected ? bytes : expected, block);
         if (!block)
             return NULL;
