@@ -13,6 +13,7 @@ enum {
     LARGE_WORLD_SPRITES = 1 << 14,
     SEARCHES_AHEAD = 4,
     MOST_WAITING = 64,
+    NEAR_MISSES_PER_SPRITE = 4,
 };
 
 typedef struct Gathering {
@@ -26,13 +27,20 @@ typedef struct Gathering {
     size_t waiting_count;
 } Gathering;
 
+// More pairs than this are a crowd, and more overlaps a fault. It is a little above the limit,
+// which the collision pass enforces, so that a large world is not taken for a crowd by its near
+// misses.
+static size_t crowd_pairs(const World *world) {
+    return LIMIT_TOUCHING_PAIRS + NEAR_MISSES_PER_SPRITE * world_sprite_count(world);
+}
+
 static bool count_overlap(Gathering *gathering, Slot a, Slot b) {
     const World *world = gathering->world;
     const Pose *pose = world->sprites.pose;
     gathering->overlaps +=
         !pair_is_exempt(world, a, b) &&
         shapes_overlap(world_shape(world, a), pose[a], world_shape(world, b), pose[b]);
-    return gathering->overlaps <= LIMIT_TOUCHING_PAIRS || contacts_over_limit(gathering->error);
+    return gathering->overlaps <= crowd_pairs(world) || contacts_over_limit(gathering->error);
 }
 
 static bool gather_pair(Gathering *gathering, Slot slot, Slot other) {
@@ -164,13 +172,13 @@ bool pairs_update(World *world, Error *error) {
     Index *index = &world->index;
     SlotList *refiled = &world->sprites.refiled;
     index_file_edits(world);
-    bool crowded = index->pairs.count > LIMIT_TOUCHING_PAIRS;
+    bool crowded = index->pairs.count > crowd_pairs(world);
     if (!crowded) {
         if (refiled->count == 0)
             return true;
 
         Gathering gathering = {
-            .world = world, .most = LIMIT_TOUCHING_PAIRS - index->pairs.count, .error = error};
+            .world = world, .most = crowd_pairs(world) - index->pairs.count, .error = error};
         if (!gather(&gathering) && !gathering.over_most)
             return false;
         crowded = gathering.over_most;
