@@ -47,6 +47,12 @@ Tape *tape_open(Archive *archive, const RecordingName *name, uint32_t rules, con
     return tape;
 }
 
+static void note_unflushed(Tape *tape, Archive *archive) {
+    if (!tape->is_unflushed)
+        TAILQ_INSERT_TAIL(&archive->unflushed, tape, in_unflushed);
+    tape->is_unflushed = true;
+}
+
 // Appends what is in the archive's block space, which brings the file to `chain`.
 static bool append(Tape *tape, Archive *archive, uint64_t chain, Error *error) {
     Disk *disk = archive->disk;
@@ -60,9 +66,7 @@ static bool append(Tape *tape, Archive *archive, uint64_t chain, Error *error) {
         // If this fails too, the next start cuts the torn tail.
         disk->cut(disk, tape->file, tape->end.size, &(Error){0});
     }
-    if (!tape->is_unflushed)
-        TAILQ_INSERT_TAIL(&archive->unflushed, tape, in_unflushed);
-    tape->is_unflushed = true;
+    note_unflushed(tape, archive);
     if (space->capacity > SPACE_KEPT_BYTES)
         output_free(space);
     output_rewind(space, 0);
@@ -129,6 +133,9 @@ static void deliver(Receipt *receipt, const Tape *tape) {
 
 static void sync_file(Chore *chore, Archive *archive) {
     Receipt *receipt = (Receipt *)((char *)chore - offsetof(Receipt, chore));
+    // Even with nothing new: a server that was killed may have left this file unflushed.
+    if (!receipt->tape->failed)
+        note_unflushed(receipt->tape, archive);
     tape_flush(receipt->tape, archive);
     deliver(receipt, receipt->tape);
 }

@@ -138,8 +138,8 @@ def test_a_full_disk_is_reported_while_play_goes_on(start_server, tmp_path):
 def test_a_sync_does_not_vouch_for_a_deleted_file(start_server, tmp_path):
     server = start_server("--data", tmp_path)
     room = Room(server.connect(), ball(1, 0, 0))
-    (tmp_path / room.call("room.sync")["recording"]).unlink()
     room.step()
+    (tmp_path / room.call("room.sync")["recording"]).unlink()
     assert "deleted" in refused(14, room.call, "room.sync")
     server.stop()
     assert start_server("--data", tmp_path).connect().room(room.name).clock_get()["tick"] == 1
