@@ -97,6 +97,8 @@ static const Option OPTIONS[] = {
      "to send the rest of a message, or 64 KiB more of it", 0, 0},
     {"keep-alive", OPTION_SECONDS, AT(server.keep_alive_ns), "SECONDS", "30",
      "of silence before TCP probes a client", 0, 0},
+    {"drain-linger", OPTION_SECONDS, AT(server.drain_linger_ns), "SECONDS", "5",
+     "that a drained server waits for its clients to leave", 0, 0},
     {"log-format", OPTION_CHOICE, AT(server.log.format), "text|json", "text",
      "of the log on standard error", 0, 0},
     {"log-level", OPTION_CHOICE, AT(server.log.level), "debug|info|warn|error", "info",
@@ -107,7 +109,8 @@ static const Option OPTIONS[] = {
 const Subcommand SERVE_SUBCOMMAND = {
     .name = "serve",
     .operands = "",
-    .summary = "Run the server, until SIGINT or SIGTERM.\nA SIZE may end in K, M or G.",
+    .summary = "Run the server, until SIGINT or SIGTERM.\n"
+               "SIGUSR1 drains it. A SIZE may end in K, M or G.",
     .options = OPTIONS,
     .settings_bytes = sizeof(ServeSettings),
     .run = run,

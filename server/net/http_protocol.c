@@ -55,7 +55,8 @@ static const char *content_type_of(const char *path) {
 // `page` is space for a body that has to be written.
 static Response route(const Site *site, Bytes path, Output *page) {
     if (bytes_equal(path, "/healthz"))
-        return plain("200 OK", "ok\n");
+        return atomic_load(&site->hub.is_draining) ? plain("503 Service Unavailable", "draining\n")
+                                                   : plain("200 OK", "ok\n");
     if (bytes_equal(path, "/metrics")) {
         metrics_page_write(page, site);
         return page->failed ? plain("503 Service Unavailable", "out of memory\n")

@@ -58,6 +58,8 @@ void metrics_page_write(Output *page, const Site *site) {
     write_single(page,
                  (Description){"memory_bytes", "gauge", "What counts against --max-memory.", 1},
                  (int64_t)atomic_load(&hub->heap.used_bytes));
+    write_single(page, (Description){"draining", "gauge", "1 if it takes no new rooms.", 1},
+                 atomic_load(&hub->is_draining));
     write_histogram(page, hub, &first->tick_work, "tick_work_seconds",
                     "Time to run a tick and encode its events.");
     write_histogram(page, hub, &first->tick_lateness, "tick_lateness_seconds",

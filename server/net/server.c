@@ -2,6 +2,7 @@
 
 #include "net/acceptor.h"
 #include "net/backstage.h"
+#include "net/drain.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -12,6 +13,7 @@ struct Server {
     uv_loop_t loop;
     uv_signal_t signals[2];
     uv_async_t interruption;
+    DrainWatch drain_watch;
     Acceptor tcp, http;
     Backstage backstage;
     size_t workers_made, workers_started;
@@ -68,6 +70,9 @@ static bool start_watching(Server *server, Error *error) {
         if (status == 0)
             status = uv_signal_start(&server->signals[i], on_signal, numbers[i]);
     }
+    if (status == 0)
+        status = drain_watch_start(&server->drain_watch, &server->loop, &server->site.hub,
+                                   server->site.settings.drain_linger_ns);
     return status == 0 ||
            error_set(error, ERROR_UNAVAILABLE, "cannot watch for signals: %s", uv_strerror(status));
 }

@@ -14,7 +14,7 @@ typedef struct ServerSettings {
     const char *http;                            // or NULL
     bool insecure;                               // listen beyond loopback even without a secret
     const char *allowed_origins, *allowed_hosts; // comma-separated
-    int64_t message_timeout_ns, keep_alive_ns;
+    int64_t message_timeout_ns, keep_alive_ns, drain_linger_ns;
 } ServerSettings;
 
 typedef struct Server Server;
@@ -25,7 +25,7 @@ Server *server_start(const ServerSettings *settings, Error *error);
 Peer server_address(const Server *server);
 Peer server_http_address(const Server *server);
 
-// Accepts connections until SIGINT, SIGTERM or server_interrupt.
+// Accepts connections until SIGINT, SIGTERM, server_interrupt or the end of draining.
 void server_run(Server *server);
 // Any thread may call it, until server_stop.
 void server_interrupt(Server *server);

@@ -121,9 +121,11 @@ Room *call_find_room(Call *call) {
 
 void *call_start_job(Call *call, const JobKind *kind) {
     call->job_state = heap_alloc(&call->shard->hub->heap, 1, kind->state_bytes);
-    if (call->job_state)
-        call->job = kind;
-    else
+    if (!call->job_state) {
         (void)error_out_of_memory(&call->error);
+        return NULL;
+    }
+    call->job = kind;
+    atomic_fetch_add(&call->shard->hub->job_count, 1);
     return call->job_state;
 }

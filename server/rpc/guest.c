@@ -127,6 +127,8 @@ static Packet *write_result(Call *call) {
 static void answer(Call *call, bool succeeded) {
     if (call->job && call->job->finish)
         call->job->finish(call->job_state);
+    if (call->job)
+        atomic_fetch_sub(&call->shard->hub->job_count, 1);
     heap_free(call->job_state);
     metric_add(&call->shard->venue.metrics, METRIC_CALLS, 1);
     if (!succeeded || call->wants_reply) {

@@ -70,7 +70,8 @@ bool handle_recording_verify(Call *call) {
     demands_read(&job->demands, &call->args, &hub->heap);
     if (!args_close(&call->args))
         return false;
-    if (job->source.is_named)
-        errand_go_to_disk(&job->errand, call, load);
+    if (!job->source.is_named)
+        return hub_takes_new_work(hub, &call->error);
+    errand_go_to_disk(&job->errand, call, load);
     return true;
 }

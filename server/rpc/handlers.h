@@ -6,6 +6,9 @@
 // handle_hello.c
 Handler handle_hello;
 
+// handle_drain.c
+Handler handle_server_drain;
+
 // handle_create.c
 Handler handle_room_create;
 

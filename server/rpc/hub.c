@@ -54,6 +54,19 @@ void hub_free(Hub *hub) {
     heap_free(hub->shards);
 }
 
+void hub_drain(Hub *hub, const char *cause) {
+    if (atomic_exchange(&hub->is_draining, true))
+        return;
+    host_log(&hub->host, LOG_INFO, "draining", "cause", cause);
+    if (hub->drain_bell.ring)
+        hub->drain_bell.ring(hub->drain_bell.context);
+}
+
+bool hub_takes_new_work(const Hub *hub, Error *error) {
+    return !atomic_load(&hub->is_draining) ||
+           error_set(error, ERROR_UNAVAILABLE, "the server is draining; use another");
+}
+
 Shard *hub_shard_of(const Hub *hub, const char *room) {
     return &hub->shards[hash_bytes(room, strlen(room), 0) % hub->settings.shard_count];
 }
@@ -90,6 +103,8 @@ bool shard_can_open_room(const Shard *shard, const RoomName *name, Error *error)
     Hub *hub = shard->hub;
     if (venue_find(&shard->venue, name->text))
         return error_set(error, ERROR_EXISTS, "room: \"%s\" already exists", name->text);
+    if (!hub_takes_new_work(hub, error))
+        return false;
     return atomic_load(&hub->room_count) < hub->settings.max_rooms || refuse_one_more(hub, error);
 }
 

@@ -30,6 +30,12 @@ typedef struct Helpers {
     void (*submit)(void *context, Chore *chore);
 } Helpers;
 
+// Any thread may ring it.
+typedef struct Bell {
+    void *context;
+    void (*ring)(void *context);
+} Bell;
+
 enum {
     HUB_MAX_SHARDS = 64,
 };
@@ -59,9 +65,11 @@ struct Hub {
     Host host;
     Post post;
     Helpers helpers;
-    Heap heap;      // everything
-    Heap room_heap; // a part of it, so that full rooms leave enough to answer calls
-    atomic_size_t room_count, session_count;
+    Bell drain_bell; // if there is one, it rings when draining starts
+    Heap heap;       // everything
+    Heap room_heap;  // a part of it, so that full rooms leave enough to answer calls
+    atomic_size_t room_count, session_count, job_count;
+    atomic_bool is_draining;
     Shard *shards;
 };
 
@@ -72,6 +80,11 @@ void hub_free(Hub *hub);
 
 // Before any shard runs. It takes over the simulation, if there is one, and logs a failure.
 void hub_reopen_room(Hub *hub, Reopened *reopened);
+
+// From any thread. From now on the hub takes no new rooms or uploads. `cause` is for the log.
+void hub_drain(Hub *hub, const char *cause);
+// False, with the error set, if it is draining.
+bool hub_takes_new_work(const Hub *hub, Error *error);
 
 Shard *hub_shard_of(const Hub *hub, const char *room);
 

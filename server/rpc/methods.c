@@ -3,6 +3,7 @@
 const Method METHODS[] = {
     {"hello", TARGET_SESSION, RIGHT_NONE, handle_hello},
     {"collide", TARGET_SERVER, RIGHT_WATCH, handle_collide},
+    {"server.drain", TARGET_SERVER, RIGHT_SECRET, handle_server_drain},
 
     {"room.create", TARGET_ROOM_NAME, RIGHT_ALLOWED, handle_room_create},
     {"room.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},

@@ -106,6 +106,7 @@ def tour(call):
     call("recording.verify", data=data, allow=[{"method": "sprite.push", "ids": [2]}])
     call("recording.verify", data=b"junk")
     call("recording.remove", name=name)
+    call("server.drain")
 
 
 def test_what_the_server_sends_fits_the_schema(start_server, tmp_path):

@@ -13,6 +13,7 @@ SECRET = "correct horse battery staple, and more"
 ANYONE, WATCHER, ALLOWED, OWNER = "anyone", "any token", "a token that allows it", "the secret"
 NEEDS = {
     "hello": ANYONE,
+    "server.drain": OWNER,
     **dict.fromkeys("""collide room.list clock.get sprite.get joint.get subscribe unsubscribe
         query.ray query.point query.overlap query.sweep query.predict""".split(), WATCHER),
     **dict.fromkeys("""room.create room.set room.close room.snapshot room.restore room.sync
@@ -22,7 +23,7 @@ NEEDS = {
     **dict.fromkeys("recording.list recording.read recording.remove recording.verify".split(),
                     OWNER),
 }
-ROOMLESS = ("hello", "collide", "room.list", "recording.")
+ROOMLESS = ("hello", "collide", "room.list", "recording.", "server.")
 
 
 @pytest.fixture

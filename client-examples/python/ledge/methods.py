@@ -25,6 +25,10 @@ class ServerMethods:
     ) -> t.Collision:
         """Tests two shapes against each other, with no room."""
 
+    @remote("server.drain")
+    def server_drain(self) -> t.Draining:
+        """Takes no new rooms, and exits once the open ones are closed."""
+
     @remote("room.list")
     def room_list(self) -> t.Rooms:
         """Lists the open rooms."""

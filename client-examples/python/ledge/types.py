@@ -219,6 +219,11 @@ Done = TypedDict("Done", {
     "tick": Required[int],
 }, total=False)
 
+# What a draining server still waits for.
+Draining = TypedDict("Draining", {
+    "open_rooms": Required[int],
+}, total=False)
+
 # The open rooms.
 Rooms = TypedDict("Rooms", {
     "rooms": Required[Sequence[Clock]],

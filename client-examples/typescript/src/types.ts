@@ -214,6 +214,11 @@ export interface Done {
   tick: number;
 }
 
+/** What a draining server still waits for. */
+export interface Draining {
+  open_rooms: number;
+}
+
 /** The open rooms. */
 export interface Rooms {
   rooms: Clock[];
@@ -397,6 +402,11 @@ export interface Methods {
       method?: "exact" | "box" | "circle";
     };
     result: Collision;
+  };
+  /** Takes no new rooms, and exits once the open ones are closed. */
+  "server.drain": {
+    params: Record<string, never>;
+    result: Draining;
   };
   /** Opens a room: empty, from a snapshot, or from a recording. */
   "room.create": {

@@ -1,0 +1,18 @@
+// Stops a loop once a draining hub has finished its work. SIGUSR1 starts the draining.
+#pragma once
+
+#include "rpc/hub.h"
+
+#include <uv.h>
+
+typedef struct DrainWatch {
+    Hub *hub;
+    int64_t linger_ns; // how long clients may stay after the work, to read their last answers
+    int64_t last_busy_ns;
+    uv_signal_t signal;
+    uv_async_t bell;
+    uv_timer_t timer;
+} DrainWatch;
+
+// Before any shard runs. Gives 0 or libuv's error. Disposing of the loop ends it.
+int drain_watch_start(DrainWatch *watch, uv_loop_t *loop, Hub *hub, int64_t linger_ns);
