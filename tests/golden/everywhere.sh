@@ -82,7 +82,6 @@ check_results() {
     shift 2
     for backend in $backends; do
         for recording in tests/golden/*.ledge "$work"/fresh/*.ledge; do
-            [ -f "$recording" ] || continue
             "$@" "$work/$name/ledge" verify --complete --backend "$backend" "$recording" \
                 >"$work/verdict" || fail "$name with $backend: $(cat "$work/verdict")"
             digest=$("$@" "$work/$name/ledge" replay --every 10 --backend "$backend" "$recording" |

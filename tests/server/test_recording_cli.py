@@ -115,9 +115,9 @@ def test_golden_and_fresh_recordings_verify_and_cover_every_command(tmp_path):
     generator = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(generator)
     generator.generate(tmp_path)
-    paths = [*GOLDEN.glob("*.ledge"), *tmp_path.glob("*.ledge")]
-    run_ledge("verify", "--complete", "--backend", "plain", *paths)
-    for path in GOLDEN.glob("*.ledge"):
+    paths = list(GOLDEN.glob("*.ledge"))
+    run_ledge("verify", "--complete", "--backend", "plain", *paths, *tmp_path.glob("*.ledge"))
+    for path in paths:
         assert generator.replay_digest(path) == path.with_suffix(".sha256").read_text().strip()
     used = set().union(*(json_lines("inspect", "--json", path)[0]["calls"] for path in paths))
     assert used == set("""sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set
