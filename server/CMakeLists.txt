@@ -78,3 +78,5 @@ ledge_module(cli ledge_net)
 target_compile_definitions(ledge_cli PRIVATE _GNU_SOURCE)
 add_executable(ledge cli/main.c)
 target_link_libraries(ledge PRIVATE ledge_cli)
+
+add_subdirectory(packaging)

@@ -1,0 +1,24 @@
+# What `cmake --install` and `cpack` deliver.
+include(GNUInstallDirs)
+
+install(TARGETS ledge)
+install(FILES ledge.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+# systemd looks under lib/, whatever the system calls its folder of libraries.
+install(FILES ledge.service DESTINATION lib/systemd/system)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/client-examples/scenarios
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/ledge)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/protocol
+        DESTINATION ${CMAKE_INSTALL_DOCDIR}
+        FILES_MATCHING PATTERN *.md PATTERN *.png PATTERN *.json
+        PATTERN framing EXCLUDE PATTERN __pycache__ EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Ledge project" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Clients send sprites over TCP or WebSocket. Ledge runs the clock and sends back
+contacts. The same calls give the same results, to the bit, on every machine.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,43 @@
+"""The program installs, from CMake and from the .deb, and works outside the checkout."""
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import PROGRAM, ROOT, run, run_ledge
+
+BUILD = Path(PROGRAM).parent
+SCENARIOS = sorted(path.name for path in ROOT.glob("client-examples/scenarios/*.json"))
+
+
+def assert_works(prefix):
+    for path in "share/man/man1/ledge.1", "lib/systemd/system/ledge.service":
+        assert (prefix / path).is_file()
+    report = run(prefix / "bin/ledge", "run", "--tap", *SCENARIOS,
+                 cwd=prefix / "share/ledge/scenarios").stdout
+    assert len(re.findall(r"^ok ", report, re.M)) == len(SCENARIOS) > 0
+
+
+def test_cmake_installs_it(tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path)
+    assert_works(tmp_path)
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="needs Debian's packaging tools")
+def test_the_debian_package(tmp_path):
+    # Working out the list of dependencies takes seconds, and changes none of the files.
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path,
+        "-D", "CPACK_DEBIAN_PACKAGE_SHLIBDEPS=OFF", cwd=tmp_path)
+    [package] = tmp_path.glob("ledge_*.deb")
+    run("dpkg-deb", "--extract", package, tmp_path / "root")
+    assert_works(tmp_path / "root/usr")
+
+
+def test_the_man_page_has_exactly_the_subcommands_and_their_flags():
+    page = (ROOT / "server/packaging/ledge.1").read_text().replace(r"\-", "-")
+    sections = re.findall(r"^\.SS ledge (\w+)(.*?)(?=^\.S[SH] )", page, re.M | re.S)
+    described = {name: set(re.findall(r"^\.BI? (--[\w-]+)", text, re.M)) for name, text in sections}
+    offered = {name: set(re.findall(r"^  (--[\w-]+)", run_ledge(name, "--help").stdout, re.M))
+               for name in re.findall(r"^  (\w+) ", run_ledge("--help").stdout, re.M)}
+    assert "--listen" in offered["serve"]
+    assert described == offered
