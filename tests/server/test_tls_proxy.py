@@ -2,44 +2,33 @@
 import asyncio
 import http.client
 import json
-import re
 import shutil
 import socket
 import ssl
-import subprocess
-from pathlib import Path
 
 import msgpack
 import pytest
 import websockets
-from harness import PATIENCE_S, ROOT, run, wait_until
+from harness import PATIENCE_S, run
+from nginx import documented_nginx, needs_nginx
 
-NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
-STREAM_MODULE = Path("/usr/lib/nginx/modules/ngx_stream_module.so")
 NAME = "ledge.example"
 
-pytestmark = pytest.mark.skipif(not (NGINX and STREAM_MODULE.exists() and shutil.which("openssl")),
-                                reason="needs nginx with its stream module, and openssl")
+pytestmark = [needs_nginx, pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")]
 
 
-def documented_config(server, folder):
+def local_changes(server, folder):
     """It listens on Unix sockets, which no other test can be using."""
-    manual = (ROOT / "docs/operations.md").read_text()
-    config = re.search(r"```nginx\n(.*?)```", manual, re.S).group(1)
     scratch = "".join(f"{kind}_temp_path {folder}/{kind};"
                       for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    for old, new in {
+    return {
         "listen 7533": f"listen unix:{folder}/rpc",
         "listen 443": f"listen unix:{folder}/web",
         ":7531": f":{server.port}",
         ":7532": f":{server.http_port}",
         "/etc/ledge": str(folder),
         "http {": f"http {{ access_log off; {scratch}",
-    }.items():
-        assert old in config
-        config = config.replace(old, new)
-    return (f"load_module {STREAM_MODULE}; daemon off; master_process off; pid {folder}/pid;"
-            f"events {{}}\n{config}")
+    }
 
 
 @pytest.fixture
@@ -50,13 +39,8 @@ def proxy(start_server, tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("tls")
     run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
         "-subj", f"/CN={NAME}", "-keyout", folder / "key.pem", "-out", folder / "cert.pem")
-    (folder / "nginx.conf").write_text(documented_config(server, folder))
-    with subprocess.Popen([NGINX, "-e", "stderr", "-c", folder / "nginx.conf"]) as nginx:
-        try:
-            wait_until(lambda: (folder / "pid").exists() or nginx.poll() is not None)
-            yield folder
-        finally:
-            nginx.terminate()
+    with documented_nginx("docs/operations.md", folder, local_changes(server, folder)):
+        yield folder
 
 
 def trust(folder):
