@@ -4,6 +4,7 @@
 #include "net/crew.h"
 #include "net/server.h"
 
+#include <stdlib.h>
 #include <uv.h>
 
 typedef struct ServeSettings {
@@ -19,9 +20,23 @@ static uint64_t most_of_the_memory_bytes(void) {
     return (allowed_bytes > 0 && allowed_bytes < bytes ? allowed_bytes : bytes) / 4 * 3;
 }
 
+static bool read_agones_port(uint16_t *port, Error *error) {
+    const char *text = getenv("AGONES_SDK_HTTP_PORT");
+    if (!text || !*text)
+        return true;
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > UINT16_MAX)
+        return error_set(error, ERROR_INVALID, "AGONES_SDK_HTTP_PORT: expected a port, not \"%s\"",
+                         text);
+    *port = (uint16_t)number;
+    return true;
+}
+
 static bool serve(ServeSettings *settings, Output *secret, Error *error) {
     ServerSettings *wanted = &settings->server;
-    if (!input_read_secret(settings->secret_file, secret, error))
+    if (!input_read_secret(settings->secret_file, secret, error) ||
+        !read_agones_port(&wanted->agones_port, error))
         return false;
     wanted->hub.secret = output_bytes(secret);
     wanted->allowed_origins = settings->origins;

@@ -1,6 +1,7 @@
 #include "net/server.h"
 
 #include "net/acceptor.h"
+#include "net/agones.h"
 #include "net/backstage.h"
 #include "net/drain.h"
 
@@ -16,6 +17,7 @@ struct Server {
     DrainWatch drain_watch;
     Acceptor tcp, http;
     Backstage backstage;
+    Agones agones;
     size_t workers_made, workers_started;
     Worker workers[];
 };
@@ -94,7 +96,9 @@ Server *server_start(const ServerSettings *settings, Error *error) {
     if (has_hub && start_listening(server, error) && start_watching(server, error) &&
         backstage_start(&server->backstage, &site->hub, settings->data, &settings->archive,
                         error) &&
-        start_workers(server, error))
+        start_workers(server, error) &&
+        (settings->agones_port == 0 ||
+         agones_start(&server->agones, &site->hub, settings->agones_port, error)))
         return server;
     server_stop(server);
     return NULL;
@@ -134,6 +138,7 @@ static void finish_calls(Server *server) {
 void server_stop(Server *server) {
     acceptor_close(&server->tcp);
     acceptor_close(&server->http);
+    agones_stop(&server->agones);
     for (size_t i = 0; i < server->workers_made; i++)
         worker_stop(&server->workers[i]);
     for (size_t i = 0; i < server->workers_made; i++)

@@ -12,8 +12,8 @@ from .client import Client
 from .wire import DEFAULT_HOST
 
 PATIENCE_S = 60
-# These would lead it to a real server's recordings and port.
-NOT_INHERITED = ("LEDGE_DATA", "LEDGE_HTTP")
+# These would lead it to a real server's recordings, port and sidecar.
+NOT_INHERITED = ("LEDGE_DATA", "LEDGE_HTTP", "AGONES_SDK_HTTP_PORT")
 
 
 class Server:

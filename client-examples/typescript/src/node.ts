@@ -51,8 +51,13 @@ export async function startServer(...flags: string[]): Promise<Server> {
   const program = process.env["LEDGE"] ?? "ledge";
   const child = spawn(program, ["serve", "--listen", `${LOOPBACK}:0`, ...flags], {
     stdio: ["ignore", "pipe", "inherit"],
-    // These would lead it to a real server's recordings and port.
-    env: { ...process.env, LEDGE_DATA: undefined, LEDGE_HTTP: undefined },
+    // These would lead it to a real server's recordings, port and sidecar.
+    env: {
+      ...process.env,
+      LEDGE_DATA: undefined,
+      LEDGE_HTTP: undefined,
+      AGONES_SDK_HTTP_PORT: undefined,
+    },
   });
   await once(child, "spawn");
   const kill = (): boolean => child.kill();

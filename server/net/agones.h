@@ -1,0 +1,35 @@
+// Reports to the sidecar that Agones runs beside each game server: ready, health, the number of
+// rooms, and shutdown. It has a thread of its own, so a late or slow sidecar delays no client.
+#pragma once
+
+#include "rpc/hub.h"
+
+#include <uv.h>
+
+// A letter whose opening shows that a worker is not stuck.
+typedef struct Pulse {
+    Letter letter;
+    atomic_bool is_away;
+} Pulse;
+
+typedef struct RoomCounter {
+    uint64_t count, capacity;
+} RoomCounter;
+
+typedef struct Agones {
+    Hub *hub; // NULL unless it has started
+    uint16_t port;
+    uv_thread_t thread;
+    atomic_bool is_stopping;
+    Pulse pulses[HUB_MAX_SHARDS];
+
+    // The rest belongs to the thread.
+    bool is_ready;
+    RoomCounter reported;
+    int64_t next_health_ns, next_counter_ns, next_warning_ns;
+} Agones;
+
+// Once the workers run. The sidecar is on that port of loopback.
+bool agones_start(Agones *agones, Hub *hub, uint16_t port, Error *error);
+// Reports the shutdown, if it was started. Keep it until the hub's last letter has been opened.
+void agones_stop(Agones *agones);
