@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.16)
 project(ledge VERSION 1.0.0 DESCRIPTION "A deterministic 2D physics server" LANGUAGES C)
 
 option(LEDGE_WERROR "Treat compiler warnings as errors" OFF)
+option(LEDGE_FUZZ "Build the programs of tests/fuzz, which needs clang" OFF)
 set(LEDGE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,6 +23,9 @@ endif()
 if(LEDGE_SANITIZE)
   add_compile_options(-fsanitize=${LEDGE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LEDGE_SANITIZE})
+endif()
+if(LEDGE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # A fused multiply-add rounds differently, and GCC's vectoriser makes them even with contraction off.

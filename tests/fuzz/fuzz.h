@@ -1,0 +1,22 @@
+// What the libFuzzer targets share. A finding is a sanitizer's report or a failed assertion.
+#pragma once
+
+#include "rpc/fake_server.h"
+
+#include <assert.h>
+
+enum {
+    FUZZ_MEMORY_BYTES = 128 << 20, // for one input, which keeps it under libFuzzer's own limit
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+// It has a code, and a message that any client can decode.
+void check_error(const Error *error);
+// The state's snapshot loads, and both then go through the same states for a few ticks.
+void check_goes_on_from_snapshot(Sim *sim, Heap *heap);
+
+// As fake_start, with limited memory, and a clock so fast that a turn holds only a few ticks.
+void fuzz_server_start(FakeServer *server);
+// Runs until the sessions, which must be closed, are gone.
+void fuzz_server_finish_calls(FakeServer *server);

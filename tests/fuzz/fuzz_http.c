@@ -1,0 +1,59 @@
+// HTTP, the upgrade, and WebSocket frames. The input is all that one client sends. The connection's
+// socket is never opened: its protocol gets the bytes directly.
+#include "fuzz.h"
+
+#include "net/connection.h"
+
+enum {
+    PIECE_BYTES = 61, // so that heads and frames are cut in all sorts of places
+};
+
+static Connection *open_connection(Worker *worker, Heap *heap) {
+    Connection *connection = heap_alloc(heap, 1, sizeof *connection);
+    *connection = (Connection){
+        .worker = worker, .heap = heap, .protocol = &HTTP_PROTOCOL, .staged.heap = heap};
+    LIST_INSERT_HEAD(&worker->connections, connection, in_worker);
+    uv_tcp_init(&worker->loop, &connection->socket);
+    connection->socket.data = connection;
+    connection->protocol->start(connection);
+    return connection;
+}
+
+static bool is_listening(const Connection *connection) {
+    return !LIST_EMPTY(&connection->worker->connections) && !connection->has_said_all &&
+           !connection->staged.failed;
+}
+
+static void converse(FakeServer *server, Connection *connection, const char *bytes, size_t size) {
+    for (size_t at = 0; at < size && is_listening(connection); at += PIECE_BYTES) {
+        connection->protocol->receive(connection, bytes + at,
+                                      size - at < PIECE_BYTES ? size - at : PIECE_BYTES);
+        fake_run_once(server);
+        if (!is_listening(connection))
+            return;
+        connection->protocol->is_midway(connection);
+        output_rewind(&connection->staged, 0);
+        connection->protocol->stage(connection);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static Site site = {.settings = {.allowed_hosts = "game.example, [::1]:80",
+                                     .allowed_origins = "https://play.example:8443/"}};
+    static Worker worker = {.site = &site};
+    FakeServer server;
+    fuzz_server_start(&server);
+    site.hub = server.hub; // it is only read, for logs and metrics
+    worker.shard = &server.hub.shards[0];
+    TAILQ_INIT(&worker.changed);
+    if (uv_loop_init(&worker.loop) != 0)
+        abort();
+
+    Connection *connection = open_connection(&worker, &server.hub.heap);
+    converse(&server, connection, (const char *)data, size);
+    connection_close(connection);
+    loop_dispose(&worker.loop);
+    fuzz_server_finish_calls(&server);
+    fake_stop(&server);
+    return 0;
+}

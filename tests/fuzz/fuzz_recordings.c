@@ -1,0 +1,93 @@
+// Recordings, past their checksums. The input is blocks with BLOCK_MARK between them, each a byte
+// of kind and flags, a u64 tick and its contents. Every hash of a state in them should be 0.
+#include "forge.h"
+#include "fuzz.h"
+
+#include "recording/compare.h"
+#include "recording/recover.h"
+#include "recording/verify.h"
+#include "sim/snapshot_layout.h"
+
+#define BLOCK_MARK "<block>"
+
+enum {
+    KIND_BITS = 0x0f,
+    FLAG_COMPARED = 0x20, // in the first block: also compare the file with its first half
+    FLAG_TORN = 0x40,     // the block loses its last byte
+    FLAG_PACKED = 0x80,
+};
+
+static void add_block(Output *file, uint64_t *chain, Bytes text) {
+    Cursor cursor = cursor_over(text);
+    uint8_t flags;
+    uint64_t tick;
+    CURSOR_READ(&cursor, flags);
+    CURSOR_READ(&cursor, tick);
+    if (cursor.failed || cursor.left == 0)
+        return;
+    Output contents = {.heap = file->heap};
+    output_raw(&contents, cursor.at, cursor.left);
+    const char *snapshot = memmem(cursor.at, cursor.left, SNAPSHOT_MAGIC, SNAPSHOT_MAGIC_BYTES);
+    if (snapshot)
+        forge_snapshot(&contents, (size_t)(snapshot - cursor.at));
+    ZSTD_CCtx *compressor = flags & FLAG_PACKED ? ZSTD_createCCtx() : NULL;
+    block_write(file, chain, compressor, flags & KIND_BITS, tick, output_bytes(&contents));
+    file->size -= (flags & FLAG_TORN) != 0;
+    ZSTD_freeCCtx(compressor);
+    output_free(&contents);
+}
+
+static Output forge_recording(Bytes input, Heap *heap) {
+    Output file = {.heap = heap};
+    uint64_t chain;
+    recording_write_header(&file, &chain, RULES_NEWEST);
+    for (Cursor rest = cursor_over(input); !rest.failed; cursor_take(&rest, strlen(BLOCK_MARK))) {
+        const char *mark = memmem(rest.at, rest.left, BLOCK_MARK, strlen(BLOCK_MARK));
+        add_block(&file, &chain, cursor_take(&rest, mark ? (size_t)(mark - rest.at) : rest.left));
+    }
+    return file;
+}
+
+static void verify(Bytes file, Heap *heap) {
+    uint32_t ids[] = {1, 2};
+    const Demands demands = {.max_ticks = LIMIT_VERIFY_TICKS,
+                             .wants_contacts = true,
+                             .contacts = {.items = ids, .count = COUNT_OF(ids)}};
+    Verification verification;
+    verification_start(&verification, file, &demands, heap, backend_fastest());
+    while (!verification.finished)
+        verification_step(&verification);
+    if (!verification.verdict.ok)
+        check_error(&verification.verdict.reason);
+    verification_free(&verification);
+}
+
+static void recover(Bytes file, Heap *heap) {
+    Recovered recovered;
+    Error error;
+    if (!recording_recover(file, heap, backend_fastest(), &recovered, &error))
+        return;
+    assert(recovered.sound_bytes <= file.size);
+    if (recovered.sim)
+        check_goes_on_from_snapshot(recovered.sim, heap);
+    sim_destroy(recovered.sim);
+}
+
+static void compare_with_half(Bytes file, Heap *heap) {
+    const Bytes files[2] = {file, {file.start, file.size / 2}};
+    Output report = {.heap = heap};
+    recordings_compare(files, heap, backend_fastest(), &report, &(bool){false}, &(Error){0});
+    output_free(&report);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Heap heap = {.limit_bytes = FUZZ_MEMORY_BYTES};
+    Output file = forge_recording((Bytes){(const char *)data, size}, &heap);
+    verify(output_bytes(&file), &heap);
+    recover(output_bytes(&file), &heap);
+    if (size > 0 && (data[0] & FLAG_COMPARED))
+        compare_with_half(output_bytes(&file), &heap);
+    output_free(&file);
+    assert(heap.used_bytes == 0);
+    return 0;
+}
