@@ -133,9 +133,10 @@ static bool answer(Connection *connection, Bytes head) {
 }
 
 static bool ends_in_blank_line(const Output *head) {
+    if (head->size < 3)
+        return false;
     const uint8_t *end = head->bytes + head->size;
-    return head->size >= 3 && end[-1] == '\n' &&
-           (end[-2] == '\n' || (end[-2] == '\r' && end[-3] == '\n'));
+    return end[-1] == '\n' && (end[-2] == '\n' || (end[-2] == '\r' && end[-3] == '\n'));
 }
 
 static void receive(Connection *connection, const char *bytes, size_t size) {
