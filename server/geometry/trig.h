@@ -29,14 +29,16 @@
         (cosine) = 1 + (x4 * even - 0.5 * x2);                                                     \
     } while (0)
 
-// Good to about 2e-16 for angles up to 1e9 in size, and defined up to 1e15.
+// Good to about 2e-16 for angles up to 1e9 in size. Beyond 1e15 it is nonsense, but the same
+// nonsense everywhere.
 static inline Rot rot_of(double angle) {
     double quarters = (angle * (2 / PI) + TRIG_ROUNDER) - TRIG_ROUNDER;
     double sin;
     double cos;
     TRIG_SERIES(angle, quarters, sin, cos);
     const double sine_by_quarter[4] = {sin, cos, -sin, -cos};
-    uint64_t quarter = (uint64_t)(int64_t)quarters;
+    // A joint that blows up can ask for any angle, and processors differ on a cast that overflows.
+    uint64_t quarter = fabs(quarters) < 0x1p63 ? (uint64_t)(int64_t)quarters : 0;
     return (Rot){sine_by_quarter[(quarter + 1) % 4], sine_by_quarter[quarter % 4]};
 }
 

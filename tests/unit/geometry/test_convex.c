@@ -17,6 +17,16 @@ TEST(sines_and_cosines_agree_with_libm) {
     assert_true(rot_of(0).cos == 1 && rot_of(0).sin == 0);
 }
 
+// Counting their quarter turns overflows, and on ARM does so differently for the two signs.
+TEST(angles_far_out_of_range_give_the_same_on_every_processor) {
+    const double angles[] = {1e20, 5e21};
+    for (size_t i = 0; i < sizeof angles / sizeof *angles; i++) {
+        volatile double angle = angles[i]; // or the compiler would do the sum
+        assert_true(rot_of(-angle).cos == rot_of(angle).cos);
+        assert_true(rot_of(-angle).sin == -rot_of(angle).sin);
+    }
+}
+
 static bool check_random_pair(Random *random, double scale_a, double scale_b, double origin) {
     Figure a;
     Figure b;
@@ -148,6 +158,7 @@ TEST(bounding_boxes_and_circles_are_tight) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sines_and_cosines_agree_with_libm),
+        cmocka_unit_test(angles_far_out_of_range_give_the_same_on_every_processor),
         cmocka_unit_test(random_pairs_agree_with_brute_force),
         cmocka_unit_test(tiny_against_huge_and_far_from_the_origin_stay_accurate),
         cmocka_unit_test(ties_go_up_then_left),
