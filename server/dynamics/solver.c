@@ -38,6 +38,7 @@ static void substep(Solver *solver, bool is_first) {
          substep_s);
 
     solver_cap_speeds(solver);
+    solver_calm_knots(solver);
     KERNEL_FOR(backend, bodies_advance)(bodies, substep_s);
 
     solve_joints(solver, false);
@@ -84,7 +85,7 @@ bool solver_run(Solver *solver, World *world) {
     solver->world = world;
     solver->substep_s = (float)(1 / (world->settings.rate * substeps));
     if (!solver_load_bodies(solver) || !solver_load_contacts(solver) ||
-        !solver_load_joints(solver) || !solver_steady_bodies(solver))
+        !solver_load_joints(solver) || !solver_steady_bodies(solver) || !solver_find_knots(solver))
         return false;
     for (uint32_t i = 0; i < substeps; i++)
         substep(solver, i == 0);

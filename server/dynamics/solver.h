@@ -27,7 +27,8 @@ typedef struct Solver {
     size_t rebound_count;
     Brake *brakes;
     size_t brake_count;
-    bool solved;
+    struct Knot *knots; // by body; NULL if no overlap may be deep
+    bool any_may_be_deep, solved;
 } Solver;
 
 static inline uint32_t body_of(const World *world, Slot slot) {
@@ -41,9 +42,12 @@ void solver_undo(const Solver *solver);
 
 // The steps of solver_run.
 bool solver_load_bodies(Solver *solver);
+void solver_slow_down(const Solver *solver, uint32_t body, float keep, float keep_spin);
 void solver_damp(const Solver *solver);
 void solver_cap_speeds(const Solver *solver);
 void solver_store_bodies(const Solver *solver);
 bool solver_load_contacts(Solver *solver);
 bool solver_load_joints(Solver *solver);
 bool solver_steady_bodies(Solver *solver);
+bool solver_find_knots(Solver *solver);
+void solver_calm_knots(const Solver *solver);

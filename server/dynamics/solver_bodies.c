@@ -95,7 +95,7 @@ bool solver_load_bodies(Solver *solver) {
 }
 
 // The change is no constraint's doing, so the next substep must not repeat it.
-static void slow_down(const Solver *solver, uint32_t body, float keep, float keep_spin) {
+void solver_slow_down(const Solver *solver, uint32_t body, float keep, float keep_spin) {
     Twist *velocity = &solver->bodies.velocity[body];
     Twist *unconstrained = &solver->forces.unconstrained[body];
     Twist old = *velocity;
@@ -107,8 +107,8 @@ static void slow_down(const Solver *solver, uint32_t body, float keep, float kee
 
 void solver_damp(const Solver *solver) {
     for (size_t i = 0; i < solver->brake_count; i++)
-        slow_down(solver, solver->brakes[i].body, solver->brakes[i].keep,
-                  solver->brakes[i].keep_spin);
+        solver_slow_down(solver, solver->brakes[i].body, solver->brakes[i].keep,
+                         solver->brakes[i].keep_spin);
 }
 
 void solver_cap_speeds(const Solver *solver) {
@@ -117,7 +117,7 @@ void solver_cap_speeds(const Solver *solver) {
         const Twist *velocity = &solver->bodies.velocity[brake->body];
         double speed = vec_length((Vec2){velocity->x, velocity->y});
         if (speed > brake->max_speed)
-            slow_down(solver, brake->body, (float)(brake->max_speed / speed), 1);
+            solver_slow_down(solver, brake->body, (float)(brake->max_speed / speed), 1);
     }
 }
 

@@ -40,7 +40,9 @@ static bool note_rebounds(Solver *solver, size_t most) {
 
 // Constraints between bodies fill an array from its front, and anchored ones from its back.
 // Returns how many may bounce.
-static size_t list_constraints(const World *world, Constraints *between, Constraints *anchored) {
+static size_t list_constraints(Solver *solver, Constraints *between, Constraints *anchored) {
+    const World *world = solver->world;
+    uint32_t all_flags = 0;
     const Contacts *contacts = &world->contacts;
     Constraint *front = between->items;
     size_t bouncy = 0;
@@ -53,6 +55,7 @@ static size_t list_constraints(const World *world, Constraints *between, Constra
         uint32_t flags = world_flags(world, base) | world_flags(world, rider);
         Constraint constraint = {body_of(world, base), body_of(world, rider), contact->manifolds,
                                  hash_byte(contact->key)};
+        all_flags |= contact->flags;
         // Most need no look at their manifold, which is far away in memory.
         if ((contact->flags & (CONTACT_PLAIN | CONTACT_ANCHORED)) == CONTACT_PLAIN &&
             !(flags & (MARK_STIRRED | IS_BOUNCY))) {
@@ -69,6 +72,7 @@ static size_t list_constraints(const World *world, Constraints *between, Constra
             *(contact->flags & CONTACT_ANCHORED ? --anchored->items : front++) = constraint;
         }
     }
+    solver->any_may_be_deep = all_flags & CONTACT_MAY_BE_DEEP;
     between->count = (size_t)(front - between->items);
     return bouncy;
 }
@@ -80,7 +84,7 @@ bool solver_load_contacts(Solver *solver) {
     if (!seams_mark(world, true) || !arena_array(world->heap, &world->arena, between.items, most))
         return false;
     Constraints anchored = {between.items + most, 0};
-    size_t bouncy = list_constraints(world, &between, &anchored);
+    size_t bouncy = list_constraints(solver, &between, &anchored);
     return note_rebounds(solver, bouncy) &&
            colour_between_bodies(world, between, solver->bodies.count, &solver->between) &&
            colour_anchored(world, anchored, solver->bodies.count, &solver->anchored);

@@ -126,6 +126,7 @@ HOT bool settle_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *pa
     bool borne = (old_flags & CONTACT_TOUCHING) | struck | (pass->touch_key == contact->key);
     if (separation < (borne ? SLOP_SHARE : -2 * TOUCH_SHARE) * bearing.size)
         contact->flags |= CONTACT_TOUCHING;
+    contact->flags |= separation_is_deep(separation, bearing.size) ? CONTACT_MAY_BE_DEEP : 0;
     return close_contact(pass, contact, old_flags, struck);
 }
 

@@ -39,7 +39,9 @@ ContactArray *contacts_begin_pass(World *world) {
     Contacts *contacts = &world->contacts;
     ContactArray *made = &contacts->spares[contacts->passes];
     made->count = 0;
-    return array_reserve(world->heap, made, contacts->list.count + 1) ? made : NULL;
+    if (made->capacity > contacts->list.count)
+        return made;
+    return array_reserve(world->heap, made, array_snug(contacts->list.count)) ? made : NULL;
 }
 
 void contacts_end_pass(Contacts *contacts) {

@@ -21,6 +21,8 @@ enum {
     // These two tell of the last tick alone.
     CONTACT_BEGAN = 1 << 6,
     CONTACT_HAS_IMPULSE = 1 << 7,
+
+    CONTACT_MAY_BE_DEEP = 1 << 8, // without it, none of its manifolds is
 };
 
 typedef struct Contact {

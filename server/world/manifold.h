@@ -10,6 +10,7 @@
 #define SLOP_SHARE 0.005  // a gap that counts as none
 #define MARGIN_SHARE 0.02 // parts this near have a manifold
 #define DRIFT_SHARE 0.02  // how far a pair may move before its manifold is found again
+#define DEEP_SHARE 0.125   // an overlap that no ordinary load makes
 #define CLEARANCE_SHARE (1.01 * (MARGIN_SHARE + DRIFT_SHARE))
 
 // Index 0 of the pool is a blank, which also pads the solver's lanes.
@@ -56,6 +57,10 @@ typedef struct Bearing {
 bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold);
 // Takes over the impulses of the manifold that it replaces.
 void manifold_inherit(Manifold *manifold, const Manifold *old);
+
+static inline bool separation_is_deep(double separation, double size) {
+    return separation < -DEEP_SHARE * size;
+}
 
 static inline float manifold_separation(const Manifold *manifold) {
     const float *separations = manifold->separations;

@@ -73,7 +73,8 @@ static bool review_pair(Review *review, Pair pair) {
         return false;
     contact.a = pair.a;
     contact.b = pair.b;
-    contact.flags = (contact.flags & CONTACT_STATE) | pair_roles(world, pair.a, pair.b);
+    contact.flags =
+        (contact.flags & CONTACT_STATE) | pair_roles(world, pair.a, pair.b) | CONTACT_MAY_BE_DEEP;
     Bearing bearing = bearing_of(world, &contact);
     double gap;
     return contact_update_manifolds(world, &contact, &bearing, &gap, review->error) &&

@@ -114,7 +114,8 @@ static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
     uint32_t all = world_flags(world, contact->a) | world_flags(world, contact->b);
     if (!pair_is_solid(all) || (manifold->passing && !(all & IS_LEDGE)))
         return false;
-    contact->flags |= pair_roles(world, contact->a, contact->b) | contact_plainness(common, all);
+    contact->flags |= pair_roles(world, contact->a, contact->b) | contact_plainness(common, all) |
+                      CONTACT_MAY_BE_DEEP;
     Bearing bearing = bearing_of(world, contact);
     return manifold_find(world, &bearing, manifold);
 }

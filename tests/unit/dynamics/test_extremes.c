@@ -44,16 +44,16 @@ LAB_TEST(a_light_link_bears_a_weight_a_thousand_times_its_mass) {
     }
 }
 
-// Each pair is pushed apart at 3 sizes a second, so at worst they open out as one row.
-LAB_TEST(bodies_made_on_one_spot_part_no_faster_than_they_are_pushed) {
+// Each pair is pushed apart at 3 sizes a second, which along a row of them would add up to 28.
+LAB_TEST(bodies_made_on_one_spot_part_calmly) {
     const uint32_t count = 20;
-    const double row_end_speed = 3.0 * (count - 1) / 2;
+    const double calm_speed = 10;
     for (uint32_t id = 1; id <= count; id++)
         lab_dynamic(lab, id, id % 2 ? box(1, 1) : ball(0.5), .friction = 0.6);
     for (int tick = 0; tick < lab_ticks_in(lab, 5); tick++) {
         lab_tick(lab);
         for (uint32_t id = 1; id <= count; id++)
-            assert_vec_near(lab_get(lab, id).vel, 0, 0, row_end_speed);
+            assert_vec_near(lab_get(lab, id).vel, 0, 0, calm_speed);
     }
     for (uint32_t a = 1; a <= count; a++)
         for (uint32_t b = 1; b < a; b++)
@@ -129,7 +129,7 @@ int main(void) {
         IN_EVERY_SETTING(a_box_bears_a_hundred_times_its_mass),
         IN_EVERY_SETTING(a_box_gives_way_calmly_under_a_thousand_times_its_mass),
         IN_EVERY_SETTING(a_light_link_bears_a_weight_a_thousand_times_its_mass),
-        IN_EVERY_SETTING(bodies_made_on_one_spot_part_no_faster_than_they_are_pushed),
+        IN_EVERY_SETTING(bodies_made_on_one_spot_part_calmly),
         IN_EVERY_SETTING(a_buried_body_surfaces_without_a_leap),
         IN_EVERY_SETTING(a_crushed_body_stays_calm),
         IN_EVERY_SETTING(a_ball_that_gains_speed_at_every_bounce_stays_between_its_walls),
