@@ -10,7 +10,7 @@
 #define SLOP_SHARE 0.005  // a gap that counts as none
 #define MARGIN_SHARE 0.02 // parts this near have a manifold
 #define DRIFT_SHARE 0.02  // how far a pair may move before its manifold is found again
-#define DEEP_SHARE 0.125   // an overlap that no ordinary load makes
+#define DEEP_SHARE 0.125  // an overlap that no ordinary load makes
 #define CLEARANCE_SHARE (1.01 * (MARGIN_SHARE + DRIFT_SHARE))
 
 // Index 0 of the pool is a blank, which also pads the solver's lanes.
