@@ -25,6 +25,10 @@
 // falls or is pushed goes on.
 #define STRAGGLER_DAMPING_PER_S 12.0
 
+// In a great pile some body may rattle for ever, damped or not. With this many at rest for each
+// such one, the island sleeps as they turn round.
+#define RESTING_PER_RATTLER 512
+
 // Union-find over slots. Only the slots that a link names are ever set or read.
 typedef struct Islands {
     World *world;
@@ -241,8 +245,21 @@ static void damp_if_slow(World *world, const Move *move) {
 
 typedef struct Census {
     uint32_t resting, stragglers;
+    uint32_t pausing;  // stragglers that are at rest just now
     bool accelerating; // known only for a small island
 } Census;
+
+static bool is_pausing(const World *world, Slot slot) {
+    return world->sprites.status[slot].rest_ticks > 0 &&
+           !(world_flags(world, slot) & (MARK_STIRRED | HAS_JOINTS));
+}
+
+static bool may_sleep(const Census *census) {
+    if (census->stragglers == 0)
+        return !census->accelerating;
+    return census->pausing == census->stragglers &&
+           census->resting / RESTING_PER_RATTLER >= census->stragglers;
+}
 
 bool sleep_settle(World *world) {
     Islands islands = {.world = world, .members = IS_DYNAMIC | IS_MOVING};
@@ -267,6 +284,7 @@ bool sleep_settle(World *world) {
         bool rests = world->sprites.status[move->slot].rest_ticks >= enough;
         census->resting += rests;
         census->stragglers += !rests;
+        census->pausing += !rests && is_pausing(world, move->slot);
         census->accelerating = census->resting < RESTING_PER_STRAGGLER &&
                                (census->accelerating || (rests && is_accelerating(world, move)));
     }
@@ -274,7 +292,7 @@ bool sleep_settle(World *world) {
         if (!is_member(&islands, move->slot) || islands.restless[root_of(&islands, move->slot)])
             continue;
         Census census = by_root[root_of(&islands, move->slot)];
-        if (census.stragglers == 0 && !census.accelerating)
+        if (may_sleep(&census))
             put_to_sleep(&world->sprites, move->slot);
         else if (census.resting >= RESTING_PER_STRAGGLER * census.stragglers &&
                  world->sprites.status[move->slot].rest_ticks < enough)

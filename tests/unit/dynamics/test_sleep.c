@@ -211,6 +211,25 @@ LAB_TEST(a_rocking_ball_in_small_company_keeps_rocking) {
     assert_false(lab_asleep(lab, TOP));
 }
 
+// Once stopped, the ball needs less than the usual half second.
+LAB_TEST(a_great_heap_sleeps_only_when_its_last_body_pauses) {
+    lab_gravity(lab, GRAVITY);
+    lab_floor(lab, FLOOR, 0.6);
+    lab_dynamic(lab, BOTTOM, box(80, 1), .pos = {0, 0.5}, .friction = 0.6);
+    for (uint32_t i = 0; i < 520; i++) {
+        uint32_t row = i / 65;
+        lab_dynamic(lab, 100 + i, box(1, 0.5), .pos = {1.1 * (i % 65) - 32, 1.25 + 0.5 * row},
+                    .friction = 0.6);
+    }
+    lab_dynamic(lab, TOP, ball(0.5), .pos = {-39, 1.5}, .vel = {1, 0}, .spin = -2, .friction = 0.6);
+    lab_run(lab, 3);
+    assert_false(lab_asleep(lab, BOTTOM));
+    lab_teleport(lab, TOP, (Vec2){-38, 1.5});
+    lab_impulse(lab, TOP, (Vec2){-1.5 * PI / 4, 0}, (Vec2){-38, 1.5});
+    lab_run(lab, 0.45);
+    assert_true(lab_asleep(lab, BOTTOM));
+}
+
 LAB_TEST(a_ball_rolls_on_past_a_resting_heap) {
     lab_gravity(lab, GRAVITY);
     lab_floor(lab, FLOOR, 0.6);
@@ -255,6 +274,7 @@ int main(void) {
         WITH_SLEEP(a_rocking_ball_does_not_keep_a_heap_awake),
         WITH_SLEEP(a_rocking_ball_in_small_company_keeps_rocking),
         WITH_SLEEP(a_ball_rolls_on_past_a_resting_heap),
+        WITH_SLEEP(a_great_heap_sleeps_only_when_its_last_body_pauses),
         cmocka_unit_test(nothing_sleeps_where_sleep_is_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
