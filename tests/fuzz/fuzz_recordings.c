@@ -12,7 +12,7 @@
 
 enum {
     KIND_BITS = 0x0f,
-    FLAG_COMPARED = 0x20, // in the first block: also compare the file with its first half
+    FLAG_COMPARED = 0x20, // in the first block: also compare it with one that lacks the next
     FLAG_TORN = 0x40,     // the block loses its last byte
     FLAG_PACKED = 0x80,
 };
@@ -37,13 +37,16 @@ static void add_block(Output *file, uint64_t *chain, Bytes text) {
     output_free(&contents);
 }
 
-static Output forge_recording(Bytes input, Heap *heap) {
+static Output forge_recording(Bytes input, size_t dropped_block, Heap *heap) {
     Output file = {.heap = heap};
     uint64_t chain;
     recording_write_header(&file, &chain, RULES_NEWEST);
+    size_t number = 0;
     for (Cursor rest = cursor_over(input); !rest.failed; cursor_take(&rest, strlen(BLOCK_MARK))) {
         const char *mark = memmem(rest.at, rest.left, BLOCK_MARK, strlen(BLOCK_MARK));
-        add_block(&file, &chain, cursor_take(&rest, mark ? (size_t)(mark - rest.at) : rest.left));
+        Bytes text = cursor_take(&rest, mark ? (size_t)(mark - rest.at) : rest.left);
+        if (number++ != dropped_block)
+            add_block(&file, &chain, text);
     }
     return file;
 }
@@ -73,20 +76,23 @@ static void recover(Bytes file, Heap *heap) {
     sim_destroy(recovered.sim);
 }
 
-static void compare_with_half(Bytes file, Heap *heap) {
-    const Bytes files[2] = {file, {file.start, file.size / 2}};
+static void compare_with_shorter(Bytes file, Bytes input, Heap *heap) {
+    Output shorter = forge_recording(input, 1, heap);
+    const Bytes files[2] = {file, output_bytes(&shorter)};
     Output report = {.heap = heap};
     recordings_compare(files, heap, backend_fastest(), &report, &(bool){false}, &(Error){0});
     output_free(&report);
+    output_free(&shorter);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Heap heap = {.limit_bytes = FUZZ_MEMORY_BYTES};
-    Output file = forge_recording((Bytes){(const char *)data, size}, &heap);
+    Bytes input = {(const char *)data, size};
+    Output file = forge_recording(input, SIZE_MAX, &heap);
     verify(output_bytes(&file), &heap);
     recover(output_bytes(&file), &heap);
     if (size > 0 && (data[0] & FLAG_COMPARED))
-        compare_with_half(output_bytes(&file), &heap);
+        compare_with_shorter(output_bytes(&file), input, &heap);
     output_free(&file);
     assert(heap.used_bytes == 0);
     return 0;

@@ -32,6 +32,7 @@ mkdir -p $BUILD/findings
 for target in $targets; do
     echo "fuzzing $target for $seconds seconds"
     "$BUILD/fuzz_$target" "$BUILD/corpus/$target" -dict=$BUILD/corpus/dictionary \
-        -max_total_time="$seconds" -max_len=16384 -timeout=20 -entropic_scale_per_exec_time=1 \
-        -artifact_prefix="$BUILD/findings/$target-" -verbosity=0 -print_final_stats=1
+        -max_total_time="$seconds" -max_len=16384 -timeout=20 -mutate_depth=20 \
+        -entropic_scale_per_exec_time=1 -artifact_prefix="$BUILD/findings/$target-" \
+        -verbosity=0 -print_final_stats=1
 done

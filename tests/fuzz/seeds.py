@@ -25,7 +25,8 @@ from ledge import LedgeError  # noqa: E402
 SHAPES = solid_shapes(1) + [{"segment": [[-2, 0], [2, 0.5]]}, {"chain": STAR[:6], "loop": True}]
 SCENARIOS = sorted(ROOT.glob("client-examples/scenarios/*.json"))
 STEP = "clock.step", {"ticks": 2}
-LOG, SEAL = 2, 5  # kinds of block
+LOG, RESTORE, SEAL = 2, 4, 5  # kinds of block
+COMPARED, PACKED = 0x20, 0x80  # their flags
 BLOCK_MARK = b"<block>"
 UPGRADE = (b"GET / HTTP/1.1\r\nHost: localhost\r\nOrigin: http://localhost\r\n"
            b"Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
@@ -150,7 +151,8 @@ def seeds_of_recording(recording):
             contents = contents[:1] + bytes(8)
         else:
             yield "snapshots", contents[contents.index(b"LEDGESNP"):]
-        blocks.append(struct.pack("<BQ", kind, tick) + contents)
+        flags = COMPARED | (PACKED if kind == RESTORE else 0)
+        blocks.append(struct.pack("<BQ", kind | flags, tick) + contents)
     yield "recordings", BLOCK_MARK.join(blocks)
 
 
