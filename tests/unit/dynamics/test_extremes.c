@@ -60,6 +60,21 @@ LAB_TEST(bodies_made_on_one_spot_part_calmly) {
             assert_true(vec_length(vec_sub(lab_get(lab, a).pos, lab_get(lab, b).pos)) > 0.9);
 }
 
+LAB_TEST(a_thin_body_is_not_pressed_through_a_bare_line) {
+    const Vec2 line[] = {{-5, 0}, {5, 0}};
+    lab_static(lab, FLOOR, shape_through(SHAPE_SEGMENT, line), .friction = 0.6);
+    lab_dynamic(lab, LIGHT, box(1, 0.1), .pos = {0, 0.05}, .friction = 0.6);
+    double lowest = 0.05;
+    for (int tick = 0; tick < lab_ticks_in(lab, 2) && lowest > -0.01; tick++) {
+        lab_force(lab, LIGHT, (Vec2){0, -700});
+        lab_tick(lab);
+        lowest = lab_get(lab, LIGHT).pos.y;
+    }
+    assert_true(lowest < 0);
+    lab_run(lab, 1);
+    assert_true(lab_get(lab, LIGHT).pos.y > 0.04);
+}
+
 LAB_TEST(a_buried_body_surfaces_without_a_leap) {
     lab_gravity(lab, GRAVITY);
     lab_floor(lab, FLOOR, 0.6);
@@ -130,6 +145,7 @@ int main(void) {
         IN_EVERY_SETTING(a_box_gives_way_calmly_under_a_thousand_times_its_mass),
         IN_EVERY_SETTING(a_light_link_bears_a_weight_a_thousand_times_its_mass),
         IN_EVERY_SETTING(bodies_made_on_one_spot_part_calmly),
+        IN_EVERY_SETTING(a_thin_body_is_not_pressed_through_a_bare_line),
         IN_EVERY_SETTING(a_buried_body_surfaces_without_a_leap),
         IN_EVERY_SETTING(a_crushed_body_stays_calm),
         IN_EVERY_SETTING(a_ball_that_gains_speed_at_every_bounce_stays_between_its_walls),
