@@ -17,6 +17,18 @@ static int descriptor_of(Disk *disk) {
     return ((DataDirectory *)disk)->descriptor;
 }
 
+static int open_inside(Disk *disk, const char *name, int flags) {
+#ifdef __SANITIZE_THREAD__
+    // ThreadSanitizer sees neither openat nor libuv's close, so it would take a descriptor that
+    // has a closed socket's number for that socket. This opens the same file where it can see.
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/proc/self/fd/%d/%s", descriptor_of(disk), name);
+    return open(path, flags, 0666);
+#else
+    return openat(descriptor_of(disk), name, flags, 0666);
+#endif
+}
+
 static bool system_error(Error *error, const char *action, const char *what) {
     int cause = errno;
     ErrorCode code = cause == ENOENT || cause == ELOOP ? ERROR_NOT_FOUND
@@ -29,7 +41,7 @@ static bool system_error(Error *error, const char *action, const char *what) {
 
 static bool open_file(Disk *disk, const char *name, bool create, int *file, Error *error) {
     int flags = OPEN_FLAGS | O_WRONLY | O_APPEND | (create ? O_CREAT | O_EXCL : 0);
-    *file = openat(descriptor_of(disk), name, flags, 0666);
+    *file = open_inside(disk, name, flags);
     return *file >= 0 || system_error(error, create ? "create" : "open", name);
 }
 
@@ -90,7 +102,7 @@ static bool read_range(int file, const char *name, uint64_t offset, uint64_t len
 
 static bool read_file(Disk *disk, const char *name, uint64_t offset, uint64_t length, Output *out,
                       uint64_t *size, Error *error) {
-    int file = openat(descriptor_of(disk), name, OPEN_FLAGS | O_RDONLY);
+    int file = open_inside(disk, name, OPEN_FLAGS | O_RDONLY);
     if (file < 0)
         return system_error(error, "read", name);
     bool read = read_range(file, name, offset, length, out, size, error);
@@ -123,7 +135,7 @@ static bool visit_entries(DIR *entries, FileVisitor *visit, void *context, Error
 }
 
 static bool list(Disk *disk, FileVisitor *visit, void *context, Error *error) {
-    int descriptor = openat(descriptor_of(disk), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int descriptor = open_inside(disk, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *entries = descriptor >= 0 ? fdopendir(descriptor) : NULL;
     if (!entries) {
         system_error(error, "list", "the data directory");
