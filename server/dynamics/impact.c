@@ -17,12 +17,10 @@ enum {
 #define SINGULAR 0x1p-20
 
 Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, double gap) {
-    bool rider_is_a = contact->flags & CONTACT_RIDER_IS_A;
+    Slot rider = contact_rider(contact);
     Vec2 normal = {manifold->normal_x, manifold->normal_y};
     Rot frame = {normal.x, normal.y};
-    Impact impact = {.a = rider_is_a ? contact->b : contact->a,
-                     .b = rider_is_a ? contact->a : contact->b,
-                     .normal = normal};
+    Impact impact = {.a = contact->a ^ contact->b ^ rider, .b = rider, .normal = normal};
     Vec2 lever = rot_apply(frame, (Vec2){manifold->lever_across, manifold->lever_along});
     for (uint32_t i = 0; i < 2; i++) {
         Vec2 arm = rot_apply(frame, (Vec2){manifold->across, manifold->along[i]});

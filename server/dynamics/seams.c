@@ -77,8 +77,8 @@ static void list_footings(const World *world, Footing *footings, KeyedArray *ord
     const Contacts *contacts = &world->contacts;
     for (size_t i = 0; i < contacts->anchored.count; i++) {
         const Contact *contact = &contacts->list.items[contacts->anchored.items[i]];
-        bool rider_is_a = contact->flags & CONTACT_RIDER_IS_A;
-        Slot rider = rider_is_a ? contact->a : contact->b;
+        Slot rider = contact_rider(contact);
+        bool rider_is_a = rider == contact->a;
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
             manifold->on_seam = false;
             if (manifold->passing || !(world_flags(world, rider) & IS_MOVING))

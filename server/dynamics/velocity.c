@@ -16,9 +16,9 @@ Velocity velocity_of(const World *world, Slot slot) {
     Velocity velocity = {sprites->motion[slot].vel, sprites->motion[slot].spin};
     if (flags & IS_DYNAMIC)
         return velocity;
-    if (!(flags & IS_MOVING))
+    const Move *move = world_move(world, slot);
+    if (!move)
         return (Velocity){{0, 0}, 0};
-    const Move *move = &world->moves.all.items[sprites->move[slot]];
     double rate = world->settings.rate;
     if (flags & IS_WALKER)
         velocity.linear = walker_velocity(world, slot);

@@ -6,7 +6,6 @@
 #include "world/report.h"
 
 #define GRAVITY 10.0
-#define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
 
 typedef struct Setting {
     double rate;
@@ -88,7 +87,7 @@ static inline ShapeDef capsule(const Vec2 ends[2], double radius) {
 }
 
 #define shape_through(shape_kind, array)                                                           \
-    ((ShapeDef){.kind = (shape_kind), .points = (array), .count = LENGTH_OF(array)})
+    ((ShapeDef){.kind = (shape_kind), .points = (array), .count = COUNT_OF(array)})
 
 #define assert_vec_near(got, want_x, want_y, tolerance)                                            \
     do {                                                                                           \

@@ -37,7 +37,7 @@ static void add_body(Lab *lab, uint32_t id, uint64_t seed) {
     body.restitution = id % 4 ? 0 : 0.6;
     body.vel.x = random_between(&random, -1, 1) * (id % 9 ? 2 : 200);
     body.fixed_angle = id % 13 == 0;
-    lab_add(lab, id, SPRITE_DYNAMIC, shapes[random_below(&random, LENGTH_OF(shapes))], body);
+    lab_add(lab, id, SPRITE_DYNAMIC, shapes[random_below(&random, COUNT_OF(shapes))], body);
 }
 
 static void add_sprite(Lab *lab, uint32_t id, uint64_t seed) {
@@ -180,7 +180,7 @@ static void assert_same_motion(const Lab *one, const Lab *other, int tick) {
 
 TEST(a_scene_scaled_by_a_power_of_two_gives_the_same_bits) {
     const double units[] = {0x1p-9, 0x1p-1, 0x1p6, 0x1p14};
-    for (size_t i = 0; i < LENGTH_OF(units); i++) {
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
         Lab *plain = open_yard(METRES, i, 0);
         Lab *scaled = open_yard((Setting){.rate = 60, .unit = units[i]}, i, 0);
         for (int tick = 1; tick <= 2 * TICKS; tick++) {

@@ -90,8 +90,8 @@ static double energy_of_beads(const Lab *lab, const double radii[BEADS]) {
 
 LAB_TEST(a_flung_linkage_of_unlike_beads_does_not_explode) {
     Random random = {.seed = 1};
-    for (size_t round = 0; round < 4 * LENGTH_OF(KINDS); round++) {
-        JointKind kind = KINDS[round % LENGTH_OF(KINDS)];
+    for (size_t round = 0; round < 4 * COUNT_OF(KINDS); round++) {
+        JointKind kind = KINDS[round % COUNT_OF(KINDS)];
         double radii[BEADS];
         for (uint32_t i = 0; i < BEADS; i++) {
             radii[i] = 0.05 * pow(12, random_between(&random, 0, 1));
@@ -126,7 +126,7 @@ LAB_TEST(a_welded_beam_comes_to_rest) {
 
 LAB_TEST(a_joint_made_far_apart_closes_at_a_bounded_speed) {
     lab_static(lab, POST, box(1, 1), .sensor = true);
-    for (size_t i = 0; i < LENGTH_OF(KINDS); i++) {
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
         lab_dynamic(lab, BODY, box(1, 1), .pos = {0, 20});
         lab_join(lab, .kind = KINDS[i], .a = POST, .b = BODY, .axis = {1, 0});
         lab_run(lab, 0.1);
@@ -146,7 +146,7 @@ static void join_with_everything(Lab *lab, JointKind kind, uint32_t a, uint32_t 
 LAB_TEST(a_joint_moves_nothing_that_is_not_dynamic) {
     lab_static(lab, POST, ball(1), .pos = {0, 0});
     lab_kinematic(lab, BODY, ball(1), .pos = {0, 5}, .vel = {1, 0});
-    for (size_t i = 0; i < LENGTH_OF(KINDS); i++) {
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
         join_with_everything(lab, KINDS[i], POST, BODY);
         lab_run(lab, 1);
         assert_vec_near(lab_get(lab, BODY).pos, i + 1.0, 5, 1e-6);
@@ -154,7 +154,7 @@ LAB_TEST(a_joint_moves_nothing_that_is_not_dynamic) {
 }
 
 LAB_TEST(a_joint_turns_nothing_whose_angle_is_fixed) {
-    for (size_t i = 0; i < LENGTH_OF(KINDS); i++) {
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
         lab_dynamic(lab, BODY, ball(1), .fixed_angle = true);
         lab_dynamic(lab, OTHER, ball(1), .fixed_angle = true);
         join_with_everything(lab, KINDS[i], BODY, OTHER);

@@ -13,9 +13,9 @@ static void check_sliding(Lab *lab) {
     const ShapeDef shapes[] = {box(0.5, 0.5), box(2.3, 0.5), ball(0.25), capsule(upright, 0.1)};
     const double speeds[] = {0.7, -3.1, 6.1, -17, 33};
     lab_gravity(lab, 4 * GRAVITY);
-    for (size_t i = 0; i < LENGTH_OF(shapes) * LENGTH_OF(speeds); i++) {
-        ShapeDef shape = shapes[i % LENGTH_OF(shapes)];
-        double speed = speeds[i / LENGTH_OF(shapes)];
+    for (size_t i = 0; i < COUNT_OF(shapes) * COUNT_OF(speeds); i++) {
+        ShapeDef shape = shapes[i % COUNT_OF(shapes)];
+        double speed = speeds[i / COUNT_OF(shapes)];
         lab_dynamic(lab, BODY, shape, .pos = {speed > 0 ? 2.4 : PIECES - 2.4, 0.25},
                     .vel = {speed, 0}, .fixed_angle = shape.kind == SHAPE_CAPSULE);
         for (int tick = 0; tick < lab_ticks_in(lab, 1); tick++) {
@@ -107,7 +107,7 @@ LAB_TEST(a_ledge_holds_at_its_very_edge_at_any_speed) {
     const double speeds[] = {0, 5, 40, 3000};
     lab_gravity(lab, GRAVITY);
     add_ledge(lab, SPRITE_STATIC, 0);
-    for (size_t i = 0; i < LENGTH_OF(speeds); i++) {
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         lab_dynamic(lab, BODY, box(1, 1), .pos = {2.499, 2}, .vel = {0, -speeds[i]},
                     .fixed_angle = true);
         lab_run(lab, 2);
@@ -119,7 +119,7 @@ LAB_TEST(a_ledge_holds_at_its_very_edge_at_any_speed) {
 LAB_TEST(a_rising_ledge_picks_a_body_up) {
     const double speeds[] = {1, 8, 200};
     lab_gravity(lab, GRAVITY);
-    for (size_t i = 0; i < LENGTH_OF(speeds); i++) {
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         add_ledge(lab, SPRITE_KINEMATIC, speeds[i]);
         lab_dynamic(lab, BODY, box(1, 1), .pos = {0, 2});
         lab_run(lab, 2);
@@ -134,7 +134,7 @@ LAB_TEST(a_box_slides_along_a_row_of_ledges) {
     for (uint32_t i = 0; i < 20; i++)
         lab_static(lab, BODY + 1 + i, box(1, 0.2), .pos = {i, -0.1}, .one_way = {0, 1});
     const double speeds[] = {1.3, 13};
-    for (size_t i = 0; i < LENGTH_OF(speeds); i++) {
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         lab_dynamic(lab, BODY, box(0.8, 0.8), .pos = {0, 0.4}, .vel = {speeds[i], 0});
         lab_run(lab, 1);
         assert_vec_near(lab_get(lab, BODY).pos, speeds[i], 0.4, 0.02);
@@ -159,7 +159,7 @@ LAB_TEST(a_box_that_lands_across_a_seam_bounces_straight) {
     lab_static(lab, BODY + 1, box(5, 1), .pos = {-2.5, -0.5}, .friction = 0.6);
     lab_static(lab, BODY + 2, box(5, 1), .pos = {2.5, -0.5}, .friction = 0.6);
     const double speeds[] = {3, 200};
-    for (size_t i = 0; i < LENGTH_OF(speeds); i++) {
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         lab_dynamic(lab, BODY, box(1, 1), .pos = {0.2, 1.03}, .vel = {0, -speeds[i]},
                     .friction = 0.6, .restitution = 0.5);
         lab_run(lab, 0.5);

@@ -13,7 +13,7 @@ static ShapeDef any_shape(Random *random) {
     const ShapeDef shapes[] = {ball(0.3), box(0.2, 1.4), capsule(arrow, 0.1),
                                shape_through(SHAPE_POLYGON, arrow),
                                shape_through(SHAPE_CHAIN, arrow)};
-    return shapes[random_below(random, LENGTH_OF(shapes))];
+    return shapes[random_below(random, COUNT_OF(shapes))];
 }
 
 static Vec2 any_point(Random *random, double reach) {

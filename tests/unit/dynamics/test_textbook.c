@@ -144,7 +144,7 @@ LAB_TEST(a_skidding_disc_rolls_on_at_two_thirds_of_its_speed) {
 // A mass of 1 meets a still mass of 3 head on, slowly and then too fast for a tick to see.
 static void check_impact(Lab *lab, double restitution) {
     const double speeds[] = {1, 4, 30, 700};
-    for (size_t i = 0; i < LENGTH_OF(speeds); i++) {
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         double speed = speeds[i];
         lab_dynamic(lab, BODY, ball(0.5), .vel = {speed, 0}, .restitution = restitution);
         lab_dynamic(lab, OTHER, ball(0.5), .pos = {1 + 0.437 * speed, 0}, .density = 3);

@@ -16,7 +16,7 @@ static const Vec2 DART[] = {{0.3, 0}, {-0.2, 0.2}, {-0.1, 0}, {-0.2, -0.2}};
 static ShapeDef shot_shape(int number) {
     const ShapeDef shapes[] = {ball(0.1), box(0.4, 0.1), capsule(SHORT_LINE, 0.05),
                                shape_through(SHAPE_POLYGON, DART)};
-    return shapes[number % LENGTH_OF(shapes)];
+    return shapes[number % COUNT_OF(shapes)];
 }
 
 // Fires spinning shots of all shapes at a wall along x = 0, at 10 to 20,000 m/s.
@@ -162,8 +162,8 @@ enum {
 
 static bool on_the_table(Vec2 point) {
     bool inside = false;
-    Vec2 from = TABLE[LENGTH_OF(TABLE) - 1];
-    for (size_t i = 0; i < LENGTH_OF(TABLE); from = TABLE[i++]) {
+    Vec2 from = TABLE[COUNT_OF(TABLE) - 1];
+    for (size_t i = 0; i < COUNT_OF(TABLE); from = TABLE[i++]) {
         Vec2 to = TABLE[i];
         if ((from.y > point.y) != (to.y > point.y))
             inside ^= point.x < vec_lerp(from, to, (point.y - from.y) / (to.y - from.y)).x;
