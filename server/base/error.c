@@ -37,7 +37,7 @@ void error_write(Error *error, ErrorCode code, const char *format, ...) {
 }
 
 void error_prepend(Error *error, const char *format, ...) {
-    Error longer = {.code = error->code};
+    Error longer = {.code = error->code, .out_of_memory = error->out_of_memory};
     va_list arguments;
     va_start(arguments, format);
     append_formatted(&longer, format, arguments);
@@ -46,8 +46,8 @@ void error_prepend(Error *error, const char *format, ...) {
     *error = longer;
 }
 
-bool error_is_out_of_memory(const Error *error) {
-    return error->code == ERROR_LIMIT && strstr(error->message, "out of memory");
+void error_write_out_of_memory(Error *error) {
+    *error = (Error){ERROR_LIMIT, true, "out of memory"};
 }
 
 const char *error_code_text(ErrorCode code) {

@@ -25,24 +25,28 @@ typedef enum ErrorCode {
 
 typedef struct Error {
     ErrorCode code;
+    // Unlike the other limits, this one says nothing of the call: elsewhere it might have worked.
+    bool out_of_memory;
     char message[320];
 } Error;
 
 void error_write(Error *error, ErrorCode code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void error_prepend(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void error_write_out_of_memory(Error *error);
 
 // These three are false, so that a caller can write `return error_set(...)`.
 #define error_set(...) (error_write(__VA_ARGS__), error_failed())
 // Puts text before the message, which is how a field's path grows as the error travels outwards.
 #define error_prefix(...) (error_prepend(__VA_ARGS__), error_failed())
-#define error_out_of_memory(error) error_set(error, ERROR_LIMIT, "out of memory")
+#define error_out_of_memory(error) (error_write_out_of_memory(error), error_failed())
 
 static inline bool error_failed(void) {
     return false;
 }
 
-// Unlike the other limits, this one says nothing of the call: elsewhere it might have worked.
-bool error_is_out_of_memory(const Error *error);
+static inline bool error_is_out_of_memory(const Error *error) {
+    return error->code == ERROR_LIMIT && error->out_of_memory;
+}
 
 const char *error_code_text(ErrorCode code);

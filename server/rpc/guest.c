@@ -120,7 +120,7 @@ static Packet *write_result(Call *call) {
     // A call that took effect must not be told as refused.
     if (packet || call->method->right > RIGHT_WATCH)
         return packet;
-    error_write(&call->error, ERROR_LIMIT, "out of memory for the result");
+    error_write_out_of_memory(&call->error);
     return write_refusal(call);
 }
 

@@ -56,7 +56,7 @@ static bool read_rooms(Rights *rights, const Value *value, Heap *heap, Error *er
     if (!value_list(value, &list, error))
         return false;
     if (!array_reserve(heap, &rights->rooms, list.count))
-        return error_set(error, ERROR_LIMIT, ": out of memory");
+        return error_out_of_memory(error);
     for (uint32_t i = 0; i < list.count; i++)
         if (!read_pattern(&list.items[i], &rights->rooms.items[rights->rooms.count++], error))
             return error_in_item(error, i);
