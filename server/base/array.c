@@ -2,16 +2,24 @@
 
 #include <string.h>
 
-static bool resize(Heap *heap, void *items_address, size_t *capacity, size_t wanted,
-                   size_t item_bytes) {
-    void *items;
+static char *resize(Heap *heap, void *items_address, size_t *capacity, size_t wanted,
+                    size_t item_bytes) {
+    char *items;
     memcpy(&items, items_address, sizeof items);
     items = heap_resize(heap, items, wanted, item_bytes);
     if (!items)
-        return false;
+        return NULL;
     memcpy(items_address, &items, sizeof items);
     *capacity = wanted;
-    return true;
+    return items;
+}
+
+bool array_extend(Heap *heap, void *items_address, size_t count, size_t wanted, size_t item_bytes) {
+    size_t capacity;
+    char *items = resize(heap, items_address, &capacity, wanted, item_bytes);
+    if (items)
+        memset(items + count * item_bytes, 0, (wanted - count) * item_bytes);
+    return items;
 }
 
 void array_shrink(Heap *heap, void *items_address, size_t *capacity, size_t wanted,

@@ -45,6 +45,9 @@ static inline size_t array_snug(size_t count) {
     return count + count / 32 + 8;
 }
 
+// Lengthens a bare block of `count` items with zeroed ones. False if memory runs out.
+bool array_extend(Heap *heap, void *items_address, size_t count, size_t wanted, size_t item_bytes);
+
 void array_shrink(Heap *heap, void *items_address, size_t *capacity, size_t wanted,
                   size_t item_bytes);
 bool array_grow(Heap *heap, void *items_address, size_t *capacity, size_t wanted,

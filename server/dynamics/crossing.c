@@ -45,8 +45,7 @@ static bool measure_sprite(void *context, Slot slot) {
     if ((world_flags(world, slot) & (IS_DYNAMIC | IS_SENSOR | ledge)) ||
         !world_pair_meets(world, search->a, slot))
         return true;
-    Path path = moves_path(world, slot, sinking->tick_fraction, sinking->tick_fraction);
-    sinking->neighbour_pose = path_pose(&path, 0);
+    sinking->neighbour_pose = moves_pose_at(world, slot, sinking->tick_fraction);
     const Shape *shape = world_shape(world, search->a);
     Box box = box_placed(shape->bounds, pose_relative(sinking->neighbour_pose, sinking->body.pose));
     return shape_visit_parts(world_shape(world, slot), box, measure_part, sinking);

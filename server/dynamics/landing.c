@@ -38,9 +38,7 @@ static bool take_in_parts(void *context, uint32_t base_number, const Part *base,
 
 static void take_in_sprite(Landing *landing, Slot slot) {
     const World *world = landing->world;
-    double fraction = landing->crossing->hit.fraction;
-    Path path = moves_path(world, slot, fraction, fraction);
-    landing->base = path_pose(&path, 0);
+    landing->base = moves_pose_at(world, slot, landing->crossing->hit.fraction);
     shape_visit_part_pairs(world_shape(world, slot), landing->base,
                            world_shape(world, landing->crossing->a), landing->rider, landing->slop,
                            take_in_parts, landing);
@@ -53,9 +51,7 @@ static bool is_fixed_floor(const World *world, Slot slot) {
 static bool take_in_neighbour(void *context, Slot slot) {
     Landing *landing = context;
     const World *world = landing->world;
-    Slot rider = landing->crossing->a;
-    if (is_fixed_floor(world, slot) && world_pair_meets(world, rider, slot) &&
-        !pair_is_exempt(world, rider, slot))
+    if (is_fixed_floor(world, slot) && world_pair_meets(world, landing->crossing->a, slot))
         take_in_sprite(landing, slot);
     return true;
 }

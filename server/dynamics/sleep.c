@@ -1,8 +1,6 @@
 #include "dynamics/sleep.h"
 
-#include "dynamics/velocity.h"
-#include "world/nearby.h"
-#include "world/records.h"
+#include "dynamics/islands.h"
 
 #define REST_BEFORE_SLEEP_S 0.5
 // A body is at rest below this many of its sizes a second,
@@ -28,137 +26,6 @@
 // In a great pile some body may rattle for ever, damped or not. With this many at rest for each
 // such one, the island sleeps as they turn round.
 #define RESTING_PER_RATTLER 512
-
-// Union-find over slots. Only the slots that a link names are ever set or read.
-typedef struct Islands {
-    World *world;
-    Slot *parent;
-    bool *restless;   // by root
-    uint32_t members; // the flags that a member has: IS_ASLEEP or IS_MOVING, and IS_DYNAMIC
-    bool any_disturbed, out_of_memory;
-} Islands;
-
-// An end is NO_SLOT where the link itself disturbs the other: a motor, or a removed support.
-typedef void LinkVisitor(Islands *islands, Slot a, Slot b);
-
-static Slot survivor(const World *world, Slot slot, uint32_t id) {
-    return world_id(world, slot) == id && !(world_flags(world, slot) & MARK_NEW) ? slot : NO_SLOT;
-}
-
-static inline void visit_links(Islands *islands, LinkVisitor *visit) {
-    const World *world = islands->world;
-    const Contacts *contacts = &world->contacts;
-    for (size_t i = 0; i < contacts->list.count; i++) {
-        const Contact *contact = &contacts->list.items[i];
-        if (contact->manifolds == NO_MANIFOLD)
-            continue;
-        if (contacts->passes == 0)
-            visit(islands, survivor(world, contact->a, (uint32_t)(contact->key >> 32)),
-                  survivor(world, contact->b, (uint32_t)contact->key));
-        else
-            visit(islands, contact->a, contact->b);
-    }
-    for (size_t i = 0; i < world->joints.records.count; i++) {
-        const JointRecord *record = &world->joints.records.items[i];
-        visit(islands, record->slots[0], record->slots[1]);
-        if (record->joint.has_motor && record->joint.motor_speed != 0 &&
-            record->joint.motor_max > 0) {
-            visit(islands, record->slots[0], NO_SLOT);
-            visit(islands, record->slots[1], NO_SLOT);
-        }
-    }
-}
-
-static inline bool is_member(const Islands *islands, Slot slot) {
-    return slot != NO_SLOT &&
-           (world_flags(islands->world, slot) & islands->members) == islands->members;
-}
-
-static bool disturbs(const World *world, Slot slot) {
-    if (slot == NO_SLOT || (world_flags(world, slot) & (IS_DYNAMIC | MARK_STIRRED)))
-        return true;
-    Velocity velocity = velocity_of(world, slot);
-    return !vec_is_zero(velocity.linear) || velocity.spin != 0;
-}
-
-// The member that this link disturbs, or NO_SLOT.
-static inline Slot disturbed_by_link(const Islands *islands, Slot a, Slot b) {
-    bool a_is_member = is_member(islands, a);
-    if (a_is_member == is_member(islands, b) || !disturbs(islands->world, a_is_member ? b : a))
-        return NO_SLOT;
-    return a_is_member ? a : b;
-}
-
-static Slot root_of(Islands *islands, Slot slot) {
-    while (islands->parent[slot] != slot)
-        slot = islands->parent[slot] = islands->parent[islands->parent[slot]];
-    return slot;
-}
-
-static void stand_alone(Islands *islands, Slot slot) {
-    if (!is_member(islands, slot))
-        return;
-    islands->parent[slot] = slot;
-    islands->restless[slot] = false;
-}
-
-static void separate_ends(Islands *islands, Slot a, Slot b) {
-    stand_alone(islands, a);
-    stand_alone(islands, b);
-}
-
-static void join_ends(Islands *islands, Slot a, Slot b) {
-    Slot disturbed = disturbed_by_link(islands, a, b);
-    if (disturbed != NO_SLOT)
-        islands->restless[root_of(islands, disturbed)] = true;
-    if (!is_member(islands, a) || !is_member(islands, b))
-        return;
-    Slot root_a = root_of(islands, a);
-    Slot root_b = root_of(islands, b);
-    islands->parent[root_b] = root_a;
-    islands->restless[root_a] |= islands->restless[root_b];
-}
-
-static bool take_arrays(Islands *islands) {
-    World *world = islands->world;
-    return arena_array(world->heap, &world->arena, islands->parent, world->sprites.capacity) &&
-           arena_array(world->heap, &world->arena, islands->restless, world->sprites.capacity);
-}
-
-static void look_for_disturbance(Islands *islands, Slot a, Slot b) {
-    islands->any_disturbed |= disturbed_by_link(islands, a, b) != NO_SLOT;
-}
-
-static void wake_restless_ends(Islands *islands, Slot a, Slot b) {
-    const Slot ends[] = {a, b};
-    for (int i = 0; i < 2; i++)
-        if (is_member(islands, ends[i]) && islands->restless[root_of(islands, ends[i])])
-            islands->out_of_memory |= !moves_wake(islands->world, ends[i]);
-}
-
-static bool wake_all(World *world) {
-    for (Slot slot = 0; slot < world->sprites.capacity; slot++)
-        if (!moves_wake(world, slot))
-            return false;
-    return true;
-}
-
-bool sleep_wake_disturbed(World *world) {
-    if (world->sprites.asleep_count == 0)
-        return true;
-    if (world->settings.gravity_changed)
-        return wake_all(world);
-    Islands islands = {.world = world, .members = IS_DYNAMIC | IS_ASLEEP};
-    visit_links(&islands, look_for_disturbance);
-    if (!islands.any_disturbed)
-        return true;
-    if (!take_arrays(&islands))
-        return false;
-    visit_links(&islands, separate_ends);
-    visit_links(&islands, join_ends);
-    visit_links(&islands, wake_restless_ends);
-    return !islands.out_of_memory;
-}
 
 static double rest_speed(const World *world, Slot slot, double gravity) {
     const Traits *traits = world_profile(world, slot);
@@ -262,9 +129,9 @@ static bool may_sleep(const Census *census) {
 }
 
 bool sleep_settle(World *world) {
-    Islands islands = {.world = world, .members = IS_DYNAMIC | IS_MOVING};
+    Islands islands;
     Census *by_root;
-    if (!take_arrays(&islands) ||
+    if (!islands_reserve_awake(&islands, world) ||
         !arena_array(world->heap, &world->arena, by_root, world->sprites.capacity))
         return false;
     uint16_t enough = (uint16_t)(ceil(REST_BEFORE_SLEEP_S * world->settings.rate) + 1);
@@ -272,15 +139,13 @@ bool sleep_settle(World *world) {
         return true;
     const Move *first = world->moves.all.items;
     const Move *end = first + world->moves.all.count;
-    for (const Move *move = first; move < end; move++) {
-        stand_alone(&islands, move->slot);
+    for (const Move *move = first; move < end; move++)
         by_root[move->slot] = (Census){0};
-    }
-    visit_links(&islands, join_ends);
+    islands_find_awake(&islands);
     for (const Move *move = first; move < end; move++) {
-        if (!is_member(&islands, move->slot))
+        if (!islands_hold(&islands, move->slot))
             continue;
-        Census *census = &by_root[root_of(&islands, move->slot)];
+        Census *census = &by_root[islands_root(&islands, move->slot)];
         bool rests = world->sprites.status[move->slot].rest_ticks >= enough;
         census->resting += rests;
         census->stragglers += !rests;
@@ -289,9 +154,10 @@ bool sleep_settle(World *world) {
                                (census->accelerating || (rests && is_accelerating(world, move)));
     }
     for (const Move *move = first; move < end; move++) {
-        if (!is_member(&islands, move->slot) || islands.restless[root_of(&islands, move->slot)])
+        if (!islands_hold(&islands, move->slot) ||
+            islands.restless[islands_root(&islands, move->slot)])
             continue;
-        Census census = by_root[root_of(&islands, move->slot)];
+        Census census = by_root[islands_root(&islands, move->slot)];
         if (may_sleep(&census))
             put_to_sleep(&world->sprites, move->slot);
         else if (census.resting >= RESTING_PER_STRAGGLER * census.stragglers &&

@@ -1,6 +1,7 @@
 #include "dynamics/step.h"
 
 #include "dynamics/bounces.h"
+#include "dynamics/islands.h"
 #include "dynamics/sleep.h"
 #include "dynamics/solver.h"
 #include "dynamics/strikes.h"
@@ -17,14 +18,14 @@ static bool take_in_edits(World *world, Error *error) {
     index_file_edits(world);
     if (!contacts_need_review(world))
         return true;
-    if (!sleep_wake_disturbed(world))
+    if (!islands_wake_disturbed(world))
         return error_out_of_memory(error);
     return contacts_review(world, error);
 }
 
 static bool move(World *world, Solver *solver, Error *error) {
     moves_drive_kinematics(world);
-    if (!sleep_wake_disturbed(world) || (any_body_awake(world) && !solver_run(solver, world)))
+    if (!islands_wake_disturbed(world) || (any_body_awake(world) && !solver_run(solver, world)))
         return error_out_of_memory(error);
     index_file_moves(world);
     bool may_cross = (world->moves.any_swept || world->sprites.ledge_count > 0) &&

@@ -31,6 +31,10 @@ static Vec2 final_facing(const World *world, Slot slot) {
     return facing_at(world, slot, world->sprites.pose[slot].rot);
 }
 
+static Slot ledge_of(const World *world, Slot a, Slot b) {
+    return world_flags(world, b) & IS_LEDGE ? b : a;
+}
+
 Vec2 ledges_direction(const World *world, Slot a, Slot b) {
     return world_flags(world, b) & IS_LEDGE ? final_facing(world, b)
                                             : vec_neg(final_facing(world, a));
@@ -87,16 +91,11 @@ static bool is_clear_of_part(void *context, uint32_t body_number, const Part *bo
            convex_gap(body, seam->body, ledge, seam->ledge).distance > -SUNK_SHARE * seam->size;
 }
 
-static Pose pose_at(const World *world, Slot slot, double fraction) {
-    Path path = moves_path(world, slot, fraction, fraction);
-    return path_pose(&path, 0);
-}
-
 bool ledges_admit_hit(const World *world, Slot a, Slot b, const Hit *hit) {
-    Slot ledge = world_flags(world, b) & IS_LEDGE ? b : a;
+    Slot ledge = ledge_of(world, a, b);
     Slot body = ledge == b ? a : b;
-    Seam seam = {pose_at(world, body, hit->fraction), pose_at(world, ledge, hit->fraction),
-                 hit->point, pair_size(world, a, b)};
+    Seam seam = {moves_pose_at(world, body, hit->fraction),
+                 moves_pose_at(world, ledge, hit->fraction), hit->point, pair_size(world, a, b)};
     // The test for an inner face is made at the ledge's final pose, so the point moves with it.
     Vec2 point = pose_apply(world->sprites.pose[ledge], pose_undo(seam.ledge, hit->point));
     // A body on its way through one part must not catch on the corner of the next.
@@ -126,7 +125,7 @@ bool ledges_sweep(const World *world, Slot a, const Path *path_a, Slot b, const 
 // What is passing through one part of a ledge may still land squarely on another. A sprite of many
 // parts may not, or its head would catch on a ledge that its feet never cleared.
 static bool lands_elsewhere(const World *world, Slot a, Slot b, Hit *hit) {
-    Slot ledge = world_flags(world, b) & IS_LEDGE ? b : a;
+    Slot ledge = ledge_of(world, a, b);
     return !(world_flags(world, ledge) & IS_CONVEX) &&
            (world_flags(world, ledge == b ? a : b) & IS_CONVEX) &&
            sprites_first_touch(world, a, b, hit) &&
@@ -169,8 +168,8 @@ bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit)
 static bool is_level(const World *world, Slot a, const Part *part_a, Slot b, const Part *part_b,
                      double fraction) {
     Vec2 outward = ledges_direction(world, a, b);
-    Pose pose_a = pose_at(world, a, fraction);
-    Pose pose_b = pose_at(world, b, fraction);
+    Pose pose_a = moves_pose_at(world, a, fraction);
+    Pose pose_b = moves_pose_at(world, b, fraction);
     double sunk = convex_support(part_b, rot_undo(pose_b.rot, outward)) +
                   convex_support(part_a, rot_undo(pose_a.rot, vec_neg(outward))) -
                   vec_dot(outward, vec_sub(pose_a.pos, pose_b.pos));
@@ -184,7 +183,7 @@ bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uin
     const Part *second = shape_part(world_shape(world, b), part_b, &stores[1]);
     double from = emerged ? 1 : real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
     // What slides on from a floor of the same height meets the side first, having sunk a little.
-    Slot ledge = world_flags(world, b) & IS_LEDGE ? b : a;
+    Slot ledge = ledge_of(world, a, b);
     if (!emerged && (world_flags(world, ledge) & IS_CONVEX) &&
         is_level(world, a, first, b, second, from) && is_level(world, a, first, b, second, 1))
         return true;

@@ -268,6 +268,11 @@ Path moves_path(const World *world, Slot slot, double from, double to) {
                   start.end_angle + turn * skipped, turn * share};
 }
 
+Pose moves_pose_at(const World *world, Slot slot, double fraction) {
+    Path path = moves_path(world, slot, fraction, fraction);
+    return path_pose(&path, 0);
+}
+
 static Box box_at(const World *world, Slot slot, Pose pose) {
     const Presence *presence = &world->sprites.presence[slot];
     if (presence->flags & IS_ROUNDISH)

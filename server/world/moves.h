@@ -75,6 +75,7 @@ double moves_last_bounce(const World *world, Slot slot);
 double moves_next_bounce(const World *world, Slot slot, double fraction);
 // Its motion between two fractions of the tick, with no bounce between them.
 Path moves_path(const World *world, Slot slot, double from, double to);
+Pose moves_pose_at(const World *world, Slot slot, double fraction);
 // Holds the sprite at every moment of the tick.
 Box moves_swept_box(const World *world, Slot slot);
 

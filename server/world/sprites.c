@@ -23,18 +23,6 @@ void sprites_free(Sprites *sprites) {
     map_free(&sprites->slot_by_id);
 }
 
-static bool column_grow(Heap *heap, void *column_address, size_t from, size_t to,
-                        size_t item_bytes) {
-    char *column;
-    memcpy(&column, column_address, sizeof column);
-    column = heap_resize(heap, column, to, item_bytes);
-    if (!column)
-        return false;
-    memset(column + from * item_bytes, 0, (to - from) * item_bytes);
-    memcpy(column_address, &column, sizeof column);
-    return true;
-}
-
 static uint32_t grown_from(uint32_t capacity) {
     return capacity + capacity / 8 + 16;
 }
@@ -44,12 +32,12 @@ static bool grow(World *world) {
     Sprites *sprites = &world->sprites;
     uint32_t from = sprites->capacity;
     uint32_t to = grown_from(from);
-    bool grown = column_grow(heap, &sprites->restless, (from + 63) / 64, (to + 63) / 64, 8) &&
+    bool grown = array_extend(heap, &sprites->restless, (from + 63) / 64, (to + 63) / 64, 8) &&
                  tree_reserve(heap, &world->index.moving, to);
-#define X(Type, name) grown = grown && column_grow(heap, &sprites->name, from, to, sizeof(Type));
+#define X(Type, name) grown = grown && array_extend(heap, &sprites->name, from, to, sizeof(Type));
     SPRITE_COLUMNS(X)
 #undef X
-#define X(name) grown = grown && column_grow(heap, &sprites->name.slots, from, to, sizeof(Slot));
+#define X(name) grown = grown && array_extend(heap, &sprites->name.slots, from, to, sizeof(Slot));
     SPRITE_LISTS(X)
 #undef X
     if (!grown)
