@@ -35,10 +35,10 @@ typedef struct JointPatch {
 } JointPatch;
 
 // A record of sprite.move.
-typedef struct Move {
+typedef struct PackedMove {
     uint32_t id;
     float x, y, angle;
-} Move;
+} PackedMove;
 
 typedef struct Command {
     size_t references;
@@ -51,7 +51,7 @@ typedef struct Command {
     // Each kind uses a few of these.
     ARRAY(SpritePatch) sprites;
     ARRAY(JointPatch) joints;
-    ARRAY(Move) moves;
+    ARRAY(PackedMove) moves;
     ARRAY(struct Command *) calls;
     U32Array ids;
     uint32_t id;

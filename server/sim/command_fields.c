@@ -2,7 +2,7 @@
 
 #include "sim/command.h"
 
-_Static_assert(sizeof(Move) == 16, "moves are copied as they lie in a message");
+_Static_assert(sizeof(PackedMove) == 16, "moves are copied as they lie in a message");
 
 static bool read_bounded_list(const Value *value, uint32_t limit, List *list, Error *error) {
     return value_list(value, list, error) &&
@@ -72,8 +72,8 @@ static void write_joints(Output *out, const void *record) {
 
 const FieldType field_joints = {.read = read_joints, .write = write_joints};
 
-static bool check_move(Move *move, Error *error) {
-    *move = (Move){move->id, move->x + 0.0F, move->y + 0.0F, move->angle + 0.0F};
+static bool check_move(PackedMove *move, Error *error) {
+    *move = (PackedMove){move->id, move->x + 0.0F, move->y + 0.0F, move->angle + 0.0F};
     return (range_check(RANGE_ID, move->id, error) || error_in_field(error, "id")) &&
            (range_check(RANGE_COORDINATE, move->x, error) || error_in_field(error, "x")) &&
            (range_check(RANGE_COORDINATE, move->y, error) || error_in_field(error, "y")) &&
@@ -85,17 +85,17 @@ static bool read_moves(const FieldReader *reader, const Value *value, void *reco
     Bytes packed;
     if (!value_bytes(value, &packed, reader->error))
         return false;
-    if (packed.size % sizeof(Move) != 0)
+    if (packed.size % sizeof(PackedMove) != 0)
         return value_fail(reader->error, "%zu bytes are no whole number of %zu-byte records",
-                          packed.size, sizeof(Move));
-    size_t count = packed.size / sizeof(Move);
+                          packed.size, sizeof(PackedMove));
+    size_t count = packed.size / sizeof(PackedMove);
     if (count > LIMIT_SPRITES)
         return error_set(reader->error, ERROR_LIMIT, ": more than %d records", LIMIT_SPRITES);
     if (!array_reserve(reader->heap, &command->moves, count))
         return error_out_of_memory(reader->error);
     command->moves.count = count;
     for (size_t i = 0; i < count; i++) {
-        memcpy(&command->moves.items[i], packed.start + i * sizeof(Move), sizeof(Move));
+        memcpy(&command->moves.items[i], packed.start + i * sizeof(PackedMove), sizeof(PackedMove));
         if (!check_move(&command->moves.items[i], reader->error))
             return error_in_item(reader->error, i);
     }
@@ -104,8 +104,8 @@ static bool read_moves(const FieldReader *reader, const Value *value, void *reco
 
 static void write_moves(Output *out, const void *record) {
     const Command *command = record;
-    output_bin(out,
-               (Bytes){(const char *)command->moves.items, command->moves.count * sizeof(Move)});
+    output_bin(out, (Bytes){(const char *)command->moves.items,
+                            command->moves.count * sizeof(PackedMove)});
 }
 
 const FieldType field_moves = {.read = read_moves, .write = write_moves};

@@ -66,7 +66,7 @@ bool edit_sprite_remove(World *world, const Command *command, Error *error) {
     return true;
 }
 
-static bool move_sprite(World *world, const Move *move, bool teleport, Error *error) {
+static bool move_sprite(World *world, const PackedMove *move, bool teleport, Error *error) {
     Slot slot;
     if (!edit_find_sprite(world, move->id, "id", &slot, error))
         return false;

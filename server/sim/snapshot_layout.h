@@ -22,11 +22,11 @@ typedef enum StateFlag {
     STATE_LEAP = 1 << 4,
 } StateFlag;
 
-typedef enum ContactFlag {
-    CONTACT_TOUCHING = 1 << 0,
-    CONTACT_PASSING = 1 << 1,
-    CONTACT_COUNT_SHIFT = 2, // the rest of the varint counts its manifolds
-} ContactFlag;
+typedef enum PairFlag {
+    PAIR_TOUCHING = 1 << 0,
+    PAIR_PASSING = 1 << 1,
+    PAIR_COUNT_SHIFT = 2, // the rest of the varint counts its manifolds
+} PairFlag;
 
 typedef enum ManifoldFlag {
     MANIFOLD_PASSING = 1 << 0,

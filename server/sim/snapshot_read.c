@@ -175,9 +175,9 @@ static bool load_contact(Loader *loader) {
     StoredContact contact = {.a = loader->last_a + cursor_varint(&loader->cursor)};
     contact.b = contact.a + cursor_varint(&loader->cursor);
     uint32_t flags = cursor_varint(&loader->cursor);
-    contact.touching = flags & CONTACT_TOUCHING;
-    contact.passing = flags & CONTACT_PASSING;
-    contact.manifold_count = flags >> CONTACT_COUNT_SHIFT;
+    contact.touching = flags & PAIR_TOUCHING;
+    contact.passing = flags & PAIR_PASSING;
+    contact.manifold_count = flags >> PAIR_COUNT_SHIFT;
     loader->last_a = contact.a;
     if (loader->cursor.failed || contact.manifold_count > loader->cursor.left)
         return damaged(loader->error, "is cut short");

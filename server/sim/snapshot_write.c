@@ -134,9 +134,9 @@ static bool write_contact(void *context, const StoredContact *contact) {
         return false;
     at = put_varint(at, contact->a - writer->last_a);
     at = put_varint(at, contact->b - contact->a);
-    at = put_varint(at, contact->manifold_count << CONTACT_COUNT_SHIFT |
-                            (contact->touching ? CONTACT_TOUCHING : 0) |
-                            (contact->passing ? CONTACT_PASSING : 0));
+    at = put_varint(at, contact->manifold_count << PAIR_COUNT_SHIFT |
+                            (contact->touching ? PAIR_TOUCHING : 0) |
+                            (contact->passing ? PAIR_PASSING : 0));
     end_piece(writer->out, at);
     writer->last_a = contact->a;
     return true;
