@@ -4,6 +4,7 @@
 #include "net/crew.h"
 #include "room/pace.h"
 #include "rpc/json.h"
+#include "rpc/methods.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -99,7 +100,7 @@ static bool read_demands(const Settings *settings, Heap *heap, Demands *demands,
                 document_from_msgpack(&document, output_bytes(&map), heap, error);
     if (read) {
         Args args = args_open(&document.value, error);
-        demands_read(demands, &args, heap);
+        demands_read(demands, &args, method_exists, heap);
         read = args_close(&args);
     }
     if (settings->max_ticks > 0) {

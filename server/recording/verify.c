@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-void demands_read(Demands *demands, Args *args, Heap *heap) {
+void demands_read(Demands *demands, Args *args, MethodTest *is_method, Heap *heap) {
     *demands = (Demands){.max_ticks = LIMIT_VERIFY_TICKS};
     demands->has_start_hash = args_hash(args, "start_hash", &demands->start_hash);
     demands->has_end_hash = args_hash(args, "end_hash", &demands->end_hash);
@@ -13,7 +13,9 @@ void demands_read(Demands *demands, Args *args, Heap *heap) {
     const Value *allow = args_take(args, "allow");
     if (allow) {
         demands->allow = allow_read(allow, heap, args->error);
-        args_check(args, "allow", demands->allow != NULL);
+        // A misspelt name would otherwise fail every honest recording.
+        args_check(args, "allow",
+                   demands->allow && allow_check_names(demands->allow, is_method, args->error));
     }
 }
 

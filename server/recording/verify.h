@@ -19,7 +19,7 @@ typedef struct Demands {
 } Demands;
 
 // Takes `start_hash`, `end_hash`, `allow`, `contacts` and `max_ticks`, and leaves `args` open.
-void demands_read(Demands *demands, Args *args, Heap *heap);
+void demands_read(Demands *demands, Args *args, MethodTest *is_method, Heap *heap);
 void demands_free(Demands *demands);
 
 typedef struct Verdict {

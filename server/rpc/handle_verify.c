@@ -67,7 +67,7 @@ bool handle_recording_verify(Call *call) {
     job->heap.parent = &hub->room_heap;
     job->heap.limit_bytes = LIMIT_VERIFY_BYTES;
     source_read(&job->source, call, &call->args);
-    demands_read(&job->demands, &call->args, &hub->heap);
+    demands_read(&job->demands, &call->args, method_exists, &hub->heap);
     if (!args_close(&call->args))
         return false;
     if (!job->source.is_named)

@@ -40,6 +40,10 @@ extern const Method REVIEW_VIEWS_METHOD;
 // NULL if there is none.
 const Method *method_find(Bytes name);
 
+static inline bool method_exists(Bytes name) {
+    return method_find(name) != NULL;
+}
+
 static inline bool method_takes_room(const Method *method) {
     return method->target == TARGET_ROOM_NAME || method->target == TARGET_ROOM;
 }

@@ -42,12 +42,16 @@ static bool read_fields(List names, CommandKind kind, FieldSet *fields, Error *e
     return true;
 }
 
+static bool refuse_name(Bytes name, Error *error) {
+    return value_fail(error, "\"%s\" is no method", bytes_excerpt(name).text);
+}
+
 static bool read_method(const Value *value, Entry *entry, Error *error) {
     Bytes method;
     if (!value_text(value, &method, error))
         return false;
     if (method.size > METHOD_MAX_BYTES || memchr(method.start, 0, method.size))
-        return value_fail(error, "\"%s\" is no method", bytes_excerpt(method).text);
+        return refuse_name(method, error);
     memcpy(entry->method, method.start, method.size);
     return true;
 }
@@ -107,6 +111,15 @@ void allow_destroy(Allow *allow) {
     for (size_t i = 0; allow && i < allow->count; i++)
         array_free(&allow->entries[i].ids);
     heap_free(allow);
+}
+
+bool allow_check_names(const Allow *allow, MethodTest *is_method, Error *error) {
+    for (size_t i = 0; i < allow->count; i++) {
+        Bytes name = bytes_of(allow->entries[i].method);
+        if (!is_method(name))
+            return refuse_name(name, error) || error_in_item(error, i);
+    }
+    return true;
 }
 
 bool allow_method(const Allow *allow, const char *method, Error *error) {

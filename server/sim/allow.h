@@ -12,6 +12,10 @@ Allow *allow_read(const Value *list, Heap *heap, Error *error);
 // Takes NULL.
 void allow_destroy(Allow *allow);
 
+typedef bool MethodTest(Bytes name);
+// Fails as allow_read does, at the first entry that names no method.
+bool allow_check_names(const Allow *allow, MethodTest *is_method, Error *error);
+
 // Below, a NULL list permits everything, and a failure is ERROR_DENIED. They only read the list,
 // so threads may share it.
 

@@ -120,6 +120,15 @@ def test_verify_by_name_and_by_upload(client, match, start_server):
     refused(8, client.call, "recording.verify", {"data": data, "max_ticks": 10**7 + 1})
 
 
+def test_allow_refuses_a_name_that_is_no_method(client):
+    name = Room(client).call("room.sync")["recording"]
+    assert client.call("recording.verify", {"name": name, "allow": ["clock.step"]})["ok"]
+    for entry in "sprite.psuh", {"method": "sprite.psuh"}:
+        args = {"name": name, "allow": ["sprite.set", entry]}
+        message = refused(3, client.call, "recording.verify", args)
+        assert message == 'allow[1]: "sprite.psuh" is no method'
+
+
 def test_allow_covers_restores_and_what_the_opening_state_has_waiting(client):
     level = busy_room(client)
     level.set({"id": 2, "pos": [0, 99]}, at=500)

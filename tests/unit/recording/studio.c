@@ -1,5 +1,6 @@
 #include "recording/studio.h"
 
+#include "rpc/methods.h"
 #include "sim/snapshot.h"
 
 #include <stdio.h>
@@ -170,7 +171,7 @@ Verdict verdict_on(Bytes file, const char *demands) {
     Document document = json("%s", demands);
     Args args = args_open(&document.value, &(Error){0});
     Demands read;
-    demands_read(&read, &args, &heap);
+    demands_read(&read, &args, method_exists, &heap);
     assert_true(args_close(&args));
     Verification verification;
     verification_start(&verification, file, &read, &heap, backend_fastest());
