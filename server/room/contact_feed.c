@@ -126,6 +126,27 @@ bool contact_feed_is_full(const ContactPass *pass) {
                                        pass->tick - feed->backlog_tick >= UINT16_MAX);
 }
 
+static void write_report(const ContactPass *pass, const Report *report, uint16_t ticks,
+                         Output *out) {
+    const World *world = pass->region.world;
+    ReportDetail past;
+    bool is_past = pass->afterimage->stances.count > 0 && report->phase == PHASE_STAY &&
+                   afterimage_detail(pass->afterimage, world, report, &past);
+    if (pass->spec->packed) {
+        PackedReport record = report_packed(world, report);
+        record.ticks_ago = ticks;
+        if (is_past) {
+            record.mtv_x = (float)(past.overlap.normal.x * past.overlap.depth) + 0.0F;
+            record.mtv_y = (float)(past.overlap.normal.y * past.overlap.depth) + 0.0F;
+        }
+        output_raw(out, &record, sizeof record);
+    } else if (is_past) {
+        contact_write_detailed(out, report, &past, pass->tick);
+    } else {
+        contact_write(out, world, report, pass->tick);
+    }
+}
+
 // Returns how many it wrote.
 static size_t write_news(const ContactPass *pass, bool with_stays, uint16_t ticks, Output *out) {
     const ReportArray *news = &pass->scratch->news;
@@ -135,13 +156,7 @@ static size_t write_news(const ContactPass *pass, bool with_stays, uint16_t tick
         if (report->phase == PHASE_STAY && !with_stays)
             continue;
         written++;
-        if (pass->spec->packed) {
-            PackedReport record = report_packed(pass->region.world, report);
-            record.ticks_ago = ticks;
-            output_raw(out, &record, sizeof record);
-        } else {
-            contact_write(out, pass->region.world, report, pass->tick);
-        }
+        write_report(pass, report, ticks, out);
     }
     return written;
 }

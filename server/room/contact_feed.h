@@ -2,6 +2,7 @@
 // or put by until the view is next due.
 #pragma once
 
+#include "room/afterimage.h"
 #include "room/packet.h"
 #include "room/survey.h"
 
@@ -28,6 +29,7 @@ typedef struct ContactPass {
     Region region;
     uint64_t tick;
     ContactScratch *scratch;
+    const Afterimage *afterimage;
 } ContactPass;
 
 void contact_feed_free(ContactFeed *feed);

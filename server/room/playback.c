@@ -38,6 +38,7 @@ static bool restore(Room *room, Bytes snapshot, Error *error) {
 static bool carry_out(Room *room, const Entry *entry, Error *error) {
     switch (entry->kind) {
     case ENTRY_CALL:
+        afterimage_expect(&room->afterimage, sim_world(room->sim), entry->command);
         return sim_apply(room->sim, entry->command, NULL, error);
     case ENTRY_TICK:
         return sim_tick(room->sim, error);

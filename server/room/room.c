@@ -34,6 +34,7 @@ static void start_run(Room *room, Sim *sim) {
 static void end_run(Room *room) {
     history_clear(&room->history);
     gallery_free(&room->gallery);
+    afterimage_free(&room->afterimage);
     sim_destroy(room->sim);
 }
 
@@ -44,7 +45,8 @@ Room *room_create(Venue *venue, const RoomName *name, Sim *sim, uint32_t history
                        .name = *name,
                        .pace = pace_paused(world_settings(sim_world(sim)).rate),
                        .history = history_make(venue->room_heap, history_ticks),
-                       .gallery.heap = venue->traffic_heap};
+                       .gallery.heap = venue->traffic_heap,
+                       .afterimage.heap = venue->traffic_heap};
     if (!room || !venue_add(venue, room)) {
         heap_free(room);
         sim_destroy(sim);
@@ -85,7 +87,10 @@ bool room_accepts_changes(const Room *room, Error *error) {
 }
 
 bool room_apply(Room *room, Command *command, Walk *walk, Error *error) {
-    if (!room_accepts_changes(room, error) || !sim_apply(room->sim, command, walk, error))
+    if (!room_accepts_changes(room, error))
+        return false;
+    afterimage_expect(&room->afterimage, sim_world(room->sim), command);
+    if (!sim_apply(room->sim, command, walk, error))
         return false;
     recorder_add_call(room->recorder, command);
     note_change(room);
@@ -144,6 +149,7 @@ bool room_tick(Room *room, const Listener *stepper) {
         return false;
     }
     room->fault.code = ERROR_NONE;
+    afterimage_clear(&room->afterimage);
     record_history(room);
     count_tick(room, start_ns);
     room->stepper = stepper;

@@ -19,6 +19,7 @@ struct Room {
     Audience audience;
     History history;
     Gallery gallery;
+    Afterimage afterimage;
     struct Recorder *recorder; // NULL if it is not recorded
     struct Playback *playback; // NULL unless it plays a recording
     const Listener *stepper;   // during a stepped tick: who asked for it, and so must not lag

@@ -77,8 +77,12 @@ static Region region_now(const View *view) {
 
 static ContactPass contact_pass(View *view) {
     const Room *room = view->room;
-    return (ContactPass){&view->contacts, &view->spec, region_now(view), sim_now(room->sim),
-                         &room->venue->contact_scratch};
+    return (ContactPass){&view->contacts,
+                         &view->spec,
+                         region_now(view),
+                         sim_now(room->sim),
+                         &room->venue->contact_scratch,
+                         &room->afterimage};
 }
 
 static FeedStatus write_sprites(View *view, Draft *event) {

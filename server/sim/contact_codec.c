@@ -44,14 +44,20 @@ static void write_head(Output *out, const Report *report, uint64_t tick, uint32_
     output_string(out, phase_names[report->phase]);
 }
 
+void contact_write_detailed(Output *out, const Report *report, const ReportDetail *detail,
+                            uint64_t tick) {
+    write_head(out, report, tick,
+               4U + detail->overlap.approx + detail->has_toi + detail->has_impulse);
+    write_detail(out, detail);
+}
+
 void contact_write(Output *out, const World *world, const Report *report, uint64_t tick) {
     if (report->phase == PHASE_END) {
         write_head(out, report, tick, 0);
         return;
     }
     ReportDetail detail = report_detail(world, report);
-    write_head(out, report, tick, 4U + detail.overlap.approx + detail.has_toi + detail.has_impulse);
-    write_detail(out, &detail);
+    contact_write_detailed(out, report, &detail, tick);
 }
 
 BeginLog begin_log_make(Heap *heap) {

@@ -9,6 +9,9 @@ extern const char *const phase_names[];
 
 // A report of the last tick, which was number `tick`.
 void contact_write(Output *out, const World *world, const Report *report, uint64_t tick);
+// The same of a begin or a stay, whose detail is given.
+void contact_write_detailed(Output *out, const Report *report, const ReportDetail *detail,
+                            uint64_t tick);
 
 // Gathers the begins of chosen sprites over many ticks.
 typedef struct BeginLog {

@@ -43,22 +43,32 @@ static bool has_ledge(const World *world, Slot a, Slot b) {
     return (world_flags(world, a) | world_flags(world, b)) & IS_LEDGE;
 }
 
-static Overlap overlap_now(const World *world, Slot a, Slot b) {
-    const Shape *shape_a = world_shape(world, a);
-    const Shape *shape_b = world_shape(world, b);
-    const Pose *pose = world->sprites.pose;
-    bool on_ledge = has_ledge(world, a, b);
-    Vec2 direction = on_ledge ? ledges_direction(world, a, b) : (Vec2){0, 0};
+Stance report_stance(const World *world, Slot slot) {
+    Stance stance = {world_shape(world, slot), world->sprites.pose[slot],
+                     .size = world->sprites.matter[slot].size, .flags = world_flags(world, slot)};
+    if (stance.flags & IS_LEDGE)
+        stance.facing = ledge_facing(world_profile(world, slot)->one_way, stance.pose.rot);
+    return stance;
+}
+
+static Overlap overlap_between(const Stance *a, const Stance *b) {
+    bool on_ledge = (a->flags | b->flags) & IS_LEDGE;
+    Vec2 direction = b->flags & IS_LEDGE ? b->facing : vec_neg(a->facing);
     Overlap overlap;
-    if (on_ledge ? shapes_mtv_along(shape_a, pose[a], shape_b, pose[b], direction, &overlap)
-                 : shapes_mtv(shape_a, pose[a], shape_b, pose[b], &overlap))
+    if (on_ledge ? shapes_mtv_along(a->shape, a->pose, b->shape, b->pose, direction, &overlap)
+                 : shapes_mtv(a->shape, a->pose, b->shape, b->pose, &overlap))
         return overlap;
-    if (!shapes_touch(shape_a, pose[a], shape_b, pose[b], CLEARANCE_SHARE * pair_size(world, a, b),
-                      &overlap))
+    float size = a->size < b->size ? a->size : b->size;
+    if (!shapes_touch(a->shape, a->pose, b->shape, b->pose, CLEARANCE_SHARE * size, &overlap))
         overlap = (Overlap){0};
     if (on_ledge)
         overlap.normal = direction;
     return overlap;
+}
+
+static Overlap overlap_now(const World *world, Slot a, Slot b) {
+    const Stance stances[] = {report_stance(world, a), report_stance(world, b)};
+    return overlap_between(&stances[0], &stances[1]);
 }
 
 // A sleeping contact still bears its load, which is what its last substep applied.
@@ -95,6 +105,15 @@ ReportDetail report_detail(const World *world, const Report *report) {
         pair_is_solid(world_flags(world, contact->a) | world_flags(world, contact->b));
     if (detail.has_impulse)
         detail.impulse += impulse_of(world, contact);
+    return detail;
+}
+
+ReportDetail report_detail_between(const World *world, const Report *stay, const Stance *a,
+                                   const Stance *b) {
+    ReportDetail detail = {overlap_between(a, b),
+                           .has_impulse = pair_is_solid(a->flags | b->flags)};
+    if (detail.has_impulse)
+        detail.impulse = impulse_of(world, &world->contacts.list.items[stay->contact]);
     return detail;
 }
 

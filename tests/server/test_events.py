@@ -1,5 +1,6 @@
 """Subscribing to each topic, plain and packed, at each rate."""
 import random
+import struct
 
 import pytest
 from harness import Room, ball, block, near, refused, wait_for_event
@@ -36,6 +37,30 @@ def test_a_late_subscriber_gets_current_contacts_as_stays(server, room):
     late.subscribe(topic="sprites")
     assert events_of(late, "contacts")[0]["contacts"] == [stay]
     assert events_of(late, "sprites")[0]["sprites"] == room.call("sprite.get")["sprites"]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("method, args", [
+    ("sprite.remove", {"ids": [2]}),
+    ("sprite.set", {"sprites": [{"id": 1, "pos": [50, 0]}, {"id": 2, "shape": {"circle": 9}}]}),
+    ("sprite.set", {"sprites": [{"id": 2, "pos": [0, 0.5], "one_way": [0, 1]}]}),
+    ("sprite.move", {"packed": struct.pack("<Ifff", 1, 50, 0, 0), "teleport": True}),
+    ("sprite.walk", {"id": 1, "by": [-50, 0]})])
+def test_a_full_picture_shows_contacts_as_their_tick_left_them(server, room, method, args, packed):
+    def picture():
+        late = server.connect().room(room.name)
+        late.subscribe(topic="contacts", packed=packed)
+        return unpack_contacts(events_of(late, "contacts")[0])
+
+    room.set(ball(1, 0, 0, walker={}), ball(2, 1, 0, sensor=True))
+    room.step(2)
+    before = picture()
+    near(before[0]["mtv"], [-1, 0])
+    for _ in range(2):
+        room.call(method, **args)
+        assert picture() == before
+    room.step()
+    assert [contact["mtv"] for contact in picture()] != [before[0]["mtv"]]
 
 
 def test_every_subscriber_gets_the_same_events(server, room):
