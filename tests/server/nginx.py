@@ -1,18 +1,17 @@
 """Runs nginx on a set-up from the manual."""
 import contextlib
+import os
 import re
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from harness import ROOT, wait_until
 
-NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
-STREAM_MODULE = Path("/usr/lib/nginx/modules/ngx_stream_module.so")
+NGINX = ROOT / "build/nginx/usr/sbin/nginx"
+STREAM_MODULE = ROOT / "build/nginx/usr/lib/nginx/modules/ngx_stream_module.so"
 
-needs_nginx = pytest.mark.skipif(not (NGINX and STREAM_MODULE.exists()),
-                                 reason="needs nginx with its stream module")
+needs_nginx = pytest.mark.skipif(not NGINX.exists() and not os.environ.get("CI"),
+                                 reason="needs the nginx that ./dev test unpacks with apt")
 
 
 @contextlib.contextmanager
@@ -28,6 +27,7 @@ def documented_nginx(page, folder, changes):
     with subprocess.Popen([NGINX, "-e", "stderr", "-c", folder / "nginx.conf"]) as nginx:
         try:
             wait_until(lambda: (folder / "pid").exists() or nginx.poll() is not None)
+            assert nginx.poll() is None, "nginx did not start"
             yield
         finally:
             nginx.terminate()

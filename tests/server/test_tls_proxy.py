@@ -2,7 +2,6 @@
 import asyncio
 import http.client
 import json
-import shutil
 import socket
 import ssl
 
@@ -14,7 +13,7 @@ from nginx import documented_nginx, needs_nginx
 
 NAME = "ledge.example"
 
-pytestmark = [needs_nginx, pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")]
+pytestmark = needs_nginx
 
 
 def local_changes(server, folder):
