@@ -214,10 +214,6 @@ static void forget_telling(Subscription *subscription, Packet *packet __attribut
     subscription->listener->told = false;
 }
 
-static void flush_one(Subscription *subscription, Packet *packet __attribute__((unused))) {
-    view_flush(subscription);
-}
-
 void audience_notify(Room *room, Draft *event) {
     Packet *packet = draft_finish(event);
     visit_subscriptions(room, tell_once, packet);
@@ -225,8 +221,15 @@ void audience_notify(Room *room, Draft *event) {
     packet_release(packet);
 }
 
+void audience_flush_topic(Room *room, Topic topic) {
+    const ViewArray *views = &room->audience.views[topic];
+    for (size_t i = 0; i < views->count; i++)
+        view_publish_withheld(views->items[i]);
+}
+
 void audience_flush(Room *room) {
-    visit_subscriptions(room, flush_one, NULL);
+    audience_flush_topic(room, TOPIC_CONTACTS);
+    audience_flush_topic(room, TOPIC_SPRITES);
 }
 
 void audience_restart(Room *room) {

@@ -24,8 +24,10 @@ void audience_publish_tick(Room *room);
 void audience_publish_clock(Room *room);
 // Sends an event once to each client that has any view of the room.
 void audience_notify(Room *room, Draft *event);
-// Sends every begin and end that is waiting for its view to be due.
+// Sends the begins, ends and sprites that are waiting for their views to be due.
 void audience_flush(Room *room);
+// The same, of one topic alone.
+void audience_flush_topic(Room *room, Topic topic);
 // Sends every view a full picture.
 void audience_restart(Room *room);
 // Ends every subscription without a word.

@@ -122,6 +122,7 @@ static void stop_on_fault(Room *room, const Error *error) {
     metric_add(&room->venue->metrics, METRIC_FAULTS, 1);
     host_log(room->venue->host, LOG_WARN, "room paused by a fault", "room", room->name.text,
              "fault", error->message);
+    audience_flush(room);
     if (room->pace.paused)
         audience_publish_clock(room);
     else
@@ -162,7 +163,7 @@ bool room_tick(Room *room, const Listener *stepper) {
 }
 
 void room_restore(Room *room, Sim *sim) {
-    audience_flush(room);
+    audience_flush_topic(room, TOPIC_CONTACTS);
     end_run(room);
     start_run(room, sim);
     recorder_add_restore(room->recorder);
@@ -179,6 +180,7 @@ static void announce_pace(Room *room) {
 void room_pause(Room *room) {
     if (room->pace.paused)
         return;
+    audience_flush(room);
     pace_pause(&room->pace);
     metric_add(&room->venue->metrics, METRIC_RUNNING_ROOMS, -1);
     announce_pace(room);

@@ -109,6 +109,7 @@ static bool write_full_picture(View *view, Draft *event) {
 
 bool view_start(View *view, Packet **full_picture) {
     *full_picture = NULL;
+    view->was_due = true;
     if (view->spec.topic == TOPIC_TIMER)
         return true;
     Draft event = topic_draft(view);
@@ -181,10 +182,10 @@ bool view_publish_tick(View *view) {
         publish_timers(view);
         return true;
     }
-    bool is_due = view_spec_is_due(&view->spec, sim_now(room->sim), room->pace.rate);
+    view->was_due = view_spec_is_due(&view->spec, sim_now(room->sim), room->pace.rate);
     if (topic == TOPIC_CONTACTS)
-        return publish_contacts(view, is_due);
-    if (!is_due || !(sort_readers(view) & READERS_TIMELY))
+        return publish_contacts(view, view->was_due);
+    if (!view->was_due || !(sort_readers(view) & READERS_TIMELY))
         return false;
     if (topic == TOPIC_SPRITES)
         return publish_sprites(view);
@@ -194,15 +195,29 @@ bool view_publish_tick(View *view) {
     return true;
 }
 
-void view_flush(const Subscription *subscription) {
-    View *view = subscription->view;
-    if (view->contacts.backlog_count == 0)
-        return;
+// NULL if memory runs out.
+static Packet *backlog_event(View *view) {
     ContactPass pass = contact_pass(view);
     pass.scratch->news.count = 0;
     Draft event = topic_draft(view);
     contact_feed_write(&pass, false, &event);
-    Packet *packet = view->contacts.backlog.failed ? NULL : finish(view, &event);
+    return view->contacts.backlog.failed ? NULL : finish(view, &event);
+}
+
+void view_publish_withheld(View *view) {
+    if (view->contacts.backlog_count > 0) {
+        send_packet(view, READERS_TIMELY | READERS_LAGGED, backlog_event(view));
+        contact_feed_clear_backlog(&view->contacts);
+    }
+    if (view->spec.topic == TOPIC_SPRITES && !view->was_due && sort_readers(view) & READERS_TIMELY)
+        publish_sprites(view);
+    view->was_due = true;
+}
+
+void view_flush(const Subscription *subscription) {
+    if (subscription->view->contacts.backlog_count == 0)
+        return;
+    Packet *packet = backlog_event(subscription->view);
     subscription_send(subscription, packet);
     packet_release(packet);
 }

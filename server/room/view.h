@@ -20,7 +20,8 @@ typedef struct View {
     size_t place; // in the room's views of its topic
     ViewSpec spec;
     uint64_t spec_hash;
-    bool is_new; // it has not yet been compared with the room's other views
+    bool is_new;  // it has not yet been compared with the room's other views
+    bool was_due; // at the last tick, or it has started afresh since
     LIST_HEAD(, Subscription) subscriptions;
     ContactFeed contacts;
     SightingArray sprites;
@@ -40,6 +41,9 @@ void view_restart(View *view);
 
 // Tells what the last tick did. True if that left the view up to date, as any equal one then is.
 bool view_publish_tick(View *view);
+
+// Tells what it has held back since it was last due, because no tick may come for a long time.
+void view_publish_withheld(View *view);
 
 // Sends one subscriber the begins and ends that were waiting for the view to be due.
 void view_flush(const Subscription *subscription);

@@ -84,6 +84,32 @@ TEST(a_large_full_picture_does_not_make_its_reader_lag) {
     fake_stop(&server);
 }
 
+TEST(a_pause_withholds_nothing_from_slow_views) {
+    FakeServer server;
+    fake_start(&server);
+    Session *client = fake_connect(&server);
+    fake_send(&server, client, "room.create", "{'room': 'a', 'rate': 10}");
+    fake_send(&server, client, "sprite.set",
+              "{'room': 'a', 'sprites': [{'id': 1, 'shape': {'circle': 1}, 'vel': [5, 0]},"
+              "{'id': 2, 'shape': {'circle': 1}}]}");
+    fake_send(&server, client, "subscribe", "{'room': 'a', 'topic': 'sprites', 'every': 99}");
+    fake_send(&server, client, "subscribe", "{'room': 'a', 'topic': 'contacts', 'every': 99}");
+    fake_run_until(&server, server.now_ns + NS_PER_SECOND / 4);
+    while (session_output(client))
+        session_output_sent(client);
+    for (int pause = 1; pause <= 2; pause++) {
+        fake_send(&server, client, "clock.resume", "{'room': 'a'}");
+        fake_send(&server, client, "clock.pause", "{'room': 'a'}");
+        fake_run_until(&server, server.now_ns);
+        Output lines = fake_receive(&server, client);
+        assert_int_equal(strstr((char *)lines.bytes, "\"begin\"") != NULL, pause == 1);
+        assert_int_equal(strstr((char *)lines.bytes, "\"pos\":[1") != NULL, pause == 1);
+        output_free(&lines);
+    }
+    session_close(client);
+    fake_stop(&server);
+}
+
 static const char *const SCRIPT[][2] = {
     {"room.create", "{'room': 'a', 'paused': true, 'history': 3}"},
     {"subscribe", "{'room': 'a', 'topic': 'contacts', 'area': [-5, -5, 9, 9], 'every': 2}"},
@@ -144,6 +170,7 @@ int main(void) {
         cmocka_unit_test(every_room_keeps_its_own_rate_for_a_minute),
         cmocka_unit_test(long_steps_and_floods_starve_nobody),
         cmocka_unit_test(a_large_full_picture_does_not_make_its_reader_lag),
+        cmocka_unit_test(a_pause_withholds_nothing_from_slow_views),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
