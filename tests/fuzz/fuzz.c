@@ -55,6 +55,11 @@ void check_goes_on_from_snapshot(Sim *sim, Heap *heap) {
     sim_destroy(twin);
 }
 
+size_t piece_bytes(size_t size) {
+    const size_t choices[] = {7, 61, 509, size};
+    return choices[size % COUNT_OF(choices)];
+}
+
 void fuzz_server_start(FakeServer *server) {
     fake_start(server);
     server->reading_ns = CLOCK_READING_NS;

@@ -16,6 +16,9 @@ void check_error(const Error *error);
 // The state's snapshot loads, and both then go through the same states for a few ticks.
 void check_goes_on_from_snapshot(Sim *sim, Heap *heap);
 
+// How much of an input of this size arrives at a time: from a few bytes to all of it.
+size_t piece_bytes(size_t size);
+
 // As fake_start, with limited memory, and a clock so fast that a turn holds only a few ticks.
 void fuzz_server_start(FakeServer *server);
 // Runs until the sessions, which must be closed, are gone.

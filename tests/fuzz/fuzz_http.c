@@ -4,10 +4,6 @@
 
 #include "net/connection.h"
 
-enum {
-    PIECE_BYTES = 61, // so that heads and frames are cut in all sorts of places
-};
-
 static Connection *open_connection(Worker *worker, Heap *heap) {
     Connection *connection = heap_alloc(heap, 1, sizeof *connection);
     *connection = (Connection){
@@ -25,9 +21,10 @@ static bool is_listening(const Connection *connection) {
 }
 
 static void converse(FakeServer *server, Connection *connection, const char *bytes, size_t size) {
-    for (size_t at = 0; at < size && is_listening(connection); at += PIECE_BYTES) {
+    size_t piece = piece_bytes(size);
+    for (size_t at = 0; at < size && is_listening(connection); at += piece) {
         connection->protocol->receive(connection, bytes + at,
-                                      size - at < PIECE_BYTES ? size - at : PIECE_BYTES);
+                                      size - at < piece ? size - at : piece);
         fake_run_once(server);
         if (!is_listening(connection))
             return;
