@@ -8,14 +8,23 @@ typedef struct CallSettings {
     RemoteSettings remote;
 } CallSettings;
 
+static bool read_operand(const char *operand, Document *document, Heap *heap, Error *error) {
+    if (operand[0] == '@')
+        return document_from_json_file(document, operand + 1, heap, error);
+    if (strcmp(operand, "-") == 0 || (operand[0] != '{' && access(operand, F_OK) == 0))
+        return document_from_json_file(document, operand, heap, error);
+    if (!strchr(operand, '{'))
+        return error_set(error, ERROR_INVALID,
+                         "expected a file, or JSON such as '{\"room\": \"a\"}', not \"%s\"",
+                         operand);
+    return document_from_saved_json(document, bytes_of(operand), heap, error) ||
+           error_prefix(error, "JSON: ");
+}
+
 static bool read_args(const char *operand, Output *args, Error *error) {
-    const char *path = operand + (operand[0] == '@');
-    bool is_file = path != operand || strcmp(operand, "-") == 0 ||
-                   (operand[0] != '{' && access(operand, F_OK) == 0);
     Document document;
-    if (is_file ? !document_from_json_file(&document, path, args->heap, error)
-                : !document_from_saved_json(&document, bytes_of(operand), args->heap, error))
-        return is_file ? false : error_prefix(error, "JSON: ");
+    if (!read_operand(operand, &document, args->heap, error))
+        return false;
     output_value(args, &document.value);
     document_free(&document);
     return !args->failed || error_out_of_memory(error);
@@ -24,9 +33,10 @@ static bool read_args(const char *operand, Output *args, Error *error) {
 static ExitStatus print_result(const Value *result, Heap *heap) {
     Output line = {.heap = heap};
     json_write(&line, result);
-    bool printed = print_line(&line);
-    output_free(&line);
-    return printed ? EXIT_OK : complain(EXIT_BAD_USAGE, "cannot write the result");
+    output_raw(&line, "\n", 1);
+    Error error;
+    return print_text(stdout, &line, &error) ? EXIT_OK
+                                             : complain(EXIT_BAD_USAGE, "%s", error.message);
 }
 
 static ExitStatus make_call(const RemoteSettings *settings, const char *method,
@@ -40,7 +50,7 @@ static ExitStatus make_call(const RemoteSettings *settings, const char *method,
     if (!answered)
         return complain_of_remote(&error);
     ExitStatus status = reply.refusal.code == ERROR_NONE ? print_result(reply.body, args->heap)
-                                                         : complain_of_remote(&reply.refusal);
+                                                         : complain_of_refusal(&reply.refusal);
     document_free(&reply.document);
     return status;
 }
@@ -58,8 +68,7 @@ static ExitStatus run(void *context, Operands operands) {
 
 static const Option OPTIONS[] = {
     REMOTE_OPTIONS(CallSettings),
-    {"timeout", OPTION_SECONDS, offsetof(CallSettings, remote.timeout_ns), "SECONDS", NULL,
-     "give up if the server is silent for this long", 0, 0},
+    TIMEOUT_OPTION(CallSettings, NULL),
     {0},
 };
 

@@ -26,7 +26,7 @@ static ExitStatus diff(const Settings *settings, Operands paths, Output files[2]
     bool same;
     if (!recordings_compare(both, report->heap, settings->backend, report, &same, &error) ||
         !print_report(report, settings->json, &error))
-        return complain(EXIT_BAD_USAGE, "%s", error.message);
+        return complain(EXIT_BAD_USAGE, "%s%s", error.message, memory_advice(&error));
     return same ? EXIT_OK : EXIT_CHECK_FAILED;
 }
 
@@ -39,7 +39,7 @@ static ExitStatus run_diff(void *context, Operands paths) {
     output_free(&report);
     output_free(&files[0]);
     output_free(&files[1]);
-    return finish_printing(status);
+    return status;
 }
 
 const Subcommand DIFF_SUBCOMMAND = {

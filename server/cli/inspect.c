@@ -106,7 +106,7 @@ static ExitStatus run_inspect(void *context, Operands operands) {
     entry_reader_free(&reader);
     output_free(&out);
     output_free(&file);
-    return finish_printing(status);
+    return status;
 }
 
 const Subcommand INSPECT_SUBCOMMAND = {

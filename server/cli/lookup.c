@@ -11,11 +11,15 @@ Bytes text_or_empty(const Value *value) {
                                          : bytes_of("");
 }
 
-const Value *lookup_field(const Value *map, Bytes key) {
+const Value *lookup_key(const Value *map, Bytes key) {
     for (uint32_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++)
         if (bytes_same(text_or_empty(&map->via.map.ptr[i].key), key))
             return &map->via.map.ptr[i].val;
     return NULL;
+}
+
+const Value *lookup_field(const Value *map, const char *key) {
+    return lookup_key(map, bytes_of(key));
 }
 
 static const Value *lookup_item(const msgpack_object_array *list, Bytes digits) {
@@ -40,7 +44,7 @@ const Value *lookup_path(const Value *value, Bytes path) {
     while (value && path.size > 0) {
         Bytes part = path_take_first(&path);
         value = value->type == MSGPACK_OBJECT_ARRAY ? lookup_item(&value->via.array, part)
-                                                    : lookup_field(value, part);
+                                                    : lookup_key(value, part);
     }
     return value;
 }

@@ -7,8 +7,9 @@ bool bytes_same(Bytes a, Bytes b);
 // Empty for anything but `str` and `bin`.
 Bytes text_or_empty(const Value *value);
 
-// These two are NULL if there is no such thing.
-const Value *lookup_field(const Value *map, Bytes key);
+// These three are NULL if there is no such thing.
+const Value *lookup_key(const Value *map, Bytes key);
+const Value *lookup_field(const Value *map, const char *key);
 // The path is keys and indexes with dots between them, as in "sprites.0.pos".
 const Value *lookup_path(const Value *value, Bytes path);
 

@@ -22,6 +22,14 @@ static void print_help(FILE *stream) {
           stream);
 }
 
+static ExitStatus run_subcommand(const char *name, Operands arguments) {
+    for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++)
+        if (strcmp(name, SUBCOMMANDS[i]->name) == 0)
+            return subcommand_run(SUBCOMMANDS[i], arguments);
+    return complain(EXIT_BAD_USAGE, "%s \"%s\"\nTry 'ledge --help'.",
+                    name[0] == '-' ? "expected a subcommand before" : "unknown subcommand", name);
+}
+
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_help(stderr);
@@ -29,6 +37,8 @@ int main(int argc, char **argv) {
     }
     const char *name = argv[1];
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        if (argc > 2)
+            return run_subcommand(argv[2], (Operands){(char *[]){"--help"}, 1});
         print_help(stdout);
         return EXIT_OK;
     }
@@ -38,8 +48,5 @@ int main(int argc, char **argv) {
     }
     // A peer that has gone shows as a failed write instead.
     signal(SIGPIPE, SIG_IGN);
-    for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++)
-        if (strcmp(name, SUBCOMMANDS[i]->name) == 0)
-            return subcommand_run(SUBCOMMANDS[i], (Operands){argv + 2, (size_t)argc - 2});
-    return complain(EXIT_BAD_USAGE, "unknown subcommand \"%s\"\nTry 'ledge --help'.", name);
+    return run_subcommand(name, (Operands){argv + 2, (size_t)argc - 2});
 }

@@ -7,28 +7,11 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const double SECONDS_MAX = 1e6;
-
-ExitStatus complain(ExitStatus status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("ledge: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    return status;
-}
-
-bool print_line(Output *line) {
-    output_raw(line, "\n", 1);
-    return !line->failed && fwrite(line->bytes, 1, line->size, stdout) == line->size &&
-           fflush(stdout) == 0;
-}
 
 static bool parse_choice(const char *choices, const char *text, int *number, Error *error) {
     const char *word = choices;
@@ -164,7 +147,7 @@ static const Option *read_flag(const Option *options, Operands arguments, size_t
         text = flag + length + 1;
     else if (option->kind == OPTION_FLAG)
         text = "true";
-    else if (*at + 1 < arguments.count)
+    else if (*at + 1 < arguments.count && strncmp(arguments.items[*at + 1], "--", 2) != 0)
         text = arguments.items[++*at];
     else
         error_write(error, ERROR_INVALID, "needs %s", option->value_name);
@@ -205,8 +188,8 @@ static bool read_arguments(const Subcommand *subcommand, Operands *arguments, vo
 }
 
 static void print_help(const Subcommand *subcommand) {
-    printf("Usage: ledge %s [FLAGS] %s\n\n%s\n\n", subcommand->name, subcommand->operands,
-           subcommand->summary);
+    printf("Usage: ledge %s [FLAGS]%s%s\n\n%s\n\n", subcommand->name,
+           *subcommand->operands ? " " : "", subcommand->operands, subcommand->summary);
     for (const Option *option = subcommand->options; option->name; option++) {
         char usage[64];
         snprintf(usage, sizeof usage, "--%s %s", option->name,

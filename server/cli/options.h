@@ -2,13 +2,7 @@
 // LEDGE_SOME_NAME; the flag wins.
 #pragma once
 
-#include "sim/output.h"
-
-typedef enum ExitStatus {
-    EXIT_OK = 0,
-    EXIT_CHECK_FAILED = 1,
-    EXIT_BAD_USAGE = 2, // or unreadable input
-} ExitStatus;
+#include "cli/console.h"
 
 enum {
     OPTION_LIST_BYTES = 2048,
@@ -60,10 +54,3 @@ typedef struct Subcommand {
 
 // Reads the arguments that follow the subcommand's name, and runs it or prints its help.
 ExitStatus subcommand_run(const Subcommand *subcommand, Operands arguments);
-
-// Prints "ledge: " and the message to standard error, and returns `status`.
-ExitStatus complain(ExitStatus status, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
-// Ends the line, and writes and flushes it to standard output. False if that or the line failed.
-bool print_line(Output *line);

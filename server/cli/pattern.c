@@ -110,7 +110,7 @@ static bool match_fields(const Value *pattern, const Value *actual, double toler
     for (uint32_t i = 0; i < pattern->via.map.size; i++) {
         const msgpack_object_kv *field = &pattern->via.map.ptr[i];
         Bytes key = text_or_empty(&field->key);
-        const Value *got = lookup_field(actual, key);
+        const Value *got = lookup_key(actual, key);
         if (got && pattern_match(&field->val, got, tolerance, mismatch))
             continue;
         if (!got) {

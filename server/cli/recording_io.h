@@ -1,4 +1,4 @@
-// What the subcommands that read recordings share: loading a file, and printing what they find.
+// What the subcommands that read recordings share: loading a file, and saying why it failed.
 #pragma once
 
 #include "cli/options.h"
@@ -14,10 +14,7 @@
 // Appends the whole file, or standard input for "-". It must start as a recording does.
 bool recording_load(const char *path, Output *file, Error *error);
 
-// Prints one encoded map: as a line of JSON, or else as a line of "key: value" for each entry.
-bool print_report(const Output *map, bool as_json, Error *error);
-
+// What to add to the error's message; it may be empty.
+const char *memory_advice(const Error *error);
 // Says what went wrong with a file. Damage fails a check, and the rest is unreadable input.
 ExitStatus complain_about(const char *path, const Error *error);
-// `status`, unless standard output could not be written.
-ExitStatus finish_printing(ExitStatus status);

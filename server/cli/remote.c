@@ -163,7 +163,7 @@ static bool send_request(Remote *remote, const char *method, Bytes args, Error *
     output_raw(&request, args.start, args.size);
     bool sent = !request.failed || error_out_of_memory(error);
     for (size_t at = 0; sent && at < request.size;) {
-        ssize_t size = send(remote->fd, request.bytes + at, request.size - at, 0);
+        ssize_t size = send(remote->fd, request.bytes + at, request.size - at, MSG_NOSIGNAL);
         // If the server has hung up, what it said first is the better explanation.
         if (size < 0)
             break;
@@ -195,9 +195,12 @@ bool remote_require(Remote *remote, const char *method, Bytes args, Error *error
     return error->code == ERROR_NONE;
 }
 
+ExitStatus complain_of_refusal(const Error *refusal) {
+    return complain(EXIT_CHECK_FAILED, "error %d (%s): %s", (int)refusal->code,
+                    error_code_text(refusal->code), refusal->message);
+}
+
 ExitStatus complain_of_remote(const Error *error) {
-    if (error->code == ERROR_UNAVAILABLE)
-        return complain(EXIT_BAD_USAGE, "%s", error->message);
-    return complain(EXIT_CHECK_FAILED, "error %d (%s): %s", (int)error->code,
-                    error_code_text(error->code), error->message);
+    return error->code == ERROR_UNAVAILABLE ? complain(EXIT_BAD_USAGE, "%s", error->message)
+                                            : complain_of_refusal(error);
 }

@@ -12,6 +12,12 @@ typedef struct RemoteSettings {
     int64_t timeout_ns;              // for each wait; 0 for none
 } RemoteSettings;
 
+#define TIMEOUT_OPTION(Settings, fallback)                                                         \
+    {                                                                                              \
+        "timeout", OPTION_SECONDS, offsetof(Settings, remote.timeout_ns), "SECONDS", fallback,     \
+            "give up if the server is silent for this long", 0, 0                                  \
+    }
+
 #define REMOTE_OPTION(Settings, field, name, value_name, fallback, help)                           \
     { name, OPTION_TEXT, offsetof(Settings, field), value_name, fallback, help, 0, 0 }
 
@@ -64,5 +70,6 @@ bool remote_require(Remote *remote, const char *method, Bytes args, Error *error
 // Waits for the next message; free its document. It fails on the server's last words.
 bool remote_receive(Remote *remote, Received *received, Error *error);
 
-// Reports a failed or refused call, and gives the status to exit with.
+// These two give the status to exit with. The second takes the error of any function above.
+ExitStatus complain_of_refusal(const Error *refusal);
 ExitStatus complain_of_remote(const Error *error);

@@ -4,6 +4,8 @@
 #include "room/packet.h"
 #include "sim/contact_codec.h"
 
+#include <signal.h>
+
 typedef struct Settings {
     uint64_t from, to, every, max_memory_bytes;
     bool no_calls, no_contacts;
@@ -118,6 +120,7 @@ static ExitStatus run_replay(void *context, Operands operands) {
     const Settings *settings = context;
     if (settings->from > settings->to)
         return complain(EXIT_BAD_USAGE, "--from is after --to");
+    leave_quietly_on(SIGPIPE); // its reader has seen enough
     const char *path = operands.items[0];
     Heap heap = {.limit_bytes = settings->max_memory_bytes};
     Output file = {.heap = &heap};
@@ -130,7 +133,7 @@ static ExitStatus run_replay(void *context, Operands operands) {
     replay_free(&replay);
     output_free(&out);
     output_free(&file);
-    return printed ? finish_printing(EXIT_OK) : complain_about(path, &error);
+    return printed ? EXIT_OK : complain_about(path, &error);
 }
 
 const Subcommand REPLAY_SUBCOMMAND = {

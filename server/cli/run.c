@@ -70,17 +70,9 @@ static RunReport run_file(const RunSettings *settings, const char *path, Heap *h
     return report;
 }
 
-// Empties the text.
-static bool flush_to(FILE *stream, Output *text) {
-    bool written = !text->failed && fwrite(text->bytes, 1, text->size, stream) == text->size &&
-                   fflush(stream) == 0;
-    output_free(text);
-    return written;
-}
-
 // `junit` may be NULL. False if a report could not be written.
 static bool run_and_report(const RunSettings *settings, Operands files, RunReport *reports,
-                           FILE *junit, Heap *heap) {
+                           FILE *junit, Heap *heap, Error *error) {
     Output text = {.heap = heap};
     bool reported = true;
     if (settings->tap)
@@ -91,14 +83,14 @@ static bool run_and_report(const RunSettings *settings, Operands files, RunRepor
             run_report_write_tap(&text, &reports[i], i + 1);
         else
             run_report_write_text(&text, &reports[i]);
-        reported &= flush_to(stdout, &text);
+        reported &= print_text(stdout, &text, error);
     }
     output_format(&text, "%s%zu of %zu passed\n", settings->tap ? "# " : "",
                   run_reports_count(reports, files.count, EXIT_OK), files.count);
-    reported &= flush_to(stdout, &text);
+    reported &= print_text(stdout, &text, error);
     if (junit) {
         run_reports_write_junit(&text, reports, files.count);
-        reported &= flush_to(junit, &text);
+        reported &= print_text(junit, &text, error);
     }
     return reported;
 }
@@ -108,9 +100,10 @@ static ExitStatus run_files(const RunSettings *settings, Operands files, FILE *j
     RunReport *reports = heap_alloc(&heap, files.count, sizeof *reports);
     if (!reports)
         return complain(EXIT_BAD_USAGE, "out of memory");
-    ExitStatus worst = run_and_report(settings, files, reports, junit, &heap)
+    Error error;
+    ExitStatus worst = run_and_report(settings, files, reports, junit, &heap, &error)
                            ? EXIT_OK
-                           : complain(EXIT_BAD_USAGE, "cannot write the report");
+                           : complain(EXIT_BAD_USAGE, "%s", error.message);
     for (size_t i = 0; i < files.count; i++) {
         worst = reports[i].status > worst ? reports[i].status : worst;
         run_report_free(&reports[i]);
@@ -131,16 +124,22 @@ static ExitStatus run_on_own_server(RunSettings settings, Operands files, FILE *
     return own_server_stop(&server) ? status : complain(EXIT_BAD_USAGE, "the server failed");
 }
 
-static bool ends_with(const char *text, const char *end) {
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+static bool holds_other_than_xml(const char *path) {
+    struct stat facts;
+    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    int first = fgetc(file);
+    fclose(file);
+    return first != EOF && first != '<';
 }
 
 static ExitStatus run(void *context, Operands files) {
     RunSettings *settings = context;
     const char *junit_path = settings->junit_path;
     // `--junit *.json`, with the report's name forgotten, would overwrite a scenario.
-    if (junit_path && ends_with(junit_path, ".json"))
-        return complain(EXIT_BAD_USAGE, "--junit: %s looks like a scenario, not a report",
+    if (junit_path && holds_other_than_xml(junit_path))
+        return complain(EXIT_BAD_USAGE, "--junit: will not replace %s, which is not a report",
                         junit_path);
     FILE *junit = junit_path ? fopen(junit_path, "w") : NULL;
     if (junit_path && !junit)
@@ -159,8 +158,7 @@ static const Option OPTIONS[] = {
     {"connect", OPTION_TEXT, AT(remote.address), "HOST:PORT", NULL,
      "use this server instead of starting one", 0, 0},
     TOKEN_OPTIONS(RunSettings),
-    {"timeout", OPTION_SECONDS, AT(remote.timeout_ns), "SECONDS", "300",
-     "give up if the server is silent for this long", 0, 0},
+    TIMEOUT_OPTION(RunSettings, "300"),
     {"tap", OPTION_FLAG, AT(tap), NULL, NULL, "report in TAP", 0, 0},
     {"junit", OPTION_TEXT, AT(junit_path), "FILE", NULL, "also write a JUnit XML report", 0, 0},
     {"record", OPTION_TEXT, AT(recordings_folder), "DIR", NULL,

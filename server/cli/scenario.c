@@ -44,7 +44,7 @@ static bool check_sprites(const Value *sprites, Error *error) {
 }
 
 static bool check_refusal(const Value *refusal, Error *error) {
-    if (refusal->type == MSGPACK_OBJECT_POSITIVE_INTEGER)
+    if (value_u32(refusal, RANGE_BITS, &(uint32_t){0}, error))
         return true;
     Args args = args_open(refusal, error);
     args_take(&args, "code");
@@ -73,7 +73,7 @@ static bool read_expectations(Step *step, const Value *map, Error *error) {
         step->expected[kind] = args_take(&args, key);
         if (step->expected[kind])
             args_check(&args, key, check_expectation(kind, step->expected[kind], error));
-        else if (lookup_field(map, bytes_of(key)))
+        else if (lookup_field(map, key))
             args_fail(&args, ERROR_INVALID, key, "null expects nothing");
     }
     return args_close(&args) && (expects_anything(step) || value_fail(error, "expects nothing"));
@@ -150,7 +150,7 @@ static bool read_step(Step *step, const Value *map, List clients, Error *error) 
 // Whether the step's client has by then subscribed in its room. A NULL topic stands for any.
 static bool has_subscribed(const Scenario *scenario, const Step *step, const char *topic) {
     for (const Step *earlier = scenario->steps.items; earlier <= step; earlier++) {
-        Bytes subscribed = text_or_empty(lookup_field(earlier->args, bytes_of("topic")));
+        Bytes subscribed = text_or_empty(lookup_field(earlier->args, "topic"));
         if (strcmp(earlier->method.text, "subscribe") == 0 && !earlier->expected[EXPECT_ERROR] &&
             earlier->client == step->client && strcmp(earlier->room.text, step->room.text) == 0 &&
             (!topic || bytes_equal(subscribed, topic)))
@@ -164,7 +164,7 @@ static bool check_subscriptions(const Scenario *scenario, const Step *step, Erro
     for (size_t i = 0; i < COUNT_OF(TOPICS); i++) {
         const char *topic = TOPICS[i].name;
         bool is_any = TOPICS[i].comes_with_any_view;
-        if (lookup_field(step->expected[EXPECT_EVENTS], bytes_of(topic)) &&
+        if (lookup_field(step->expected[EXPECT_EVENTS], topic) &&
             !has_subscribed(scenario, step, is_any ? NULL : topic))
             return error_set(
                 error, ERROR_INVALID,

@@ -12,10 +12,6 @@
 #define CHANGES_LABEL "changes"
 #define TOUCHING_LABEL "touching"
 
-static const Value *field_of(const Value *map, const char *key) {
-    return lookup_field(map, bytes_of(key));
-}
-
 static RoomName name_on_server(const Stage *stage, const char *room) {
     RoomName name;
     snprintf(name.text, sizeof name.text, "%s%.*s", stage->prefix, SCENARIO_ROOM_MAX_LETTERS, room);
@@ -37,7 +33,7 @@ static Pile *find_pile(Actor *actor, Bytes room, Bytes topic) {
 }
 
 static void keep(Actor *actor, const Received *event, Bytes topic, List items) {
-    Pile *pile = find_pile(actor, text_or_empty(field_of(event->body, "room")), topic);
+    Pile *pile = find_pile(actor, text_or_empty(lookup_field(event->body, "room")), topic);
     for (uint32_t i = 0; pile && i < items.count; i++, pile->count++)
         output_value(&pile->items, &items.items[i]);
     actor->has_lost_events |= !pile || pile->items.failed;
@@ -49,9 +45,9 @@ static void keep_event(void *actor, const Received *event) {
 
 // The observer piles up single contacts, by the label of their view.
 static void keep_contacts(void *actor, const Received *event) {
-    const Value *contacts = field_of(event->body, "contacts");
-    Bytes label = text_or_empty(field_of(event->body, "as"));
-    bool is_picture = field_of(event->body, "full") != NULL;
+    const Value *contacts = lookup_field(event->body, "contacts");
+    Bytes label = text_or_empty(lookup_field(event->body, "as"));
+    bool is_picture = lookup_field(event->body, "full") != NULL;
     List list;
     if (contacts && is_picture == bytes_equal(label, TOUCHING_LABEL) &&
         value_list(contacts, &list, &(Error){0}))
@@ -96,7 +92,7 @@ void stage_close(Stage *stage) {
 
 // Returns how many pairs it wrote.
 static size_t write_default(Output *out, const Value *args, const char *key, bool flag) {
-    if (field_of(args, key))
+    if (lookup_field(args, key))
         return 0;
     output_string(out, key);
     output_bool(out, flag);
@@ -126,7 +122,7 @@ static void write_args(const Stage *stage, const char *room, const char *method,
 
 static bool adopt_room(Stage *stage, const char *name, const Value *created, Error *error) {
     StageRoom room;
-    Bytes recording = text_or_empty(field_of(created, "recording"));
+    Bytes recording = text_or_empty(lookup_field(created, "recording"));
     snprintf(room.name.text, sizeof room.name.text, "%s", name);
     snprintf(room.recording.text, sizeof room.recording.text, "%.*s", (int)recording.size,
              recording.start);
@@ -213,7 +209,7 @@ static bool copy_recording(Stage *stage, const StageRoom *room, FILE *file, Erro
                  offset);
         Received reply;
         bool read = stage_ask(stage, room->name.text, "recording.read", json, &reply, error);
-        Bytes data = text_or_empty(read ? field_of(reply.body, "data") : NULL);
+        Bytes data = text_or_empty(read ? lookup_field(reply.body, "data") : NULL);
         bool written = fwrite(data.start, 1, data.size, file) == data.size ||
                        error_set(error, ERROR_UNAVAILABLE, "%s", strerror(errno));
         document_free(&reply.document);

@@ -2,6 +2,7 @@
 
 #include "cli/lookup.h"
 #include "cli/pattern.h"
+#include "cli/saved_results.h"
 
 #include <inttypes.h>
 #include <uv.h>
@@ -11,14 +12,9 @@ enum {
     SHOWN_MAX_BYTES = 1500,
 };
 
-typedef struct SavedResult {
-    Bytes name;
-    Received reply;
-} SavedResult;
-
 typedef struct Trial {
     Stage *stage;
-    ARRAY(SavedResult) saved;
+    SavedResults saved;
     // Of the step in hand:
     const Step *step;
     Actor *actor;
@@ -26,40 +22,6 @@ typedef struct Trial {
     Output difference; // lines that say how an expectation was not met; else see `error`
     Error error;
 } Trial;
-
-// Later results hide earlier ones of the same name.
-static const Value *find_saved(const Trial *trial, Bytes path) {
-    Bytes name = path_take_first(&path);
-    for (size_t i = trial->saved.count; i-- > 0;)
-        if (bytes_same(trial->saved.items[i].name, name))
-            return lookup_path(trial->saved.items[i].reply.body, path);
-    return NULL;
-}
-
-static bool write_resolved(Trial *trial, const Value *value, Output *out) {
-    const Value *reference = lookup_field(value, bytes_of(PATTERN_SAVED));
-    bool written = true;
-    if (reference && value->via.map.size == 1) {
-        const Value *saved = find_saved(trial, text_or_empty(reference));
-        if (!saved)
-            return error_set(&trial->error, ERROR_NOT_FOUND, "no step has saved \"%s\"",
-                             bytes_excerpt(text_or_empty(reference)).text);
-        output_value(out, saved);
-    } else if (value->type == MSGPACK_OBJECT_MAP) {
-        output_map(out, value->via.map.size);
-        for (uint32_t i = 0; written && i < value->via.map.size; i++) {
-            output_value(out, &value->via.map.ptr[i].key);
-            written = write_resolved(trial, &value->via.map.ptr[i].val, out);
-        }
-    } else if (value->type == MSGPACK_OBJECT_ARRAY) {
-        output_array(out, value->via.array.size);
-        for (uint32_t i = 0; written && i < value->via.array.size; i++)
-            written = write_resolved(trial, &value->via.array.ptr[i], out);
-    } else {
-        output_value(out, value);
-    }
-    return written;
-}
 
 // Frees the output, which is decoded only if it was `written`.
 static bool decode(Trial *trial, Output *out, bool written, Document *document) {
@@ -72,7 +34,8 @@ static bool decode(Trial *trial, Output *out, bool written, Document *document) 
 // Puts saved results in the place of references to them.
 static bool resolve(Trial *trial, const Value *value, Document *resolved) {
     Output out = {.heap = trial->stage->heap};
-    return decode(trial, &out, write_resolved(trial, value, &out), resolved);
+    bool written = saved_results_fill_in(&trial->saved, value, &out, &trial->error);
+    return decode(trial, &out, written, resolved);
 }
 
 static bool make_call(Trial *trial, const char *method, const Value *args) {
@@ -108,7 +71,7 @@ static bool act(Trial *trial) {
 
 // The pattern is a code, or is for {code, message}.
 static void observe_error(const Error *refusal, const Value *pattern, Output *out) {
-    if (pattern->type == MSGPACK_OBJECT_POSITIVE_INTEGER && pattern->via.u64 == refusal->code) {
+    if (value_u32(pattern, RANGE(refusal->code, refusal->code), &(uint32_t){0}, &(Error){0})) {
         output_uint(out, refusal->code);
     } else {
         output_map(out, 2);
@@ -137,7 +100,7 @@ static bool observe_sprites(Trial *trial, const Value *patterns, Output *out) {
     output_array(out, list.count);
     for (uint32_t i = 0; observed && i < list.count; i++) {
         uint32_t id = 0;
-        value_u32(lookup_field(&list.items[i], bytes_of("id")), RANGE_ID, &id, &trial->error);
+        value_u32(lookup_field(&list.items[i], "id"), RANGE_ID, &id, &trial->error);
         char json[32];
         snprintf(json, sizeof json, "{\"ids\": [%" PRIu32 "]}", id);
         observed = observe_call(trial, "sprite.get", json, "sprites.0", out);
@@ -229,7 +192,7 @@ static bool run_step(Trial *trial, const Step *step) {
         passed = !step->expected[kind] || judge(trial, kind);
     if (passed && step->save_as.size > 0) {
         if (array_push(trial->stage->heap, &trial->saved,
-                       (SavedResult){step->save_as, trial->reply}))
+                       (SavedResult){step->save_as, trial->reply.document, trial->reply.body}))
             return true;
         passed = error_out_of_memory(&trial->error);
     }
@@ -256,7 +219,7 @@ static ExitStatus explain(Trial *trial, const Scenario *scenario, const char *pa
     Received clock = {0};
     if (!is_cut_off &&
         stage_ask(trial->stage, step->room.text, "clock.get", "{}", &clock, &(Error){0})) {
-        const Value *tick = lookup_field(clock.body, bytes_of("tick"));
+        const Value *tick = lookup_field(clock.body, "tick");
         output_format(out, ", at tick %" PRIu64, tick ? tick->via.u64 : 0);
     }
     document_free(&clock.document);
@@ -278,9 +241,7 @@ ExitStatus trial_run(const Scenario *scenario, const char *path, Stage *stage,
     for (size_t number = 0; status == EXIT_OK && number <= scenario->steps.count; number++)
         if (!run_step(&trial, number == 0 ? &opening : &scenario->steps.items[number - 1]))
             status = explain(&trial, scenario, path, number, explanation);
-    for (size_t i = 0; i < trial.saved.count; i++)
-        document_free(&trial.saved.items[i].reply.document);
-    array_free(&trial.saved);
+    saved_results_free(&trial.saved);
     output_free(&trial.difference);
     return status;
 }

@@ -1,10 +1,8 @@
-#include "recording/verify.h"
+#include "cli/demand_flags.h"
 #include "cli/recording_io.h"
 #include "cli/subcommands.h"
 #include "net/crew.h"
 #include "room/pace.h"
-#include "rpc/json.h"
-#include "rpc/methods.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,9 +16,8 @@ enum {
 
 typedef struct Settings {
     bool json, complete;
-    const char *start_hash, *end_hash;
-    char allow[OPTION_LIST_BYTES], contacts[OPTION_LIST_BYTES];
-    uint64_t max_ticks, threads, max_memory_bytes;
+    DemandFlags demands;
+    uint64_t threads, max_memory_bytes;
     Backend backend;
 } Settings;
 
@@ -29,15 +26,15 @@ static const Option OPTIONS[] = {
      "print a line of JSON for each file", 0, 0},
     {"complete", OPTION_FLAG, offsetof(Settings, complete), NULL, NULL,
      "fail a file that does not end in a clean close", 0, 0},
-    {"start-hash", OPTION_TEXT, offsetof(Settings, start_hash), "HASH", NULL,
+    {"start-hash", OPTION_TEXT, offsetof(Settings, demands.start_hash), "HASH", NULL,
      "the hash that it must open with", 0, 0},
-    {"end-hash", OPTION_TEXT, offsetof(Settings, end_hash), "HASH", NULL,
+    {"end-hash", OPTION_TEXT, offsetof(Settings, demands.end_hash), "HASH", NULL,
      "the hash that it must end with", 0, 0},
-    {"allow", OPTION_LIST, offsetof(Settings, allow), "LIST", NULL,
+    {"allow", OPTION_LIST, offsetof(Settings, demands.allow), "LIST", NULL,
      "the only changes that it may hold: methods with commas between, or JSON", 0, 0},
-    {"contacts", OPTION_LIST, offsetof(Settings, contacts), "IDS", NULL,
+    {"contacts", OPTION_LIST, offsetof(Settings, demands.contacts), "IDS", NULL,
      "report the begins of these sprites", 0, 0},
-    {"max-ticks", OPTION_COUNT, offsetof(Settings, max_ticks), "N", NULL,
+    {"max-ticks", OPTION_COUNT, offsetof(Settings, demands.max_ticks), "N", NULL,
      "fail a file that runs for longer", 1, LIMIT_VERIFY_TICKS},
     {"threads", OPTION_COUNT, offsetof(Settings, threads), "N", NULL,
      "how many files at once (default: the cores)", 1, CREW_MAX_THREADS},
@@ -45,72 +42,6 @@ static const Option OPTIONS[] = {
     BACKEND_OPTION(Settings, backend),
     {0},
 };
-
-static void add_json(Output *json, const char *text) {
-    output_raw(json, text, strlen(text));
-}
-
-// A list is JSON, with or without its brackets, or else words with commas between.
-static void add_list(Output *json, const char *list, bool quote_words) {
-    bool bracketed = list[0] == '[';
-    bool quoted = quote_words && !strchr("[{\"", list[0]);
-    add_json(json, bracketed ? "" : quoted ? "[\"" : "[");
-    for (const char *at = list; *at; at++) {
-        if (quoted && *at == ',')
-            add_json(json, "\",\"");
-        else if (!quoted || *at != ' ')
-            output_raw(json, at, 1);
-    }
-    add_json(json, bracketed ? "" : quoted ? "\"]" : "]");
-}
-
-static bool add_list_argument(Output *map, const char *key, const char *list, bool quote_words,
-                              Error *error) {
-    output_string(map, key);
-    if (!*list) {
-        output_nil(map);
-        return true;
-    }
-    Output json = {.heap = map->heap};
-    add_list(&json, list, quote_words);
-    bool added =
-        json.failed ? error_out_of_memory(error) : json_to_msgpack(output_bytes(&json), map, error);
-    output_free(&json);
-    return added || error_prefix(error, "--%s: ", key);
-}
-
-static void add_text_argument(Output *map, const char *key, const char *text) {
-    output_string(map, key);
-    if (text)
-        output_string(map, text);
-    else
-        output_nil(map);
-}
-
-// The flags go through the reader of recording.verify's arguments, and so mean the same.
-static bool read_demands(const Settings *settings, Heap *heap, Demands *demands, Error *error) {
-    Output map = {.heap = heap};
-    output_map(&map, 4);
-    add_text_argument(&map, "start_hash", settings->start_hash);
-    add_text_argument(&map, "end_hash", settings->end_hash);
-    Document document = {0};
-    bool read = add_list_argument(&map, "allow", settings->allow, true, error) &&
-                add_list_argument(&map, "contacts", settings->contacts, false, error) &&
-                (!map.failed || error_out_of_memory(error)) &&
-                document_from_msgpack(&document, output_bytes(&map), heap, error);
-    if (read) {
-        Args args = args_open(&document.value, error);
-        demands_read(demands, &args, method_exists, heap);
-        read = args_close(&args);
-    }
-    if (settings->max_ticks > 0) {
-        demands->has_max_ticks = true;
-        demands->max_ticks = settings->max_ticks;
-    }
-    document_free(&document);
-    output_free(&map);
-    return read;
-}
 
 typedef struct Outcome {
     bool is_ready;
@@ -158,14 +89,24 @@ static bool print_as_json(const char *path, const Verification *verification, Er
     return printed;
 }
 
-static bool print_as_text(const char *path, const Verification *verification, Error *error) {
+static bool passes(const Settings *settings, const Verdict *verdict) {
+    return verdict->ok && (verdict->complete || !settings->complete);
+}
+
+static bool print_as_text(const Settings *settings, const char *path,
+                          const Verification *verification, Error *error) {
     const Verdict *verdict = &verification->verdict;
-    if (verdict->ok)
-        printf("%s: ok, %" PRIu64 " ticks, hash %016" PRIx64 "%s\n", path, verdict->ticks,
-               verdict->hash, verdict->complete ? "" : ", but not complete");
+    Output line = {.heap = &(Heap){0}};
+    if (passes(settings, verdict))
+        output_format(&line, "%s: ok, %" PRIu64 " ticks, hash %016" PRIx64 "%s\n", path,
+                      verdict->ticks, verdict->hash, verdict->complete ? "" : ", but not complete");
+    else if (verdict->ok)
+        output_format(&line, "%s: FAILED: it does not end in a clean close\n", path);
     else
-        printf("%s: FAILED at tick %" PRIu64 ": %s\n", path, verdict->first_bad_tick,
-               verdict->reason.message);
+        output_format(&line, "%s: FAILED at tick %" PRIu64 ": %s\n", path, verdict->first_bad_tick,
+                      verdict->reason.message);
+    if (!print_text(stdout, &line, error))
+        return false;
     if (!verification->demands->wants_contacts)
         return true;
     Output map = {.heap = &(Heap){0}};
@@ -181,12 +122,13 @@ static ExitStatus print_outcome(const Settings *settings, const char *path,
                                 const Verification *verification) {
     const Verdict *verdict = &verification->verdict;
     Error error;
-    if (settings->json ? !print_as_json(path, verification, &error)
-                       : !verdict_is_refusal(verdict) && !print_as_text(path, verification, &error))
+    if (settings->json
+            ? !print_as_json(path, verification, &error)
+            : !verdict_is_refusal(verdict) && !print_as_text(settings, path, verification, &error))
         return complain_about(path, &error);
     if (verdict_is_refusal(verdict))
         return complain_about(path, &verdict->reason);
-    return verdict->ok && (verdict->complete || !settings->complete) ? EXIT_OK : EXIT_CHECK_FAILED;
+    return passes(settings, verdict) ? EXIT_OK : EXIT_CHECK_FAILED;
 }
 
 // Files finish in any order, and are printed in the order that they were given.
@@ -200,7 +142,6 @@ static void print_ready_outcomes(Run *run) {
         run->status = status > run->status ? status : run->status;
         verification_free(verification);
     }
-    fflush(stdout);
 }
 
 static void note_progress(Run *run, Outcome *outcome, double progress, bool is_ready) {
@@ -239,12 +180,13 @@ static size_t thread_count(const Settings *settings) {
     return settings->threads > 0 ? settings->threads : core_count(CREW_MAX_THREADS);
 }
 
-static ExitStatus run_verify(void *settings, Operands paths) {
+static ExitStatus run_verify(void *context, Operands paths) {
+    const Settings *settings = context;
     Heap heap = {0};
     Run run = {.settings = settings, .paths = paths, .has_bar = isatty(STDERR_FILENO)};
     Error error;
     run.outcomes = heap_alloc(&heap, paths.count, sizeof(Outcome));
-    if (!read_demands(settings, &heap, &run.demands, &error)) {
+    if (!demands_from_flags(&run.demands, &settings->demands, &heap, &error)) {
         run.status = complain(EXIT_BAD_USAGE, "%s", error.message);
     } else if (!run.outcomes || uv_mutex_init(&run.lock) != 0) {
         run.status = complain(EXIT_BAD_USAGE, "out of memory");
@@ -255,7 +197,7 @@ static ExitStatus run_verify(void *settings, Operands paths) {
     }
     heap_free(run.outcomes);
     demands_free(&run.demands);
-    return finish_printing(run.status);
+    return run.status;
 }
 
 const Subcommand VERIFY_SUBCOMMAND = {

@@ -2,7 +2,6 @@
 #include "cli/subcommands.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 typedef struct WatchSettings {
     RemoteSettings remote;
@@ -13,6 +12,7 @@ typedef struct WatchSettings {
 typedef struct Watch {
     Output line;
     uint64_t events_left;
+    Error failure; // to print; its code is ERROR_NONE if there was none
 } Watch;
 
 static void print_event(void *context, const Received *event) {
@@ -20,15 +20,15 @@ static void print_event(void *context, const Received *event) {
     if (watch->events_left == 0)
         return;
     Output *line = &watch->line;
-    output_rewind(line, 0);
     output_format(line, "{\"event\":");
     json_write_text(line, event->method);
     size_t brace = line->size;
     json_write(line, event->body);
     if (!line->failed) // the event's own keys go on in the same object
         line->bytes[brace] = event->body->via.map.size > 0 ? ',' : ' ';
-    // A failure is most likely a pipe whose reader has seen enough.
-    bool goes_on = print_line(line) && !bytes_equal(event->method, "closed");
+    output_raw(line, "\n", 1);
+    bool goes_on =
+        print_text(stdout, line, &watch->failure) && !bytes_equal(event->method, "closed");
     watch->events_left = goes_on ? watch->events_left - 1 : 0;
 }
 
@@ -53,10 +53,10 @@ static bool follow_room(Remote *remote, const WatchSettings *settings, const cha
     remote->on_event = print_event;
     remote->context = watch;
     for (const char *rest = settings->topics; *rest && watch->events_left > 0;) {
-        Bytes topic = {rest, strcspn(rest, ",")};
+        Bytes topic = {rest, strcspn(rest, ", ")};
         if (!subscribe(remote, room, topic, settings->every, error))
             return false;
-        rest += topic.size + (rest[topic.size] == ',');
+        rest += topic.size + strspn(rest + topic.size, ", ");
     }
     while (watch->events_left > 0) {
         Received received;
@@ -69,23 +69,21 @@ static bool follow_room(Remote *remote, const WatchSettings *settings, const cha
     return true;
 }
 
-// Every line has been flushed, so there is nothing to tidy.
-static void leave(int signal_number __attribute__((unused))) {
-    _exit(EXIT_OK);
-}
-
 static ExitStatus run(void *context, Operands operands) {
     const WatchSettings *settings = context;
-    signal(SIGINT, leave);
-    signal(SIGTERM, leave);
+    leave_quietly_on(SIGINT);
+    leave_quietly_on(SIGTERM);
+    leave_quietly_on(SIGPIPE); // its reader has seen enough
     Heap heap = {0};
-    Watch watch = {{.heap = &heap}, settings->count > 0 ? settings->count : UINT64_MAX};
+    Watch watch = {.line.heap = &heap,
+                   .events_left = settings->count > 0 ? settings->count : UINT64_MAX};
     Remote remote;
     Error error;
     bool watched = remote_open(&remote, &settings->remote, &heap, &error) &&
                    follow_room(&remote, settings, operands.items[0], &watch, &error);
     remote_close(&remote);
-    output_free(&watch.line);
+    if (watch.failure.code != ERROR_NONE)
+        return complain(EXIT_BAD_USAGE, "%s", watch.failure.message);
     return watched ? EXIT_OK : complain_of_remote(&error);
 }
 

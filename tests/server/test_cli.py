@@ -1,5 +1,6 @@
 """`ledge serve`, `call` and `watch`."""
 import json
+import os
 import re
 import signal
 import socket
@@ -27,6 +28,7 @@ def test_help_and_version(client):
     for name in ("serve", "call", "watch"):
         assert name in run_ledge("--help").stdout
         assert run_ledge(name, "--help").stdout.startswith(f"Usage: ledge {name}")
+        assert run_ledge("help", name).stdout.startswith(f"Usage: ledge {name}")
 
 
 def test_the_manual_has_every_flag_of_serve():
@@ -45,7 +47,10 @@ def test_the_manual_has_every_flag_of_serve():
     (["serve", "--max-memory", "lots"], "64M"),
     (["serve", "--backend", "abacus"], "abacus"),
     (["serve", "extra"], "extra"),
+    (["--timeout", "1", "call"], "expected a subcommand before"),
+    (["call", "hello", "--token", "--timeout=1"], "--token: needs TOKEN"),
     (["call"], "METHOD"),
+    (["call", "hello", "missing.json"], "expected a file, or JSON"),
     (["call", "hello", "@missing.json"], "missing.json"),
     (["call", "hello", '{"a": 1,\n "b": oops}'], "line 2, column 10"),
     (["call", "hello", "{,}"], "line 1, column 2"),
@@ -76,6 +81,32 @@ def test_call_prints_the_result_or_the_refusal():
     assert "error 6" in again.stderr and not again.stdout
 
 
+def test_a_refusal_as_unavailable_is_not_taken_for_a_lost_connection(client):
+    Room(client)
+    client.call("server.drain")
+    assert "error 14" in run_ledge("call", "room.create", '{"room": "b"}', status=1).stderr
+
+
+def test_output_that_cannot_be_written_is_a_failure(client):
+    recording = next(ROOT.glob("tests/golden/*.ledge"))
+    with open("/dev/full", "w") as full:
+        for words in (["call", "hello"], ["watch", Room(client).name], ["verify", recording],
+                      ["inspect", recording], ["replay", recording], ["diff", recording, recording],
+                      ["run", ROOT / "client-examples/scenarios/lockstep.json"]):
+            done = run_ledge(*words, status=2, capture_output=False, stdout=full,
+                             stderr=subprocess.PIPE)
+            assert "No space left" in done.stderr
+
+
+def test_a_reader_that_has_seen_enough_is_no_failure(client):
+    reader, writer = os.pipe()
+    os.close(reader)
+    for words in ["watch", Room(client).name], ["replay", next(ROOT.glob("tests/golden/*.ledge"))]:
+        done = run_ledge(*words, capture_output=False, stdout=writer, stderr=subprocess.PIPE)
+        assert done.stderr == ""
+    os.close(writer)
+
+
 @pytest.mark.parametrize("encoding, newline", [
     ("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\r")])
 def test_call_reads_json_as_people_save_it(client, tmp_path, encoding, newline):
@@ -96,7 +127,7 @@ def test_call_presents_the_secret(start_server, monkeypatch):
 
 def test_watch_prints_events_until_the_room_closes(client):
     room = Room(client, ball(1, 0, 0), ball(2, 1, 0))
-    command = [PROGRAM, "watch", room.name, "--topics", "contacts"]
+    command = [PROGRAM, "watch", room.name, "--topics", "timer, contacts"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watch:
         assert json.loads(watch.stdout.readline())["full"]
         contacts = room.step()

@@ -56,7 +56,25 @@ def test_verify_takes_the_options_of_the_call(record):
     assert "tick 31" in run_ledge("verify", "--allow", narrow, path, status=1).stdout
     run_ledge("verify", "--end-hash", verdict["start_hash"], path, status=1)
     run_ledge("verify", "--max-ticks", 59, path, status=1)
-    assert "hex" in run_ledge("verify", "--end-hash", "x", path, status=2).stderr
+    for flag in "--end-hash", "--allow", "--contacts":
+        assert run_ledge("verify", flag, "x", path, status=2).stderr.startswith(f"ledge: {flag}")
+    assert "see --max-memory" in run_ledge("verify", "--max-memory", 9, path, status=2).stderr
+
+
+def test_words_and_json_add_up_in_an_allow_list(record):
+    path = record(push(1))
+    for sprite, status in (2, 0), (3, 1):
+        narrow = json.dumps({"method": "sprite.push", "ids": [sprite]})
+        for first, second in ("sprite.set", narrow), (f"[{narrow}]", '["sprite.set"]'):
+            run_ledge("verify", "--allow", first, "--allow", second, path, status=status)
+
+
+def test_a_file_that_must_be_complete_is_not_called_ok(record, tmp_path):
+    def verify_so_far(room):
+        path = tmp_path / room.call("room.sync")["recording"]
+        assert "ok, 30 ticks" in run_ledge("verify", path).stdout
+        assert "FAILED" in run_ledge("verify", "--complete", path, status=1).stdout
+    record(verify_so_far)
 
 
 def test_an_empty_demand_is_not_taken_for_none(record):

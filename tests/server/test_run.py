@@ -55,6 +55,7 @@ def test_conditions_that_hold(run):
         after_a_tick(touching=[{"depth": {"$min": 5, "$max": 5}, "phase": {"$not": "end"}}]),
         after_a_tick(sprites=[{"id": 2, "pos": {"$near": [14, 1], "$within": 1}}]),
         after_a_tick(result={"tick": 1.0, "fault": None}, clock={"paused": True}),
+        {"steps": [{"call": "sprite.push", "args": {"id": 1}, "expect": {"error": 5.0}}]},
         {**FAILING, "tolerance": 1}, status=0)
 
 
@@ -171,6 +172,11 @@ def test_tap_and_junit(run, tmp_path):
 def test_a_report_never_replaces_a_scenario(run, tmp_path):
     run(PASSING, PASSING, flags=["--junit"], status=2)
     assert json.loads((tmp_path / "1.json").read_text()) == PASSING
+    (tmp_path / "1.json").rename(tmp_path / "a.jsonc")
+    run(PASSING, flags=["--junit", "a.jsonc"], status=2)
+    assert json.loads((tmp_path / "a.jsonc").read_text()) == PASSING
+    for _ in range(2):
+        run(PASSING, flags=["--junit", "report.xml"], status=0)
 
 
 def test_a_failure_leaves_a_recording_and_nothing_else(run, tmp_path):

@@ -1,0 +1,14 @@
+// The flags with which `ledge verify` says what it demands of a recording.
+#pragma once
+
+#include "cli/options.h"
+#include "recording/verify.h"
+
+typedef struct DemandFlags {
+    const char *start_hash, *end_hash;
+    char allow[OPTION_LIST_BYTES], contacts[OPTION_LIST_BYTES];
+    uint64_t max_ticks; // 0 if it is not given
+} DemandFlags;
+
+// Takes zeroed demands. Free them after a failure too.
+bool demands_from_flags(Demands *demands, const DemandFlags *flags, Heap *heap, Error *error);
