@@ -105,6 +105,10 @@ void shape_release(Shape *shape) {
     heap_free(shape);
 }
 
+bool shapes_equal(const Shape *a, const Shape *b) {
+    return a == b || (a->hash == b->hash && shape_def_equal(&a->def, &b->def));
+}
+
 const Part *shape_part(const Shape *shape, uint32_t number, PartStore *store) {
     if (shape->parts)
         return part_index_part(shape->parts, number, store);

@@ -78,6 +78,9 @@ Shape *shape_create(Heap *heap, const ShapeDef *def, Error *error);
 Shape *shape_retain(Shape *shape);
 void shape_release(Shape *shape);
 
+// Whether they were described alike. Equal hashes do not prove it: a client can arrange those.
+bool shapes_equal(const Shape *a, const Shape *b);
+
 static inline bool shape_is_convex(const Shape *shape) {
     return shape->convex.count > 0;
 }

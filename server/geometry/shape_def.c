@@ -208,6 +208,24 @@ ShapeDef shape_def_copy(const ShapeDef *def, char **space) {
     return copy;
 }
 
+static bool children_equal(const ShapeChild *a, const ShapeChild *b) {
+    return vec_equal(a->offset, b->offset) && a->angle == b->angle &&
+           shape_def_equal(&a->def, &b->def);
+}
+
+bool shape_def_equal(const ShapeDef *a, const ShapeDef *b) {
+    if (a->kind != b->kind || a->loop != b->loop || a->count != b->count ||
+        a->columns != b->columns || !vec_equal(a->size, b->size) || a->radius != b->radius)
+        return false;
+    if (a->kind == SHAPE_TILES)
+        return memcmp(a->tiles, b->tiles, array_bytes(a)) == 0;
+    for (uint32_t i = 0; i < a->count; i++)
+        if (a->kind == SHAPE_COMPOUND ? !children_equal(&a->children[i], &b->children[i])
+                                      : !vec_equal(a->points[i], b->points[i]))
+            return false;
+    return true;
+}
+
 static uint64_t hash_point(Vec2 point, uint64_t seed) {
     uint64_t words[] = {word_of_real(point.x), word_of_real(point.y)};
     return hash_words(words, seed);

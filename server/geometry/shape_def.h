@@ -1,4 +1,4 @@
-// A shape's description: checking its numbers and limits, copying it and hashing it.
+// A shape's description: checking its numbers and limits, copying, comparing and hashing it.
 #pragma once
 
 #include "geometry/shape.h"
@@ -15,5 +15,6 @@ size_t shape_def_bytes(const ShapeDef *def);
 // Fields that the kind does not use come out zero.
 ShapeDef shape_def_copy(const ShapeDef *def, char **space);
 
-// Takes a copy, because it reads every field.
+// These take copies, because they read every field.
+bool shape_def_equal(const ShapeDef *a, const ShapeDef *b);
 uint64_t shape_def_hash(const ShapeDef *copy);

@@ -35,7 +35,7 @@ static void write_shape(Output *out, const void *field) {
 static bool equal_shapes(const void *field_a, const void *field_b) {
     const Shape *a = *(Shape *const *)field_a;
     const Shape *b = *(Shape *const *)field_b;
-    return a == b || (a && b && a->hash == b->hash);
+    return a == b || (a && b && shapes_equal(a, b));
 }
 
 static const FieldType field_shape = {read_shape, write_shape, equal_shapes,

@@ -29,4 +29,6 @@ typedef struct Holding {
 // False if memory runs out.
 bool holding_acquire(Heap *heap, Profiles *profiles, const Traits *traits, Holding *holding);
 void holding_release(Profiles *profiles, const Holding *holding);
+// It may deny that two are equal, but never the reverse.
+bool holdings_equal(const Holding *a, const Holding *b);
 void profiles_free(Profiles *profiles);

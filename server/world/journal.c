@@ -32,7 +32,7 @@ static const Sprite *record_sprite(World *world, EditKind kind, Slot slot) {
 }
 
 static bool meets_the_same(const Traits *a, const Traits *b) {
-    return a->shape->hash == b->shape->hash && a->type == b->type && a->sensor == b->sensor &&
+    return shapes_equal(a->shape, b->shape) && a->type == b->type && a->sensor == b->sensor &&
            a->walks == b->walks && a->layer == b->layer && a->mask == b->mask &&
            vec_equal(a->one_way, b->one_way);
 }

@@ -175,7 +175,7 @@ static void write_orders(Sprites *sprites, Slot slot, const Sprite *sprite) {
 void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding holding) {
     Presence *presence = &sprites->presence[slot];
     Status *status = &sprites->status[slot];
-    if (presence->id == 0 || sprites->holding[slot].hash != holding.hash) {
+    if (presence->id == 0 || !holdings_equal(&sprites->holding[slot], &holding)) {
         replace_flags(sprites, slot, TRAIT_FLAGS,
                       flags_of(&sprite->traits) | STALE_ENTRY | STALE_OUTLINE);
         presence->reach = (float)sprite->traits.shape->reach;
