@@ -41,7 +41,7 @@ class Leaderboard:
         try:
             verdict = self.judge.recording_verify(
                 data=recording,
-                start_hash=self.level["hash"],  # this level, and not an easier one
+                start_snapshot=self.level["snapshot"],  # this level, and not an easier one
                 allow=[{"method": "sprite.push", "ids": [PUCK]}],  # the game's only control
                 contacts=[GOAL],
                 max_ticks=MAX_TICKS)

@@ -1,6 +1,7 @@
 // The flags go through the reader of recording.verify's arguments, and so mean the same.
 #include "cli/demand_flags.h"
 
+#include "cli/input.h"
 #include "room/packet.h"
 #include "rpc/json.h"
 #include "rpc/methods.h"
@@ -37,6 +38,16 @@ static bool add_list(Draft *args, const char *key, const char *list, Error *erro
     return added || error_prefix(error, "%s: ", key);
 }
 
+static bool add_file(Draft *args, const char *key, const char *path, Error *error) {
+    if (!path)
+        return true;
+    Output file = {.heap = args->out->heap};
+    bool read = input_read_file(path, LIMIT_VERIFY_BYTES, &file, error);
+    output_bin(draft_key(args, key), output_bytes(&file));
+    output_free(&file);
+    return read;
+}
+
 static bool write_args(const DemandFlags *flags, Output *out, Error *error) {
     Draft args = draft_map(out);
     if (flags->start_hash)
@@ -45,7 +56,8 @@ static bool write_args(const DemandFlags *flags, Output *out, Error *error) {
         output_string(draft_key(&args, "end_hash"), flags->end_hash);
     if (flags->max_ticks > 0)
         output_uint(draft_key(&args, "max_ticks"), flags->max_ticks);
-    if (!add_list(&args, "allow", flags->allow, error) ||
+    if (!add_file(&args, "start_snapshot", flags->start_snapshot, error) ||
+        !add_list(&args, "allow", flags->allow, error) ||
         !add_list(&args, "contacts", flags->contacts, error))
         return false;
     draft_close(&args);

@@ -5,7 +5,7 @@
 #include "recording/verify.h"
 
 typedef struct DemandFlags {
-    const char *start_hash, *end_hash;
+    const char *start_snapshot, *start_hash, *end_hash;
     char allow[OPTION_LIST_BYTES], contacts[OPTION_LIST_BYTES];
     uint64_t max_ticks; // 0 if it is not given
 } DemandFlags;

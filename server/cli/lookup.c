@@ -2,10 +2,6 @@
 
 #include <ctype.h>
 
-bool bytes_same(Bytes a, Bytes b) {
-    return a.size == b.size && (a.size == 0 || memcmp(a.start, b.start, a.size) == 0);
-}
-
 Bytes text_or_empty(const Value *value) {
     return value && value_is_text(value) ? (Bytes){value->via.str.ptr, value->via.str.size}
                                          : bytes_of("");

@@ -3,7 +3,6 @@
 
 #include "sim/output.h"
 
-bool bytes_same(Bytes a, Bytes b);
 // Empty for anything but `str` and `bin`.
 Bytes text_or_empty(const Value *value);
 

@@ -26,6 +26,8 @@ static const Option OPTIONS[] = {
      "print a line of JSON for each file", 0, 0},
     {"complete", OPTION_FLAG, offsetof(Settings, complete), NULL, NULL,
      "fail a file that does not end in a clean close", 0, 0},
+    {"start-snapshot", OPTION_TEXT, offsetof(Settings, demands.start_snapshot), "FILE", NULL,
+     "the snapshot that it must open with", 0, 0},
     {"start-hash", OPTION_TEXT, offsetof(Settings, demands.start_hash), "HASH", NULL,
      "the hash that it must open with", 0, 0},
     {"end-hash", OPTION_TEXT, offsetof(Settings, demands.end_hash), "HASH", NULL,

@@ -94,8 +94,7 @@ static void report_calls(Comparison *comparison) {
         }
         if (comparison->out->failed)
             break;
-        if (encoded[0].size == encoded[1].size &&
-            memcmp(encoded[0].bytes, encoded[1].bytes, encoded[0].size) == 0)
+        if (bytes_same(output_bytes(&encoded[0]), output_bytes(&encoded[1])))
             continue;
         output_raw(add_key(comparison, "call_a"), encoded[0].bytes, encoded[0].size);
         output_raw(add_key(comparison, "call_b"), encoded[1].bytes, encoded[1].size);

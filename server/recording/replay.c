@@ -41,8 +41,7 @@ static bool check_checkpoint(Replay *replay, const Entry *entry, Error *error) {
     Output own = {.heap = replay->heap};
     snapshot_write(&own, replay->sim);
     bool written = !own.failed;
-    bool same = written && own.size == entry->snapshot.size &&
-                memcmp(own.bytes, entry->snapshot.start, own.size) == 0;
+    bool same = written && bytes_same(output_bytes(&own), entry->snapshot);
     output_free(&own);
     if (!written)
         return error_out_of_memory(error);

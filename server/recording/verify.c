@@ -10,6 +10,12 @@ void demands_read(Demands *demands, Args *args, MethodTest *is_method, Heap *hea
     demands->has_max_ticks = args_u64(args, "max_ticks", RANGE_TICK, &demands->max_ticks);
     if (demands->max_ticks > LIMIT_VERIFY_TICKS)
         args_fail(args, ERROR_LIMIT, "max_ticks", "a verification runs at most 10000000");
+    Bytes snapshot;
+    if (args_bytes(args, "start_snapshot", &snapshot)) {
+        demands->start_snapshot = blob_create(heap, snapshot.start, snapshot.size);
+        args_check(args, "start_snapshot",
+                   demands->start_snapshot || error_out_of_memory(args->error));
+    }
     const Value *allow = args_take(args, "allow");
     if (allow) {
         demands->allow = allow_read(allow, heap, args->error);
@@ -20,9 +26,10 @@ void demands_read(Demands *demands, Args *args, MethodTest *is_method, Heap *hea
 }
 
 void demands_free(Demands *demands) {
+    blob_release(demands->start_snapshot);
     allow_destroy(demands->allow);
-    demands->allow = NULL;
     array_free(&demands->contacts);
+    *demands = (Demands){0};
 }
 
 // Asked apart from the simulation, which may have stopped long before the end.
@@ -78,6 +85,14 @@ static bool check_hash(Replay *replay, const char *name, uint64_t wanted, Error 
                      sim_hash(replay->sim), wanted);
 }
 
+// A cheat can build another state with the same hash, but not one with the same bytes.
+static bool check_opening(Replay *replay, Bytes snapshot, const Blob *wanted, Error *error) {
+    if (bytes_same(snapshot, (Bytes){(const char *)wanted->bytes, wanted->size}))
+        return true;
+    replay->bad_tick = sim_now(replay->sim);
+    return error_set(error, ERROR_DAMAGED, "start_snapshot: it opens with another state");
+}
+
 // Going over the client's own bound is a verdict; going over the server's is a refusal.
 static bool check_length(const Verification *verification, const Entry *entry, Error *error) {
     const Demands *demands = verification->demands;
@@ -92,8 +107,10 @@ static bool judge_entry(Verification *verification, const Entry *entry, Error *e
     Replay *replay = &verification->replay;
     switch (entry->kind) {
     case ENTRY_OPENING:
-        return !demands->has_start_hash ||
-               check_hash(replay, "start_hash", demands->start_hash, error);
+        return (!demands->has_start_hash ||
+                check_hash(replay, "start_hash", demands->start_hash, error)) &&
+               (!demands->start_snapshot ||
+                check_opening(replay, entry->snapshot, demands->start_snapshot, error));
     case ENTRY_TICK:
         return !demands->wants_contacts ||
                begin_log_add_tick(&verification->begins, sim_world(replay->sim), entry->tick,

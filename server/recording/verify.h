@@ -14,11 +14,12 @@ enum {
 typedef struct Demands {
     bool has_start_hash, has_end_hash, has_max_ticks, wants_contacts;
     uint64_t start_hash, end_hash, max_ticks;
+    Blob *start_snapshot;
     Allow *allow;
     U32Array contacts;
 } Demands;
 
-// Takes `start_hash`, `end_hash`, `allow`, `contacts` and `max_ticks`, and leaves `args` open.
+// Takes the arguments of recording.verify but the recording itself, and leaves `args` open.
 void demands_read(Demands *demands, Args *args, MethodTest *is_method, Heap *heap);
 void demands_free(Demands *demands);
 

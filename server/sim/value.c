@@ -23,6 +23,10 @@ Bytes bytes_of(const char *text) {
     return (Bytes){text, strlen(text)};
 }
 
+bool bytes_same(Bytes a, Bytes b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.start, b.start, a.size) == 0);
+}
+
 bool bytes_equal(Bytes bytes, const char *text) {
     for (size_t i = 0; i < bytes.size; i++)
         if (text[i] != bytes.start[i] || text[i] == '\0')

@@ -52,6 +52,7 @@ void error_add_field(Error *error, const char *name);
 void error_add_index(Error *error, size_t index);
 
 Bytes bytes_of(const char *text);
+bool bytes_same(Bytes a, Bytes b);
 bool bytes_equal(Bytes bytes, const char *text);
 bool bytes_are_utf8(Bytes bytes);
 

@@ -77,6 +77,23 @@ def test_a_file_that_must_be_complete_is_not_called_ok(record, tmp_path):
     record(verify_so_far)
 
 
+def test_verify_compares_the_opening_with_a_snapshot_byte_for_byte(start_server, tmp_path):
+    client = start_server("--data", tmp_path).connect()
+    room = Room(client, ball(1, 0, 0))
+    level = room.call("room.snapshot")
+    room.call("sprite.remove", ids=[1], at=5)
+    lookalike = room.call("room.snapshot")
+    assert lookalike["hash"] == level["hash"]
+    client.room("run").create(snapshot=level["snapshot"], paused=True)
+    path = tmp_path / client.room("run").close()["recording"]
+    wanted = tmp_path / "level"
+    assert "No such file" in run_ledge("verify", "--start-snapshot", wanted, path, status=2).stderr
+    wanted.write_bytes(level["snapshot"])
+    run_ledge("verify", "--start-snapshot", wanted, path)
+    wanted.write_bytes(lookalike["snapshot"])
+    assert "another state" in run_ledge("verify", "--start-snapshot", wanted, path, status=1).stdout
+
+
 def test_an_empty_demand_is_not_taken_for_none(record):
     path = record()
     for flag in "--allow", "--contacts", "--start-hash", "--end-hash", "--max-ticks":

@@ -58,6 +58,7 @@ class ServerMethods:
         name: str | None = None,
         data: t.Bytes | None = None,
         start_hash: str | None = None,
+        start_snapshot: t.Bytes | None = None,
         end_hash: str | None = None,
         allow: Sequence[t.Permission] | None = None,
         contacts: Sequence[int] | None = None,

@@ -738,6 +738,7 @@ export interface Methods {
       name?: string;
       data?: Bytes;
       start_hash?: string;
+      start_snapshot?: Bytes;
       end_hash?: string;
       allow?: Permission[];
       contacts?: number[];
