@@ -1,11 +1,16 @@
 # What `cmake --install` and `cpack` deliver.
 include(GNUInstallDirs)
 
+add_custom_command(OUTPUT ledge.1.gz DEPENDS ledge.1
+                   COMMAND gzip -9n < ${CMAKE_CURRENT_SOURCE_DIR}/ledge.1 > ledge.1.gz VERBATIM)
+add_custom_target(ledge_man_page DEPENDS ledge.1.gz)
+add_dependencies(ledge ledge_man_page)
+
 install(TARGETS ledge)
-install(FILES ledge.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ledge.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 # systemd looks under lib/, whatever the system calls its folder of libraries.
 install(FILES ledge.service DESTINATION lib/systemd/system)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/client-examples/scenarios
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/client-examples/scenarios agones
         DESTINATION ${CMAKE_INSTALL_DATADIR}/ledge)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/protocol
         DESTINATION ${CMAKE_INSTALL_DOCDIR}
@@ -21,4 +26,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/prerm)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

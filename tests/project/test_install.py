@@ -1,4 +1,5 @@
 """The program installs, from CMake and from the .deb, and works outside the checkout."""
+import gzip
 import re
 import shutil
 from pathlib import Path
@@ -11,7 +12,8 @@ SCENARIOS = sorted(path.name for path in ROOT.glob("client-examples/scenarios/*.
 
 
 def assert_works(prefix):
-    for path in "share/man/man1/ledge.1", "lib/systemd/system/ledge.service":
+    assert gzip.decompress((prefix / "share/man/man1/ledge.1.gz").read_bytes()).startswith(b".TH")
+    for path in "lib/systemd/system/ledge.service", "share/ledge/agones/fleet.yaml":
         assert (prefix / path).is_file()
     report = run(prefix / "bin/ledge", "run", "--tap", *SCENARIOS,
                  cwd=prefix / "share/ledge/scenarios").stdout
