@@ -1,24 +1,16 @@
 #include "cli/input.h"
 #include "cli/subcommands.h"
 #include "net/address.h"
-#include "net/crew.h"
+#include "net/machine.h"
 #include "net/server.h"
 
 #include <stdlib.h>
-#include <uv.h>
 
 typedef struct ServeSettings {
     ServerSettings server;
     const char *secret_file;
     char origins[OPTION_LIST_BYTES], hosts[OPTION_LIST_BYTES];
 } ServeSettings;
-
-// A refusal is better than being killed, and the rest is for what the heap does not count.
-static uint64_t most_of_the_memory_bytes(void) {
-    uint64_t bytes = uv_get_total_memory();
-    uint64_t allowed_bytes = uv_get_constrained_memory();
-    return (allowed_bytes > 0 && allowed_bytes < bytes ? allowed_bytes : bytes) / 4 * 3;
-}
 
 static bool read_agones_port(uint16_t *port, Error *error) {
     const char *text = getenv("AGONES_SDK_HTTP_PORT");
@@ -42,9 +34,10 @@ static bool serve(ServeSettings *settings, Output *secret, Error *error) {
     wanted->allowed_origins = settings->origins;
     wanted->allowed_hosts = settings->hosts;
     if (wanted->hub.shard_count == 0)
-        wanted->hub.shard_count = core_count(HUB_MAX_SHARDS);
+        wanted->hub.shard_count = machine_core_count(HUB_MAX_SHARDS);
+    // A refusal is better than being killed, and the rest is for what the heap does not count.
     if (wanted->hub.max_memory_bytes == 0)
-        wanted->hub.max_memory_bytes = most_of_the_memory_bytes();
+        wanted->hub.max_memory_bytes = machine_memory_bytes() / 4 * 3;
     Server *server = server_start(wanted, error);
     if (!server)
         return false;

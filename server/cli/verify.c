@@ -1,12 +1,14 @@
 #include "cli/demand_flags.h"
 #include "cli/recording_io.h"
 #include "cli/subcommands.h"
-#include "net/crew.h"
+#include "net/machine.h"
+#include "net/parallel.h"
 #include "room/pace.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <uv.h>
 
 enum {
     PROGRESS_PERIOD_NS = 100 * NS_PER_MS,
@@ -39,7 +41,7 @@ static const Option OPTIONS[] = {
     {"max-ticks", OPTION_COUNT, offsetof(Settings, demands.max_ticks), "N", NULL,
      "fail a file that runs for longer", 1, LIMIT_VERIFY_TICKS},
     {"threads", OPTION_COUNT, offsetof(Settings, threads), "N", NULL,
-     "how many files at once (default: the cores)", 1, CREW_MAX_THREADS},
+     "how many files at once (default: the cores)", 1, PARALLEL_MAX_THREADS},
     MEMORY_OPTION(Settings, max_memory_bytes),
     BACKEND_OPTION(Settings, backend),
     {0},
@@ -179,7 +181,7 @@ static void verify_file(void *context, size_t index) {
 }
 
 static size_t thread_count(const Settings *settings) {
-    return settings->threads > 0 ? settings->threads : core_count(CREW_MAX_THREADS);
+    return settings->threads > 0 ? settings->threads : machine_core_count(PARALLEL_MAX_THREADS);
 }
 
 static ExitStatus run_verify(void *context, Operands paths) {

@@ -2,8 +2,6 @@
 
 #include "room/pace.h"
 
-#ifdef __linux__
-
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -24,7 +22,7 @@ int alarm_init(Alarm *alarm, uv_loop_t *loop) {
     return status != 0 ? status : uv_poll_start(&alarm->handle, UV_READABLE, ring);
 }
 
-void alarm_set(Alarm *alarm, int64_t deadline_ns, int64_t now_ns __attribute__((unused))) {
+void alarm_set(Alarm *alarm, int64_t deadline_ns) {
     if (deadline_ns == alarm->deadline_ns)
         return;
     alarm->deadline_ns = deadline_ns;
@@ -39,27 +37,3 @@ void alarm_close(Alarm *alarm) {
     uv_close((uv_handle_t *)&alarm->handle, NULL);
     close(alarm->fd);
 }
-
-#else
-
-// Waking the loop is all that it is for.
-static void ring(uv_timer_t *handle __attribute__((unused))) {
-}
-
-int alarm_init(Alarm *alarm, uv_loop_t *loop) {
-    return uv_timer_init(loop, &alarm->handle);
-}
-
-void alarm_set(Alarm *alarm, int64_t deadline_ns, int64_t now_ns) {
-    uv_update_time(alarm->handle.loop);
-    if (deadline_ns == TIME_NEVER)
-        uv_timer_stop(&alarm->handle);
-    else // rounded up, because waking early would spin
-        uv_timer_start(&alarm->handle, ring, (uint64_t)(deadline_ns - now_ns) / NS_PER_MS + 1, 0);
-}
-
-void alarm_close(Alarm *alarm) {
-    uv_close((uv_handle_t *)&alarm->handle, NULL);
-}
-
-#endif

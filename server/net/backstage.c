@@ -1,5 +1,6 @@
 #include "net/backstage.h"
 
+#include "net/parallel.h"
 #include "room/recorder.h"
 
 #include <signal.h>

@@ -3,10 +3,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-#ifndef POLLRDHUP
-#define POLLRDHUP 0
-#endif
-
 enum {
     // Each time this much of a message has come, the deadline for its rest starts again.
     PROGRESS_BYTES = 64 << 10,

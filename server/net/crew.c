@@ -4,15 +4,14 @@
 
 #include <unistd.h>
 
-// Linux alone gives each thread a niceness of its own.
+enum {
+    NICENESS = 5,
+};
+
+// On Linux each thread has a niceness of its own.
 static void give_way(void) {
-#ifdef __linux__
-    enum {
-        NICENESS = 5
-    };
     int unused = nice(NICENESS);
     (void)unused;
-#endif
 }
 
 // With the lock held, which it lets go of meanwhile.
@@ -86,39 +85,4 @@ void crew_stop(Crew *crew) {
         uv_thread_join(&crew->threads[i]);
     uv_cond_destroy(&crew->changed);
     uv_mutex_destroy(&crew->lock);
-}
-
-size_t core_count(size_t at_most) {
-#if UV_VERSION_HEX >= 0x012c00
-    long count = uv_available_parallelism();
-#else
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-#endif
-    return count < 1 ? 1 : (size_t)count > at_most ? at_most : (size_t)count;
-}
-
-typedef struct Batch {
-    void (*work)(void *context, size_t index);
-    void *context;
-    size_t count;
-    atomic_size_t next;
-} Batch;
-
-static void work_through(void *context) {
-    Batch *batch = context;
-    for (size_t index; (index = batch->next++) < batch->count;)
-        batch->work(batch->context, index);
-}
-
-void run_in_parallel(size_t count, size_t thread_count, void (*work)(void *context, size_t index),
-                     void *context) {
-    Batch batch = {work, context, count, 0};
-    uv_thread_t threads[CREW_MAX_THREADS];
-    size_t started = 0;
-    while (started + 1 < thread_count && started + 1 < count && started < CREW_MAX_THREADS &&
-           uv_thread_create(&threads[started], work_through, &batch) == 0)
-        started++;
-    work_through(&batch);
-    while (started > 0)
-        uv_thread_join(&threads[--started]);
 }

@@ -26,9 +26,3 @@ bool crew_start(Crew *crew, size_t thread_count, Archive *archive, Error *error)
 void crew_submit(Crew *crew, Chore *chore);
 // Runs the chores that are left first.
 void crew_stop(Crew *crew);
-
-size_t core_count(size_t at_most);
-
-// Calls `work` once for each index, on up to that many threads, this one among them.
-void run_in_parallel(size_t count, size_t thread_count, void (*work)(void *context, size_t index),
-                     void *context);

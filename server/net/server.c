@@ -4,16 +4,15 @@
 #include "net/agones.h"
 #include "net/backstage.h"
 #include "net/drain.h"
+#include "net/machine.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 
 struct Server {
     Site site;
     Logger logger;
     uv_loop_t loop;
     uv_signal_t signals[2];
-    uv_async_t interruption;
     DrainWatch drain_watch;
     Acceptor tcp, http;
     Backstage backstage;
@@ -24,15 +23,6 @@ struct Server {
 
 static void post_to_worker(void *server, size_t shard, Letter *letter) {
     worker_post(&((Server *)server)->workers[shard], letter);
-}
-
-// The usual soft limit, 1,024, is far below the connections that we allow.
-static void raise_file_limit(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 static bool start_workers(Server *server, Error *error) {
@@ -56,17 +46,13 @@ static bool start_listening(Server *server, Error *error) {
            (!settings->http || acceptor_open(&server->http, &server->loop, settings->http, error));
 }
 
-static void on_interruption(uv_async_t *interruption) {
-    uv_stop(interruption->loop);
-}
-
 static void on_signal(uv_signal_t *signal, int number __attribute__((unused))) {
     uv_stop(signal->loop);
 }
 
 static bool start_watching(Server *server, Error *error) {
     static const int numbers[COUNT_OF(server->signals)] = {SIGINT, SIGTERM};
-    int status = uv_async_init(&server->loop, &server->interruption, on_interruption);
+    int status = 0;
     for (size_t i = 0; status == 0 && i < COUNT_OF(numbers); i++) {
         status = uv_signal_init(&server->loop, &server->signals[i]);
         if (status == 0)
@@ -80,7 +66,7 @@ static bool start_watching(Server *server, Error *error) {
 }
 
 Server *server_start(const ServerSettings *settings, Error *error) {
-    raise_file_limit();
+    machine_raise_file_limit();
     Server *server = calloc(1, sizeof *server + settings->hub.shard_count * sizeof(Worker));
     if (!server || uv_loop_init(&server->loop) != 0) {
         free(server);
@@ -118,10 +104,6 @@ void server_run(Server *server) {
              server->tcp.address.text, "backend", backend_name(hub->settings.backend));
     uv_run(&server->loop, UV_RUN_DEFAULT);
     host_log(&hub->host, LOG_INFO, "stopping", "address", server->tcp.address.text);
-}
-
-void server_interrupt(Server *server) {
-    uv_async_send(&server->interruption);
 }
 
 // With the threads gone, this one runs what is left of the clients' calls for all of them.

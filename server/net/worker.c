@@ -60,10 +60,9 @@ static void work(uv_prepare_t *handle) {
     if (uv_is_closing((uv_handle_t *)handle))
         return;
     int64_t deadline_ns = shard_deadline_ns(worker->shard);
-    int64_t now_ns = worker_now_ns(worker);
-    if (deadline_ns > now_ns && fall_asleep(worker)) {
+    if (deadline_ns > worker_now_ns(worker) && fall_asleep(worker)) {
         uv_idle_stop(&worker->stay_awake);
-        alarm_set(&worker->alarm, deadline_ns, now_ns);
+        alarm_set(&worker->alarm, deadline_ns);
     } else {
         uv_idle_start(&worker->stay_awake, do_nothing);
     }
