@@ -2,6 +2,9 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 # msgpack-c changed its name at version 6.
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+# Version 6.0 gives its folder of headers without the prefix.
+list(TRANSFORM MSGPACK_INCLUDE_DIRS PREPEND ${MSGPACK_PREFIX}/ REGEX "^[^/]")
+set_property(TARGET PkgConfig::MSGPACK PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${MSGPACK_INCLUDE_DIRS})
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
