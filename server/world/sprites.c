@@ -207,9 +207,10 @@ void sprites_swap_aim(Sprites *sprites, Slot slot, Aim *aim) {
     const Orders *old = sprites_orders(sprites, slot);
     Aim wanted = *aim;
     *aim = (Aim){*flags & aim_marks, old->to, old->to_angle};
+    Orders orders = {.to = wanted.to, .to_angle = wanted.to_angle, .leap = old->leap};
     if (*number == 0)
         *number = (uint32_t)++sprites->orders.count;
-    sprites->orders.items[*number - 1] = (Orders){.to = wanted.to, .to_angle = wanted.to_angle};
+    sprites->orders.items[*number - 1] = orders;
     *flags = (*flags & ~aim_marks) | wanted.marks;
     sprites_rehash(sprites, slot);
     note_edit(sprites, slot);

@@ -204,6 +204,8 @@ TEST(a_move_is_a_to_in_bulk) {
     Sim *moved = new_sim(&heap);
     build_playground(moved);
     must_tick(moved, 2);
+    // Where it came from by teleport is state, which a move must keep.
+    must_call(moved, "sprite.set", "{'sprites': [{'id': 3, 'pos': [0, -1]}]}");
     Sim *set = sim_copy(moved, &heap);
     must_call(moved, "sprite.move", "{'packed': {'$base64': 'AwAAAAAAgD8AAAAAAAAAAA=='}}");
     must_call(set, "sprite.set", "{'sprites': [{'id': 3, 'to': [1, 0], 'to_angle': 0}]}");
