@@ -118,7 +118,7 @@ static Packet *write_refusal(Call *call) {
 static Packet *write_result(Call *call) {
     Packet *packet = draft_finish(call_result(call));
     // A call that took effect must not be told as refused.
-    if (packet || call->method->right > RIGHT_WATCH)
+    if (packet || call->method->effect == ACTS)
         return packet;
     error_write_out_of_memory(&call->error);
     return write_refusal(call);

@@ -1,54 +1,54 @@
 #include "rpc/handlers.h"
 
 const Method METHODS[] = {
-    {"hello", TARGET_SESSION, RIGHT_NONE, handle_hello},
-    {"collide", TARGET_SERVER, RIGHT_WATCH, handle_collide},
-    {"server.drain", TARGET_SERVER, RIGHT_SECRET, handle_server_drain},
+    {"hello", TARGET_SESSION, RIGHT_NONE, ACTS, handle_hello},
+    {"collide", TARGET_SERVER, RIGHT_WATCH, READS, handle_collide},
+    {"server.drain", TARGET_SERVER, RIGHT_SECRET, ACTS, handle_server_drain},
 
-    {"room.create", TARGET_ROOM_NAME, RIGHT_ALLOWED, handle_room_create},
-    {"room.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
-    {"room.close", TARGET_ROOM, RIGHT_ALLOWED, handle_room_close},
-    {"room.list", TARGET_EVERY_SHARD, RIGHT_WATCH, handle_room_list},
-    {"room.snapshot", TARGET_ROOM, RIGHT_ALLOWED, handle_room_snapshot},
-    {"room.restore", TARGET_ROOM, RIGHT_ALLOWED, handle_room_restore},
-    {"room.sync", TARGET_ROOM, RIGHT_ALLOWED, handle_room_sync},
+    {"room.create", TARGET_ROOM_NAME, RIGHT_ALLOWED, ACTS, handle_room_create},
+    {"room.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"room.close", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_room_close},
+    {"room.list", TARGET_EVERY_SHARD, RIGHT_WATCH, READS, handle_room_list},
+    {"room.snapshot", TARGET_ROOM, RIGHT_ALLOWED, READS, handle_room_snapshot},
+    {"room.restore", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_room_restore},
+    {"room.sync", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_room_sync},
 
-    {"clock.get", TARGET_ROOM, RIGHT_WATCH, handle_clock_get},
-    {"clock.pause", TARGET_ROOM, RIGHT_ALLOWED, handle_clock_pause},
-    {"clock.resume", TARGET_ROOM, RIGHT_ALLOWED, handle_clock_resume},
-    {"clock.step", TARGET_ROOM, RIGHT_ALLOWED, handle_clock_step},
-    {"clock.scale", TARGET_ROOM, RIGHT_ALLOWED, handle_clock_scale},
-    {"timer.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
-    {"timer.remove", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
+    {"clock.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_clock_get},
+    {"clock.pause", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_clock_pause},
+    {"clock.resume", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_clock_resume},
+    {"clock.step", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_clock_step},
+    {"clock.scale", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_clock_scale},
+    {"timer.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"timer.remove", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
 
-    {"sprite.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
-    {"sprite.remove", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
-    {"sprite.get", TARGET_ROOM, RIGHT_WATCH, handle_sprite_get},
-    {"sprite.move", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
-    {"sprite.push", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
-    {"sprite.walk", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
-    {"joint.set", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
-    {"joint.remove", TARGET_ROOM, RIGHT_ALLOWED, handle_command},
-    {"joint.get", TARGET_ROOM, RIGHT_WATCH, handle_joint_get},
+    {"sprite.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"sprite.remove", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"sprite.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_sprite_get},
+    {"sprite.move", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"sprite.push", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"sprite.walk", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"joint.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"joint.remove", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"joint.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_joint_get},
 
-    {"subscribe", TARGET_ROOM, RIGHT_WATCH, handle_subscribe},
-    {"unsubscribe", TARGET_ROOM, RIGHT_WATCH, handle_unsubscribe},
+    {"subscribe", TARGET_ROOM, RIGHT_WATCH, ACTS, handle_subscribe},
+    {"unsubscribe", TARGET_ROOM, RIGHT_WATCH, ACTS, handle_unsubscribe},
 
-    {"query.ray", TARGET_ROOM, RIGHT_WATCH, handle_query_ray},
-    {"query.point", TARGET_ROOM, RIGHT_WATCH, handle_query_point},
-    {"query.overlap", TARGET_ROOM, RIGHT_WATCH, handle_query_overlap},
-    {"query.sweep", TARGET_ROOM, RIGHT_WATCH, handle_query_sweep},
-    {"query.predict", TARGET_ROOM, RIGHT_WATCH, handle_query_predict},
+    {"query.ray", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_ray},
+    {"query.point", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_point},
+    {"query.overlap", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_overlap},
+    {"query.sweep", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_sweep},
+    {"query.predict", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_predict},
 
-    {"recording.list", TARGET_SERVER, RIGHT_SECRET, handle_recording_list},
-    {"recording.read", TARGET_SERVER, RIGHT_SECRET, handle_recording_read},
-    {"recording.remove", TARGET_SERVER, RIGHT_SECRET, handle_recording_remove},
-    {"recording.verify", TARGET_SERVER, RIGHT_SECRET, handle_recording_verify},
+    {"recording.list", TARGET_SERVER, RIGHT_SECRET, READS, handle_recording_list},
+    {"recording.read", TARGET_SERVER, RIGHT_SECRET, READS, handle_recording_read},
+    {"recording.remove", TARGET_SERVER, RIGHT_SECRET, ACTS, handle_recording_remove},
+    {"recording.verify", TARGET_SERVER, RIGHT_SECRET, READS, handle_recording_verify},
 };
 
 const size_t METHOD_COUNT = COUNT_OF(METHODS);
 
-const Method REVIEW_VIEWS_METHOD = {"", TARGET_SERVER, RIGHT_NONE, handle_review_views};
+const Method REVIEW_VIEWS_METHOD = {"", TARGET_SERVER, RIGHT_NONE, ACTS, handle_review_views};
 
 const Method *method_find(Bytes name) {
     for (size_t i = 0; i < METHOD_COUNT; i++)

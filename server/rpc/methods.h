@@ -11,14 +11,18 @@ typedef enum Target {
     TARGET_ROOM,
 } Target;
 
-// What a token must give. For a method that takes a room, it must name that room too. Those up to
-// RIGHT_WATCH change nothing that another client could see.
+// What a token must give. For a method that takes a room, it must name that room too.
 typedef enum Right {
     RIGHT_NONE,
     RIGHT_WATCH,   // any valid token
     RIGHT_ALLOWED, // its `allow` names the method
     RIGHT_SECRET,  // no JWT will do
 } Right;
+
+typedef enum Effect {
+    READS,
+    ACTS, // on a room, the server or the client's own session
+} Effect;
 
 // Reads and closes the call's arguments, then writes its result or starts a job. False, with the
 // call's error set, if it refuses.
@@ -28,6 +32,7 @@ typedef struct Method {
     const char *name;
     Target target;
     Right right;
+    Effect effect;
     Handler *handle;
 } Method;
 
