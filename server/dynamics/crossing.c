@@ -6,6 +6,11 @@
 #include "world/nearby.h"
 #include "world/records.h"
 
+// What a look at one neighbour costs besides its corners.
+#define SEAM_WORK 16
+// Parts this near to touching do touch, but for rounding.
+#define TOUCHING_SLOPS 0x1p-6
+
 // Here a is dynamic, and fractions are of the paths, which start at `from` in the tick.
 typedef struct Search {
     World *world;
@@ -13,12 +18,14 @@ typedef struct Search {
     double from;
     Path path_a, path_b;
     double slop, margin;
+    SweepScope scope;
     Crossing first;
+    double first_fraction; // of the paths
 } Search;
 
 // Looks for a solid that a's part has sunk into and that hides the part of b which it meets.
 typedef struct Sinking {
-    const Search *search;
+    Search *search;
     double tick_fraction;
     PlacedPart body, met;
     Pose neighbour_pose;
@@ -29,6 +36,7 @@ static bool measure_part(void *context, uint32_t number, const Part *part) {
     (void)number;
     Sinking *sinking = context;
     PlacedPart neighbour = {part, sinking->neighbour_pose};
+    sinking->search->scope.work_left -= SEAM_WORK + 2 * (part->count + sinking->body.part->count);
     Separation apart =
         convex_separation(sinking->body.part, sinking->body.pose, part, neighbour.pose);
     if (-apart.distance > sinking->depth &&
@@ -46,22 +54,20 @@ static bool measure_sprite(void *context, Slot slot) {
         !world_pair_meets(world, search->a, slot))
         return true;
     sinking->neighbour_pose = moves_pose_at(world, slot, sinking->tick_fraction);
-    const Shape *shape = world_shape(world, search->a);
-    Box box = box_placed(shape->bounds, pose_relative(sinking->neighbour_pose, sinking->body.pose));
-    return shape_visit_parts(world_shape(world, slot), box, measure_part, sinking);
+    return shape_visit_parts_near(world_shape(world, slot), sinking->body.part,
+                                  pose_relative(sinking->neighbour_pose, sinking->body.pose),
+                                  measure_part, sinking);
 }
 
 static double tick_fraction(const Search *search, double fraction) {
     return search->from + (1 - search->from) * fraction;
 }
 
-static double depth_behind_seam(const Search *search, const Part *a, const Part *b,
-                                double fraction) {
+static double depth_behind_seam(Search *search, const Part *a, const Part *b, double fraction) {
     World *world = search->world;
     if (world_flags(world, search->b) & IS_DYNAMIC)
         return 0;
-    // A part that is merely touched counts as sunk into no further than rounding.
-    double touching = search->slop * 0x1p-6;
+    double touching = search->slop * TOUCHING_SLOPS;
     Sinking sinking = {.search = search,
                        .tick_fraction = tick_fraction(search, fraction),
                        .body = {a, path_pose(&search->path_a, fraction)},
@@ -72,20 +78,23 @@ static double depth_behind_seam(const Search *search, const Part *a, const Part 
     return sinking.depth > touching ? sinking.depth : 0;
 }
 
-static bool sweep_to(const Search *search, const Part *a, const Part *b, double distance,
-                     Hit *hit) {
-    return convex_sweep(a, &search->path_a, b, &search->path_b, distance, hit);
+static bool sweep_to(Search *search, const Part *a, const Part *b, double distance, Hit *hit) {
+    // A pair that touches in time may sink in only later, so each is followed to the end.
+    SweepScope whole = {1, search->scope.work_left};
+    bool hits = convex_sweep_within(a, &search->path_a, b, &search->path_b, distance, &whole, hit);
+    search->scope.work_left = whole.work_left;
+    return hits;
 }
 
 // What only clips a ledge's very edge never gets deep into it, but must land all the same.
-static bool clips_edge(const Search *search, const Part *a, const Part *b, Hit *hit) {
+static bool clips_edge(Search *search, const Part *a, const Part *b, Hit *hit) {
     return sweep_to(search, a, b, -touch_tolerance(a, b), hit) && sweep_to(search, a, b, 0, hit) &&
            hit->fraction > 0;
 }
 
 // Parts that start apart are stopped where they first touch. Those that start together, or come
 // over a seam, have no such moment, and are stopped where they have sunk clearly deeper.
-static bool cross_parts(const Search *search, const Part *a, const Part *b, Hit *hit) {
+static bool cross_parts(Search *search, const Part *a, const Part *b, Hit *hit) {
     bool on_ledge =
         (world_flags(search->world, search->a) | world_flags(search->world, search->b)) & IS_LEDGE;
     Hit deep;
@@ -96,7 +105,9 @@ static bool cross_parts(const Search *search, const Part *a, const Part *b, Hit 
              .distance;
     if (on_ledge && sunk > search->margin + search->slop)
         return false;
-    if (sunk < -search->slop * 0x1p-6 && sweep_to(search, a, b, 0, hit)) {
+    if (sunk < -search->slop * TOUCHING_SLOPS && sweep_to(search, a, b, 0, hit)) {
+        if (tick_fraction(search, hit->fraction) > search->first.hit.fraction)
+            return false;
         sunk = depth_behind_seam(search, a, b, hit->fraction);
         if (sunk == 0)
             return true;
@@ -119,11 +130,15 @@ static bool try_parts(void *context, uint32_t number_a, const Part *a, uint32_t 
     Crossing crossing = {.a = search->a, .b = search->b, .part_a = number_a, .part_b = number_b};
     if (!cross_parts(search, a, b, &crossing.hit))
         return true;
-    crossing.hit.fraction = tick_fraction(search, crossing.hit.fraction);
+    double fraction = crossing.hit.fraction;
+    crossing.hit.fraction = tick_fraction(search, fraction);
     bool on_ledge = (world_flags(world, search->a) | world_flags(world, search->b)) & IS_LEDGE;
     if (comes_before(&crossing, &search->first) &&
-        (!on_ledge || ledges_admit_hit(world, search->a, search->b, &crossing.hit)))
+        (!on_ledge || ledges_admit_hit(world, search->a, search->b, &crossing.hit))) {
         search->first = crossing;
+        search->first_fraction = fraction;
+    }
+    search->scope.until = real_min(search->scope.until, search->first_fraction);
     return true;
 }
 
@@ -164,9 +179,11 @@ bool crossing_find(World *world, Slot a, Slot b, Crossing *crossing) {
                      path_b,
                      SLOP_SHARE * size,
                      MARGIN_SHARE * size,
-                     {.hit.fraction = INFINITY}};
-    shape_visit_swept_pairs(world_shape(world, a), &path_a, world_shape(world, b), &path_b, 0,
-                            try_parts, &search);
+                     {.work_left = SEARCH_WORK},
+                     {.hit.fraction = INFINITY},
+                     INFINITY};
+    shape_visit_swept_pairs(world_shape(world, a), &path_a, world_shape(world, b), &path_b,
+                            search.slop * TOUCHING_SLOPS, &search.scope, try_parts, &search);
     *crossing = search.first;
     return crossing->hit.fraction <= 1;
 }

@@ -72,25 +72,29 @@ bool box_tree_cast(const BoxTree *tree, const BoxCast *cast, BoxVisitor *visit, 
     bool still = vec_is_zero(cast->shift);
     uint32_t stack[MAX_DEPTH];
     uint32_t depth = 0;
+    uint32_t steps = 0;
+    bool goes_on = true;
     if (tree->count > 0)
         stack[depth++] = 2 * tree->count - 2;
-    while (depth > 0) {
+    for (; goes_on && depth > 0; steps++) {
         uint32_t at = stack[--depth];
         const BoxNode *node = &tree->nodes[at];
-        if (!(still ? box_meets(cast->box, node->box) : box_cast_meets(cast, node->box)))
+        if (!(still ? box_meets(cast->box, node->box) : box_cast_meets(cast, node->box)) ||
+            box_cast_fences_off(cast, node->box))
             continue;
         if (at >= tree->count) {
             bool backwards = (node->split_on_y ? cast->shift.y : cast->shift.x) < 0;
             stack[depth++] = backwards ? node->low : node->high;
             stack[depth++] = backwards ? node->high : node->low;
-        } else if (!visit(context, node->low)) {
-            return false;
+        } else {
+            goes_on = visit(context, node->low);
         }
     }
-    return true;
+    box_cast_charge(cast, steps);
+    return goes_on;
 }
 
 bool box_tree_visit(const BoxTree *tree, Box box, BoxVisitor *visit, void *context) {
-    const double whole = 1;
-    return box_tree_cast(tree, &(BoxCast){.box = box, .fraction = &whole}, visit, context);
+    BoxCast cast = box_cast_still(box);
+    return box_tree_cast(tree, &cast, visit, context);
 }

@@ -13,6 +13,10 @@ enum {
     // An impact takes about five steps and a near miss as many. Only parts that circle each other
     // very many times in one sweep, never touching, use them all; they count as a miss.
     MAX_STEPS = 1024,
+    // What starting costs, and a step, which also costs this much for each corner.
+    START_WORK = 16,
+    STEP_WORK = 24,
+    STEP_CORNER_WORK = 3,
 };
 
 // Turning parts have arrived within this share of the touch tolerance.
@@ -113,9 +117,11 @@ static double time_clear(const Mover *a, const Mover *b, Separation gap, double 
                              time_clear_of(a, b, vec_neg(gap.normal), distance)));
 }
 
-static bool advance(Mover *a, Mover *b, double distance, double last, Hit *hit) {
+static bool advance(Mover *a, Mover *b, double distance, double last, int64_t *work_left,
+                    Hit *hit) {
     double arrival = ARRIVAL_SHARE * touch_tolerance(a->part, b->part);
     for (int step = 0; step < MAX_STEPS && hit->fraction <= last; step++) {
+        *work_left -= STEP_WORK + STEP_CORNER_WORK * (a->part->count + b->part->count);
         mover_go(a, hit->fraction);
         mover_go(b, hit->fraction);
         Separation gap = convex_gap(a->part, a->pose, b->part, b->pose);
@@ -130,8 +136,9 @@ static bool advance(Mover *a, Mover *b, double distance, double last, Hit *hit) 
     return false;
 }
 
-bool convex_sweep(const Part *a, const Path *path_a, const Part *b, const Path *path_b,
-                  double distance, Hit *hit) {
+bool convex_sweep_within(const Part *a, const Path *path_a, const Part *b, const Path *path_b,
+                         double distance, SweepScope *scope, Hit *hit) {
+    scope->work_left -= START_WORK;
     Vec2 origin = a->extent <= b->extent ? path_a->start : path_b->start;
     Mover mover_a = mover_start(a, path_a, origin);
     Mover mover_b = mover_start(b, path_b, origin);
@@ -141,7 +148,8 @@ bool convex_sweep(const Part *a, const Path *path_a, const Part *b, const Path *
 
     Hit found = {.fraction = real_max(passage.enter, 0), .normal = passage.normal};
     if (mover_a.reach > 0 || mover_b.reach > 0) {
-        if (!advance(&mover_a, &mover_b, distance, real_min(passage.exit, 1), &found))
+        if (!advance(&mover_a, &mover_b, distance, real_min(passage.exit, scope->until),
+                     &scope->work_left, &found))
             return false;
     } else if (found.fraction > 0) {
         mover_go(&mover_a, found.fraction);
@@ -153,4 +161,9 @@ bool convex_sweep(const Part *a, const Path *path_a, const Part *b, const Path *
         vec_add(origin, convex_contact_centre(a, mover_a.pose, b, mover_b.pose, found.normal));
     *hit = found;
     return true;
+}
+
+bool convex_sweep(const Part *a, const Path *path_a, const Part *b, const Path *path_b,
+                  double distance, Hit *hit) {
+    return convex_sweep_within(a, path_a, b, path_b, distance, &(SweepScope){1, SEARCH_WORK}, hit);
 }

@@ -111,20 +111,13 @@ static bool march_out(Tangle *tangle, Vec2 direction, double limit, Overlap *ove
     return true;
 }
 
-// Grown, so that even the boxes of two lines overlap.
-static const Part *outer_box(const Tangle *tangle, const Shape *shape, PartStore *store) {
-    return part_of_box(box_grow(shape->bounds, tangle->tolerance), POSE_ORIGIN, store);
-}
-
 Overlap escape_shortest(Tangle *tangle) {
     Exit exit = {{0, -1}, 0};
     if (search_shortest(tangle, &exit))
         return (Overlap){.normal = exit.direction, .depth = exit.distance};
 
     // Parting the boxes always works. A straight march may do better.
-    PartStore stores[2];
-    Separation boxes = convex_gap(outer_box(tangle, tangle->a, &stores[0]), tangle->pose_a,
-                                  outer_box(tangle, tangle->b, &stores[1]), tangle->pose_b);
+    Separation boxes = tangle_box_separation(tangle);
     Overlap best = {.normal = boxes.normal, .depth = -boxes.distance, .approx = true};
     const Vec2 directions[] = {exit.direction, {0, -1}, {-1, 0}, {1, 0}, {0, 1}};
     for (size_t i = 0; i < COUNT_OF(directions); i++) {
@@ -140,8 +133,8 @@ Overlap escape_along(Tangle *tangle, Vec2 direction) {
     if (march_out(tangle, direction, INFINITY, &overlap))
         return overlap;
     PartStore stores[2];
-    convex_exit_along(outer_box(tangle, tangle->a, &stores[0]), tangle->pose_a,
-                      outer_box(tangle, tangle->b, &stores[1]), tangle->pose_b, direction,
+    convex_exit_along(tangle_box(tangle, tangle->a, &stores[0]), tangle->pose_a,
+                      tangle_box(tangle, tangle->b, &stores[1]), tangle->pose_b, direction,
                       &overlap.depth);
     overlap.approx = true;
     return overlap;

@@ -3,6 +3,7 @@
 #include "geometry/convex.h"
 #include "geometry/escape.h"
 #include "geometry/part.h"
+#include "geometry/part_pairs.h"
 
 static bool convex_overlap(const Part *a, Pose pose_a, const Part *b, Pose pose_b,
                            Overlap *overlap) {
@@ -42,8 +43,10 @@ static void spread_points(void *context, const Snag *snag) {
 
 static void add_points(Tangle *tangle, Vec2 origin, Overlap *overlap) {
     Spread spread = {.tangle = tangle, .tangent = vec_perp(overlap->normal)};
-    tangle_allow(tangle, WORK_UNLIMITED);
+    tangle_allow(tangle, tangle->is_undecided ? 0 : SEARCH_WORK);
     tangle_probe(tangle, (Vec2){0, 0}, spread_points, &spread);
+    if (!spread.started)
+        spread.low = spread.high = tangle_box_separation(tangle).point;
     overlap->points[0] = vec_add(origin, spread.low);
     overlap->points[1] = vec_add(origin, spread.high);
     overlap->point_count =

@@ -61,10 +61,3 @@ void measures_widen(Measures *measures, const Part *part);
 static inline double box_extent(Box box) {
     return real_max(box.max.x - box.min.x, box.max.y - box.min.y);
 }
-
-// Of two shapes whose parts are to be paired, whether `a` is the one to go through part by part.
-static inline bool shape_is_outer(const Shape *a, const Shape *b) {
-    if (shape_is_convex(a) || shape_is_convex(b))
-        return shape_is_convex(a);
-    return box_extent(a->bounds) <= box_extent(b->bounds);
-}

@@ -14,6 +14,8 @@ enum {
     // how far before and after it.
     PROBE_ASIDE = 16,
     PROBE_ALONG = 4096,
+    // What a look at a part costs besides its corners.
+    PART_WORK = 2,
 };
 
 // Where a ray enters a part, as a distance along it.
@@ -37,6 +39,11 @@ static double along_of(const Ray *ray, Vec2 point) {
 
 static Vec2 ray_point(const Ray *ray, double distance) {
     return vec_add_scaled(ray->from, ray->direction, distance);
+}
+
+// False once the work has run out.
+static bool charge_part(const Ray *ray, const Part *part) {
+    return !ray->work_left || (*ray->work_left -= PART_WORK + part->count) > 0;
 }
 
 static Sides part_sides(const Part *part, const Ray *ray) {
@@ -154,7 +161,7 @@ static bool pinch_with(void *context, uint32_t number, const Part *part) {
     Pinch *pinch = context;
     const Ray *ray = pinch->ray;
     Graze other;
-    if (pinch->parts_seen++ >= MAX_PINCH_PARTS)
+    if (pinch->parts_seen++ >= MAX_PINCH_PARTS || !charge_part(ray, part))
         return false;
     if (!part_grazes(part, ray, &other))
         return true;
@@ -179,8 +186,9 @@ static double pinch_distance(const Shape *shape, const Part *part, const Ray *ra
         Vec2 ends[] = {ray_point(ray, real_max(pinch.graze.from, 0)),
                        ray_point(ray, real_min(pinch.graze.to, ray->length))};
         pinch.onward = pinch.graze.to;
-        shape_visit_parts(shape, box_grow(points_bounds(ends, 2), 2 * ray->tolerance), pinch_with,
-                          &pinch);
+        BoxCast cast = box_cast_still(box_grow(points_bounds(ends, 2), 2 * ray->tolerance));
+        cast.work_left = ray->work_left;
+        shape_cast_parts(shape, &cast, pinch_with, &pinch);
         if (pinch.distance < INFINITY || pinch.onward == pinch.graze.to)
             break;
         pinch.graze.from = pinch.graze.to;
@@ -203,8 +211,10 @@ typedef struct Tracer {
 
 static Entry trace(const Shape *shape, const Ray *ray, PartVisitor *visit) {
     Tracer tracer = {shape, *ray, 1, {.distance = INFINITY}};
-    shape_cast_parts(shape, box_grow((Box){ray->from, ray->from}, 2 * ray->tolerance),
-                     vec_scale(ray->direction, ray->length), &tracer.fraction, visit, &tracer);
+    BoxCast cast = {box_grow((Box){ray->from, ray->from}, 2 * ray->tolerance),
+                    vec_scale(ray->direction, ray->length), &tracer.fraction,
+                    .work_left = ray->work_left};
+    shape_cast_parts(shape, &cast, visit, &tracer);
     return tracer.entry;
 }
 
@@ -215,7 +225,7 @@ static bool probe_part(void *context, uint32_t number, const Part *part) {
     if (sides_straddle(part_sides(part, &tracer->ray), &tracer->ray) &&
         enter_part(part, &tracer->ray, &entry) && entry.distance < tracer->entry.distance)
         tracer->entry = entry;
-    return true;
+    return charge_part(&tracer->ray, part);
 }
 
 // At a corner, the side that was entered may be an inner one. A ray just beside it cannot be wrong.
@@ -254,6 +264,8 @@ static bool trace_part(void *context, uint32_t number, const Part *part) {
     (void)number;
     Tracer *tracer = context;
     const Ray *ray = &tracer->ray;
+    if (!charge_part(ray, part))
+        return false;
     Sides sides = part_sides(part, ray);
     Entry entry = {INFINITY, vec_neg(ray->direction)};
     if (sides.low > ray->tolerance || sides.high < -ray->tolerance)
@@ -274,9 +286,12 @@ static bool trace_part(void *context, uint32_t number, const Part *part) {
 }
 
 bool shape_ray(const Shape *shape, Pose pose, const Ray *ray, Hit *hit) {
-    Ray local = {pose_undo(pose, ray->from), rot_undo(pose.rot, ray->direction), ray->length,
+    Ray local = {pose_undo(pose, ray->from),
+                 rot_undo(pose.rot, ray->direction),
+                 ray->length,
                  ray->tolerance > 0 ? ray->tolerance : shape_point_tolerance(shape),
-                 rot_undo(pose.rot, ray->facing)};
+                 rot_undo(pose.rot, ray->facing),
+                 ray->work_left};
     Entry entry = {.distance = INFINITY};
     if (ray->length == 0)
         return false;

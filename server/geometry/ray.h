@@ -9,8 +9,9 @@
 typedef struct Ray {
     Vec2 from, direction;
     double length;
-    double tolerance; // 0 for the shape's own
-    Vec2 facing;      // the unit direction of the shape's solid side if it is a ledge, or zero
+    double tolerance;   // 0 for the shape's own
+    Vec2 facing;        // the unit direction of the shape's solid side if it is a ledge, or zero
+    int64_t *work_left; // NULL for no limit. If it runs out, the hit is the first found by then
 } Ray;
 
 static inline Ray ray_of(Vec2 from, Vec2 shift) {

@@ -115,17 +115,15 @@ const Part *shape_part(const Shape *shape, uint32_t number, PartStore *store) {
     return number == 0 ? &shape->convex : NULL;
 }
 
-bool shape_cast_parts(const Shape *shape, Box box, Vec2 shift, const double *fraction,
-                      PartVisitor *visit, void *context) {
-    BoxCast cast = {box, shift, fraction};
+bool shape_cast_parts(const Shape *shape, const BoxCast *cast, PartVisitor *visit, void *context) {
     if (shape->parts)
-        return part_index_cast(shape->parts, &cast, visit, context);
-    return !box_cast_meets(&cast, shape->bounds) || visit(context, 0, &shape->convex);
+        return part_index_cast(shape->parts, cast, visit, context);
+    return !box_cast_meets(cast, shape->bounds) || visit(context, 0, &shape->convex);
 }
 
 bool shape_visit_parts(const Shape *shape, Box box, PartVisitor *visit, void *context) {
-    const double whole = 1;
-    return shape_cast_parts(shape, box, (Vec2){0, 0}, &whole, visit, context);
+    BoxCast cast = box_cast_still(box);
+    return shape_cast_parts(shape, &cast, visit, context);
 }
 
 typedef struct TurnedBounds {
@@ -148,47 +146,9 @@ Box shape_turned_bounds(const Shape *shape, Rot rot) {
     return bounds.box.min.x < INFINITY ? bounds.box : box_placed(shape->bounds, bounds.pose);
 }
 
-// Each part of the outer shape looks for its neighbours in the inner one.
-typedef struct PairSearch {
-    const Shape *inner;
-    Pose outer_in_inner;
-    double margin;
-    bool a_is_outer;
-    PartPairVisitor *visit;
-    void *context;
-    uint32_t number;
-    const Part *part;
-} PairSearch;
-
-static bool visit_inner_part(void *context, uint32_t number, const Part *part) {
-    const PairSearch *search = context;
-    return search->a_is_outer
-               ? search->visit(search->context, search->number, search->part, number, part)
-               : search->visit(search->context, number, part, search->number, search->part);
-}
-
-static bool visit_outer_part(void *context, uint32_t number, const Part *part) {
-    PairSearch *search = context;
-    search->number = number;
-    search->part = part;
-    Box box = box_grow(part_bounds(part, search->outer_in_inner), search->margin);
-    return shape_visit_parts(search->inner, box, visit_inner_part, search);
-}
-
-bool shape_visit_part_pairs(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, double margin,
-                            PartPairVisitor *visit, void *context) {
-    if (shape_is_convex(a) && shape_is_convex(b))
-        return visit(context, 0, &a->convex, 0, &b->convex);
-    bool a_is_outer = shape_is_outer(a, b);
-    const Shape *outer = a_is_outer ? a : b;
-    Pose outer_pose = a_is_outer ? pose_a : pose_b;
-    Pose inner_pose = a_is_outer ? pose_b : pose_a;
-    PairSearch search = {.inner = a_is_outer ? b : a,
-                         .outer_in_inner = pose_relative(inner_pose, outer_pose),
-                         .margin = margin,
-                         .a_is_outer = a_is_outer,
-                         .visit = visit,
-                         .context = context};
-    Box inner_box = box_placed(search.inner->bounds, pose_relative(outer_pose, inner_pose));
-    return shape_visit_parts(outer, box_grow(inner_box, margin), visit_outer_part, &search);
+bool shapes_bounds_meet(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, double margin) {
+    Box box = box_grow(shape_turned_bounds(a, pose_a.rot), margin);
+    Vec2 offset = vec_sub(pose_a.pos, pose_b.pos);
+    return box_meets((Box){vec_add(box.min, offset), vec_add(box.max, offset)},
+                     shape_turned_bounds(b, pose_b.rot));
 }

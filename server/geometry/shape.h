@@ -4,9 +4,7 @@
 
 #include "base/error.h"
 #include "base/heap.h"
-#include "geometry/vec.h"
-
-#include <stdint.h>
+#include "geometry/box_cast.h"
 
 typedef enum ShapeKind {
     SHAPE_CIRCLE,   // radius
@@ -87,23 +85,18 @@ static inline bool shape_is_convex(const Shape *shape) {
 
 // The tight box of the shape when it is turned about its origin. It reads every part.
 Box shape_turned_bounds(const Shape *shape, Rot rot);
+// Whether those boxes come within `margin` of each other.
+bool shapes_bounds_meet(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, double margin);
 
 // Part numbers depend on `def` alone. NULL if there is no such part. A convex shape is its part 0.
 const Part *shape_part(const Shape *shape, uint32_t number, PartStore *store);
 
 // Return false to stop the visit.
 typedef bool PartVisitor(void *context, uint32_t number, const Part *part);
-typedef bool PartPairVisitor(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
-                             const Part *b);
 
 // Visits once each part whose box meets `box`, which is in the shape's frame. False if stopped.
 bool shape_visit_parts(const Shape *shape, Box box, PartVisitor *visit, void *context);
 
-// The same for a box that moves by `shift`, the nearer parts mostly first. The visitor may lower
-// `*fraction` as it goes, to pass over what the box meets only later.
-bool shape_cast_parts(const Shape *shape, Box box, Vec2 shift, const double *fraction,
-                      PartVisitor *visit, void *context);
-
-// Visits once each pair of parts that may lie within `margin` of each other. False if stopped.
-bool shape_visit_part_pairs(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, double margin,
-                            PartPairVisitor *visit, void *context);
+// The same for a box that may move, the nearer parts mostly first. The visitor may lower the cast's
+// fraction as it goes, to pass over what the box meets only later.
+bool shape_cast_parts(const Shape *shape, const BoxCast *cast, PartVisitor *visit, void *context);

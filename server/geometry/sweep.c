@@ -17,93 +17,12 @@
 #define PROBE_TOLERANCES 16
 #define GRAZING_SINE 0x1p-4
 
-// One shape's way as the other sees it: a straight shift, give or take a margin.
-typedef struct Drift {
-    Pose start;
-    Vec2 shift;
-    Vec2 pivot;    // of the moving shape, in its own frame
-    double sway;   // how far a point strays for each unit of its distance from that pivot
-    double margin; // and how far besides
-} Drift;
-
-static Drift drift_of(const Path *path, const Path *frame, double margin) {
-    Path local = *path;
-    local.start = vec_sub(path->start, frame->start);
-    Pose frame_pose = path_pose(&(Path){.pivot = frame->pivot, .angle = frame->angle}, 0);
-    Vec2 shift = vec_sub(path->shift, frame->shift);
-    double apart = real_max(vec_length(local.start), vec_length(vec_add(local.start, shift)));
-    return (Drift){.start = pose_relative(frame_pose, path_pose(&local, 0)),
-                   .shift = rot_undo(frame_pose.rot, shift),
-                   .pivot = path->pivot,
-                   .sway = real_min(fabs(path->turn - frame->turn), 2),
-                   .margin = margin + real_min(fabs(frame->turn), 2) * apart};
-}
-
-// The box that, moved by the drift's shift, holds the part all the way.
-static Box drift_box(const Drift *drift, const Part *part) {
-    double sway = drift->sway > 0 ? drift->sway * part_core_reach(part, drift->pivot) : 0;
-    return box_grow(part_bounds(part, drift->start), drift->margin + sway);
-}
-
-// Each part of the outer shape looks for what it passes in the inner one.
-typedef struct SweptSearch {
-    const Shape *inner;
-    Drift drift;
-    const double *fraction;
-    bool a_is_outer;
-    PartPairVisitor *visit;
-    void *context;
-    uint32_t number;
-    const Part *part;
-} SweptSearch;
-
-static bool visit_inner_part(void *context, uint32_t number, const Part *part) {
-    const SweptSearch *search = context;
-    return search->a_is_outer
-               ? search->visit(search->context, search->number, search->part, number, part)
-               : search->visit(search->context, number, part, search->number, search->part);
-}
-
-static bool visit_outer_part(void *context, uint32_t number, const Part *part) {
-    SweptSearch *search = context;
-    search->number = number;
-    search->part = part;
-    return shape_cast_parts(search->inner, drift_box(&search->drift, part), search->drift.shift,
-                            search->fraction, visit_inner_part, search);
-}
-
-static bool visit_swept_pairs(const Shape *a, const Path *path_a, const Shape *b,
-                              const Path *path_b, double margin, const double *fraction,
-                              PartPairVisitor *visit, void *context) {
-    if (shape_is_convex(a) && shape_is_convex(b))
-        return visit(context, 0, &a->convex, 0, &b->convex);
-    bool a_is_outer = shape_is_outer(a, b);
-    const Path *outer_path = a_is_outer ? path_a : path_b;
-    const Path *inner_path = a_is_outer ? path_b : path_a;
-    SweptSearch search = {.inner = a_is_outer ? b : a,
-                          .drift = drift_of(outer_path, inner_path, margin),
-                          .fraction = fraction,
-                          .a_is_outer = a_is_outer,
-                          .visit = visit,
-                          .context = context};
-    Drift back = drift_of(inner_path, outer_path, margin);
-    PartStore store;
-    Box inner_box = drift_box(&back, part_of_box(search.inner->bounds, POSE_ORIGIN, &store));
-    return shape_cast_parts(a_is_outer ? a : b, inner_box, back.shift, fraction, visit_outer_part,
-                            &search);
-}
-
-bool shape_visit_swept_pairs(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b,
-                             double margin, PartPairVisitor *visit, void *context) {
-    const double whole = 1;
-    return visit_swept_pairs(a, path_a, b, path_b, margin, &whole, visit, context);
-}
-
 typedef struct Sweep {
     const Shape *a, *b;
     const Path *path_a, *path_b;
     Vec2 facing; // the solid side of b, if it is a ledge
     double tolerance;
+    SweepScope scope;
     double overlap_fraction; // when the first overlap found so far begins
     uint32_t line_a, line_b; // the parts whose ends were last tried
     int line_traces;
@@ -190,6 +109,7 @@ static void sweep_line_ends(Sweep *sweep, const Part *line, bool line_is_a) {
     for (int end = 0; end < 2; end++) {
         Ray ray = ray_of(pose_apply(path_pose(own, 0), line->points[end]), shift);
         ray.tolerance = sweep->tolerance;
+        ray.work_left = &sweep->scope.work_left;
         Hit hit;
         if (!shape_ray(line_is_a ? sweep->b : sweep->a, path_pose(other, 0), &ray, &hit) ||
             !comes_sooner(sweep, hit.fraction))
@@ -204,7 +124,8 @@ static bool sweep_pair(void *context, uint32_t number_a, const Part *a, uint32_t
                        const Part *b) {
     Sweep *sweep = context;
     Hit deep;
-    if (convex_sweep(a, sweep->path_a, b, sweep->path_b, -sweep->tolerance, &deep)) {
+    if (convex_sweep_within(a, sweep->path_a, b, sweep->path_b, -sweep->tolerance, &sweep->scope,
+                            &deep)) {
         if (comes_sooner(sweep, deep.fraction))
             sweep_offer(sweep, b, deep.fraction,
                         deep.fraction > 0 ? date_back(sweep, a, b, deep) : deep);
@@ -216,6 +137,7 @@ static bool sweep_pair(void *context, uint32_t number_a, const Part *a, uint32_t
         sweep->line_a = number_a;
         sweep->line_b = number_b;
     }
+    sweep->scope.until = real_min(sweep->scope.until, sweep->overlap_fraction);
     return sweep->overlap_fraction > 0;
 }
 
@@ -235,28 +157,25 @@ static void hide_inner_edges(Sweep *sweep) {
         hit->normal = overlap.normal;
 }
 
-bool shapes_sweep_ledge(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b,
-                        Vec2 facing, Hit *hit) {
+bool shapes_sweep_within(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b,
+                         Vec2 facing, int64_t *work_left, Hit *hit) {
     Sweep sweep = {a,
                    b,
                    path_a,
                    path_b,
                    facing,
                    shapes_tolerance(a, b),
+                   .scope.work_left = *work_left,
                    .overlap_fraction = 1,
                    .line_a = UINT32_MAX,
                    .line_b = UINT32_MAX};
-    visit_swept_pairs(a, path_a, b, path_b, sweep.tolerance, &sweep.overlap_fraction, sweep_pair,
-                      &sweep);
+    shape_visit_swept_pairs(a, path_a, b, path_b, sweep.tolerance, &sweep.scope, sweep_pair,
+                            &sweep);
+    *work_left = sweep.scope.work_left;
     if (!sweep.found)
         return false;
     if (!(shape_is_convex(a) && shape_is_convex(b)) && vec_is_zero(facing))
         hide_inner_edges(&sweep);
     *hit = sweep.hit;
     return true;
-}
-
-bool shapes_sweep(const Shape *a, const Path *path_a, const Shape *b, const Path *path_b,
-                  Hit *hit) {
-    return shapes_sweep_ledge(a, path_a, b, path_b, (Vec2){0, 0}, hit);
 }

@@ -3,6 +3,13 @@
 // In cells: covers the rounding of a division, so that tiles which only touch a box are found.
 #define CELL_SLACK 0x1p-24
 
+enum {
+    // What a row costs, and setting out, in steps of a tree's search.
+    ROW_STEPS = 3,
+    START_STEPS = 4,
+    RUNS_PER_STEP = 2,
+};
+
 // Columns and rows, each up to but not including the second.
 typedef struct TileRun {
     uint32_t left, right;
@@ -152,9 +159,18 @@ static Span columns_met(const TileGrid *grid, const BoxCast *cast, uint32_t row)
         enter = real_max(enter, real_min(top, bottom));
         leave = real_min(leave, real_max(top, bottom));
     }
-    return cells_met(cast->box.min.x + real_min(enter * cast->shift.x, leave * cast->shift.x),
-                     cast->box.max.x + real_max(enter * cast->shift.x, leave * cast->shift.x),
-                     grid->size.x, grid->columns);
+    double low = cast->box.min.x + real_min(enter * cast->shift.x, leave * cast->shift.x);
+    double high = cast->box.max.x + real_max(enter * cast->shift.x, leave * cast->shift.x);
+    for (uint32_t i = 0; i < cast->fence_count; i++) {
+        Vec2 normal = cast->fences[i].normal;
+        double nearest_y = (normal.y > 0 ? row : row + 1) * grid->size.y;
+        double room = box_cast_reach(cast, &cast->fences[i]) - normal.y * nearest_y;
+        if (normal.x > 0)
+            high = real_min(high, room / normal.x);
+        else if (normal.x < 0)
+            low = real_max(low, room / normal.x);
+    }
+    return low <= high ? cells_met(low, high, grid->size.x, grid->columns) : (Span){0, 0};
 }
 
 static Span runs_met(const TileGrid *grid, uint32_t row, Span columns) {
@@ -185,6 +201,7 @@ static bool scan_row(RowScan *scan, uint32_t row) {
     Span columns = columns_met(grid, &scan->cast, row);
     Span runs = runs_met(grid, row, columns);
     double fraction = *scan->cast.fraction;
+    box_cast_charge(&scan->cast, ROW_STEPS + (runs.end - runs.first) / RUNS_PER_STEP);
     for (uint32_t i = 0; i < runs.end - runs.first; i++) {
         const TileRun *run =
             &grid->runs[scan->cast.shift.x < 0 ? runs.end - 1 - i : runs.first + i];
@@ -205,6 +222,14 @@ bool tile_grid_cast(const TileGrid *grid, const BoxCast *cast, PartVisitor *visi
     RowScan scan = {.grid = grid, .cast = *cast, .visit = visit, .context = context};
     scan.cast.box = box_placed(cast->box, pose_relative(grid->pose, POSE_ORIGIN));
     scan.cast.shift = rot_undo(grid->pose.rot, cast->shift);
+    Fence fences[MAX_FENCES];
+    for (uint32_t i = 0; i < scan.cast.fence_count; i++) {
+        Fence fence = cast->fences[i];
+        fences[i] = (Fence){rot_undo(grid->pose.rot, fence.normal),
+                            fence.reach - vec_dot(fence.normal, grid->pose.pos)};
+    }
+    scan.cast.fences = fences;
+    box_cast_charge(cast, START_STEPS);
     Span rows = rows_met(grid, &scan.cast);
     while (rows.first < rows.end) {
         double fraction = *cast->fraction;

@@ -140,8 +140,7 @@ static bool make_overlay(History *history, World *world, uint64_t tick, Gallery 
         return false;
     for (size_t i = 0; i < history->sorting.count; i++)
         history->hidden.items[history->hidden.count++] = (uint32_t)history->sorting.items[i].key;
-    history->overlay = (QueryOverlay){history->hidden.items, history->hidden.count,
-                                      history->shown.items, history->shown.count};
+    history->overlay = (QueryOverlay){history->hidden, history->shown.items, history->shown.count};
     history->overlay_tick = tick;
     history->overlay_hash = world_hash(world);
     return true;

@@ -37,7 +37,6 @@ static QueryCast read_cast(Args *args) {
 typedef struct Query {
     World *world;
     QueryFilter filter;
-    U32Array ignore;
     uint64_t tick;
     Placed placed;
     QueryHits hits;
@@ -51,9 +50,7 @@ static bool query_begin(Query *query, Call *call) {
     query->tick = sim_now(room->sim);
     query->filter.mask = UINT32_MAX;
     args_u32(args, "mask", RANGE_BITS, &query->filter.mask);
-    args_ids(args, "ignore", &call->shard->hub->heap, &query->ignore);
-    query->filter.ignore = query->ignore.items;
-    query->filter.ignore_count = query->ignore.count;
+    args_ids(args, "ignore", &call->shard->hub->heap, &query->filter.ignore);
     bool is_past = args_u64(args, "tick", RANGE_TICK, &query->tick);
     if (!args_close(args))
         return false;
@@ -65,7 +62,6 @@ static bool query_begin(Query *query, Call *call) {
 
 typedef void HitWriter(Output *out, const QueryHit *hit);
 
-// A failure that set no error was for lack of memory.
 static bool query_end(Query *query, Call *call, bool succeeded, const char *key, HitWriter *write) {
     if (succeeded) {
         Output *out = call_key(call, key);
@@ -73,10 +69,10 @@ static bool query_end(Query *query, Call *call, bool succeeded, const char *key,
         for (size_t i = 0; i < query->hits.count; i++)
             write(out, &query->hits.items[i]);
     }
-    array_free(&query->ignore);
+    array_free(&query->filter.ignore);
     array_free(&query->hits);
     shape_release(query->placed.shape);
-    return succeeded || (call->error.code == ERROR_NONE && error_out_of_memory(&call->error));
+    return succeeded;
 }
 
 void hit_write(Output *out, uint32_t id, const Hit *hit) {
@@ -116,25 +112,25 @@ bool handle_query_ray(Call *call) {
     Vec2 from = required_vec(&call->args, "from");
     Vec2 to = required_vec(&call->args, "to");
     QueryCast cast = read_cast(&call->args);
-    bool succeeded = query_begin(&query, call) &&
-                     query_ray(query.world, &query.filter, from, to, cast, &query.hits);
+    bool succeeded = query_begin(&query, call) && query_ray(query.world, &query.filter, from, to,
+                                                            cast, &query.hits, &call->error);
     return query_end(&query, call, succeeded, "hits", write_cast_hit);
 }
 
 bool handle_query_point(Call *call) {
     Query query = {0};
     Vec2 point = required_vec(&call->args, "point");
-    bool succeeded =
-        query_begin(&query, call) && query_point(query.world, &query.filter, point, &query.hits);
+    bool succeeded = query_begin(&query, call) &&
+                     query_point(query.world, &query.filter, point, &query.hits, &call->error);
     return query_end(&query, call, succeeded, "ids", write_id);
 }
 
 bool handle_query_overlap(Call *call) {
     Query query = {0};
     read_placed(&call->args, &call->shard->hub->heap, &query.placed);
-    bool succeeded =
-        query_begin(&query, call) && query_overlap(query.world, &query.filter, query.placed.shape,
-                                                   placed_pose(&query.placed), &query.hits);
+    bool succeeded = query_begin(&query, call) &&
+                     query_overlap(query.world, &query.filter, query.placed.shape,
+                                   placed_pose(&query.placed), &query.hits, &call->error);
     return query_end(&query, call, succeeded, "hits", write_overlap_hit);
 }
 
@@ -144,9 +140,9 @@ bool handle_query_sweep(Call *call) {
     read_placed(&call->args, &call->shard->hub->heap, &query.placed);
     Vec2 by = required_vec(&call->args, "by");
     QueryCast cast = read_cast(&call->args);
-    bool succeeded =
-        query_begin(&query, call) && query_sweep(query.world, &query.filter, placed->shape,
-                                                 placed->pos, placed->angle, by, cast, &query.hits);
+    bool succeeded = query_begin(&query, call) &&
+                     query_sweep(query.world, &query.filter, placed->shape, placed->pos,
+                                 placed->angle, by, cast, &query.hits, &call->error);
     return query_end(&query, call, succeeded, "hits", write_cast_hit);
 }
 

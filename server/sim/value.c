@@ -232,7 +232,3 @@ bool value_ids(const Value *value, Heap *heap, U32Array *ids, Error *error) {
             ids->items[ids->count++] = ids->items[i];
     return true;
 }
-
-bool ids_contain(const U32Array *ids, uint32_t id) {
-    return ids->count > 0 && bsearch(&id, ids->items, ids->count, sizeof id, compare_ids);
-}

@@ -5,8 +5,8 @@
 // or index puts it in front, until it reads "sprites[3].pos[0]: must be a number".
 #pragma once
 
-#include "base/array.h"
 #include "base/error.h"
+#include "base/ids.h"
 #include "base/limits.h"
 #include "geometry/vec.h"
 
@@ -93,4 +93,3 @@ bool value_hash(const Value *value, uint64_t *hash, Error *error);
 
 // Fills an empty array with the ids in order, each once. The caller frees it, after a failure too.
 bool value_ids(const Value *value, Heap *heap, U32Array *ids, Error *error);
-bool ids_contain(const U32Array *ids, uint32_t id);

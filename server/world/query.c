@@ -22,29 +22,22 @@ typedef struct Placed {
 typedef struct Query Query;
 
 // Fills in the hit, but for its id. False if the sprite does not answer.
-typedef bool QueryTest(const Query *query, const QuerySprite *sprite, QueryHit *hit);
+typedef bool QueryTest(Query *query, const QuerySprite *sprite, QueryHit *hit);
 
 struct Query {
     World *world;
     const QueryFilter *filter;
     QueryHits *hits;
+    Error *error;
     QueryTest *test;
     QueryCast cast;
     union {
         const Ray *ray; // a point is its start
         const Placed *placed;
     };
-    bool out_of_memory;
+    int64_t work_left; // for the present sprite
+    bool failed;
 };
-
-static bool is_listed(const uint32_t *ids, size_t count, uint32_t id) {
-    while (count > 1) {
-        size_t half = count / 2;
-        ids += ids[half] <= id ? half : 0;
-        count -= half;
-    }
-    return count == 1 && *ids == id;
-}
 
 static int compare_ids(const void *left, const void *right) {
     const QueryHit *a = left;
@@ -64,11 +57,19 @@ static void offer(Query *query, const QuerySprite *sprite) {
     QueryHits *hits = query->hits;
     QueryHit hit;
     hit.id = sprite->id;
-    if (is_listed(query->filter->ignore, query->filter->ignore_count, sprite->id) ||
-        !query->test(query, sprite, &hit))
+    query->work_left = SEARCH_WORK;
+    if (query->failed || ids_contain(&query->filter->ignore, sprite->id))
         return;
-    if (query->cast.all || hits->count == 0)
-        query->out_of_memory |= !array_push(world_heap(query->world), hits, hit);
+    bool answers = query->test(query, sprite, &hit);
+    if (query->work_left <= 0)
+        query->failed = !error_set(
+            query->error, ERROR_LIMIT,
+            "the way passes too many parts of sprite %u; ask in shorter stretches", sprite->id);
+    else if (!answers)
+        return;
+    else if (query->cast.all || hits->count == 0)
+        query->failed =
+            !(array_push(world_heap(query->world), hits, hit) || error_out_of_memory(query->error));
     else if (compare_fractions(&hit, hits->items) < 0)
         hits->items[0] = hit;
 }
@@ -85,9 +86,9 @@ static bool offer_slot(void *context, Slot slot) {
     for (size_t offset = 0; offset < SMALL_SHAPE_BYTES; offset += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)sprite.shape + offset);
     if (world_profile(query->world, slot)->layer != 0 &&
-        (!overlay || !is_listed(overlay->hidden, overlay->hidden_count, sprite.id)))
+        (!overlay || !ids_contain(&overlay->hidden, sprite.id)))
         offer(query, &sprite);
-    return !query->out_of_memory;
+    return !query->failed;
 }
 
 static double fraction_wanted(const Query *query) {
@@ -122,7 +123,7 @@ static void offer_overlay(Query *query, Box box) {
 static bool finish(const Query *query, int (*compare)(const void *, const void *)) {
     if (query->hits->count > 1)
         qsort(query->hits->items, query->hits->count, sizeof(QueryHit), compare);
-    return !query->out_of_memory;
+    return !query->failed;
 }
 
 static bool search_box(Query *query, Box box) {
@@ -140,14 +141,15 @@ static bool search_way(Query *query, Box box, Vec2 shift, NearbyCastVisitor *vis
     return finish(query, compare_fractions);
 }
 
-static bool test_point(const Query *query, const QuerySprite *sprite, QueryHit *hit) {
+static bool test_point(Query *query, const QuerySprite *sprite, QueryHit *hit) {
     hit->hit = (Hit){.point = query->ray->from};
     return shape_contains(sprite->shape, sprite->pose, query->ray->from);
 }
 
-static bool test_ray(const Query *query, const QuerySprite *sprite, QueryHit *hit) {
+static bool test_ray(Query *query, const QuerySprite *sprite, QueryHit *hit) {
     Ray ray = *query->ray;
     ray.facing = ledge_facing(sprite->one_way, sprite->pose.rot);
+    ray.work_left = &query->work_left;
     if (test_point(query, sprite, hit)) {
         hit->hit.normal = vec_sub((Vec2){0, 0}, ray.direction);
         if (query->cast.inside || vec_is_zero(ray.facing))
@@ -156,12 +158,12 @@ static bool test_ray(const Query *query, const QuerySprite *sprite, QueryHit *hi
     return shape_ray(sprite->shape, sprite->pose, &ray, &hit->hit);
 }
 
-static bool test_overlap(const Query *query, const QuerySprite *sprite, QueryHit *hit) {
+static bool test_overlap(Query *query, const QuerySprite *sprite, QueryHit *hit) {
     const Placed *own = query->placed;
     return shapes_mtv(own->shape, own->pose, sprite->shape, sprite->pose, &hit->overlap);
 }
 
-static bool test_sweep(const Query *query, const QuerySprite *sprite, QueryHit *hit) {
+static bool test_sweep(Query *query, const QuerySprite *sprite, QueryHit *hit) {
     const Placed *own = query->placed;
     Vec2 facing = ledge_facing(sprite->one_way, sprite->pose.rot);
     Overlap overlap;
@@ -174,31 +176,34 @@ static bool test_sweep(const Query *query, const QuerySprite *sprite, QueryHit *
         shapes_overlap(own->shape, own->pose, sprite->shape, sprite->pose))
         return false;
     Path still = {.start = sprite->pose.pos, .angle = rot_angle(sprite->pose.rot)};
-    return shapes_sweep_ledge(own->shape, &own->path, sprite->shape, &still, facing, &hit->hit);
+    return shapes_sweep_within(own->shape, &own->path, sprite->shape, &still, facing,
+                               &query->work_left, &hit->hit);
 }
 
 bool query_ray(World *world, const QueryFilter *filter, Vec2 from, Vec2 to, QueryCast cast,
-               QueryHits *hits) {
+               QueryHits *hits, Error *error) {
     Vec2 shift = vec_sub(to, from);
     Ray ray = ray_of(from, shift);
-    Query query = {world, filter, hits, test_ray, cast, .ray = &ray};
+    Query query = {world, filter, hits, error, test_ray, cast, .ray = &ray};
     return search_way(&query, (Box){from, from}, shift, offer_slot_to_ray);
 }
 
 bool query_sweep(World *world, const QueryFilter *filter, const Shape *shape, Vec2 pos,
-                 double angle, Vec2 by, QueryCast cast, QueryHits *hits) {
+                 double angle, Vec2 by, QueryCast cast, QueryHits *hits, Error *error) {
     Placed placed = {shape, pose_of(pos, angle), path_straight(pos, angle, by)};
-    Query query = {world, filter, hits, test_sweep, cast, .placed = &placed};
+    Query query = {world, filter, hits, error, test_sweep, cast, .placed = &placed};
     return search_way(&query, box_placed(shape->bounds, placed.pose), by, offer_slot_to_sweep);
 }
 
-bool query_point(World *world, const QueryFilter *filter, Vec2 point, QueryHits *hits) {
-    Query query = {world, filter, hits, test_point, .ray = &(Ray){.from = point}};
+bool query_point(World *world, const QueryFilter *filter, Vec2 point, QueryHits *hits,
+                 Error *error) {
+    Query query = {world, filter, hits, error, test_point, .ray = &(Ray){.from = point}};
     return search_box(&query, (Box){point, point});
 }
 
 bool query_overlap(World *world, const QueryFilter *filter, const Shape *shape, Pose pose,
-                   QueryHits *hits) {
-    Query query = {world, filter, hits, test_overlap, .placed = &(Placed){shape, .pose = pose}};
+                   QueryHits *hits, Error *error) {
+    Query query = {world, filter,       hits,
+                   error, test_overlap, .placed = &(Placed){shape, .pose = pose}};
     return search_box(&query, box_placed(shape->bounds, pose));
 }

@@ -6,6 +6,7 @@
 // the plain shape.
 #pragma once
 
+#include "base/ids.h"
 #include "geometry/overlap.h"
 #include "geometry/sweep.h"
 #include "world/world.h"
@@ -20,16 +21,14 @@ typedef struct QuerySprite {
 
 // Turns the live world into a past one.
 typedef struct QueryOverlay {
-    const uint32_t *hidden; // the ids of live sprites to pass over, in ascending order
-    size_t hidden_count;
+    U32Array hidden;            // the ids of live sprites to pass over
     const QuerySprite *sprites; // tested as well, in any order; no id twice, and none still visible
     size_t sprite_count;
 } QueryOverlay;
 
 typedef struct QueryFilter {
-    uint32_t mask;          // a sprite answers if its layer is in this
-    const uint32_t *ignore; // ids, in ascending order
-    size_t ignore_count;
+    uint32_t mask;               // a sprite answers if its layer is in this
+    U32Array ignore;             // ids
     const QueryOverlay *overlay; // or NULL
 } QueryFilter;
 
@@ -50,11 +49,13 @@ typedef struct QueryHit {
 // query, which then allocates nothing, and free it with array_free.
 typedef ARRAY(QueryHit) QueryHits;
 
-// All are false only if memory runs out. Hits come by fraction and then id, or by id alone.
+// All fail if memory runs out, and a ray or a sweep also if one sprite takes more than SEARCH_WORK.
+// Hits come by fraction and then id, or by id alone.
 bool query_ray(World *world, const QueryFilter *filter, Vec2 from, Vec2 to, QueryCast cast,
-               QueryHits *hits);
+               QueryHits *hits, Error *error);
 bool query_sweep(World *world, const QueryFilter *filter, const Shape *shape, Vec2 pos,
-                 double angle, Vec2 by, QueryCast cast, QueryHits *hits);
-bool query_point(World *world, const QueryFilter *filter, Vec2 point, QueryHits *hits);
+                 double angle, Vec2 by, QueryCast cast, QueryHits *hits, Error *error);
+bool query_point(World *world, const QueryFilter *filter, Vec2 point, QueryHits *hits,
+                 Error *error);
 bool query_overlap(World *world, const QueryFilter *filter, const Shape *shape, Pose pose,
-                   QueryHits *hits);
+                   QueryHits *hits, Error *error);

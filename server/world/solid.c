@@ -75,26 +75,34 @@ static uint64_t parts_key(uint32_t part_a, uint32_t part_b) {
     return (uint64_t)part_a << 32 | part_b;
 }
 
+typedef struct Listing {
+    World *world;
+    bool out_of_memory;
+} Listing;
+
 static bool list_part_pair(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
                            const Part *b) {
     (void)a;
     (void)b;
-    World *world = context;
-    KeyedArray *pairs = &world->contacts.part_pairs;
-    return pairs->count < LIMIT_MANIFOLDS &&
-           array_push(world->heap, pairs, (Keyed){.key = parts_key(number_a, number_b)});
+    Listing *listing = context;
+    KeyedArray *pairs = &listing->world->contacts.part_pairs;
+    if (pairs->count == LIMIT_MANIFOLDS)
+        return false;
+    listing->out_of_memory =
+        !array_push(listing->world->heap, pairs, (Keyed){.key = parts_key(number_a, number_b)});
+    return !listing->out_of_memory;
 }
 
 static bool list_part_pairs(World *world, const Contact *contact, double margin, Error *error) {
     const Pose *pose = world->sprites.pose;
     KeyedArray *pairs = &world->contacts.part_pairs;
     pairs->count = 0;
+    Listing listing = {.world = world};
     if (shape_visit_part_pairs(world_shape(world, contact->a), pose[contact->a],
                                world_shape(world, contact->b), pose[contact->b], margin,
-                               list_part_pair, world) &&
-        world_sort(world, pairs))
-        return true;
-    if (pairs->count < LIMIT_MANIFOLDS)
+                               list_part_pair, &listing))
+        return world_sort(world, pairs) || error_out_of_memory(error);
+    if (listing.out_of_memory)
         return error_out_of_memory(error);
     return error_set(error, ERROR_LIMIT, "sprites %u and %u would touch at too many parts",
                      world_id(world, contact->a), world_id(world, contact->b));

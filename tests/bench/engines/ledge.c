@@ -104,8 +104,10 @@ static uint64_t hash(void *state) {
 static double cast_ray(void *state, Vec2 from, Vec2 shift) {
     Ledge *ledge = state;
     QueryFilter filter = {.mask = UINT32_MAX};
-    if (!query_ray(ledge->world, &filter, from, vec_add(from, shift), (QueryCast){0}, &ledge->hits))
-        bench_fail("out of memory");
+    Error error;
+    if (!query_ray(ledge->world, &filter, from, vec_add(from, shift), (QueryCast){0}, &ledge->hits,
+                   &error))
+        bench_fail("%s", error.message);
     return ledge->hits.count ? ledge->hits.items[0].hit.fraction : 1;
 }
 

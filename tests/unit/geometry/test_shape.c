@@ -233,7 +233,8 @@ TEST(a_cast_visits_each_tile_on_its_way_once) {
         Box box = box_around(vec_add(random_point(&random, 9), (Vec2){7, 4}), (Vec2){0.3, 0.2});
         Vec2 shift = random_point(&random, i % 3 * 10);
         Visits visits = {{0}};
-        shape_cast_parts(map, box, shift, &(double){1}, count_tiles, &visits);
+        shape_cast_parts(map, &(BoxCast){box, shift, .fraction = &(double){1}}, count_tiles,
+                         &visits);
         for (int at = 0; at < 30 * 30; at++) {
             int row = at / 30;
             Box tile =

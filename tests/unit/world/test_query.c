@@ -10,6 +10,7 @@ enum {
 static Heap heap;
 static World *world;
 static QueryHits hits;
+static Error error;
 static const QueryFilter everything = {.mask = UINT32_MAX};
 static const QueryCast nearest = {0};
 
@@ -94,13 +95,14 @@ typedef struct Question {
 static bool ask(const Question *question, const QueryFilter *filter) {
     Vec2 from = question->from;
     if (question->kind == POINT)
-        return query_point(world, filter, from, &hits);
+        return query_point(world, filter, from, &hits, &error);
     if (question->kind == OVERLAP)
-        return query_overlap(world, filter, question->shape, pose_of(from, 1), &hits);
+        return query_overlap(world, filter, question->shape, pose_of(from, 1), &hits, &error);
     if (question->kind == RAY)
-        return query_ray(world, filter, from, vec_add(from, question->by), question->cast, &hits);
-    return query_sweep(world, filter, question->shape, from, 1, question->by, question->cast,
-                       &hits);
+        return query_ray(world, filter, from, vec_add(from, question->by), question->cast, &hits,
+                         &error);
+    return query_sweep(world, filter, question->shape, from, 1, question->by, question->cast, &hits,
+                       &error);
 }
 
 // The fraction at which one sprite answers, or -1.
@@ -126,8 +128,8 @@ static double answer_of(const Question *question, Slot slot) {
 static void check_against_every_sprite(Question question, const QueryFilter *filter) {
     assert_true(ask(&question, filter));
     for (uint32_t id = 1; id <= CROWD; id++) {
-        bool wanted = (filter->mask >> id % 2 & 1) && id != filter->ignore[0] &&
-                      id != filter->ignore[1] && id != filter->ignore[2];
+        bool wanted = (filter->mask >> id % 2 & 1) && id != filter->ignore.items[0] &&
+                      id != filter->ignore.items[1] && id != filter->ignore.items[2];
         double fraction = wanted ? answer_of(&question, world_find(world, id)) : -1;
         assert_int_equal(hit_of(id) != NULL, fraction >= 0);
         if (fraction >= 0 && question.kind >= RAY)
@@ -158,7 +160,7 @@ TEST(queries_see_each_write_and_change_nothing) {
         Question question = {i % 4, probe, random_spot(&random), .cast = {true, i % 8 > 3}};
         question.by = vec_sub(random_spot(&random), question.from);
         uint32_t ignore[] = {i % 100, 100 + i % 100, 200 + i % 100};
-        check_against_every_sprite(question, &(QueryFilter){1 + i % 3, ignore, 3, NULL});
+        check_against_every_sprite(question, &(QueryFilter){1 + i % 3, {ignore, 3, 3}, NULL});
         assert_int_equal(world_hash(world), hash);
     }
     shape_release(probe);
@@ -192,7 +194,7 @@ TEST(a_ledge_stops_only_what_arrives_at_its_solid_side) {
         assert_true(ask(&question, &everything));
         assert_int_equal(hits.count, i < 2);
     }
-    assert_true(query_point(world, &everything, (Vec2){5, 0}, &hits));
+    assert_true(query_point(world, &everything, (Vec2){5, 0}, &hits, &error));
     assert_int_equal(hits.count, 1);
     shape_release(ball);
 }
@@ -203,25 +205,25 @@ TEST(an_overlay_stands_in_for_live_sprites) {
     const QuerySprite past[] = {
         {1, 1, world_shape(world, world_find(world, 1)), .pose = {{50, 0}, ROT_NONE}},
         {7, 2, world_shape(world, world_find(world, 1)), .pose = {{20, 0}, ROT_NONE}}};
-    QueryOverlay overlay = {(uint32_t[]){1}, 1, past, 2};
+    QueryOverlay overlay = {{(uint32_t[]){1}, 1, 1}, past, 2};
     QueryFilter filter = {.mask = 1, .overlay = &overlay};
-    assert_true(
-        query_ray(world, &filter, (Vec2){0, 0}, (Vec2){100, 0}, (QueryCast){.all = true}, &hits));
+    assert_true(query_ray(world, &filter, (Vec2){0, 0}, (Vec2){100, 0}, (QueryCast){.all = true},
+                          &hits, &error));
     assert_int_equal(hits.count, 2);
     assert_int_equal(hits.items[0].id, 2);
     assert_near(hits.items[1].hit.fraction, 0.49, 1e-15);
     filter.mask = 3;
-    assert_true(query_ray(world, &filter, (Vec2){0, 0}, (Vec2){100, 0}, nearest, &hits));
+    assert_true(query_ray(world, &filter, (Vec2){0, 0}, (Vec2){100, 0}, nearest, &hits, &error));
     assert_int_equal(hits.items[0].id, 7);
 }
 
 TEST(only_the_first_query_allocates_and_it_may_fail) {
     put(sprite_at(1, box_def(2, 2), 0, 0));
     heap.failing_allocation = heap.allocations + 1;
-    assert_false(query_point(world, &everything, (Vec2){0, 0}, &hits));
-    assert_true(query_point(world, &everything, (Vec2){0, 0}, &hits));
+    assert_false(query_point(world, &everything, (Vec2){0, 0}, &hits, &error));
+    assert_true(query_point(world, &everything, (Vec2){0, 0}, &hits, &error));
     size_t allocations = heap.allocations;
-    assert_true(query_ray(world, &everything, (Vec2){-5, 0}, (Vec2){5, 0}, nearest, &hits));
+    assert_true(query_ray(world, &everything, (Vec2){-5, 0}, (Vec2){5, 0}, nearest, &hits, &error));
     assert_int_equal(hits.count, 1);
     assert_int_equal(heap.allocations, allocations);
 }

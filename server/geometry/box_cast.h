@@ -1,0 +1,72 @@
+// What a search of a shape's parts asks for: all that a box meets, standing or on the move.
+#pragma once
+
+#include "geometry/vec.h"
+
+#include <stdint.h>
+
+enum {
+    MAX_FENCES = 32,
+};
+
+// Work is counted in boxes and corners visited, never in time, so that it runs out alike
+// everywhere. This much, about a second, is what one test of two shapes may take.
+#define SEARCH_WORK ((int64_t)1 << 27)
+
+// A line that moves with the box. What lies wholly beyond it is not wanted.
+typedef struct Fence {
+    Vec2 normal;
+    double reach; // along the normal
+} Fence;
+
+typedef struct BoxCast {
+    Box box;
+    Vec2 shift;
+    const double *fraction; // only the way up to here is still wanted
+    int64_t *work_left;     // is charged for the search, but does not stop it. May be NULL
+    const Fence *fences;
+    uint32_t fence_count;
+} BoxCast;
+
+static inline BoxCast box_cast_still(Box box) {
+    static const double whole = 1;
+    return (BoxCast){.box = box, .fraction = &whole};
+}
+
+// The box around the part of the way that is still wanted.
+static inline Box box_cast_bounds(const BoxCast *cast) {
+    return box_swept(cast->box, vec_scale(cast->shift, *cast->fraction));
+}
+
+// It does not look at the fences.
+static inline bool box_cast_meets(const BoxCast *cast, Box target) {
+    if (!box_meets(box_cast_bounds(cast), target))
+        return false;
+    // The one other separating axis is square to the shift. All lengths here are doubled.
+    Vec2 between = vec_add(vec_sub(target.min, cast->box.min), vec_sub(target.max, cast->box.max));
+    Vec2 sizes = vec_add(vec_sub(target.max, target.min), vec_sub(cast->box.max, cast->box.min));
+    return fabs(vec_cross(cast->shift, between)) <=
+           fabs(cast->shift.x) * sizes.y + fabs(cast->shift.y) * sizes.x;
+}
+
+// The farthest that the fence gets on the wanted part of the way.
+static inline double box_cast_reach(const BoxCast *cast, const Fence *fence) {
+    return fence->reach + real_max(vec_dot(fence->normal, cast->shift), 0) * *cast->fraction;
+}
+
+static inline bool box_cast_fences_off(const BoxCast *cast, Box target) {
+    for (uint32_t i = 0; i < cast->fence_count; i++) {
+        Vec2 normal = cast->fences[i].normal;
+        Vec2 nearest = {normal.x > 0 ? target.min.x : target.max.x,
+                        normal.y > 0 ? target.min.y : target.max.y};
+        if (vec_dot(normal, nearest) > box_cast_reach(cast, &cast->fences[i]))
+            return true;
+    }
+    return false;
+}
+
+// A step is a look at one box, or at one row of tiles.
+static inline void box_cast_charge(const BoxCast *cast, uint32_t steps) {
+    if (cast->work_left)
+        *cast->work_left -= (int64_t)steps * (1 + cast->fence_count / 4);
+}

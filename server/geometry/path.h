@@ -1,0 +1,27 @@
+// How a shape moves during a sweep.
+#pragma once
+
+#include "geometry/trig.h"
+
+// A steady motion over the fractions 0 to 1: the pivot goes straight while the shape turns on it.
+typedef struct Path {
+    Vec2 pivot; // in the shape's frame
+    Vec2 start, shift;
+    double angle, turn;
+} Path;
+
+// What is left of a sweep: the fraction after which no hit matters, and the work that it may take.
+typedef struct SweepScope {
+    double until;
+    int64_t work_left;
+} SweepScope;
+
+static inline Path path_straight(Vec2 pos, double angle, Vec2 shift) {
+    return (Path){.start = pos, .shift = shift, .angle = angle};
+}
+
+static inline Pose path_pose(const Path *path, double fraction) {
+    Rot rot = rot_of(path->angle + path->turn * fraction);
+    Vec2 pivot = vec_add_scaled(path->start, path->shift, fraction);
+    return (Pose){vec_sub(pivot, rot_apply(rot, path->pivot)), rot};
+}
