@@ -7,9 +7,12 @@
 #define SWEEP_PERIOD_NS (60 * (int64_t)NS_PER_SECOND)
 // Rooms may close by the thousand, and a sweep reads the whole directory.
 #define SWEEP_DELAY_NS (NS_PER_SECOND / 4)
+#define RESEALING_PERIOD_NS (30 * (int64_t)NS_PER_SECOND)
 
 void archive_init(Archive *archive) {
     LIST_INIT(&archive->tapes);
+    LIST_INIT(&archive->unsealed);
+    archive->resealing_ns = TIME_NEVER;
     TAILQ_INIT(&archive->unflushed);
     archive->compressor = ZSTD_createCCtx();
     archive->block_space = (Output){.heap = archive->heap};
@@ -17,7 +20,33 @@ void archive_init(Archive *archive) {
     archive->sweep_ns = limited ? 0 : TIME_NEVER;
 }
 
+// Tries the seals that are owed to the same room's files before `newer`, or all if that is NULL.
+// True if none of them is left.
+static bool pay_seals(Archive *archive, const RecordingName *newer) {
+    bool all_paid = true;
+    for (Tape *next = LIST_FIRST(&archive->unsealed), *tape; (tape = next);) {
+        next = LIST_NEXT(tape, in_archive);
+        if (newer && !recording_name_precedes(&tape->name, newer))
+            continue;
+        if (tape_seal_late(tape, archive))
+            tape_free(tape);
+        else
+            all_paid = false;
+    }
+    return all_paid;
+}
+
+void archive_owe_seal(Archive *archive, Tape *tape) {
+    LIST_REMOVE(tape, in_archive);
+    LIST_INSERT_HEAD(&archive->unsealed, tape, in_archive);
+    if (archive->resealing_ns == TIME_NEVER)
+        archive->resealing_ns = host_now_ns(archive->host) + RESEALING_PERIOD_NS;
+}
+
 void archive_free(Archive *archive) {
+    pay_seals(archive, NULL);
+    while (!LIST_EMPTY(&archive->unsealed))
+        tape_free(LIST_FIRST(&archive->unsealed));
     ZSTD_freeCCtx(archive->compressor);
     output_free(&archive->block_space);
 }
@@ -28,23 +57,43 @@ void archive_report_failure(Archive *archive, const char *recording, const Error
              error->message);
 }
 
-bool archive_is_open(const Archive *archive, const RecordingName *name) {
-    const Tape *tape;
-    LIST_FOREACH(tape, &archive->tapes, in_archive) {
-        if (strcmp(tape->name.text, name->text) == 0)
-            return true;
-    }
-    return false;
+// Among `tape` and those after it. NULL if there is none.
+static Tape *find_tape(Tape *tape, const RecordingName *name) {
+    while (tape && strcmp(tape->name.text, name->text) != 0)
+        tape = LIST_NEXT(tape, in_archive);
+    return tape;
 }
 
-// Only a sealed file goes: any other is a room that is open, or that would reopen.
-static bool delete_if_sealed(Archive *archive, const Listing *listing) {
-    Disk *disk = archive->disk;
-    Ending ending;
-    Error error;
-    if (!listing_ending(listing, disk, archive->heap, &ending, &error) || ending == ENDING_OPEN)
+bool archive_is_open(const Archive *archive, const RecordingName *name) {
+    return find_tape(LIST_FIRST(&archive->tapes), name) != NULL;
+}
+
+bool archive_remove(Archive *archive, const RecordingName *name, Error *error) {
+    // Only a newer file keeps an unsealed one from bringing its room back.
+    if (!pay_seals(archive, name))
+        return error_set(error, ERROR_UNAVAILABLE,
+                         "an earlier recording of its room cannot be sealed; remove that first");
+    if (!archive->disk->remove(archive->disk, name->text, error))
         return false;
-    if (!disk->remove(disk, listing->name.text, &error)) {
+    Tape *unsealed = find_tape(LIST_FIRST(&archive->unsealed), name);
+    if (unsealed)
+        tape_free(unsealed);
+    return true;
+}
+
+// Any other file is a room that is open, or that would reopen.
+static bool is_finished(const Archive *archive, const Listing *listing) {
+    Ending ending;
+    return find_tape(LIST_FIRST(&archive->unsealed), &listing->name) ||
+           (listing_ending(listing, archive->disk, archive->heap, &ending, &(Error){0}) &&
+            ending != ENDING_OPEN);
+}
+
+static bool delete_if_finished(Archive *archive, const Listing *listing) {
+    Error error;
+    if (!is_finished(archive, listing))
+        return false;
+    if (!archive_remove(archive, &listing->name, &error)) {
         host_log(archive->host, LOG_WARN, "old recording not deleted", "cause", error.message);
         return false;
     }
@@ -63,7 +112,7 @@ static void delete_excess(Archive *archive, const Catalog *catalog) {
         const Listing *listing = &catalog->listings.items[i];
         bool too_much = settings->keep_bytes > 0 && total_bytes > settings->keep_bytes;
         bool too_old = settings->keep_days > 0 && listing->modified_s < oldest_s;
-        if ((too_much || too_old) && delete_if_sealed(archive, listing))
+        if ((too_much || too_old) && delete_if_finished(archive, listing))
             total_bytes -= listing->size;
     }
 }
@@ -83,10 +132,15 @@ int64_t archive_tidy(Archive *archive) {
     if (archive->sweep_ns <= now_ns) {
         sweep(archive);
         archive->sweep_ns = now_ns + SWEEP_PERIOD_NS;
+    } else if (archive->resealing_ns <= now_ns) {
+        archive->resealing_ns =
+            pay_seals(archive, NULL) ? TIME_NEVER : now_ns + RESEALING_PERIOD_NS;
     } else if (!TAILQ_EMPTY(&archive->unflushed)) {
         tape_flush(TAILQ_FIRST(&archive->unflushed), archive);
     }
-    return TAILQ_EMPTY(&archive->unflushed) ? archive->sweep_ns : now_ns;
+    if (!TAILQ_EMPTY(&archive->unflushed))
+        return now_ns;
+    return archive->sweep_ns < archive->resealing_ns ? archive->sweep_ns : archive->resealing_ns;
 }
 
 void archive_note_seal(Archive *archive) {

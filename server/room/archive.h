@@ -30,10 +30,12 @@ struct Archive {
 
     // For chores alone.
     LIST_HEAD(, Tape) tapes;
+    LIST_HEAD(, Tape) unsealed; // closed, but the disk would not take their seals
     TAILQ_HEAD(, Tape) unflushed;
     ZSTD_CCtx *compressor;
     Output block_space;
-    int64_t sweep_ns; // when to look for recordings to delete
+    int64_t resealing_ns; // when to try those seals again
+    int64_t sweep_ns;     // when to look for recordings to delete
 };
 
 void archive_init(Archive *archive);
@@ -50,6 +52,10 @@ void archive_report_failure(Archive *archive, const char *recording, const Error
 int64_t archive_tidy(Archive *archive);
 // Brings the next sweep forward, because a file has been finished.
 void archive_note_seal(Archive *archive);
+// Takes over a closed tape, and keeps trying to seal it.
+void archive_owe_seal(Archive *archive, struct Tape *tape);
 
-// Whether a room is still writing to it.
+// Whether a room is still writing to it, or would come back from it.
 bool archive_is_open(const Archive *archive, const RecordingName *name);
+// Deletes one that is not open.
+bool archive_remove(Archive *archive, const RecordingName *name, Error *error);

@@ -36,6 +36,12 @@ static bool parse_name(Bytes name, Listing *listing) {
     return room_name_read(&room, &listing->room, &ignored);
 }
 
+bool recording_name_precedes(const RecordingName *first, const RecordingName *second) {
+    Listing a, b;
+    return parse_name(bytes_of(first->text), &a) && parse_name(bytes_of(second->text), &b) &&
+           strcmp(a.room.text, b.room.text) == 0 && a.serial < b.serial;
+}
+
 bool listing_read_name(const Value *value, Listing *listing, Error *error) {
     Bytes text;
     return value_text(value, &text, error) &&

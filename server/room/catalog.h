@@ -7,6 +7,8 @@
 #include "room/disk.h"
 
 RecordingName recording_name(const RoomName *room, uint64_t serial);
+// Whether both are of one room, and the first is the older.
+bool recording_name_precedes(const RecordingName *first, const RecordingName *second);
 
 typedef struct Listing {
     RecordingName name;

@@ -111,6 +111,14 @@ static bool recover_file(const Archive *archive, const char *name, Heap *heap, B
     return done;
 }
 
+// A server that was killed may have left it unflushed.
+static bool make_safe(const Archive *archive, const Reopened *reopened, Error *error) {
+    Disk *disk = archive->disk;
+    int file;
+    return disk->open(disk, reopened->file.text, false, &file, error) &&
+           finish_file(disk, file, reopened->recovered.sound_bytes, bytes_of(""), error);
+}
+
 // A newer file has taken over, and this one must never bring the room back.
 static bool seal_overtaken(const Archive *archive, const char *name, const Recovered *recovered,
                            Error *error) {
@@ -146,10 +154,17 @@ void reopening_recover(Reopened *reopened, const Archive *archive, Heap *heap, B
             continue;
         }
         // Only a file of which nothing is left makes way for the one before it.
-        overtaken = overtaken || !done || recovered.sim;
-        if (!done || (is_open && !seal_overtaken(archive, name, &recovered, &error)))
-            host_log(archive->host, LOG_ERROR, "recording left as it is", "recording", name,
-                     "cause", error.message);
+        overtaken = overtaken || recovered.sim;
+        if (is_open)
+            done = (!reopened->recovered.sim || make_safe(archive, reopened, &error)) &&
+                   seal_overtaken(archive, name, &recovered, &error);
         sim_destroy(recovered.sim);
+        if (done)
+            continue;
+        host_log(archive->host, LOG_ERROR, "recording left as it is", "recording", name, "cause",
+                 error.message);
+        // Until it has been read, nobody knows whether the files before it are needed.
+        if (!overtaken)
+            return;
     }
 }

@@ -23,15 +23,19 @@ static void fail(Tape *tape, Archive *archive, const Error *error) {
     archive_report_failure(archive, tape->name.text, error);
 }
 
+static bool try_to_open(Tape *tape, Archive *archive, Error *error) {
+    Disk *disk = archive->disk;
+    if (disk->open(disk, tape->name.text, tape->end.size == 0, &tape->file, error))
+        return true;
+    tape->file = -1;
+    fail(tape, archive, error);
+    return false;
+}
+
 static void open_file(Chore *chore, Archive *archive) {
     Tape *tape = TAPE_OF(chore, opening);
-    Error error;
     LIST_INSERT_HEAD(&archive->tapes, tape, in_archive);
-    if (!archive->disk->open(archive->disk, tape->name.text, tape->end.size == 0, &tape->file,
-                             &error)) {
-        tape->file = -1;
-        fail(tape, archive, &error);
-    }
+    try_to_open(tape, archive, &(Error){0});
 }
 
 Tape *tape_open(Archive *archive, const RecordingName *name, uint32_t rules, const TapeEnd *end) {
@@ -113,15 +117,17 @@ bool tape_write(Tape *tape, Archive *archive, BlockKind kind, Landmark landmark,
     return true;
 }
 
-void tape_flush(Tape *tape, Archive *archive) {
+bool tape_flush(Tape *tape, Archive *archive) {
     if (!tape->is_unflushed)
-        return;
+        return true;
     TAILQ_REMOVE(&archive->unflushed, tape, in_unflushed);
     tape->is_unflushed = false;
     Error error;
-    if (!archive->disk->flush(archive->disk, tape->file, !tape->name_is_flushed, &error))
+    bool flushed = archive->disk->flush(archive->disk, tape->file, !tape->name_is_flushed, &error);
+    if (!flushed)
         fail(tape, archive, &error);
-    tape->name_is_flushed = true;
+    tape->name_is_flushed |= flushed;
+    return flushed;
 }
 
 static void deliver(Receipt *receipt, const Tape *tape) {
@@ -146,37 +152,82 @@ void tape_sync(Tape *tape, Archive *archive, Receipt *receipt) {
     archive->submit(archive, &receipt->chore);
 }
 
-// A failed tape is sealed too if it can be, or its room would come back at the next start.
-static void seal(Tape *tape, Archive *archive) {
-    if (tape->successor) {
-        tape_flush(tape->successor, archive);
-        if (tape->successor->failed || tape->successor->end.size == 0)
-            return;
-    }
-    uint64_t chain = tape->end.chain;
-    seal_write(&archive->block_space, &chain, tape->failed ? ENDING_BROKEN : tape->ending,
-               tape->end.landmark.tick, tape->end.landmark.hash);
+// A failed tape is sealed too, or its room would come back at the next start. Its `end` stays short
+// of the seal, so that this can be done again.
+static bool seal(Tape *tape, Archive *archive) {
+    Disk *disk = archive->disk;
     Error error;
-    if (!append(tape, archive, chain, &error))
+    if (tape->failed && !disk->cut(disk, tape->file, tape->end.size, &error))
+        return false;
+    TapeEnd end = tape->end;
+    uint64_t chain = end.chain;
+    seal_write(&archive->block_space, &chain, tape->failed ? ENDING_BROKEN : tape->ending,
+               end.landmark.tick, end.landmark.hash);
+    bool appended = append(tape, archive, chain, &error);
+    tape->end = end;
+    if (!appended)
         fail(tape, archive, &error);
     archive_note_seal(archive);
+    return appended;
+}
+
+// Closes the file. True if it was to be sealed, and the seal is on disk.
+static bool finish_file(Tape *tape, Archive *archive, bool seals) {
+    Disk *disk = archive->disk;
+    bool appended = seals && tape->end.size > 0 && seal(tape, archive);
+    bool flushed = tape_flush(tape, archive);
+    disk->close(disk, tape->file);
+    if (tape->end.size == 0)
+        disk->remove(disk, tape->name.text, &(Error){0});
+    return appended && flushed;
+}
+
+void tape_free(Tape *tape) {
+    LIST_REMOVE(tape, in_archive);
+    heap_free(tape);
+}
+
+bool tape_seal_late(Tape *tape, Archive *archive) {
+    Error error;
+    return try_to_open(tape, archive, &error) ? finish_file(tape, archive, true)
+                                              : error.code == ERROR_NOT_FOUND;
+}
+
+static void release(Tape *tape, Archive *archive, bool is_owed_a_seal) {
+    if (is_owed_a_seal)
+        archive_owe_seal(archive, tape);
+    else
+        tape_free(tape);
+}
+
+static void release_fallbacks(Tape *tape, Archive *archive, bool seals) {
+    for (Tape *fallback; (fallback = tape->fallback);) {
+        tape->fallback = fallback->fallback;
+        fallback->ending = ENDING_BROKEN;
+        release(fallback, archive, seals && !tape_seal_late(fallback, archive));
+    }
+}
+
+static bool is_on_disk(Tape *tape, Archive *archive) {
+    return tape_flush(tape, archive) && !tape->failed && tape->end.size > 0;
 }
 
 static void close_file(Chore *chore, Archive *archive) {
     Tape *tape = TAPE_OF(chore, closing);
-    Disk *disk = archive->disk;
-    if (tape->file >= 0) {
-        if (tape->ending != ENDING_OPEN && tape->end.size > 0)
-            seal(tape, archive);
-        tape_flush(tape, archive);
-        disk->close(disk, tape->file);
-        if (tape->end.size == 0)
-            disk->remove(disk, tape->name.text, &(Error){0});
+    bool has_contents = tape->end.size > 0;
+    bool is_still_needed = tape->successor && !is_on_disk(tape->successor, archive);
+    bool seals = tape->ending != ENDING_OPEN && !is_still_needed;
+    bool is_sealed = tape->file >= 0 && finish_file(tape, archive, seals);
+    if (is_still_needed) {
+        tape->successor->fallback = has_contents ? tape : tape->fallback;
+        if (has_contents)
+            return;
+    } else {
+        release_fallbacks(tape, archive, seals);
     }
-    LIST_REMOVE(tape, in_archive);
     if (tape->receipt)
         deliver(tape->receipt, tape);
-    heap_free(tape);
+    release(tape, archive, seals && has_contents && !is_sealed);
 }
 
 void tape_close(Tape *tape, Archive *archive, Ending ending, Tape *successor, Receipt *receipt) {

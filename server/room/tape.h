@@ -40,6 +40,7 @@ typedef struct Tape {
     Chore opening, closing;
     Ending ending;
     struct Tape *successor;
+    struct Tape *fallback; // an earlier file, which a crash may need because this one failed
     Receipt *receipt;
 } Tape;
 
@@ -50,9 +51,14 @@ Tape *tape_open(Archive *archive, const RecordingName *name, uint32_t rules, con
 bool tape_write(Tape *tape, Archive *archive, BlockKind kind, Landmark landmark, Output *contents,
                 Error *error);
 void tape_sync(Tape *tape, Archive *archive, Receipt *receipt);
-// Seals it, unless the ending is ENDING_OPEN, and frees it. With a successor it is sealed only once
-// that is safe, so that a crash finds the room open in one of the two. Both pointers may be NULL.
+// Seals it, unless the ending is ENDING_OPEN, and frees it. With a successor it stays open and
+// unsealed until a later file is safe, so that a crash finds the room in one of them. It takes at
+// most one of the two pointers.
 void tape_close(Tape *tape, Archive *archive, Ending ending, Tape *successor, Receipt *receipt);
 
 // For chores alone.
-void tape_flush(Tape *tape, Archive *archive);
+
+bool tape_flush(Tape *tape, Archive *archive);
+// Of one that is closed. True once it needs no other try.
+bool tape_seal_late(Tape *tape, Archive *archive);
+void tape_free(Tape *tape);

@@ -106,10 +106,10 @@ bool handle_recording_read(Call *call) {
 
 static bool remove_file(Call *call, void *state) {
     const RecordingName *name = &((FileJob *)state)->source.listing.name;
-    const Archive *archive = call->shard->venue.archive;
+    Archive *archive = call->shard->venue.archive;
     if (archive_is_open(archive, name))
         return error_set(&call->error, ERROR_STATE, "name: its room is open; close it first");
-    if (!archive->disk->remove(archive->disk, name->text, &call->error))
+    if (!archive_remove(archive, name, &call->error))
         return error_prefix(&call->error, "name: ");
     host_log(archive->host, LOG_INFO, "recording removed", "recording", name->text);
     return true;
