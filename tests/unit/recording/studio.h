@@ -1,10 +1,10 @@
 // One recorded room, on a fake clock and a disk in memory. Chores run only when a test says so.
 #pragma once
 
-#include "recording/memory_disk.h"
 #include "recording/verify.h"
 #include "room/recorder.h"
 #include "room/room.h"
+#include "support/memory_disk.h"
 #include "support/play.h"
 
 typedef struct Studio {

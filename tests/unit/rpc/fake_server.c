@@ -1,6 +1,14 @@
 #include "rpc/fake_server.h"
 
+#include "room/recorder.h"
 #include "support/check.h"
+
+const HubSettings FAKE_SETTINGS = {.shard_count = 2,
+                                   .max_rooms = 100,
+                                   .max_views = 100,
+                                   .max_message_bytes = 1 << 20,
+                                   .lag_bytes = 1 << 20,
+                                   .max_queue_bytes = 1 << 24};
 
 static int64_t read_clock(void *context) {
     FakeServer *server = context;
@@ -11,77 +19,168 @@ static double read_date(void *context) {
     return (double)((FakeServer *)context)->now_ns / NS_PER_SECOND;
 }
 
-static void ignore_log(void *context __attribute__((unused)),
-                       LogLevel level __attribute__((unused)),
-                       const char *message __attribute__((unused)),
-                       const char *const *fields __attribute__((unused))) {
+static void print_log(void *server, LogLevel level, const char *message,
+                      const char *const *fields) {
+    if (!((FakeServer *)server)->prints_log || level == LOG_DEBUG)
+        return;
+    fprintf(stderr, "log: %s", message);
+    for (; *fields; fields += 2)
+        fprintf(stderr, ", %s %s", fields[0], fields[1]);
+    fputc('\n', stderr);
 }
 
 static void ignore_change(void *context __attribute__((unused))) {
 }
 
-static void post(void *context, size_t shard __attribute__((unused)), Letter *letter) {
-    STAILQ_INSERT_TAIL(&((FakeServer *)context)->mail, letter, in_mailbox);
+static void post(void *server, size_t shard, Letter *letter) {
+    STAILQ_INSERT_TAIL(&((FakeServer *)server)->mail[shard], letter, in_mailbox);
+}
+
+static void submit_to_helpers(void *server, Chore *chore) {
+    STAILQ_INSERT_TAIL(&((FakeServer *)server)->helper_chores, chore, link);
+}
+
+static void submit_to_disk(Archive *archive, Chore *chore) {
+    STAILQ_INSERT_TAIL(&CONTAINER_OF(archive, FakeServer, archive)->disk_chores, chore, link);
+}
+
+bool fake_start_with(FakeServer *server, const HubSettings *settings) {
+    assert_in_range(settings->shard_count, 1, FAKE_MAX_SHARDS);
+    *server = (FakeServer){.now_ns = NS_PER_SECOND};
+    for (size_t i = 0; i < FAKE_MAX_SHARDS; i++)
+        STAILQ_INIT(&server->mail[i]);
+    STAILQ_INIT(&server->disk_chores);
+    STAILQ_INIT(&server->helper_chores);
+    bool started = hub_init(&server->hub, settings,
+                            (Host){server, read_clock, read_date, print_log}, (Post){server, post});
+    server->hub.helpers = (Helpers){server, submit_to_helpers};
+    return started;
 }
 
 void fake_start(FakeServer *server) {
-    static const HubSettings settings = {.shard_count = 2,
-                                         .max_rooms = 100,
-                                         .max_views = 100,
-                                         .max_message_bytes = 1 << 20,
-                                         .lag_bytes = 1 << 20,
-                                         .max_queue_bytes = 1 << 24};
-    *server = (FakeServer){.now_ns = NS_PER_SECOND};
-    STAILQ_INIT(&server->mail);
-    assert_true(hub_init(&server->hub, &settings, (Host){server, read_clock, read_date, ignore_log},
-                         (Post){server, post}));
+    assert_true(fake_start_with(server, &FAKE_SETTINGS));
+}
+
+bool fake_mount(FakeServer *server, Disk *disk, ArchiveSettings settings) {
+    Hub *hub = &server->hub;
+    server->archive = (Archive){.settings = settings,
+                                .disk = disk,
+                                .host = &hub->host,
+                                .heap = &hub->heap,
+                                .metrics = &hub->shards[0].venue.metrics,
+                                .submit = submit_to_disk};
+    archive_init(&server->archive);
+    for (size_t i = 0; i < hub->settings.shard_count; i++)
+        hub->shards[i].venue.archive = &server->archive;
+    Reopening reopening;
+    bool planned = reopening_plan(&reopening, &server->archive, &(Error){0});
+    for (size_t i = 0; planned && i < reopening.rooms.count; i++) {
+        Reopened *room = &reopening.rooms.items[i];
+        reopening_recover(room, &server->archive, &hub->room_heap, hub->settings.backend);
+        hub_reopen_room(hub, room);
+    }
+    reopening_free(&reopening);
+    return planned;
 }
 
 void fake_stop(FakeServer *server) {
     fake_run_until(server, server->now_ns);
     assert_int_equal(server->hub.session_count, 0);
+    for (size_t i = 0; i < server->hub.settings.shard_count; i++) {
+        const RoomArray *rooms = &server->hub.shards[i].venue.rooms;
+        for (size_t j = 0; j < rooms->count; j++)
+            recorder_suspend(rooms->items[j]->recorder);
+    }
+    while (!STAILQ_EMPTY(&server->disk_chores))
+        fake_run_disk_chore(server);
+    if (server->archive.disk)
+        archive_free(&server->archive);
     hub_free(&server->hub);
     assert_int_equal(server->hub.heap.used_bytes, 0);
 }
 
-static void open_mail(FakeServer *server) {
-    for (Letter *letter; (letter = STAILQ_FIRST(&server->mail));) {
-        STAILQ_REMOVE_HEAD(&server->mail, in_mailbox);
-        letter->open(letter);
+bool fake_open_letter(FakeServer *server, size_t shard) {
+    Letter *letter = STAILQ_FIRST(&server->mail[shard]);
+    if (!letter)
+        return false;
+    STAILQ_REMOVE_HEAD(&server->mail[shard], in_mailbox);
+    letter->open(letter);
+    return true;
+}
+
+static bool run_chore(ChoreQueue *queue, Archive *archive) {
+    Chore *chore = STAILQ_FIRST(queue);
+    if (!chore)
+        return false;
+    STAILQ_REMOVE_HEAD(queue, link);
+    chore->run(chore, archive);
+    return true;
+}
+
+bool fake_run_helper_chore(FakeServer *server) {
+    return run_chore(&server->helper_chores, NULL);
+}
+
+bool fake_run_disk_chore(FakeServer *server) {
+    if (!server->archive.disk || run_chore(&server->disk_chores, &server->archive))
+        return server->archive.disk != NULL;
+    int64_t next_ns = archive_tidy(&server->archive);
+    return next_ns <= server->now_ns;
+}
+
+static void empty_queues(FakeServer *server) {
+    for (bool worked = true; worked;) {
+        worked = fake_run_helper_chore(server) || fake_run_disk_chore(server);
+        for (size_t i = 0; i < server->hub.settings.shard_count; i++)
+            while (fake_open_letter(server, i))
+                worked = true;
     }
 }
 
 void fake_run_once(FakeServer *server) {
-    open_mail(server);
+    empty_queues(server);
     for (size_t i = 0; i < server->hub.settings.shard_count; i++)
         shard_run(&server->hub.shards[i]);
-    open_mail(server);
+    empty_queues(server);
+}
+
+int64_t fake_deadline_ns(const FakeServer *server) {
+    int64_t next_ns = TIME_NEVER;
+    for (size_t i = 0; i < server->hub.settings.shard_count; i++)
+        if (shard_deadline_ns(&server->hub.shards[i]) < next_ns)
+            next_ns = shard_deadline_ns(&server->hub.shards[i]);
+    return next_ns;
 }
 
 void fake_run_until(FakeServer *server, int64_t until_ns) {
-    for (int64_t next_ns = 0; next_ns <= until_ns;) {
+    for (int64_t next_ns = 0; next_ns <= until_ns; next_ns = fake_deadline_ns(server)) {
         if (server->now_ns < next_ns)
             server->now_ns = next_ns;
         fake_run_once(server);
-        next_ns = TIME_NEVER;
-        for (size_t i = 0; i < server->hub.settings.shard_count; i++)
-            if (shard_deadline_ns(&server->hub.shards[i]) < next_ns)
-                next_ns = shard_deadline_ns(&server->hub.shards[i]);
     }
+}
+
+Room *fake_room(const FakeServer *server, const char *name) {
+    return venue_find(&hub_shard_of(&server->hub, name)->venue, name);
 }
 
 Session *fake_connect(FakeServer *server) {
     return session_open(&server->hub.shards[0], (Peer){"test"}, ignore_change, NULL);
 }
 
+void fake_encode(Output *json, Output *message) {
+    for (size_t i = 0; i < json->size; i++)
+        json->bytes[i] = json->bytes[i] == '\'' ? '"' : json->bytes[i];
+    Error error;
+    if (!json_to_msgpack(output_bytes(json), message, &error))
+        fail_msg("%s in %.*s", error.message, (int)json->size, json->bytes);
+}
+
 void fake_send(FakeServer *server, Session *session, const char *method, const char *args) {
     Output json = {.heap = &server->test_heap};
     Output message = {.heap = &server->test_heap};
     output_format(&json, "[0, 1, '%s', [%s]]", method, args);
-    for (size_t i = 0; i < json.size; i++)
-        json.bytes[i] = json.bytes[i] == '\'' ? '"' : json.bytes[i];
-    Error error;
-    assert_true(json_to_msgpack(output_bytes(&json), &message, &error));
+    fake_encode(&json, &message);
     // In two pieces, so that the framer has to hold the first.
     session_receive(session, message.bytes, 2);
     session_receive(session, message.bytes + 2, message.size - 2);

@@ -1,28 +1,59 @@
-// A whole hub of two shards on one thread, with a clock that only the test moves.
+// A whole hub on one thread, with a clock that only the test moves. What other threads would do
+// waits in queues, which the test may work through in any order that threads could.
 #pragma once
 
+#include "room/archive.h"
 #include "rpc/json.h"
 #include "rpc/session.h"
 
+enum {
+    FAKE_MAX_SHARDS = 3,
+};
+
+typedef STAILQ_HEAD(, Chore) ChoreQueue;
+
 typedef struct FakeServer {
     Hub hub;
+    Archive archive; // in use if it has a disk
     int64_t now_ns;
     int64_t reading_ns; // the time that passes whenever the clock is read
-    STAILQ_HEAD(, Letter) mail;
+    STAILQ_HEAD(, Letter) mail[FAKE_MAX_SHARDS];
+    ChoreQueue disk_chores, helper_chores;
+    bool prints_log;
     Heap test_heap;
 } FakeServer;
 
+extern const HubSettings FAKE_SETTINGS;
+
+// With those settings, and no disk.
 void fake_start(FakeServer *server);
+// False if memory runs out, with nothing to stop.
+bool fake_start_with(FakeServer *server, const HubSettings *settings);
+// Records from now on, and reopens the disk's rooms. After a failure it can only be stopped.
+bool fake_mount(FakeServer *server, Disk *disk, ArchiveSettings settings);
 // Every session must have been closed. Asserts that no memory is left.
 void fake_stop(FakeServer *server);
-// Opens the mail and runs each shard, once.
+
+// These three are false if nothing was waiting.
+bool fake_open_letter(FakeServer *server, size_t shard);
+bool fake_run_helper_chore(FakeServer *server);
+// With no chore, it lets the archive tidy.
+bool fake_run_disk_chore(FakeServer *server);
+
+// Runs each shard once, and empties every queue before and after.
 void fake_run_once(FakeServer *server);
 // Runs, letting time pass from one deadline to the next, until then and until all calls are done.
 void fake_run_until(FakeServer *server, int64_t until_ns);
+// When a shard next has work: 0 for at once, or TIME_NEVER.
+int64_t fake_deadline_ns(const FakeServer *server);
+// NULL if there is none.
+Room *fake_room(const FakeServer *server, const char *name);
 
 // NULL if memory runs out.
 Session *fake_connect(FakeServer *server);
-// `args` is JSON, written with ' for ".
+// Appends the msgpack for JSON that is written with ' for ", which it changes.
+void fake_encode(Output *json, Output *message);
+// `args` is such JSON.
 void fake_send(FakeServer *server, Session *session, const char *method, const char *args);
 // Takes all of the session's output as JSON, a message to a line. The caller frees it.
 Output fake_receive(FakeServer *server, Session *session);

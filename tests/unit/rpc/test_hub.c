@@ -1,12 +1,8 @@
 #include "rpc/fake_server.h"
 #include "support/check.h"
 
-static const Room *room_named(const FakeServer *server, const char *name) {
-    return venue_find(&hub_shard_of(&server->hub, name)->venue, name);
-}
-
 static uint64_t tick_of(const FakeServer *server, const char *name) {
-    return sim_now(room_named(server, name)->sim);
+    return sim_now(fake_room(server, name)->sim);
 }
 
 TEST(every_room_keeps_its_own_rate_for_a_minute) {
@@ -51,7 +47,7 @@ TEST(long_steps_and_floods_starve_nobody) {
             session_output_sent(greedy);
     }
     assert_in_range(tick_of(&server, "live"), 99, 101);
-    assert_int_equal(room_named(&server, "live")->pace.slipped_ns, 0);
+    assert_int_equal(fake_room(&server, "live")->pace.slipped_ns, 0);
     assert_in_range(tick_of(&server, "slow"), 1000, 999999);
     session_close(greedy);
     session_close(modest);
@@ -110,68 +106,12 @@ TEST(a_pause_withholds_nothing_from_slow_views) {
     fake_stop(&server);
 }
 
-static const char *const SCRIPT[][2] = {
-    {"room.create", "{'room': 'a', 'paused': true, 'history': 3}"},
-    {"subscribe", "{'room': 'a', 'topic': 'contacts', 'area': [-5, -5, 9, 9], 'every': 2}"},
-    {"sprite.set", "{'room': 'a', 'sprites': [{'id': 1, 'shape': {'circle': 1}, 'vel': [9, 0]},"
-                   "{'id': 2, 'shape': {'box': [2, 2]}, 'data': 'x'}]}"},
-    {"subscribe", "{'room': 'a', 'topic': 'sprites', 'follow': 1, 'range': 9, 'as': 'x'}"},
-    {"subscribe", "{'room': 'a', 'topic': 'sprites', 'ids': [1], 'packed': true}"},
-    {"subscribe", "{'room': 'a', 'topic': 'clock'}"},
-    {"clock.step", "{'room': 'a', 'ticks': 3}"},
-    {"sprite.remove", "{'room': 'a', 'ids': [2]}"},
-    {"query.point", "{'room': 'a', 'point': [0, 0], 'tick': 2, 'ignore': [7]}"},
-    {"query.predict", "{'room': 'a', 'ticks': 2}"},
-    {"subscribe", "{'room': 'a', 'topic': 'contacts'}"},
-    {"clock.step", "{'room': 'a'}"},
-    {"sprite.get", "{'room': 'a'}"},
-    {"collide", "{'a': {'shape': {'circle': 1}}, 'b': {'shape': {'circle': 1}}}"},
-    {"room.list", "{}"},
-};
-
-static void run_script(FakeServer *server, Session *client, bool may_be_refused) {
-    for (size_t i = 0; i < COUNT_OF(SCRIPT) && session_state(client) == SESSION_OPEN; i++) {
-        const Room *room = room_named(server, "a");
-        uint64_t hash = room ? sim_hash(room->sim) : 0;
-        fake_send(server, client, SCRIPT[i][0], SCRIPT[i][1]);
-        fake_run_until(server, server->now_ns);
-        Output lines = fake_receive(server, client);
-        const char *text = (const char *)lines.bytes;
-        bool refused = strstr(text, "[1,1,[");
-        assert_true(strstr(text, "[1,1,") || session_state(client) != SESSION_OPEN);
-        assert_true(may_be_refused || strstr(text, "[1,1,null"));
-        if (refused && room && strcmp(SCRIPT[i][0], "clock.step") != 0)
-            assert_int_equal(sim_hash(room->sim), hash);
-        output_free(&lines);
-    }
-}
-
-// Each call is answered or its client is cut off, a refusal changes nothing, and nothing leaks.
-TEST(any_allocation_may_fail) {
-    size_t failing = 0;
-    for (bool reached = true; reached; failing++) {
-        FakeServer server;
-        fake_start(&server);
-        Heap *heap = &server.hub.heap;
-        heap->failing_allocation = failing > 0 ? heap->allocations + failing : 0;
-        Session *client = fake_connect(&server);
-        if (client) {
-            run_script(&server, client, failing > 0);
-            session_close(client);
-        }
-        fake_stop(&server);
-        reached = heap->allocations >= heap->failing_allocation;
-    }
-    assert_true(failing > 100);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_room_keeps_its_own_rate_for_a_minute),
         cmocka_unit_test(long_steps_and_floods_starve_nobody),
         cmocka_unit_test(a_large_full_picture_does_not_make_its_reader_lag),
         cmocka_unit_test(a_pause_withholds_nothing_from_slow_views),
-        cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-static Heap test_heap;
+static Heap play_heap;
 
 Document json(const char *format, ...) {
     char text[4096];
@@ -16,7 +16,7 @@ Document json(const char *format, ...) {
         *quote = '"';
     Document document;
     Error error;
-    if (!document_from_json(&document, bytes_of(text), &test_heap, &error))
+    if (!document_from_json(&document, bytes_of(text), &play_heap, &error))
         fail_msg("%s in %s", error.message, text);
     return document;
 }
@@ -58,7 +58,7 @@ Sim *new_sim(Heap *heap) {
 }
 
 Output snapshot_of(Sim *sim) {
-    Output snapshot = {.heap = &test_heap};
+    Output snapshot = {.heap = &play_heap};
     snapshot_write(&snapshot, sim);
     assert_false(snapshot.failed);
     return snapshot;
@@ -111,7 +111,7 @@ void build_playground(Sim *sim) {
         must_call(sim, call->method, call->args);
 }
 
-static Document random_args(Random *random, uint64_t now, const char **method) {
+Document random_args(Random *random, uint64_t now, const char **method) {
     static const char *const types[] = {"static", "kinematic", "dynamic", "dynamic"};
     static const char *const kinds[] = {"distance", "revolute", "prismatic", "weld", "wheel"};
     unsigned id = 6 + random_below(random, 8);

@@ -30,5 +30,7 @@ typedef struct ScriptedCall {
 extern const ScriptedCall PLAYGROUND[];
 void build_playground(Sim *sim);
 
-// A call that makes sense in the playground, though the room may refuse it. The caller releases it.
+// A call that makes sense in the playground, though the room may refuse it. The caller frees it.
+Document random_args(Random *random, uint64_t now, const char **method);
+// The same. The caller releases it.
 Command *random_command(Random *random, uint64_t now, Heap *heap);

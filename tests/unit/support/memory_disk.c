@@ -1,4 +1,4 @@
-#include "recording/memory_disk.h"
+#include "support/memory_disk.h"
 
 #include <stdio.h>
 
@@ -6,11 +6,15 @@ static MemoryFile *file_of(Disk *disk, int file) {
     return &((MemoryDisk *)disk)->files.items[file];
 }
 
+static bool fail(Disk *disk, Error *error) {
+    ((MemoryDisk *)disk)->failures++;
+    return error_set(error, ERROR_UNAVAILABLE, "no space left");
+}
+
 static bool works(Disk *disk, Error *error) {
     MemoryDisk *memory = (MemoryDisk *)disk;
     size_t number = ++memory->operations;
-    return number < memory->first_failing || number > memory->last_failing ||
-           error_set(error, ERROR_UNAVAILABLE, "no space left");
+    return number < memory->first_failing || number > memory->last_failing || fail(disk, error);
 }
 
 MemoryFile *memory_disk_find(MemoryDisk *disk, const char *name) {
@@ -34,20 +38,27 @@ static bool open_file(Disk *disk, const char *name, bool create, int *file, Erro
     MemoryFile fresh = {.bytes.heap = &memory->heap};
     snprintf(fresh.name, sizeof fresh.name, "%s", name);
     if (create && !array_push(&memory->heap, &memory->files, fresh))
-        return error_out_of_memory(error);
+        return fail(disk, error);
     MemoryFile *found;
     if (!find(disk, name, &found, error))
         return false;
     *file = (int)(found - memory->files.items);
+    memory->open_files++;
     return true;
 }
 
-// A write that fails leaves half of its bytes.
+// A write that is the first to fail leaves half of its bytes.
 static bool append(Disk *disk, int file, Bytes bytes, Error *error) {
+    const MemoryDisk *memory = (MemoryDisk *)disk;
+    Output *contents = &file_of(disk, file)->bytes;
     bool whole = works(disk, error);
-    output_raw(&file_of(disk, file)->bytes, bytes.start, whole ? bytes.size : bytes.size / 2);
-    file_of(disk, file)->modified_s = ((MemoryDisk *)disk)->now_s;
-    return whole;
+    if (whole || memory->operations == memory->first_failing)
+        output_raw(contents, bytes.start, whole ? bytes.size : bytes.size / 2);
+    file_of(disk, file)->modified_s = memory->now_s;
+    if (!contents->failed)
+        return whole;
+    output_rewind(contents, contents->size);
+    return fail(disk, error);
 }
 
 static bool cut(Disk *disk, int file, uint64_t size, Error *error) {
@@ -68,13 +79,14 @@ static bool flush(Disk *disk, int file, bool name_too, Error *error) {
 }
 
 static void close_file(Disk *disk, int file) {
-    (void)disk, (void)file;
+    (void)file;
+    ((MemoryDisk *)disk)->open_files--;
 }
 
 static bool read_file(Disk *disk, const char *name, uint64_t offset, uint64_t length, Output *out,
                       uint64_t *size, Error *error) {
     MemoryFile *file;
-    if (!find(disk, name, &file, error))
+    if (!works(disk, error) || !find(disk, name, &file, error))
         return false;
     *size = file->bytes.size;
     if (offset < *size)
@@ -92,6 +104,8 @@ static bool remove_file(Disk *disk, const char *name, Error *error) {
 }
 
 static bool list(Disk *disk, FileVisitor *visit, void *context, Error *error) {
+    if (!works(disk, error))
+        return false;
     for (size_t i = ((MemoryDisk *)disk)->files.count; i-- > 0;) {
         const MemoryFile *file = file_of(disk, (int)i);
         if (file->name[0] &&
@@ -124,6 +138,10 @@ void memory_disk_lose_power(MemoryDisk *disk, Random *random) {
         MemoryFile *file = &disk->files.items[i];
         uint32_t at_risk = (uint32_t)(file->bytes.size - file->flushed_bytes);
         output_rewind(&file->bytes, file->flushed_bytes + random_below(random, at_risk + 1));
+        uint32_t kept = (uint32_t)(file->bytes.size - file->flushed_bytes);
+        uint32_t zeros = random_below(random, 3) == 0 ? random_below(random, kept + 1) : 0;
+        for (; zeros > 0; zeros--)
+            file->bytes.bytes[file->bytes.size - zeros] = 0;
         file->flushed_bytes = file->bytes.size;
         if (!file->name_is_flushed && random_below(random, 2) == 0)
             file->name[0] = '\0';

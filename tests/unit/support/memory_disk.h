@@ -17,8 +17,9 @@ typedef struct MemoryDisk {
     Heap heap;
     ARRAY(MemoryFile) files;
     double now_s;
-    // Operations that change something are numbered from 1, and those in this range fail.
+    // Operations but `close` are numbered from 1, and those in this range fail.
     size_t operations, first_failing, last_failing;
+    size_t failures, open_files;
 } MemoryDisk;
 
 void memory_disk_init(MemoryDisk *disk);
@@ -26,5 +27,5 @@ void memory_disk_free(MemoryDisk *disk);
 // NULL if there is none.
 MemoryFile *memory_disk_find(MemoryDisk *disk, const char *name);
 size_t memory_disk_count(const MemoryDisk *disk);
-// Each file keeps what was flushed, and some of the rest.
+// Each file keeps what was flushed, and some of the rest, whose end may be zeros.
 void memory_disk_lose_power(MemoryDisk *disk, Random *random);

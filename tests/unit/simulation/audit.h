@@ -1,0 +1,10 @@
+// Stops the world, and holds every client's views against what the rooms really hold.
+#pragma once
+
+#include "simulation/rig.h"
+
+// Each room runs for a tick or more, and is left paused. Nothing may be set to fail.
+void audit_views(Rig *rig);
+// Lets a second pass, after which all that a working recorder has seen must be on disk. The rooms
+// must be paused.
+void audit_wait_for_disk(Rig *rig);

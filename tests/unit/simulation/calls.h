@@ -1,0 +1,11 @@
+// Random calls of every method, good and bad.
+#pragma once
+
+#include "simulation/rig.h"
+
+// Has the client ask for one thing, which may take several calls.
+void call_at_random(Rig *rig, Client *client);
+// A room with the playground in it.
+void call_for_playground(Client *client, int room, const char *settings);
+// Any view of the room.
+void call_for_view(Client *client, int room, Random *random);

@@ -1,0 +1,245 @@
+#include "simulation/client.h"
+
+#include "rpc/methods.h"
+#include "simulation/scarcity.h"
+#include "simulation/trial.h"
+#include "simulation/witness.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static void ignore_change(void *context __attribute__((unused))) {
+}
+
+static void print(const Client *client, const char *direction, Bytes message) {
+    const size_t most = 600;
+    if (!client->commons->prints)
+        return;
+    Output text = {.heap = &test_heap};
+    json_write_msgpack(&text, message);
+    fprintf(stderr, "%d %s %.*s\n", client->number, direction,
+            (int)(text.size < most ? text.size : most), text.bytes);
+    output_free(&text);
+}
+
+void client_connect(Client *client, FakeServer *server, size_t shard) {
+    AS_SERVER(client->session =
+                  session_open(&server->hub.shards[shard], (Peer){"test"}, ignore_change, NULL));
+    client->unsent.heap = &test_heap;
+}
+
+void client_hang_up(Client *client) {
+    if (!client->session)
+        return;
+    if (client->commons->prints)
+        fprintf(stderr, "%d hangs up\n", client->number);
+    AS_SERVER(session_close(client->session));
+    output_free(&client->unsent);
+    array_free(&client->pending);
+    document_free(&client->answer);
+    *client = (Client){.commons = client->commons, .number = client->number};
+}
+
+void client_ask(Client *client, Request request, const char *format, ...) {
+    static char pairs[1 << 20];
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(pairs, sizeof pairs, format, arguments);
+    va_end(arguments);
+    require(size < (int)sizeof pairs, "the arguments are too long");
+
+    request.id = ++client->commons->last_id;
+    Output json = {.heap = &test_heap};
+    if (request.is_notification)
+        output_format(&json, "[2, ");
+    else
+        output_format(&json, "[0, %u, ", request.id);
+    output_format(&json, "'%s', [{", request.method);
+    if (request.room != NO_ROOM)
+        output_format(&json, "'room': '%s'%s", ROOM_NAMES[request.room], size > 0 ? ", " : "");
+    output_format(&json, "%s}]]", pairs);
+    size_t start = client->unsent.size;
+    fake_encode(&json, &client->unsent);
+    output_free(&json);
+    print(client, "->", (Bytes){(char *)client->unsent.bytes + start, client->unsent.size - start});
+    require(request.is_notification || array_push(&test_heap, &client->pending, request),
+            "out of memory");
+}
+
+void client_subscribe(Client *client, int room, Wish wish, const char *rate) {
+    client_ask(client, (Request){"subscribe", room, .wish = wish},
+               "'topic': '%s', 'as': '%s', 'packed': %s%s%s", topic_names[wish.topic],
+               wish.label ? "x" : "", wish.is_packed ? "true" : "false", wish.filter, rate);
+}
+
+void client_send(Client *client, size_t most) {
+    Output *unsent = &client->unsent;
+    size_t size = unsent->size < most ? unsent->size : most;
+    if (!client->session || size == 0 || session_appetite(client->session) == 0)
+        return;
+    AS_SERVER(session_receive(client->session, unsent->bytes, size));
+    unsent->size -= size;
+    memmove(unsent->bytes, unsent->bytes + size, unsent->size);
+}
+
+const Value *client_error(const Client *client) {
+    return &list_of(&client->answer.value).items[2];
+}
+
+const Value *client_result(const Client *client) {
+    return &list_of(&client->answer.value).items[3];
+}
+
+static bool is(const Request *request, const char *method) {
+    return strcmp(request->method, method) == 0;
+}
+
+static Mirror *mirror_for(Client *client, const Request *request) {
+    return &client->mirrors[request->room][request->wish.topic][request->wish.label];
+}
+
+static void keep(Output *kept, Bytes bytes) {
+    output_rewind(kept, 0);
+    output_raw(kept, bytes.start, bytes.size);
+}
+
+static void take_result(Client *client, const Request *request, const Value *result) {
+    Commons *commons = client->commons;
+    require(!request->must_be_refused, "request %u was not refused", request->id);
+    commons->tally->successes[method_find(bytes_of(request->method)) - METHODS]++;
+    commons->tally->faults += !is_nil(field_of(result, "fault"));
+    Bytes name = text_of(field_of(result, "recording"));
+    if (name.size > 0)
+        snprintf(commons->recording_name.text, sizeof commons->recording_name.text, "%.*s",
+                 (int)name.size, name.start);
+    if (is(request, "room.snapshot")) {
+        keep(&commons->snapshot, text_of(field_of(result, "snapshot")));
+    } else if (is(request, "recording.read")) {
+        keep(&commons->recording, text_of(field_of(result, "data")));
+    } else if (is(request, "room.sync") || is(request, "room.close")) {
+        if (name.size > 0 && is_nil(field_of(result, "recording_error")))
+            chronicle_promise(&witness.rooms[request->room],
+                              witness.moments.items[request->id].state);
+    } else if (is(request, "subscribe")) {
+        Mirror *mirror = mirror_for(client, request);
+        require(mirror->has_picture || request->wish.topic == TOPIC_TIMER, "no full picture came");
+        mirror->is_open = true;
+        mirror->wish = request->wish;
+        mirror->timers_fired = witness.moments.items[request->id].timers_fired;
+    } else if (is(request, "unsubscribe")) {
+        *mirror_for(client, request) = (Mirror){0};
+    }
+}
+
+static void take_refusal(Client *client, const Request *request, List error) {
+    require(error.count == 2 && text_of(&error.items[1]).size > 0, "an error is malformed");
+    ErrorCode code = (ErrorCode)number_of(&error.items[0]);
+    require(strcmp(error_code_text(code), error_code_text(ERROR_NONE)) != 0, "unknown code");
+    Tally *tally = client->commons->tally;
+    tally->refusals++;
+    tally->stopped_jobs += code == ERROR_UNAVAILABLE && is(request, "clock.step");
+    tally->failed_syncs += code == ERROR_UNAVAILABLE && is(request, "room.sync");
+    if (is(request, "subscribe") && request->room != NO_ROOM) {
+        const Mirror *mirror = mirror_for(client, request);
+        require(mirror->is_open || !mirror->has_picture, "a refused subscribe opened a view");
+    }
+}
+
+static void take_answer(Client *client) {
+    uint32_t id = (uint32_t)number_of(&list_of(&client->answer.value).items[1]);
+    Request *pending = client->pending.items;
+    size_t place = 0;
+    while (place < client->pending.count && pending[place].id != id)
+        place++;
+    require(place < client->pending.count, "request %u is answered, but does not wait", id);
+    Request request = pending[place];
+    for (size_t i = 0; i < place && request.room != NO_ROOM; i++)
+        require(pending[i].room != request.room, "request %u overtook %u", id, pending[i].id);
+    memmove(&pending[place], &pending[place + 1],
+            (--client->pending.count - place) * sizeof request);
+    if (is_nil(client_error(client)))
+        take_result(client, &request, client_result(client));
+    else
+        take_refusal(client, &request, list_of(client_error(client)));
+}
+
+static bool is_renewing(Client *client, const Mirror *mirror) {
+    for (size_t i = 0; i < client->pending.count; i++) {
+        const Request *request = &client->pending.items[i];
+        if (is(request, "subscribe") && request->room != NO_ROOM &&
+            mirror_for(client, request) == mirror)
+            return true;
+    }
+    return false;
+}
+
+static void take_event(Client *client, const Value *name, const Value *event) {
+    if (bytes_equal(text_of(name), "error")) {
+        if (is_nil(field_of(event, "method")))
+            client->last_word = (ErrorCode)number_of(field_of(event, "code"));
+        return;
+    }
+    int room = room_number(text_of(field_of(event, "room")));
+    if (bytes_equal(text_of(name), "closed"))
+        memset(client->mirrors[room], 0, sizeof client->mirrors[room]);
+    if (bytes_equal(text_of(name), "closed") || bytes_equal(text_of(name), "escaped"))
+        return;
+    bool has_lagged = bytes_equal(text_of(name), "lagged");
+    int topic;
+    require(value_choice(has_lagged ? field_of(event, "topic") : name, topic_names, &topic,
+                         &(Error){0}),
+            "an event of no known kind came");
+    Mirror *mirror = &client->mirrors[room][topic][!is_nil(field_of(event, "as"))];
+    client->commons->tally->lags += has_lagged;
+    if (has_lagged)
+        mirror->has_lagged = true;
+    else
+        mirror_take_event(mirror, (Topic)topic, event, is_renewing(client, mirror));
+}
+
+static void take_packet(Client *client, const Packet *packet) {
+    Bytes bytes = {(const char *)packet->bytes, packet->size};
+    print(client, "<-", bytes);
+    require(client->last_word == ERROR_NONE, "a message came after the server's last word");
+    Document message;
+    require(document_from_msgpack(&message, bytes, &test_heap, &(Error){0}), "not msgpack");
+    List items = list_of(&message.value);
+    require(items.count > 0 && items.count == 5 - number_of(&items.items[0]), "not a message");
+    if (number_of(&items.items[0]) == MESSAGE_RESPONSE) {
+        SWAP(client->answer, message);
+        take_answer(client);
+    } else {
+        take_event(client, &items.items[1], list_of(&items.items[2]).items);
+    }
+    document_free(&message);
+}
+
+static void check_parting(const Client *client) {
+    const Commons *commons = client->commons;
+    if (session_state(client->session) == SESSION_CUT) {
+        require(commons->may_lack_memory || commons->may_be_too_slow, "cut off for no reason");
+        commons->tally->cuts++;
+    } else if (client->last_word == ERROR_LIMIT) {
+        require(commons->may_lack_memory, "dismissed for no reason");
+    } else {
+        require(client->has_said_all, "the server hung up first");
+        require(client->pending.count == 0, "request %u got no answer",
+                client->pending.items[0].id);
+    }
+}
+
+size_t client_read(Client *client, size_t most) {
+    size_t count = 0;
+    if (!client->session)
+        return 0;
+    for (const Packet *packet; count < most && (packet = session_output(client->session));
+         count++) {
+        take_packet(client, packet);
+        AS_SERVER(session_output_sent(client->session));
+    }
+    if (session_state(client->session) != SESSION_OPEN && !session_output(client->session)) {
+        check_parting(client);
+        client_hang_up(client);
+    }
+    return count;
+}

@@ -1,0 +1,27 @@
+// Makes chosen allocations fail. It stands in for malloc itself, so it reaches those of msgpack-c,
+// zstd, jansson, OpenSSL and the C library as well as the Heap's.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct Scarcity {
+    bool applies; // just now, because the server is running rather than the test
+    // Allocations while it applies are numbered from 1, and those in this range fail.
+    size_t allocations, first_failing, last_failing;
+    size_t failures;
+    ptrdiff_t live_blocks; // whoever made them
+} Scarcity;
+
+extern Scarcity scarcity;
+
+#define WITH_SCARCITY(applies_meanwhile, statement)                                                \
+    do {                                                                                           \
+        bool applied_before = scarcity.applies;                                                    \
+        scarcity.applies = (applies_meanwhile);                                                    \
+        statement;                                                                                 \
+        scarcity.applies = applied_before;                                                         \
+    } while (0)
+
+#define AS_SERVER(statement) WITH_SCARCITY(true, statement)
+#define AS_TEST(statement) WITH_SCARCITY(false, statement)
