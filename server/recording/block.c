@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 
+#include <zstd_errors.h>
+
 enum {
     MAGIC_BYTES = sizeof RECORDING_MAGIC - 1,
     CHECKSUM_BYTES = sizeof(uint64_t),
@@ -152,7 +154,10 @@ bool block_unpack(const Block *block, Output *space, Bytes *contents, Error *err
     uint8_t *into = output_extend(space, block->size);
     if (!into)
         return error_out_of_memory(error);
-    if (ZSTD_decompress(into, block->size, block->packed.start, block->packed.size) != block->size)
+    size_t size = ZSTD_decompress(into, block->size, block->packed.start, block->packed.size);
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation)
+        return error_out_of_memory(error);
+    if (size != block->size)
         return damaged_block(block->offset, "does not unpack", error);
     *contents = output_bytes(space);
     return true;

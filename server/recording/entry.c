@@ -154,13 +154,27 @@ static bool read_block(EntryReader *reader, Entry *entry, Error *error) {
             blame_block(reader, error));
 }
 
-bool entry_read(EntryReader *reader, Entry *entry, Error *error) {
-    command_release(reader->command);
-    reader->command = NULL;
+static bool read_next(EntryReader *reader, Entry *entry, Error *error) {
     if (reader->log.left > 0)
         return read_from_log(reader, entry, error) || blame_block(reader, error);
     if (scanner_has_more(&reader->scanner) || reader->scanner.offset == RECORDING_HEADER_BYTES)
         return read_block(reader, entry, error);
     *entry = (Entry){.kind = ENTRY_END, .tick = reader->tick};
     return true;
+}
+
+bool entry_read(EntryReader *reader, Entry *entry, Error *error) {
+    command_release(reader->command);
+    reader->command = NULL;
+    const Scanner scanner = reader->scanner;
+    const Cursor log = reader->log;
+    const uint64_t unpacked_bytes = reader->unpacked_bytes;
+    if (read_next(reader, entry, error))
+        return true;
+    if (error_is_out_of_memory(error)) {
+        reader->scanner = scanner;
+        reader->log = log;
+        reader->unpacked_bytes = unpacked_bytes;
+    }
+    return false;
 }

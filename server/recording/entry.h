@@ -61,7 +61,7 @@ typedef struct EntryReader {
 // Free it after a failure too. The file must outlast it.
 bool entry_reader_open(EntryReader *reader, Bytes file, Heap *heap, Error *error);
 void entry_reader_free(EntryReader *reader);
-// Fails with ERROR_DAMAGED, or for lack of memory.
+// Fails with ERROR_DAMAGED, or for lack of memory, after which it may be tried again.
 bool entry_read(EntryReader *reader, Entry *entry, Error *error);
 // About how much of the file has been read, from 0 to 1.
 double entry_reader_progress(const EntryReader *reader);

@@ -51,15 +51,24 @@ static bool carry_out(Room *room, const Entry *entry, Error *error) {
     }
 }
 
+static bool read_entry(Playback *playback, Error *error) {
+    if (playback->stop.code != ERROR_NONE) {
+        *error = playback->stop;
+        return false;
+    }
+    if (entry_read(&playback->reader, &playback->entry, error))
+        return true;
+    if (!error_is_out_of_memory(error))
+        playback->stop = *error;
+    return false;
+}
+
 bool playback_tick(Room *room, Error *error) {
     Playback *playback = room->playback;
     Entry *entry = &playback->entry;
     do {
-        if (playback->stop.code != ERROR_NONE ||
-            (!playback->has_entry && !entry_read(&playback->reader, entry, &playback->stop))) {
-            *error = playback->stop;
+        if (!playback->has_entry && !read_entry(playback, error))
             return false;
-        }
         playback->has_entry = !carry_out(room, entry, error);
         if (playback->has_entry)
             return false;

@@ -3,6 +3,7 @@
 #include "ledge_framing.h"
 #include "rpc/base64.h"
 
+#include <errno.h>
 #include <jansson.h>
 
 enum {
@@ -70,10 +71,17 @@ static json_t *parse(Bytes text, Error *error) {
     const size_t flags = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL;
     const char *start = text.size > 0 ? text.start : "";
     json_error_t mistake;
+    errno = 0;
     json_t *json = json_loadb(start, text.size, flags, &mistake);
     // JavaScript writes 1e20 out in full.
     if (!json && json_error_code(&mistake) == json_error_numeric_overflow)
         json = json_loadb(start, text.size, flags | JSON_DECODE_INT_AS_REAL, &mistake);
+    // jansson tells of most failed allocations as mistakes in the text, or not at all.
+    if (errno == ENOMEM) {
+        json_decref(json);
+        (void)error_out_of_memory(error);
+        return NULL;
+    }
     if (!json)
         error_write(error, ERROR_INVALID, "line %d, column %d: %s", mistake.line,
                     mistake.column > 0 ? mistake.column : 1,

@@ -11,26 +11,34 @@ enum {
     SIGNATURE_LETTERS = 43, // SHA-256's 32 bytes in base64, without the padding
 };
 
-bool secrets_equal(Bytes a, Bytes b) {
+bool secrets_compare(Bytes a, Bytes b, bool *equal) {
     unsigned char digest_a[SHA256_DIGEST_LENGTH];
     unsigned char digest_b[SHA256_DIGEST_LENGTH];
-    return SHA256((const unsigned char *)a.start, a.size, digest_a) &&
-           SHA256((const unsigned char *)b.start, b.size, digest_b) &&
-           CRYPTO_memcmp(digest_a, digest_b, sizeof digest_a) == 0;
+    bool hashed = SHA256((const unsigned char *)a.start, a.size, digest_a) &&
+                  SHA256((const unsigned char *)b.start, b.size, digest_b);
+    *equal = hashed && CRYPTO_memcmp(digest_a, digest_b, sizeof digest_a) == 0;
+    return hashed;
+}
+
+static bool refuse_as_unsigned(Error *error) {
+    return error_set(error, ERROR_UNAUTHENTICATED,
+                     "is neither the secret nor a JWT signed with it by HS256");
 }
 
 // The letters are compared, not what they decode to, so that a token has only one spelling.
-static bool is_signed(Bytes content, Bytes signature, Bytes secret) {
+static bool check_signature(Bytes content, Bytes signature, Bytes secret, Error *error) {
     unsigned char mac[SHA256_DIGEST_LENGTH];
     if (!HMAC(EVP_sha256(), secret.start, (int)secret.size, (const unsigned char *)content.start,
               content.size, mac, NULL))
-        return false;
+        return error_out_of_memory(error);
     char letters[SIGNATURE_LETTERS + 2];
     EVP_EncodeBlock((unsigned char *)letters, mac, sizeof mac);
     for (size_t i = 0; i < SIGNATURE_LETTERS; i++)
         letters[i] = (char)(letters[i] + (letters[i] == '+') * ('-' - '+') +
                             (letters[i] == '/') * ('_' - '/'));
-    return secrets_equal(signature, (Bytes){letters, SIGNATURE_LETTERS});
+    return (signature.size == SIGNATURE_LETTERS &&
+            CRYPTO_memcmp(signature.start, letters, SIGNATURE_LETTERS) == 0) ||
+           refuse_as_unsigned(error);
 }
 
 // Takes the text before the first dot, and the dot, off `rest`.
@@ -70,9 +78,9 @@ bool jwt_open(Bytes token, Bytes secret, Heap *heap, Document *claims, Error *er
     Bytes signature = token;
     Bytes header = take_part(&signature);
     Bytes payload = take_part(&signature);
-    if (signature.size == 0 ||
-        !is_signed((Bytes){token.start, token.size - signature.size - 1}, signature, secret))
-        return error_set(error, ERROR_UNAUTHENTICATED,
-                         "is neither the secret nor a JWT signed with it by HS256");
-    return check_header(header, heap, error) && read_part(payload, heap, claims, error);
+    if (signature.size == 0)
+        return refuse_as_unsigned(error);
+    Bytes content = {token.start, token.size - signature.size - 1};
+    return check_signature(content, signature, secret, error) &&
+           check_header(header, heap, error) && read_part(payload, heap, claims, error);
 }

@@ -3,8 +3,8 @@
 
 #include "rpc/json.h"
 
-// In a time that tells nothing of either.
-bool secrets_equal(Bytes a, Bytes b);
+// In a time that tells nothing of either. False if memory runs out.
+bool secrets_compare(Bytes a, Bytes b, bool *equal);
 
 // Checks the signature before it reads anything else, and gives the claims, which the caller frees.
 // A failure leaves nothing to free, and its message repeats nothing from an unsigned token.

@@ -102,9 +102,11 @@ static bool read_jwt(Rights *rights, Bytes token, Bytes secret, double unix_seco
 
 Rights *rights_from_token(Bytes token, Bytes secret, double unix_seconds, Heap *heap,
                           Error *error) {
-    if (secrets_equal(token, secret))
+    bool is_secret;
+    bool compared = secrets_compare(token, secret, &is_secret);
+    if (is_secret)
         return rights_unlimited();
-    Rights *rights = heap_alloc(heap, 1, sizeof *rights);
+    Rights *rights = compared ? heap_alloc(heap, 1, sizeof *rights) : NULL;
     if (!rights) {
         (void)error_out_of_memory(error);
         return NULL;

@@ -60,6 +60,7 @@ bool record_read(RecordReader *reader, Cursor *cursor, List *record, Error *erro
     else
         reader->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     reader->charge.heap = reader->heap;
+    output_rewind(&reader->charge, 0); // of an earlier failure
     Bytes bytes = cursor_take(cursor, found.size);
     Value value;
     if (!reader->zone || !output_reserve(&reader->charge, found.value_count * sizeof(Value)) ||
