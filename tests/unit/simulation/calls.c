@@ -40,16 +40,17 @@ static void add_point(Caller *caller, const char *before) {
     ADD(", %.2f]", random_between(caller->random, -1, 4));
 }
 
-static void add_bytes(Caller *caller, const char *before, Bytes bytes) {
-    ADD("%s{'$base64': '", before);
-    base64_encode(bytes, &caller->pairs);
-    ADD("'}");
+void add_base64(Output *pairs, const char *before, Bytes bytes) {
+    output_format(pairs, "%s{'$base64': '", before);
+    base64_encode(bytes, pairs);
+    output_format(pairs, "'}");
 }
 
 // One time in eight it is cut short.
 static void add_file(Caller *caller, const char *before, const Output *file) {
     bool is_cut = below(caller, 8) == 0;
-    add_bytes(caller, before, (Bytes){(const char *)file->bytes, file->size / (1 + is_cut)});
+    add_base64(&caller->pairs, before,
+               (Bytes){(const char *)file->bytes, file->size / (1 + is_cut)});
 }
 
 static void add_name(Caller *caller) {
@@ -89,8 +90,8 @@ static void add_moves(Caller *caller) {
         moves[i] = (PackedMove){.id = below(caller, 2) ? 3 + (unsigned)i : any_id(caller), .y = 1};
         moves[i].x = (float)random_between(caller->random, -5, 5);
     }
-    add_bytes(caller, below(caller, 2) ? "'teleport': true, 'packed': " : "'packed': ",
-              (Bytes){(const char *)moves, sizeof moves});
+    add_base64(&caller->pairs, below(caller, 2) ? "'teleport': true, 'packed': " : "'packed': ",
+               (Bytes){(const char *)moves, sizeof moves});
 }
 
 static void add_step(Caller *caller) {

@@ -6,6 +6,7 @@
 #include "simulation/trial.h"
 #include "simulation/witness.h"
 
+#include <openssl/crypto.h>
 #include <stdio.h>
 
 enum {
@@ -13,7 +14,6 @@ enum {
 };
 
 void rig_open(Rig *rig) {
-    rig->blocks_before = scarcity.live_blocks;
     rig->commons.snapshot.heap = rig->commons.recording.heap = &test_heap;
     for (int i = 0; i < CLIENT_COUNT; i++)
         rig->clients[i] = (Client){.commons = &rig->commons, .number = i};
@@ -29,8 +29,9 @@ void rig_close(Rig *rig) {
     output_free(&rig->commons.snapshot);
     output_free(&rig->commons.recording);
     array_free(&rig->verified);
-    require(scarcity.live_blocks == rig->blocks_before, "%td blocks have leaked",
-            scarcity.live_blocks - rig->blocks_before);
+    if (scarcity_live_blocks() > 0)
+        OPENSSL_cleanup(); // its caches are no leak
+    require(scarcity_live_blocks() == 0, "%zu blocks have leaked", scarcity_live_blocks());
 }
 
 Room *rig_room(const Rig *rig, int room) {
@@ -165,7 +166,7 @@ static void verify(const MemoryFile *file) {
     verification_free(&verification);
 }
 
-static void verify_changed_files(Rig *rig) {
+void rig_verify_files(Rig *rig) {
     for (size_t i = 0; i < rig->disk.files.count; i++) {
         const MemoryFile *file = &rig->disk.files.items[i];
         require(i < rig->verified.count || array_push(&test_heap, &rig->verified, 0),
@@ -187,5 +188,5 @@ void rig_start(Rig *rig) {
         chronicle_check_return(&witness.rooms[i], room, ROOM_NAMES[i]);
         rig->commons.tally->rooms_returned += room != NULL;
     }
-    verify_changed_files(rig);
+    rig_verify_files(rig);
 }

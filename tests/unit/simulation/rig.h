@@ -24,12 +24,11 @@ typedef struct Rig {
     MemoryDisk disk;
     Client clients[CLIENT_COUNT];
     ARRAY(uint64_t) verified; // for each file, a checksum of it when it was last verified
-    ptrdiff_t blocks_before;
 } Rig;
 
 // The rig must not move afterwards.
 void rig_open(Rig *rig);
-// Stops the server, and requires that no memory is left.
+// Stops the server, and requires that no memory is left. The process must end next.
 void rig_close(Rig *rig);
 
 // Runs until every call has been answered and read. Clients with endless work leave.
@@ -57,3 +56,5 @@ void rig_stop(Rig *rig, Outage outage);
 bool rig_try_to_start(Rig *rig);
 // Starts, and requires that each room is back as promised and that every recording verifies.
 void rig_start(Rig *rig);
+// Requires that every recording verifies. One that has not changed is not simulated again.
+void rig_verify_files(Rig *rig);

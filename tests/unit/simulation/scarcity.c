@@ -1,5 +1,8 @@
 #include "simulation/scarcity.h"
 
+#include "base/map.h"
+#include "simulation/trial.h"
+
 #include <errno.h>
 
 // The loader allocates before any sanitizer has started.
@@ -19,30 +22,54 @@ DECLARE(void, free, void *block);
 
 Scarcity scarcity;
 
-UNSANITIZED static bool grant(bool is_new) {
-    if (scarcity.applies && ++scarcity.allocations >= scarcity.first_failing &&
-        scarcity.allocations <= scarcity.last_failing) {
-        scarcity.failures++;
-        errno = ENOMEM;
+static Heap ledger_heap;
+static Map ledger; // the addresses of the server's blocks
+static bool ledger_is_growing;
+
+UNSANITIZED static bool is_refused(void) {
+    if (!scarcity.applies || ++scarcity.allocations < scarcity.first_failing ||
+        scarcity.allocations > scarcity.last_failing)
         return false;
-    }
-    scarcity.live_blocks += is_new;
+    scarcity.failures++;
+    errno = ENOMEM;
     return true;
 }
 
+UNSANITIZED static void *enter(void *block) {
+    if (!scarcity.applies || !block)
+        return block;
+    ledger_is_growing = true;
+    AS_TEST(require(map_reserve(&ledger_heap, &ledger, ledger.count + 1), "out of memory"));
+    ledger_is_growing = false;
+    map_put(&ledger, (uintptr_t)block, 0);
+    return block;
+}
+
+UNSANITIZED static void strike(const void *block) {
+    if (block && !ledger_is_growing && ledger.count > 0)
+        map_remove(&ledger, (uintptr_t)block);
+}
+
+size_t scarcity_live_blocks(void) {
+    return ledger.count;
+}
+
 UNSANITIZED void *malloc(size_t size) {
-    return grant(true) ? NEXT(malloc)(size) : NULL;
+    return is_refused() ? NULL : enter(NEXT(malloc)(size));
 }
 
 UNSANITIZED void *calloc(size_t count, size_t size) {
-    return grant(true) ? NEXT(calloc)(count, size) : NULL;
+    return is_refused() ? NULL : enter(NEXT(calloc)(count, size));
 }
 
 UNSANITIZED void *realloc(void *block, size_t size) {
-    return grant(!block) ? NEXT(realloc)(block, size) : NULL;
+    if (is_refused())
+        return NULL;
+    strike(block);
+    return enter(NEXT(realloc)(block, size));
 }
 
 UNSANITIZED void free(void *block) {
-    scarcity.live_blocks -= block != NULL;
+    strike(block);
     NEXT(free)(block);
 }

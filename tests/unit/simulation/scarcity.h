@@ -10,10 +10,12 @@ typedef struct Scarcity {
     // Allocations while it applies are numbered from 1, and those in this range fail.
     size_t allocations, first_failing, last_failing;
     size_t failures;
-    ptrdiff_t live_blocks; // whoever made them
 } Scarcity;
 
 extern Scarcity scarcity;
+
+// How many of the server's allocations have not been freed.
+size_t scarcity_live_blocks(void);
 
 #define WITH_SCARCITY(applies_meanwhile, statement)                                                \
     do {                                                                                           \

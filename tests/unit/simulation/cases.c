@@ -1,0 +1,135 @@
+#include "simulation/cases.h"
+
+#include "rpc/base64.h"
+#include "simulation/calls.h"
+
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
+
+#define ASK(method_, room_, ...)                                                                   \
+    { .method = (method_), .room = (room_), .pairs = __VA_ARGS__ }
+#define BUSY(method, ...) ASK(method, BUSY_ROOM, __VA_ARGS__)
+#define SERVER(method, ...) ASK(method, NO_ROOM, __VA_ARGS__)
+#define CREATE(...) ASK("room.create", CLOSED_ROOM, "'paused': true, " __VA_ARGS__)
+
+#define CONCAVE "{'polygon': [[0, 0], [3, 0], [3, 3], [1, 1], [0, 3]]}"
+
+const Case CASES[] = {
+    {.call = SERVER("hello", "'token': '" RIG_SECRET "'")},
+    {.call = SERVER("hello", "'token': $", INSERT_JWT)},
+    {.call = SERVER("collide", "'a': {'shape': " CONCAVE "}, 'b': {'shape': {'box': [1, 1]}}")},
+    {.call = SERVER("server.drain", "")},
+
+    {.call = CREATE("'history': 2")},
+    {.call = CREATE("'snapshot': $", INSERT_SNAPSHOT)},
+    {.call = CREATE("'recording': {'name': $}, 'tick': 3", INSERT_NAME)},
+    {.call = CREATE("'recording': {'data': $}, 'play': true", INSERT_RECORDING)},
+    {.call = BUSY("room.set", "'gravity': [1, 1]")},
+    {.call = BUSY("room.close", ""), .prelude = BUSY("clock.step", "'ticks': 2")},
+    {.call = SERVER("room.list", "")},
+    {.call = BUSY("room.snapshot", "")},
+    {.call = BUSY("room.restore", "'snapshot': $", INSERT_SNAPSHOT)},
+    {.call = BUSY("room.sync", ""), .prelude = BUSY("sprite.remove", "'ids': [4]")},
+
+    {.call = BUSY("clock.get", "")},
+    {.call = BUSY("clock.pause", ""), .prelude = BUSY("clock.resume", "")},
+    {.call = BUSY("clock.resume", "")},
+    {.call = BUSY("clock.scale", "'scale': 2")},
+    // Through a timer, a waiting call, checkpoints and a new file.
+    {.call = BUSY("clock.step", "'until': 17")},
+    // A world that has never ticked has all its working space to find.
+    {.call = BUSY("clock.step", "'until': 3"),
+     .prelude = BUSY("room.restore", "'snapshot': $", INSERT_SNAPSHOT)},
+    {.call = ASK("clock.step", PLAYBACK_ROOM, "'until': 1")},
+    // The next tick comes after a restore.
+    {.call = ASK("clock.step", PLAYBACK_ROOM, ""),
+     .prelude = ASK("clock.step", PLAYBACK_ROOM, "'ticks': 7")},
+    {.call =
+         BUSY("timer.set", "'name': 't', 'every': 1, 'calls': [['sprite.remove', {'ids': [8]}]]")},
+    {.call = BUSY("timer.remove", "'name': 'kick'")},
+
+    {.call = BUSY("sprite.set", "'sprites': [{'id': 7, 'pos': [0, 5], 'data': [1]},"
+                                "{'id': 10, 'type': 'static', 'shape': " CONCAVE "},"
+                                "{'id': 11, 'shape': {'tiles': ['#.#'], 'size': [1, 1]}}]")},
+    {.call = BUSY("sprite.set", "'sprites': [{'id': 7, 'spin': 1}], 'at': 9")},
+    {.call = BUSY("sprite.remove", "'ids': [6, 7]")},
+    {.call = BUSY("sprite.get", "")},
+    {.call = BUSY("sprite.move", "'packed': {'$base64': 'BAAAAAAAgD8AAAAAAAAAAA=='}")},
+    {.call = BUSY("sprite.push", "'id': 7, 'force': [1, 0]")},
+    {.call = BUSY("sprite.walk", "'id': 5, 'by': [1, -1]")},
+    {.call = BUSY("joint.set", "'joints': [{'id': 1, 'length': 1},"
+                               "{'id': 3, 'kind': 'weld', 'a': 7, 'b': 8}]")},
+    {.call = BUSY("joint.remove", "'ids': [1, 2]")},
+    {.call = BUSY("joint.get", "")},
+
+    {.call = BUSY("subscribe", "'topic': 'contacts', 'ids': [7]",
+                  .wish = {TOPIC_CONTACTS, .ids = 1 << 7, .filter = ", 'ids': [7]"})},
+    {.call =
+         BUSY("subscribe", "'topic': 'sprites', 'as': 'x'", .wish = {TOPIC_SPRITES, .label = 1}),
+     .prelude = BUSY("subscribe", "'topic': 'sprites', 'as': 'x', 'ids': [7]",
+                     .wish = {TOPIC_SPRITES, .label = 1, .ids = 1 << 7})},
+    {.call = BUSY("unsubscribe", "'topic': 'clock'", .wish = {.topic = TOPIC_CLOCK}),
+     .prelude = BUSY("subscribe", "'topic': 'clock'", .wish = {.topic = TOPIC_CLOCK})},
+
+    {.call = BUSY("query.ray", "'from': [-1, 9], 'to': [-1, -9], 'all': true, 'ignore': [2]")},
+    {.call = BUSY("query.point", "'point': [-1, 0.6], 'tick': 5"),
+     .prelude = BUSY("sprite.remove", "'ids': [7]")},
+    {.call = BUSY("query.overlap", "'shape': " CONCAVE)},
+    {.call =
+         BUSY("query.sweep", "'shape': {'circle': 1}, 'pos': [0, 9], 'by': [0, -9], 'tick': 6")},
+    {.call = BUSY("query.predict", "'ticks': 12, 'ids': [6, 7, 8, 9]")},
+
+    {.call = SERVER("recording.list", "")},
+    {.call = SERVER("recording.read", "'name': $", INSERT_NAME)},
+    {.call = SERVER("recording.remove", "'name': $", INSERT_NAME)},
+    {.call = SERVER("recording.verify", "'name': $, 'contacts': [7]", INSERT_NAME)},
+    {.call =
+         SERVER("recording.verify", "'data': $, 'allow': [{'method': 'sprite.set', 'ids': [1]}]",
+                INSERT_RECORDING)},
+};
+
+const size_t CASE_COUNT = COUNT_OF(CASES);
+
+static void add_jwt_part(Output *token, Bytes part) {
+    size_t at = token->size;
+    base64_encode(part, token);
+    for (; at < token->size && token->bytes[at] != '='; at++)
+        token->bytes[at] = token->bytes[at] == '+'   ? '-'
+                           : token->bytes[at] == '/' ? '_'
+                                                     : token->bytes[at];
+    token->size = at;
+}
+
+static void add_jwt(Output *pairs) {
+    output_format(pairs, "'");
+    size_t start = pairs->size;
+    add_jwt_part(pairs, bytes_of("{\"alg\": \"HS256\"}"));
+    output_format(pairs, ".");
+    add_jwt_part(pairs,
+                 bytes_of("{\"exp\": 4e9, \"rooms\": [\"a*\"], \"allow\": [\"clock.step\"]}"));
+    unsigned char signature[SHA256_DIGEST_LENGTH];
+    HMAC(EVP_sha256(), RIG_SECRET, (int)strlen(RIG_SECRET), pairs->bytes + start,
+         pairs->size - start, signature, NULL);
+    output_format(pairs, ".");
+    add_jwt_part(pairs, (Bytes){(const char *)signature, sizeof signature});
+    output_format(pairs, "'");
+}
+
+void client_ask_for(Client *client, const Ask *ask) {
+    const Commons *commons = client->commons;
+    Output pairs = {.heap = &test_heap};
+    size_t before = ask->insert == INSERT_NOTHING ? strlen(ask->pairs) : strcspn(ask->pairs, "$");
+    output_raw(&pairs, ask->pairs, before);
+    if (ask->insert == INSERT_NAME)
+        output_format(&pairs, "'%s'", commons->recording_name.text);
+    else if (ask->insert == INSERT_JWT)
+        add_jwt(&pairs);
+    else if (ask->insert != INSERT_NOTHING)
+        add_base64(&pairs, "",
+                   output_bytes(ask->insert == INSERT_SNAPSHOT ? &commons->snapshot
+                                                               : &commons->recording));
+    client_ask(client, (Request){ask->method, ask->room, .wish = ask->wish}, "%.*s%s",
+               (int)pairs.size, pairs.size > 0 ? (const char *)pairs.bytes : "",
+               ask->pairs + before + (ask->insert != INSERT_NOTHING));
+    output_free(&pairs);
+}

@@ -1,0 +1,130 @@
+// Stopping and starting, with each of their allocations and disk operations failing in turn.
+#include "simulation/fixture.h"
+#include "simulation/sweep.h"
+#include "simulation/trial.h"
+#include "simulation/witness.h"
+#include "support/check.h"
+
+#include <stdio.h>
+
+enum {
+    SEAL_BLOCK_BYTES = SEAL_TAIL_BYTES - sizeof(uint64_t),
+};
+
+static Rig rig;
+static RecordingName older, newer; // the busy room's two files
+
+static void try_to_stop(void *context) {
+    rig_call(&rig, "clock.step", BUSY_ROOM, "");
+    attempt_begin(context);
+    rig_stop(&rig, OUTAGE_SIGNAL);
+    attempt_end(context);
+    rig_start(&rig);
+    rig_close(&rig);
+}
+
+static MemoryFile *file_named(const RecordingName *name) {
+    MemoryFile *file = memory_disk_find(&rig.disk, name->text);
+    require(file, "%s is missing", name->text);
+    return file;
+}
+
+static void tear_the_tail(void) {
+    output_raw(&file_named(&newer)->bytes, "\2\0\0", 3);
+}
+
+static void damage_the_tail(void) {
+    const char zeros[100] = {0};
+    output_raw(&file_named(&newer)->bytes, zeros, sizeof zeros);
+}
+
+static void unseal_the_older_file(void) {
+    MemoryFile *file = file_named(&older);
+    file->flushed_bytes = file->bytes.size -= SEAL_BLOCK_BYTES;
+}
+
+static void add_a_torn_newest_file(void) {
+    Disk *disk = &rig.disk.disk;
+    int file;
+    require(disk->open(disk, "a.000099.ledge", true, &file, &(Error){0}) &&
+                disk->append(disk, file, bytes_of(RECORDING_MAGIC), &(Error){0}),
+            "the disk failed");
+    disk->close(disk, file);
+}
+
+typedef struct Wreck {
+    const char *name;
+    void (*make)(void);
+} Wreck;
+
+// A start that is troubled may leave a room out, but the next one must find all as it was.
+static void try_to_start(void *context) {
+    const Attempt *attempt = context;
+    uint64_t state = recorded_state(rig_room(&rig, BUSY_ROOM));
+    rig_stop(&rig, OUTAGE_KILL);
+    ((const Wreck *)attempt->subject)->make();
+    attempt_begin(attempt);
+    bool started = rig_try_to_start(&rig);
+    attempt_end(attempt);
+    if (started) {
+        const Room *room = rig_room(&rig, BUSY_ROOM);
+        require(room ? recorded_state(room) == state : *attempt->is_reached, "the room is wrong");
+        require(!rig_room(&rig, CLOSED_ROOM), "a closed room came back");
+        rig_stop(&rig, OUTAGE_POWER);
+    }
+    rig_start(&rig);
+    require(recorded_state(rig_room(&rig, BUSY_ROOM)) == state, "the room has been harmed");
+    rig_close(&rig);
+}
+
+static void sweep_both(const void *subject, void (*trial)(void *context), const char *name) {
+    size_t wrong = 0;
+    size_t allocations =
+        sweep((Attempt){&rig, subject, .resource = RESOURCE_MEMORY}, trial, name, &wrong);
+    size_t operations =
+        sweep((Attempt){&rig, subject, .resource = RESOURCE_DISK}, trial, name, &wrong);
+    assert_int_equal(wrong, 0);
+    assert_true(allocations > 0 && operations > 0);
+    print_message("%s: %zu allocations and %zu disk operations failed in turn\n", name, allocations,
+                  operations);
+}
+
+TEST(anything_may_fail_in_a_stop) {
+    sweep_both(NULL, try_to_stop, "a stop");
+}
+
+TEST(anything_may_fail_in_a_start) {
+    static const Wreck WRECKS[] = {
+        {"a start after a torn write", tear_the_tail},
+        {"a start after damage", damage_the_tail},
+        {"a start with two unsealed files", unseal_the_older_file},
+        {"a start with an unfinished new file", add_a_torn_newest_file},
+    };
+    for (size_t i = 0; i < COUNT_OF(WRECKS); i++)
+        sweep_both(&WRECKS[i], try_to_start, WRECKS[i].name);
+}
+
+// So that recovery has a snapshot to load, and a call and a tick to go through after it.
+static void go_on_into_a_new_file(void) {
+    older = room_clock_state(rig_room(&rig, BUSY_ROOM)).recording;
+    for (newer = older; strcmp(newer.text, older.text) == 0;) {
+        rig_call(&rig, "clock.step", BUSY_ROOM, "");
+        newer = room_clock_state(rig_room(&rig, BUSY_ROOM)).recording;
+    }
+    rig_call(&rig, "sprite.push", BUSY_ROOM, "'id': 7, 'torque': 1");
+    rig_call(&rig, "clock.step", BUSY_ROOM, "");
+    rig_call(&rig, "room.sync", BUSY_ROOM, "");
+    rig_verify_files(&rig);
+}
+
+int main(void) {
+    static Tally tally;
+    rig.commons.tally = &tally;
+    fixture_build(&rig);
+    go_on_into_a_new_file();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(anything_may_fail_in_a_stop),
+        cmocka_unit_test(anything_may_fail_in_a_start),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
