@@ -187,14 +187,22 @@ static Call *job_ahead_of(const Guest *guest, const Call *call) {
     return job;
 }
 
+static bool is_worth_running(const Guest *guest, const Call *call) {
+    // What follows a stopped job would run at a tick that its sender did not mean.
+    if (guest->stopped_a_job)
+        return false;
+    // Thousands of questions fit in what a client leaves behind, and each answer may be huge.
+    bool only_asks = call->method && call->method->right == RIGHT_WATCH;
+    return !only_asks || session_link_is_heard(guest->session);
+}
+
 static void begin_call(Guest *guest, Call *call, int64_t until_ns) {
     Call *ahead = job_ahead_of(guest, call);
     if (ahead) {
         STAILQ_INSERT_TAIL(&ahead->followers, call, in_queue);
         return;
     }
-    // What follows a stopped job would run at a tick that its sender did not mean.
-    bool succeeded = guest->stopped_a_job ? refuse_as_left(call) : method_run(call);
+    bool succeeded = is_worth_running(guest, call) ? method_run(call) : refuse_as_left(call);
     size_t next_shard = guest->shard->index + 1;
     if (succeeded && call->job)
         run_job(guest, call, until_ns);

@@ -178,6 +178,7 @@ void session_close(Session *session) {
     metric_add(&session->home->venue.metrics, METRIC_CLIENTS, -1);
     host_log(&hub_of(session)->host, LOG_DEBUG, "client left", "peer", session->peer.text);
     session->changed = NULL;
+    atomic_store(&session->is_closed, true);
     while (session_output(session))
         session_output_sent(session);
     session_end_input(session);

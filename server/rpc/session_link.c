@@ -91,6 +91,10 @@ void session_link_send_here(Session *session, Packet *packet) {
         open_delivery(&delivery->letter);
 }
 
+bool session_link_is_heard(const Session *session) {
+    return !atomic_load(&session->is_closed) && atomic_load(&session->cut) == CUT_NONE;
+}
+
 size_t session_link_low_bytes(const Session *session) {
     const HubSettings *settings = &session->home->hub->settings;
     bool lags_first = settings->lag_bytes < settings->max_queue_bytes;

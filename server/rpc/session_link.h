@@ -28,6 +28,7 @@ struct Session {
     // picture could make its reader lag, it would be followed by another, for ever.
     atomic_size_t overdue_bytes;
     atomic_bool is_leaving, is_awaited;
+    atomic_bool is_closed; // nothing more can reach its client
     _Atomic Cut cut;
     Letter alarm; // posted by whoever sets `cut`
 
@@ -51,6 +52,8 @@ void session_link_send(Session *session, Packet *packet);
 // Whether more than that waits to be read. If so, every guest is nudged when little does. `bytes`
 // must not be under session_link_low_bytes.
 bool session_link_is_over(Session *session, size_t bytes);
+// Whether anything that is sent now may still be read.
+bool session_link_is_heard(const Session *session);
 // How little counts as having caught up.
 size_t session_link_low_bytes(const Session *session);
 // When memory is nearly full, slow readers are cut off before anyone else has to go without.
