@@ -14,6 +14,8 @@ static void write_limits(Output *out, const HubSettings *settings) {
         {"extent_max", LIMIT_EXTENT_MAX},
         {"density_min", LIMIT_DENSITY_MIN},
         {"density_max", LIMIT_DENSITY_MAX},
+        {"coefficient", LIMIT_COEFFICIENT},
+        {"force", LIMIT_FORCE},
         {"rate_min", LIMIT_RATE_MIN},
         {"rate_max", LIMIT_RATE_MAX},
         {"scale_min", PACE_SCALE_MIN},
@@ -26,6 +28,8 @@ static void write_limits(Output *out, const HubSettings *settings) {
         {"sprites", LIMIT_SPRITES},
         {"joints", LIMIT_JOINTS},
         {"touching_pairs", LIMIT_TOUCHING_PAIRS},
+        {"near_pairs", LIMIT_NEAR_PAIRS},
+        {"part_pairs", LIMIT_MANIFOLDS},
         {"history_ticks", LIMIT_HISTORY_TICKS},
         {"timers", LIMIT_TIMERS},
         {"waiting_calls", LIMIT_WAITING_CALLS},
@@ -45,7 +49,7 @@ static void write_limits(Output *out, const HubSettings *settings) {
     output_map(out, COUNT_OF(limits));
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         output_string(out, limits[i].name);
-        if (limits[i].value == floor(limits[i].value))
+        if (limits[i].value == floor(limits[i].value) && limits[i].value <= WHOLE_MAX)
             output_uint(out, (uint64_t)limits[i].value);
         else
             output_real(out, limits[i].value);

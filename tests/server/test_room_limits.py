@@ -1,95 +1,217 @@
-"""The limits on values, shapes and rooms, just under and just over."""
-import math
-
+"""The limits on what a room holds and on how long a call runs, at them and just past them."""
 import msgpack
+import pytest
 from harness import Room, ball, refused, wait_for_event
+from limits import LIMITS, forged, refused_without_trace, start_capped, tries
+from specimens import heap_of, ragged
 
 
-def ring(count):
-    return [[100 * math.cos(math.tau * i / count), 100 * math.sin(math.tau * i / count)]
-            for i in range(count)]
+@pytest.fixture
+def server(start_server, request):
+    return start_capped(start_server, request)
 
 
-def nested(depth):
-    return {"compound": [nested(depth - 1)]} if depth else {"circle": 1}
+@pytest.fixture
+def recording_client(start_server, request, tmp_path):
+    return start_capped(start_server, request, "--data", tmp_path, "--segment-size", "1G").connect()
 
 
-def test_a_shapes_size_has_limits(room):
-    def parts(count):
-        return {"compound": [{"circle": 1, "offset": [3 * i, 0]} for i in range(count)]}
+def assert_full(room, words, method, **args):
+    """The call is refused, and is skipped when it falls due. The room is at tick 0, and still."""
+    assert words in refused_without_trace(room, 8, room.call, method, **args)
+    twin = Room(room.client, snapshot=room.call("room.snapshot")["snapshot"], watch=False)
+    room.call(method, **args, at=1)
+    room.call("timer.set", name="t", every=1, times=1, calls=[[method, args]])
+    assert room.call("clock.step")["hash"] == twin.call("clock.step")["hash"]
+    errors = room.take("error")
+    assert [(error["code"], words in error["message"]) for error in errors] == [(8, True)] * 2
 
-    def tiles(rows):
-        return {"tiles": ["#" * 1024] * rows, "size": [1, 1]}
 
-    for code, under, over in [
-        (3, {"box": [1e-4, 1e-4]}, {"box": [9e-5, 9e-5]}),
-        (3, {"box": [1e6, 1e6]}, {"box": [1.1e6, 1]}),
-        (8, {"polygon": ring(4096)}, {"polygon": ring(4097)}),
-        (8, {"chain": ring(4096)}, {"chain": ring(4097)}),
-        (8, tiles(1024), tiles(1025)), (8, parts(1024), parts(1025)), (8, nested(4), nested(5)),
+@pytest.mark.heavy
+@tries("sprites")
+def test_a_room_holds_a_million_sprites(room):
+    most = LIMITS["sprites"]
+    room.set(*(ball(n + 1, 3 * (n % 1024), 3 * (n // 1024)) for n in range(most)))
+    assert_full(room, f"{most} sprites", "sprite.set",
+                sprites=[{"id": 1, "friction": 0}, ball(most + 1, -9, 0)])
+    room.call("sprite.remove", ids=[1])
+    room.set(ball(most + 1, -9, 0))
+
+
+@pytest.mark.heavy
+@tries("joints")
+def test_a_room_holds_a_quarter_of_a_million_joints(room):
+    most = LIMITS["joints"]
+    joints = [{"id": n + 1, "kind": "distance", "a": 1, "b": 2} for n in range(most + 1)]
+    room.set(ball(1, 0, 0), ball(2, 9, 0))
+    room.call("joint.set", joints=joints[:most])
+    assert_full(room, f"{most} joints", "joint.set", joints=joints[most:])
+    room.call("joint.remove", ids=[1])
+    room.call("joint.set", joints=joints[most:])
+
+
+def test_a_list_may_be_no_longer_than_a_room_is_large(room):
+    sprites, joints, calls = LIMITS["sprites"], LIMITS["joints"], LIMITS["waiting_calls"]
+    nothing = ["room.set", {}]
+    room.call("query.point", point=[0, 0], ignore=[1] * sprites)
+    room.call("timer.set", name="t", every=1, calls=[nothing] * calls)
+    for most, method, args in [
+        (sprites, "query.point", {"point": [0, 0], "ignore": [1] * (sprites + 1)}),
+        (sprites, "sprite.set", {"sprites": [{}] * (sprites + 1)}),
+        (sprites, "sprite.move", {"packed": bytes(16 * (sprites + 1))}),
+        (joints, "joint.set", {"joints": [{}] * (joints + 1)}),
+        (calls, "timer.set", {"name": "t", "every": 1, "calls": [nothing] * (calls + 1)}),
     ]:
-        room.set({"id": 1, "shape": under})
-        assert "shape" in refused(code, room.set, {"id": 1, "shape": over})
+        assert f"more than {most}" in refused_without_trace(room, 8, room.call, method, **args)
 
 
-def test_data_holds_a_kibibyte(room):
-    largest = "x" * 1021
-    assert len(msgpack.packb(largest)) == 1024
-    room.set(ball(1, 0, 0, data=largest))
-    assert "data" in refused(8, room.set, {"id": 1, "data": largest + "x"})
-    assert room.get(1)["data"] == largest
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + varint(number >> 7)
 
 
-def test_rate_and_history_have_limits(client):
-    for options in ({"rate": 1}, {"rate": 1000}, {"history": 3600}):
-        assert Room(client, **options).step() == []
-    assert "history" in refused(8, Room, client, history=3601)
+def test_a_snapshot_may_not_promise_more_than_a_room_holds(room):
+    snapshot = room.call("room.snapshot")["snapshot"]
+    head = snapshot[:-8 - 5]  # an empty room's ends with five counts and the checksum
+    for place, name in {0: "sprites", 1: "joints", 3: "timers", 4: "waiting_calls"}.items():
+        counts = bytes(place) + varint(LIMITS[name] + 1) + bytes(4 - place)
+        bad = forged(snapshot, head + bytes(5), head + counts)
+        message = refused_without_trace(room, 15, room.call, "room.restore", snapshot=bad)
+        assert f"more than {LIMITS[name]}" in message
 
 
-def test_steps_and_predictions_have_limits(room):
-    assert room.call("query.predict", ticks=3600)["contacts"] == []
-    assert "ticks" in refused(8, room.call, "query.predict", ticks=3601)
-    assert "ticks" in refused(8, room.call, "clock.step", ticks=10**6 + 1)
-    assert "until" in refused(8, room.call, "clock.step", until=10**6 + 1)
+def restored(room):
+    return Room(room.client, snapshot=room.call("room.snapshot")["snapshot"])
 
 
+@tries("timers")
 def test_a_room_holds_1024_timers(room):
-    for number in range(1024):
+    for number in range(LIMITS["timers"]):
         room.client.notify("timer.set", {"room": room.name, "name": str(number), "every": 9})
-    refused(8, room.call, "timer.set", name="one more", every=9)
-    room.call("timer.set", name="0", every=5)
+    for full in room, restored(room):
+        message = refused_without_trace(full, 8, full.call, "timer.set", name="more", every=9)
+        assert "1024 timers" in message
+        full.call("timer.set", name="0", every=5)
     assert room.take("error") == []
 
 
+@tries("waiting_calls")
 def test_a_room_holds_65536_waiting_calls(room):
     call = msgpack.packb([2, "sprite.remove", [{"room": room.name, "ids": [], "at": 1}]])
-    room.client.socket.sendall(call * 65536)
-    refused(8, room.call, "sprite.remove", ids=[], at=2)
-    room.step()
-    room.call("sprite.remove", ids=[], at=2)
+    room.client.socket.sendall(call * LIMITS["waiting_calls"])
+    for full in room, restored(room):
+        message = refused_without_trace(full, 8, full.call, "sprite.remove", ids=[], at=2)
+        assert "65536 waiting calls" in message
+        full.step()
+        full.call("sprite.remove", ids=[], at=2)
     assert room.take("error") == []
 
 
-def test_a_sprite_stops_at_the_edge_of_the_range(room):
-    room.set(ball(1, 1e9 - 150, 0, vel=[6000, 0]))
-    room.step(5)
-    assert room.get(1)["pos"] == [1e9 - 50, 0]
-    assert room.take("escaped") == [{"room": room.name, "tick": 2, "id": 1}]
+@tries("history_ticks")
+def test_a_history_holds_3600_ticks(client):
+    most = LIMITS["history_ticks"]
+    assert f"{most} ticks" in refused(8, Room, client, history=most + 1)
+    room = Room(client, ball(1, 0, 0, radius=0.1, vel=[60, 0]), history=most)
+    room.step(most + 5)
+    assert room.call("query.point", point=[6, 0], tick=6)["ids"] == [1]
+    assert "ticks 6 to" in refused(9, room.call, "query.point", point=[5, 0], tick=5)
 
 
-def test_a_tick_with_too_many_pairs_does_not_happen(server, client):
-    room = Room(client, *(ball(number, 0, 0) for number in range(1, 2050)), watch=False)
+@tries("step_ticks")
+def test_a_step_runs_a_million_ticks(client):
+    room, most = Room(client, watch=False), LIMITS["step_ticks"]
+    for key in "ticks", "until":
+        message = refused_without_trace(room, 8, room.call, "clock.step", **{key: most + 1})
+        assert message.startswith(key) and str(most) in message
+    assert room.call("clock.step", ticks=most)["tick"] == most
+    assert room.call("clock.step", until=most + 1)["tick"] == most + 1
+
+
+@tries("prediction_ticks")
+def test_a_prediction_runs_3600_ticks(room):
+    most = LIMITS["prediction_ticks"]
+    room.set(ball(1, 0, 0, vel=[60, 0]), ball(2, most + 1.5, 0))
+    assert [begin["tick"] for begin in room.call("query.predict", ticks=most)["contacts"]] == [most]
+    assert str(most) in refused_without_trace(room, 8, room.call, "query.predict", ticks=most + 1)
+
+
+@pytest.mark.heavy
+@tries("verification_ticks")
+def test_a_verification_runs_ten_million_ticks(recording_client):
+    client, most = recording_client, LIMITS["verification_ticks"]
+    room = Room(client, watch=False)
+    for _ in range(most // LIMITS["step_ticks"]):
+        room.call("clock.step", ticks=LIMITS["step_ticks"])
+    name = room.call("room.sync")["recording"]
+    verdict = client.call("recording.verify", {"name": name, "max_ticks": most})
+    assert (verdict["ok"], verdict["ticks"]) == (True, most)
+    assert str(most) in refused(8, client.call, "recording.verify",
+                                {"name": name, "max_ticks": most + 1})
+    room.call("clock.step")
+    room.call("room.sync")
+    assert str(most) in refused(8, client.call, "recording.verify", {"name": name})
+
+
+@pytest.mark.heavy
+@tries("verification_bytes")
+def test_a_verification_takes_a_gibibyte_however_small_its_recording(recording_client):
+    room, map_bytes = Room(recording_client, watch=False), 5 << 20
+    fitting = LIMITS["verification_bytes"] // map_bytes
+
+    def verify_with(numbers):
+        for number in numbers:
+            room.set({"id": number, "type": "static", "shape": ragged()})
+        return recording_client.call("recording.verify",
+                                     {"name": room.call("room.sync")["recording"]})
+
+    assert verify_with(range(1, fitting - 4))["ok"]
+    assert "memory" in refused(8, verify_with, range(fitting - 4, fitting + 2))
+
+
+def assert_one_pair_is_too_many(server, room, words):
+    """The room is at a limit on pairs, with no id below 3."""
+    room.set(ball(1, -99, 0), ball(2, -99, 1, type="dynamic"))
     watcher = server.connect()
     watcher.call("subscribe", {"room": room.name, "topic": "clock"})
     wait_for_event(watcher, "clock")
     before = room.hash()
     message = refused(8, room.call, "clock.step")
+    assert words in message
     state = wait_for_event(watcher, "clock")
     assert (state["tick"], state["hash"], state["fault"]) == (0, before, [8, message])
     room.call("clock.resume")
     while not (state := wait_for_event(watcher, "clock"))["paused"]:
         pass
     assert (state["tick"], state["hash"], state["fault"]) == (0, before, [8, message])
-    room.call("sprite.remove", ids=list(range(3, 2050)))
+    room.call("sprite.remove", ids=[1, 2])
     state = room.call("clock.step")
     assert (state["tick"], state["fault"]) == (1, None)
+
+
+def two_crowds(client, first, second, offset):
+    """Each of one crowd meets each of the other, and none of its own."""
+    return Room(client, *(ball(3 + n, 0, 0, layer=2, mask=4) for n in range(first)),
+                *(ball(3 + first + n, *offset, layer=4, mask=2) for n in range(second)),
+                watch=False)
+
+
+@tries("touching_pairs")
+def test_a_tick_with_too_many_pairs_does_not_happen(server, client):
+    room = two_crowds(client, 1024, LIMITS["touching_pairs"] // 1024, [0, 1])
+    assert_one_pair_is_too_many(server, room, "2097152 pairs of sprites would touch")
+
+
+@pytest.mark.heavy
+@tries("near_pairs")
+def test_nor_does_one_with_too_many_near_misses(server, client):
+    room = two_crowds(client, 4096, LIMITS["near_pairs"] // 4096, [1.5, 1.5])
+    assert_one_pair_is_too_many(server, room, "16777216 pairs of sprites have bounding boxes")
+
+
+@pytest.mark.heavy
+@tries("part_pairs")
+def test_nor_does_one_with_too_many_parts_for_the_solver(server, client):
+    heap = heap_of({"circle": 1})
+    walls = [{"id": 4 + n, "shape": heap, "pos": [2, 0], "type": "static"}
+             for n in range(LIMITS["part_pairs"] // 1024**2)]
+    room = Room(client, {"id": 3, "shape": heap, "type": "dynamic"}, *walls, watch=False)
+    assert_one_pair_is_too_many(server, room, "4194304 pairs of parts")

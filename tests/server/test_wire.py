@@ -151,14 +151,6 @@ def test_a_header_that_promises_too_much_is_refused_without_the_rest(client, hea
     assert assert_hangs_up(client, b"\x94\x00\x01\xa5hello\x91" + header)["code"] == 8
 
 
-def test_a_message_may_nest_32_deep_and_no_more(room):
-    around_data = 5  # message, params, args, sprites, sprite
-    set_raw(room, "data", b"\x91" * (32 - around_data) + b"\x01")
-    args = {"room": room.name, "sprites": [{"id": 1, "data": HOLE}]}
-    too_deep = spliced([0, 1, "sprite.set", [args]], b"\x91" * (33 - around_data) + b"\x01")
-    assert assert_hangs_up(room.client, too_deep)["code"] == 8
-
-
 def test_a_client_may_leave_in_the_middle_of_a_message(server, room):
     before = room.hash()
     message = msgpack.packb([0, 1, "sprite.set", [{"room": room.name, "sprites": [ball(1, 0, 0)]}]])
