@@ -114,7 +114,8 @@ static Impact impact_of(const World *world, const Crossing *crossing) {
     double size = pair_size(world, crossing->a, crossing->b);
     PartStore stores[2];
     Patch patch;
-    if (!patch_find(shape_part(world_shape(world, crossing->b), crossing->part_b, &stores[0]),
+    if (crossing->is_buried ||
+        !patch_find(shape_part(world_shape(world, crossing->b), crossing->part_b, &stores[0]),
                     shape_part(world_shape(world, crossing->a), crossing->part_a, &stores[1]),
                     pose_relative(frame, path_pose(&rider, 0)), MARGIN_SHARE * size, &patch) ||
         vec_dot(rot_apply(frame.rot, patch.normal), hit->normal) < PATCH_AGREES)

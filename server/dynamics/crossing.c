@@ -1,13 +1,10 @@
 #include "dynamics/crossing.h"
 
-#include "dynamics/seams.h"
+#include "dynamics/encounter.h"
 #include "geometry/convex.h"
 #include "world/ledges.h"
-#include "world/nearby.h"
 #include "world/records.h"
 
-// What a look at one neighbour costs besides its corners.
-#define SEAM_WORK 16
 // Parts this near to touching do touch, but for rounding.
 #define TOUCHING_SLOPS 0x1p-6
 
@@ -23,59 +20,29 @@ typedef struct Search {
     double first_fraction; // of the paths
 } Search;
 
-// Looks for a solid that a's part has sunk into and that hides the part of b which it meets.
-typedef struct Sinking {
-    Search *search;
-    double tick_fraction;
-    PlacedPart body, met;
-    Pose neighbour_pose;
-    double depth;
-} Sinking;
-
-static bool measure_part(void *context, uint32_t number, const Part *part) {
-    (void)number;
-    Sinking *sinking = context;
-    PlacedPart neighbour = {part, sinking->neighbour_pose};
-    sinking->search->scope.work_left -= SEAM_WORK + 2 * (part->count + sinking->body.part->count);
-    Separation apart =
-        convex_separation(sinking->body.part, sinking->body.pose, part, neighbour.pose);
-    if (-apart.distance > sinking->depth &&
-        seam_hides(neighbour, apart.normal, sinking->met, sinking->search->slop))
-        sinking->depth = -apart.distance;
-    return true;
-}
-
-static bool measure_sprite(void *context, Slot slot) {
-    Sinking *sinking = context;
-    const Search *search = sinking->search;
-    const World *world = search->world;
-    uint32_t ledge = world_flags(world, search->b) & IS_LEDGE ? 0 : IS_LEDGE;
-    if ((world_flags(world, slot) & (IS_DYNAMIC | IS_SENSOR | ledge)) ||
-        !world_pair_meets(world, search->a, slot))
-        return true;
-    sinking->neighbour_pose = moves_pose_at(world, slot, sinking->tick_fraction);
-    return shape_visit_parts_near(world_shape(world, slot), sinking->body.part,
-                                  pose_relative(sinking->neighbour_pose, sinking->body.pose),
-                                  measure_part, sinking);
-}
-
 static double tick_fraction(const Search *search, double fraction) {
     return search->from + (1 - search->from) * fraction;
 }
 
-static double depth_behind_seam(Search *search, const Part *a, const Part *b, double fraction) {
-    World *world = search->world;
-    if (world_flags(world, search->b) & IS_DYNAMIC)
-        return 0;
-    double touching = search->slop * TOUCHING_SLOPS;
-    Sinking sinking = {.search = search,
-                       .tick_fraction = tick_fraction(search, fraction),
+static Encounter encounter_of(Search *search, const Part *a, const Part *b, double fraction) {
+    return (Encounter){.world = search->world,
+                       .a = search->a,
+                       .b = search->b,
+                       .fraction = tick_fraction(search, fraction),
                        .body = {a, path_pose(&search->path_a, fraction)},
                        .met = {b, path_pose(&search->path_b, fraction)},
-                       .depth = touching};
-    nearby_box(world, box_placed(world_shape(world, search->a)->bounds, sinking.body.pose),
-               world_profile(world, search->a)->mask, measure_sprite, &sinking);
-    return sinking.depth > touching ? sinking.depth : 0;
+                       .slop = search->slop,
+                       .work_left = &search->scope.work_left};
+}
+
+static void turn_to_face_if_buried(Search *search, Crossing *crossing) {
+    const World *world = search->world;
+    PartStore stores[2];
+    Encounter encounter = encounter_of(
+        search, shape_part(world_shape(world, search->a), crossing->part_a, &stores[0]),
+        shape_part(world_shape(world, search->b), crossing->part_b, &stores[1]),
+        search->first_fraction);
+    crossing->is_buried = encounter_is_buried(&encounter, &crossing->hit.normal);
 }
 
 static bool sweep_to(Search *search, const Part *a, const Part *b, double distance, Hit *hit) {
@@ -108,8 +75,9 @@ static bool cross_parts(Search *search, const Part *a, const Part *b, Hit *hit) 
     if (sunk < -search->slop * TOUCHING_SLOPS && sweep_to(search, a, b, 0, hit)) {
         if (tick_fraction(search, hit->fraction) > search->first.hit.fraction)
             return false;
-        sunk = depth_behind_seam(search, a, b, hit->fraction);
-        if (sunk == 0)
+        Encounter encounter = encounter_of(search, a, b, hit->fraction);
+        sunk = encounter_depth_behind_seam(&encounter);
+        if (sunk <= search->slop * TOUCHING_SLOPS)
             return true;
     }
     *hit = deep;
@@ -185,5 +153,8 @@ bool crossing_find(World *world, Slot a, Slot b, Crossing *crossing) {
     shape_visit_swept_pairs(world_shape(world, a), &path_a, world_shape(world, b), &path_b,
                             search.slop * TOUCHING_SLOPS, &search.scope, try_parts, &search);
     *crossing = search.first;
-    return crossing->hit.fraction <= 1;
+    if (crossing->hit.fraction > 1)
+        return false;
+    turn_to_face_if_buried(&search, crossing);
+    return true;
 }

@@ -7,7 +7,8 @@
 typedef struct Crossing {
     Slot a, b;
     uint32_t part_a, part_b;
-    Hit hit; // at a fraction of the whole tick
+    Hit hit;        // at a fraction of the whole tick
+    bool is_buried; // in a seam, so that the normal is that of the face above it
 } Crossing;
 
 // The first since either sprite last bounced. A graze that stays within the solver's margin is

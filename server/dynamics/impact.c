@@ -20,7 +20,7 @@ Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, doub
     Slot rider = contact_rider(contact);
     Vec2 normal = {manifold->normal_x, manifold->normal_y};
     Rot frame = {normal.x, normal.y};
-    Impact impact = {.a = contact->a ^ contact->b ^ rider, .b = rider, .normal = normal};
+    Impact impact = {.a = contact_base(contact), .b = rider, .normal = normal};
     Vec2 lever = rot_apply(frame, (Vec2){manifold->lever_across, manifold->lever_along});
     for (uint32_t i = 0; i < 2; i++) {
         Vec2 arm = rot_apply(frame, (Vec2){manifold->across, manifold->along[i]});

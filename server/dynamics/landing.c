@@ -45,13 +45,17 @@ static void take_in_sprite(Landing *landing, Slot slot) {
 }
 
 static bool is_fixed_floor(const World *world, Slot slot) {
-    return !(world_flags(world, slot) & (IS_DYNAMIC | IS_MOVING | IS_SENSOR | IS_LEDGE));
+    return !(world_flags(world, slot) & (IS_DYNAMIC | IS_MOVING | IS_SENSOR));
 }
 
 static bool take_in_neighbour(void *context, Slot slot) {
     Landing *landing = context;
     const World *world = landing->world;
-    if (is_fixed_floor(world, slot) && world_pair_meets(world, landing->crossing->a, slot))
+    // A ledge is known to bear the body only where one like it does.
+    uint32_t ledge =
+        world_flags(world, slot) & ~world_flags(world, landing->crossing->b) & IS_LEDGE;
+    if (is_fixed_floor(world, slot) && !ledge &&
+        world_pair_meets(world, landing->crossing->a, slot))
         take_in_sprite(landing, slot);
     return true;
 }

@@ -1,7 +1,8 @@
 #include "dynamics/seams.h"
 
-#include "geometry/convex.h"
-#include "world/records.h"
+#include "dynamics/joins.h"
+#include "world/bearing.h"
+#include "world/nearby.h"
 
 enum {
     // A manifold is compared with this many others on each side of it, in id and part order.
@@ -14,54 +15,111 @@ enum {
 
 // A manifold between a body and something that is not dynamic.
 typedef struct Footing {
+    const Contact *contact;
     Manifold *manifold;
-    Slot base, rider;
-    uint32_t part;
-    Vec2 normal;
+    Vec2 normal; // as they were before any mending
+    float separation;
 } Footing;
 
-bool seam_hides(PlacedPart neighbour, Vec2 normal, PlacedPart part, double slop) {
-    double face = convex_support(neighbour.part, rot_undo(neighbour.pose.rot, normal));
-    double top = convex_support(part.part, rot_undo(part.pose.rot, normal));
-    return vec_dot(normal, vec_sub(part.pose.pos, neighbour.pose.pos)) + top <= face + slop;
+typedef struct Mended {
+    Manifold *manifold;
+    Manifold was;
+} Mended;
+
+typedef struct Mending {
+    const World *world;
+    SeamsMoment moment;
+    const Footing *footings;
+    Seams *seams;
+} Mending;
+
+// The solver runs when the kinematic sprites have moved on, but its manifolds are from before.
+static Pose pose_now(const Mending *mending, Slot slot) {
+    return mending->moment == BEFORE_SOLVING ? world_pose_before(mending->world, slot)
+                                             : mending->world->sprites.pose[slot];
 }
 
-static PlacedPart placed(const World *world, const Footing *footing, PartStore *store) {
-    return (PlacedPart){shape_part(world_shape(world, footing->base), footing->part, store),
-                        world->sprites.pose[footing->base]};
+static PlacedPart placed(const Mending *mending, const Footing *footing, bool of_rider,
+                         PartStore *store) {
+    const Contact *contact = footing->contact;
+    bool of_a = (contact_rider(contact) == contact->a) == of_rider;
+    Slot slot = of_a ? contact->a : contact->b;
+    uint32_t number = of_a ? footing->manifold->part_a : footing->manifold->part_b;
+    return (PlacedPart){shape_part(world_shape(mending->world, slot), number, store),
+                        pose_now(mending, slot)};
 }
 
-static bool is_hidden_by(const World *world, const Footing *footing, const Footing *other) {
+typedef enum Flaw {
+    FLAW_NONE,
+    FLAW_HIDDEN,
+    FLAW_BURIED,
+} Flaw;
+
+static Flaw compare(const Mending *mending, const Footing *footing, const Footing *other,
+                    Vec2 *face) {
     if (fabs(vec_cross(footing->normal, other->normal)) < SAME_NORMAL)
-        return false;
-    PartStore stores[2];
-    PlacedPart mine = placed(world, footing, &stores[0]);
-    PlacedPart theirs = placed(world, other, &stores[1]);
-    double slop = SLOP_SHARE * world->sprites.matter[footing->rider].size;
-    if (!seam_hides(theirs, other->normal, mine, slop))
-        return false;
+        return FLAW_NONE;
+    PartStore stores[3];
+    PlacedPart body = placed(mending, footing, true, &stores[0]);
+    Meeting mine = {placed(mending, footing, false, &stores[1]), footing->normal};
+    Meeting theirs = {placed(mending, other, false, &stores[2]), other->normal};
+    double slop = SLOP_SHARE * mending->world->sprites.matter[contact_rider(footing->contact)].size;
+    if (join_buries(body, theirs, mine, slop, face))
+        return FLAW_BURIED;
     // Of two that hide each other, the nearer one is real.
-    return !seam_hides(mine, footing->normal, theirs, slop) ||
-           manifold_separation(footing->manifold) > manifold_separation(other->manifold);
+    bool hidden =
+        join_hides(theirs, mine.placed, slop) &&
+        (!join_hides(mine, theirs.placed, slop) || footing->separation > other->separation);
+    return hidden ? FLAW_HIDDEN : FLAW_NONE;
 }
 
-static void mark(const World *world, const Footing *footings, const Keyed *of_body, size_t count,
-                 size_t which, bool mend) {
-    const Footing *footing = &footings[of_body[which].value];
+static Manifold *start_mending(const Mending *mending, const Footing *footing) {
+    Seams *seams = mending->seams;
+    seams->mended[seams->count++] = (Mended){footing->manifold, *footing->manifold};
+    return footing->manifold;
+}
+
+static void turn_to_face(const Mending *mending, const Footing *footing, Vec2 face) {
+    const Contact *contact = footing->contact;
+    Manifold *manifold = start_mending(mending, footing);
+    Slot rider = contact_rider(contact);
+    Pose base = pose_now(mending, contact_base(contact));
+    Bearing bearing = bearing_at(mending->world, contact, base, pose_now(mending, rider));
+    manifold->on_seam = !manifold_find_along(mending->world, &bearing, face, manifold);
+    Vec2 normal = rot_apply(base.rot, face);
+    manifold->normal_x = (float)normal.x;
+    manifold->normal_y = (float)normal.y;
+}
+
+static void hide(const Mending *mending, const Footing *footing, const Footing *hider) {
+    Manifold *manifold = start_mending(mending, footing);
+    // One that is nearly level with the face still bears load.
+    manifold->on_seam = mending->moment != BEFORE_SOLVING ||
+                        vec_dot(footing->normal, hider->normal) <= NEARLY_LEVEL;
+    manifold->normal_x = (float)hider->normal.x;
+    manifold->normal_y = (float)hider->normal.y;
+}
+
+static void mend(const Mending *mending, const Keyed *of_body, size_t count, size_t which) {
+    const Footing *footing = &mending->footings[of_body[which].value];
+    const Footing *hider = NULL;
     size_t end = which + MOST_NEIGHBOURS < count ? which + MOST_NEIGHBOURS : count;
     for (size_t i = which > MOST_NEIGHBOURS ? which - MOST_NEIGHBOURS : 0; i < end; i++) {
-        const Footing *other = &footings[of_body[i].value];
         // Different parts of one body bear on different things.
-        if (of_body[i].extra != of_body[which].extra || !is_hidden_by(world, footing, other))
+        if (of_body[i].extra != of_body[which].extra)
             continue;
-        if (mend && vec_dot(footing->normal, other->normal) > NEARLY_LEVEL) {
-            footing->manifold->normal_x = (float)other->normal.x;
-            footing->manifold->normal_y = (float)other->normal.y;
-        } else {
-            footing->manifold->on_seam = true;
+        const Footing *other = &mending->footings[of_body[i].value];
+        Vec2 face;
+        Flaw flaw = compare(mending, footing, other, &face);
+        if (flaw == FLAW_BURIED) {
+            turn_to_face(mending, footing, face);
+            return;
         }
-        return;
+        if (flaw == FLAW_HIDDEN && !hider)
+            hider = other;
     }
+    if (hider)
+        hide(mending, footing, hider);
 }
 
 static size_t count_footings(const Contacts *contacts) {
@@ -80,14 +138,12 @@ static void list_footings(const World *world, Footing *footings, KeyedArray *ord
         Slot rider = contact_rider(contact);
         bool rider_is_a = rider == contact->a;
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
-            manifold->on_seam = false;
             if (manifold->passing || !(world_flags(world, rider) & IS_MOVING))
                 continue;
-            footings[order->count] = (Footing){manifold,
-                                               contact->a ^ contact->b ^ rider,
-                                               rider,
-                                               rider_is_a ? manifold->part_b : manifold->part_a,
-                                               {manifold->normal_x, manifold->normal_y}};
+            footings[order->count] = (Footing){contact,
+                                               manifold,
+                                               {manifold->normal_x, manifold->normal_y},
+                                               manifold_separation(manifold)};
             order->items[order->count] = (Keyed){rider, (uint32_t)order->count,
                                                  rider_is_a ? manifold->part_a : manifold->part_b};
             order->count++;
@@ -105,23 +161,38 @@ static bool list_anchored(World *world) {
     return true;
 }
 
-bool seams_mark(World *world, bool mend) {
+bool seams_mend(Seams *seams, World *world, SeamsMoment moment) {
+    *seams = (Seams){0};
     if (!list_anchored(world))
         return false;
     size_t count = count_footings(&world->contacts);
     KeyedArray order = {0};
     Footing *footings;
     if (!arena_array(world->heap, &world->arena, footings, count) ||
-        !arena_array(world->heap, &world->arena, order.items, count))
+        !arena_array(world->heap, &world->arena, order.items, count) ||
+        !arena_array(world->heap, &world->arena, seams->mended, count))
         return false;
     list_footings(world, footings, &order);
     if (!world_sort(world, &order))
         return false;
+    Mending mending = {world, moment, footings, seams};
     for (size_t first = 0, end = 0; first < order.count; first = end) {
         while (end < order.count && order.items[end].key == order.items[first].key)
             end++;
         for (size_t i = 0; end - first > 1 && i < end - first; i++)
-            mark(world, footings, order.items + first, end - first, i, mend);
+            mend(&mending, order.items + first, end - first, i);
     }
     return true;
+}
+
+void seams_restore(const Seams *seams) {
+    for (size_t i = 0; i < seams->count; i++) {
+        Manifold *manifold = seams->mended[i].manifold;
+        Manifold *was = &seams->mended[i].was;
+        memcpy(was->normal_impulses, manifold->normal_impulses, sizeof was->normal_impulses);
+        was->tangent_impulse = manifold->tangent_impulse;
+        was->tick_impulse = manifold->tick_impulse;
+        was->friction = manifold->friction;
+        *manifold = *was;
+    }
 }

@@ -1,19 +1,23 @@
 // Where two solids lie side by side, a body that has sunk a little into one meets the other's
-// hidden side or corner, and would snag on it. Such a contact is known by this: the part that it
-// is on rises no higher than the face that the body already bears on. That holds for tiles, chains,
-// concave shapes and separate sprites alike, so no shape needs to know its neighbours.
+// hidden side or corner, and would snag on it. For as long as impulses are being found, such a
+// manifold is left out, or turned to the face that the body really bears on.
 #pragma once
 
 #include "world/contacts.h"
 
-typedef struct PlacedPart {
-    const Part *part;
-    Pose pose;
-} PlacedPart;
+// The manifolds that have been changed, as they were. It lives in the tick's arena.
+typedef struct Seams {
+    struct Mended *mended;
+    size_t count;
+} Seams;
 
-// Whether `part` reaches further along the unit normal than `neighbour` by at most `slop`.
-bool seam_hides(PlacedPart neighbour, Vec2 normal, PlacedPart part, double slop);
+typedef enum SeamsMoment {
+    BEFORE_SOLVING,
+    AFTER_COLLIDING,
+} SeamsMoment;
 
-// Sets `on_seam` in the manifolds between moving bodies and what is not dynamic. With `mend`, one
-// that is nearly level with the face takes that face's normal instead, and so still bears load.
-bool seams_mark(World *world, bool mend);
+// Goes through the manifolds between moving bodies and what is not dynamic. One that is to be left
+// out gets `on_seam`. False if memory runs out, and then nothing has changed.
+bool seams_mend(Seams *seams, World *world, SeamsMoment moment);
+// Puts them back, with their new impulses. It must come before the contacts are next changed.
+void seams_restore(const Seams *seams);

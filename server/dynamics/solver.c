@@ -80,7 +80,7 @@ static void rebound(Solver *solver) {
             (float)impact_impulse(&solver->rebounds[i]);
 }
 
-bool solver_run(Solver *solver, World *world) {
+static bool solve(Solver *solver, World *world) {
     uint32_t substeps = world_substeps(world);
     solver->world = world;
     solver->substep_s = (float)(1 / (world->settings.rate * substeps));
@@ -95,6 +95,12 @@ bool solver_run(Solver *solver, World *world) {
     solver_store_bodies(solver);
     rebound(solver);
     return true;
+}
+
+bool solver_run(Solver *solver, World *world) {
+    bool solved = solve(solver, world);
+    seams_restore(&solver->seams);
+    return solved;
 }
 
 void solver_commit(const Solver *solver) {

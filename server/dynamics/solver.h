@@ -5,6 +5,7 @@
 #include "dynamics/colouring.h"
 #include "dynamics/impact.h"
 #include "dynamics/joint_solver.h"
+#include "dynamics/seams.h"
 #include "world/records.h"
 
 // For the few bodies that have damping or a max_speed.
@@ -17,6 +18,7 @@ typedef struct Brake {
 // One tick's work. A zeroed one is ready, and its memory is the world's arena.
 typedef struct Solver {
     World *world;
+    Seams seams;
     float substep_s;
     Bodies bodies; // body n is the sprite with Move n - 1
     Forces forces;

@@ -1,5 +1,4 @@
 // Contacts and joints into the solver's constraints.
-#include "dynamics/seams.h"
 #include "dynamics/solver.h"
 #include "world/nearby.h"
 #include "world/records.h"
@@ -49,7 +48,7 @@ static size_t list_constraints(Solver *solver, Constraints *between, Constraints
     for (const Contact *contact = contacts->list.items, *end = contact + contacts->list.count;
          contact < end; contact++) {
         Slot rider = contact_rider(contact);
-        Slot base = contact->a ^ contact->b ^ rider;
+        Slot base = contact_base(contact);
         if (!is_awake_body(world, rider))
             continue;
         uint32_t flags = world_flags(world, base) | world_flags(world, rider);
@@ -81,7 +80,8 @@ bool solver_load_contacts(Solver *solver) {
     World *world = solver->world;
     size_t most = world->contacts.manifold_count;
     Constraints between = {0};
-    if (!seams_mark(world, true) || !arena_array(world->heap, &world->arena, between.items, most))
+    if (!seams_mend(&solver->seams, world, BEFORE_SOLVING) ||
+        !arena_array(world->heap, &world->arena, between.items, most))
         return false;
     Constraints anchored = {between.items + most, 0};
     size_t bouncy = list_constraints(solver, &between, &anchored);

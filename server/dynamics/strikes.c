@@ -48,10 +48,12 @@ bool strikes_apply(World *world) {
     if (most == 0)
         return true;
     Impact *impacts;
-    if (((flags & CONTACT_ANCHORED) && !seams_mark(world, false)) ||
-        !arena_array(world->heap, &world->arena, impacts, most))
+    Seams seams = {0};
+    if (!arena_array(world->heap, &world->arena, impacts, most) ||
+        ((flags & CONTACT_ANCHORED) && !seams_mend(&seams, world, AFTER_COLLIDING)))
         return false;
     size_t count = list_impacts(world, impacts);
+    seams_restore(&seams);
     for (size_t i = 0; i < count; i++)
         if (!moves_wake(world, impacts[i].a) || !moves_wake(world, impacts[i].b))
             return false;

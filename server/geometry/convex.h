@@ -45,6 +45,13 @@ Vec2 convex_contact_centre(const Part *a, Pose pose_a, const Part *b, Pose pose_
 // The greatest dot product of any of the part's points with the unit vector, both in its own frame.
 double convex_support(const Part *part, Vec2 direction);
 
+// Half way between the placed part's two ends along the unit vector.
+static inline double convex_middle(const Part *part, Pose pose, Vec2 direction) {
+    Vec2 own = rot_undo(pose.rot, direction);
+    return vec_dot(pose.pos, direction) +
+           (convex_support(part, own) - convex_support(part, vec_neg(own))) / 2;
+}
+
 // How far `a` must move along the unit vector to be clear of `b`; negative if it could move that
 // far back before they touch. False if they meet nowhere on that line.
 bool convex_exit_along(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 direction,

@@ -93,11 +93,11 @@ static inline void surround(BoxCast *cast, const Shape *inner, const Part *part,
         fence_in(cast, part, pose, margin, fences);
 }
 
-bool shape_visit_parts_near(const Shape *shape, const Part *part, Pose pose, PartVisitor *visit,
-                            void *context) {
+bool shape_visit_parts_near(const Shape *shape, const Part *part, Pose pose, double margin,
+                            PartVisitor *visit, void *context) {
     Fence fences[MAX_FENCES];
     BoxCast cast = box_cast_still((Box){0});
-    surround(&cast, shape, part, pose, 0, fences);
+    surround(&cast, shape, part, pose, margin, fences);
     return shape_cast_parts(shape, &cast, visit, context);
 }
 

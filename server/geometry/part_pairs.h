@@ -8,10 +8,10 @@
 typedef bool PartPairVisitor(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
                              const Part *b);
 
-// Visits once each part that may overlap `part`, whose pose is in the shape's frame. False if
-// stopped.
-bool shape_visit_parts_near(const Shape *shape, const Part *part, Pose pose, PartVisitor *visit,
-                            void *context);
+// Visits once each part that may lie within `margin` of `part`, whose pose is in the shape's
+// frame. False if stopped.
+bool shape_visit_parts_near(const Shape *shape, const Part *part, Pose pose, double margin,
+                            PartVisitor *visit, void *context);
 
 // Visits once each pair of parts that may lie within `margin` of each other. False if stopped, or
 // if that takes more than SEARCH_WORK.

@@ -1,6 +1,7 @@
 #include "geometry/patch.h"
 
 #include "geometry/convex.h"
+#include "geometry/face.h"
 
 enum {
     // Above this many corners, testing every face against every corner costs too much.
@@ -12,29 +13,6 @@ enum {
 #define BASE_FACE_FAVOUR 0x1p-6
 // A normal whose cosine with a face's is above this is that face's.
 #define ON_FACE (1 - 0x1p-30)
-
-typedef struct Edge {
-    Vec2 start, end;
-} Edge;
-
-typedef struct Face {
-    uint32_t index;
-    double value;
-} Face;
-
-static inline Edge edge_of(const Vec2 *points, uint32_t count, uint32_t index) {
-    return (Edge){points[index], points[index + 1 < count ? index + 1 : 0]};
-}
-
-static inline Face face_most_along(const Part *part, Vec2 direction) {
-    Face best = {0, -INFINITY};
-    for (uint32_t i = 0; i < part->count; i++) {
-        double along = vec_dot(part->normals[i], direction);
-        best.index = along > best.value ? i : best.index;
-        best.value = real_max(along, best.value);
-    }
-    return best;
-}
 
 // An edge as a height, along the normal, over a span of the tangent.
 typedef struct Ramp {

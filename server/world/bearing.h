@@ -19,13 +19,18 @@ static inline uint32_t pair_roles(const World *world, Slot a, Slot b) {
            (both_dynamic ? 0 : CONTACT_ANCHORED);
 }
 
-static inline Bearing bearing_of(const World *world, const Contact *contact) {
-    const Sprites *sprites = &world->sprites;
+static inline Bearing bearing_at(const World *world, const Contact *contact, Pose base_pose,
+                                 Pose rider_pose) {
     Slot rider = contact_rider(contact);
-    Slot base = contact->a ^ contact->b ^ rider;
-    Pose relative = pose_relative(sprites->pose[base], sprites->pose[rider]);
-    relative.pos = pose_apply(relative, sprites->matter[rider].pivot);
+    Slot base = contact_base(contact);
+    Pose relative = pose_relative(base_pose, rider_pose);
+    relative.pos = pose_apply(relative, world->sprites.matter[rider].pivot);
     return (Bearing){base, rider, rider == contact->a, pair_size(world, base, rider), relative};
+}
+
+static inline Bearing bearing_of(const World *world, const Contact *contact) {
+    const Pose *poses = world->sprites.pose;
+    return bearing_at(world, contact, poses[contact_base(contact)], poses[contact_rider(contact)]);
 }
 
 // Brings the normal and separations to the present poses. False if the pair has drifted too far.

@@ -81,6 +81,10 @@ static inline Slot contact_rider(const Contact *contact) {
            ((contact->a ^ contact->b) & -(uint32_t) !!(contact->flags & CONTACT_RIDER_IS_A));
 }
 
+static inline Slot contact_base(const Contact *contact) {
+    return contact->a ^ contact->b ^ contact_rider(contact);
+}
+
 // For a contact with a manifold, given the flags that its sprites have in common and in all.
 static inline uint32_t contact_plainness(uint32_t common, uint32_t all) {
     return (common & IS_CONVEX) && !(all & IS_LEDGE) ? CONTACT_PLAIN : 0;

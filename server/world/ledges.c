@@ -61,8 +61,10 @@ static bool admits(const World *world, Slot ledge, Slot other, Vec2 normal,
     double rising = vec_dot(shift, outward);
     // What falls on the very edge meets it nearly side on, but has still come from above.
     bool on_edge = facing > LEDGE_GRAZING && -rising > LEDGE_FACING * vec_length(shift);
-    bool from_above = arrival->depth > 0 ? facing > LEDGE_FACING && rising <= 0
-                                         : facing > LEDGE_FACING || on_edge;
+    // What slides along it does not rise, though rounding may say so.
+    bool rises = rising > LEDGE_GRAZING * vec_length(shift);
+    bool from_above =
+        arrival->depth > 0 ? facing > LEDGE_FACING && !rises : facing > LEDGE_FACING || on_edge;
     if (!from_above || !arrival->of_parts)
         return from_above;
     Hit hit = {.normal = normal,

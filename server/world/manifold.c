@@ -1,5 +1,6 @@
 #include "world/manifold.h"
 
+#include "geometry/convex.h"
 #include "world/bearing.h"
 #include "world/ledges.h"
 
@@ -13,7 +14,6 @@
 // A ledge holds up what it has admitted, also where the shortest way out would be sideways.
 static bool aim_at_ledge(const World *world, const Bearing *bearing, const Part *base,
                          const Part *rider, Pose pose, Patch *patch) {
-
     Vec2 outward =
         world_flags(world, bearing->base) & IS_LEDGE
             ? world_profile(world, bearing->base)->one_way
@@ -24,48 +24,84 @@ static bool aim_at_ledge(const World *world, const Bearing *bearing, const Part 
     return patch_find_along(base, rider, pose, outward, MARGIN_SHARE * bearing->size, patch);
 }
 
-bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold) {
+// A manifold's two parts, as they stood when it was found.
+typedef struct FoundParts {
     PartStore stores[2];
-    const Part *base =
+    const Part *base, *rider;
+    Pose pose; // of the rider, in the base's frame
+} FoundParts;
+
+static inline bool find_parts(const World *world, const Bearing *bearing, const Manifold *manifold,
+                              FoundParts *parts) {
+    parts->base =
         shape_part(world_shape(world, bearing->base),
-                   bearing->rider_is_a ? manifold->part_b : manifold->part_a, &stores[0]);
-    const Part *rider =
+                   bearing->rider_is_a ? manifold->part_b : manifold->part_a, &parts->stores[0]);
+    parts->rider =
         shape_part(world_shape(world, bearing->rider),
-                   bearing->rider_is_a ? manifold->part_a : manifold->part_b, &stores[1]);
+                   bearing->rider_is_a ? manifold->part_a : manifold->part_b, &parts->stores[1]);
     Rot rot = {manifold->found_cos, manifold->found_sin};
     Vec2 pivot = world->sprites.matter[bearing->rider].pivot;
-    Pose pose = {vec_sub(manifold->found_pos, rot_apply(rot, pivot)), rot};
-    Patch patch;
-    if (!base || !rider)
-        return false;
-    if (!patch_find(base, rider, pose, MARGIN_SHARE * bearing->size, &patch)) {
-        manifold->separations[0] = (float)patch.distance;
-        return false;
-    }
-    bool on_ledge =
-        (world_flags(world, bearing->base) | world_flags(world, bearing->rider)) & IS_LEDGE;
-    if (on_ledge && !manifold->passing && !aim_at_ledge(world, bearing, base, rider, pose, &patch))
-        return false;
+    parts->pose = (Pose){vec_sub(manifold->found_pos, rot_apply(rot, pivot)), rot};
+    return parts->base && parts->rider;
+}
 
-    manifold->normal_on_rider = patch.normal_on_rider;
-    manifold->found_normal_x = (float)patch.normal.x;
-    manifold->found_normal_y = (float)patch.normal.y;
+static inline void take_patch(const World *world, const Bearing *bearing, const Patch *patch,
+                              Manifold *manifold) {
+    manifold->normal_on_rider = patch->normal_on_rider;
+    manifold->found_normal_x = (float)patch->normal.x;
+    manifold->found_normal_y = (float)patch->normal.y;
     manifold->push_speed =
         (world_flags(world, bearing->base) & IS_DYNAMIC ? PUSH_SIZES_PER_S
                                                         : ANCHORED_PUSH_SIZES_PER_S) *
         bearing->size;
     for (uint32_t i = 0; i < 2; i++) {
-        Vec2 arm = vec_sub(patch.points[i < patch.count ? i : 0], manifold->found_pos);
-        manifold->along[i] = (float)vec_cross(patch.normal, arm);
-
-        manifold->found_separations[i] = i < patch.count ? (float)patch.separations[i] : INFINITY;
+        Vec2 arm = vec_sub(patch->points[i < patch->count ? i : 0], manifold->found_pos);
+        manifold->along[i] = (float)vec_cross(patch->normal, arm);
+        manifold->found_separations[i] = i < patch->count ? (float)patch->separations[i] : INFINITY;
     }
-    Vec2 deepest = patch.points[patch.separations[0] == patch_separation(&patch) ? 0 : 1];
-    manifold->across = (float)vec_dot(patch.normal, vec_sub(deepest, manifold->found_pos));
+    Vec2 deepest = patch->points[patch->separations[0] == patch_separation(patch) ? 0 : 1];
+    manifold->across = (float)vec_dot(patch->normal, vec_sub(deepest, manifold->found_pos));
     manifold->friction = pair_friction(world, bearing->base, bearing->rider);
-
     manifold_follow(world, bearing, manifold);
+}
+
+bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold) {
+    FoundParts parts;
+    Patch patch;
+    if (!find_parts(world, bearing, manifold, &parts))
+        return false;
+    if (!patch_find(parts.base, parts.rider, parts.pose, MARGIN_SHARE * bearing->size, &patch)) {
+        manifold->separations[0] = (float)patch.distance;
+        return false;
+    }
+    bool on_ledge =
+        (world_flags(world, bearing->base) | world_flags(world, bearing->rider)) & IS_LEDGE;
+    if (on_ledge && !manifold->passing &&
+        !aim_at_ledge(world, bearing, parts.base, parts.rider, parts.pose, &patch))
+        return false;
+    take_patch(world, bearing, &patch, manifold);
     return true;
+}
+
+bool manifold_find_along(const World *world, const Bearing *bearing, Vec2 normal,
+                         Manifold *manifold) {
+    FoundParts parts;
+    Patch patch;
+    manifold_start(bearing, manifold);
+    if (!find_parts(world, bearing, manifold, &parts) ||
+        !patch_find_along(parts.base, parts.rider, parts.pose, normal, MARGIN_SHARE * bearing->size,
+                          &patch))
+        return false;
+    take_patch(world, bearing, &patch, manifold);
+    return true;
+}
+
+bool manifold_was_beyond(const World *world, const Bearing *bearing, const Manifold *manifold,
+                         Vec2 direction) {
+    FoundParts parts;
+    return find_parts(world, bearing, manifold, &parts) &&
+           convex_middle(parts.rider, parts.pose, direction) >
+               convex_middle(parts.base, POSE_ORIGIN, direction);
 }
 
 void manifold_inherit(Manifold *manifold, const Manifold *old) {

@@ -40,21 +40,33 @@ typedef struct Manifold {
     uint32_t on_seam : 1;
     float found_normal_x, found_normal_y;
     float found_separations[2];
-
 } Manifold;
 
 // Two sprites that the solver keeps apart. The rider is dynamic.
 typedef struct Bearing {
     Slot base, rider;
     bool rider_is_a;
-
     float size;
     Pose relative; // of the rider's centre of mass, in the base's frame
 } Bearing;
 
+// Makes the pair's present pose the found one.
+static inline void manifold_start(const Bearing *bearing, Manifold *manifold) {
+    manifold->found_pos = vec_add(bearing->relative.pos, (Vec2){0, 0});
+    manifold->found_cos = (float)bearing->relative.rot.cos + 0.0F;
+    manifold->found_sin = (float)bearing->relative.rot.sin + 0.0F;
+}
+
 // Fills in the geometry from the found pose and the parts. False if they are too far apart, and
 // then the first separation is at most their distance.
 bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold);
+// Finds it afresh, along a normal in the base's frame. Neither part may be a circle.
+bool manifold_find_along(const World *world, const Bearing *bearing, Vec2 normal,
+                         Manifold *manifold);
+// Whether, when it was found, the middle of the rider's part lay further along a direction in the
+// base's frame than the middle of the base's.
+bool manifold_was_beyond(const World *world, const Bearing *bearing, const Manifold *manifold,
+                         Vec2 direction);
 // Takes over the impulses of the manifold that it replaces.
 void manifold_inherit(Manifold *manifold, const Manifold *old);
 

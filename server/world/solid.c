@@ -6,36 +6,40 @@
 
 #define OPPOSITE_NORMAL (-0.5F) // a cosine
 
-// A body that is on its way through is caught only once it is out again, on the solid side.
+// A body that is on its way through is caught only once it is out again on the solid side, or all
+// but out, as it is when it rests on the next ledge in a row.
 static bool is_passing(const World *world, const Contact *contact, const Manifold *manifold,
                        const Manifold *old) {
     if (old && !old->passing)
         return false;
     bool was_inside = old && real_min(old->found_separations[0], old->found_separations[1]) < 0;
-    if (was_inside && manifold_separation(manifold) < 0)
+    double margin = MARGIN_SHARE * pair_size(world, contact->a, contact->b);
+    if (was_inside && manifold_separation(manifold) < -margin)
         return true;
     return !ledges_admit_parts(world, contact->a, manifold->part_a, contact->b, manifold->part_b,
                                was_inside);
 }
 
 // A body that is pressed more than half way into a thin wall would find its way out on the far
-// side. It keeps the manifold that it came in with, which pushes it back.
-static bool is_pressed_through(const World *world, const Contact *contact, const Manifold *manifold,
-                               const Manifold *old) {
+// side. It keeps the manifold that it came in with, which pushes it back. One that was on that side
+// all along had only got a sharp tip round the wall's end.
+static bool is_pressed_through(const World *world, const Contact *contact, const Bearing *bearing,
+                               const Manifold *manifold, const Manifold *old) {
     uint32_t flags = world_flags(world, contact->a) | world_flags(world, contact->b);
     return (contact->flags & CONTACT_ANCHORED) && !(flags & (MARK_TELEPORTED | IS_LEDGE)) &&
            manifold_separation(manifold) < 0 && manifold_separation(old) < 0 &&
            manifold->normal_x * old->normal_x + manifold->normal_y * old->normal_y <
-               OPPOSITE_NORMAL;
+               OPPOSITE_NORMAL &&
+           (manifold->normal_on_rider ||
+            !manifold_was_beyond(world, bearing, old,
+                                 (Vec2){manifold->found_normal_x, manifold->found_normal_y}));
 }
 
 // Finds the manifold of two parts afresh. `old` may be NULL.
 static bool find(const World *world, const Contact *contact, const Bearing *bearing,
                  Manifold *manifold, const Manifold *old) {
     bool on_ledge = (world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE;
-    manifold->found_pos = vec_add(bearing->relative.pos, (Vec2){0, 0});
-    manifold->found_cos = (float)bearing->relative.rot.cos + 0.0F;
-    manifold->found_sin = (float)bearing->relative.rot.sin + 0.0F;
+    manifold_start(bearing, manifold);
     manifold->passing = on_ledge;
     if (!manifold_find(world, bearing, manifold))
         return false;
@@ -44,7 +48,7 @@ static bool find(const World *world, const Contact *contact, const Bearing *bear
         if (!manifold_find(world, bearing, manifold))
             return false;
     }
-    if (old && is_pressed_through(world, contact, manifold, old))
+    if (old && is_pressed_through(world, contact, bearing, manifold, old))
         *manifold = *old;
     else if (old)
         manifold_inherit(manifold, old);

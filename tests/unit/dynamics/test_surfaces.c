@@ -1,10 +1,12 @@
 // What bodies slide and stand on: floors with seams, ledges, and kinematic platforms.
 #include "dynamics/lab.h"
+#include "support/random.h"
 
 enum {
     BODY = 1,
     GROUND,
     PIECES = 40,
+    TUMBLES = 60,
 };
 
 // Slides boxes, a ball and a capsule at several speeds over a floor from x = 0 to PIECES, at y = 0.
@@ -25,6 +27,51 @@ static void check_sliding(Lab *lab) {
         }
         lab_remove(lab, BODY);
     }
+}
+
+// Without friction, a level floor cannot change the speed along it, however a body lands.
+static void check_tumbling(Lab *lab, double floor_speed) {
+    const Vec2 wedge[] = {{-0.4, -0.3}, {0.6, -0.3}, {-0.4, 0.5}};
+    const Vec2 upright[] = {{0, -0.2}, {0, 0.2}};
+    const ShapeDef shapes[] = {box(1, 1), shape_through(SHAPE_POLYGON, wedge),
+                               capsule(upright, 0.3)};
+    Random random = {.seed = 1};
+    for (size_t i = 0; i < TUMBLES; i++) {
+        Thing thrown = {.pos = {random_between(&random, 2, 3), random_between(&random, 0.75, 1.5)}};
+        thrown.pos.y += lab_get(lab, GROUND).pos.y;
+        thrown.vel.x = random_between(&random, 1, 30);
+        thrown.vel.y = random_between(&random, -20, 0) + floor_speed;
+        thrown.angle = random_between(&random, -1, 1);
+        thrown.spin = random_between(&random, -3, 3);
+        lab_add(lab, BODY, SPRITE_DYNAMIC, shapes[i % COUNT_OF(shapes)], thrown);
+        lab_run(lab, 0.5);
+        assert_near(lab_get(lab, BODY).vel.x, thrown.vel.x, 0.02 * thrown.vel.x);
+        assert_true(lab_get(lab, BODY).pos.y > lab_get(lab, GROUND).pos.y);
+        lab_remove(lab, BODY);
+    }
+}
+
+static void add_row(Lab *lab, SpriteType type, Thing thing) {
+    lab_gravity(lab, GRAVITY);
+    for (uint32_t i = 0; i < PIECES / 2; i++) {
+        thing.pos.x = i;
+        lab_add(lab, GROUND + i, type, box(1, 0.02), thing);
+    }
+}
+
+LAB_TEST(nothing_that_tumbles_snags_on_planks_side_by_side) {
+    add_row(lab, SPRITE_STATIC, (Thing){0});
+    check_tumbling(lab, 0);
+}
+
+LAB_TEST(nothing_that_tumbles_snags_on_rising_planks) {
+    add_row(lab, SPRITE_KINEMATIC, (Thing){.vel = {0, 2}});
+    check_tumbling(lab, 2);
+}
+
+LAB_TEST(nothing_that_tumbles_snags_on_a_row_of_ledges) {
+    add_row(lab, SPRITE_STATIC, (Thing){.one_way = {0, 1}});
+    check_tumbling(lab, 0);
 }
 
 LAB_TEST(nothing_snags_on_boxes_side_by_side) {
@@ -214,6 +261,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_EVERY_SETTING(nothing_snags_on_boxes_side_by_side),
         IN_EVERY_SETTING(nothing_snags_on_tiles),
+        IN_EVERY_SETTING(nothing_that_tumbles_snags_on_planks_side_by_side),
+        IN_EVERY_SETTING(nothing_that_tumbles_snags_on_rising_planks),
+        IN_EVERY_SETTING(nothing_that_tumbles_snags_on_a_row_of_ledges),
         IN_EVERY_SETTING(nothing_snags_on_a_chain),
         IN_EVERY_SETTING(nothing_snags_on_a_concave_polygon),
         IN_EVERY_SETTING(a_real_step_still_stops_a_box),
