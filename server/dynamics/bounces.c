@@ -8,6 +8,10 @@
 enum {
     // After this many in one tick, a body waits where it is for the next. It keeps its velocity.
     MOST_BOUNCES = 16,
+    // In a crowd, each bounce foresees an impact with every other body. Once a tick has foreseen
+    // this many, and some more for each body, a body's next bounce is its last.
+    CROWD_EVENTS = 1 << 20,
+    EVENTS_PER_BODY = 4 * MOST_BOUNCES,
 };
 
 // A patch is used if its normal has at least this cosine with the sweep's.
@@ -23,6 +27,7 @@ typedef struct Queue {
     World *world;
     Event *events; // a binary heap
     size_t count, capacity;
+    size_t foreseen; // all are real crossings, so the broad phase cannot change their number
     Slot searcher, searched;
 } Queue;
 
@@ -86,6 +91,7 @@ static bool foresee(Queue *queue, Slot a, Slot b) {
     event.key = pair_key(world_id(world, a), world_id(world, b));
     event.bounces_a = bounces_of(world, event.crossing.a);
     event.bounces_b = bounces_of(world, event.crossing.b);
+    queue->foreseen++;
     return queue_push(queue, &event);
 }
 
@@ -130,10 +136,13 @@ static Impact impact_of(const World *world, const Crossing *crossing) {
 }
 
 // Sends a body on from the impact, at its new velocity.
-static bool redirect(World *world, Slot slot, double fraction) {
+static bool redirect(const Queue *queue, Slot slot, double fraction) {
+    World *world = queue->world;
     Move *move = world_move(world, slot);
     if (!moves_add_bounce(world, move, fraction))
         return false;
+    if (queue->foreseen > CROWD_EVENTS + EVENTS_PER_BODY * world->sprites.dynamic_count)
+        move->bounces = MOST_BOUNCES;
     const Motion *motion = &world->sprites.motion[slot];
     double left_s = move->bounces < MOST_BOUNCES ? (1 - fraction) / world->settings.rate : 0;
     moves_advance(world, move, vec_scale(motion->vel, left_s), motion->spin * left_s);
@@ -167,7 +176,7 @@ static bool resolve(Queue *queue, const Crossing *crossing) {
         !strike(world, crossing))
         return false;
     for (int i = 0; i < 2; i++)
-        if (bouncing[i] && !redirect(world, slots[i], crossing->hit.fraction))
+        if (bouncing[i] && !redirect(queue, slots[i], crossing->hit.fraction))
             return false;
     queue->searched = NO_SLOT;
     for (int i = 0; i < 2; i++) {

@@ -16,6 +16,9 @@ static bool convex_overlap(const Part *a, Pose pose_a, const Part *b, Pose pose_
 }
 
 bool shapes_overlap(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b) {
+    if (shape_is_convex(a) && shape_is_convex(b))
+        return convex_gap(&a->convex, pose_a, &b->convex, pose_b).distance <
+               -shapes_tolerance(a, b);
     Tangle tangle = tangle_of(a, pose_a, b, pose_b);
     return tangle_holds(&tangle);
 }
