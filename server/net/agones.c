@@ -92,9 +92,9 @@ static void report_shutdown(Agones *agones) {
 static void report(void *context) {
     Agones *agones = context;
     while (!atomic_load(&agones->is_stopping)) {
+        report_rooms(agones); // first, so that no allocation counts on places that are taken
         report_ready(agones);
         report_health(agones);
-        report_rooms(agones);
         uv_sleep(ROUND_MS);
     }
     report_shutdown(agones);

@@ -33,10 +33,12 @@ static bool read_status(int fd, Error *error) {
     // Waits for the other side to close, as the request asked it to.
     if (recv(fd, answer, sizeof answer - 1, MSG_WAITALL) < 0)
         return fail_with_errno(error);
+    const char *body = strstr(answer, "\r\n\r\n");
+    body = body ? body + strlen("\r\n\r\n") : "";
     answer[strcspn(answer, "\r\n")] = '\0';
     const char *status = strchr(answer, ' ');
     return (status && strncmp(status, " 200", strlen(" 200")) == 0) ||
-           error_set(error, ERROR_UNAVAILABLE, "the answer was \"%.80s\"", answer);
+           error_set(error, ERROR_UNAVAILABLE, "the answer was %.40s: %.140s", answer, body);
 }
 
 bool loopback_http_send(uint16_t port, const char *method, const char *path, const char *json,

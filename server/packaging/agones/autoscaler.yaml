@@ -10,4 +10,4 @@ spec:
       key: rooms
       bufferSize: 400  # free places to keep
       minCapacity: 800
-      maxCapacity: 124000
+      maxCapacity: 120000

@@ -19,6 +19,7 @@ spec:
               env:
                 - {name: LEDGE_MAX_ROOMS, value: "400"}
                 - {name: LEDGE_THREADS, value: "2"}
+                - {name: LEDGE_KEEP_SIZE, value: 4G}  # or recordings fill the node's disk
                 - name: LEDGE_SECRET
                   valueFrom:
                     secretKeyRef: {name: ledge, key: secret}
