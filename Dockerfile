@@ -16,6 +16,7 @@ USER 65532:65532
 ENV PATH=/usr/bin LEDGE_LISTEN=0.0.0.0:7531 LEDGE_DATA=/data
 VOLUME /data
 EXPOSE 7531
-HEALTHCHECK --interval=10s --timeout=5s CMD ["ledge", "call", "hello"]
+# A probe needs no token, so it works however the server was given its secret.
+HEALTHCHECK --interval=10s --timeout=5s CMD ["ledge", "call", "--probe", "hello"]
 ENTRYPOINT ["ledge"]
 CMD ["serve"]

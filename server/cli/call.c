@@ -6,6 +6,7 @@
 
 typedef struct CallSettings {
     RemoteSettings remote;
+    bool is_probe;
 } CallSettings;
 
 static bool read_operand(const char *operand, Document *document, Heap *heap, Error *error) {
@@ -39,18 +40,19 @@ static ExitStatus print_result(const Value *result, Heap *heap) {
                                              : complain(EXIT_BAD_USAGE, "%s", error.message);
 }
 
-static ExitStatus make_call(const RemoteSettings *settings, const char *method,
-                            const Output *args) {
+static ExitStatus make_call(const CallSettings *settings, const char *method, const Output *args) {
     Remote remote;
     Received reply;
     Error error;
-    bool answered = remote_open(&remote, settings, args->heap, &error) &&
+    bool answered = remote_open(&remote, &settings->remote, args->heap, &error) &&
                     remote_call(&remote, method, output_bytes(args), &reply, &error);
     remote_close(&remote);
     if (!answered)
         return complain_of_remote(&error);
-    ExitStatus status = reply.refusal.code == ERROR_NONE ? print_result(reply.body, args->heap)
-                                                         : complain_of_refusal(&reply.refusal);
+    ExitStatus status = EXIT_OK;
+    if (!settings->is_probe)
+        status = reply.refusal.code == ERROR_NONE ? print_result(reply.body, args->heap)
+                                                  : complain_of_refusal(&reply.refusal);
     document_free(&reply.document);
     return status;
 }
@@ -60,7 +62,7 @@ static ExitStatus run(void *context, Operands operands) {
     Output args = {.heap = &(Heap){0}};
     Error error;
     ExitStatus status = operands.count < 2 || read_args(operands.items[1], &args, &error)
-                            ? make_call(&settings->remote, operands.items[0], &args)
+                            ? make_call(settings, operands.items[0], &args)
                             : complain(EXIT_BAD_USAGE, "%s", error.message);
     output_free(&args);
     return status;
@@ -69,6 +71,8 @@ static ExitStatus run(void *context, Operands operands) {
 static const Option OPTIONS[] = {
     REMOTE_OPTIONS(CallSettings),
     TIMEOUT_OPTION(CallSettings, NULL),
+    {"probe", OPTION_FLAG, offsetof(CallSettings, is_probe), NULL, NULL,
+     "print nothing, and succeed on any answer, even a refusal", 0, 0},
     {0},
 };
 

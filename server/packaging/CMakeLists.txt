@@ -19,6 +19,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/protocol
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Ledge project" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "deterministic 2D physics server")
 set(CPACK_PACKAGE_DESCRIPTION
     "Clients send sprites over TCP or WebSocket. Ledge runs the clock and sends back
 contacts. The same calls give the same results, to the bit, on every machine.")

@@ -1,7 +1,10 @@
 """The program installs, from CMake and from the .deb, and works outside the checkout."""
 import gzip
+import json
+import os
 import re
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -33,6 +36,25 @@ def test_the_debian_package(tmp_path):
     [package] = tmp_path.glob("ledge_*.deb")
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     assert_works(tmp_path / "root/usr")
+
+
+@pytest.mark.parametrize("in_environment", [True, False])
+def test_the_images_health_check_works_however_the_secret_is_given(
+        start_server, tmp_path, monkeypatch, in_environment):
+    line = re.search(r"^HEALTHCHECK .* CMD (.*)", (ROOT / "Dockerfile").read_text(), re.M)
+    _, *check = json.loads(line[1])
+    (tmp_path / "secret").write_text("open sesame")
+    if in_environment:
+        monkeypatch.setenv("LEDGE_SECRET", "open sesame")
+    server = start_server(*[] if in_environment else ["--secret-file", tmp_path / "secret"])
+    monkeypatch.setenv("LEDGE_CONNECT", f"{server.host}:{server.port}")
+    run_ledge(*check)
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        os.waitpid(server.process.pid, os.WUNTRACED)
+        run_ledge(*check, "--timeout", 0.05, status=2)
+    finally:
+        server.process.send_signal(signal.SIGCONT)
 
 
 def test_the_man_page_has_exactly_the_subcommands_and_their_flags():

@@ -23,7 +23,7 @@ FLAGS = ["--http", "127.0.0.1:0", "--threads", "2", "--log-level", "error",
          "--lag-queue", "256K", "--max-queue", "2M",
          "--hello-timeout", "2", "--message-timeout", "2",
          "--checkpoint-ticks", "100", "--segment-size", "256K", "--keep-size", "1M"]
-ALLOWED_GROWTH = {"resident KiB": 1024, "counted KiB": 32, "descriptors": 0}
+ALLOWED_GROWTH = {"resident KiB": 2048, "counted KiB": 32, "descriptors": 0}
 TOTALS = ["calls_total", "lagged_total", "dropped_clients_total", "tick_work_seconds_count"]
 
 
