@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <string.h>
 
+// Read through memcpy. The default of xxHash 0.8.3 breaks the aliasing rules, and once it is
+// inlined GCC hashes what a variable held earlier.
+#define XXH_FORCE_MEMORY_ACCESS 0
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

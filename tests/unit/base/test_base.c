@@ -66,11 +66,22 @@ TEST(a_long_message_is_cut_between_characters) {
     assert_int_equal(error.code, ERROR_INVALID);
 }
 
+__attribute__((noinline)) static bool draws_twice_the_same(Random *random) {
+    uint64_t first = random_bits(random);
+    return random_bits(random) == first;
+}
+
+TEST(a_hash_sees_what_was_just_written) {
+    static volatile uint64_t seed = 1;
+    assert_false(draws_twice_the_same(&(Random){.seed = seed}));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_heap_keeps_to_its_parents_limit),
         cmocka_unit_test(a_map_agrees_with_a_table),
         cmocka_unit_test(sorting_is_stable),
+        cmocka_unit_test(a_hash_sees_what_was_just_written),
         cmocka_unit_test(a_long_message_is_cut_between_characters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
