@@ -13,6 +13,8 @@
 // A pendulum at its turn is slow too, and so is a ball that starts down a slight slope. So a small
 // island stays awake while a velocity changes by this share of its speed of rest in a second.
 #define STEADY_SHARE_PER_S 0.0625
+// It must be steady for this many ticks, since for one a turn looks like a quiver.
+#define STEADY_TICKS 2
 
 // Nothing stops a ball that rocks in a hollow, and it would keep a whole pile awake. So where an
 // island has this many bodies at rest for each one that is not,
@@ -64,13 +66,14 @@ static bool is_at_rest(const World *world, const Move *move, double gravity) {
     return is_slower(world, move, quivers(world, move) ? STRAGGLER_SPEED * speed : speed);
 }
 
-static bool is_accelerating(const World *world, const Move *move) {
-    double speed = rest_speed(world, move->slot, vec_length(world->settings.gravity));
+static bool is_accelerating(const World *world, const Move *move, double gravity) {
+    double speed = rest_speed(world, move->slot, gravity);
     Vec2 change = vec_sub(world->sprites.motion[move->slot].vel, move->motion.vel);
     return vec_length(change) * world->settings.rate > STEADY_SHARE_PER_S * speed &&
            !quivers(world, move);
 }
 
+// Ticks beyond `enough` are those for which it has been steady as well.
 static bool count_rest(World *world, uint16_t enough) {
     double gravity = vec_length(world->settings.gravity);
     bool any_ready = false;
@@ -79,7 +82,12 @@ static bool count_rest(World *world, uint16_t enough) {
         if (!(world_flags(world, move->slot) & IS_DYNAMIC))
             continue;
         uint16_t *ticks = &world->sprites.status[move->slot].rest_ticks;
-        *ticks = is_at_rest(world, move, gravity) ? (uint16_t)(*ticks + (*ticks < enough)) : 0;
+        if (!is_at_rest(world, move, gravity))
+            *ticks = 0;
+        else if (*ticks >= enough && is_accelerating(world, move, gravity))
+            *ticks = enough;
+        else if (*ticks < enough + STEADY_TICKS)
+            ++*ticks;
         any_ready |= *ticks >= enough;
     }
     return any_ready;
@@ -112,8 +120,8 @@ static void damp_if_slow(World *world, const Move *move) {
 
 typedef struct Census {
     uint32_t resting, stragglers;
-    uint32_t pausing;  // stragglers that are at rest just now
-    bool accelerating; // known only for a small island
+    uint32_t pausing; // stragglers that are at rest just now
+    bool accelerating;
 } Census;
 
 static bool is_pausing(const World *world, Slot slot) {
@@ -123,7 +131,7 @@ static bool is_pausing(const World *world, Slot slot) {
 
 static bool may_sleep(const Census *census) {
     if (census->stragglers == 0)
-        return !census->accelerating;
+        return !census->accelerating || census->resting >= RESTING_PER_STRAGGLER;
     return census->pausing == census->stragglers &&
            census->resting / RESTING_PER_RATTLER >= census->stragglers;
 }
@@ -146,12 +154,12 @@ bool sleep_settle(World *world) {
         if (!islands_hold(&islands, move->slot))
             continue;
         Census *census = &by_root[islands_root(&islands, move->slot)];
-        bool rests = world->sprites.status[move->slot].rest_ticks >= enough;
+        uint16_t ticks = world->sprites.status[move->slot].rest_ticks;
+        bool rests = ticks >= enough;
         census->resting += rests;
         census->stragglers += !rests;
         census->pausing += !rests && is_pausing(world, move->slot);
-        census->accelerating = census->resting < RESTING_PER_STRAGGLER &&
-                               (census->accelerating || (rests && is_accelerating(world, move)));
+        census->accelerating |= ticks < enough + STEADY_TICKS;
     }
     for (const Move *move = first; move < end; move++) {
         if (!islands_hold(&islands, move->slot) ||

@@ -250,6 +250,15 @@ TEST(nothing_sleeps_where_sleep_is_off) {
     lab_close(lab);
 }
 
+LAB_TEST(a_slow_pendulum_does_not_fall_asleep_at_its_turn) {
+    lab_gravity(lab, GRAVITY);
+    lab_static(lab, 1, ball(0.1), .pos = {0, 0});
+    lab_dynamic(lab, 2, ball(0.5), .pos = {0.1, -10});
+    lab_join(lab, .kind = JOINT_DISTANCE, .a = 1, .b = 2, .length = vec_length((Vec2){0.1, 10}));
+    lab_run(lab, 7);
+    assert_false(lab_asleep(lab, 2));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_SLEEP(a_sleeping_stack_keeps_its_place_and_its_contacts),
@@ -276,6 +285,7 @@ int main(void) {
         WITH_SLEEP(a_ball_rolls_on_past_a_resting_heap),
         WITH_SLEEP(a_great_heap_sleeps_only_when_its_last_body_pauses),
         cmocka_unit_test(nothing_sleeps_where_sleep_is_off),
+        WITH_SLEEP(a_slow_pendulum_does_not_fall_asleep_at_its_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
