@@ -90,6 +90,42 @@ def bodies(client):
     return room
 
 
+def floors(client):
+    """Bodies tumble over every kind of seam, and heaps and towers come to rest, at 20 Hz."""
+    rng = random.Random(3)
+    room = Room(client, name="floors", gravity=[0, -10], rate=20)
+    bumps = [[x, rng.uniform(-0.03, 0.03)] for x in range(30)]
+    room.set(*[block(1 + x, x, x + 1, -1, 0, type="static") for x in range(30)],
+             *[block(31 + x, x, x + 1, 9, 10, type="static", one_way=[0, 1]) for x in range(30)],
+             *[block(61 + x, x, x + 1, 19.9, 20, vel=[0, 0.1]) for x in range(30)],
+             {"id": 91, "type": "static", "pos": [0, 30], "shape": {"chain": bumps}},
+             {"id": 92, "type": "static", "pos": [0, 40], "shape": {"tiles": ["#" * 30, "#.#"],
+                                                                    "size": [1, 1]}})
+    thrown = [{"box": [1, 1]}, {"polygon": [[-0.4, -0.3], [0.6, -0.3], [-0.4, 0.5]]},
+              {"circle": 0.4}, {"capsule": [[0, -0.2], [0, 0.2]], "radius": 0.3}]
+    room.set(*[{
+        "id": 100 + number, "type": "dynamic", "shape": thrown[number % 4], "layer": 2, "mask": 1,
+        "pos": [rng.uniform(1, 5), number % 5 * 10 + rng.uniform(-1.5, 3.5)],
+        "vel": [rng.uniform(1, 20), rng.uniform(-20, 8)], "angle": rng.uniform(-1, 1),
+        "spin": rng.uniform(-3, 3), "friction": rng.choice([0, 0.6]),
+        "restitution": rng.choice([0, 0, 0.5]),
+    } for number in range(80)])
+    room.set(block(200, 40, 70, -1, 0, type="static"),
+             *[block(201 + box, 41 + box / 50, 42 + box / 50, 0, 1, type="dynamic")
+               for box in range(6)],
+             *[block(210 + box, 60 + box % 4, 61 + box % 4, box // 4, box // 4 + 1, type="dynamic")
+               for box in range(12)],
+             ball(230, 62, 3.5, 0.5, type="dynamic", vel=[0.3, 0], damping=0.5))
+    room.step(10)
+    room.call("room.restore", snapshot=room.call("room.snapshot")["snapshot"])
+    room.step(15)
+    room.call("sprite.remove", ids=list(range(100, 180)))
+    room.step(55)
+    room.set(ball(231, 50, 1, 0.2, type="dynamic", vel=[200, 0]))
+    room.step(10)
+    return room
+
+
 def joints(client):
     """Every kind of joint, with and without its spring, limits and motor, at 30 Hz."""
     room = Room(client, ball(1, 0, 0, 0.2, type="static"), name="joints", gravity=[0, -10], rate=30)
@@ -107,6 +143,7 @@ def joints(client):
                 {"id": number + 1, "kind": "revolute", "a": number, "b": number + 1,
                  "anchor_a": [0.5, 0], "anchor_b": [-0.5, 0], "collide": True}])
     room.step(40)
+    room.call("room.restore", snapshot=room.call("room.snapshot")["snapshot"])
     room.call("joint.set", joints=[{"id": 9, "motor": False}, {"id": 11, "axis": [1, 1]}])
     room.call("joint.remove", ids=[4])
     room.call("sprite.remove", ids=[7])
@@ -145,7 +182,7 @@ def generate(folder):
     flags = "--checkpoint-ticks", 50
     with tempfile.TemporaryDirectory() as data, Server("--data", data, *flags) as server:
         rules = server.connect().call("hello")["rules"]
-        for play in shapes, bodies, joints, walkers:
+        for play in shapes, bodies, floors, joints, walkers:
             recorded = Path(data, play(server.connect()).call("room.close")["recording"])
             path = folder / f"rules-{rules}-{play.__name__}.ledge"
             path.write_bytes(recorded.read_bytes())
