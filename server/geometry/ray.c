@@ -1,21 +1,14 @@
-// A ray hits a part that it goes deeper into than the tolerance. That alone would let it slip along
-// the edge between two tiles, or through the joint of a chain, where it only grazes each part. So
-// it also hits where it is pinched: where it grazes a part on its left and one on its right.
+// A ray hits a part that it goes deeper into than the tolerance, and also where it is pinched.
 #include "geometry/ray.h"
 
-#include "geometry/part.h"
+#include "geometry/pinch.h"
+#include "geometry/ray_sides.h"
 
 enum {
-    // A pinch is followed along at most this many lines that lie end to end on the ray,
-    // and looked for among at most this many parts.
-    MAX_PINCH_HOPS = 16,
-    MAX_PINCH_PARTS = 1024,
     // In tolerances: how far to either side of a hit on a corner its normal is looked for, and
     // how far before and after it.
     PROBE_ASIDE = 16,
     PROBE_ALONG = 4096,
-    // What a look at a part costs besides its corners.
-    PART_WORK = 2,
 };
 
 // Where a ray enters a part, as a distance along it.
@@ -23,37 +16,6 @@ typedef struct Entry {
     double distance;
     Vec2 normal;
 } Entry;
-
-// How far a part lies to the right (low) and to the left (high) of a ray's line.
-typedef struct Sides {
-    double low, high;
-} Sides;
-
-static double aside_of(const Ray *ray, Vec2 point) {
-    return vec_cross(ray->direction, vec_sub(point, ray->from));
-}
-
-static double along_of(const Ray *ray, Vec2 point) {
-    return vec_dot(ray->direction, vec_sub(point, ray->from));
-}
-
-static Vec2 ray_point(const Ray *ray, double distance) {
-    return vec_add_scaled(ray->from, ray->direction, distance);
-}
-
-// False once the work has run out.
-static bool charge_part(const Ray *ray, const Part *part) {
-    return !ray->work_left || (*ray->work_left -= PART_WORK + part->count) > 0;
-}
-
-static Sides part_sides(const Part *part, const Ray *ray) {
-    Sides sides = {INFINITY, -INFINITY};
-    for (uint32_t i = 0; i < part->count; i++) {
-        double aside = aside_of(ray, part->points[i]);
-        sides = (Sides){real_min(sides.low, aside), real_max(sides.high, aside)};
-    }
-    return (Sides){sides.low - part->radius, sides.high + part->radius};
-}
 
 // No branch asks which way an edge faces, because that would be mispredicted half of the time.
 static bool enter_polygon(const Part *part, const Ray *ray, Entry *entry) {
@@ -123,82 +85,6 @@ static bool enter_part(const Part *part, const Ray *ray, Entry *entry) {
     if (part->count == 1)
         return enter_circle(part, ray, entry);
     return part->radius > 0 ? enter_capsule(part, ray, entry) : cross_line(part, ray, entry);
-}
-
-static bool sides_straddle(Sides sides, const Ray *ray) {
-    return sides.low < -ray->tolerance && sides.high > ray->tolerance;
-}
-
-// The stretch of a ray's line that a part touches without crossing it.
-typedef struct Graze {
-    double from, to;
-    int side; // 1 on the left, -1 on the right, 0 if it lies wholly on the line
-} Graze;
-
-static bool part_grazes(const Part *part, const Ray *ray, Graze *graze) {
-    Sides sides = part_sides(part, ray);
-    *graze =
-        (Graze){INFINITY, -INFINITY, (sides.high > ray->tolerance) - (sides.low < -ray->tolerance)};
-    for (uint32_t i = 0; i < part->count; i++) {
-        if (fabs(aside_of(ray, part->points[i]) - graze->side * part->radius) > ray->tolerance)
-            continue;
-        graze->from = real_min(graze->from, along_of(ray, part->points[i]));
-        graze->to = real_max(graze->to, along_of(ray, part->points[i]));
-    }
-    return graze->from <= graze->to && !sides_straddle(sides, ray);
-}
-
-typedef struct Pinch {
-    const Ray *ray;
-    Graze graze;
-    double onward;   // how far lines on the ray carry the graze
-    double distance; // where the pinch starts
-    int parts_seen;
-} Pinch;
-
-static bool pinch_with(void *context, uint32_t number, const Part *part) {
-    (void)number;
-    Pinch *pinch = context;
-    const Ray *ray = pinch->ray;
-    Graze other;
-    if (pinch->parts_seen++ >= MAX_PINCH_PARTS || !charge_part(ray, part))
-        return false;
-    if (!part_grazes(part, ray, &other))
-        return true;
-    double from = real_max(other.from, pinch->graze.from);
-    double to = real_min(other.to, pinch->graze.to);
-    if (from > to + ray->tolerance)
-        return true;
-    if (other.side == 0)
-        pinch->onward = real_max(pinch->onward, other.to);
-    if (other.side == -pinch->graze.side && to > ray->tolerance &&
-        from < ray->length - ray->tolerance)
-        pinch->distance = real_min(pinch->distance, from);
-    return true;
-}
-
-// INFINITY if the part pinches the ray nowhere.
-static double pinch_distance(const Shape *shape, const Part *part, const Ray *ray) {
-    Pinch pinch = {.ray = ray, .distance = INFINITY};
-    if (!part_grazes(part, ray, &pinch.graze) || pinch.graze.side == 0)
-        return INFINITY;
-    for (int hop = 0; hop < MAX_PINCH_HOPS && pinch.graze.to > ray->tolerance; hop++) {
-        Vec2 ends[] = {ray_point(ray, real_max(pinch.graze.from, 0)),
-                       ray_point(ray, real_min(pinch.graze.to, ray->length))};
-        pinch.onward = pinch.graze.to;
-        BoxCast cast = box_cast_still(box_grow(points_bounds(ends, 2), 2 * ray->tolerance));
-        cast.work_left = ray->work_left;
-        shape_cast_parts(shape, &cast, pinch_with, &pinch);
-        if (pinch.distance < INFINITY || pinch.onward == pinch.graze.to)
-            break;
-        pinch.graze.from = pinch.graze.to;
-        pinch.graze.to = pinch.onward;
-    }
-    return pinch.distance;
-}
-
-bool part_pinches_ray(const Shape *shape, const Part *part, const Ray *ray) {
-    return pinch_distance(shape, part, ray) < INFINITY;
 }
 
 // The search of a shape that has many parts.

@@ -37,9 +37,6 @@ static inline bool ray_passes(const Ray *ray, double fraction, Vec2 point, doubl
 // a normal that means nothing; shape_contains tells it from one that starts on the surface.
 bool shape_ray(const Shape *shape, Pose pose, const Ray *ray, Hit *hit);
 
-// Whether a ray in the shape's frame, with a tolerance, runs between this part and another.
-bool part_pinches_ray(const Shape *shape, const Part *part, const Ray *ray);
-
 // From a point in the part's frame; negative inside it.
 double part_distance(const Part *part, Vec2 point);
 

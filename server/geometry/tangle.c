@@ -2,7 +2,7 @@
 
 #include "geometry/part.h"
 #include "geometry/part_pairs.h"
-#include "geometry/ray.h"
+#include "geometry/pinch.h"
 
 enum {
     MAX_SNAGS = 64,
@@ -41,7 +41,7 @@ static bool line_is_pinched(Tangle *tangle, const Part *line, Pose line_pose, co
                      rot_apply(line_pose.rot, vec_sub(line->points[1], line->points[0])));
     ray.tolerance = tangle->tolerance;
     ray.work_left = &tangle->work_left;
-    return part_pinches_ray(shape, part, &ray);
+    return pinch_distance(shape, part, &ray) < INFINITY;
 }
 
 // A capsule of the same length, thick enough to overlap the parts that the line runs between.

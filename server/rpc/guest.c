@@ -192,7 +192,8 @@ static bool is_worth_running(const Guest *guest, const Call *call) {
     if (guest->stopped_a_job)
         return false;
     // Thousands of questions fit in what a client leaves behind, and each answer may be huge.
-    bool only_asks = call->method && call->method->right == RIGHT_WATCH;
+    const Method *method = call->method;
+    bool only_asks = method && (method->effect == READS || method->right == RIGHT_WATCH);
     return !only_asks || session_link_is_heard(guest->session);
 }
 

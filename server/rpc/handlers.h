@@ -41,8 +41,11 @@ Handler handle_sprite_get, handle_joint_get;
 
 // handle_query.c
 Handler handle_query_ray, handle_query_point, handle_query_overlap, handle_query_sweep,
-    handle_query_predict, handle_collide;
+    handle_collide;
 void hit_write(Output *out, uint32_t id, const Hit *hit);
+
+// handle_predict.c
+Handler handle_query_predict;
 
 // handle_view.c
 Handler handle_subscribe, handle_unsubscribe, handle_review_views;

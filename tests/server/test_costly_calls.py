@@ -196,6 +196,18 @@ def test_the_longest_history_of_a_thousand_moving_sprites(client, measured):
         assert room.call("query.point", point=[0, 0], tick=1)["ids"] == [1]
 
 
+@heavy
+def test_a_prediction_of_a_large_room(client, measured):
+    room = Room(client, *field(100_000), ball(10**6, -2.5, 0, vel=[60, 0]))
+    with measured():
+        assert len(room.call("query.predict", ticks=1)["contacts"]) == 1
+
+
+@heavy
+def test_twenty_heaps_of_circles_on_one_point(tick):
+    assert tick(*({"id": n + 1, "shape": heap_of({"circle": 1})} for n in range(20)))[1] == 190
+
+
 def skip_message(unpacker):
     with contextlib.suppress(msgpack.OutOfData):
         unpacker.skip()

@@ -6,7 +6,7 @@ import socket
 import ledge
 import msgpack
 import pytest
-from harness import Room, ball, refused, wait_for_event, wait_until
+from harness import ROOT, Room, ball, refused, wait_for_event, wait_until
 from limits import LIMITS, TRIED, start_capped, tries
 from specimens import ragged
 
@@ -33,11 +33,13 @@ def is_admitted(server):
         return False
 
 
-def test_every_limit_that_hello_publishes_is_tried(client):
+def test_every_limit_that_hello_publishes_is_tried_and_in_the_reference(client):
     for module in "test_value_limits", "test_room_limits":
         importlib.import_module(module)
     assert client.call("hello")["limits"] == LIMITS
     assert TRIED == set(LIMITS)
+    reference = (ROOT / "protocol/README.md").read_text().split("## Limits")[1]
+    assert [name for name in LIMITS if f"`{name}`" not in reference] == []
 
 
 def test_hello_publishes_what_flags_and_variables_set(start_server, monkeypatch):
