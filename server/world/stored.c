@@ -107,7 +107,6 @@ static bool follows(const Manifold *manifold, const Manifold *before) {
 
 // The manifolds of a removed or reshaped sprite are only carried, until the next tick drops them.
 static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
-
     if (!contact_is_current(world, contact))
         return true;
     uint32_t common = world_flags(world, contact->a) & world_flags(world, contact->b);
