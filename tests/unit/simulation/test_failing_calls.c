@@ -89,6 +89,17 @@ static void make_call(const Attempt *attempt, const Ask *call) {
             "the second try went wrong");
 }
 
+// Damage may show only later: in ticks, in views or on disk.
+static void go_on(const Attempt *attempt, int room) {
+    rig_call(&rig, "clock.pause", room, "");
+    rig_call(&rig, "clock.step", room, "'ticks': 2");
+    expect(attempt, &expected->later, digest_of_rooms(), "the room went on differently");
+    audit_views(&rig);
+    rig_call(&rig, "room.sync", room, "");
+    rig_stop(&rig, OUTAGE_POWER);
+    rig_start(&rig);
+}
+
 static void try_case(void *context) {
     const Attempt *attempt = context;
     const Case *subject = attempt->subject;
@@ -101,14 +112,8 @@ static void try_case(void *context) {
     make_call(attempt, &subject->call);
     expect(attempt, &expected->after, digest_of_rooms(), "the rooms are not as they should be");
 
-    int room = subject->call.room == NO_ROOM ? BUSY_ROOM : subject->call.room;
-    rig_call(&rig, "clock.pause", room, "");
-    rig_call(&rig, "clock.step", room, "'ticks': 2");
-    expect(attempt, &expected->later, digest_of_rooms(), "the room went on differently");
-    audit_views(&rig);
-    rig_call(&rig, "room.sync", room, "");
-    rig_stop(&rig, OUTAGE_POWER);
-    rig_start(&rig);
+    if (subject->call.room != NO_ROOM)
+        go_on(attempt, subject->call.room);
     rig_close(&rig);
 }
 

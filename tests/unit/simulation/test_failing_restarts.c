@@ -29,21 +29,15 @@ static MemoryFile *file_named(const RecordingName *name) {
     return file;
 }
 
-static void tear_the_tail(void) {
+static void tear_one_and_unseal_the_other(void) {
     output_raw(&file_named(&newer)->bytes, "\2\0\0", 3);
-}
-
-static void damage_the_tail(void) {
-    const char zeros[100] = {0};
-    output_raw(&file_named(&newer)->bytes, zeros, sizeof zeros);
-}
-
-static void unseal_the_older_file(void) {
     MemoryFile *file = file_named(&older);
     file->flushed_bytes = file->bytes.size -= SEAL_BLOCK_BYTES;
 }
 
-static void add_a_torn_newest_file(void) {
+static void damage_one_and_begin_another(void) {
+    const char zeros[100] = {0};
+    output_raw(&file_named(&newer)->bytes, zeros, sizeof zeros);
     Disk *disk = &rig.disk.disk;
     int file;
     require(disk->open(disk, "a.000099.ledge", true, &file, &(Error){0}) &&
@@ -95,10 +89,8 @@ TEST(anything_may_fail_in_a_stop) {
 
 TEST(anything_may_fail_in_a_start) {
     static const Wreck WRECKS[] = {
-        {"a start after a torn write", tear_the_tail},
-        {"a start after damage", damage_the_tail},
-        {"a start with two unsealed files", unseal_the_older_file},
-        {"a start with an unfinished new file", add_a_torn_newest_file},
+        {"a start with two unsealed files", tear_one_and_unseal_the_other},
+        {"a start with a damaged and an unfinished file", damage_one_and_begin_another},
     };
     for (size_t i = 0; i < COUNT_OF(WRECKS); i++)
         sweep_both(&WRECKS[i], try_to_start, WRECKS[i].name);

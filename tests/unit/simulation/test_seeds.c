@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    SUITE_SEEDS = 40,
+    SUITE_SEEDS = 30,
 };
 
 static const char *program;

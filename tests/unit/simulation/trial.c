@@ -13,6 +13,13 @@ enum {
     PATIENCE_CPU_S = 60,
 };
 
+// Noting where each block was made and freed doubles the cost of a child. To have that in a report,
+// repeat the run with ASAN_OPTIONS=malloc_context_size=30.
+const char *asan_default_options(void) __asm__("__asan_default_options");
+const char *asan_default_options(void) {
+    return "malloc_context_size=0";
+}
+
 bool trial_passes(void (*run)(void *context), void *context) {
     // Otherwise a failed assertion would have the child go on with the next test.
     setenv("CMOCKA_TEST_ABORT", "1", false);
