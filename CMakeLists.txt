@@ -27,7 +27,8 @@ if(LEDGE_SANITIZE)
   add_link_options(-fsanitize=${sanitizers})
 endif()
 if(LEDGE_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  # The stack's depth varies with its address, and would make a seeded run vary too.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
 endif()
 
 # A fused multiply-add rounds differently, and GCC's vectoriser makes them even with contraction off.

@@ -21,6 +21,7 @@ foreach(source ${targets})
   add_dependencies(fuzzers ${target})
 endforeach()
 
+target_sources(fuzz_calls PRIVATE ../unit/support/memory_disk.c)
 foreach(target fuzz_calls fuzz_shapes)
   target_sources(${target} PRIVATE mutate_msgpack.c)
 endforeach()

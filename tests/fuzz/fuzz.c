@@ -60,10 +60,11 @@ size_t piece_bytes(size_t size) {
     return choices[size % COUNT_OF(choices)];
 }
 
-void fuzz_server_start(FakeServer *server) {
-    fake_start(server);
+void fuzz_server_start(FakeServer *server, HubSettings settings) {
+    settings.max_memory_bytes = FUZZ_MEMORY_BYTES;
+    if (!fake_start_with(server, &settings))
+        abort();
     server->reading_ns = CLOCK_READING_NS;
-    server->hub.heap.limit_bytes = FUZZ_MEMORY_BYTES;
 }
 
 void fuzz_server_finish_calls(FakeServer *server) {

@@ -5,6 +5,8 @@
 
 #include <assert.h>
 
+#define FUZZ_SECRET "a secret of at least thirty-two bytes"
+
 enum {
     FUZZ_MEMORY_BYTES = 128 << 20, // for one input, which keeps it under libFuzzer's own limit
 };
@@ -19,7 +21,7 @@ void check_goes_on_from_snapshot(Sim *sim, Heap *heap);
 // How much of an input of this size arrives at a time: from a few bytes to all of it.
 size_t piece_bytes(size_t size);
 
-// As fake_start, with limited memory, and a clock so fast that a turn holds only a few ticks.
-void fuzz_server_start(FakeServer *server);
+// With limited memory, and a clock so fast that a turn holds only a few ticks.
+void fuzz_server_start(FakeServer *server, HubSettings settings);
 // Runs until the sessions, which must be closed, are gone.
 void fuzz_server_finish_calls(FakeServer *server);

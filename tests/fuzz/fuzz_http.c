@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                      .allowed_origins = "https://play.example:8443/"}};
     static Worker worker = {.site = &site};
     FakeServer server;
-    fuzz_server_start(&server);
+    fuzz_server_start(&server, FAKE_SETTINGS);
     site.hub = server.hub; // it is only read, for logs and metrics
     worker.shard = &server.hub.shards[0];
     TAILQ_INIT(&worker.changed);

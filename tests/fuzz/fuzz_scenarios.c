@@ -1,20 +1,51 @@
-// Scenarios. The input is a file. Its patterns are then matched against themselves and the file.
+// Scenarios, and JSON as people save it, which `ledge call` takes too. The input is a file.
 #include "fuzz.h"
 
 #include "cli/pattern.h"
+#include "cli/saved_results.h"
 #include "cli/scenario.h"
 
-static void match_patterns(const Scenario *scenario) {
-    for (size_t i = 0; i < scenario->steps.count; i++) {
-        const Step *step = &scenario->steps.items[i];
-        for (Expectation kind = 0; kind < EXPECT_COUNT; kind++) {
-            const Value *pattern = step->expected[kind];
-            if (!pattern)
-                continue;
-            pattern_match(pattern, pattern, step->tolerance, &(Mismatch){0});
-            pattern_match(pattern, &scenario->document.value, step->tolerance, &(Mismatch){0});
-        }
+enum {
+    MAX_PATTERNS = 32,
+};
+
+static void check_json_reads_back(const Value *value, Heap *heap) {
+    Output first = {.heap = heap};
+    Output second = {.heap = heap};
+    Document document;
+    Error error;
+    json_write(&first, value);
+    if (document_from_json(&document, output_bytes(&first), heap, &error)) {
+        json_write(&second, &document.value);
+        assert(first.size == second.size && memcmp(first.bytes, second.bytes, first.size) == 0);
+        document_free(&document);
+    } else {
+        assert(error_is_out_of_memory(&error));
     }
+    output_free(&first);
+    output_free(&second);
+}
+
+// As if a step had saved the whole file.
+static void fill_in_references(const Value *file, Heap *heap) {
+    const SavedResults saved = {.items = &(SavedResult){bytes_of("file"), .result = file},
+                                .count = 1};
+    Output filled = {.heap = heap};
+    saved_results_fill_in(&saved, file, &filled, &(Error){0});
+    output_free(&filled);
+}
+
+// Each pattern serves as a value too.
+static void match_patterns(const Scenario *scenario) {
+    const Value *values[MAX_PATTERNS] = {&scenario->document.value};
+    size_t count = 1;
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        for (Expectation kind = 0; kind < EXPECT_COUNT && count < MAX_PATTERNS; kind++)
+            if (scenario->steps.items[i].expected[kind])
+                values[count++] = scenario->steps.items[i].expected[kind];
+    for (size_t pattern = 1; pattern < count; pattern++)
+        for (size_t actual = 0; actual < count; actual++)
+            pattern_match(values[pattern], values[actual], 0.001, &(Mismatch){0});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -25,6 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         match_patterns(&scenario);
     else
         check_error(&error);
+    check_json_reads_back(&scenario.document.value, &heap);
+    fill_in_references(&scenario.document.value, &heap);
     scenario_free(&scenario);
     assert(heap.used_bytes == 0);
     return 0;

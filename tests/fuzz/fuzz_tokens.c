@@ -7,7 +7,7 @@
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 
-static const char SECRET[] = "a secret of at least thirty-two bytes";
+static const char SECRET[] = FUZZ_SECRET;
 static const double NOW_SECONDS = 1000;
 
 static void add_base64_url(Output *token, Bytes bytes) {
