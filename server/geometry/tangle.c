@@ -85,22 +85,24 @@ static void measure_snag(const Prober *prober, Snag *snag) {
     prober->tangle->work_left -= PAIR_WORK;
 }
 
-// Whether the second line, whose pose is in the frame of the first, stays on one side of it.
-static inline bool stays_aside(const Part *line, const Part *other, Pose pose, double tolerance) {
+// Whether the second line, whose pose is in the frame of the first, stays `gap` to one side of it.
+static inline bool stays_aside(const Part *line, const Part *other, Pose pose, double gap) {
     Vec2 normal = rot_undo(pose.rot, line->normals[0]);
     double base = vec_dot(line->normals[0], vec_sub(pose.pos, line->points[0]));
     double first = base + vec_dot(normal, other->points[0]);
     double last = base + vec_dot(normal, other->points[1]);
-    return real_min(first, last) >= -tolerance || real_max(first, last) <= tolerance;
+    return real_min(first, last) >= gap || real_max(first, last) <= -gap;
 }
 
-// A quicker test for the millions of pairs that come after the last look for a pinch.
+// A quicker test, because two chains can have millions of pairs. Lines that touch pass it only
+// after the last look for a pinch.
 static bool lines_are_plainly_apart(const Prober *prober, const Part *a, const Part *b) {
-    if (prober->pinch_tests < MAX_PINCH_TESTS || !part_is_line(a) || !part_is_line(b))
+    if (!part_is_line(a) || !part_is_line(b))
         return false;
     const Tangle *tangle = prober->tangle;
-    return stays_aside(a, b, pose_relative(prober->pose_a, tangle->pose_b), tangle->tolerance) ||
-           stays_aside(b, a, pose_relative(tangle->pose_b, prober->pose_a), tangle->tolerance);
+    double gap = (prober->pinch_tests < MAX_PINCH_TESTS ? 2 : -1) * tangle->tolerance;
+    return stays_aside(a, b, pose_relative(prober->pose_a, tangle->pose_b), gap) ||
+           stays_aside(b, a, pose_relative(tangle->pose_b, prober->pose_a), gap);
 }
 
 static bool probe_pair(void *context, uint32_t number_a, const Part *a, uint32_t number_b,

@@ -70,6 +70,12 @@ def field(count, **fields):
     return [ball(n + 1, 3 * (n % 300), 3 * (n // 300), **fields) for n in range(count)]
 
 
+def test_loading_a_slanted_comb(room, measured):
+    with measured():
+        room.set(ground(slanted_comb()))
+    assert room.call("query.point", point=[-99.5, 100.5])["ids"] == [9999]
+
+
 def test_two_checkerboards_deep_in_each_other(collide):
     assert collide(checkerboard(), checkerboard(), pos=[3.3, 4.4], angle=0.3)["approx"]
 
@@ -82,6 +88,12 @@ def test_two_checkerboards_that_fit_exactly(collide):
 @heavy
 def test_two_chains_whose_lines_all_touch(collide):
     assert not collide(fan(), fan(), angle=math.pi)["hit"]
+
+
+@heavy
+def test_two_slanted_chains_that_never_touch(collide):
+    zigzag = {"chain": [[n % 2 * 1e4 + n / 8, n % 2 * 1e4] for n in range(4096)]}
+    assert not collide(zigzag, zigzag, pos=[600, 0])["hit"]
 
 
 @heavy
@@ -99,6 +111,14 @@ def test_an_overlap_that_outlasts_its_work_goes_by_the_boxes(collide):
     assert found["hit"] and found["approx"]
     near(found["mtv"], [0, -32])
     near(found["points"][0], [16, 16])
+
+
+@heavy
+def test_a_ray_that_outlasts_its_work_is_refused(client, measured):
+    room = Room(client, ground(heap_of({"tiles": ["#." * 512], "size": [1, 1]})))
+    with measured():
+        message = refused(8, room.call, "query.ray", from_=[-1, 0], to=[2000, 0])
+    assert "too many parts of sprite 9999" in message
 
 
 def test_a_map_swept_into_a_map(client, measured):
