@@ -131,8 +131,7 @@ void rig_stop(Rig *rig, Outage outage) {
     if (outage == OUTAGE_SIGNAL) {
         stop_cleanly(rig);
     } else {
-        // The process dies somewhere in the disk's next few operations.
-        rig->disk.first_failing = rig->disk.operations + 1 + random_below(&rig->random, 4);
+        rig->disk.first_failing = rig->disk.operations + 1 + rig->dying_operations;
         rig->disk.last_failing = SIZE_MAX;
         stop_server(rig);
     }

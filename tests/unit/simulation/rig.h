@@ -17,6 +17,7 @@ typedef struct Rig {
     HubSettings settings;
     ArchiveSettings archive_settings;
     int64_t reading_ns;
+    size_t dying_operations; // how many more the disk does before a crash
     Random random;
     Commons commons;
 

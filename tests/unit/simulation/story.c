@@ -131,6 +131,7 @@ static void run_chapter(Rig *rig, Troubles troubles) {
 }
 
 static void restart(Rig *rig) {
+    rig->dying_operations = one_in(rig, 2) ? 0 : below(rig, 8);
     rig_stop(rig, (Outage)below(rig, OUTAGE_COUNT));
     rig_start(rig);
 }

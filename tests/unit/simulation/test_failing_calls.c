@@ -96,8 +96,6 @@ static void go_on(const Attempt *attempt, int room) {
     expect(attempt, &expected->later, digest_of_rooms(), "the room went on differently");
     audit_views(&rig);
     rig_call(&rig, "room.sync", room, "");
-    rig_stop(&rig, OUTAGE_POWER);
-    rig_start(&rig);
 }
 
 static void try_case(void *context) {
@@ -112,8 +110,14 @@ static void try_case(void *context) {
     make_call(attempt, &subject->call);
     expect(attempt, &expected->after, digest_of_rooms(), "the rooms are not as they should be");
 
-    if (subject->call.room != NO_ROOM)
-        go_on(attempt, subject->call.room);
+    // A later sync would make good a promise that the call had no right to give.
+    bool disk_is_lost = attempt->resource == RESOURCE_DISK && attempt->lasts && attempt->nth > 0;
+    if (subject->call.room != NO_ROOM) {
+        if (!disk_is_lost)
+            go_on(attempt, subject->call.room);
+        rig_stop(&rig, OUTAGE_POWER);
+        rig_start(&rig);
+    }
     rig_close(&rig);
 }
 
