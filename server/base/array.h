@@ -31,6 +31,9 @@
 #define array_free(array)                                                                          \
     (heap_free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+#define CONTAINER_OF(member_pointer, Type, member)                                                 \
+    ((Type *)(void *)((char *)(member_pointer)-offsetof(Type, member)))
+
 #define SWAP(a, b)                                                                                 \
     do {                                                                                           \
         __typeof__(a) swapped = (a);                                                               \

@@ -1,9 +1,8 @@
 #include "room/archive.h"
 
-#include "room/pace.h"
+#include "room/retention.h"
 #include "room/tape.h"
 
-#define SECONDS_PER_DAY 86400
 #define SWEEP_PERIOD_NS (60 * (int64_t)NS_PER_SECOND)
 // Rooms may close by the thousand, and a sweep reads the whole directory.
 #define SWEEP_DELAY_NS (NS_PER_SECOND / 4)
@@ -16,8 +15,7 @@ void archive_init(Archive *archive) {
     TAILQ_INIT(&archive->unflushed);
     archive->compressor = ZSTD_createCCtx();
     archive->block_space = (Output){.heap = archive->heap};
-    bool limited = archive->settings.keep_bytes > 0 || archive->settings.keep_days > 0;
-    archive->sweep_ns = limited ? 0 : TIME_NEVER;
+    archive->sweep_ns = retention_is_on(&archive->settings) ? 0 : TIME_NEVER;
 }
 
 // Tries the seals that are owed to the same room's files before `newer`, or all if that is NULL.
@@ -68,6 +66,11 @@ bool archive_is_open(const Archive *archive, const RecordingName *name) {
     return find_tape(LIST_FIRST(&archive->tapes), name) != NULL;
 }
 
+bool archive_is_finished(const Archive *archive, const Listing *listing) {
+    return find_tape(LIST_FIRST(&archive->unsealed), &listing->name) ||
+           listing_is_sealed(listing, archive->disk, archive->heap);
+}
+
 bool archive_remove(Archive *archive, const RecordingName *name, Error *error) {
     // Only a newer file keeps an unsealed one from bringing its room back.
     if (!pay_seals(archive, name))
@@ -81,56 +84,10 @@ bool archive_remove(Archive *archive, const RecordingName *name, Error *error) {
     return true;
 }
 
-// Any other file is a room that is open, or that would reopen.
-static bool is_finished(const Archive *archive, const Listing *listing) {
-    Ending ending;
-    return find_tape(LIST_FIRST(&archive->unsealed), &listing->name) ||
-           (listing_ending(listing, archive->disk, archive->heap, &ending, &(Error){0}) &&
-            ending != ENDING_OPEN);
-}
-
-static bool delete_if_finished(Archive *archive, const Listing *listing) {
-    Error error;
-    if (!is_finished(archive, listing))
-        return false;
-    if (!archive_remove(archive, &listing->name, &error)) {
-        host_log(archive->host, LOG_WARN, "old recording not deleted", "cause", error.message);
-        return false;
-    }
-    host_log(archive->host, LOG_INFO, "old recording deleted", "recording", listing->name.text);
-    return true;
-}
-
-static void delete_excess(Archive *archive, const Catalog *catalog) {
-    const ArchiveSettings *settings = &archive->settings;
-    uint64_t total_bytes = 0;
-    for (size_t i = 0; i < catalog->listings.count; i++)
-        total_bytes += catalog->listings.items[i].size;
-    double oldest_s = archive->host->unix_seconds(archive->host->context) -
-                      (double)settings->keep_days * SECONDS_PER_DAY;
-    for (size_t i = 0; i < catalog->listings.count; i++) {
-        const Listing *listing = &catalog->listings.items[i];
-        bool too_much = settings->keep_bytes > 0 && total_bytes > settings->keep_bytes;
-        bool too_old = settings->keep_days > 0 && listing->modified_s < oldest_s;
-        if ((too_much || too_old) && delete_if_finished(archive, listing))
-            total_bytes -= listing->size;
-    }
-}
-
-static void sweep(Archive *archive) {
-    Catalog catalog;
-    Error error;
-    if (catalog_read(&catalog, archive->disk, archive->heap, &error))
-        delete_excess(archive, &catalog);
-    else
-        host_log(archive->host, LOG_WARN, "old recordings not deleted", "cause", error.message);
-    catalog_free(&catalog);
-}
-
 int64_t archive_tidy(Archive *archive) {
     int64_t now_ns = host_now_ns(archive->host);
     if (archive->sweep_ns <= now_ns) {
-        sweep(archive);
+        retention_sweep(archive);
         archive->sweep_ns = now_ns + SWEEP_PERIOD_NS;
     } else if (archive->resealing_ns <= now_ns) {
         archive->resealing_ns =

@@ -57,5 +57,7 @@ void archive_owe_seal(Archive *archive, struct Tape *tape);
 
 // Whether a room is still writing to it, or would come back from it.
 bool archive_is_open(const Archive *archive, const RecordingName *name);
+// Whether it is sealed, or only owed its seal. Any other is a room that is open, or would reopen.
+bool archive_is_finished(const Archive *archive, const Listing *listing);
 // Deletes one that is not open.
 bool archive_remove(Archive *archive, const RecordingName *name, Error *error);

@@ -92,12 +92,13 @@ void catalog_free(Catalog *catalog) {
     array_free(&catalog->listings);
 }
 
-bool listing_ending(const Listing *listing, Disk *disk, Heap *heap, Ending *ending, Error *error) {
+bool listing_is_sealed(const Listing *listing, Disk *disk, Heap *heap) {
     Output tail = {.heap = heap};
     uint64_t offset = listing->size > SEAL_TAIL_BYTES ? listing->size - SEAL_TAIL_BYTES : 0;
     uint64_t size;
-    bool read = disk->read(disk, listing->name.text, offset, SEAL_TAIL_BYTES, &tail, &size, error);
-    *ending = recording_ending(output_bytes(&tail));
+    bool sealed =
+        disk->read(disk, listing->name.text, offset, SEAL_TAIL_BYTES, &tail, &size, &(Error){0}) &&
+        recording_ending(output_bytes(&tail)) != ENDING_OPEN;
     output_free(&tail);
-    return read;
+    return sealed;
 }

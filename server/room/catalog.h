@@ -3,8 +3,8 @@
 #pragma once
 
 #include "recording/entry.h"
-#include "room/clock_state.h"
 #include "room/disk.h"
+#include "room/room_name.h"
 
 RecordingName recording_name(const RoomName *room, uint64_t serial);
 // Whether both are of one room, and the first is the older.
@@ -30,5 +30,5 @@ typedef struct Catalog {
 bool catalog_read(Catalog *catalog, Disk *disk, Heap *heap, Error *error);
 void catalog_free(Catalog *catalog);
 
-// It reads the file's last bytes alone.
-bool listing_ending(const Listing *listing, Disk *disk, Heap *heap, Ending *ending, Error *error);
+// It reads the file's last bytes alone. One that cannot be read counts as unsealed.
+bool listing_is_sealed(const Listing *listing, Disk *disk, Heap *heap);

@@ -1,19 +1,9 @@
-// A room's name and its clock state, as plain values that may go to another thread.
+// A room's clock state, as a plain value that may go to another thread.
 #pragma once
 
 #include "recording/name.h"
 #include "room/packet.h"
-
-enum {
-    ROOM_NAME_MAX_BYTES = 64,
-};
-
-typedef struct RoomName {
-    char text[ROOM_NAME_MAX_BYTES + 1];
-} RoomName;
-
-// An error has no path yet.
-bool room_name_read(const Value *value, RoomName *name, Error *error);
+#include "room/room_name.h"
 
 typedef struct ClockState {
     RoomName room;

@@ -4,6 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define NS_PER_MS 1000000
+#define NS_PER_SECOND 1000000000
+#define TIME_NEVER INT64_MAX
+
 typedef enum LogLevel {
     LOG_DEBUG,
     LOG_INFO,

@@ -2,15 +2,12 @@
 // one origin, so that neither rounding nor a late tick carries over to the next.
 #pragma once
 
+#include "room/host.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 #define PACE_SCALE_MIN 1e-3
 #define PACE_SCALE_MAX 1e3
-#define NS_PER_MS 1000000
-#define NS_PER_SECOND 1000000000
-#define TIME_NEVER INT64_MAX
 
 enum {
     PACE_CATCH_UP_TICKS = 4,

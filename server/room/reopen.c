@@ -14,13 +14,6 @@ static int compare_by_room(const void *left, const void *right) {
     return order != 0 ? order : (a->serial < b->serial) - (a->serial > b->serial);
 }
 
-// A file that cannot be read counts as unsealed, so that recovering it tells why.
-static bool is_sealed(const Listing *listing, const Archive *archive) {
-    Ending ending;
-    return listing_ending(listing, archive->disk, archive->heap, &ending, &(Error){0}) &&
-           ending != ENDING_OPEN;
-}
-
 bool reopening_plan(Reopening *reopening, Archive *archive, Error *error) {
     *reopening = (Reopening){0};
     if (!catalog_read(&reopening->catalog, archive->disk, archive->heap, error))
@@ -34,7 +27,8 @@ bool reopening_plan(Reopening *reopening, Archive *archive, Error *error) {
         bool all_sealed = true;
         for (; end < count && strcmp(listings[end].room.text, listings[first].room.text) == 0;
              end++)
-            all_sealed = all_sealed && is_sealed(&listings[end], archive);
+            all_sealed =
+                all_sealed && listing_is_sealed(&listings[end], archive->disk, archive->heap);
         Reopened room = {listings[first].room, &listings[first], .listing_count = end - first};
         if (!all_sealed && !array_push(archive->heap, &reopening->rooms, room))
             return error_out_of_memory(error);
@@ -55,6 +49,12 @@ static bool finish_file(Disk *disk, int file, uint64_t size, Bytes bytes, Error 
                 disk->flush(disk, file, true, error);
     disk->close(disk, file);
     return done;
+}
+
+static bool rewrite_tail(Disk *disk, const char *name, uint64_t size, Bytes bytes, Error *error) {
+    int file;
+    return disk->open(disk, name, false, &file, error) &&
+           finish_file(disk, file, size, bytes, error);
 }
 
 static bool set_aside(const Archive *archive, const char *name, Bytes whole,
@@ -95,9 +95,7 @@ static bool mend(const Archive *archive, const char *name, Bytes whole, const Re
         return false;
     if (!recovered->sim)
         return disk->remove(disk, name, error);
-    int file;
-    return disk->open(disk, name, false, &file, error) &&
-           finish_file(disk, file, recovered->sound_bytes, bytes_of(""), error);
+    return rewrite_tail(disk, name, recovered->sound_bytes, bytes_of(""), error);
 }
 
 static bool recover_file(const Archive *archive, const char *name, Heap *heap, Backend backend,
@@ -113,23 +111,19 @@ static bool recover_file(const Archive *archive, const char *name, Heap *heap, B
 
 // A server that was killed may have left it unflushed.
 static bool make_safe(const Archive *archive, const Reopened *reopened, Error *error) {
-    Disk *disk = archive->disk;
-    int file;
-    return disk->open(disk, reopened->file.text, false, &file, error) &&
-           finish_file(disk, file, reopened->recovered.sound_bytes, bytes_of(""), error);
+    return rewrite_tail(archive->disk, reopened->file.text, reopened->recovered.sound_bytes,
+                        bytes_of(""), error);
 }
 
 // A newer file has taken over, and this one must never bring the room back.
 static bool seal_overtaken(const Archive *archive, const char *name, const Recovered *recovered,
                            Error *error) {
-    Disk *disk = archive->disk;
     Output seal = {.heap = archive->heap};
     uint64_t chain = recovered->chain;
     seal_write(&seal, &chain, ENDING_BROKEN, sim_now(recovered->sim), sim_hash(recovered->sim));
-    int file;
-    bool sealed = (!seal.failed || error_out_of_memory(error)) &&
-                  disk->open(disk, name, false, &file, error) &&
-                  finish_file(disk, file, recovered->sound_bytes, output_bytes(&seal), error);
+    bool sealed =
+        (!seal.failed || error_out_of_memory(error)) &&
+        rewrite_tail(archive->disk, name, recovered->sound_bytes, output_bytes(&seal), error);
     output_free(&seal);
     return sealed;
 }
@@ -138,7 +132,7 @@ void reopening_recover(Reopened *reopened, const Archive *archive, Heap *heap, B
     bool overtaken = false;
     for (size_t i = 0; i < reopened->listing_count; i++) {
         const Listing *listing = &reopened->listings[i];
-        if (is_sealed(listing, archive)) {
+        if (listing_is_sealed(listing, archive->disk, archive->heap)) {
             overtaken = true;
             continue;
         }

@@ -1,7 +1,5 @@
 #include "room/tape.h"
 
-#define TAPE_OF(chore, member) ((Tape *)((char *)(chore)-offsetof(Tape, member)))
-
 enum {
     BACKLOG_MAX_BYTES = 256 << 20,
     SPACE_KEPT_BYTES = 1 << 20,
@@ -33,7 +31,7 @@ static bool try_to_open(Tape *tape, Archive *archive, Error *error) {
 }
 
 static void open_file(Chore *chore, Archive *archive) {
-    Tape *tape = TAPE_OF(chore, opening);
+    Tape *tape = CONTAINER_OF(chore, Tape, opening);
     LIST_INSERT_HEAD(&archive->tapes, tape, in_archive);
     try_to_open(tape, archive, &(Error){0});
 }
@@ -78,7 +76,7 @@ static bool append(Tape *tape, Archive *archive, uint64_t chain, Error *error) {
 }
 
 static void write_block(Chore *chore, Archive *archive) {
-    Write *write = (Write *)chore;
+    Write *write = CONTAINER_OF(chore, Write, chore);
     Tape *tape = write->tape;
     if (!tape->failed) {
         uint64_t chain = tape->end.chain;
@@ -138,7 +136,7 @@ static void deliver(Receipt *receipt, const Tape *tape) {
 }
 
 static void sync_file(Chore *chore, Archive *archive) {
-    Receipt *receipt = (Receipt *)((char *)chore - offsetof(Receipt, chore));
+    Receipt *receipt = CONTAINER_OF(chore, Receipt, chore);
     // Even with nothing new: a server that was killed may have left this file unflushed.
     if (!receipt->tape->failed)
         note_unflushed(receipt->tape, archive);
@@ -213,7 +211,7 @@ static bool is_on_disk(Tape *tape, Archive *archive) {
 }
 
 static void close_file(Chore *chore, Archive *archive) {
-    Tape *tape = TAPE_OF(chore, closing);
+    Tape *tape = CONTAINER_OF(chore, Tape, closing);
     bool has_contents = tape->end.size > 0;
     bool is_still_needed = tape->successor && !is_on_disk(tape->successor, archive);
     bool seals = tape->ending != ENDING_OPEN && !is_still_needed;

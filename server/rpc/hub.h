@@ -15,9 +15,6 @@ struct Letter {
     void (*open)(Letter *letter); // called on the thread of the shard that it was posted to
 };
 
-#define CONTAINER_OF(member_pointer, Type, member)                                                 \
-    ((Type *)(void *)((char *)(member_pointer)-offsetof(Type, member)))
-
 // Any thread may post. Letters to one shard are opened in order, and never from within `post`.
 typedef struct Post {
     void *context;

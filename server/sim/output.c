@@ -106,12 +106,8 @@ INLINE_CALLS void output_text(Output *out, Bytes text) {
 }
 
 void output_bin(Output *out, Bytes bytes) {
-    output_bin_header(out, bytes.size);
+    msgpack_pack_bin(PACKER(out), bytes.size);
     output_raw(out, bytes.start, bytes.size);
-}
-
-void output_bin_header(Output *out, size_t size) {
-    msgpack_pack_bin(PACKER(out), size);
 }
 
 void output_hash(Output *out, uint64_t hash) {

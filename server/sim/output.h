@@ -53,8 +53,6 @@ void output_vec(Output *out, Vec2 vec);
 void output_string(Output *out, const char *text);
 void output_text(Output *out, Bytes text);
 void output_bin(Output *out, Bytes bytes);
-// The header alone: the bytes must follow.
-void output_bin_header(Output *out, size_t size);
 // 16 hex digits.
 void output_hash(Output *out, uint64_t hash);
 // [code, message]

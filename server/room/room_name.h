@@ -1,0 +1,15 @@
+// A room's name, as a plain value that may go to another thread.
+#pragma once
+
+#include "sim/value.h"
+
+enum {
+    ROOM_NAME_MAX_BYTES = 64,
+};
+
+typedef struct RoomName {
+    char text[ROOM_NAME_MAX_BYTES + 1];
+} RoomName;
+
+// An error has no path yet.
+bool room_name_read(const Value *value, RoomName *name, Error *error);
