@@ -21,7 +21,7 @@ heavy = pytest.mark.heavy
 
 @pytest.fixture
 def server(start_server, request):
-    return start_capped(start_server, request)
+    return start_capped(start_server, request, *getattr(request, "param", []))
 
 
 @pytest.fixture
@@ -201,7 +201,9 @@ def test_a_thousand_walkers_on_one_point(tick):
     assert tick(*(ball(n + 1, 0, 0, walker={"up": [0, -1]}) for n in range(1000)))[1] > 0
 
 
+# If every body went on bouncing, the impacts that they foresee would not fit.
 @heavy
+@pytest.mark.parametrize("server", [["--max-memory", "500M"]], indirect=True)
 def test_a_thousand_bodies_shot_at_one_point(tick):
     shots = [ball(n + 1, x, y, type="dynamic", restitution=1, vel=[-120 * x, -120 * y])
              for n, (x, y) in enumerate(ring(1000))]
