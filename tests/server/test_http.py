@@ -98,7 +98,7 @@ def test_only_known_pages_may_open_a_websocket(server):
         assert converse(server, greet, origin=origin) == "ledge"
     for origin in ("https://stray.example", "https://game.example.org", "http://game.example",
                    "null", f"http://{server.host}:1"):
-        with pytest.raises(websockets.InvalidStatusCode, match="403"):
+        with pytest.raises(websockets.InvalidHandshake, match="403"):
             converse(server, greet, origin=origin)
 
 
