@@ -120,8 +120,12 @@ static void stop_cleanly(Rig *rig) {
         is_recorded[i] = recorded_state(rig_room(rig, i)) != 0;
     size_t failures = scarcity.failures + rig->disk.failures;
     stop_server(rig);
+    // A recorder that has failed gets one last try, for which it needs memory and the disk.
+    if (failures != scarcity.failures + rig->disk.failures ||
+        rig->server.hub.room_heap.limit_bytes > 0)
+        return;
     for (int i = 0; i < ROOM_COUNT; i++)
-        if (is_recorded[i] && failures == scarcity.failures + rig->disk.failures)
+        if (is_recorded[i])
             chronicle_promise(&witness.rooms[i], witness.rooms[i].states.count - 1);
 }
 
