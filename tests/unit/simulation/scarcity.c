@@ -6,7 +6,11 @@
 #include <errno.h>
 
 // The loader allocates before any sanitizer has started.
+#if __has_attribute(disable_sanitizer_instrumentation)
+#define UNSANITIZED __attribute__((disable_sanitizer_instrumentation, no_sanitize("address")))
+#else
 #define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
+#endif
 
 // The allocator behind this one is a sanitizer's if there is one, and otherwise glibc's.
 #define DECLARE(Result, name, ...)                                                                 \
