@@ -76,6 +76,19 @@ def housekeeping():
            ("clock.resume", {}), ("clock.pause", {})]
 
 
+def loose_ends():
+    """Fields are cleared, and the last state holds orders and a call that are yet to be obeyed."""
+    stamp = msgpack.Timestamp(1, 2)
+    joint = {"id": 1, "kind": "wheel", "a": 1, "b": 2, "spring": [2, 0.5], "limits": [0, 1]}
+    order = put({"id": 3, "to": [1, 1], "to_angle": 1})
+    yield [put(body(1, SHAPES[0], 0, 0, max_speed=3), body(2, SHAPES[1], 3, 0, data=stamp),
+               ball(3, 5, 5), ball(4, 9, 9)), ("joint.set", {"joints": [joint]}),
+           ("subscribe", {"topic": "contacts", "phases": ["begin", "end"]}), STEP, order,
+           put({"id": 1, "max_speed": False}, {"id": 3, "to": False, "to_angle": False}), order,
+           ("joint.set", {"joints": [{"id": 1, "limits": False, "motor": False}], "at": 4}),
+           ("sprite.push", {"id": 1, "force": [1, 0], "torque": 1}), put({"id": 4, "pos": [0, 1]})]
+
+
 def examples():
     for path in SCENARIOS:
         steps = json.loads(re.sub(r"(?m)^\s*//.*", "", path.read_text()))["steps"]
@@ -84,7 +97,7 @@ def examples():
 
 def matches():
     create = "room.create", {"paused": True, "gravity": [0, -10], "rate": 60, "history": 4}
-    for calls in itertools.chain(meetings(), linkages(), housekeeping(), examples()):
+    for calls in itertools.chain(meetings(), linkages(), housekeeping(), loose_ends(), examples()):
         yield [create, ("subscribe", {"topic": "contacts"}), *calls]
 
 
@@ -139,6 +152,7 @@ def conversations():
         yield [cue("serve", 2), *opening,
                *turn(0, *in_room(*calls, ("room.sync", {}), ("room.close", {}))),
                *turn(1, ("recording.list", {}), ("recording.verify", {**name, "contacts": [2]}),
+                     ("recording.verify", {**name, "end_hash": "0" * 16, "max_ticks": 3}),
                      ("recording.read", {**name, "offset": 3, "length": 99}),
                      *in_room(("room.create", {"recording": name, "tick": number}))),
                *turn(2, ("recording.remove", name), ("server.drain", {}), *in_room(create))]
