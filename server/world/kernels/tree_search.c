@@ -20,12 +20,15 @@ static void count_waste(Tree *tree, size_t visits, size_t finds) {
 
 LANES_INLINE unsigned lanes_meeting(const Node *node, Bounds bounds) {
     unsigned bits = 0;
-    for (int i = 0; i < GROUP; i += LANES)
-        bits |= mask_bits((lanes_load(node->min_x + i) <= bounds.max_x) &
-                          (lanes_load(node->min_y + i) <= bounds.max_y) &
-                          (lanes_load(node->max_x + i) >= bounds.min_x) &
-                          (lanes_load(node->max_y + i) >= bounds.min_y))
+    for (int i = 0; i < GROUP; i += LANES) {
+        Lanes min_x = lanes_load(node->min_x + i);
+        Lanes min_y = lanes_load(node->min_y + i);
+        Lanes max_x = lanes_load(node->max_x + i);
+        Lanes max_y = lanes_load(node->max_y + i);
+        bits |= mask_bits((min_x <= bounds.max_x) & (min_y <= bounds.max_y) &
+                          (max_x >= bounds.min_x) & (max_y >= bounds.min_y))
                 << i;
+    }
     return bits;
 }
 
