@@ -51,10 +51,10 @@ class Window:
 class Load:
     """The server ends with the `with` block, and every wait here is for a given time."""
 
-    def __init__(self, bench: Bench, threads: int) -> None:
+    def __init__(self, bench: Bench, threads: int, *more_flags: str) -> None:
         _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-        flags = ("--threads", str(threads), "--http", "127.0.0.1:0")
+        flags = ("--threads", str(threads), "--http", "127.0.0.1:0", *more_flags)
         self.server = ledge.Server(*flags, program=str(bench.build / "ledge"))
         self.client = self.server.connect()
         self.connections = [self.client]

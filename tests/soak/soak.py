@@ -21,7 +21,7 @@ PATIENCE_S = 60
 CORE_SHARE = 1 / 3  # of the server and its clients together
 FLAGS = ["--http", "127.0.0.1:0", "--threads", "2", "--log-level", "error",
          "--lag-queue", "256K", "--max-queue", "2M",
-         "--hello-timeout", "2", "--message-timeout", "2",
+         "--hello-timeout", "5", "--message-timeout", "5",
          "--checkpoint-ticks", "100", "--segment-size", "256K", "--keep-size", "1M"]
 ALLOWED_GROWTH = {"resident KiB": 2048, "counted KiB": 32, "descriptors": 0}
 TOTALS = ["calls_total", "lagged_total", "dropped_clients_total", "tick_work_seconds_count"]

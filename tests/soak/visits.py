@@ -138,7 +138,7 @@ async def stray(server, dice):
     reader, writer = await asyncio.open_connection(server.host, port)
     writer.write(data)
     with contextlib.suppress(asyncio.TimeoutError, ConnectionError):
-        await asyncio.wait_for(reader.read(), dice.choice([0.01] * 19 + [60]))
+        await asyncio.wait_for(reader.read(), dice.choice([0.01] * 49 + [60]))
     reset(writer.transport)
 
 
