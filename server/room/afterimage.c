@@ -8,11 +8,15 @@ static const FieldSet STANCE_FIELDS = FIELD_BIT(SPRITE_FIELD_POS) | FIELD_BIT(SP
 static void keep(Afterimage *afterimage, const World *world, uint32_t id) {
     size_t count = afterimage->stances.count;
     Slot slot = world_find(world, id);
-    if (slot == NO_SLOT || map_get(&afterimage->places, id) != MAP_MISSING ||
-        !map_reserve(afterimage->heap, &afterimage->places, count + 1) ||
-        !array_push(afterimage->heap, &afterimage->stances, report_stance(world, slot)))
+    if (slot == NO_SLOT || map_get(&afterimage->places, id) != MAP_MISSING)
         return;
-    shape_retain(afterimage->stances.items[count].shape);
+    Stance stance = report_stance(world, slot);
+    // A new sprite has no contacts, and a paused room may see any number of them come and go.
+    if ((stance.flags & MARK_NEW) ||
+        !map_reserve(afterimage->heap, &afterimage->places, count + 1) ||
+        !array_push(afterimage->heap, &afterimage->stances, stance))
+        return;
+    shape_retain(stance.shape);
     map_put(&afterimage->places, id, (uint32_t)count);
 }
 

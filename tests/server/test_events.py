@@ -63,6 +63,16 @@ def test_a_full_picture_shows_contacts_as_their_tick_left_them(server, room, met
     assert [contact["mtv"] for contact in picture()] != [before[0]["mtv"]]
 
 
+def test_a_paused_room_keeps_nothing_of_sprites_that_come_and_go(start_server):
+    room = Room(start_server("--max-memory", "8M").connect(), ball(1, 0, 0), ball(2, 1, 0))
+    room.step()
+    zigzag = {"chain": [[x, x % 2] for x in range(2000)]}
+    for sprite_id in range(3, 60):
+        room.set({"id": sprite_id, "shape": zigzag, "pos": [0, sprite_id]})
+        room.call("sprite.remove", ids=[sprite_id])
+    assert len(room.call("sprite.get")["sprites"]) == 2
+
+
 def test_every_subscriber_gets_the_same_events(server, room):
     watchers = [watch(server, room, "contacts") for _ in range(5)]
     room.set(ball(1, -5, 0, vel=[30, 0]), ball(2, 0, 0))
