@@ -45,7 +45,7 @@ static bool add_file(Draft *args, const char *key, const char *path, Error *erro
     bool read = input_read_file(path, LIMIT_VERIFY_BYTES, &file, error);
     output_bin(draft_key(args, key), output_bytes(&file));
     output_free(&file);
-    return read;
+    return read || error_prefix(error, "%s: ", key);
 }
 
 static bool write_args(const DemandFlags *flags, Output *out, Error *error) {

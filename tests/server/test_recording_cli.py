@@ -87,7 +87,8 @@ def test_verify_compares_the_opening_with_a_snapshot_byte_for_byte(start_server,
     client.room("run").create(snapshot=level["snapshot"], paused=True)
     path = tmp_path / client.room("run").close()["recording"]
     wanted = tmp_path / "level"
-    assert "No such file" in run_ledge("verify", "--start-snapshot", wanted, path, status=2).stderr
+    missing = run_ledge("verify", "--start-snapshot", wanted, path, status=2)
+    assert f"--start-snapshot: {wanted}: No such file" in missing.stderr
     wanted.write_bytes(level["snapshot"])
     run_ledge("verify", "--start-snapshot", wanted, path)
     wanted.write_bytes(lookalike["snapshot"])
