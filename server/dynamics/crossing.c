@@ -53,10 +53,15 @@ static bool sweep_to(Search *search, const Part *a, const Part *b, double distan
     return hits;
 }
 
-// What only clips a ledge's very edge never gets deep into it, but must land all the same.
+// What only clips a ledge's very edge never gets deep into it, but must land all the same. What
+// slides along a row of them clips each one too, and would use up its bounces on that.
 static bool clips_edge(Search *search, const Part *a, const Part *b, Hit *hit) {
-    return sweep_to(search, a, b, -touch_tolerance(a, b), hit) && sweep_to(search, a, b, 0, hit) &&
-           hit->fraction > 0;
+    if (!sweep_to(search, a, b, -touch_tolerance(a, b), hit) || !sweep_to(search, a, b, 0, hit) ||
+        hit->fraction == 0)
+        return false;
+    Vec2 closing = vec_sub(path_velocity(&search->path_b, hit->fraction, hit->point),
+                           path_velocity(&search->path_a, hit->fraction, hit->point));
+    return vec_dot(closing, ledges_direction(search->world, search->a, search->b)) > search->slop;
 }
 
 // Parts that start apart are stopped where they first touch. Those that start together, or come

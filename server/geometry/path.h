@@ -25,3 +25,9 @@ static inline Pose path_pose(const Path *path, double fraction) {
     Vec2 pivot = vec_add_scaled(path->start, path->shift, fraction);
     return (Pose){vec_sub(pivot, rot_apply(rot, path->pivot)), rot};
 }
+
+// Of the material at a point, per whole path.
+static inline Vec2 path_velocity(const Path *path, double fraction, Vec2 point) {
+    Vec2 arm = vec_sub(point, vec_add_scaled(path->start, path->shift, fraction));
+    return vec_add_scaled(path->shift, vec_perp(arm), path->turn);
+}

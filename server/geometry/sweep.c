@@ -30,11 +30,6 @@ typedef struct Sweep {
     Hit hit;
 } Sweep;
 
-static Vec2 path_velocity(const Path *path, double fraction, Vec2 point) {
-    Vec2 arm = vec_sub(point, vec_add_scaled(path->start, path->shift, fraction));
-    return vec_add_scaled(path->shift, vec_perp(arm), path->turn);
-}
-
 // The velocity of b's material at the hit, as a's sees it.
 static Vec2 closing_velocity(const Sweep *sweep, const Hit *hit) {
     return vec_sub(path_velocity(sweep->path_b, hit->fraction, hit->point),

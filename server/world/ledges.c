@@ -1,5 +1,6 @@
 #include "world/ledges.h"
 
+#include "geometry/face.h"
 #include "geometry/ray.h"
 #include "world/nearby.h"
 #include "world/records.h"
@@ -9,6 +10,9 @@
 
 // No body rests this share of the pair's size deep in a ledge: it is on its way through.
 #define SUNK_SHARE 0.125
+
+// A sweep lets a body that comes over a seam sink by a margin before it stops it.
+#define SLIDING_MARGINS 1.5
 
 // A teleport of up to this many times the smaller sprite's size is a step, and shows the way that
 // the sprite came. A longer one, such as a respawn, does not.
@@ -166,16 +170,41 @@ bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit)
            lands_elsewhere(world, a, b, hit);
 }
 
-// Whether one part's lowest point is level with the other's top, as if it stood on it.
-static bool is_level(const World *world, Slot a, const Part *part_a, Slot b, const Part *part_b,
-                     double fraction) {
-    Vec2 outward = ledges_direction(world, a, b);
-    Pose pose_a = moves_pose_at(world, a, fraction);
-    Pose pose_b = moves_pose_at(world, b, fraction);
-    double sunk = convex_support(part_b, rot_undo(pose_b.rot, outward)) +
-                  convex_support(part_a, rot_undo(pose_a.rot, vec_neg(outward))) -
-                  vec_dot(outward, vec_sub(pose_a.pos, pose_b.pos));
-    return fabs(sunk) <= MARGIN_SHARE * pair_size(world, a, b);
+// The side of a ledge's part that a body would stand on, in the ledge's frame.
+typedef struct Top {
+    Vec2 normal, middle;
+} Top;
+
+static Top top_of(const Part *part, Vec2 outward) {
+    if (part->count == 1)
+        return (Top){outward, part->points[0]};
+    Face face = face_most_along(part, outward);
+    Edge edge = edge_of(part->points, part->count, face.index);
+    return (Top){face.value > LEDGE_FACING ? part->normals[face.index] : outward,
+                 vec_scale(vec_add(edge.start, edge.end), 0.5)};
+}
+
+// What slides on from a floor that the ledge carries on has sunk a little, so it meets the side
+// first. True if, at the hit, it is no deeper than that under a top that no other part covers.
+static bool slides_on(const World *world, Slot ledge, const Part *ledge_part, Slot body,
+                      const Part *body_part, const Hit *hit) {
+    Pose pose = moves_pose_at(world, ledge, hit->fraction);
+    Pose relative = pose_relative(pose, moves_pose_at(world, body, hit->fraction));
+    Vec2 outward = vec_unit(world_profile(world, ledge)->one_way);
+    Top top = top_of(ledge_part, outward);
+    double height = convex_support(ledge_part, top.normal);
+    double sunk = height + convex_support(body_part, rot_undo(relative.rot, vec_neg(top.normal))) -
+                  vec_dot(top.normal, relative.pos);
+    double margin = MARGIN_SHARE * pair_size(world, ledge, body);
+    if (fabs(sunk) > SLIDING_MARGINS * margin)
+        return false;
+    // The hit may lie just outside the part, so a cover is looked for a little further in.
+    Vec2 point = pose_undo(pose, hit->point);
+    double inward = real_clamp(vec_cross(top.normal, vec_sub(top.middle, point)), -margin, margin);
+    point = vec_add_scaled(point, vec_perp(top.normal), inward);
+    Hit on_top = {.normal = top.normal,
+                  .point = vec_add_scaled(point, top.normal, height - vec_dot(top.normal, point))};
+    return shape_faces(world_shape(world, ledge), POSE_ORIGIN, &on_top, outward, margin / 2);
 }
 
 bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uint32_t part_b,
@@ -184,24 +213,22 @@ bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uin
     const Part *first = shape_part(world_shape(world, a), part_a, &stores[0]);
     const Part *second = shape_part(world_shape(world, b), part_b, &stores[1]);
     double from = emerged ? 1 : real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
-    // What slides on from a floor of the same height meets the side first, having sunk a little.
-    Slot ledge = ledge_of(world, a, b);
-    if (!emerged && (world_flags(world, ledge) & IS_CONVEX) &&
-        is_level(world, a, first, b, second, from) && is_level(world, a, first, b, second, 1))
-        return true;
     Path path_a = moves_path(world, a, from, 1);
     Path path_b = moves_path(world, b, from, 1);
     Separation start =
         convex_separation(first, path_pose(&path_a, 0), second, path_pose(&path_b, 0));
-    if (start.distance < -SLOP_SHARE * pair_size(world, a, b))
-        return ledges_admit(world,
-                            &(Arrival){a, b, start.normal, start.point, -start.distance, true});
-    Hit hit;
-    if (!convex_sweep(first, &path_a, second, &path_b, 0, &hit)) {
+    bool starts_inside = start.distance < -SLOP_SHARE * pair_size(world, a, b);
+    Hit hit = {0, start.normal, start.point};
+    if (!starts_inside && !convex_sweep(first, &path_a, second, &path_b, 0, &hit)) {
         Separation end =
             convex_separation(first, world->sprites.pose[a], second, world->sprites.pose[b]);
         hit = (Hit){1, end.normal, end.point};
     }
     hit.fraction = from + (1 - from) * hit.fraction;
-    return ledges_admit_hit(world, a, b, &hit);
+    if (!emerged && (ledge_of(world, a, b) == b ? slides_on(world, b, second, a, first, &hit)
+                                                : slides_on(world, a, first, b, second, &hit)))
+        return true;
+    return starts_inside
+               ? ledges_admit(world, &(Arrival){a, b, hit.normal, hit.point, -start.distance, true})
+               : ledges_admit_hit(world, a, b, &hit);
 }

@@ -5,7 +5,7 @@
 
 enum {
     MOST_POINTS = 64,
-    MOST_CHILDREN = 4,
+    MOST_CHILDREN = 40,
 };
 
 #define assert_succeeds(call, error)                                                               \

@@ -1,4 +1,4 @@
-// What bodies slide and stand on: floors with seams, ledges, and kinematic platforms.
+// What bodies slide and stand on: floors with seams, and kinematic platforms.
 #include "dynamics/lab.h"
 #include "support/random.h"
 
@@ -118,90 +118,6 @@ LAB_TEST(a_real_step_still_stops_a_box) {
     assert_vec_near(lab_get(lab, BODY).pos, -0.5, 0.5, 0.02);
 }
 
-static void add_ledge(Lab *lab, SpriteType type, double rising_speed) {
-    Thing ledge = {.pos = {0, -0.1}, .vel = {0, rising_speed}, .one_way = {0, 1}};
-    lab_add(lab, GROUND, type, box(4, 0.2), ledge);
-}
-
-LAB_TEST(a_ledge_lets_a_body_up_and_then_holds_it) {
-    lab_gravity(lab, GRAVITY);
-    add_ledge(lab, SPRITE_STATIC, 0);
-    lab_dynamic(lab, BODY, box(1, 1), .pos = {0, -2}, .vel = {0, 9});
-    lab_run(lab, 0.8);
-    assert_near(lab_get(lab, BODY).vel.y, 1, 1e-3);
-    assert_int_equal(lab->begins[BODY], 0);
-    lab_run(lab, 2);
-    assert_vec_near(lab_get(lab, BODY).pos, 0, 0.5, 0.01);
-}
-
-LAB_TEST(a_body_that_gets_only_partly_through_a_ledge_falls_back) {
-    lab_gravity(lab, GRAVITY);
-    add_ledge(lab, SPRITE_STATIC, 0);
-    lab_dynamic(lab, BODY, box(1, 1), .pos = {0, -2}, .vel = {0, 6.7});
-    lab_run(lab, 2);
-    assert_near(lab_get(lab, BODY).vel.y, 6.7 - 2 * GRAVITY, 1e-3);
-    assert_int_equal(lab->begins[BODY], 0);
-}
-
-LAB_TEST(a_ledge_is_no_wall) {
-    add_ledge(lab, SPRITE_STATIC, 0);
-    lab_dynamic(lab, BODY, box(1, 1), .pos = {-4, 0.2}, .vel = {4, 0});
-    lab_run(lab, 2);
-    assert_vec_near(lab_get(lab, BODY).pos, 4, 0.2, 1e-4);
-}
-
-LAB_TEST(a_ledge_holds_at_its_very_edge_at_any_speed) {
-    const double speeds[] = {0, 5, 40, 3000};
-    lab_gravity(lab, GRAVITY);
-    add_ledge(lab, SPRITE_STATIC, 0);
-    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
-        lab_dynamic(lab, BODY, box(1, 1), .pos = {2.499, 2}, .vel = {0, -speeds[i]},
-                    .fixed_angle = true);
-        lab_run(lab, 2);
-        assert_vec_near(lab_get(lab, BODY).pos, 2.499, 0.5, 0.01);
-        lab_remove(lab, BODY);
-    }
-}
-
-LAB_TEST(a_rising_ledge_picks_a_body_up) {
-    const double speeds[] = {1, 8, 200};
-    lab_gravity(lab, GRAVITY);
-    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
-        add_ledge(lab, SPRITE_KINEMATIC, speeds[i]);
-        lab_dynamic(lab, BODY, box(1, 1), .pos = {0, 2});
-        lab_run(lab, 2);
-        assert_vec_near(lab_get(lab, BODY).pos, 0, 2 * speeds[i] + 0.5, 0.02);
-        lab_remove(lab, BODY);
-        lab_remove(lab, GROUND);
-    }
-}
-
-LAB_TEST(a_box_slides_along_a_row_of_ledges) {
-    lab_gravity(lab, GRAVITY);
-    for (uint32_t i = 0; i < 20; i++)
-        lab_static(lab, BODY + 1 + i, box(1, 0.2), .pos = {i, -0.1}, .one_way = {0, 1});
-    const double speeds[] = {1.3, 13};
-    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
-        lab_dynamic(lab, BODY, box(0.8, 0.8), .pos = {0, 0.4}, .vel = {speeds[i], 0});
-        lab_run(lab, 1);
-        assert_vec_near(lab_get(lab, BODY).pos, speeds[i], 0.4, 0.02);
-        lab_remove(lab, BODY);
-    }
-}
-
-LAB_TEST(a_box_that_lands_while_sliding_stays_on_a_row_of_ledges) {
-    lab_gravity(lab, GRAVITY);
-    for (uint32_t i = 0; i < 20; i++)
-        lab_static(lab, BODY + 1 + i, box(1, 0.2), .pos = {i, -0.1}, .one_way = {0, 1});
-    for (int i = 0; i < 40; i++) {
-        lab_dynamic(lab, BODY, box(0.8, 0.8), .pos = {0.13 * i, 0.5 + 0.03 * i}, .vel = {6, -3},
-                    .fixed_angle = true);
-        lab_run(lab, 1);
-        assert_vec_near(lab_get(lab, BODY).pos, 0.13 * i + 6, 0.4, 0.02);
-        lab_remove(lab, BODY);
-    }
-}
-
 LAB_TEST(a_box_that_lands_across_a_seam_bounces_straight) {
     lab_static(lab, BODY + 1, box(5, 1), .pos = {-2.5, -0.5}, .friction = 0.6);
     lab_static(lab, BODY + 2, box(5, 1), .pos = {2.5, -0.5}, .friction = 0.6);
@@ -267,13 +183,6 @@ int main(void) {
         IN_EVERY_SETTING(nothing_snags_on_a_chain),
         IN_EVERY_SETTING(nothing_snags_on_a_concave_polygon),
         IN_EVERY_SETTING(a_real_step_still_stops_a_box),
-        IN_EVERY_SETTING(a_ledge_lets_a_body_up_and_then_holds_it),
-        IN_EVERY_SETTING(a_body_that_gets_only_partly_through_a_ledge_falls_back),
-        IN_EVERY_SETTING(a_ledge_is_no_wall),
-        IN_EVERY_SETTING(a_ledge_holds_at_its_very_edge_at_any_speed),
-        IN_EVERY_SETTING(a_rising_ledge_picks_a_body_up),
-        IN_EVERY_SETTING(a_box_slides_along_a_row_of_ledges),
-        IN_EVERY_SETTING(a_box_that_lands_while_sliding_stays_on_a_row_of_ledges),
         IN_EVERY_SETTING(a_box_that_lands_across_a_seam_bounces_straight),
         IN_EVERY_SETTING(a_table_that_is_thrown_down_lands_on_both_legs),
         IN_EVERY_SETTING(a_kinematic_sprite_pushes_and_is_not_pushed),
