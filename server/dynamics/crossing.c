@@ -96,18 +96,23 @@ static bool comes_before(const Crossing *one, const Crossing *other) {
     return one->part_a != other->part_a ? one->part_a < other->part_a : one->part_b < other->part_b;
 }
 
+static bool is_admitted(const World *world, const Part *a, const Part *b, Crossing *crossing) {
+    if (!((world_flags(world, crossing->a) | world_flags(world, crossing->b)) & IS_LEDGE) ||
+        ledges_admit_hit(world, crossing->a, crossing->b, &crossing->hit))
+        return true;
+    crossing->is_buried = ledges_slide_on(world, crossing->a, a, crossing->b, b, &crossing->hit);
+    return crossing->is_buried;
+}
+
 static bool try_parts(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
                       const Part *b) {
     Search *search = context;
-    const World *world = search->world;
     Crossing crossing = {.a = search->a, .b = search->b, .part_a = number_a, .part_b = number_b};
     if (!cross_parts(search, a, b, &crossing.hit))
         return true;
     double fraction = crossing.hit.fraction;
     crossing.hit.fraction = tick_fraction(search, fraction);
-    bool on_ledge = (world_flags(world, search->a) | world_flags(world, search->b)) & IS_LEDGE;
-    if (comes_before(&crossing, &search->first) &&
-        (!on_ledge || ledges_admit_hit(world, search->a, search->b, &crossing.hit))) {
+    if (comes_before(&crossing, &search->first) && is_admitted(search->world, a, b, &crossing)) {
         search->first = crossing;
         search->first_fraction = fraction;
     }
@@ -160,6 +165,7 @@ bool crossing_find(World *world, Slot a, Slot b, Crossing *crossing) {
     *crossing = search.first;
     if (crossing->hit.fraction > 1)
         return false;
-    turn_to_face_if_buried(&search, crossing);
+    if (!crossing->is_buried)
+        turn_to_face_if_buried(&search, crossing);
     return true;
 }

@@ -184,10 +184,12 @@ static Top top_of(const Part *part, Vec2 outward) {
                  vec_scale(vec_add(edge.start, edge.end), 0.5)};
 }
 
-// What slides on from a floor that the ledge carries on has sunk a little, so it meets the side
-// first. True if, at the hit, it is no deeper than that under a top that no other part covers.
-static bool slides_on(const World *world, Slot ledge, const Part *ledge_part, Slot body,
-                      const Part *body_part, const Hit *hit) {
+bool ledges_slide_on(const World *world, Slot a, const Part *part_a, Slot b, const Part *part_b,
+                     Hit *hit) {
+    Slot ledge = ledge_of(world, a, b);
+    Slot body = ledge == b ? a : b;
+    const Part *ledge_part = ledge == b ? part_b : part_a;
+    const Part *body_part = ledge == b ? part_a : part_b;
     Pose pose = moves_pose_at(world, ledge, hit->fraction);
     Pose relative = pose_relative(pose, moves_pose_at(world, body, hit->fraction));
     Vec2 outward = vec_unit(world_profile(world, ledge)->one_way);
@@ -204,7 +206,10 @@ static bool slides_on(const World *world, Slot ledge, const Part *ledge_part, Sl
     point = vec_add_scaled(point, vec_perp(top.normal), inward);
     Hit on_top = {.normal = top.normal,
                   .point = vec_add_scaled(point, top.normal, height - vec_dot(top.normal, point))};
-    return shape_faces(world_shape(world, ledge), POSE_ORIGIN, &on_top, outward, margin / 2);
+    if (!shape_faces(world_shape(world, ledge), POSE_ORIGIN, &on_top, outward, margin / 2))
+        return false;
+    hit->normal = rot_apply(pose.rot, ledge == b ? top.normal : vec_neg(top.normal));
+    return true;
 }
 
 bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uint32_t part_b,
@@ -225,8 +230,7 @@ bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uin
         hit = (Hit){1, end.normal, end.point};
     }
     hit.fraction = from + (1 - from) * hit.fraction;
-    if (!emerged && (ledge_of(world, a, b) == b ? slides_on(world, b, second, a, first, &hit)
-                                                : slides_on(world, a, first, b, second, &hit)))
+    if (!emerged && ledges_slide_on(world, a, first, b, second, &hit))
         return true;
     return starts_inside
                ? ledges_admit(world, &(Arrival){a, b, hit.normal, hit.point, -start.distance, true})

@@ -21,6 +21,11 @@ bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit)
 
 // For a body's first touch, at a fraction of this tick.
 bool ledges_admit_hit(const World *world, Slot a, Slot b, const Hit *hit);
+// What slides on from a floor that the ledge carries on has sunk a little, so it meets the side
+// first. True if, at the hit, it is no deeper than that under a top that no other part covers. The
+// hit then takes that top's normal.
+bool ledges_slide_on(const World *world, Slot a, const Part *part_a, Slot b, const Part *part_b,
+                     Hit *hit);
 // For two parts of a solid pair. If one has just `emerged` from the other, only where it is now
 // counts.
 bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uint32_t part_b,

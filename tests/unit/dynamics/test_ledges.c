@@ -143,6 +143,21 @@ LAB_TEST(a_box_stays_in_a_one_way_valley) {
     }
 }
 
+LAB_TEST(a_fast_box_climbs_a_one_way_ramp_that_starts_gently) {
+    Vec2 points[PIECES + 1];
+    for (int i = 0; i <= PIECES; i++)
+        points[i] = (Vec2){i, i < 5 ? 0 : (i - 5) * (i - 5) / 80.0};
+    lab_gravity(lab, GRAVITY);
+    lab_static(lab, GROUND, shape_through(SHAPE_CHAIN, points), .one_way = {0, 1});
+    for (int speed = 32; speed <= 40; speed++) {
+        lab_dynamic(lab, BODY, box(0.8, 0.8), .pos = {speed / 10.0, 0.401}, .vel = {speed, 0});
+        lab_run(lab, 0.5);
+        Vec2 pos = lab_get(lab, BODY).pos;
+        assert_true(pos.y > (pos.x - 5) * (pos.x - 5) / 80);
+        lab_remove(lab, BODY);
+    }
+}
+
 LAB_TEST(a_part_that_lies_under_another_is_no_ledge) {
     const ShapeChild storeys[] = {{box(4, 1), {0, -0.5}, 0}, {box(4, 2), {0, 1}, 0}};
     ShapeDef tower = {.kind = SHAPE_COMPOUND, .children = storeys, .count = COUNT_OF(storeys)};
@@ -166,6 +181,7 @@ int main(void) {
         IN_EVERY_SETTING(a_body_loses_no_ground_on_a_row_of_ledges),
         IN_EVERY_SETTING(a_body_glides_along_a_ledge_of_many_parts),
         IN_EVERY_SETTING(a_box_stays_in_a_one_way_valley),
+        IN_EVERY_SETTING(a_fast_box_climbs_a_one_way_ramp_that_starts_gently),
         IN_EVERY_SETTING(a_part_that_lies_under_another_is_no_ledge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
