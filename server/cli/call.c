@@ -47,6 +47,9 @@ static ExitStatus make_call(const CallSettings *settings, const char *method, co
     bool answered = remote_open(&remote, &settings->remote, args->heap, &error) &&
                     remote_call(&remote, method, output_bytes(args), &reply, &error);
     remote_close(&remote);
+    // A server that is full, or refuses the token, is alive all the same.
+    if (!answered && settings->is_probe && error.code != ERROR_UNAVAILABLE)
+        return EXIT_OK;
     if (!answered)
         return complain_of_remote(&error);
     ExitStatus status = EXIT_OK;

@@ -87,6 +87,17 @@ def test_a_refusal_as_unavailable_is_not_taken_for_a_lost_connection(client):
     assert "error 14" in run_ledge("call", "room.create", '{"room": "b"}', status=1).stderr
 
 
+@pytest.mark.parametrize("places, refusal", [(1, "error 8"), (9, "error 16")])
+def test_a_probe_takes_being_turned_away_for_a_sign_of_life(start_server, places, refusal):
+    server = start_server("--max-connections", places,
+                          env={**os.environ, "LEDGE_SECRET": "open sesame"})
+    server.connect("open sesame")
+    words = ["call", "hello", "--connect", f"{server.host}:{server.port}", "--token", "wrong"]
+    assert refusal in run_ledge(*words, status=1).stderr
+    probed = run_ledge(*words, "--probe")
+    assert probed.stdout == probed.stderr == ""
+
+
 def test_output_that_cannot_be_written_is_a_failure(client):
     recording = next(ROOT.glob("tests/golden/*.ledge"))
     with open("/dev/full", "w") as full:
