@@ -64,7 +64,8 @@ static bool parse_seconds(const char *text, int64_t *time_ns, Error *error) {
     char *end;
     double seconds = strtod(text, &end);
     if (*end || !(seconds > 0 && seconds <= SECONDS_MAX))
-        return error_set(error, ERROR_INVALID, "expected seconds above 0, not \"%s\"", text);
+        return error_set(error, ERROR_INVALID, "expected seconds above 0, up to %.0f, not \"%s\"",
+                         SECONDS_MAX, text);
     *time_ns = (int64_t)(seconds * NS_PER_SECOND);
     return true;
 }

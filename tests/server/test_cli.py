@@ -45,6 +45,7 @@ def test_the_manual_has_every_flag_of_serve():
     (["serve", "--listen", "127.0.0.1:99999"], "HOST:PORT"),
     (["serve", "--threads", "0"], "--threads: must be at least 1"),
     (["serve", "--max-memory", "lots"], "64M"),
+    (["serve", "--drain-linger", "2e6"], "up to 1000000"),
     (["serve", "--backend", "abacus"], "abacus"),
     (["serve", "extra"], "extra"),
     (["--timeout", "1", "call"], "expected a subcommand before"),
