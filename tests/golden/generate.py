@@ -116,10 +116,15 @@ def floors(client):
              *[block(210 + box, 60 + box % 4, 61 + box % 4, box // 4, box // 4 + 1, type="dynamic")
                for box in range(12)],
              ball(230, 62, 3.5, 0.5, type="dynamic", vel=[0.3, 0], damping=0.5))
+    ramp = [[x, max(x - 5, 0) ** 2 / 80] for x in range(50)]
+    room.set({"id": 93, "type": "static", "pos": [0, -60], "shape": {"chain": ramp},
+              "one_way": [0, 1]},
+             *[block(180 + n, 3, 3.8, -60, -59.2, type="dynamic", vel=[6 * n + 6, 0], friction=0,
+                     layer=2, mask=1) for n in range(6)])
     room.step(10)
     room.call("room.restore", snapshot=room.call("room.snapshot")["snapshot"])
     room.step(15)
-    room.call("sprite.remove", ids=list(range(100, 180)))
+    room.call("sprite.remove", ids=list(range(100, 186)))
     room.step(55)
     room.set(ball(231, 50, 1, 0.2, type="dynamic", vel=[200, 0]))
     room.step(10)
