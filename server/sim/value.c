@@ -89,8 +89,11 @@ bool range_check(Range range, double number, Error *error) {
         return true;
     if (!isfinite(number))
         return value_fail(error, "must be finite, not %s", isnan(number) ? "NaN" : "infinity");
-    return value_fail(error, "must be from %.16g to %.16g, not %.16g", range.low, range.high,
-                      number);
+    // Sixteen digits read better, but can round a number that is just outside to the bound itself.
+    char text[32];
+    snprintf(text, sizeof text, "%.16g", number);
+    return value_fail(error, "must be from %.16g to %.16g, not %.*g", range.low, range.high,
+                      strtod(text, NULL) == number ? 16 : 17, number);
 }
 
 bool value_bool(const Value *value, bool *flag, Error *error) {

@@ -183,3 +183,8 @@ def test_a_sprite_stops_at_the_edge_of_the_range(room):
     room.step(5)
     assert room.get(1)["pos"] == [1e9 - 50, 0]
     assert room.take("escaped") == [{"room": room.name, "tick": 2, "id": 1}]
+
+
+def test_a_refusal_shows_how_a_number_differs_from_its_bound(room):
+    message = refused(3, room.set, ball(1, math.nextafter(1e9, math.inf), 0))
+    assert message.endswith("to 1000000000, not 1000000000.0000001")
