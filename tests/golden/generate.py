@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Records matches that use every shape, joint and command, with the server that $LEDGE names.
 
-Without an argument it replaces the golden recordings beside it, which is right only while their
-rules have never been released. See docs/determinism.md.
+Without an argument it adds the golden recordings that are missing beside it. It never replaces one,
+because those of released rules must stay as they are. See docs/determinism.md.
 """
 import hashlib
 import math
@@ -188,8 +188,10 @@ def generate(folder):
     with tempfile.TemporaryDirectory() as data, Server("--data", data, *flags) as server:
         rules = server.connect().call("hello")["rules"]
         for play in shapes, bodies, floors, joints, walkers:
-            recorded = Path(data, play(server.connect()).call("room.close")["recording"])
             path = folder / f"rules-{rules}-{play.__name__}.ledge"
+            if path.exists():
+                continue
+            recorded = Path(data, play(server.connect()).call("room.close")["recording"])
             path.write_bytes(recorded.read_bytes())
             path.with_suffix(".sha256").write_text(replay_digest(path) + "\n")
 
