@@ -117,7 +117,7 @@ static const Option OPTIONS[] = {
 const Subcommand SERVE_SUBCOMMAND = {
     .name = "serve",
     .operands = "",
-    .summary = "Run the server, until SIGINT or SIGTERM.\n"
+    .summary = "Run the server, until SIGINT, SIGTERM or SIGHUP.\n"
                "SIGUSR1 drains it. A SIZE may end in K, M or G.",
     .options = OPTIONS,
     .settings_bytes = sizeof(ServeSettings),

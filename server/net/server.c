@@ -12,7 +12,7 @@ struct Server {
     Site site;
     Logger logger;
     uv_loop_t loop;
-    uv_signal_t signals[2];
+    uv_signal_t signals[3];
     DrainWatch drain_watch;
     Acceptor tcp, http;
     Backstage backstage;
@@ -50,10 +50,17 @@ static void on_signal(uv_signal_t *signal, int number __attribute__((unused))) {
     uv_stop(signal->loop);
 }
 
+static bool is_ignored(int number) {
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 static bool start_watching(Server *server, Error *error) {
-    static const int numbers[COUNT_OF(server->signals)] = {SIGINT, SIGTERM};
+    static const int numbers[COUNT_OF(server->signals)] = {SIGINT, SIGTERM, SIGHUP};
     int status = 0;
     for (size_t i = 0; status == 0 && i < COUNT_OF(numbers); i++) {
+        if (numbers[i] == SIGHUP && is_ignored(SIGHUP)) // as under nohup
+            continue;
         status = uv_signal_init(&server->loop, &server->signals[i]);
         if (status == 0)
             status = uv_signal_start(&server->signals[i], on_signal, numbers[i]);

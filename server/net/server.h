@@ -26,7 +26,7 @@ Server *server_start(const ServerSettings *settings, Error *error);
 Peer server_address(const Server *server);
 Peer server_http_address(const Server *server);
 
-// Accepts connections until SIGINT, SIGTERM or the end of draining.
+// Accepts connections until SIGINT, SIGTERM, SIGHUP or the end of draining.
 void server_run(Server *server);
 // Closes every connection, finishes the calls that it has received, and frees everything.
 void server_stop(Server *server);

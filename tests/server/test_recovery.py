@@ -1,6 +1,7 @@
 """What a server finds in its data directory after a stop, a kill, damage or a full disk."""
 import random
 import resource
+import signal
 
 from harness import Room, Server, ball, block, refused, run_ledge, wait_until
 
@@ -38,6 +39,18 @@ def test_a_stop_loses_nothing_and_the_file_goes_on(start_server, tmp_path):
     verdict = room.client.call("recording.verify", {"name": before["recording"]})
     assert verdict["ok"] and verdict["complete"] and verdict["ticks"] == 40
     assert falling_room(room.client, "a.b").created["recording"] != before["recording"]
+
+
+def test_a_hang_up_is_a_clean_stop_unless_it_is_ignored(start_server):
+    servers = {}
+    for handling in signal.SIG_DFL, signal.SIG_IGN:
+        own = signal.signal(signal.SIGHUP, handling)
+        servers[handling] = start_server()
+        signal.signal(signal.SIGHUP, own)
+    for server in reversed(servers.values()):
+        server.process.send_signal(signal.SIGHUP)
+    assert servers[signal.SIG_DFL].process.wait(30) == 0
+    assert states(servers[signal.SIG_IGN]) == {}
 
 
 def test_what_was_not_synced_follows_by_itself(start_server, tmp_path):
