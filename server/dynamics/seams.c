@@ -161,6 +161,14 @@ static bool list_anchored(World *world) {
     return true;
 }
 
+// Only a body with several footings can have any to mend.
+static size_t most_to_mend(const KeyedArray *order) {
+    size_t count = 0;
+    for (size_t i = 1; i < order->count; i++)
+        count += order->items[i].key == order->items[i - 1].key ? 2 : 0;
+    return count < order->count ? count : order->count;
+}
+
 bool seams_mend(Seams *seams, World *world, SeamsMoment moment) {
     *seams = (Seams){0};
     if (!list_anchored(world))
@@ -169,11 +177,11 @@ bool seams_mend(Seams *seams, World *world, SeamsMoment moment) {
     KeyedArray order = {0};
     Footing *footings;
     if (!arena_array(world->heap, &world->arena, footings, count) ||
-        !arena_array(world->heap, &world->arena, order.items, count) ||
-        !arena_array(world->heap, &world->arena, seams->mended, count))
+        !arena_array(world->heap, &world->arena, order.items, count))
         return false;
     list_footings(world, footings, &order);
-    if (!world_sort(world, &order))
+    if (!world_sort(world, &order) ||
+        !arena_array(world->heap, &world->arena, seams->mended, most_to_mend(&order)))
         return false;
     Mending mending = {world, moment, footings, seams};
     for (size_t first = 0, end = 0; first < order.count; first = end) {
