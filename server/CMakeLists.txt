@@ -19,9 +19,10 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   list(APPEND backends neon)
 endif()
 
-# A folder's kernels/ are compiled once for each vector back end.
+# The files in a module's kernels/ folders are compiled once for each vector back end.
 function(ledge_kernels name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/kernels/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources INCLUDE REGEX "/kernels/[^/]*$")
   foreach(backend ${backends})
     set(target ledge_${name}_${backend})
     string(TOUPPER LANES_${backend} define)
@@ -33,10 +34,10 @@ function(ledge_kernels name)
   endforeach()
 endfunction()
 
-# One library for each folder, linked to what that folder may use.
+# One library for each module, linked to what that module may use.
 function(ledge_module name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$|/kernels/[^/]*$")
   add_library(ledge_${name} STATIC ${sources})
   target_include_directories(ledge_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(ledge_${name} PUBLIC ${ARGN})
