@@ -2,7 +2,7 @@
 // an exit status.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 // Reading what a user points the program at.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 
 // Appends the whole file; "-" is standard input.
 bool input_read_file(const char *path, size_t max_bytes, Output *out, Error *error);

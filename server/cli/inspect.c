@@ -2,7 +2,7 @@
 #include "cli/subcommands.h"
 #include "recording/entry.h"
 #include "room/packet.h"
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 typedef struct Settings {
     bool json;

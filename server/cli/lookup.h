@@ -1,7 +1,7 @@
 // Finding things in a decoded value whose form is not known. Each takes NULL for the value.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 
 // Empty for anything but `str` and `bin`.
 Bytes text_or_empty(const Value *value);

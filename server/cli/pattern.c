@@ -1,7 +1,7 @@
 #include "cli/pattern.h"
 
 #include "cli/lookup.h"
-#include "sim/args.h"
+#include "codec/args.h"
 
 #include <float.h>
 

@@ -1,7 +1,7 @@
 // Patterns: what a scenario says that a value should look like. docs/scenarios.md describes them.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 
 // Stands for part of an earlier result. It must be replaced before a pattern is matched.
 #define PATTERN_SAVED "$saved"

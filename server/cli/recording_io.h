@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "sim/output.h"
+#include "codec/output.h"
 
 // For an Option table.
 #define MEMORY_OPTION(Settings, field)                                                             \

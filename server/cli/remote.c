@@ -1,7 +1,7 @@
 #include "cli/remote.h"
 
 #include "cli/input.h"
-#include "sim/args.h"
+#include "codec/args.h"
 
 #include <errno.h>
 #include <netinet/in.h>

@@ -1,8 +1,8 @@
 #include "recording/replay.h"
 #include "cli/recording_io.h"
 #include "cli/subcommands.h"
+#include "codec/contact_codec.h"
 #include "room/packet.h"
-#include "sim/contact_codec.h"
 
 #include <signal.h>
 

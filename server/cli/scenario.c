@@ -3,7 +3,7 @@
 #include "cli/lookup.h"
 #include "cli/pattern.h"
 #include "cli/saved_json.h"
-#include "sim/args.h"
+#include "codec/args.h"
 
 static const double DEFAULT_TOLERANCE = 0.001;
 static const Range RANGE_WAIT_SECONDS = {0.001, 3600};

@@ -1,7 +1,7 @@
 // The little of an HTTP request that the server needs, and whether it may be answered.
 #pragma once
 
-#include "sim/value.h"
+#include "codec/value.h"
 
 typedef enum HttpHeader {
     HEADER_HOST,

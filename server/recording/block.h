@@ -2,8 +2,8 @@
 // docs/formats.md has the format.
 #pragma once
 
-#include "sim/cursor.h"
-#include "sim/rules.h"
+#include "codec/cursor.h"
+#include "world/rules.h"
 
 #include <zstd.h>
 

@@ -2,7 +2,7 @@
 // do: calls that differ only in order or grouping, to the same effect, make no difference.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 #include "world/backend.h"
 
 // Writes a map with `same`, and if that is false with `tick`, `what`, and whichever apply of

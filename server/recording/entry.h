@@ -3,7 +3,7 @@
 
 #include "recording/block.h"
 #include "recording/name.h"
-#include "sim/command.h"
+#include "sim/commands/command.h"
 
 // What the first block says, besides the state.
 typedef struct Opening {

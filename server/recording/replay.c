@@ -1,6 +1,6 @@
 #include "recording/replay.h"
 
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 #include <inttypes.h>
 

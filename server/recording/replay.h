@@ -2,7 +2,7 @@
 #pragma once
 
 #include "recording/entry.h"
-#include "sim/allow.h"
+#include "sim/commands/allow.h"
 
 typedef struct Replay {
     EntryReader reader;

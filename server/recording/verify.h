@@ -2,8 +2,8 @@
 // caller can show progress or give up.
 #pragma once
 
+#include "codec/contact_codec.h"
 #include "recording/replay.h"
-#include "sim/contact_codec.h"
 
 enum {
     LIMIT_VERIFY_TICKS = 10000000,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "sim/command.h"
+#include "sim/commands/command.h"
 #include "world/report.h"
 
 typedef struct Afterimage {

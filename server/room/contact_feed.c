@@ -1,6 +1,6 @@
 #include "room/contact_feed.h"
 
-#include "sim/contact_codec.h"
+#include "codec/contact_codec.h"
 
 enum {
     BACKLOG_MAX_BYTES = 4 << 20,

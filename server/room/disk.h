@@ -2,7 +2,7 @@
 // make any operation fail. Names never hold a path. Any thread may use it, on files of its own.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 
 typedef struct FileFacts {
     const char *name;

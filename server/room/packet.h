@@ -1,7 +1,7 @@
 // Messages on their way to clients: written once, then shared between any readers on any threads.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 
 #define PROTOCOL_VERSION 1
 

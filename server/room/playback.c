@@ -1,7 +1,7 @@
 #include "room/playback.h"
 
 #include "room/room.h"
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "room/recorder.h"
 
 #include "room/room.h"
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 // A room's name, as a plain value that may go to another thread.
 #pragma once
 
-#include "sim/value.h"
+#include "codec/value.h"
 
 enum {
     ROOM_NAME_MAX_BYTES = 64,

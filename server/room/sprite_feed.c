@@ -1,6 +1,6 @@
 #include "room/sprite_feed.h"
 
-#include "sim/sprite_codec.h"
+#include "codec/sprite_codec.h"
 
 typedef struct PackedSprite {
     uint32_t id;

@@ -1,7 +1,7 @@
 #include "room/view_spec.h"
 
 #include "base/hash.h"
-#include "sim/contact_codec.h"
+#include "codec/contact_codec.h"
 
 const char *const topic_names[] = {"timer", "contacts", "sprites", "clock", NULL};
 

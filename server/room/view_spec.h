@@ -1,7 +1,7 @@
 // What a subscriber asked to see.
 #pragma once
 
-#include "sim/args.h"
+#include "codec/args.h"
 
 // A tick's events go out in this order.
 typedef enum Topic {

@@ -1,7 +1,7 @@
 // Base64, between growing buffers.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 
 // Appends the standard, padded form.
 void base64_encode(Bytes bytes, Output *text);

@@ -1,5 +1,5 @@
+#include "codec/shape_codec.h"
 #include "rpc/handlers.h"
-#include "sim/shape_codec.h"
 
 typedef struct Placed {
     Shape *shape;

@@ -1,5 +1,5 @@
 #include "rpc/handlers.h"
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 bool handle_room_snapshot(Call *call) {
     if (!args_close(&call->args))

@@ -1,7 +1,7 @@
 // JSON as another spelling of msgpack. Bytes, which JSON lacks, are {"$base64": "..."}.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 
 #define JSON_BYTES_KEY "$base64"
 

@@ -1,7 +1,7 @@
 #include "rpc/jwt.h"
 
+#include "codec/args.h"
 #include "rpc/base64.h"
-#include "sim/args.h"
 
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "room/host.h"
-#include "sim/allow.h"
+#include "sim/commands/allow.h"
 
 typedef struct Rights Rights;
 

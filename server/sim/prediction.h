@@ -2,7 +2,7 @@
 // goes a tick at a time, so that its caller can let other work in between.
 #pragma once
 
-#include "sim/contact_codec.h"
+#include "codec/contact_codec.h"
 #include "sim/sim.h"
 
 enum {

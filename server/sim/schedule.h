@@ -1,7 +1,7 @@
 // The calls that a room has put off: timers, and calls that wait for a tick.
 #pragma once
 
-#include "sim/command.h"
+#include "sim/commands/command.h"
 
 typedef struct Timer {
     Command *set;     // the timer.set that made it

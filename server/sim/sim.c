@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "dynamics/step.h"
-#include "sim/edit.h"
+#include "sim/commands/edit.h"
 #include "sim/state.h"
 
 #include <assert.h>

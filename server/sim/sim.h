@@ -3,8 +3,8 @@
 #pragma once
 
 #include "dynamics/walker.h"
-#include "sim/command.h"
-#include "sim/rules.h"
+#include "sim/commands/command.h"
+#include "world/rules.h"
 
 typedef struct Sim Sim;
 

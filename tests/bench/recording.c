@@ -6,7 +6,7 @@
 #include "recording/verify.h"
 #include "room/recorder.h"
 #include "room/room.h"
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 enum {
     TURNS = 60, // of a second each, in which the things compared alternate

@@ -1,7 +1,7 @@
 #include "forge.h"
 
 #include "base/hash.h"
-#include "sim/cursor.h"
+#include "codec/cursor.h"
 #include "sim/sim.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 // A cue is the message ["cue", kind, amount], which is not sent.
 #include "fuzz.h"
 
-#include "sim/cursor.h"
+#include "codec/cursor.h"
 #include "support/memory_disk.h"
 
 #define CUE_MARK "\223\243cue" // an array of three, and a text of three

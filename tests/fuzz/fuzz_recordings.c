@@ -6,7 +6,7 @@
 #include "recording/compare.h"
 #include "recording/recover.h"
 #include "recording/verify.h"
-#include "sim/snapshot_layout.h"
+#include "sim/snapshot/snapshot_layout.h"
 
 #define BLOCK_MARK "<block>"
 

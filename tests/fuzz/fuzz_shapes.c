@@ -2,10 +2,10 @@
 // the first lies and moves against the second.
 #include "fuzz.h"
 
+#include "codec/cursor.h"
+#include "codec/shape_codec.h"
 #include "geometry/overlap.h"
 #include "geometry/ray.h"
-#include "sim/cursor.h"
-#include "sim/shape_codec.h"
 
 static bool is_finite(Vec2 vec) {
     return isfinite(vec.x) && isfinite(vec.y);

@@ -2,7 +2,7 @@
 #include "forge.h"
 #include "fuzz.h"
 
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Heap heap = {.limit_bytes = FUZZ_MEMORY_BYTES};

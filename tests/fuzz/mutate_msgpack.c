@@ -1,7 +1,7 @@
 // A mutator for inputs that are a run of msgpack values. Changing bytes at random mostly breaks the
 // framing, so most of the time this changes one value instead: a number becomes an awkward one, or
 // a list or a map loses an item or borrows one from elsewhere in the input.
-#include "sim/cursor.h"
+#include "codec/cursor.h"
 #include "support/random.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);

@@ -1,7 +1,7 @@
 #include "recording/studio.h"
 
 #include "rpc/methods.h"
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 #include "support/play.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "simulation/mirror.h"
 
-#include "sim/contact_codec.h"
+#include "codec/contact_codec.h"
 #include "simulation/trial.h"
 #include "simulation/witness.h"
 

@@ -1,8 +1,8 @@
 // What the events of one view add up to. It requires of each that it follows from those before.
 #pragma once
 
+#include "codec/sprite_codec.h"
 #include "room/view_spec.h"
-#include "sim/sprite_codec.h"
 #include "simulation/cast.h"
 
 enum {

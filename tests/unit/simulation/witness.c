@@ -4,7 +4,7 @@
 #include "room/recorder.h"
 #include "rpc/guest.h"
 #include "rpc/methods.h"
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 #include "sim/state.h"
 #include "simulation/scarcity.h"
 #include "simulation/trial.h"

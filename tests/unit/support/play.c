@@ -1,6 +1,6 @@
 #include "support/play.h"
 
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "sim/allow.h"
+#include "sim/commands/allow.h"
 
 #include "sim/state.h"
 

@@ -1,4 +1,4 @@
-#include "sim/edit.h"
+#include "sim/commands/edit.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "sim/shape_codec.h"
+#include "codec/shape_codec.h"
 
 #include "geometry/shape_def.h"
 

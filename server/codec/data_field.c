@@ -1,6 +1,6 @@
 // Data goes out to every subscriber, so what stock decoders would choke on is refused on the way
 // in.
-#include "sim/data_field.h"
+#include "codec/data_field.h"
 
 #include "base/blob.h"
 

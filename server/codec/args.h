@@ -10,7 +10,7 @@
 // good, and otherwise leaves its target alone. A nil counts as not given.
 #pragma once
 
-#include "sim/value.h"
+#include "codec/value.h"
 
 typedef struct Args {
     const msgpack_object_kv *pairs;

@@ -1,8 +1,8 @@
 // Tables that describe a struct's fields once, for reading, writing, copying and comparing.
 #pragma once
 
-#include "sim/args.h"
-#include "sim/output.h"
+#include "codec/args.h"
+#include "codec/output.h"
 
 // A bit for each row of a table.
 typedef uint32_t FieldSet;

@@ -1,4 +1,4 @@
-#include "sim/edit.h"
+#include "sim/commands/edit.h"
 
 #define DEFINING_FIELDS FIELD_SPAN(JOINT_FIELD_KIND, JOINT_FIELD_B)
 

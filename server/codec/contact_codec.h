@@ -1,7 +1,7 @@
 // Contacts as they go on the wire.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 #include "world/report.h"
 
 // "begin", "stay" and "end", then NULL.

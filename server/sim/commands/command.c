@@ -1,6 +1,6 @@
-#include "sim/command.h"
+#include "sim/commands/command.h"
 
-#include "sim/command_fields.h"
+#include "sim/commands/command_fields.h"
 
 #define SLOWEST_TIMER_HZ 1e-6
 

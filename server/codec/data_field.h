@@ -1,6 +1,6 @@
 // A sprite's `data`: any one msgpack value, kept encoded in a Blob.
 #pragma once
 
-#include "sim/field.h"
+#include "codec/field.h"
 
 extern const FieldType field_data;

@@ -1,4 +1,4 @@
-#include "sim/value.h"
+#include "codec/value.h"
 
 #include <math.h>
 #include <stdio.h>

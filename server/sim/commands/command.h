@@ -2,8 +2,8 @@
 // replay all use these. One never changes once read, and is shared by reference within a thread.
 #pragma once
 
-#include "sim/joint_codec.h"
-#include "sim/sprite_codec.h"
+#include "codec/joint_codec.h"
+#include "codec/sprite_codec.h"
 
 // Those up to COMMAND_JOINT_REMOVE act on things that have ids.
 typedef enum CommandKind {

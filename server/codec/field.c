@@ -1,4 +1,4 @@
-#include "sim/field.h"
+#include "codec/field.h"
 
 // Runs the body with `row` at each member of the set.
 #define FOR_EACH_ROW(row, fields)                                                                  \

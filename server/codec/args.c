@@ -1,4 +1,4 @@
-#include "sim/args.h"
+#include "codec/args.h"
 
 // No call has this many keys, so a longer map has an unknown or repeated one among these.
 enum {

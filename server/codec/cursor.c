@@ -1,4 +1,4 @@
-#include "sim/cursor.h"
+#include "codec/cursor.h"
 
 #include "ledge_framing.h"
 

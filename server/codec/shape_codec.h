@@ -1,9 +1,9 @@
 // Shapes as they go on the wire.
 #pragma once
 
+#include "codec/args.h"
+#include "codec/output.h"
 #include "geometry/shape.h"
-#include "sim/args.h"
-#include "sim/output.h"
 
 // The caller releases the shape. NULL on failure.
 Shape *shape_read(const Value *value, Heap *heap, Error *error);

@@ -1,4 +1,4 @@
-#include "sim/contact_codec.h"
+#include "codec/contact_codec.h"
 
 enum {
     BEGIN_LOG_MAX_BYTES = 60 << 20, // leaves room for the rest of a 64 MiB message

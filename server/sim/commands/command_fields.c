@@ -1,6 +1,6 @@
-#include "sim/command_fields.h"
+#include "sim/commands/command_fields.h"
 
-#include "sim/command.h"
+#include "sim/commands/command.h"
 
 _Static_assert(sizeof(PackedMove) == 16, "moves are copied as they lie in a message");
 

@@ -1,4 +1,4 @@
-#include "sim/output.h"
+#include "codec/output.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "sim/rules.h"
+#include "world/rules.h"
 
 #include <inttypes.h>
 #include <stddef.h>

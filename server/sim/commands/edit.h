@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dynamics/walker.h"
-#include "sim/command.h"
+#include "sim/commands/command.h"
 
 bool edit_sprite_set(World *world, const Command *command, Error *error);
 bool edit_sprite_remove(World *world, const Command *command, Error *error);

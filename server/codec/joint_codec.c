@@ -1,4 +1,4 @@
-#include "sim/joint_codec.h"
+#include "codec/joint_codec.h"
 
 // Indexed by JointKind.
 static const char *const kind_names[] = {"distance", "revolute", "prismatic",

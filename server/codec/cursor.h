@@ -2,7 +2,7 @@
 // and records: msgpack arrays of three or four items, with the limits of a message.
 #pragma once
 
-#include "sim/output.h"
+#include "codec/output.h"
 
 // Reading past the end sets `failed`, which stays set, and gives zeros.
 typedef struct Cursor {

@@ -1,7 +1,7 @@
 // Joints as they go on the wire.
 #pragma once
 
-#include "sim/field.h"
+#include "codec/field.h"
 #include "world/joint.h"
 
 typedef enum JointField {

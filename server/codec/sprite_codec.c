@@ -1,7 +1,7 @@
-#include "sim/sprite_codec.h"
+#include "codec/sprite_codec.h"
 
-#include "sim/data_field.h"
-#include "sim/shape_codec.h"
+#include "codec/data_field.h"
+#include "codec/shape_codec.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Sprites as they go on the wire: whole, or some of their fields.
 #pragma once
 
-#include "sim/field.h"
+#include "codec/field.h"
 #include "world/sprite.h"
 
 typedef enum SpriteField {

@@ -1,11 +1,11 @@
 // Traits, joints and calls are stored as they go on the wire, and are read by the code that reads
 // live calls, so a snapshot can hold nothing that calls could not have made.
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 #include "base/hash.h"
-#include "sim/cursor.h"
-#include "sim/edit.h"
-#include "sim/snapshot_layout.h"
+#include "codec/cursor.h"
+#include "sim/commands/edit.h"
+#include "sim/snapshot/snapshot_layout.h"
 #include "sim/state.h"
 #include "world/stored.h"
 

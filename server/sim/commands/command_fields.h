@@ -1,6 +1,6 @@
 // The arguments that only commands have. Each is given the whole Command.
 #pragma once
 
-#include "sim/field.h"
+#include "codec/field.h"
 
 extern const FieldType field_sprites, field_joints, field_moves, field_ids, field_timer_name;

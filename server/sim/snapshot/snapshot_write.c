@@ -1,8 +1,8 @@
-#include "sim/snapshot.h"
+#include "sim/snapshot/snapshot.h"
 
 #include "base/hash.h"
-#include "sim/cursor.h"
-#include "sim/snapshot_layout.h"
+#include "codec/cursor.h"
+#include "sim/snapshot/snapshot_layout.h"
 #include "sim/state.h"
 #include "world/stored.h"
 

@@ -2,7 +2,7 @@
 // set, and the contents are then of no use, so a writer checks once, at its end.
 #pragma once
 
-#include "sim/value.h"
+#include "codec/value.h"
 
 #include <string.h>
 
