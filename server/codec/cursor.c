@@ -40,7 +40,7 @@ static bool stop_at_first(void *found, const LedgeMessage *message) {
 }
 
 // No more bytes will come, so an unfinished record is not worth holding.
-static void *refuse_to_hold(void *context, void *block, size_t size) {
+static void *refuse_to_buffer(void *context, void *block, size_t size) {
     (void)context, (void)block, (void)size;
     return NULL;
 }
@@ -49,7 +49,7 @@ bool record_read(RecordReader *reader, Cursor *cursor, List *record, Error *erro
     LedgeMessage found;
     LedgeFramer framer = {.max_bytes = cursor->left,
                           .handle = stop_at_first,
-                          .resize = refuse_to_hold,
+                          .resize = refuse_to_buffer,
                           .context = &found};
     if (cursor->failed ||
         ledge_framer_feed(&framer, cursor->at, cursor->left) != LEDGE_FRAMING_STOPPED)
@@ -77,7 +77,7 @@ void record_reader_free(RecordReader *reader) {
     output_free(&reader->charge);
 }
 
-bool error_blame_data(Error *error) {
+bool error_mark_damaged(Error *error) {
     if (!error_is_out_of_memory(error))
         error->code = ERROR_DAMAGED;
     return false;

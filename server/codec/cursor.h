@@ -53,4 +53,4 @@ bool record_read(RecordReader *reader, Cursor *cursor, List *record, Error *erro
 void record_reader_free(RecordReader *reader);
 
 // Puts a failure down to the stored bytes, unless memory ran out. Always false.
-bool error_blame_data(Error *error);
+bool error_mark_damaged(Error *error);

@@ -69,8 +69,8 @@ static bool check_value(const Value *value, int depth, Error *error) {
     }
 }
 
-static bool keep_encoded(const FieldReader *reader, const Value *value, const Output *encoded,
-                         Blob **data) {
+static bool store_encoded(const FieldReader *reader, const Value *value, const Output *encoded,
+                          Blob **data) {
     if (encoded->failed)
         return error_out_of_memory(reader->error);
     if (encoded->size > LIMIT_DATA_BYTES)
@@ -85,7 +85,7 @@ static bool keep_encoded(const FieldReader *reader, const Value *value, const Ou
 static bool read_data(const FieldReader *reader, const Value *value, void *field) {
     Output encoded = {.heap = reader->heap};
     output_value(&encoded, value);
-    bool kept = keep_encoded(reader, value, &encoded, field);
+    bool kept = store_encoded(reader, value, &encoded, field);
     output_free(&encoded);
     return kept;
 }

@@ -54,7 +54,7 @@ static bool read_direction(const FieldReader *reader, const Value *value, void *
            value_fail(reader->error, "is a direction, and must not be zero");
 }
 
-static bool is_raised(const void *field) {
+static bool is_true(const void *field) {
     return *(const bool *)field;
 }
 
@@ -74,7 +74,7 @@ static void clear_direction(void *field) {
     *(Vec2 *)field = (Vec2){0, 0};
 }
 
-const FieldType field_flag = {read_bool, write_bool, .size = sizeof(bool), .is_set = is_raised};
+const FieldType field_flag = {read_bool, write_bool, .size = sizeof(bool), .is_set = is_true};
 const FieldType field_u32_or_none = {read_u32, write_u32, .size = sizeof(uint32_t),
                                      .is_set = has_u32, .clear = clear_u32};
 const FieldType field_direction_or_none = {

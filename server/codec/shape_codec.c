@@ -11,7 +11,7 @@ typedef struct ShapeReader {
     size_t tiles;
 } ShapeReader;
 
-static void *take_block(ShapeReader *reader, size_t count, size_t item_bytes) {
+static void *allocate_scratch(ShapeReader *reader, size_t count, size_t item_bytes) {
     void *block = heap_alloc(reader->heap, count, item_bytes);
     if (block && array_push(reader->heap, &reader->blocks, block))
         return block;
@@ -24,7 +24,7 @@ static bool read_rect(ShapeReader *reader, const Value *value, ShapeDef *def) {
     double numbers[4];
     if (!value_reals(value, RANGE_COORDINATE, numbers, 4, reader->error))
         return false;
-    Vec2 *corner = take_block(reader, 1, sizeof *corner);
+    Vec2 *corner = allocate_scratch(reader, 1, sizeof *corner);
     if (!corner)
         return false;
     *corner = (Vec2){numbers[0], numbers[1]};
@@ -40,7 +40,7 @@ static bool read_points(ShapeReader *reader, const Value *value, ShapeDef *def) 
         return false;
     if ((def->kind == SHAPE_SEGMENT || def->kind == SHAPE_CAPSULE) && list.count != 2)
         return value_fail(reader->error, "must be 2 points, not %u", list.count);
-    Vec2 *points = take_block(reader, list.count, sizeof *points);
+    Vec2 *points = allocate_scratch(reader, list.count, sizeof *points);
     if (!points)
         return false;
     for (uint32_t i = 0; i < list.count; i++)
@@ -81,7 +81,7 @@ static bool read_tiles(ShapeReader *reader, const Value *value, ShapeDef *def) {
     reader->tiles += columns * rows.count;
     if (reader->tiles > LIMIT_SHAPE_TILES)
         return error_set(reader->error, ERROR_LIMIT, ": more than %d tiles", LIMIT_SHAPE_TILES);
-    char *tiles = take_block(reader, rows.count, columns);
+    char *tiles = allocate_scratch(reader, rows.count, columns);
     if (!tiles)
         return false;
     memset(tiles, '.', columns * rows.count);
@@ -101,7 +101,7 @@ static bool read_children(ShapeReader *reader, const Value *value, ShapeDef *def
         return false;
     if (list.count > LIMIT_SHAPE_PARTS)
         return error_set(reader->error, ERROR_LIMIT, ": more than %d parts", LIMIT_SHAPE_PARTS);
-    ShapeChild *children = take_block(reader, list.count, sizeof *children);
+    ShapeChild *children = allocate_scratch(reader, list.count, sizeof *children);
     if (!children)
         return false;
     for (uint32_t i = 0; i < list.count; i++) {

@@ -234,13 +234,13 @@ void sprite_write(Output *out, const Sprite *sprite) {
 
 FieldSet sprite_trait_changes(const Sprite *before, const Sprite *after) {
     // Most sprites differ from their neighbours, and from what they were, in nothing or in shape.
-    FieldSet suspects = FIELD_BIT(SPRITE_FIELD_SHAPE);
+    FieldSet candidates = FIELD_BIT(SPRITE_FIELD_SHAPE);
     const size_t rest = offsetof(Traits, shape) + sizeof(Shape *);
     _Static_assert(offsetof(Traits, shape) == 0, "the other traits follow the shape");
     if (memcmp((const char *)&before->traits + rest, (const char *)&after->traits + rest,
                sizeof(Traits) - rest) != 0)
-        suspects = SPRITE_TRAIT_FIELDS;
-    return fields_compare(&sprite_table, before, after, suspects);
+        candidates = SPRITE_TRAIT_FIELDS;
+    return fields_compare(&sprite_table, before, after, candidates);
 }
 
 FieldSet sprite_changes(const Sprite *before, const Sprite *after) {
@@ -262,8 +262,8 @@ bool sprite_check(const Sprite *sprite, Error *error) {
         return error_set(error, ERROR_INVALID, "shape: has no area, which a dynamic sprite needs");
     if (traits->type == SPRITE_KINEMATIC)
         return true;
-    FieldSet misplaced =
-        fields_present(&sprite_table, sprite, SPRITE_ORDER_FIELDS | FIELD_BIT(SPRITE_FIELD_WALKER));
+    FieldSet misplaced = fields_present(&sprite_table, sprite,
+                                        SPRITE_TARGET_FIELDS | FIELD_BIT(SPRITE_FIELD_WALKER));
     return !misplaced ||
            error_set(error, ERROR_INVALID, "%s: is for kinematic sprites, and sprite %u is %s",
                      fields_name(&sprite_table, misplaced), sprite->id, type_names[traits->type]);

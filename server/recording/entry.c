@@ -87,7 +87,7 @@ void entry_reader_jump(EntryReader *reader, const Scanner *bookmark) {
 
 static bool blame_block(const EntryReader *reader, Error *error) {
     error_prepend(error, "in the block at byte %zu: ", reader->block.offset);
-    return error_blame_data(error);
+    return error_mark_damaged(error);
 }
 
 static bool read_from_log(EntryReader *reader, Entry *entry, Error *error) {

@@ -59,13 +59,13 @@ static bool apply_call(Replay *replay, Command *command, Error *error) {
     if (sim_apply(replay->sim, command, NULL, error))
         return true;
     error_prepend(error, "the room refuses its %s: ", command_method(command->kind));
-    return error_blame_data(error);
+    return error_mark_damaged(error);
 }
 
 static bool run_tick(Replay *replay, const Entry *entry, Error *error) {
     if (!sim_tick(replay->sim, error)) {
         error_prepend(error, "tick %" PRIu64 " cannot happen: ", entry->tick);
-        return error_blame_data(error);
+        return error_mark_damaged(error);
     }
     replay->ticks++;
     return entry_check_state(entry, replay->sim, error);

@@ -143,7 +143,7 @@ bool timer_is_due(const Timer *timer, uint64_t tick, double rate) {
            (double)(timer->fired + 1) * period_ticks * just_under_one;
 }
 
-void schedule_pass(Schedule *schedule, uint64_t tick, double rate) {
+void schedule_advance(Schedule *schedule, uint64_t tick, double rate) {
     size_t due = schedule_due_count(schedule, tick);
     for (size_t i = 0; i < due; i++)
         command_release(schedule->waiting.items[i]);

@@ -31,4 +31,4 @@ void schedule_remove_timer(Schedule *schedule, const char *name);
 size_t schedule_due_count(const Schedule *schedule, uint64_t tick);
 bool timer_is_due(const Timer *timer, uint64_t tick, double rate);
 // Drops the calls that ran before a finished tick, and counts the timers that fired.
-void schedule_pass(Schedule *schedule, uint64_t tick, double rate);
+void schedule_advance(Schedule *schedule, uint64_t tick, double rate);

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 // Takes over the world, which may be NULL.
-static Sim *sim_around(World *world, Heap *heap) {
+static Sim *sim_with_world(World *world, Heap *heap) {
     Sim *sim = world ? heap_alloc(heap, 1, sizeof *sim) : NULL;
     if (!sim) {
         world_destroy(world);
@@ -20,11 +20,11 @@ static Sim *sim_around(World *world, Heap *heap) {
 }
 
 Sim *sim_create(Heap *heap, WorldSettings settings, Backend backend) {
-    return sim_around(world_create(heap, settings, backend), heap);
+    return sim_with_world(world_create(heap, settings, backend), heap);
 }
 
 Sim *sim_copy(Sim *sim, Heap *heap) {
-    Sim *copy = sim_around(world_copy(sim->world, heap), heap);
+    Sim *copy = sim_with_world(world_copy(sim->world, heap), heap);
     if (!copy || !schedule_copy(&copy->schedule, &sim->schedule, heap)) {
         sim_destroy(copy);
         return NULL;
@@ -99,7 +99,7 @@ static bool run_command(Sim *sim, Command *command, Walk *walk, Error *error) {
     }
 }
 
-static bool run_whole_or_not(Sim *sim, Command *command, Walk *walk, Error *error) {
+static bool run_atomically(Sim *sim, Command *command, Walk *walk, Error *error) {
     Savepoint before = world_savepoint(sim->world);
     if (run_command(sim, command, walk, error))
         return true;
@@ -110,7 +110,7 @@ static bool run_whole_or_not(Sim *sim, Command *command, Walk *walk, Error *erro
 bool sim_apply(Sim *sim, Command *command, Walk *walk, Error *error) {
     if (command->waits)
         return schedule_add_waiting(&sim->schedule, sim->heap, command, sim->now, error);
-    bool applied = run_whole_or_not(sim, command, walk, error);
+    bool applied = run_atomically(sim, command, walk, error);
     world_commit(sim->world);
     return applied;
 }
@@ -123,7 +123,7 @@ static bool add_notice(Sim *sim, Notice notice, const char *timer, Error *error)
 // A call that is refused is skipped. But one that lacks memory fails the tick, since a replay
 // would not skip it.
 static bool run_due_call(Sim *sim, Command *call, const char *timer, Error *error) {
-    if (run_whole_or_not(sim, call, NULL, error))
+    if (run_atomically(sim, call, NULL, error))
         return true;
     Notice notice = {.kind = NOTICE_FAILED, .method = command_method(call->kind), .error = *error};
     return !error_is_out_of_memory(error) && add_notice(sim, notice, timer, error);
@@ -164,6 +164,6 @@ bool sim_tick(Sim *sim, Error *error) {
         *error = failure;
         return false;
     }
-    schedule_pass(&sim->schedule, ++sim->now, rate_of(sim));
+    schedule_advance(&sim->schedule, ++sim->now, rate_of(sim));
     return true;
 }

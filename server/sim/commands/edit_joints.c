@@ -18,7 +18,7 @@ static Joint patched_joint(const Joint *old, const JointPatch *patch, bool new_k
 }
 
 // Takes the sprites' present poses as the ones in which the joint is at rest.
-static bool fasten(const World *world, Joint *joint, FieldSet given, Error *error) {
+static bool set_rest_pose(const World *world, Joint *joint, FieldSet given, Error *error) {
     Slot a;
     Slot b;
     if (!edit_find_sprite(world, joint->a, "a", &a, error) ||
@@ -48,7 +48,7 @@ static bool set_joint(World *world, const JointPatch *patch, Error *error) {
     if (!joint_check(&joint, patch->fields, error))
         return false;
     bool remade = new_kind || joint.a != old->a || joint.b != old->b;
-    if (remade && !fasten(world, &joint, patch->fields, error))
+    if (remade && !set_rest_pose(world, &joint, patch->fields, error))
         return false;
     return world_put_joint(world, &joint, error);
 }

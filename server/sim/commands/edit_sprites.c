@@ -8,7 +8,7 @@ bool edit_find_sprite(const World *world, uint32_t id, const char *key, Slot *sl
 }
 
 // Drops what a sprite was about to do, where a change to these fields overtakes it.
-static void cancel_orders(Sprite *sprite, FieldSet changed) {
+static void cancel_pending_input(Sprite *sprite, FieldSet changed) {
     if (changed & (FIELD_BIT(SPRITE_FIELD_POS) | FIELD_BIT(SPRITE_FIELD_TYPE))) {
         sprite->marks &= ~(uint32_t)MARK_TO;
         sprite->orders.to = (Vec2){0, 0};
@@ -41,7 +41,7 @@ static bool set_sprite(World *world, const SpritePatch *patch, Error *error) {
 
     Vec2 old_pos = sprite.pos;
     bool same_type = patch->sprite.traits.type == sprite.traits.type;
-    cancel_orders(&sprite, patch->fields & ~(same_type ? FIELD_BIT(SPRITE_FIELD_TYPE) : 0));
+    cancel_pending_input(&sprite, patch->fields & ~(same_type ? FIELD_BIT(SPRITE_FIELD_TYPE) : 0));
     fields_copy(&sprite_table, &sprite, &patch->sprite, patch->fields);
     if (sprite.traits.walks && (patch->fields & FIELD_BIT(SPRITE_FIELD_WALKER)))
         complete_walker(&sprite.traits);
@@ -78,7 +78,7 @@ static bool move_sprite(World *world, const PackedMove *move, bool teleport, Err
                                "id: sprite %u is not kinematic, so it moves only by teleport",
                                move->id);
     Sprite sprite = world_sprite(world, slot);
-    cancel_orders(&sprite, SPRITE_MOTION_FIELDS);
+    cancel_pending_input(&sprite, SPRITE_MOTION_FIELDS);
     if (!vec_equal(sprite.pos, target))
         sprite.ground = 0;
     sprite.pos = target;

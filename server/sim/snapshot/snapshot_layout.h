@@ -17,9 +17,9 @@ typedef enum RoomFlag {
 typedef enum StateFlag {
     STATE_ASLEEP = 1 << 0,
     STATE_MOVING = 1 << 1,
-    STATE_ORDERS = 1 << 2,
+    STATE_PENDING_INPUT = 1 << 2,
     STATE_GROUND = 1 << 3,
-    STATE_LEAP = 1 << 4,
+    STATE_TELEPORT_OFFSET = 1 << 4,
 } StateFlag;
 
 typedef enum PairFlag {

@@ -40,7 +40,7 @@ static bool read_vec(Cursor *cursor, const char *name, Range range, Vec2 *vec, E
            read_real(cursor, name, range, &vec->y, error);
 }
 
-static bool read_orders(Cursor *cursor, Orders *orders, Error *error) {
+static bool read_pending_input(Cursor *cursor, Orders *orders, Error *error) {
     return read_vec(cursor, "to", RANGE_COORDINATE, &orders->to, error) &&
            read_real(cursor, "to_angle", RANGE_COORDINATE, &orders->to_angle, error) &&
            read_vec(cursor, "force", RANGE_FORCE, &orders->force, error) &&
@@ -62,9 +62,9 @@ static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
         (!read_vec(&cursor, "vel", RANGE_COORDINATE, &sprite->vel, error) ||
          !read_real(&cursor, "spin", RANGE_COORDINATE, &sprite->spin, error)))
         return false;
-    if ((flags & STATE_ORDERS) && !read_orders(&cursor, &sprite->orders, error))
+    if ((flags & STATE_PENDING_INPUT) && !read_pending_input(&cursor, &sprite->orders, error))
         return false;
-    if ((flags & STATE_LEAP) &&
+    if ((flags & STATE_TELEPORT_OFFSET) &&
         !read_vec(&cursor, "leap", RANGE_FORCE, &sprite->orders.leap, error))
         return false;
     if (flags & STATE_GROUND)
@@ -283,7 +283,7 @@ static bool load(Loader *loader, const Rules *rules, Backend backend) {
 }
 
 // Leaves the cursor between the version numbers and the checksum.
-static const Rules *open_envelope(Cursor *cursor, Bytes snapshot, Error *error) {
+static const Rules *read_header(Cursor *cursor, Bytes snapshot, Error *error) {
     uint64_t checksum;
     uint32_t format;
     uint32_t rules;
@@ -310,9 +310,9 @@ static const Rules *open_envelope(Cursor *cursor, Bytes snapshot, Error *error) 
 Sim *snapshot_read(Bytes snapshot, Heap *heap, Backend backend, Error *error) {
     Loader loader = {
         .records.heap = heap, .heap = heap, .error = error, .sprite = sprite_default(0)};
-    const Rules *rules = open_envelope(&loader.cursor, snapshot, error);
+    const Rules *rules = read_header(&loader.cursor, snapshot, error);
     if (rules && !load(&loader, rules, backend)) {
-        error_blame_data(error);
+        error_mark_damaged(error);
         sim_destroy(loader.sim);
         loader.sim = NULL;
     }

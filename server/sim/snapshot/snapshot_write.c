@@ -7,7 +7,7 @@
 #include "world/stored.h"
 
 enum {
-    PIECE_MAX_BYTES = 128, // more than any run of plain numbers here takes
+    CHUNK_MAX_BYTES = 128, // more than any run of plain numbers here takes
 };
 
 // Adding 0 turns -0 into 0, as the hash does.
@@ -23,18 +23,18 @@ static uint8_t *put_vec(uint8_t *at, Vec2 vec) {
     return put_real(put_real(at, vec.x), vec.y);
 }
 
-// Where up to PIECE_MAX_BYTES may be put, or NULL. end_piece takes where they end.
-static uint8_t *begin_piece(Output *out) {
-    bool fits = out->capacity - out->size > PIECE_MAX_BYTES || output_reserve(out, PIECE_MAX_BYTES);
+// Where up to CHUNK_MAX_BYTES may be put, or NULL. commit_chunk takes where they end.
+static uint8_t *reserve_chunk(Output *out) {
+    bool fits = out->capacity - out->size > CHUNK_MAX_BYTES || output_reserve(out, CHUNK_MAX_BYTES);
     return fits ? out->bytes + out->size : NULL;
 }
 
-static void end_piece(Output *out, const uint8_t *end) {
+static void commit_chunk(Output *out, const uint8_t *end) {
     out->size = (size_t)(end - out->bytes);
 }
 
 static void write_head(Output *out, const Sim *sim) {
-    uint8_t *at = begin_piece(out);
+    uint8_t *at = reserve_chunk(out);
     if (!at)
         return;
     WorldSettings settings = world_settings(sim->world);
@@ -51,27 +51,27 @@ static void write_head(Output *out, const Sim *sim) {
     at = put_varint(at, (uint32_t)world_stored_contact_count(sim->world));
     at = put_varint(at, (uint32_t)sim->schedule.timers.count);
     at = put_varint(at, (uint32_t)sim->schedule.waiting.count);
-    end_piece(out, at);
+    commit_chunk(out, at);
 }
 
 static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
     const Orders *orders = &sprite->orders;
     bool moving = !vec_is_zero(sprite->vel) || sprite->spin != 0;
-    bool ordered = !vec_is_zero(orders->to) || orders->to_angle != 0 ||
-                   !vec_is_zero(orders->force) || orders->torque != 0;
-    bool leapt = !vec_is_zero(orders->leap);
+    bool has_input = !vec_is_zero(orders->to) || orders->to_angle != 0 ||
+                     !vec_is_zero(orders->force) || orders->torque != 0;
+    bool teleported = !vec_is_zero(orders->leap);
     *at++ = (sprite->asleep ? STATE_ASLEEP : 0) | (moving ? STATE_MOVING : 0) |
-            (ordered ? STATE_ORDERS : 0) | (sprite->ground ? STATE_GROUND : 0) |
-            (leapt ? STATE_LEAP : 0);
+            (has_input ? STATE_PENDING_INPUT : 0) | (sprite->ground ? STATE_GROUND : 0) |
+            (teleported ? STATE_TELEPORT_OFFSET : 0);
     at = put_varint(put_varint(at, sprite->marks), sprite->rest_ticks);
     at = put_real(put_vec(at, sprite->pos), sprite->angle);
     if (moving)
         at = put_real(put_vec(at, sprite->vel), sprite->spin);
-    if (ordered) {
+    if (has_input) {
         at = put_real(put_vec(at, orders->to), orders->to_angle);
         at = put_real(put_vec(at, orders->force), orders->torque);
     }
-    if (leapt)
+    if (teleported)
         at = put_vec(at, orders->leap);
     return sprite->ground ? put_varint(at, sprite->ground) : at;
 }
@@ -82,13 +82,13 @@ static void write_sprite_state(Output *out, const Sprite *sprite) {
         HEADER_BIN8 = 0xc4,
         HEADER_BYTES = 2
     };
-    uint8_t *header = begin_piece(out);
+    uint8_t *header = reserve_chunk(out);
     if (!header)
         return;
     uint8_t *end = put_sprite_state(header + HEADER_BYTES, sprite);
     header[0] = HEADER_BIN8;
     header[1] = (uint8_t)(end - header - HEADER_BYTES);
-    end_piece(out, end);
+    commit_chunk(out, end);
 }
 
 static void write_sprites(Output *out, World *world) {
@@ -129,7 +129,7 @@ typedef struct ContactWriter {
 
 static bool write_contact(void *context, const StoredContact *contact) {
     ContactWriter *writer = context;
-    uint8_t *at = begin_piece(writer->out);
+    uint8_t *at = reserve_chunk(writer->out);
     if (!at)
         return false;
     at = put_varint(at, contact->a - writer->last_a);
@@ -137,14 +137,14 @@ static bool write_contact(void *context, const StoredContact *contact) {
     at = put_varint(at, contact->manifold_count << PAIR_COUNT_SHIFT |
                             (contact->touching ? PAIR_TOUCHING : 0) |
                             (contact->passing ? PAIR_PASSING : 0));
-    end_piece(writer->out, at);
+    commit_chunk(writer->out, at);
     writer->last_a = contact->a;
     return true;
 }
 
 static bool write_manifold(void *context, const StoredManifold *manifold) {
     ContactWriter *writer = context;
-    uint8_t *flags = begin_piece(writer->out);
+    uint8_t *flags = reserve_chunk(writer->out);
     if (!flags)
         return false;
     uint8_t *at = flags + 1;
@@ -164,7 +164,7 @@ static bool write_manifold(void *context, const StoredManifold *manifold) {
         at = put_float(at, impulses[i]);
     }
     *flags = present;
-    end_piece(writer->out, at);
+    commit_chunk(writer->out, at);
     return true;
 }
 
