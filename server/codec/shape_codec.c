@@ -1,6 +1,6 @@
 #include "codec/shape_codec.h"
 
-#include "geometry/shape_def.h"
+#include "geometry/shapes/shape_def.h"
 
 // Builds a ShapeDef. What it means is for shape_create to check; this only keeps a small message
 // from asking for a great deal of memory.

@@ -3,7 +3,7 @@
 
 #include "codec/args.h"
 #include "codec/output.h"
-#include "geometry/shape.h"
+#include "geometry/shapes/shape.h"
 
 // The caller releases the shape. NULL on failure.
 Shape *shape_read(const Value *value, Heap *heap, Error *error);

@@ -1,7 +1,7 @@
 #include "dynamics/crossing.h"
 
 #include "dynamics/encounter.h"
-#include "geometry/convex.h"
+#include "geometry/overlap/convex.h"
 #include "world/ledges.h"
 #include "world/records.h"
 

@@ -1,7 +1,7 @@
 // Where a fast solid pair would cross into each other during the rest of a tick.
 #pragma once
 
-#include "geometry/sweep.h"
+#include "geometry/casts/sweep.h"
 #include "world/world.h"
 
 typedef struct Crossing {

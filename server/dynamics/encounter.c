@@ -1,6 +1,6 @@
 #include "dynamics/encounter.h"
 
-#include "geometry/convex.h"
+#include "geometry/overlap/convex.h"
 #include "world/nearby.h"
 #include "world/records.h"
 

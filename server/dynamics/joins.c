@@ -1,8 +1,8 @@
 #include "dynamics/joins.h"
 
 #include "base/array.h"
-#include "geometry/convex.h"
-#include "geometry/face.h"
+#include "geometry/overlap/convex.h"
+#include "geometry/shapes/face.h"
 
 // Faces whose normals have a cosine above this carry each other on.
 #define CARRIES_ON 0.9

@@ -2,7 +2,7 @@
 // placed parts alone, so it holds for tiles, chains, concave shapes and separate sprites alike.
 #pragma once
 
-#include "geometry/shape.h"
+#include "geometry/shapes/shape.h"
 
 typedef struct PlacedPart {
     const Part *part;

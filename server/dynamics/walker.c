@@ -6,9 +6,9 @@
 #include "dynamics/walker.h"
 
 #include "dynamics/walker_senses.h"
-#include "geometry/convex.h"
-#include "geometry/overlap.h"
-#include "geometry/part.h"
+#include "geometry/overlap/convex.h"
+#include "geometry/overlap/overlap.h"
+#include "geometry/shapes/part.h"
 #include "world/nearby.h"
 
 enum {

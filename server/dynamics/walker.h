@@ -2,7 +2,7 @@
 // ground. Walking only reads the world; the caller applies the outcome.
 #pragma once
 
-#include "geometry/sweep.h"
+#include "geometry/casts/sweep.h"
 #include "world/world.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "dynamics/walker_senses.h"
 
-#include "geometry/overlap.h"
-#include "geometry/part.h"
-#include "geometry/ray.h"
+#include "geometry/casts/ray_cast.h"
+#include "geometry/overlap/overlap.h"
+#include "geometry/shapes/part.h"
 #include "world/nearby.h"
 
 enum {

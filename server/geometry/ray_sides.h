@@ -1,7 +1,7 @@
 // Where points and parts lie, as seen along a ray in their frame.
 #pragma once
 
-#include "geometry/ray.h"
+#include "geometry/casts/ray_cast.h"
 
 // What a look at a part costs besides its corners.
 #define RAY_PART_WORK 2

@@ -1,7 +1,7 @@
 // The collision pass at a tick's final poses. It merges three lists that are all in id order: the
 // old contacts, the pairs that pass the screen, and the touches made on the way.
 #include "base/limits.h"
-#include "geometry/convex.h"
+#include "geometry/overlap/convex.h"
 #include "world/bearing.h"
 #include "world/ledges.h"
 #include "world/phases.h"

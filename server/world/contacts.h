@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/sort.h"
-#include "geometry/sweep.h"
+#include "geometry/casts/sweep.h"
 #include "world/manifold.h"
 #include "world/report.h"
 

@@ -1,7 +1,7 @@
 #include "world/ledges.h"
 
-#include "geometry/face.h"
-#include "geometry/ray.h"
+#include "geometry/casts/ray_cast.h"
+#include "geometry/shapes/face.h"
 #include "world/nearby.h"
 #include "world/records.h"
 

@@ -2,7 +2,7 @@
 // together, and holds until they part.
 #pragma once
 
-#include "geometry/sweep.h"
+#include "geometry/casts/sweep.h"
 #include "world/world.h"
 
 // Cosines with the ledge's direction: a normal above the first is on its solid face, and one

@@ -1,6 +1,6 @@
 #include "world/manifold.h"
 
-#include "geometry/convex.h"
+#include "geometry/overlap/convex.h"
 #include "world/bearing.h"
 #include "world/ledges.h"
 

@@ -3,7 +3,7 @@
 // order. This is Erin Catto's contact recycling.
 #pragma once
 
-#include "geometry/patch.h"
+#include "geometry/overlap/contact_points.h"
 #include "world/sprites.h"
 
 // Shares of a pair's size.

@@ -2,7 +2,7 @@
 // start of its sweep and what a failed tick puts back.
 #pragma once
 
-#include "geometry/sweep.h"
+#include "geometry/casts/sweep.h"
 #include "world/kernel.h"
 #include "world/world.h"
 

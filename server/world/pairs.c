@@ -4,7 +4,7 @@
 // may not decide a fault. It only tells when to count: a crowd is filed again with no room to
 // spare, and what is then counted follows from the state alone.
 #include "base/limits.h"
-#include "geometry/overlap.h"
+#include "geometry/overlap/overlap.h"
 #include "world/records.h"
 
 #include <string.h>

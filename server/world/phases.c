@@ -1,6 +1,6 @@
 #include "world/phases.h"
 
-#include "geometry/overlap.h"
+#include "geometry/overlap/overlap.h"
 #include "world/ledges.h"
 #include "world/nearby.h"
 #include "world/records.h"

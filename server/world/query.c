@@ -1,6 +1,6 @@
 #include "world/query.h"
 
-#include "geometry/ray.h"
+#include "geometry/casts/ray_cast.h"
 #include "world/nearby.h"
 #include "world/records.h"
 

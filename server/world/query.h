@@ -7,8 +7,8 @@
 #pragma once
 
 #include "base/ids.h"
-#include "geometry/overlap.h"
-#include "geometry/sweep.h"
+#include "geometry/casts/sweep.h"
+#include "geometry/overlap/overlap.h"
 #include "world/world.h"
 
 // A sprite as it once was.

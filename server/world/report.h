@@ -2,7 +2,7 @@
 // for, from the poses as they are then: so read a tick's reports before the next edit.
 #pragma once
 
-#include "geometry/overlap.h"
+#include "geometry/overlap/overlap.h"
 #include "world/world.h"
 
 typedef enum Phase {

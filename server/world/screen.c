@@ -1,6 +1,6 @@
 #include "world/screen.h"
 
-#include "geometry/convex.h"
+#include "geometry/overlap/convex.h"
 #include "world/records.h"
 
 // Bounding circles are widened by this factor, for rounding.

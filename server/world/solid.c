@@ -1,6 +1,6 @@
 // Keeps a solid pair's manifolds in step with its poses.
 #include "base/limits.h"
-#include "geometry/convex.h"
+#include "geometry/overlap/convex.h"
 #include "world/bearing.h"
 #include "world/ledges.h"
 

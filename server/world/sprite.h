@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/blob.h"
-#include "geometry/shape.h"
+#include "geometry/shapes/shape.h"
 
 typedef enum SpriteType {
     SPRITE_STATIC,

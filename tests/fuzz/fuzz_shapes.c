@@ -4,8 +4,8 @@
 
 #include "codec/cursor.h"
 #include "codec/shape_codec.h"
-#include "geometry/overlap.h"
-#include "geometry/ray.h"
+#include "geometry/casts/ray_cast.h"
+#include "geometry/overlap/overlap.h"
 
 static bool is_finite(Vec2 vec) {
     return isfinite(vec.x) && isfinite(vec.y);

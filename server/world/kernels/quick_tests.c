@@ -1,5 +1,5 @@
 // The separating axis test, with one pair in each lane. Everything is worked out in b's frame.
-#include "geometry/convex.h"
+#include "geometry/overlap/convex.h"
 #include "world/lanes.h"
 #include "world/outlines.h"
 

@@ -1,6 +1,6 @@
 // Fast kinematic sprites, through whole ticks.
 #include "dynamics/lab.h"
-#include "geometry/sweep.h"
+#include "geometry/casts/sweep.h"
 #include "support/random.h"
 
 enum {

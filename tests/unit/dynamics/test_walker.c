@@ -1,7 +1,7 @@
 // y is down. The walker is 8 wide and 16 tall, and its position is between its feet.
 #include "dynamics/step.h"
 #include "dynamics/walker.h"
-#include "geometry/overlap.h"
+#include "geometry/overlap/overlap.h"
 #include "support/check.h"
 #include "support/random.h"
 #include "support/shapes.h"

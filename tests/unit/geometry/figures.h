@@ -1,7 +1,7 @@
 // Shapes for tests, and a slow account of them that shares no code with the real one.
 #pragma once
 
-#include "geometry/sweep.h"
+#include "geometry/casts/sweep.h"
 #include "support/random.h"
 #include "support/shapes.h"
 

@@ -1,6 +1,6 @@
 #include "base/array.h"
+#include "geometry/casts/ray_cast.h"
 #include "geometry/figures.h"
-#include "geometry/ray.h"
 #include "support/check.h"
 
 // Deeper than the touch tolerance of any figure at scale 1.

@@ -1,8 +1,8 @@
 #include "base/array.h"
 #include "base/limits.h"
-#include "geometry/convex.h"
 #include "geometry/figures.h"
-#include "geometry/overlap.h"
+#include "geometry/overlap/convex.h"
+#include "geometry/overlap/overlap.h"
 #include "support/check.h"
 
 TEST(sines_and_cosines_agree_with_libm) {

@@ -1,7 +1,7 @@
 // Large parts among small ones: nothing is passed over, and little is looked at in vain.
-#include "geometry/convex.h"
+#include "geometry/casts/ray_cast.h"
 #include "geometry/figures.h"
-#include "geometry/ray.h"
+#include "geometry/overlap/convex.h"
 #include "support/check.h"
 
 enum {

@@ -1,9 +1,9 @@
 #include "base/array.h"
 #include "base/limits.h"
+#include "geometry/casts/ray_cast.h"
 #include "geometry/figures.h"
-#include "geometry/outline.h"
-#include "geometry/part.h"
-#include "geometry/ray.h"
+#include "geometry/shapes/outline.h"
+#include "geometry/shapes/part.h"
 #include "support/check.h"
 
 static Vec2 points[LIMIT_SHAPE_POINTS + 1];

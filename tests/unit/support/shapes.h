@@ -1,7 +1,7 @@
 // Descriptions of shapes, written in place.
 #pragma once
 
-#include "geometry/shape.h"
+#include "geometry/shapes/shape.h"
 
 #define POINTS_DEF(kind_, ...)                                                                     \
     ((ShapeDef){.kind = (kind_),                                                                   \

@@ -1,4 +1,4 @@
-#include "geometry/ray.h"
+#include "geometry/casts/ray_cast.h"
 #include "support/check.h"
 #include "support/random.h"
 #include "world/query.h"

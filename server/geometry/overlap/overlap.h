@@ -1,0 +1,32 @@
+// Overlaps and minimum translation vectors between whole shapes of any kind.
+#pragma once
+
+#include "geometry/shapes/shape.h"
+
+typedef struct Overlap {
+    Vec2 normal; // `a` is free once it moves by normal * depth
+    double depth;
+    Vec2 points[2];
+    uint32_t point_count;
+    bool approx; // it frees `a`, but a shorter move may too
+} Overlap;
+
+// Shapes that only touch do not overlap. None of these functions allocates.
+bool shapes_overlap(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b);
+
+// As shapes_overlap, and fills in the shortest way out.
+bool shapes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Overlap *overlap);
+
+// As shapes_mtv, but the way out lies along the unit vector.
+bool shapes_mtv_along(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Vec2 direction,
+                      Overlap *overlap);
+
+// The normal and points of the nearest approach, with depth 0, of shapes that touch or lie within
+// `margin` of each other. False if they are further apart.
+bool shapes_touch(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, double margin,
+                  Overlap *touch);
+
+// As shapes_mtv, for the shapes' tight axis-aligned boxes and for their bounding circles.
+bool bounding_boxes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Overlap *overlap);
+bool bounding_circles_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b,
+                          Overlap *overlap);

@@ -1,9 +1,0 @@
-// A ray could slip along the edge between two tiles, or through the joint of a chain, where it only
-// grazes each part. It is pinched there: it grazes a part on its left and one on its right.
-#pragma once
-
-#include "geometry/ray.h"
-
-// How far along the ray this part and another of the shape pinch it, or INFINITY. The ray is in the
-// shape's frame, and has a tolerance.
-double pinch_distance(const Shape *shape, const Part *part, const Ray *ray);

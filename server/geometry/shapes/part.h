@@ -1,0 +1,63 @@
+// Making convex parts, and measuring them.
+#pragma once
+
+#include "geometry/shapes/shape.h"
+
+// Any union with the first gives the other box. The second holds every shape, yet can be added to.
+#define BOX_NOWHERE ((Box){{INFINITY, INFINITY}, {-INFINITY, -INFINITY}})
+#define BOX_EVERYWHERE ((Box){{-0x1p60, -0x1p60}, {0x1p60, 0x1p60}})
+
+// Area and its distribution, in a form that can be added up.
+typedef struct Mass {
+    double area;
+    Vec2 centre;
+    double moment; // about the centre, for a density of 1
+} Mass;
+
+// What Shape tells of its parts as a whole.
+typedef struct Measures {
+    Box bounds;
+    double reach, thickness;
+    Mass mass;
+} Measures;
+
+#define MEASURES_NONE ((Measures){.bounds = BOX_NOWHERE, .thickness = INFINITY})
+
+// A part goes by its extent unless it is slender, when a share of that could swallow its width.
+// The floor keeps a sliver's tolerance far above the rounding of its coordinates.
+#define GAUGE_MOST_WIDTHS 64
+#define GAUGE_LEAST_SHARE 0x1p-16
+
+static inline double gauge_of(double extent, double width) {
+    return real_clamp(GAUGE_MOST_WIDTHS * width, GAUGE_LEAST_SHARE * extent, extent);
+}
+
+static inline double gauge_of_rectangle(Vec2 size) {
+    return gauge_of(real_max(size.x, size.y), real_min(size.x, size.y));
+}
+
+// The points must be convex, distinct and in order. Fills in `normals`, one for each of two or more
+// points. The part refers to both arrays.
+Part part_make(const Vec2 *points, Vec2 *normals, uint32_t count, double radius);
+
+// The box, placed at `pose`.
+const Part *part_of_box(Box box, Pose pose, PartStore *store);
+
+static inline bool part_is_line(const Part *part) {
+    return part->count == 2 && part->radius == 0;
+}
+
+Box points_bounds(const Vec2 *points, uint32_t count);
+// The tight box of a part that is placed at `pose`.
+Box part_bounds(const Part *part, Pose pose);
+// How far its core reaches from a point.
+double part_core_reach(const Part *part, Vec2 from);
+
+Mass mass_add(Mass a, Mass b);
+void measures_add(Measures *measures, const Part *part);
+// Adds to the bounds and the reach alone.
+void measures_widen(Measures *measures, const Part *part);
+
+static inline double box_extent(Box box) {
+    return real_max(box.max.x - box.min.x, box.max.y - box.min.y);
+}

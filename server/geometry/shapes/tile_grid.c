@@ -1,0 +1,245 @@
+#include "geometry/shapes/tile_grid.h"
+
+// In cells: covers the rounding of a division, so that tiles which only touch a box are found.
+#define CELL_SLACK 0x1p-24
+
+enum {
+    // What a row costs, and setting out, in steps of a tree's search.
+    ROW_STEPS = 3,
+    START_STEPS = 4,
+    RUNS_PER_STEP = 2,
+};
+
+// Columns and rows, each up to but not including the second.
+typedef struct TileRun {
+    uint32_t left, right;
+    uint32_t top, bottom; // of the whole rectangle that this run is a row of
+} TileRun;
+
+typedef struct Span {
+    uint32_t first, end;
+} Span;
+
+static bool is_solid(char tile) {
+    return tile != '.' && tile != ' ';
+}
+
+static uint32_t count_runs(const ShapeDef *def) {
+    uint32_t count = 0;
+    const char *tile = def->tiles;
+    for (uint32_t row = 0; row < def->count; row++)
+        for (uint32_t column = 0; column < def->columns; column++, tile++)
+            count += is_solid(*tile) && (column == 0 || !is_solid(tile[-1]));
+    return count;
+}
+
+static uint32_t next_run(const TileGrid *grid, uint32_t row, uint32_t column) {
+    return grid->next_run[row * grid->columns + column];
+}
+
+static void add_run(TileGrid *grid, uint32_t row, uint32_t left, uint32_t right) {
+    TileRun run = {left, right, row, row + 1};
+    if (row > 0 && next_run(grid, row - 1, left) < next_run(grid, row, 0)) {
+        const TileRun *above = &grid->runs[next_run(grid, row - 1, left)];
+        if (above->left == left && above->right == right)
+            run.top = above->top;
+    }
+    grid->runs[grid->run_count++] = run;
+}
+
+static void add_row(TileGrid *grid, uint32_t row, const char *tiles) {
+    uint32_t left = 0;
+    for (uint32_t column = 0; column < grid->columns; column++) {
+        grid->next_run[row * grid->columns + column] = grid->run_count;
+        if (!is_solid(tiles[column]))
+            left = column + 1;
+        else if (column + 1 == grid->columns || !is_solid(tiles[column + 1]))
+            add_run(grid, row, left, column + 1);
+    }
+}
+
+bool tile_grid_init(Heap *heap, TileGrid *grid, const ShapeDef *def, Pose pose) {
+    size_t cells = (size_t)def->count * def->columns;
+    *grid = (TileGrid){pose, def->size, def->count, def->columns,
+                       .runs = heap_alloc(heap, count_runs(def), sizeof(TileRun))};
+    grid->next_run = heap_alloc(heap, cells + 1, sizeof *grid->next_run);
+    if (!grid->runs || !grid->next_run)
+        return false;
+    for (uint32_t row = 0; row < grid->rows; row++)
+        add_row(grid, row, def->tiles + (size_t)row * grid->columns);
+    grid->next_run[cells] = grid->run_count;
+
+    for (uint32_t row = grid->rows - 1; row > 0; row--)
+        for (uint32_t i = next_run(grid, row, 0); i < next_run(grid, row + 1, 0); i++)
+            if (grid->runs[i].top < row)
+                grid->runs[next_run(grid, row - 1, grid->runs[i].left)].bottom =
+                    grid->runs[i].bottom;
+    return true;
+}
+
+void tile_grid_free(TileGrid *grid) {
+    heap_free(grid->runs);
+    heap_free(grid->next_run);
+}
+
+static Box run_box(const TileGrid *grid, const TileRun *run) {
+    return (Box){{run->left * grid->size.x, run->top * grid->size.y},
+                 {run->right * grid->size.x, run->bottom * grid->size.y}};
+}
+
+Box tile_grid_bounds(const TileGrid *grid) {
+    return box_placed(run_box(grid, &(TileRun){0, grid->columns, 0, grid->rows}), grid->pose);
+}
+
+// A rectangle goes by the number of its top run.
+static uint32_t run_number(const TileGrid *grid, const TileRun *run) {
+    return grid->first_number + next_run(grid, run->top, run->left);
+}
+
+const Part *tile_grid_part(const TileGrid *grid, uint32_t number, PartStore *store) {
+    uint32_t run = number - grid->first_number;
+    if (run >= grid->run_count || run_number(grid, &grid->runs[run]) != number)
+        return NULL;
+    return part_of_box(run_box(grid, &grid->runs[run]), grid->pose, store);
+}
+
+static Mass row_mass(const TileGrid *grid, uint32_t row) {
+    // The integrals of 1, x and x squared along the row, in cells.
+    double count = 0;
+    double first = 0;
+    double second = 0;
+    for (uint32_t i = next_run(grid, row, 0); i < next_run(grid, row + 1, 0); i++) {
+        double width = grid->runs[i].right - grid->runs[i].left;
+        double middle = grid->runs[i].left + width / 2;
+        count += width;
+        first += width * middle;
+        second += width * (middle * middle + width * width / 12);
+    }
+    Vec2 size = grid->size;
+    double middle = first / count;
+    double spread = (second - first * middle) * size.x * size.x + count * size.y * size.y / 12;
+    Vec2 centre = {middle * size.x, (row + 0.5) * size.y};
+    return (Mass){count * size.x * size.y, pose_apply(grid->pose, centre),
+                  spread * size.x * size.y};
+}
+
+void tile_grid_measure(const TileGrid *grid, Measures *measures) {
+    PartStore store;
+    measures->thickness = real_min(measures->thickness, real_min(grid->size.x, grid->size.y));
+    if (grid->run_count == 0) // it must still be somewhere: let it take the room of its first tile
+        measures_widen(measures, part_of_box((Box){.max = grid->size}, grid->pose, &store));
+    for (uint32_t row = 0; row < grid->rows; row++) {
+        Span runs = {next_run(grid, row, 0), next_run(grid, row + 1, 0)};
+        if (runs.first == runs.end)
+            continue;
+        TileRun hull = {grid->runs[runs.first].left, grid->runs[runs.end - 1].right, row, row + 1};
+        measures_widen(measures, part_of_box(run_box(grid, &hull), grid->pose, &store));
+        measures->mass = mass_add(measures->mass, row_mass(grid, row));
+    }
+}
+
+// The cells, of `count` in a line, that the stretch from `low` to `high` meets.
+static Span cells_met(double low, double high, double size, uint32_t count) {
+    return (Span){(uint32_t)real_clamp(low / size - CELL_SLACK, 0, count),
+                  (uint32_t)real_clamp(high / size + CELL_SLACK + 1, 0, count)};
+}
+
+static Span rows_met(const TileGrid *grid, const BoxCast *cast) {
+    Box bounds = box_cast_bounds(cast);
+    return cells_met(bounds.min.y, bounds.max.y, grid->size.y, grid->rows);
+}
+
+// The columns that the cast passes while it is in a row.
+static Span columns_met(const TileGrid *grid, const BoxCast *cast, uint32_t row) {
+    double enter = 0;
+    double leave = *cast->fraction;
+    if (cast->shift.y != 0) {
+        double top = ((row - CELL_SLACK) * grid->size.y - cast->box.max.y) / cast->shift.y;
+        double bottom = ((row + 1 + CELL_SLACK) * grid->size.y - cast->box.min.y) / cast->shift.y;
+        enter = real_max(enter, real_min(top, bottom));
+        leave = real_min(leave, real_max(top, bottom));
+    }
+    double low = cast->box.min.x + real_min(enter * cast->shift.x, leave * cast->shift.x);
+    double high = cast->box.max.x + real_max(enter * cast->shift.x, leave * cast->shift.x);
+    for (uint32_t i = 0; i < cast->fence_count; i++) {
+        Vec2 normal = cast->fences[i].normal;
+        double nearest_y = (normal.y > 0 ? row : row + 1) * grid->size.y;
+        double room = box_cast_reach(cast, &cast->fences[i]) - normal.y * nearest_y;
+        if (normal.x > 0)
+            high = real_min(high, room / normal.x);
+        else if (normal.x < 0)
+            low = real_max(low, room / normal.x);
+    }
+    return low <= high ? cells_met(low, high, grid->size.x, grid->columns) : (Span){0, 0};
+}
+
+static Span runs_met(const TileGrid *grid, uint32_t row, Span columns) {
+    if (columns.first >= columns.end)
+        return (Span){0, 0};
+    uint32_t last = next_run(grid, row, columns.end - 1);
+    bool last_is_met = last < next_run(grid, row + 1, 0) && grid->runs[last].left < columns.end;
+    return (Span){next_run(grid, row, columns.first), last + last_is_met};
+}
+
+// A cast that goes through the rows one by one, in its own direction.
+typedef struct RowScan {
+    const TileGrid *grid;
+    BoxCast cast; // in the grid's frame
+    PartVisitor *visit;
+    void *context;
+    uint32_t last_row;
+    Span last_columns;
+} RowScan;
+
+static bool was_visited(const RowScan *scan, const TileRun *run) {
+    return run->top <= scan->last_row && scan->last_row < run->bottom &&
+           run->left < scan->last_columns.end && scan->last_columns.first < run->right;
+}
+
+static bool scan_row(RowScan *scan, uint32_t row) {
+    const TileGrid *grid = scan->grid;
+    Span columns = columns_met(grid, &scan->cast, row);
+    Span runs = runs_met(grid, row, columns);
+    double fraction = *scan->cast.fraction;
+    box_cast_charge(&scan->cast, ROW_STEPS + (runs.end - runs.first) / RUNS_PER_STEP);
+    for (uint32_t i = 0; i < runs.end - runs.first; i++) {
+        const TileRun *run =
+            &grid->runs[scan->cast.shift.x < 0 ? runs.end - 1 - i : runs.first + i];
+        Box box = run_box(grid, run);
+        if (*scan->cast.fraction < fraction && !box_cast_meets(&scan->cast, box))
+            break;
+        PartStore store;
+        if (!was_visited(scan, run) && !scan->visit(scan->context, run_number(grid, run),
+                                                    part_of_box(box, grid->pose, &store)))
+            return false;
+    }
+    scan->last_row = row;
+    scan->last_columns = columns;
+    return true;
+}
+
+bool tile_grid_cast(const TileGrid *grid, const BoxCast *cast, PartVisitor *visit, void *context) {
+    RowScan scan = {.grid = grid, .cast = *cast, .visit = visit, .context = context};
+    scan.cast.box = box_placed(cast->box, pose_relative(grid->pose, POSE_ORIGIN));
+    scan.cast.shift = rot_undo(grid->pose.rot, cast->shift);
+    Fence fences[MAX_FENCES];
+    for (uint32_t i = 0; i < scan.cast.fence_count; i++) {
+        Fence fence = cast->fences[i];
+        fences[i] = (Fence){rot_undo(grid->pose.rot, fence.normal),
+                            fence.reach - vec_dot(fence.normal, grid->pose.pos)};
+    }
+    scan.cast.fences = fences;
+    box_cast_charge(cast, START_STEPS);
+    Span rows = rows_met(grid, &scan.cast);
+    while (rows.first < rows.end) {
+        double fraction = *cast->fraction;
+        if (!scan_row(&scan, scan.cast.shift.y < 0 ? --rows.end : rows.first++))
+            return false;
+        if (*cast->fraction < fraction) {
+            Span wanted = rows_met(grid, &scan.cast);
+            rows.first = wanted.first > rows.first ? wanted.first : rows.first;
+            rows.end = wanted.end < rows.end ? wanted.end : rows.end;
+        }
+    }
+    return true;
+}

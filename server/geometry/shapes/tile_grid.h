@@ -1,0 +1,26 @@
+// A tile map as rectangles: each row's runs of solid tiles, joined with equal runs above and below.
+// The rectangles are made on demand, and found through the cells, so the map's size costs nothing.
+#pragma once
+
+#include "geometry/box_tree.h"
+#include "geometry/shapes/part.h"
+
+typedef struct TileGrid {
+    Pose pose; // in the shape's frame
+    Vec2 size;
+    uint32_t rows, columns;
+    struct TileRun *runs;
+    uint32_t run_count;
+    uint32_t *next_run;    // for each cell, and one more: the first run that ends after it
+    uint32_t first_number; // its parts are numbered from here, below first_number + run_count
+} TileGrid;
+
+// False if memory runs out, and even then it must be freed.
+bool tile_grid_init(Heap *heap, TileGrid *grid, const ShapeDef *def, Pose pose);
+void tile_grid_free(TileGrid *grid);
+
+// In the shape's frame, empty tiles included.
+Box tile_grid_bounds(const TileGrid *grid);
+void tile_grid_measure(const TileGrid *grid, Measures *measures);
+const Part *tile_grid_part(const TileGrid *grid, uint32_t number, PartStore *store);
+bool tile_grid_cast(const TileGrid *grid, const BoxCast *cast, PartVisitor *visit, void *context);
