@@ -24,8 +24,8 @@
      ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
 
 // Gives back nearly all of the room that is not in use.
-#define array_trim(heap, array)                                                                    \
-    array_shrink(heap, &(array)->items, &(array)->capacity, array_snug((array)->count),            \
+#define array_shrink_to_fit(heap, array)                                                           \
+    array_shrink(heap, &(array)->items, &(array)->capacity, array_capacity_for((array)->count),    \
                  sizeof *(array)->items)
 
 #define array_free(array)                                                                          \
@@ -44,7 +44,7 @@
 typedef ARRAY(uint32_t) U32Array;
 
 // A capacity for this many items that leaves a little to spare.
-static inline size_t array_snug(size_t count) {
+static inline size_t array_capacity_for(size_t count) {
     return count + count / 32 + 8;
 }
 

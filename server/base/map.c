@@ -9,17 +9,17 @@ typedef struct __attribute__((packed, aligned(4))) MapEntry {
 } MapEntry;
 
 // Clients choose the keys. Salting with the table's address keeps them from choosing collisions.
-static size_t home_of(const Map *map, uint64_t key) {
+static size_t home_slot(const Map *map, uint64_t key) {
     uint64_t mixed = (key ^ (uintptr_t)map->entries) * 0x9e3779b97f4a7c15U;
     mixed = (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15U;
     return (size_t)(mixed >> 32) & (map->capacity - 1);
 }
 
-static size_t place_of(const Map *map, uint64_t key) {
-    size_t place = home_of(map, key);
-    while (map->entries[place].key != key && map->entries[place].key != 0)
-        place = (place + 1) & (map->capacity - 1);
-    return place;
+static size_t find_slot(const Map *map, uint64_t key) {
+    size_t slot = home_slot(map, key);
+    while (map->entries[slot].key != key && map->entries[slot].key != 0)
+        slot = (slot + 1) & (map->capacity - 1);
+    return slot;
 }
 
 bool map_reserve(Heap *heap, Map *map, size_t wanted) {
@@ -41,7 +41,7 @@ bool map_reserve(Heap *heap, Map *map, size_t wanted) {
 
 void map_put(Map *map, uint64_t key, uint32_t value) {
     assert(key != 0 && map->capacity > 0);
-    MapEntry *entry = &map->entries[place_of(map, key)];
+    MapEntry *entry = &map->entries[find_slot(map, key)];
     map->count += entry->key == 0;
     assert(map->count <= map->capacity / 2);
     *entry = (MapEntry){key, value};
@@ -50,20 +50,20 @@ void map_put(Map *map, uint64_t key, uint32_t value) {
 uint32_t map_get(const Map *map, uint64_t key) {
     if (map->count == 0)
         return MAP_MISSING;
-    const MapEntry *entry = &map->entries[place_of(map, key)];
+    const MapEntry *entry = &map->entries[find_slot(map, key)];
     return entry->key != 0 ? entry->value : MAP_MISSING;
 }
 
 void map_remove(Map *map, uint64_t key) {
     if (map->count == 0)
         return;
-    size_t hole = place_of(map, key);
+    size_t hole = find_slot(map, key);
     if (map->entries[hole].key == 0)
         return;
     // Later entries of the run move back into the hole, so that no tombstone is needed.
     size_t mask = map->capacity - 1;
     for (size_t at = (hole + 1) & mask; map->entries[at].key != 0; at = (at + 1) & mask) {
-        if (((at - home_of(map, map->entries[at].key)) & mask) >= ((at - hole) & mask)) {
+        if (((at - home_slot(map, map->entries[at].key)) & mask) >= ((at - hole) & mask)) {
             map->entries[hole] = map->entries[at];
             hole = at;
         }

@@ -119,17 +119,19 @@ static Impact impact_of(const World *world, const Crossing *crossing) {
     Pose frame = path_pose(&base, 0);
     double size = pair_size(world, crossing->a, crossing->b);
     PartStore stores[2];
-    Patch patch;
+    ContactPoints patch;
     if (crossing->is_buried ||
-        !patch_find(shape_part(world_shape(world, crossing->b), crossing->part_b, &stores[0]),
-                    shape_part(world_shape(world, crossing->a), crossing->part_a, &stores[1]),
-                    pose_relative(frame, path_pose(&rider, 0)), MARGIN_SHARE * size, &patch) ||
+        !contact_points_find(
+            shape_part(world_shape(world, crossing->b), crossing->part_b, &stores[0]),
+            shape_part(world_shape(world, crossing->a), crossing->part_a, &stores[1]),
+            pose_relative(frame, path_pose(&rider, 0)), MARGIN_SHARE * size, &patch) ||
         vec_dot(rot_apply(frame.rot, patch.normal), hit->normal) < PATCH_AGREES)
         return impact;
     impact.normal = rot_apply(frame.rot, patch.normal);
     impact.count = 0;
     for (uint32_t i = 0; i < patch.count; i++)
-        if (patch.separations[i] <= real_max(patch_separation(&patch), 0) + SLOP_SHARE * size)
+        if (patch.separations[i] <=
+            real_max(contact_points_separation(&patch), 0) + SLOP_SHARE * size)
             impact.points[impact.count++] =
                 point_at(&base, &rider, pose_apply(frame, patch.points[i]));
     return impact;

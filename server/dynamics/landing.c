@@ -20,9 +20,9 @@ static bool take_in_parts(void *context, uint32_t base_number, const Part *base,
                           uint32_t rider_number, const Part *rider) {
     (void)base_number, (void)rider_number;
     Landing *landing = context;
-    Patch patch;
-    if (!patch_find(base, rider, pose_relative(landing->base, landing->rider), landing->slop,
-                    &patch) ||
+    ContactPoints patch;
+    if (!contact_points_find(base, rider, pose_relative(landing->base, landing->rider),
+                             landing->slop, &patch) ||
         vec_dot(rot_apply(landing->base.rot, patch.normal), landing->normal) < SAME_FACE)
         return true;
     for (uint32_t i = 0; i < patch.count; i++) {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    MAX_FENCES = 32,
+    MAX_CLIP_PLANES = 32,
 };
 
 // Work is counted in boxes and corners visited, never in time, so that it runs out alike
@@ -14,18 +14,18 @@ enum {
 #define SEARCH_WORK ((int64_t)1 << 27)
 
 // A line that moves with the box. What lies wholly beyond it is not wanted.
-typedef struct Fence {
+typedef struct ClipPlane {
     Vec2 normal;
     double reach; // along the normal
-} Fence;
+} ClipPlane;
 
 typedef struct BoxCast {
     Box box;
     Vec2 shift;
     const double *fraction; // only the way up to here is still wanted
     int64_t *work_left;     // is charged for the search, but does not stop it. May be NULL
-    const Fence *fences;
-    uint32_t fence_count;
+    const ClipPlane *planes;
+    uint32_t plane_count;
 } BoxCast;
 
 static inline BoxCast box_cast_still(Box box) {
@@ -38,7 +38,7 @@ static inline Box box_cast_bounds(const BoxCast *cast) {
     return box_swept(cast->box, vec_scale(cast->shift, *cast->fraction));
 }
 
-// It does not look at the fences.
+// It does not look at the planes.
 static inline bool box_cast_meets(const BoxCast *cast, Box target) {
     if (!box_meets(box_cast_bounds(cast), target))
         return false;
@@ -49,17 +49,17 @@ static inline bool box_cast_meets(const BoxCast *cast, Box target) {
            fabs(cast->shift.x) * sizes.y + fabs(cast->shift.y) * sizes.x;
 }
 
-// The farthest that the fence gets on the wanted part of the way.
-static inline double box_cast_reach(const BoxCast *cast, const Fence *fence) {
-    return fence->reach + real_max(vec_dot(fence->normal, cast->shift), 0) * *cast->fraction;
+// The farthest that the plane gets on the wanted part of the way.
+static inline double box_cast_reach(const BoxCast *cast, const ClipPlane *plane) {
+    return plane->reach + real_max(vec_dot(plane->normal, cast->shift), 0) * *cast->fraction;
 }
 
-static inline bool box_cast_fences_off(const BoxCast *cast, Box target) {
-    for (uint32_t i = 0; i < cast->fence_count; i++) {
-        Vec2 normal = cast->fences[i].normal;
+static inline bool box_cast_clips(const BoxCast *cast, Box target) {
+    for (uint32_t i = 0; i < cast->plane_count; i++) {
+        Vec2 normal = cast->planes[i].normal;
         Vec2 nearest = {normal.x > 0 ? target.min.x : target.max.x,
                         normal.y > 0 ? target.min.y : target.max.y};
-        if (vec_dot(normal, nearest) > box_cast_reach(cast, &cast->fences[i]))
+        if (vec_dot(normal, nearest) > box_cast_reach(cast, &cast->planes[i]))
             return true;
     }
     return false;
@@ -68,5 +68,5 @@ static inline bool box_cast_fences_off(const BoxCast *cast, Box target) {
 // A step is a look at one box, or at one row of tiles.
 static inline void box_cast_charge(const BoxCast *cast, uint32_t steps) {
     if (cast->work_left)
-        *cast->work_left -= (int64_t)steps * (1 + cast->fence_count / 4);
+        *cast->work_left -= (int64_t)steps * (1 + cast->plane_count / 4);
 }

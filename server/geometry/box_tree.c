@@ -80,7 +80,7 @@ bool box_tree_cast(const BoxTree *tree, const BoxCast *cast, BoxVisitor *visit, 
         uint32_t at = stack[--depth];
         const BoxNode *node = &tree->nodes[at];
         if (!(still ? box_meets(cast->box, node->box) : box_cast_meets(cast, node->box)) ||
-            box_cast_fences_off(cast, node->box))
+            box_cast_clips(cast, node->box))
             continue;
         if (at >= tree->count) {
             bool backwards = (node->split_on_y ? cast->shift.y : cast->shift.x) < 0;

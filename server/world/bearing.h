@@ -42,7 +42,7 @@ manifold_follow(const World *world, const Bearing *bearing, Manifold *manifold) 
     Vec2 drift = vec_sub(bearing->relative.pos, manifold->found_pos);
     Vec2 normal = {manifold->found_normal_x, manifold->found_normal_y};
     // Which face gave the normal is a coin toss, so it is a factor here rather than a branch.
-    double follows = manifold->normal_on_rider;
+    double follows = manifold->normal_on_incident;
     normal = rot_apply((Rot){1 + follows * (turned.x - 1), follows * turned.y}, normal);
     float opened = (float)vec_dot(normal, drift);
     for (int i = 0; i < 2; i++)

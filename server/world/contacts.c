@@ -41,7 +41,7 @@ ContactArray *contacts_begin_pass(World *world) {
     made->count = 0;
     if (made->capacity > contacts->list.count)
         return made;
-    return array_reserve(world->heap, made, array_snug(contacts->list.count)) ? made : NULL;
+    return array_reserve(world->heap, made, array_capacity_for(contacts->list.count)) ? made : NULL;
 }
 
 void contacts_end_pass(Contacts *contacts) {

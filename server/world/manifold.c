@@ -13,7 +13,7 @@
 
 // A ledge holds up what it has admitted, also where the shortest way out would be sideways.
 static bool aim_at_ledge(const World *world, const Bearing *bearing, const Part *base,
-                         const Part *rider, Pose pose, Patch *patch) {
+                         const Part *rider, Pose pose, ContactPoints *patch) {
     Vec2 outward =
         world_flags(world, bearing->base) & IS_LEDGE
             ? world_profile(world, bearing->base)->one_way
@@ -21,7 +21,8 @@ static bool aim_at_ledge(const World *world, const Bearing *bearing, const Part 
     outward = vec_unit(outward);
     if (vec_dot(patch->normal, outward) >= LEDGE_SIDEWAYS || base->count == 1 || rider->count == 1)
         return true;
-    return patch_find_along(base, rider, pose, outward, MARGIN_SHARE * bearing->size, patch);
+    return contact_points_find_along(base, rider, pose, outward, MARGIN_SHARE * bearing->size,
+                                     patch);
 }
 
 // A manifold's two parts, as they stood when it was found.
@@ -45,9 +46,9 @@ static inline bool find_parts(const World *world, const Bearing *bearing, const 
     return parts->base && parts->rider;
 }
 
-static inline void take_patch(const World *world, const Bearing *bearing, const Patch *patch,
-                              Manifold *manifold) {
-    manifold->normal_on_rider = patch->normal_on_rider;
+static inline void take_patch(const World *world, const Bearing *bearing,
+                              const ContactPoints *patch, Manifold *manifold) {
+    manifold->normal_on_incident = patch->normal_on_incident;
     manifold->found_normal_x = (float)patch->normal.x;
     manifold->found_normal_y = (float)patch->normal.y;
     manifold->push_speed =
@@ -59,7 +60,7 @@ static inline void take_patch(const World *world, const Bearing *bearing, const 
         manifold->along[i] = (float)vec_cross(patch->normal, arm);
         manifold->found_separations[i] = i < patch->count ? (float)patch->separations[i] : INFINITY;
     }
-    Vec2 deepest = patch->points[patch->separations[0] == patch_separation(patch) ? 0 : 1];
+    Vec2 deepest = patch->points[patch->separations[0] == contact_points_separation(patch) ? 0 : 1];
     manifold->across = (float)vec_dot(patch->normal, vec_sub(deepest, manifold->found_pos));
     manifold->friction = pair_friction(world, bearing->base, bearing->rider);
     manifold_follow(world, bearing, manifold);
@@ -67,10 +68,11 @@ static inline void take_patch(const World *world, const Bearing *bearing, const 
 
 bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold) {
     FoundParts parts;
-    Patch patch;
+    ContactPoints patch;
     if (!find_parts(world, bearing, manifold, &parts))
         return false;
-    if (!patch_find(parts.base, parts.rider, parts.pose, MARGIN_SHARE * bearing->size, &patch)) {
+    if (!contact_points_find(parts.base, parts.rider, parts.pose, MARGIN_SHARE * bearing->size,
+                             &patch)) {
         manifold->separations[0] = (float)patch.distance;
         return false;
     }
@@ -86,11 +88,11 @@ bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifol
 bool manifold_find_along(const World *world, const Bearing *bearing, Vec2 normal,
                          Manifold *manifold) {
     FoundParts parts;
-    Patch patch;
+    ContactPoints patch;
     manifold_start(bearing, manifold);
     if (!find_parts(world, bearing, manifold, &parts) ||
-        !patch_find_along(parts.base, parts.rider, parts.pose, normal, MARGIN_SHARE * bearing->size,
-                          &patch))
+        !contact_points_find_along(parts.base, parts.rider, parts.pose, normal,
+                                   MARGIN_SHARE * bearing->size, &patch))
         return false;
     take_patch(world, bearing, &patch, manifold);
     return true;

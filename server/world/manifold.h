@@ -36,7 +36,7 @@ typedef struct Manifold {
     uint32_t passing : 1; // through a ledge: the solver leaves it alone
     uint32_t part_b : PART_BITS;
 
-    uint32_t normal_on_rider : 1;
+    uint32_t normal_on_incident : 1;
     uint32_t on_seam : 1;
     float found_normal_x, found_normal_y;
     float found_separations[2];

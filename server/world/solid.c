@@ -30,7 +30,7 @@ static bool is_pressed_through(const World *world, const Contact *contact, const
            manifold_separation(manifold) < 0 && manifold_separation(old) < 0 &&
            manifold->normal_x * old->normal_x + manifold->normal_y * old->normal_y <
                OPPOSITE_NORMAL &&
-           (manifold->normal_on_rider ||
+           (manifold->normal_on_incident ||
             !manifold_was_beyond(world, bearing, old,
                                  (Vec2){manifold->found_normal_x, manifold->found_normal_y}));
 }

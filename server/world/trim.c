@@ -12,7 +12,7 @@ enum {
 static void pack_manifolds(World *world) {
     Contacts *contacts = &world->contacts;
     __typeof__(contacts->manifolds) packed = {0};
-    if (!array_reserve(world->heap, &packed, array_snug(contacts->manifold_count)))
+    if (!array_reserve(world->heap, &packed, array_capacity_for(contacts->manifold_count)))
         return;
     assert(packed.items);
     packed.items[packed.count++] = (Manifold){0};
@@ -34,10 +34,10 @@ static void trim(World *world) {
     Heap *heap = world->heap;
     Contacts *contacts = &world->contacts;
     pack_manifolds(world);
-    array_trim(heap, &contacts->list);
+    array_shrink_to_fit(heap, &contacts->list);
     contacts->spares[0].count = contacts->spares[1].count = 0;
-    array_trim(heap, &contacts->spares[0]);
-    array_trim(heap, &contacts->spares[1]);
+    array_shrink_to_fit(heap, &contacts->spares[0]);
+    array_shrink_to_fit(heap, &contacts->spares[1]);
     array_free(&contacts->born);
     array_free(&contacts->retired);
     array_free(&contacts->part_pairs);
@@ -45,8 +45,8 @@ static void trim(World *world) {
     array_free(&contacts->touch_order);
     array_free(&contacts->changes);
     PairArray *pairs = &world->index.pairs;
-    array_shrink(heap, &pairs->items, &pairs->capacity, array_snug(pairs->count) + PAIRS_AHEAD,
-                 sizeof(Pair));
+    array_shrink(heap, &pairs->items, &pairs->capacity,
+                 array_capacity_for(pairs->count) + PAIRS_AHEAD, sizeof(Pair));
     array_free(&world->index.found);
     array_free(&world->sort_spare);
     array_free(&world->moves.all);

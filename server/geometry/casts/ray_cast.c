@@ -59,11 +59,12 @@ static bool enter_circle(const Part *part, const Ray *ray, Entry *entry) {
 static bool enter_capsule(const Part *part, const Ray *ray, Entry *entry) {
     const Part dot = {.points = &(Vec2){0, 0}, .count = 1};
     Pose start = {ray->from, ROT_NONE};
-    Passage way;
-    if (!convex_passage(&dot, start, part, POSE_ORIGIN, ray->direction, -ray->tolerance, &way) ||
+    LineInterval way;
+    if (!convex_line_interval(&dot, start, part, POSE_ORIGIN, ray->direction, -ray->tolerance,
+                              &way) ||
         way.enter >= ray->length || way.exit <= 0)
         return false;
-    convex_passage(&dot, start, part, POSE_ORIGIN, ray->direction, 0, &way);
+    convex_line_interval(&dot, start, part, POSE_ORIGIN, ray->direction, 0, &way);
     *entry = (Entry){way.enter, way.normal};
     return true;
 }
@@ -157,7 +158,7 @@ static bool trace_part(void *context, uint32_t number, const Part *part) {
     if (sides.low > ray->tolerance || sides.high < -ray->tolerance)
         return true;
     if (!sides_straddle(sides, ray))
-        entry.distance = pinch_distance(tracer->shape, part, ray);
+        entry.distance = ray_seam_distance(tracer->shape, part, ray);
     else if (!enter_part(part, ray, &entry))
         return true;
     if (entry.distance >= tracer->entry.distance)

@@ -20,9 +20,9 @@ static inline Ray ray_of(Vec2 from, Vec2 shift) {
 
 // A point has no size, so this goes by the shape alone: by its thickness, unless that is next to 0.
 static inline double shape_point_tolerance(const Shape *shape) {
-    double gauge = shape->convex.gauge;
-    double least = GAUGE_LEAST_SHARE * real_max(shape->convex.extent, gauge);
-    return TOUCH_SHARE * real_clamp(shape->thickness, least, gauge);
+    double tolerance_scale = shape->convex.tolerance_scale;
+    double least = SCALE_MIN_SHARE * real_max(shape->convex.extent, tolerance_scale);
+    return TOUCH_SHARE * real_clamp(shape->thickness, least, tolerance_scale);
 }
 
 // Whether the ray, up to a fraction of it, may come within `reach` of a point.

@@ -41,7 +41,7 @@ static bool sweep_turns(const Sweep *sweep) {
 }
 
 // Takes the moment at which two parts begin to overlap back to the touch that led there.
-static Hit date_back(const Sweep *sweep, const Part *a, const Part *b, Hit deep) {
+static Hit rewind_to_touch(const Sweep *sweep, const Part *a, const Part *b, Hit deep) {
     Hit touch;
     if (!sweep_turns(sweep) && convex_sweep(a, sweep->path_a, b, sweep->path_b, 0, &touch) &&
         vec_dot(touch.normal, deep.normal) > SAME_SURFACE_COSINE)
@@ -123,7 +123,7 @@ static bool sweep_pair(void *context, uint32_t number_a, const Part *a, uint32_t
                             &deep)) {
         if (comes_sooner(sweep, deep.fraction))
             sweep_offer(sweep, b, deep.fraction,
-                        deep.fraction > 0 ? date_back(sweep, a, b, deep) : deep);
+                        deep.fraction > 0 ? rewind_to_touch(sweep, a, b, deep) : deep);
     } else if (!sweep_turns(sweep)) {
         if (part_is_line(a) && !shape_is_convex(sweep->b) && sweep->line_a != number_a)
             sweep_line_ends(sweep, a, true);

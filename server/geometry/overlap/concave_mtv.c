@@ -1,7 +1,8 @@
-// Each pair of parts forbids a convex piece of the plane of moves, and the shortest way out is the
-// nearest move outside all pieces. Few of them matter. So: take the nearest move outside the pieces
-// collected so far; if some pair still overlaps there, collect the deepest, and repeat. A move that
-// is free is then the shortest, because more pieces could only have forbidden more.
+// Each pair of parts forbids a convex obstacle of the plane of moves, and the shortest way out is
+// the nearest move outside all obstacles. Few of them matter. So: take the nearest move outside the
+// obstacles collected so far; if some pair still overlaps there, add_obstacle the deepest, and
+// repeat. A move that is free is then the shortest, because more obstacles could only have
+// forbidden more.
 #include "geometry/overlap/concave_mtv.h"
 
 #include "base/array.h"
@@ -13,128 +14,130 @@ enum {
     // Each is some milliseconds.
     SHORTEST_WORK = 1 << 20,
     MARCH_WORK = 1 << 17,
-    // The frontier is only traced near the origin, and this many times as far when that fails.
+    // The search is only traced near the origin, and this many times as far when that fails.
     RANGE_GROWTH = 4,
 };
 
-typedef struct Piece {
-    Snag snag;
+typedef struct Obstacle {
+    PartOverlap pair;
     PartStore stores[2];
-} Piece;
+} Obstacle;
 
-typedef struct Search {
-    Tangle *tangle;
-    Piece pieces[FRONTIER_MAX_PIECES];
-    uint32_t piece_count;
-    Frontier frontier;
-} Search;
+typedef struct ConcaveMtv {
+    OverlapSet *set;
+    Obstacle obstacles[MTV_MAX_OBSTACLES];
+    uint32_t obstacle_count;
+    MtvSearch search;
+} ConcaveMtv;
 
-static void keep_deepest(void *context, const Snag *snag) {
-    Snag *deepest = context;
-    if (snag->depth > deepest->depth)
-        *deepest = *snag;
+static void keep_deepest(void *context, const PartOverlap *pair) {
+    PartOverlap *deepest = context;
+    if (pair->depth > deepest->depth)
+        *deepest = *pair;
 }
 
-static bool trace_piece(Search *search, const Piece *piece) {
-    Tangle *tangle = search->tangle;
-    return frontier_add(&search->frontier, &piece->snag.a, tangle->pose_a, &piece->snag.b,
-                        tangle->pose_b, &tangle->work_left);
+static bool insert_obstacle(ConcaveMtv *state, const Obstacle *obstacle) {
+    OverlapSet *set = state->set;
+    return mtv_search_add(&state->search, &obstacle->pair.a, set->pose_a, &obstacle->pair.b,
+                          set->pose_b, &set->work_left);
 }
 
-static bool trace_again(Search *search, double range) {
-    // Half the tolerance, so that no piece is found to overlap at a move that it let through.
-    frontier_reset(&search->frontier, range, search->tangle->tolerance / 2);
-    for (uint32_t i = 0; i < search->piece_count; i++)
-        if (!trace_piece(search, &search->pieces[i]))
+static bool rebuild_search(ConcaveMtv *state, double range) {
+    // Half the tolerance, so that no obstacle is found to overlap at a move that it let through.
+    mtv_search_reset(&state->search, range, state->set->tolerance / 2);
+    for (uint32_t i = 0; i < state->obstacle_count; i++)
+        if (!insert_obstacle(state, &state->obstacles[i]))
             return false;
     return true;
 }
 
-// Adds a piece and finds the nearest move outside all of them. False if that is too much work.
-static bool collect(Search *search, const Snag *snag, Exit *exit) {
-    if (search->piece_count == FRONTIER_MAX_PIECES)
+// Adds a obstacle and finds the nearest move outside all of them. False if that is too much work.
+static bool add_obstacle(ConcaveMtv *state, const PartOverlap *pair, Translation *move) {
+    if (state->obstacle_count == MTV_MAX_OBSTACLES)
         return false;
-    Piece *piece = &search->pieces[search->piece_count++];
-    piece->snag = *snag;
-    tangle_keep(search->tangle, &piece->snag, piece->stores);
-    if (search->piece_count == 1) {
-        *exit = (Exit){snag->normal, snag->depth};
+    Obstacle *obstacle = &state->obstacles[state->obstacle_count++];
+    obstacle->pair = *pair;
+    overlap_set_retain_pair(state->set, &obstacle->pair, obstacle->stores);
+    if (state->obstacle_count == 1) {
+        *move = (Translation){pair->normal, pair->depth};
         return true;
     }
-    bool traced = search->piece_count == 2 ? trace_again(search, 2 * (exit->distance + snag->depth))
-                                           : trace_piece(search, piece);
-    while (traced && !frontier_nearest(&search->frontier, exit))
-        traced = trace_again(search, RANGE_GROWTH * search->frontier.range);
+    bool traced = state->obstacle_count == 2
+                      ? rebuild_search(state, 2 * (move->distance + pair->depth))
+                      : insert_obstacle(state, obstacle);
+    while (traced && !mtv_search_nearest(&state->search, move))
+        traced = rebuild_search(state, RANGE_GROWTH * state->search.range);
     return traced;
 }
 
-// On failure, `exit` is the last move that was tried.
-static bool search_shortest(Tangle *tangle, Exit *exit) {
-    Search search;
-    search.tangle = tangle;
-    search.piece_count = 0;
-    tangle_allow(tangle, SHORTEST_WORK);
+// On failure, `move` is the last move that was tried.
+static bool search_shortest(OverlapSet *set, Translation *move) {
+    ConcaveMtv state;
+    state.set = set;
+    state.obstacle_count = 0;
+    overlap_set_budget(set, SHORTEST_WORK);
     for (;;) {
-        Snag deepest = {0};
-        Probe probe = tangle_probe(tangle, vec_scale(exit->direction, exit->distance), keep_deepest,
-                                   &deepest);
+        PartOverlap deepest = {0};
+        Probe probe = overlap_set_probe(set, vec_scale(move->direction, move->distance),
+                                        keep_deepest, &deepest);
         if (probe == PROBE_FREE)
             return true;
-        if (probe == PROBE_EXHAUSTED || !collect(&search, &deepest, exit))
+        if (probe == PROBE_EXHAUSTED || !add_obstacle(&state, &deepest, move))
             return false;
     }
 }
 
 typedef struct March {
-    const Tangle *tangle;
-    Exit exit;
+    const OverlapSet *set;
+    Translation move;
 } March;
 
-static void march_past(void *context, const Snag *snag) {
+static void march_past(void *context, const PartOverlap *pair) {
     March *march = context;
     double distance = 0;
-    if (convex_exit_along(&snag->a, march->tangle->pose_a, &snag->b, march->tangle->pose_b,
-                          march->exit.direction, &distance))
-        march->exit.distance = real_max(march->exit.distance, distance);
+    if (convex_exit_along(&pair->a, march->set->pose_a, &pair->b, march->set->pose_b,
+                          march->move.direction, &distance))
+        march->move.distance = real_max(march->move.distance, distance);
 }
 
 // Goes straight on until `a` is free. False if that is beyond `limit`, or too much work.
-static bool march_out(Tangle *tangle, Vec2 direction, double limit, Overlap *overlap) {
-    March march = {tangle, {direction, 0}};
-    Probe probe = PROBE_SNAGGED;
-    while (probe == PROBE_SNAGGED && march.exit.distance < limit)
-        probe = tangle_probe(tangle, vec_scale(direction, march.exit.distance), march_past, &march);
+static bool march_out(OverlapSet *set, Vec2 direction, double limit, Overlap *overlap) {
+    March march = {set, {direction, 0}};
+    Probe probe = PROBE_OVERLAPPING;
+    while (probe == PROBE_OVERLAPPING && march.move.distance < limit)
+        probe =
+            overlap_set_probe(set, vec_scale(direction, march.move.distance), march_past, &march);
     if (probe != PROBE_FREE)
         return false;
     overlap->normal = direction;
-    overlap->depth = march.exit.distance;
+    overlap->depth = march.move.distance;
     return true;
 }
 
-Overlap escape_shortest(Tangle *tangle) {
-    Exit exit = {{0, -1}, 0};
-    if (search_shortest(tangle, &exit))
-        return (Overlap){.normal = exit.direction, .depth = exit.distance};
+Overlap concave_mtv(OverlapSet *set) {
+    Translation move = {{0, -1}, 0};
+    if (search_shortest(set, &move))
+        return (Overlap){.normal = move.direction, .depth = move.distance};
 
     // Parting the boxes always works. A straight march may do better.
-    Separation boxes = tangle_box_separation(tangle);
+    Separation boxes = overlap_set_box_separation(set);
     Overlap best = {.normal = boxes.normal, .depth = -boxes.distance, .approx = true};
-    const Vec2 directions[] = {exit.direction, {0, -1}, {-1, 0}, {1, 0}, {0, 1}};
+    const Vec2 directions[] = {move.direction, {0, -1}, {-1, 0}, {1, 0}, {0, 1}};
     for (size_t i = 0; i < COUNT_OF(directions); i++) {
-        tangle_allow(tangle, MARCH_WORK);
-        march_out(tangle, directions[i], best.depth, &best);
+        overlap_set_budget(set, MARCH_WORK);
+        march_out(set, directions[i], best.depth, &best);
     }
     return best;
 }
 
-Overlap escape_along(Tangle *tangle, Vec2 direction) {
+Overlap concave_mtv_along(OverlapSet *set, Vec2 direction) {
     Overlap overlap = {.normal = direction};
-    tangle_allow(tangle, SHORTEST_WORK);
-    if (march_out(tangle, direction, INFINITY, &overlap))
+    overlap_set_budget(set, SHORTEST_WORK);
+    if (march_out(set, direction, INFINITY, &overlap))
         return overlap;
     PartStore stores[2];
-    convex_exit_along(tangle_box(tangle, tangle->a, &stores[0]), tangle->pose_a,
-                      tangle_box(tangle, tangle->b, &stores[1]), tangle->pose_b, direction,
+    convex_exit_along(overlap_set_box(set, set->a, &stores[0]), set->pose_a,
+                      overlap_set_box(set, set->b, &stores[1]), set->pose_b, direction,
                       &overlap.depth);
     overlap.approx = true;
     return overlap;

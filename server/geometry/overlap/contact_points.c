@@ -8,86 +8,88 @@ enum {
     MOST_CORNERS_FOR_SAT = 16,
 };
 
-// The base's face is taken unless the rider's is better by this share of the margin, so that the
-// choice does not flicker between two parallel faces.
-#define BASE_FACE_FAVOUR 0x1p-6
+// The reference's face is taken unless the incident's is better by this share of the margin, so
+// that the choice does not flicker between two parallel faces.
+#define REFERENCE_FACE_BIAS 0x1p-6
 // A normal whose cosine with a face's is above this is that face's.
 #define ON_FACE (1 - 0x1p-30)
 
 // An edge as a height, along the normal, over a span of the tangent.
-typedef struct Ramp {
+typedef struct EdgeProfile {
     double low, high, height, slope;
-} Ramp;
+} EdgeProfile;
 
-static inline Ramp ramp_of(Vec2 first, Vec2 second, Vec2 normal, double lift) {
+static inline EdgeProfile edge_profile(Vec2 first, Vec2 second, Vec2 normal, double lift) {
     double low = vec_cross(normal, first);
     double high = vec_cross(normal, second);
     double height = vec_dot(normal, first);
     double rise = vec_dot(normal, second) - height;
-    return (Ramp){low, high, height + lift, high > low ? rise / (high - low) : 0};
+    return (EdgeProfile){low, high, height + lift, high > low ? rise / (high - low) : 0};
 }
 
-static inline double ramp_height(Ramp ramp, double at) {
-    return ramp.height + ramp.slope * (at - ramp.low);
+static inline double profile_height(EdgeProfile profile, double at) {
+    return profile.height + profile.slope * (at - profile.low);
 }
 
-// The two ends of the span that both edges cover. The base's edge faces along the normal and the
-// rider's against it, so they run in opposite directions.
-static inline bool clip(const Part *base, Edge below, const Part *rider, Edge above, Vec2 normal,
-                        Patch *patch) {
-    Ramp floor = ramp_of(below.start, below.end, normal, base->radius);
-    Ramp roof = ramp_of(above.end, above.start, normal, -rider->radius);
-    const double ends[2] = {real_max(floor.low, roof.low), real_min(floor.high, roof.high)};
-    if (ends[0] > ends[1] || floor.low >= floor.high || roof.low >= roof.high)
+// The two ends of the span that both edges cover. The reference's edge faces along the normal and
+// the incident's against it, so they run in opposite directions.
+static inline bool clip(const Part *reference, Edge below, const Part *incident, Edge above,
+                        Vec2 normal, ContactPoints *contact) {
+    EdgeProfile lower = edge_profile(below.start, below.end, normal, reference->radius);
+    EdgeProfile upper = edge_profile(above.end, above.start, normal, -incident->radius);
+    const double ends[2] = {real_max(lower.low, upper.low), real_min(lower.high, upper.high)};
+    if (ends[0] > ends[1] || lower.low >= lower.high || upper.low >= upper.high)
         return false;
     for (int i = 0; i < 2; i++) {
-        double height = ramp_height(floor, ends[i]);
-        patch->separations[i] = ramp_height(roof, ends[i]) - height;
-        patch->points[i] = vec_add_scaled(vec_scale(vec_perp(normal), ends[i]), normal,
-                                          height + patch->separations[i] / 2);
+        double height = profile_height(lower, ends[i]);
+        contact->separations[i] = profile_height(upper, ends[i]) - height;
+        contact->points[i] = vec_add_scaled(vec_scale(vec_perp(normal), ends[i]), normal,
+                                            height + contact->separations[i] / 2);
     }
-    patch->normal = normal;
-    patch->count = 2;
+    contact->normal = normal;
+    contact->count = 2;
     return true;
 }
 
-static bool clip_facing_edges(const Part *base, const Part *rider, Pose pose, Vec2 normal,
-                              Patch *patch) {
-    uint32_t below = face_most_along(base, normal).index;
-    uint32_t above = face_most_along(rider, rot_undo(pose.rot, vec_neg(normal))).index;
-    Edge edge = edge_of(rider->points, rider->count, above);
-    return clip(base, edge_of(base->points, base->count, below), rider,
-                (Edge){pose_apply(pose, edge.start), pose_apply(pose, edge.end)}, normal, patch);
+static bool clip_facing_edges(const Part *reference, const Part *incident, Pose pose, Vec2 normal,
+                              ContactPoints *contact) {
+    uint32_t below = face_most_along(reference, normal).index;
+    uint32_t above = face_most_along(incident, rot_undo(pose.rot, vec_neg(normal))).index;
+    Edge edge = edge_of(incident->points, incident->count, above);
+    return clip(reference, edge_of(reference->points, reference->count, below), incident,
+                (Edge){pose_apply(pose, edge.start), pose_apply(pose, edge.end)}, normal, contact);
 }
 
-bool patch_find_along(const Part *base, const Part *rider, Pose pose, Vec2 normal, double margin,
-                      Patch *patch) {
-    patch->normal_on_rider = false;
-    return clip_facing_edges(base, rider, pose, normal, patch) && patch_separation(patch) <= margin;
+bool contact_points_find_along(const Part *reference, const Part *incident, Pose pose, Vec2 normal,
+                               double margin, ContactPoints *contact) {
+    contact->normal_on_incident = false;
+    return clip_facing_edges(reference, incident, pose, normal, contact) &&
+           contact_points_separation(contact) <= margin;
 }
 
-static inline bool is_beyond(double distance, double margin, Patch *patch) {
-    patch->distance = distance;
+static inline bool is_beyond(double distance, double margin, ContactPoints *contact) {
+    contact->distance = distance;
     return distance > margin;
 }
 
 // Any two parts, by way of the exact test.
-static bool find_in_general(const Part *base, const Part *rider, Pose pose, double margin,
-                            Patch *patch) {
-    Separation nearest = convex_separation(rider, pose, base, POSE_ORIGIN);
-    if (is_beyond(nearest.distance, margin, patch))
+static bool find_in_general(const Part *reference, const Part *incident, Pose pose, double margin,
+                            ContactPoints *contact) {
+    Separation nearest = convex_separation(incident, pose, reference, POSE_ORIGIN);
+    if (is_beyond(nearest.distance, margin, contact))
         return false;
-    if (base->count > 1 && rider->count > 1) {
-        bool on_base = face_most_along(base, nearest.normal).value > ON_FACE;
-        bool on_rider =
-            face_most_along(rider, rot_undo(pose.rot, vec_neg(nearest.normal))).value > ON_FACE;
-        patch->normal_on_rider = !on_base;
-        if ((on_base || on_rider) && clip_facing_edges(base, rider, pose, nearest.normal, patch) &&
-            patch_separation(patch) <= margin)
+    if (reference->count > 1 && incident->count > 1) {
+        bool on_reference = face_most_along(reference, nearest.normal).value > ON_FACE;
+        bool on_incident =
+            face_most_along(incident, rot_undo(pose.rot, vec_neg(nearest.normal))).value > ON_FACE;
+        contact->normal_on_incident = !on_reference;
+        if ((on_reference || on_incident) &&
+            clip_facing_edges(reference, incident, pose, nearest.normal, contact) &&
+            contact_points_separation(contact) <= margin)
             return true;
     }
-    *patch =
-        (Patch){nearest.normal, {nearest.point}, {nearest.distance}, 1, nearest.distance, false};
+    *contact = (ContactPoints){
+        nearest.normal, {nearest.point}, {nearest.distance}, 1, nearest.distance, false};
     return true;
 }
 
@@ -102,36 +104,36 @@ static inline Face face_nearest(const Part *part, Vec2 point) {
     return best;
 }
 
-static bool find_for_circle(const Part *base, const Part *rider, Pose pose, double margin,
-                            Patch *patch) {
-    Vec2 centre = pose_apply(pose, rider->points[0]);
-    double radii = base->radius + rider->radius;
-    Vec2 corner = base->points[0];
+static bool find_for_circle(const Part *reference, const Part *incident, Pose pose, double margin,
+                            ContactPoints *contact) {
+    Vec2 centre = pose_apply(pose, incident->points[0]);
+    double radii = reference->radius + incident->radius;
+    Vec2 corner = reference->points[0];
     Vec2 normal = {0, 0};
     double distance = 0;
-    if (base->count > 1) {
-        Face face = face_nearest(base, centre);
-        if (is_beyond(face.value - radii, margin, patch))
+    if (reference->count > 1) {
+        Face face = face_nearest(reference, centre);
+        if (is_beyond(face.value - radii, margin, contact))
             return false;
-        Edge edge = edge_of(base->points, base->count, face.index);
+        Edge edge = edge_of(reference->points, reference->count, face.index);
         Vec2 along = vec_sub(edge.end, edge.start);
         bool before = vec_dot(along, vec_sub(centre, edge.start)) < 0;
         bool beyond = vec_dot(along, vec_sub(centre, edge.end)) > 0;
         corner = before ? edge.start : edge.end;
-        if (!(before || beyond) || (face.value < 0 && base->count > 2)) {
-            normal = base->normals[face.index];
+        if (!(before || beyond) || (face.value < 0 && reference->count > 2)) {
+            normal = reference->normals[face.index];
             distance = face.value;
         }
     }
     if (vec_is_zero(normal)) {
         distance = vec_length(vec_sub(centre, corner));
         if (distance == 0)
-            return find_in_general(base, rider, pose, margin, patch);
+            return find_in_general(reference, incident, pose, margin, contact);
         normal = vec_scale(vec_sub(centre, corner), 1 / distance);
     }
     double separation = distance - radii;
-    Vec2 point = vec_add_scaled(centre, normal, -rider->radius - separation / 2);
-    *patch = (Patch){normal, {point}, {separation}, 1, separation, false};
+    Vec2 point = vec_add_scaled(centre, normal, -incident->radius - separation / 2);
+    *contact = (ContactPoints){normal, {point}, {separation}, 1, separation, false};
     return separation <= margin;
 }
 
@@ -150,35 +152,37 @@ static inline Face face_most_separating(const Part *part, const Vec2 *points, ui
     return best;
 }
 
-static bool find_by_sat(const Part *base, const Part *rider, Pose pose, double margin,
-                        Patch *patch) {
+static bool find_by_sat(const Part *reference, const Part *incident, Pose pose, double margin,
+                        ContactPoints *contact) {
     Vec2 points[MOST_CORNERS_FOR_SAT];
-    for (uint32_t i = 0; i < rider->count; i++)
-        points[i] = pose_apply(pose, rider->points[i]);
-    Face of_base = face_most_separating(base, points, rider->count);
-    if (is_beyond(of_base.value, margin, patch))
+    for (uint32_t i = 0; i < incident->count; i++)
+        points[i] = pose_apply(pose, incident->points[i]);
+    Face of_reference = face_most_separating(reference, points, incident->count);
+    if (is_beyond(of_reference.value, margin, contact))
         return false;
-    for (uint32_t i = 0; i < base->count; i++)
-        points[i] = pose_undo(pose, base->points[i]);
-    Face of_rider = face_most_separating(rider, points, base->count);
-    if (is_beyond(of_rider.value, margin, patch))
+    for (uint32_t i = 0; i < reference->count; i++)
+        points[i] = pose_undo(pose, reference->points[i]);
+    Face of_incident = face_most_separating(incident, points, reference->count);
+    if (is_beyond(of_incident.value, margin, contact))
         return false;
 
-    patch->normal_on_rider = of_rider.value > of_base.value + BASE_FACE_FAVOUR * margin;
-    Vec2 normal = patch->normal_on_rider
-                      ? vec_neg(rot_apply(pose.rot, rider->normals[of_rider.index]))
-                      : base->normals[of_base.index];
-    if (clip_facing_edges(base, rider, pose, normal, patch))
-        return patch_separation(patch) <= margin;
+    contact->normal_on_incident =
+        of_incident.value > of_reference.value + REFERENCE_FACE_BIAS * margin;
+    Vec2 normal = contact->normal_on_incident
+                      ? vec_neg(rot_apply(pose.rot, incident->normals[of_incident.index]))
+                      : reference->normals[of_reference.index];
+    if (clip_facing_edges(reference, incident, pose, normal, contact))
+        return contact_points_separation(contact) <= margin;
     // Corner to corner, or the end of a segment against a face.
-    return find_in_general(base, rider, pose, margin, patch);
+    return find_in_general(reference, incident, pose, margin, contact);
 }
 
-bool patch_find(const Part *base, const Part *rider, Pose pose, double margin, Patch *patch) {
-    if (rider->count == 1)
-        return find_for_circle(base, rider, pose, margin, patch);
-    if (base->radius == 0 && rider->radius == 0 && base->count <= MOST_CORNERS_FOR_SAT &&
-        rider->count <= MOST_CORNERS_FOR_SAT)
-        return find_by_sat(base, rider, pose, margin, patch);
-    return find_in_general(base, rider, pose, margin, patch);
+bool contact_points_find(const Part *reference, const Part *incident, Pose pose, double margin,
+                         ContactPoints *contact) {
+    if (incident->count == 1)
+        return find_for_circle(reference, incident, pose, margin, contact);
+    if (reference->radius == 0 && incident->radius == 0 &&
+        reference->count <= MOST_CORNERS_FOR_SAT && incident->count <= MOST_CORNERS_FOR_SAT)
+        return find_by_sat(reference, incident, pose, margin, contact);
+    return find_in_general(reference, incident, pose, margin, contact);
 }

@@ -1,25 +1,26 @@
-// Where one convex part, the rider, bears on another, the base: one or two points with a common
-// normal. Everything is in the base's frame.
+// Where one convex part, the incident, bears on another, the reference: one or two points with a
+// common normal. Everything is in the reference's frame.
 #pragma once
 
 #include "geometry/shapes/shape.h"
 
-typedef struct Patch {
-    Vec2 normal; // from the base towards the rider
+typedef struct ContactPoints {
+    Vec2 normal; // from the reference towards the incident
     Vec2 points[2];
     double separations[2]; // along the normal; negative in an overlap
     uint32_t count;
-    double distance;      // if none was found: at most how far apart the parts are
-    bool normal_on_rider; // it is one of the rider's faces, and turns with it
-} Patch;
+    double distance;         // if none was found: at most how far apart the parts are
+    bool normal_on_incident; // it is one of the incident's faces, and turns with it
+} ContactPoints;
 
 // False if the parts are further apart than `margin`.
-bool patch_find(const Part *base, const Part *rider, Pose pose, double margin, Patch *patch);
+bool contact_points_find(const Part *reference, const Part *incident, Pose pose, double margin,
+                         ContactPoints *contact);
 
 // The same for a given normal. Neither part may be a circle.
-bool patch_find_along(const Part *base, const Part *rider, Pose pose, Vec2 normal, double margin,
-                      Patch *patch);
+bool contact_points_find_along(const Part *reference, const Part *incident, Pose pose, Vec2 normal,
+                               double margin, ContactPoints *contact);
 
-static inline double patch_separation(const Patch *patch) {
-    return real_min(patch->separations[0], patch->separations[patch->count - 1]);
+static inline double contact_points_separation(const ContactPoints *contact) {
+    return real_min(contact->separations[0], contact->separations[contact->count - 1]);
 }

@@ -2,7 +2,7 @@
 
 #include "geometry/shapes/minkowski.h"
 
-// The separating axis test: the side of the rim that the origin is farthest out of.
+// The separating axis test: the side of the difference that the origin is farthest out of.
 typedef struct Axis {
     Vec2 normal;
     double height; // of the origin over this side
@@ -20,14 +20,14 @@ static void axis_offer(Axis *axis, Vec2 normal, double height, double tie) {
     }
 }
 
-// The point of the rim that is nearest to the origin.
+// The point of the difference that is nearest to the origin.
 typedef struct Nearest {
     Vec2 normal;
     double height, beyond; // the origin lies over the side, and past one of its ends
     double squared;
 } Nearest;
 
-static void nearest_offer(Nearest *nearest, const RimSide *side, double height) {
+static void nearest_offer(Nearest *nearest, const MinkowskiEdge *side, double height) {
     Vec2 tangent = vec_perp(side->normal);
     double beyond = -real_clamp(0, vec_dot(side->from, tangent), vec_dot(side->to, tangent));
     double squared = height * height + beyond * beyond;
@@ -44,15 +44,15 @@ static Vec2 nearest_direction(const Nearest *nearest) {
 
 Separation convex_gap(const Part *a, Pose pose_a, const Part *b, Pose pose_b) {
     double tie = TIE_SHARE * touch_tolerance(a, b);
-    bool flat = rim_is_flat(a, b);
+    bool flat = minkowski_is_flat(a, b);
     Axis axis = {.height = -INFINITY, .top = -INFINITY};
     Nearest nearest = {.squared = INFINITY};
-    Rim rim;
-    for (rim_start(&rim, a, pose_a, b, pose_b); rim_next(&rim);) {
-        double height = -vec_dot(rim.side.from, rim.side.normal);
-        axis_offer(&axis, rim.side.normal, height, tie);
+    Minkowski difference;
+    for (minkowski_start(&difference, a, pose_a, b, pose_b); minkowski_next(&difference);) {
+        double height = -vec_dot(difference.side.from, difference.side.normal);
+        axis_offer(&axis, difference.side.normal, height, tie);
         if (height > 0 || flat)
-            nearest_offer(&nearest, &rim.side, height);
+            nearest_offer(&nearest, &difference.side, height);
     }
 
     double radii = a->radius + b->radius;
@@ -68,27 +68,29 @@ double convex_support(const Part *part, Vec2 direction) {
     return vec_dot(part->points[part_farthest_corner(part, direction)], direction) + part->radius;
 }
 
-// With no radius, the rim is what lies behind all of its sides.
-static bool pass_sharp_rim(Rim *rim, Vec2 direction, double offset, Passage *passage) {
-    *passage = (Passage){.enter = -INFINITY, .exit = INFINITY};
-    while (rim_next(rim)) {
-        Vec2 normal = rim->side.normal;
-        double room = vec_dot(rim->side.from, normal) + offset;
+// With no radius, the difference is what lies behind all of its sides.
+static bool intersect_sharp(Minkowski *difference, Vec2 direction, double offset,
+                            LineInterval *interval) {
+    *interval = (LineInterval){.enter = -INFINITY, .exit = INFINITY};
+    while (minkowski_next(difference)) {
+        Vec2 normal = difference->side.normal;
+        double room = vec_dot(difference->side.from, normal) + offset;
         double rate = vec_dot(direction, normal);
         if (rate > 0) {
-            passage->exit = real_min(passage->exit, room / rate);
+            interval->exit = real_min(interval->exit, room / rate);
         } else if (rate == 0) {
             if (room < 0)
                 return false;
-        } else if (room / rate > passage->enter) {
-            passage->enter = room / rate;
-            passage->normal = normal;
+        } else if (room / rate > interval->enter) {
+            interval->enter = room / rate;
+            interval->normal = normal;
         }
     }
-    return passage->enter <= passage->exit && passage->enter > -INFINITY;
+    return interval->enter <= interval->exit && interval->enter > -INFINITY;
 }
 
-static void pass_side(const RimSide *side, Vec2 direction, double radius, Passage *passage) {
+static void intersect_edge(const MinkowskiEdge *side, Vec2 direction, double radius,
+                           LineInterval *interval) {
     Vec2 from = vec_add_scaled(side->from, side->normal, radius);
     Vec2 to = vec_add_scaled(side->to, side->normal, radius);
     double rate = vec_dot(direction, side->normal);
@@ -99,51 +101,52 @@ static void pass_side(const RimSide *side, Vec2 direction, double radius, Passag
     double last = vec_dot(to, direction);
     double at = real_clamp(vec_dot(from, side->normal) / rate, real_min(first, last),
                            real_max(first, last));
-    passage->exit = real_max(passage->exit, at);
-    if (at <= passage->enter) {
-        passage->enter = at;
-        passage->normal = rate < 0 ? side->normal : vec_neg(side->normal);
+    interval->exit = real_max(interval->exit, at);
+    if (at <= interval->enter) {
+        interval->enter = at;
+        interval->normal = rate < 0 ? side->normal : vec_neg(side->normal);
     }
 }
 
-static void pass_corner(Vec2 corner, Vec2 direction, double radius, Passage *passage) {
+static void intersect_corner(Vec2 corner, Vec2 direction, double radius, LineInterval *interval) {
     double aside = vec_cross(direction, corner);
     if (fabs(aside) > radius)
         return;
     double half_chord = sqrt((radius - aside) * (radius + aside));
     double middle = vec_dot(direction, corner);
-    passage->exit = real_max(passage->exit, middle + half_chord);
-    if (middle - half_chord < passage->enter) {
+    interval->exit = real_max(interval->exit, middle + half_chord);
+    if (middle - half_chord < interval->enter) {
         Vec2 inward = vec_add_scaled(vec_scale(direction, half_chord), vec_perp(direction), aside);
-        passage->enter = middle - half_chord;
-        passage->normal = vec_neg(radius > 0 ? vec_unit(inward) : direction);
+        interval->enter = middle - half_chord;
+        interval->normal = vec_neg(radius > 0 ? vec_unit(inward) : direction);
     }
 }
 
-static bool pass_round_rim(Rim *rim, Vec2 direction, double radius, Passage *passage) {
-    *passage = (Passage){.enter = INFINITY, .exit = -INFINITY};
-    while (rim_next(rim)) {
-        pass_side(&rim->side, direction, radius, passage);
-        pass_corner(rim->side.from, direction, radius, passage);
+static bool intersect_rounded(Minkowski *difference, Vec2 direction, double radius,
+                              LineInterval *interval) {
+    *interval = (LineInterval){.enter = INFINITY, .exit = -INFINITY};
+    while (minkowski_next(difference)) {
+        intersect_edge(&difference->side, direction, radius, interval);
+        intersect_corner(difference->side.from, direction, radius, interval);
     }
-    return passage->enter <= passage->exit;
+    return interval->enter <= interval->exit;
 }
 
-bool convex_passage(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 direction,
-                    double distance, Passage *passage) {
+bool convex_line_interval(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 direction,
+                          double distance, LineInterval *interval) {
     double radius = a->radius + b->radius + distance;
-    Rim rim;
-    rim_start(&rim, a, pose_a, b, pose_b);
-    if (radius > 0 || (radius == 0 && rim_is_flat(a, b)))
-        return pass_round_rim(&rim, direction, radius, passage);
-    return pass_sharp_rim(&rim, direction, radius, passage);
+    Minkowski difference;
+    minkowski_start(&difference, a, pose_a, b, pose_b);
+    if (radius > 0 || (radius == 0 && minkowski_is_flat(a, b)))
+        return intersect_rounded(&difference, direction, radius, interval);
+    return intersect_sharp(&difference, direction, radius, interval);
 }
 
 bool convex_exit_along(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 direction,
                        double *distance) {
-    Passage passage;
-    if (!convex_passage(a, pose_a, b, pose_b, direction, 0, &passage))
+    LineInterval interval;
+    if (!convex_line_interval(a, pose_a, b, pose_b, direction, 0, &interval))
         return false;
-    *distance = passage.exit;
+    *distance = interval.exit;
     return true;
 }

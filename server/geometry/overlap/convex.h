@@ -3,8 +3,9 @@
 
 #include "geometry/shapes/shape.h"
 
-// Parts overlap when they are deeper in each other than this share of the smaller one's gauge.
-// Anything less is touching: it absorbs the rounding in 0.1 + 0.2 and in a quarter turn.
+// Parts overlap when they are deeper in each other than this share of the smaller one's
+// tolerance_scale. Anything less is touching: it absorbs the rounding in 0.1 + 0.2 and in a quarter
+// turn.
 #define TOUCH_SHARE 0x1p-20
 
 // Of equally short ways out, the one nearest to this direction wins: -y, then -x, +x, +y.
@@ -21,7 +22,7 @@ typedef struct Separation {
 } Separation;
 
 static inline double touch_tolerance(const Part *a, const Part *b) {
-    return TOUCH_SHARE * real_min(a->gauge, b->gauge);
+    return TOUCH_SHARE * real_min(a->tolerance_scale, b->tolerance_scale);
 }
 
 // The same for whole shapes: one tolerance for all of their parts, so that no seam stands out.
@@ -58,11 +59,11 @@ bool convex_exit_along(const Part *a, Pose pose_a, const Part *b, Pose pose_b, V
                        double *distance);
 
 // A stretch of a line, as distances from where `a` stands.
-typedef struct Passage {
+typedef struct LineInterval {
     double enter, exit;
     Vec2 normal; // from b towards a, on entering
-} Passage;
+} LineInterval;
 
 // Where `a`, moving along the unit vector, is within `distance` of `b`. A negative one is a depth.
-bool convex_passage(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 direction,
-                    double distance, Passage *passage);
+bool convex_line_interval(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 direction,
+                          double distance, LineInterval *interval);

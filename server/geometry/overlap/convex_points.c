@@ -31,7 +31,7 @@ static Face face_towards(const Part *part, Pose pose, Vec2 direction) {
 }
 
 // The point of the face that is nearest to its given end within a span along the tangent.
-static Vec2 face_cut(const Face *face, int end, Vec2 tangent, double low, double high) {
+static Vec2 face_clip(const Face *face, int end, Vec2 tangent, double low, double high) {
     double here = vec_dot(face->ends[end], tangent);
     double there = vec_dot(face->ends[1 - end], tangent);
     if (here == there)
@@ -40,58 +40,60 @@ static Vec2 face_cut(const Face *face, int end, Vec2 tangent, double low, double
     return vec_lerp(face->ends[end], face->ends[1 - end], real_clamp(fraction, 0, 1));
 }
 
-typedef struct Meeting {
+typedef struct ClippedPoints {
     Vec2 points[2];
     uint32_t count;
     bool level; // both points are equally deep
-} Meeting;
+} ClippedPoints;
 
 // `outward` is the normal of the reference face.
-static Meeting faces_meet(const Face *reference, const Face *incident, Vec2 outward,
-                          double tolerance) {
+static ClippedPoints clip_faces(const Face *reference, const Face *incident, Vec2 outward,
+                                double tolerance) {
     Vec2 tangent = vec_perp(outward);
     double first = vec_dot(reference->ends[0], tangent);
     double last = vec_dot(reference->ends[1], tangent);
-    Meeting meeting;
+    ClippedPoints clipped;
     double gaps[2];
     for (int end = 0; end < 2; end++) {
-        Vec2 point = face_cut(incident, end, tangent, real_min(first, last), real_max(first, last));
+        Vec2 point =
+            face_clip(incident, end, tangent, real_min(first, last), real_max(first, last));
         gaps[end] = vec_dot(vec_sub(point, reference->ends[0]), outward);
-        meeting.points[end] = vec_add_scaled(point, outward, -0.5 * gaps[end]);
+        clipped.points[end] = vec_add_scaled(point, outward, -0.5 * gaps[end]);
     }
-    double spread = fabs(vec_dot(vec_sub(meeting.points[1], meeting.points[0]), tangent));
+    double spread = fabs(vec_dot(vec_sub(clipped.points[1], clipped.points[0]), tangent));
     bool both_meet = spread > tolerance && gaps[1] <= real_max(gaps[0], 0) + tolerance;
-    meeting.count = both_meet && reference->cosine >= SQUARE_COSINE ? 2 : 1;
-    meeting.level = meeting.count == 2 && gaps[1] <= gaps[0] + tolerance;
-    return meeting;
+    clipped.count = both_meet && reference->cosine >= SQUARE_COSINE ? 2 : 1;
+    clipped.level = clipped.count == 2 && gaps[1] <= gaps[0] + tolerance;
+    return clipped;
 }
 
-static Meeting parts_meet(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 normal) {
+static ClippedPoints clip_parts(const Part *a, Pose pose_a, const Part *b, Pose pose_b,
+                                Vec2 normal) {
     Vec2 origin = a->extent <= b->extent ? pose_a.pos : pose_b.pos;
     pose_a.pos = vec_sub(pose_a.pos, origin);
     pose_b.pos = vec_sub(pose_b.pos, origin);
     Face face_a = face_towards(a, pose_a, vec_neg(normal));
     Face face_b = face_towards(b, pose_b, normal);
     double tolerance = touch_tolerance(a, b);
-    Meeting meeting = face_b.cosine >= face_a.cosine
-                          ? faces_meet(&face_b, &face_a, normal, tolerance)
-                          : faces_meet(&face_a, &face_b, vec_neg(normal), tolerance);
-    for (uint32_t i = 0; i < meeting.count; i++)
-        meeting.points[i] = vec_add(meeting.points[i], origin);
-    return meeting;
+    ClippedPoints clipped = face_b.cosine >= face_a.cosine
+                                ? clip_faces(&face_b, &face_a, normal, tolerance)
+                                : clip_faces(&face_a, &face_b, vec_neg(normal), tolerance);
+    for (uint32_t i = 0; i < clipped.count; i++)
+        clipped.points[i] = vec_add(clipped.points[i], origin);
+    return clipped;
 }
 
 uint32_t convex_contact_points(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 normal,
                                Vec2 points[2]) {
-    Meeting meeting = parts_meet(a, pose_a, b, pose_b, normal);
-    points[0] = meeting.points[0];
-    points[1] = meeting.points[meeting.count - 1];
-    return meeting.count;
+    ClippedPoints clipped = clip_parts(a, pose_a, b, pose_b, normal);
+    points[0] = clipped.points[0];
+    points[1] = clipped.points[clipped.count - 1];
+    return clipped.count;
 }
 
 Vec2 convex_contact_centre(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 normal) {
-    Meeting meeting = parts_meet(a, pose_a, b, pose_b, normal);
-    return meeting.level ? vec_lerp(meeting.points[0], meeting.points[1], 0.5) : meeting.points[0];
+    ClippedPoints clipped = clip_parts(a, pose_a, b, pose_b, normal);
+    return clipped.level ? vec_lerp(clipped.points[0], clipped.points[1], 0.5) : clipped.points[0];
 }
 
 Separation convex_separation(const Part *a, Pose pose_a, const Part *b, Pose pose_b) {

@@ -19,22 +19,22 @@ bool shapes_overlap(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b) {
     if (shape_is_convex(a) && shape_is_convex(b))
         return convex_gap(&a->convex, pose_a, &b->convex, pose_b).distance <
                -shapes_tolerance(a, b);
-    Tangle tangle = tangle_of(a, pose_a, b, pose_b);
-    return tangle_holds(&tangle);
+    OverlapSet set = overlap_set_of(a, pose_a, b, pose_b);
+    return overlap_set_any(&set);
 }
 
 // The two contact points that lie farthest apart across the normal.
 typedef struct Spread {
-    const Tangle *tangle;
+    const OverlapSet *set;
     Vec2 tangent, low, high;
     bool started;
 } Spread;
 
-static void spread_points(void *context, const Snag *snag) {
+static void spread_points(void *context, const PartOverlap *pair) {
     Spread *spread = context;
     Vec2 points[2];
-    uint32_t count = convex_contact_points(&snag->a, spread->tangle->pose_a, &snag->b,
-                                           spread->tangle->pose_b, snag->normal, points);
+    uint32_t count = convex_contact_points(&pair->a, spread->set->pose_a, &pair->b,
+                                           spread->set->pose_b, pair->normal, points);
     for (uint32_t i = 0; i < count; i++) {
         if (!spread->started || vec_dot(vec_sub(points[i], spread->low), spread->tangent) < 0)
             spread->low = points[i];
@@ -44,36 +44,36 @@ static void spread_points(void *context, const Snag *snag) {
     }
 }
 
-static void add_points(Tangle *tangle, Vec2 origin, Overlap *overlap) {
-    Spread spread = {.tangle = tangle, .tangent = vec_perp(overlap->normal)};
-    tangle_allow(tangle, tangle->is_undecided ? 0 : SEARCH_WORK);
-    tangle_probe(tangle, (Vec2){0, 0}, spread_points, &spread);
+static void add_points(OverlapSet *set, Vec2 origin, Overlap *overlap) {
+    Spread spread = {.set = set, .tangent = vec_perp(overlap->normal)};
+    overlap_set_budget(set, set->is_undecided ? 0 : SEARCH_WORK);
+    overlap_set_probe(set, (Vec2){0, 0}, spread_points, &spread);
     if (!spread.started)
-        spread.low = spread.high = tangle_box_separation(tangle).point;
+        spread.low = spread.high = overlap_set_box_separation(set).point;
     overlap->points[0] = vec_add(origin, spread.low);
     overlap->points[1] = vec_add(origin, spread.high);
     overlap->point_count =
-        vec_dot(vec_sub(spread.high, spread.low), spread.tangent) > tangle->tolerance ? 2 : 1;
+        vec_dot(vec_sub(spread.high, spread.low), spread.tangent) > set->tolerance ? 2 : 1;
 }
 
 bool shapes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Overlap *overlap) {
     if (shape_is_convex(a) && shape_is_convex(b))
         return convex_overlap(&a->convex, pose_a, &b->convex, pose_b, overlap);
-    Tangle tangle = tangle_of(a, pose_a, b, pose_b);
-    if (!tangle_holds(&tangle))
+    OverlapSet set = overlap_set_of(a, pose_a, b, pose_b);
+    if (!overlap_set_any(&set))
         return false;
-    *overlap = escape_shortest(&tangle);
-    add_points(&tangle, pose_a.pos, overlap);
+    *overlap = concave_mtv(&set);
+    add_points(&set, pose_a.pos, overlap);
     return true;
 }
 
 bool shapes_mtv_along(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Vec2 direction,
                       Overlap *overlap) {
-    Tangle tangle = tangle_of(a, pose_a, b, pose_b);
-    if (!tangle_holds(&tangle))
+    OverlapSet set = overlap_set_of(a, pose_a, b, pose_b);
+    if (!overlap_set_any(&set))
         return false;
-    *overlap = escape_along(&tangle, direction);
-    add_points(&tangle, pose_a.pos, overlap);
+    *overlap = concave_mtv_along(&set, direction);
+    add_points(&set, pose_a.pos, overlap);
     return true;
 }
 

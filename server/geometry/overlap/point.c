@@ -11,12 +11,12 @@
 // How far above a hit to look for more of the shape, in multiples of how deep the hit may lie.
 #define ABOVE_HIT_DEPTHS 8
 
-typedef struct Spot {
+typedef struct PointTest {
     const Shape *shape;
     Vec2 point;
     double tolerance;
     bool deep, on_edge, on_outline;
-} Spot;
+} PointTest;
 
 double part_distance(const Part *part, Vec2 point) {
     if (part->count == 1)
@@ -25,48 +25,48 @@ double part_distance(const Part *part, Vec2 point) {
     return convex_gap(&dot, (Pose){point, ROT_NONE}, part, POSE_ORIGIN).distance;
 }
 
-static bool visit_around(Spot *spot, PartVisitor *visit) {
+static bool visit_around(PointTest *test, PartVisitor *visit) {
     return shape_visit_parts(
-        spot->shape, box_grow((Box){spot->point, spot->point}, spot->tolerance), visit, spot);
+        test->shape, box_grow((Box){test->point, test->point}, test->tolerance), visit, test);
 }
 
-static bool misses_spot(void *context, uint32_t number, const Part *part) {
+static bool part_misses_point(void *context, uint32_t number, const Part *part) {
     (void)number;
-    const Spot *spot = context;
-    return part_distance(part, spot->point) > TIE_SHARE * spot->tolerance;
+    const PointTest *test = context;
+    return part_distance(part, test->point) > TIE_SHARE * test->tolerance;
 }
 
-static bool edge_is_outline(const Spot *spot, const Part *part, uint32_t edge) {
+static bool edge_is_outline(const PointTest *test, const Part *part, uint32_t edge) {
     Vec2 start = part->points[edge];
     Vec2 normal = part->normals[edge];
     Vec2 tangent = vec_perp(normal);
-    Vec2 arm = vec_sub(spot->point, start);
+    Vec2 arm = vec_sub(test->point, start);
     double length = vec_dot(vec_sub(part->points[part_after(part, edge)], start), tangent);
     double along = vec_dot(arm, tangent);
-    if (fabs(vec_dot(arm, normal)) > spot->tolerance)
+    if (fabs(vec_dot(arm, normal)) > test->tolerance)
         return false;
     for (int way = -1; way <= 1; way += 2) {
-        double there = along + way * BEHIND_EDGE_TOLERANCES * spot->tolerance;
-        Spot behind = *spot;
-        behind.point = vec_add_scaled(vec_add_scaled(start, normal, spot->tolerance), tangent,
+        double there = along + way * BEHIND_EDGE_TOLERANCES * test->tolerance;
+        PointTest behind = *test;
+        behind.point = vec_add_scaled(vec_add_scaled(start, normal, test->tolerance), tangent,
                                       real_clamp(there, 0, length));
-        if (visit_around(&behind, misses_spot))
+        if (visit_around(&behind, part_misses_point))
             return true;
     }
     return false;
 }
 
-static bool place_spot(void *context, uint32_t number, const Part *part) {
+static bool classify_against_part(void *context, uint32_t number, const Part *part) {
     (void)number;
-    Spot *spot = context;
-    double distance = part_distance(part, spot->point);
-    spot->deep = distance < -spot->tolerance;
-    if (!spot->deep && distance <= spot->tolerance && part->count > 2) {
-        spot->on_edge = true;
-        for (uint32_t edge = 0; edge < part->count && !spot->on_outline; edge++)
-            spot->on_outline = edge_is_outline(spot, part, edge);
+    PointTest *test = context;
+    double distance = part_distance(part, test->point);
+    test->deep = distance < -test->tolerance;
+    if (!test->deep && distance <= test->tolerance && part->count > 2) {
+        test->on_edge = true;
+        for (uint32_t edge = 0; edge < part->count && !test->on_outline; edge++)
+            test->on_outline = edge_is_outline(test, part, edge);
     }
-    return !spot->deep;
+    return !test->deep;
 }
 
 static bool convex_contains(const Part *part, Vec2 point, double tolerance) {
@@ -84,9 +84,9 @@ bool shape_contains(const Shape *shape, Pose pose, Vec2 point) {
         return false;
     if (shape_is_convex(shape))
         return convex_contains(&shape->convex, local, shape_point_tolerance(shape));
-    Spot spot = {shape, local, .tolerance = shape_point_tolerance(shape)};
-    visit_around(&spot, place_spot);
-    return spot.deep || (spot.on_edge && !spot.on_outline);
+    PointTest test = {shape, local, .tolerance = shape_point_tolerance(shape)};
+    visit_around(&test, classify_against_part);
+    return test.deep || (test.on_edge && !test.on_outline);
 }
 
 bool shape_faces(const Shape *shape, Pose pose, const Hit *hit, Vec2 facing, double depth) {

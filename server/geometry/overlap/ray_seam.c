@@ -3,10 +3,10 @@
 #include "geometry/ray_sides.h"
 
 enum {
-    // A pinch is followed along at most this many lines that lie end to end on the ray,
+    // A search is followed along at most this many lines that lie end to end on the ray,
     // and looked for among at most this many parts.
-    MAX_PINCH_HOPS = 16,
-    MAX_PINCH_PARTS = 1024,
+    MAX_SEAM_HOPS = 16,
+    MAX_SEAM_PARTS = 1024,
 };
 
 // The stretch of a ray's line that a part touches without crossing it.
@@ -28,50 +28,50 @@ static bool part_grazes(const Part *part, const Ray *ray, Graze *graze) {
     return graze->from <= graze->to && !sides_straddle(sides, ray);
 }
 
-typedef struct Pinch {
+typedef struct SeamSearch {
     const Ray *ray;
     Graze graze;
     double onward;   // how far lines on the ray carry the graze
-    double distance; // where the pinch starts
+    double distance; // where the search starts
     int parts_seen;
-} Pinch;
+} SeamSearch;
 
-static bool pinch_with(void *context, uint32_t number, const Part *part) {
+static bool find_opposite_graze(void *context, uint32_t number, const Part *part) {
     (void)number;
-    Pinch *pinch = context;
-    const Ray *ray = pinch->ray;
+    SeamSearch *search = context;
+    const Ray *ray = search->ray;
     Graze other;
-    if (pinch->parts_seen++ >= MAX_PINCH_PARTS || !charge_part(ray, part))
+    if (search->parts_seen++ >= MAX_SEAM_PARTS || !charge_part(ray, part))
         return false;
     if (!part_grazes(part, ray, &other))
         return true;
-    double from = real_max(other.from, pinch->graze.from);
-    double to = real_min(other.to, pinch->graze.to);
+    double from = real_max(other.from, search->graze.from);
+    double to = real_min(other.to, search->graze.to);
     if (from > to + ray->tolerance)
         return true;
     if (other.side == 0)
-        pinch->onward = real_max(pinch->onward, other.to);
-    if (other.side == -pinch->graze.side && to > ray->tolerance &&
+        search->onward = real_max(search->onward, other.to);
+    if (other.side == -search->graze.side && to > ray->tolerance &&
         from < ray->length - ray->tolerance)
-        pinch->distance = real_min(pinch->distance, from);
+        search->distance = real_min(search->distance, from);
     return true;
 }
 
-double pinch_distance(const Shape *shape, const Part *part, const Ray *ray) {
-    Pinch pinch = {.ray = ray, .distance = INFINITY};
-    if (!part_grazes(part, ray, &pinch.graze) || pinch.graze.side == 0)
+double ray_seam_distance(const Shape *shape, const Part *part, const Ray *ray) {
+    SeamSearch search = {.ray = ray, .distance = INFINITY};
+    if (!part_grazes(part, ray, &search.graze) || search.graze.side == 0)
         return INFINITY;
-    for (int hop = 0; hop < MAX_PINCH_HOPS && pinch.graze.to > ray->tolerance; hop++) {
-        Vec2 ends[] = {ray_point(ray, real_max(pinch.graze.from, 0)),
-                       ray_point(ray, real_min(pinch.graze.to, ray->length))};
-        pinch.onward = pinch.graze.to;
+    for (int hop = 0; hop < MAX_SEAM_HOPS && search.graze.to > ray->tolerance; hop++) {
+        Vec2 ends[] = {ray_point(ray, real_max(search.graze.from, 0)),
+                       ray_point(ray, real_min(search.graze.to, ray->length))};
+        search.onward = search.graze.to;
         BoxCast cast = box_cast_still(box_grow(points_bounds(ends, 2), 2 * ray->tolerance));
         cast.work_left = ray->work_left;
-        shape_cast_parts(shape, &cast, pinch_with, &pinch);
-        if (pinch.distance < INFINITY || pinch.onward == pinch.graze.to)
+        shape_cast_parts(shape, &cast, find_opposite_graze, &search);
+        if (search.distance < INFINITY || search.onward == search.graze.to)
             break;
-        pinch.graze.from = pinch.graze.to;
-        pinch.graze.to = pinch.onward;
+        search.graze.from = search.graze.to;
+        search.graze.to = search.onward;
     }
-    return pinch.distance;
+    return search.distance;
 }

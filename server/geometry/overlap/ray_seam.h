@@ -4,6 +4,6 @@
 
 #include "geometry/casts/ray_cast.h"
 
-// How far along the ray this part and another of the shape pinch it, or INFINITY. The ray is in the
-// shape's frame, and has a tolerance.
-double pinch_distance(const Shape *shape, const Part *part, const Ray *ray);
+// How far along the ray this part and another of the shape search it, or INFINITY. The ray is in
+// the shape's frame, and has a tolerance.
+double ray_seam_distance(const Shape *shape, const Part *part, const Ray *ray);

@@ -54,7 +54,7 @@ static void flip(Mesh *mesh, uint32_t edge) {
 }
 
 // An edge is marked while it waits.
-static void suspect(Mesh *mesh, U32Array *waiting, uint32_t edge) {
+static void queue_edge(Mesh *mesh, U32Array *waiting, uint32_t edge) {
     HalfEdge *half = &mesh->edges[edge];
     if (half->twin != NO_EDGE && !half->marked && !mesh->edges[half->twin].marked) {
         half->marked = true;
@@ -62,12 +62,12 @@ static void suspect(Mesh *mesh, U32Array *waiting, uint32_t edge) {
     }
 }
 
-static bool fatten(Heap *heap, Mesh *mesh) {
+static bool make_delaunay(Heap *heap, Mesh *mesh) {
     U32Array waiting = {heap_alloc(heap, mesh->edge_count, sizeof(uint32_t)), 0, mesh->edge_count};
     if (!waiting.items)
         return false;
     for (uint32_t edge = 0; edge < mesh->edge_count; edge++)
-        suspect(mesh, &waiting, edge);
+        queue_edge(mesh, &waiting, edge);
     for (uint32_t flips_left = MAX_FLIPS_PER_CORNER * mesh->corner_count; waiting.count > 0;) {
         uint32_t edge = waiting.items[--waiting.count];
         mesh->edges[edge].marked = false;
@@ -76,8 +76,8 @@ static bool fatten(Heap *heap, Mesh *mesh) {
         flips_left--;
         flip(mesh, edge);
         for (int side = 0; side < 2; side++, edge = mesh->edges[edge].twin) {
-            suspect(mesh, &waiting, mesh->edges[edge].next);
-            suspect(mesh, &waiting, mesh->edges[edge].previous);
+            queue_edge(mesh, &waiting, mesh->edges[edge].next);
+            queue_edge(mesh, &waiting, mesh->edges[edge].previous);
         }
     }
     array_free(&waiting);
@@ -85,7 +85,7 @@ static bool fatten(Heap *heap, Mesh *mesh) {
 }
 
 // Whether the corner where the edge starts would be convex without it.
-static bool can_spare(const Mesh *mesh, uint32_t edge) {
+static bool is_convex_without(const Mesh *mesh, uint32_t edge) {
     const HalfEdge *edges = mesh->edges;
     uint32_t onward = edges[edges[edge].twin].next;
     return turn_at(start_of(mesh, edges[edge].previous), start_of(mesh, edge),
@@ -93,7 +93,7 @@ static bool can_spare(const Mesh *mesh, uint32_t edge) {
 }
 
 // Marks the edges that it takes out.
-static void take_out(Mesh *mesh, uint32_t edge) {
+static void remove_diagonal(Mesh *mesh, uint32_t edge) {
     HalfEdge *half = &mesh->edges[edge];
     HalfEdge *twin = &mesh->edges[half->twin];
     join(mesh, half->previous, twin->next);
@@ -114,8 +114,8 @@ static bool merge(Heap *heap, Mesh *mesh) {
     ready = ready && keyed_sort(heap, &diagonals, &spare);
     for (size_t i = 0; ready && i < diagonals.count; i++) {
         uint32_t edge = diagonals.items[i].value;
-        if (can_spare(mesh, edge) && can_spare(mesh, mesh->edges[edge].twin))
-            take_out(mesh, edge);
+        if (is_convex_without(mesh, edge) && is_convex_without(mesh, mesh->edges[edge].twin))
+            remove_diagonal(mesh, edge);
     }
     array_free(&diagonals);
     array_free(&spare);
@@ -142,7 +142,7 @@ bool decompose(Heap *heap, const Vec2 *ring, uint32_t count, PieceSink *sink, vo
     if (!mesh.edges)
         return error_out_of_memory(error);
     bool done = mesh_triangulate(heap, &mesh, error) &&
-                ((fatten(heap, &mesh) && merge(heap, &mesh)) || error_out_of_memory(error));
+                ((make_delaunay(heap, &mesh) && merge(heap, &mesh)) || error_out_of_memory(error));
     if (done)
         emit_faces(&mesh, sink, context);
     heap_free(mesh.edges);

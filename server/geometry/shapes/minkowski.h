@@ -1,31 +1,32 @@
-// The rim of two parts: the outline of b's core minus a's (their Minkowski difference). Moved by p,
-// `a` overlaps `b` exactly when p is inside the rim, or nearer to it than the sum of their radii.
-// So depth, distance and time of impact all become questions about one point and one polygon.
+// The difference of two parts: the outline of b's core minus a's (their Minkowski difference).
+// Moved by p, `a` overlaps `b` exactly when p is inside the difference, or nearer to it than the
+// sum of their radii. So depth, distance and time of impact all become questions about one point
+// and one polygon.
 //
-// The rim's sides are the two cores' edges, merged by direction. They are made one at a time, in
-// O(n + m) and with no storage. Axes are the world's, and the origin is where `a` stands, so the
-// parts' distance from the world's origin costs no accuracy.
+// The difference's sides are the two cores' edges, merged by direction. They are made one at a
+// time, in O(n + m) and with no storage. Axes are the world's, and the origin is where `a` stands,
+// so the parts' distance from the world's origin costs no accuracy.
 #pragma once
 
 #include "geometry/shapes/shape.h"
 
-typedef struct RimSide {
+typedef struct MinkowskiEdge {
     Vec2 from, to, normal;
-} RimSide;
+} MinkowskiEdge;
 
 // A place on the way round one core.
-typedef struct RimCursor {
+typedef struct MinkowskiCursor {
     const Part *part;
     Rot rot;
     uint32_t at, edges_left;
     Vec2 corner, normal; // turned by `rot`; the normal is of the edge that leaves the corner
-} RimCursor;
+} MinkowskiCursor;
 
-typedef struct Rim {
-    RimCursor cursors[2];
+typedef struct Minkowski {
+    MinkowskiCursor cursors[2];
     Vec2 offset;
-    RimSide side;
-} Rim;
+    MinkowskiEdge side;
+} Minkowski;
 
 static inline uint32_t part_after(const Part *part, uint32_t corner) {
     return corner + 1 < part->count ? corner + 1 : 0;
@@ -42,59 +43,64 @@ static inline uint32_t part_farthest_corner(const Part *part, Vec2 direction) {
     return farthest;
 }
 
-// Whether the rim may have no area, in which case its sides' lines do not enclose it.
-static inline bool rim_is_flat(const Part *a, const Part *b) {
+// Whether the difference may have no area, in which case its sides' lines do not enclose it.
+static inline bool minkowski_is_flat(const Part *a, const Part *b) {
     return a->count <= 2 && b->count <= 2;
 }
 
-static inline void rim_cursor_go(RimCursor *cursor, uint32_t corner) {
+static inline void minkowski_cursor_seek(MinkowskiCursor *cursor, uint32_t corner) {
     cursor->at = corner;
     cursor->corner = rot_apply(cursor->rot, cursor->part->points[corner]);
     if (cursor->part->count > 1)
         cursor->normal = rot_apply(cursor->rot, cursor->part->normals[corner]);
-    else // two points have a rim of two sides with no length, which face up and down
+    else // two points have a difference of two sides with no length, which face up and down
         cursor->normal = (Vec2){0, cursor->edges_left == 2 ? -1 : 1};
 }
 
-static inline Vec2 rim_corner(const Rim *rim) {
-    return vec_add(vec_add(rim->offset, rim->cursors[0].corner), rim->cursors[1].corner);
+static inline Vec2 minkowski_corner(const Minkowski *difference) {
+    return vec_add(vec_add(difference->offset, difference->cursors[0].corner),
+                   difference->cursors[1].corner);
 }
 
-static inline void rim_start(Rim *rim, const Part *a, Pose pose_a, const Part *b, Pose pose_b) {
-    RimCursor *lead = &rim->cursors[0];
-    RimCursor *other = &rim->cursors[1];
+static inline void minkowski_start(Minkowski *difference, const Part *a, Pose pose_a, const Part *b,
+                                   Pose pose_b) {
+    MinkowskiCursor *lead = &difference->cursors[0];
+    MinkowskiCursor *other = &difference->cursors[1];
     bool b_leads = b->count >= a->count;
-    *(b_leads ? other : lead) = (RimCursor){.part = a, .rot = {-pose_a.rot.cos, -pose_a.rot.sin}};
-    *(b_leads ? lead : other) = (RimCursor){.part = b, .rot = pose_b.rot};
+    *(b_leads ? other : lead) =
+        (MinkowskiCursor){.part = a, .rot = {-pose_a.rot.cos, -pose_a.rot.sin}};
+    *(b_leads ? lead : other) = (MinkowskiCursor){.part = b, .rot = pose_b.rot};
     lead->edges_left = lead->part->count > 1 ? lead->part->count : 2;
     other->edges_left = other->part->count > 1 ? other->part->count : 0;
-    rim_cursor_go(lead, 0);
-    rim_cursor_go(other, part_farthest_corner(other->part, rot_undo(other->rot, lead->normal)));
-    rim->offset = vec_sub(pose_b.pos, pose_a.pos);
-    rim->side = (RimSide){.to = rim_corner(rim), .normal = lead->normal};
+    minkowski_cursor_seek(lead, 0);
+    minkowski_cursor_seek(other,
+                          part_farthest_corner(other->part, rot_undo(other->rot, lead->normal)));
+    difference->offset = vec_sub(pose_b.pos, pose_a.pos);
+    difference->side = (MinkowskiEdge){.to = minkowski_corner(difference), .normal = lead->normal};
 }
 
 // The cursor whose edge turns least from the last side.
-static inline RimCursor *rim_choose(Rim *rim) {
-    RimCursor *lead = &rim->cursors[0];
-    RimCursor *other = &rim->cursors[1];
+static inline MinkowskiCursor *minkowski_next_cursor(Minkowski *difference) {
+    MinkowskiCursor *lead = &difference->cursors[0];
+    MinkowskiCursor *other = &difference->cursors[1];
     if (!lead->edges_left || !other->edges_left)
         return lead->edges_left ? lead : other;
     if (vec_dot(lead->normal, other->normal) > 0)
         return vec_cross(lead->normal, other->normal) >= 0 ? lead : other;
     // The cross product cannot order opposite normals.
-    return vec_dot(vec_sub(lead->normal, other->normal), rim->side.normal) >= 0 ? lead : other;
+    return vec_dot(vec_sub(lead->normal, other->normal), difference->side.normal) >= 0 ? lead
+                                                                                       : other;
 }
 
-// Moves `rim->side` on. False once it has been all the way round.
-static inline bool rim_next(Rim *rim) {
-    RimCursor *cursor = rim_choose(rim);
+// Moves `difference->side` on. False once it has been all the way round.
+static inline bool minkowski_next(Minkowski *difference) {
+    MinkowskiCursor *cursor = minkowski_next_cursor(difference);
     if (!cursor->edges_left)
         return false;
-    rim->side.from = rim->side.to;
-    rim->side.normal = cursor->normal;
+    difference->side.from = difference->side.to;
+    difference->side.normal = cursor->normal;
     cursor->edges_left--;
-    rim_cursor_go(cursor, part_after(cursor->part, cursor->at));
-    rim->side.to = rim_corner(rim);
+    minkowski_cursor_seek(cursor, part_after(cursor->part, cursor->at));
+    difference->side.to = minkowski_corner(difference);
     return true;
 }

@@ -6,11 +6,12 @@
 static double part_width(const Part *part) {
     if (part->count <= 2)
         return 2 * part->radius;
-    // The rim of a part with itself has each side as far out as the part is wide that way.
+    // The difference of a part with itself has each side as far out as the part is wide that way.
     double width = INFINITY;
-    Rim rim;
-    for (rim_start(&rim, part, POSE_ORIGIN, part, POSE_ORIGIN); rim_next(&rim);)
-        width = real_min(width, vec_dot(rim.side.from, rim.side.normal));
+    Minkowski difference;
+    for (minkowski_start(&difference, part, POSE_ORIGIN, part, POSE_ORIGIN);
+         minkowski_next(&difference);)
+        width = real_min(width, vec_dot(difference.side.from, difference.side.normal));
     return real_max(width, 0);
 }
 
@@ -23,7 +24,7 @@ Part part_make(const Vec2 *points, Vec2 *normals, uint32_t count, double radius)
         normals[i] = vec_unit((Vec2){to.y - from.y, from.x - to.x});
     }
     if (!part_is_line(&part))
-        part.gauge = gauge_of(extent, part_width(&part));
+        part.tolerance_scale = tolerance_scale_of(extent, part_width(&part));
     return part;
 }
 
@@ -39,7 +40,7 @@ const Part *part_of_box(Box box, Pose pose, PartStore *store) {
                          4,
                          0,
                          box_extent(box),
-                         gauge_of_rectangle(vec_sub(box.max, box.min))};
+                         tolerance_scale_of_rectangle(vec_sub(box.max, box.min))};
     return &store->part;
 }
 

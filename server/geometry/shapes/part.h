@@ -25,15 +25,15 @@ typedef struct Measures {
 
 // A part goes by its extent unless it is slender, when a share of that could swallow its width.
 // The floor keeps a sliver's tolerance far above the rounding of its coordinates.
-#define GAUGE_MOST_WIDTHS 64
-#define GAUGE_LEAST_SHARE 0x1p-16
+#define SCALE_MAX_WIDTHS 64
+#define SCALE_MIN_SHARE 0x1p-16
 
-static inline double gauge_of(double extent, double width) {
-    return real_clamp(GAUGE_MOST_WIDTHS * width, GAUGE_LEAST_SHARE * extent, extent);
+static inline double tolerance_scale_of(double extent, double width) {
+    return real_clamp(SCALE_MAX_WIDTHS * width, SCALE_MIN_SHARE * extent, extent);
 }
 
-static inline double gauge_of_rectangle(Vec2 size) {
-    return gauge_of(real_max(size.x, size.y), real_min(size.x, size.y));
+static inline double tolerance_scale_of_rectangle(Vec2 size) {
+    return tolerance_scale_of(real_max(size.x, size.y), real_min(size.x, size.y));
 }
 
 // The points must be convex, distinct and in order. Fills in `normals`, one for each of two or more

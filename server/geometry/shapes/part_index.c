@@ -19,8 +19,9 @@ struct PartIndex {
 typedef struct Builder {
     Heap *heap;
     PartIndex *index;
-    Pose pose;    // of the description being added
-    double gauge; // the least, over the descriptions, of their parts' mean gauge
+    Pose pose; // of the description being added
+    double
+        tolerance_scale; // the least, over the descriptions, of their parts' mean tolerance_scale
     Vec2 core[LIMIT_SHAPE_POINTS];
 } Builder;
 
@@ -84,8 +85,9 @@ static bool add_parts(Builder *builder, const ShapeDef *def, Error *error) {
         return error_set(error, ERROR_INVALID, "polygon: has no area to speak of");
     double sum = 0;
     for (uint32_t i = first; i < index->part_count; i++)
-        sum += index->parts[i].gauge;
-    builder->gauge = real_min(builder->gauge, sum / (index->part_count - first));
+        sum += index->parts[i].tolerance_scale;
+    builder->tolerance_scale =
+        real_min(builder->tolerance_scale, sum / (index->part_count - first));
     return true;
 }
 
@@ -93,7 +95,8 @@ static bool add_def(Builder *builder, const ShapeDef *def, Pose pose, Error *err
     PartIndex *index = builder->index;
     builder->pose = pose;
     if (def->kind == SHAPE_TILES) {
-        builder->gauge = real_min(builder->gauge, gauge_of_rectangle(def->size));
+        builder->tolerance_scale =
+            real_min(builder->tolerance_scale, tolerance_scale_of_rectangle(def->size));
         return tile_grid_init(builder->heap, &index->grids[index->grid_count++], def, pose) ||
                error_out_of_memory(error);
     }
@@ -138,8 +141,10 @@ static bool build_tree(Heap *heap, PartIndex *index) {
     return true;
 }
 
-PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *gauge, Error *error) {
-    Builder builder = {.heap = heap, .index = allocate_index(heap, def), .gauge = INFINITY};
+PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *tolerance_scale,
+                             Error *error) {
+    Builder builder = {
+        .heap = heap, .index = allocate_index(heap, def), .tolerance_scale = INFINITY};
     bool built = builder.index ? add_def(&builder, def, POSE_ORIGIN, error) &&
                                      (build_tree(heap, builder.index) || error_out_of_memory(error))
                                : error_out_of_memory(error);
@@ -147,7 +152,7 @@ PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *gauge, Err
         part_index_destroy(builder.index);
         return NULL;
     }
-    *gauge = builder.gauge;
+    *tolerance_scale = builder.tolerance_scale;
     return builder.index;
 }
 

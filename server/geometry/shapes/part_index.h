@@ -6,8 +6,10 @@
 
 typedef struct PartIndex PartIndex;
 
-// Takes a checked description, but checks the outlines in it. `gauge` is set to a typical part's.
-PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *gauge, Error *error);
+// Takes a checked description, but checks the outlines in it. `tolerance_scale` is set to a typical
+// part's.
+PartIndex *part_index_create(Heap *heap, const ShapeDef *def, double *tolerance_scale,
+                             Error *error);
 // Takes NULL.
 void part_index_destroy(PartIndex *index);
 

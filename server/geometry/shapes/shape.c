@@ -52,7 +52,7 @@ static Shape *create_indexed(Heap *heap, const ShapeDef *def, Error *error) {
         (void)error_out_of_memory(error);
         return NULL;
     }
-    shape->parts = part_index_create(heap, &shape->def, &shape->convex.gauge, error);
+    shape->parts = part_index_create(heap, &shape->def, &shape->convex.tolerance_scale, error);
     if (shape->parts)
         return shape;
     heap_free(shape);

@@ -46,8 +46,8 @@ typedef struct Part {
     const Vec2 *normals; // outward, of the edge from each point to the next; none for a point
     uint32_t count;
     double radius;
-    double extent; // the longer side of its bounding box: always positive
-    double gauge;  // the length that its tolerances are shares of: see gauge_of
+    double extent;          // the longer side of its bounding box: always positive
+    double tolerance_scale; // the length that its tolerances are shares of: see tolerance_scale_of
 } Part;
 
 // Holds a part that is made on demand, as a tile map's are.
@@ -57,9 +57,10 @@ typedef struct PartStore {
 } PartStore;
 
 typedef struct Shape {
-    Part convex;  // the whole shape if convex; otherwise only `gauge` is set, to a typical part's
-    Box bounds;   // in its own frame
-    double reach; // the radius of its bounding circle about the origin
+    Part convex; // the whole shape if convex; otherwise only `tolerance_scale` is set, to a typical
+                 // part's
+    Box bounds;  // in its own frame
+    double reach;     // the radius of its bounding circle about the origin
     double thickness; // the width of its thinnest limb; 0 if it holds a bare line
     double area;
     Vec2 centre;     // of its area

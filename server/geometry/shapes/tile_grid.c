@@ -161,10 +161,10 @@ static Span columns_met(const TileGrid *grid, const BoxCast *cast, uint32_t row)
     }
     double low = cast->box.min.x + real_min(enter * cast->shift.x, leave * cast->shift.x);
     double high = cast->box.max.x + real_max(enter * cast->shift.x, leave * cast->shift.x);
-    for (uint32_t i = 0; i < cast->fence_count; i++) {
-        Vec2 normal = cast->fences[i].normal;
+    for (uint32_t i = 0; i < cast->plane_count; i++) {
+        Vec2 normal = cast->planes[i].normal;
         double nearest_y = (normal.y > 0 ? row : row + 1) * grid->size.y;
-        double room = box_cast_reach(cast, &cast->fences[i]) - normal.y * nearest_y;
+        double room = box_cast_reach(cast, &cast->planes[i]) - normal.y * nearest_y;
         if (normal.x > 0)
             high = real_min(high, room / normal.x);
         else if (normal.x < 0)
@@ -222,13 +222,13 @@ bool tile_grid_cast(const TileGrid *grid, const BoxCast *cast, PartVisitor *visi
     RowScan scan = {.grid = grid, .cast = *cast, .visit = visit, .context = context};
     scan.cast.box = box_placed(cast->box, pose_relative(grid->pose, POSE_ORIGIN));
     scan.cast.shift = rot_undo(grid->pose.rot, cast->shift);
-    Fence fences[MAX_FENCES];
-    for (uint32_t i = 0; i < scan.cast.fence_count; i++) {
-        Fence fence = cast->fences[i];
-        fences[i] = (Fence){rot_undo(grid->pose.rot, fence.normal),
-                            fence.reach - vec_dot(fence.normal, grid->pose.pos)};
+    ClipPlane planes[MAX_CLIP_PLANES];
+    for (uint32_t i = 0; i < scan.cast.plane_count; i++) {
+        ClipPlane plane = cast->planes[i];
+        planes[i] = (ClipPlane){rot_undo(grid->pose.rot, plane.normal),
+                                plane.reach - vec_dot(plane.normal, grid->pose.pos)};
     }
-    scan.cast.fences = fences;
+    scan.cast.planes = planes;
     box_cast_charge(cast, START_STEPS);
     Span rows = rows_met(grid, &scan.cast);
     while (rows.first < rows.end) {

@@ -47,13 +47,13 @@ Pose random_pose(Random *random, double reach) {
     return pose_of(pos, random_below(random, 4) ? random_between(random, -7, 7) : 0);
 }
 
-static Lump box_lump(double left, double top, double right, double bottom) {
-    return (Lump){{{left, top}, {right, top}, {right, bottom}, {left, bottom}}, 4, 0};
+static Hull box_lump(double left, double top, double right, double bottom) {
+    return (Hull){{{left, top}, {right, top}, {right, bottom}, {left, bottom}}, 4, 0};
 }
 
 // Corners round the origin, in either winding: on an ellipse, or at jagged distances inside it.
-static Lump ring_lump(Random *random, Vec2 size, bool jagged) {
-    Lump ring = {.count = 4 + random_below(random, 10) - !jagged};
+static Hull ring_lump(Random *random, Vec2 size, bool jagged) {
+    Hull ring = {.count = 4 + random_below(random, 10) - !jagged};
     double winding = random_below(random, 2) ? 2 * PI : -2 * PI;
     for (uint32_t i = 0; i < ring.count; i++) {
         double angle = (i + random_between(random, -0.3, 0.3)) * winding / ring.count;
@@ -63,48 +63,48 @@ static Lump ring_lump(Random *random, Vec2 size, bool jagged) {
     return ring;
 }
 
-// The description refers to the lump.
-static ShapeDef random_convex_def(Random *random, double scale, Lump *lump) {
+// The description refers to the hull.
+static ShapeDef random_convex_def(Random *random, double scale, Hull *hull) {
     Vec2 size = vec_add(random_point(random, 5 * scale), (Vec2){7 * scale, 7 * scale});
-    *lump = (Lump){.count = 2};
-    lump->points[0] = random_point(random, 9 * scale);
-    lump->points[1] = random_point(random, 9 * scale);
-    ShapeDef def = {.kind = SHAPE_SEGMENT, .points = lump->points, .size = size};
+    *hull = (Hull){.count = 2};
+    hull->points[0] = random_point(random, 9 * scale);
+    hull->points[1] = random_point(random, 9 * scale);
+    ShapeDef def = {.kind = SHAPE_SEGMENT, .points = hull->points, .size = size};
     switch (random_below(random, 6)) {
     case 0:
-        *lump = (Lump){.count = 1, .radius = size.x};
+        *hull = (Hull){.count = 1, .radius = size.x};
         def.kind = SHAPE_CIRCLE;
         break;
     case 1:
-        *lump = box_lump(-size.x / 2, -size.y / 2, size.x / 2, size.y / 2);
+        *hull = box_lump(-size.x / 2, -size.y / 2, size.x / 2, size.y / 2);
         def.kind = SHAPE_BOX;
         break;
     case 2:
-        lump->radius = size.x / 3;
+        hull->radius = size.x / 3;
         def.kind = SHAPE_CAPSULE;
         break;
     case 3:
         break;
     default:
-        *lump = ring_lump(random, size, false);
+        *hull = ring_lump(random, size, false);
         def.kind = SHAPE_POLYGON;
     }
-    def.count = lump->count;
-    def.radius = lump->radius;
+    def.count = hull->count;
+    def.radius = hull->radius;
     return def;
 }
 
 void figure_random_convex(Figure *figure, Random *random, double scale) {
     figure->count = 1;
-    figure->shape = make_shape(random_convex_def(random, scale, figure->lumps));
+    figure->shape = make_shape(random_convex_def(random, scale, figure->hulls));
 }
 
 static void random_star(Figure *figure, Random *random, double scale, ShapeKind kind) {
-    Lump ring = ring_lump(random, (Vec2){10 * scale, 10 * scale}, true);
+    Hull ring = ring_lump(random, (Vec2){10 * scale, 10 * scale}, true);
     bool loop = kind == SHAPE_POLYGON || random_below(random, 2);
     figure->count = ring.count - !loop;
     for (uint32_t i = 0; i < figure->count; i++)
-        figure->lumps[i] = (Lump){{ring.points[i], ring.points[(i + 1) % ring.count], {0, 0}},
+        figure->hulls[i] = (Hull){{ring.points[i], ring.points[(i + 1) % ring.count], {0, 0}},
                                   kind == SHAPE_POLYGON ? 3 : 2,
                                   0};
     figure->shape = make_shape(
@@ -120,7 +120,7 @@ static void random_tiles(Figure *figure, Random *random, double scale) {
             continue;
         uint32_t row = i / 5;
         tiles[i] = '#';
-        figure->lumps[figure->count++] =
+        figure->hulls[figure->count++] =
             box_lump(i % 5 * size, row * size, (i % 5 + 1) * size, (row + 1) * size);
     }
     figure->shape = make_tiles(tiles, 5, size);
@@ -148,12 +148,12 @@ static void random_compound(Figure *figure, Random *random, double scale) {
     figure->shape = make_shape((ShapeDef){.kind = SHAPE_COMPOUND, .count = 1, .children = &outer});
     for (int i = 0; i < 2; i++) {
         for (uint32_t j = 0; j < parts[i].count; j++) {
-            Lump lump = parts[i].lumps[j];
-            for (uint32_t k = 0; k < lump.count; k++)
-                lump.points[k] = pose_apply(
+            Hull hull = parts[i].hulls[j];
+            for (uint32_t k = 0; k < hull.count; k++)
+                hull.points[k] = pose_apply(
                     pose_of(outer.offset, outer.angle),
-                    pose_apply(pose_of(children[i].offset, children[i].angle), lump.points[k]));
-            figure->lumps[figure->count++] = lump;
+                    pose_apply(pose_of(children[i].offset, children[i].angle), hull.points[k]));
+            figure->hulls[figure->count++] = hull;
         }
         shape_release(parts[i].shape);
     }
@@ -183,7 +183,7 @@ static double distance_to_edge(Vec2 point, Vec2 from, Vec2 to) {
     return vec_length(vec_sub(point, vec_lerp(from, to, real_clamp(along, 0, 1))));
 }
 
-static double gap_along(const Lump *a, const Lump *b, Vec2 axis) {
+static double gap_along(const Hull *a, const Hull *b, Vec2 axis) {
     Vec2 span_a = {INFINITY, -INFINITY};
     Vec2 span_b = span_a;
     for (uint32_t i = 0; i < a->count; i++)
@@ -196,12 +196,12 @@ static double gap_along(const Lump *a, const Lump *b, Vec2 axis) {
 }
 
 // Every edge as a separating axis, and every corner against every edge.
-static double lumps_gap(const Lump *a, const Lump *b) {
+static double lumps_gap(const Hull *a, const Hull *b) {
     double widest = -INFINITY;
     double nearest = INFINITY;
     for (int side = 0; side < 2; side++) {
-        const Lump *own = side ? a : b;
-        const Lump *other = side ? b : a;
+        const Hull *own = side ? a : b;
+        const Hull *other = side ? b : a;
         for (uint32_t i = 0; i < own->count; i++) {
             Vec2 from = own->points[i];
             Vec2 to = own->points[(i + 1) % own->count];
@@ -214,24 +214,24 @@ static double lumps_gap(const Lump *a, const Lump *b) {
     return (widest < 0 ? widest : nearest) - a->radius - b->radius;
 }
 
-static Lump lump_placed(const Lump *lump, Pose pose) {
-    Lump placed = *lump;
-    for (uint32_t i = 0; i < lump->count; i++)
-        placed.points[i] = pose_apply(pose, lump->points[i]);
+static Hull lump_placed(const Hull *hull, Pose pose) {
+    Hull placed = *hull;
+    for (uint32_t i = 0; i < hull->count; i++)
+        placed.points[i] = pose_apply(pose, hull->points[i]);
     return placed;
 }
 
 double figures_gap(const Figure *a, Pose pose_a, const Figure *b, Pose pose_b) {
     double gap = INFINITY;
     for (uint32_t i = 0; i < a->count; i++) {
-        Lump lump = lump_placed(&a->lumps[i], pose_relative(pose_b, pose_a));
+        Hull hull = lump_placed(&a->hulls[i], pose_relative(pose_b, pose_a));
         for (uint32_t j = 0; j < b->count; j++)
-            gap = real_min(gap, lumps_gap(&lump, &b->lumps[j]));
+            gap = real_min(gap, lumps_gap(&hull, &b->hulls[j]));
     }
     return gap;
 }
 
 double figure_gap_to_point(const Figure *figure, Pose pose, Vec2 point) {
-    static const Figure dot = {.lumps = {{.count = 1}}, .count = 1};
+    static const Figure dot = {.hulls = {{.count = 1}}, .count = 1};
     return figures_gap(&dot, (Pose){point, ROT_NONE}, figure, pose);
 }

@@ -11,16 +11,16 @@ enum {
 };
 
 // The convex hull of the points, widened by the radius.
-typedef struct Lump {
+typedef struct Hull {
     Vec2 points[FIGURE_MAX_POINTS];
     uint32_t count;
     double radius;
-} Lump;
+} Hull;
 
-// A shape, and lumps that cover the same ground.
+// A shape, and hulls that cover the same ground.
 typedef struct Figure {
     Shape *shape;
-    Lump lumps[FIGURE_MAX_PIECES];
+    Hull hulls[FIGURE_MAX_PIECES];
     uint32_t count;
 } Figure;
 
@@ -40,7 +40,7 @@ void figure_random(Figure *figure, Random *random, double scale);
 Vec2 random_point(Random *random, double reach);
 Pose random_pose(Random *random, double reach);
 
-// The least distance between any two lumps, or minus the greatest depth.
+// The least distance between any two hulls, or minus the greatest depth.
 double figures_gap(const Figure *a, Pose pose_a, const Figure *b, Pose pose_b);
 double figure_gap_to_point(const Figure *figure, Pose pose, Vec2 point);
 

@@ -177,7 +177,7 @@ TEST(rays_and_points_agree_with_brute_force) {
             assert_true(vec_dot(hit.normal, shift) < 0);
             hits++;
         }
-        Figure way = {.lumps = {{{from, vec_add_scaled(from, shift, hit.fraction)}, 2, 0}},
+        Figure way = {.hulls = {{{from, vec_add_scaled(from, shift, hit.fraction)}, 2, 0}},
                       .count = 1};
         assert_true(gap < 0 ? hit.fraction == 0
                             : figures_gap(&way, POSE_ORIGIN, &figure, pose) > -DEEP);

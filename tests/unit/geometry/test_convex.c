@@ -35,7 +35,7 @@ static bool check_random_pair(Random *random, double scale_a, double scale_b, do
     Pose pose_a = random_pose(random, 10 * scale_a);
     Pose pose_b = random_pose(random, 10 * scale_b);
     if (scale_b > scale_a) // put the small one at a corner of the large one
-        pose_a.pos = vec_add(pose_a.pos, pose_apply(pose_b, b.lumps[0].points[0]));
+        pose_a.pos = vec_add(pose_a.pos, pose_apply(pose_b, b.hulls[0].points[0]));
     pose_a = pose_moved(pose_a, (Vec2){1, -1}, origin);
     pose_b = pose_moved(pose_b, (Vec2){1, -1}, origin);
     double tolerance = 1e-5 * scale_a;
