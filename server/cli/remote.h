@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 #include "ledge_framing.h"
-#include "net/address.h"
+#include "net/transport/address.h"
 #include "rpc/json.h"
 
 typedef struct RemoteSettings {

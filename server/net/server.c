@@ -1,10 +1,10 @@
 #include "net/server.h"
 
-#include "net/acceptor.h"
-#include "net/agones.h"
-#include "net/backstage.h"
-#include "net/drain.h"
-#include "net/machine.h"
+#include "net/ops/agones.h"
+#include "net/ops/drain.h"
+#include "net/ops/machine.h"
+#include "net/threads/background.h"
+#include "net/transport/acceptor.h"
 
 #include <stdlib.h>
 

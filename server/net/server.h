@@ -1,7 +1,7 @@
 // The running server: one thread that accepts connections, and workers that do everything else.
 #pragma once
 
-#include "net/log.h"
+#include "net/ops/log.h"
 #include "room/archive_settings.h"
 #include "rpc/session.h"
 

@@ -2,7 +2,7 @@
 // socket is never opened: its protocol gets the bytes directly.
 #include "fuzz.h"
 
-#include "net/connection.h"
+#include "net/transport/connection.h"
 
 static Connection *open_connection(Worker *worker, Heap *heap) {
     Connection *connection = heap_alloc(heap, 1, sizeof *connection);

@@ -1,9 +1,9 @@
 // Scenarios, and JSON as people save it, which `ledge call` takes too. The input is a file.
 #include "fuzz.h"
 
-#include "cli/pattern.h"
-#include "cli/saved_results.h"
-#include "cli/scenario.h"
+#include "cli/scenario/pattern.h"
+#include "cli/scenario/saved_results.h"
+#include "cli/scenario/scenario.h"
 
 enum {
     MAX_PATTERNS = 32,

@@ -1,4 +1,4 @@
-#include "net/machine.h"
+#include "net/ops/machine.h"
 #include "support/check.h"
 
 #include <stdio.h>

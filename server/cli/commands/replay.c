@@ -1,0 +1,148 @@
+#include "recording/replay.h"
+#include "cli/commands/recording_io.h"
+#include "cli/subcommands.h"
+#include "codec/contact_codec.h"
+#include "room/packet.h"
+
+#include <signal.h>
+
+typedef struct Settings {
+    uint64_t from, to, every, max_memory_bytes;
+    bool no_calls, no_contacts;
+    Backend backend;
+} Settings;
+
+static const Option OPTIONS[] = {
+    {"from", OPTION_COUNT, offsetof(Settings, from), "TICK", NULL,
+     "the first tick to print, reached from the checkpoint before it", 0, 0},
+    {"to", OPTION_COUNT, offsetof(Settings, to), "TICK", "9007199254740991",
+     "the last tick to print", 0, 0},
+    {"every", OPTION_COUNT, offsetof(Settings, every), "N", "1",
+     "print the sprites and joints at every Nth tick; 0 for never", 0, 0},
+    {"no-calls", OPTION_FLAG, offsetof(Settings, no_calls), NULL, NULL, "leave out the calls", 0,
+     0},
+    {"no-contacts", OPTION_FLAG, offsetof(Settings, no_contacts), NULL, NULL,
+     "leave out the contacts", 0, 0},
+    MEMORY_OPTION(Settings, max_memory_bytes),
+    BACKEND_OPTION(Settings, backend),
+    {0},
+};
+
+static void add_state(Draft *line, World *world) {
+    size_t count = world_sprite_count(world);
+    const Slot *slots = count > 0 ? world_slots_by_id(world) : NULL;
+    Output *out = draft_key(line, "sprites");
+    output_array(out, count);
+    for (size_t i = 0; slots && i < count; i++) {
+        Sprite sprite = world_sprite(world, slots[i]);
+        sprite_write(out, &sprite);
+    }
+    U32Array ids = {0};
+    out->failed |= (count > 0 && !slots) || !world_joint_ids(world, out->heap, &ids);
+    output_array(draft_key(line, "joints"), ids.count);
+    for (size_t i = 0; i < ids.count; i++)
+        joint_write(out, world_joint(world, ids.items[i]));
+    array_free(&ids);
+}
+
+static void add_contacts(Draft *line, const World *world, uint64_t tick) {
+    Output *out = draft_key(line, "contacts");
+    size_t array = output_open_array(out);
+    size_t count = 0;
+    ReportReader reader = report_reader(world, REPORT_TICK);
+    for (Report report; report_next(&reader, &report); count++)
+        contact_write(out, world, &report, tick);
+    output_close(out, array, count);
+}
+
+static bool print_entry(const Settings *settings, const Replay *replay, const Entry *entry,
+                        Output *out, Error *error) {
+    static const char *const type_names[ENTRY_END + 1] = {[ENTRY_OPENING] = "opening",
+                                                          [ENTRY_CALL] = "call",
+                                                          [ENTRY_TICK] = "tick",
+                                                          [ENTRY_RESTORE] = "restore",
+                                                          [ENTRY_SEAL] = "seal"};
+    if (!type_names[entry->kind] || (entry->kind == ENTRY_CALL && settings->no_calls))
+        return true;
+    output_rewind(out, 0);
+    Draft line = draft_map(out);
+    output_string(draft_key(&line, "type"), type_names[entry->kind]);
+    output_uint(draft_key(&line, "tick"), entry->tick);
+    output_hash(draft_key(&line, "hash"), sim_hash(replay->sim));
+    if (entry->kind == ENTRY_CALL) {
+        output_string(draft_key(&line, "method"), command_method(entry->command->kind));
+        command_write(draft_key(&line, "args"), entry->command);
+    } else if (entry->kind == ENTRY_SEAL) {
+        output_string(draft_key(&line, "ending"), ending_name(replay->reader.ending));
+    } else {
+        if (entry->kind == ENTRY_TICK && !settings->no_contacts)
+            add_contacts(&line, sim_world(replay->sim), entry->tick);
+        if (settings->every > 0 &&
+            (entry->kind != ENTRY_TICK || entry->tick % settings->every == 0))
+            add_state(&line, sim_world(replay->sim));
+    }
+    draft_close(&line);
+    return print_report(out, true, error);
+}
+
+// Sets where printing starts, and skips as much as it can of what comes before.
+static bool seek(Replay *replay, uint64_t tick, Destination *start, Error *error) {
+    *start = (Destination){0};
+    if (tick == 0)
+        return true;
+    if (!replay_find(replay, tick, start, error))
+        return false;
+    // The block that starts a stretch is left to be read, since it may be the first to print.
+    if (start->shortcut.offset != start->stretch)
+        return replay_skip(replay, start, error);
+    entry_reader_jump(&replay->reader, &start->shortcut);
+    return true;
+}
+
+static bool print_range(const Settings *settings, Replay *replay, Output *out, Error *error) {
+    Destination start;
+    if (!seek(replay, settings->from, &start, error))
+        return false;
+    bool has_begun = false;
+    for (Entry entry;;) {
+        if (!replay_read(replay, &entry, error))
+            return false;
+        if (entry.kind == ENTRY_END || entry.tick > settings->to)
+            return true;
+        has_begun = has_begun || entry.tick >= start.tick;
+        if (!replay_carry_out(replay, &entry, error) ||
+            (has_begun && !print_entry(settings, replay, &entry, out, error)))
+            return false;
+    }
+}
+
+static ExitStatus run_replay(void *context, Operands operands) {
+    const Settings *settings = context;
+    if (settings->from > settings->to)
+        return complain(EXIT_BAD_USAGE, "--from is after --to");
+    leave_quietly_on(SIGPIPE); // its reader has seen enough
+    const char *path = operands.items[0];
+    Heap heap = {.limit_bytes = settings->max_memory_bytes};
+    Output file = {.heap = &heap};
+    Output out = {.heap = &heap};
+    Replay replay = {0};
+    Error error;
+    bool printed = recording_load(path, &file, &error) &&
+                   replay_open(&replay, output_bytes(&file), &heap, settings->backend, &error) &&
+                   print_range(settings, &replay, &out, &error);
+    replay_free(&replay);
+    output_free(&out);
+    output_free(&file);
+    return printed ? EXIT_OK : complain_about(path, &error);
+}
+
+const Subcommand REPLAY_SUBCOMMAND = {
+    .name = "replay",
+    .operands = "FILE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Print a recording's calls, contacts and states as JSON Lines.",
+    .options = OPTIONS,
+    .settings_bytes = sizeof(Settings),
+    .run = run_replay,
+};

@@ -1,0 +1,178 @@
+#include "cli/input.h"
+#include "cli/scenario/child_server.h"
+#include "cli/scenario/run_report.h"
+#include "cli/scenario/scenario_runner.h"
+#include "cli/subcommands.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <uv.h>
+
+enum {
+    SCENARIO_MAX_BYTES = 256 << 20,
+};
+
+typedef struct RunSettings {
+    RemoteSettings remote;
+    bool records;
+    bool tap;
+    const char *junit_path, *recordings_folder;
+} RunSettings;
+
+static void leave_recordings(Stage *stage, const char *folder, Output *explanation) {
+    // If this fails, so does making a file in it, with a better message.
+    mkdir(folder, 0777);
+    for (size_t i = 0; i < stage->rooms.count; i++) {
+        const StageRoom *room = &stage->rooms.items[i];
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s%s.%zu.ledge", folder, stage->prefix, room->name.text,
+                 i + 1);
+        Error error;
+        if (stage_save_recording(stage, room, path, &error))
+            output_format(explanation, "  recording: %s\n", path);
+        else
+            output_format(explanation, "  no recording of %s: %s\n", room->name.text,
+                          error.message);
+    }
+}
+
+static void play(const RunSettings *settings, const Scenario *scenario, RunReport *report,
+                 Heap *heap) {
+    Stage stage;
+    Error error;
+    size_t client_count = scenario->clients.count > 0 ? scenario->clients.count : 1;
+    if (stage_open(&stage, &settings->remote, settings->records, client_count, heap, &error))
+        report->status = trial_run(scenario, report->path, &stage, &report->explanation);
+    else
+        output_format(&report->explanation, "%s\n", error.message);
+    if (report->status == EXIT_CHECK_FAILED && settings->recordings_folder)
+        leave_recordings(&stage, settings->recordings_folder, &report->explanation);
+    stage_close(&stage);
+}
+
+static RunReport run_file(const RunSettings *settings, const char *path, Heap *heap) {
+    uint64_t start_ns = uv_hrtime();
+    RunReport report = {path, {.heap = heap}, EXIT_BAD_USAGE, {.heap = heap}, 0};
+    Output saved = {.heap = heap};
+    Scenario scenario = {0};
+    Error error;
+    if (input_read_file(path, SCENARIO_MAX_BYTES, &saved, &error) &&
+        (scenario_read(&scenario, output_bytes(&saved), heap, &error) ||
+         error_prefix(&error, "%s: ", path)))
+        play(settings, &scenario, &report, heap);
+    else
+        output_format(&report.explanation, "%s\n", error.message);
+    output_raw(&report.name, scenario.name.start, scenario.name.size);
+    scenario_free(&scenario);
+    output_free(&saved);
+    report.seconds = (double)(uv_hrtime() - start_ns) / NS_PER_SECOND;
+    return report;
+}
+
+// `junit` may be NULL. False if a report could not be written.
+static bool run_and_report(const RunSettings *settings, Operands files, RunReport *reports,
+                           FILE *junit, Heap *heap, Error *error) {
+    Output text = {.heap = heap};
+    bool reported = true;
+    if (settings->tap)
+        output_format(&text, "TAP version 13\n1..%zu\n", files.count);
+    for (size_t i = 0; i < files.count; i++) {
+        reports[i] = run_file(settings, files.items[i], heap);
+        if (settings->tap)
+            run_report_write_tap(&text, &reports[i], i + 1);
+        else
+            run_report_write_text(&text, &reports[i]);
+        reported &= print_text(stdout, &text, error);
+    }
+    output_format(&text, "%s%zu of %zu passed\n", settings->tap ? "# " : "",
+                  run_reports_count(reports, files.count, EXIT_OK), files.count);
+    reported &= print_text(stdout, &text, error);
+    if (junit) {
+        run_reports_write_junit(&text, reports, files.count);
+        reported &= print_text(junit, &text, error);
+    }
+    return reported;
+}
+
+static ExitStatus run_files(const RunSettings *settings, Operands files, FILE *junit) {
+    Heap heap = {0};
+    RunReport *reports = heap_alloc(&heap, files.count, sizeof *reports);
+    if (!reports)
+        return complain(EXIT_BAD_USAGE, "out of memory");
+    Error error;
+    ExitStatus worst = run_and_report(settings, files, reports, junit, &heap, &error)
+                           ? EXIT_OK
+                           : complain(EXIT_BAD_USAGE, "%s", error.message);
+    for (size_t i = 0; i < files.count; i++) {
+        worst = reports[i].status > worst ? reports[i].status : worst;
+        run_report_free(&reports[i]);
+    }
+    heap_free(reports);
+    return worst;
+}
+
+static ExitStatus run_on_own_server(RunSettings settings, Operands files, FILE *junit) {
+    OwnServer server = {0};
+    Error error;
+    settings.records = true;
+    settings.remote.address = server.address;
+    settings.remote.token = "";
+    ExitStatus status = own_server_start(&server, &error)
+                            ? run_files(&settings, files, junit)
+                            : complain(EXIT_BAD_USAGE, "%s", error.message);
+    return own_server_stop(&server) ? status : complain(EXIT_BAD_USAGE, "the server failed");
+}
+
+static bool holds_other_than_xml(const char *path) {
+    struct stat facts;
+    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    int first = fgetc(file);
+    fclose(file);
+    return first != EOF && first != '<';
+}
+
+static ExitStatus run(void *context, Operands files) {
+    RunSettings *settings = context;
+    const char *junit_path = settings->junit_path;
+    // `--junit *.json`, with the report's name forgotten, would overwrite a scenario.
+    if (junit_path && holds_other_than_xml(junit_path))
+        return complain(EXIT_BAD_USAGE, "--junit: will not replace %s, which is not a report",
+                        junit_path);
+    FILE *junit = junit_path ? fopen(junit_path, "w") : NULL;
+    if (junit_path && !junit)
+        return complain(EXIT_BAD_USAGE, "--junit: %s: %s", junit_path, strerror(errno));
+    settings->records = settings->recordings_folder != NULL;
+    ExitStatus status = settings->remote.address ? run_files(settings, files, junit)
+                                                 : run_on_own_server(*settings, files, junit);
+    if (junit)
+        fclose(junit);
+    return status;
+}
+
+#define AT(field) offsetof(RunSettings, field)
+
+static const Option OPTIONS[] = {
+    {"connect", OPTION_TEXT, AT(remote.address), "HOST:PORT", NULL,
+     "use this server instead of starting one", 0, 0},
+    TOKEN_OPTIONS(RunSettings),
+    TIMEOUT_OPTION(RunSettings, "300"),
+    {"tap", OPTION_FLAG, AT(tap), NULL, NULL, "report in TAP", 0, 0},
+    {"junit", OPTION_TEXT, AT(junit_path), "FILE", NULL, "also write a JUnit XML report", 0, 0},
+    {"record", OPTION_TEXT, AT(recordings_folder), "DIR", NULL,
+     "leave the recordings of failed scenarios here", 0, 0},
+    {0},
+};
+
+const Subcommand RUN_SUBCOMMAND = {
+    .name = "run",
+    .operands = "SCENARIO...",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .summary = "Run scenarios: JSON files of calls, and of what should come of them.",
+    .options = OPTIONS,
+    .settings_bytes = sizeof(RunSettings),
+    .run = run,
+};

@@ -1,0 +1,125 @@
+#include "cli/input.h"
+#include "cli/subcommands.h"
+#include "net/ops/machine.h"
+#include "net/server.h"
+#include "net/transport/address.h"
+
+#include <stdlib.h>
+
+typedef struct ServeSettings {
+    ServerSettings server;
+    const char *secret_file;
+    char origins[OPTION_LIST_BYTES], hosts[OPTION_LIST_BYTES];
+} ServeSettings;
+
+static bool read_agones_port(uint16_t *port, Error *error) {
+    const char *text = getenv("AGONES_SDK_HTTP_PORT");
+    if (!text || !*text)
+        return true;
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > UINT16_MAX)
+        return error_set(error, ERROR_INVALID, "AGONES_SDK_HTTP_PORT: expected a port, not \"%s\"",
+                         text);
+    *port = (uint16_t)number;
+    return true;
+}
+
+static bool serve(ServeSettings *settings, Output *secret, Error *error) {
+    ServerSettings *wanted = &settings->server;
+    if (!input_read_secret(settings->secret_file, secret, error) ||
+        !read_agones_port(&wanted->agones_port, error))
+        return false;
+    wanted->hub.secret = output_bytes(secret);
+    wanted->allowed_origins = settings->origins;
+    wanted->allowed_hosts = settings->hosts;
+    if (wanted->hub.shard_count == 0)
+        wanted->hub.shard_count = machine_core_count(HUB_MAX_SHARDS);
+    // A refusal is better than being killed, and the rest is for what the heap does not count.
+    if (wanted->hub.max_memory_bytes == 0)
+        wanted->hub.max_memory_bytes = machine_memory_bytes() / 4 * 3;
+    Server *server = server_start(wanted, error);
+    if (!server)
+        return false;
+    printf("listening on %s\n", server_address(server).text);
+    if (wanted->http)
+        printf("http on %s\n", server_http_address(server).text);
+    fflush(stdout);
+    server_run(server);
+    server_stop(server);
+    return true;
+}
+
+static ExitStatus run(void *settings, Operands operands __attribute__((unused))) {
+    Output secret = {.heap = &(Heap){0}};
+    Error error;
+    bool served = serve(settings, &secret, &error);
+    output_free(&secret);
+    return served ? EXIT_OK : complain(EXIT_BAD_USAGE, "%s", error.message);
+}
+
+#define AT(field) offsetof(ServeSettings, field)
+
+static const Option OPTIONS[] = {
+    {"listen", OPTION_TEXT, AT(server.listen), "HOST:PORT", DEFAULT_ADDRESS,
+     "for MessagePack-RPC; port 0 takes a free one", 0, 0},
+    {"http", OPTION_TEXT, AT(server.http), "HOST:PORT", NULL,
+     "for WebSocket, /healthz and /metrics", 0, 0},
+    {"data", OPTION_TEXT, AT(server.data), "DIR", NULL,
+     "record rooms there, and reopen them after a restart", 0, 0},
+    {"checkpoint-ticks", OPTION_COUNT, AT(server.archive.checkpoint_ticks), "N", "1200",
+     "between checkpoints; idle ticks count for less", 1, UINT32_MAX},
+    {"segment-size", OPTION_BYTES, AT(server.archive.segment_bytes), "SIZE", "32M",
+     "before compression, at which a recording goes on in a new file", 1 << 10, 1 << 30},
+    {"keep-size", OPTION_BYTES, AT(server.archive.keep_bytes), "SIZE", NULL,
+     "delete the oldest sealed recordings above this total", 0, 0},
+    {"keep-days", OPTION_COUNT, AT(server.archive.keep_days), "N", NULL,
+     "delete sealed recordings older than this", 0, 0},
+    {"threads", OPTION_COUNT, AT(server.hub.shard_count), "N", NULL,
+     "workers (default one for each core)", 1, HUB_MAX_SHARDS},
+    BACKEND_OPTION(ServeSettings, server.hub.backend),
+    {"secret-file", OPTION_TEXT, AT(secret_file), "FILE", NULL,
+     "require tokens; LEDGE_SECRET may hold the secret instead", 0, 0},
+    {"insecure", OPTION_FLAG, AT(server.insecure), NULL, NULL,
+     "listen beyond loopback with no secret", 0, 0},
+    {"allow-origin", OPTION_LIST, AT(origins), "LIST", NULL,
+     "web pages that may connect, as in https://game.example", 0, 0},
+    {"allow-host", OPTION_LIST, AT(hosts), "LIST", NULL,
+     "names that --http answers to, besides localhost", 0, 0},
+    {"max-memory", OPTION_BYTES, AT(server.hub.max_memory_bytes), "SIZE", NULL,
+     "for everything (default three quarters of what there is)", 1 << 20, 0},
+    {"max-rooms", OPTION_COUNT, AT(server.hub.max_rooms), "N", "4096", "open rooms", 0, 0},
+    {"max-connections", OPTION_COUNT, AT(server.hub.max_connections), "N", "10000",
+     "connections of all kinds", 1, 0},
+    {"max-views", OPTION_COUNT, AT(server.hub.max_views), "N", "4096",
+     "subscriptions of one connection", 0, 0},
+    {"max-message", OPTION_BYTES, AT(server.hub.max_message_bytes), "SIZE", "64M",
+     "one message from a client", 1 << 10, 1 << 30},
+    {"lag-queue", OPTION_BYTES, AT(server.hub.lag_bytes), "SIZE", "16M",
+     "unread output at which a client's views lag", 1 << 10, 0},
+    {"max-queue", OPTION_BYTES, AT(server.hub.max_queue_bytes), "SIZE", "256M",
+     "unread output at which a client is cut off", 1 << 10, 0},
+    {"hello-timeout", OPTION_SECONDS, AT(server.hub.hello_timeout_ns), "SECONDS", "10",
+     "to present a token, where one is needed", 0, 0},
+    {"message-timeout", OPTION_SECONDS, AT(server.message_timeout_ns), "SECONDS", "30",
+     "to send the rest of a message, or 64 KiB more of it", 0, 0},
+    {"keep-alive", OPTION_SECONDS, AT(server.keep_alive_ns), "SECONDS", "30",
+     "of silence before TCP probes a client", 0, 0},
+    {"drain-linger", OPTION_SECONDS, AT(server.drain_linger_ns), "SECONDS", "5",
+     "that a drained server waits for its clients to leave", 0, 0},
+    {"log-format", OPTION_CHOICE, AT(server.log.format), "text|json", "text",
+     "of the log on standard error", 0, 0},
+    {"log-level", OPTION_CHOICE, AT(server.log.level), "debug|info|warn|error", "info",
+     "the least that is logged", 0, 0},
+    {0},
+};
+
+const Subcommand SERVE_SUBCOMMAND = {
+    .name = "serve",
+    .operands = "",
+    .summary = "Run the server, until SIGINT, SIGTERM or SIGHUP.\n"
+               "SIGUSR1 drains it. A SIZE may end in K, M or G.",
+    .options = OPTIONS,
+    .settings_bytes = sizeof(ServeSettings),
+    .run = run,
+};

@@ -1,0 +1,90 @@
+// The flags go through the reader of recording.verify's arguments, and so mean the same.
+#include "cli/commands/verify_flags.h"
+
+#include "cli/input.h"
+#include "room/packet.h"
+#include "rpc/json.h"
+#include "rpc/methods.h"
+
+#include <ctype.h>
+
+// A list holds words, JSON values and JSON lists, with commas between. All become one JSON list.
+static void write_list_as_json(Output *json, const char *list) {
+    int map_depth = 0;
+    output_raw(json, "[", 1);
+    for (const char *at = list; *at; at++) {
+        map_depth += (*at == '{') - (*at == '}');
+        bool starts_word =
+            map_depth == 0 && isalpha((unsigned char)*at) && (at == list || strchr("[, ", at[-1]));
+        if (starts_word) {
+            int length = (int)strcspn(at, "], ");
+            output_format(json, "\"%.*s\"", length, at);
+            at += length - 1;
+        } else {
+            output_raw(json, map_depth == 0 && strchr("[]", *at) ? " " : at, 1);
+        }
+    }
+    output_raw(json, "]", 1);
+}
+
+static bool add_list(Draft *args, const char *key, const char *list, Error *error) {
+    if (!*list)
+        return true;
+    Output json = {.heap = args->out->heap};
+    write_list_as_json(&json, list);
+    bool added = json.failed ? error_out_of_memory(error)
+                             : json_to_msgpack(output_bytes(&json), draft_key(args, key), error);
+    output_free(&json);
+    return added || error_prefix(error, "%s: ", key);
+}
+
+static bool add_file(Draft *args, const char *key, const char *path, Error *error) {
+    if (!path)
+        return true;
+    Output file = {.heap = args->out->heap};
+    bool read = input_read_file(path, LIMIT_VERIFY_BYTES, &file, error);
+    output_bin(draft_key(args, key), output_bytes(&file));
+    output_free(&file);
+    return read || error_prefix(error, "%s: ", key);
+}
+
+static bool write_args(const DemandFlags *flags, Output *out, Error *error) {
+    Draft args = draft_map(out);
+    if (flags->start_hash)
+        output_string(draft_key(&args, "start_hash"), flags->start_hash);
+    if (flags->end_hash)
+        output_string(draft_key(&args, "end_hash"), flags->end_hash);
+    if (flags->max_ticks > 0)
+        output_uint(draft_key(&args, "max_ticks"), flags->max_ticks);
+    if (!add_file(&args, "start_snapshot", flags->start_snapshot, error) ||
+        !add_list(&args, "allow", flags->allow, error) ||
+        !add_list(&args, "contacts", flags->contacts, error))
+        return false;
+    draft_close(&args);
+    return !out->failed || error_out_of_memory(error);
+}
+
+// The message starts with an argument, such as "end_hash", which the user knows as "--end-hash".
+static bool blame_flag(Error *error) {
+    if (error_is_out_of_memory(error))
+        return false;
+    char *end = error->message + strcspn(error->message, "_:[");
+    if (*end == '_')
+        *end = '-';
+    return error_prefix(error, "--");
+}
+
+bool demands_from_flags(Demands *demands, const DemandFlags *flags, Heap *heap, Error *error) {
+    Output encoded = {.heap = heap};
+    Document document = {0};
+    bool read = write_args(flags, &encoded, error) &&
+                document_from_msgpack(&document, output_bytes(&encoded), heap, error);
+    if (read) {
+        Args args = args_open(&document.value, error);
+        demands_read(demands, &args, method_exists, heap);
+        read = args_close(&args);
+    }
+    document_free(&document);
+    output_free(&encoded);
+    return read || blame_flag(error);
+}

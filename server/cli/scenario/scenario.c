@@ -1,0 +1,242 @@
+#include "cli/scenario/scenario.h"
+
+#include "cli/lenient_json.h"
+#include "cli/lookup.h"
+#include "cli/scenario/pattern.h"
+#include "codec/args.h"
+
+static const double DEFAULT_TOLERANCE = 0.001;
+static const Range RANGE_WAIT_SECONDS = {0.001, 3600};
+
+const char *const EXPECTATION_NAMES[EXPECT_COUNT] = {
+    "error", "result", "contacts", "touching", "sprites", "events", "clock", "hash",
+};
+
+static const struct {
+    const char *name;
+    bool comes_with_any_view;
+} TOPICS[] = {
+    {"contacts", false}, {"sprites", false}, {"clock", false}, {"timer", false},
+    {"closed", true},    {"escaped", true},  {"error", true},  {"lagged", true},
+};
+
+// Anything else here is a misspelling, whose empty list of events would pass.
+static bool check_topics(const Value *events, Error *error) {
+    Args args = args_open(events, error);
+    size_t given = 0;
+    for (size_t i = 0; i < COUNT_OF(TOPICS); i++)
+        given += args_take(&args, TOPICS[i].name) != NULL;
+    return args_close(&args) && (given > 0 || value_fail(error, "names no topic"));
+}
+
+static bool check_sprites(const Value *sprites, Error *error) {
+    List list;
+    if (!value_list(sprites, &list, error))
+        return false;
+    for (uint32_t i = 0; i < list.count; i++) {
+        Args args = args_open(&list.items[i], error);
+        if (!args_u32(&args, "id", RANGE_ID, &(uint32_t){0})) {
+            args_fail(&args, ERROR_INVALID, "id", "is required");
+            return error_in_item(error, i);
+        }
+    }
+    return list.count > 0 || value_fail(error, "names no sprite");
+}
+
+static bool check_refusal(const Value *refusal, Error *error) {
+    if (value_u32(refusal, RANGE_BITS, &(uint32_t){0}, error))
+        return true;
+    Args args = args_open(refusal, error);
+    args_take(&args, "code");
+    args_take(&args, "message");
+    return args_close(&args) || value_fail(error, "must be a code, or {code, message}");
+}
+
+static bool check_expectation(Expectation kind, const Value *pattern, Error *error) {
+    return (kind != EXPECT_ERROR || check_refusal(pattern, error)) &&
+           (kind != EXPECT_EVENTS || check_topics(pattern, error)) &&
+           (kind != EXPECT_SPRITES || check_sprites(pattern, error)) &&
+           pattern_check(pattern, error);
+}
+
+static bool expects_anything(const Step *step) {
+    for (Expectation kind = 0; kind < EXPECT_COUNT; kind++)
+        if (step->expected[kind])
+            return true;
+    return false;
+}
+
+static bool read_expectations(Step *step, const Value *map, Error *error) {
+    Args args = args_open(map, error);
+    for (Expectation kind = 0; kind < EXPECT_COUNT && !args.failed; kind++) {
+        const char *key = EXPECTATION_NAMES[kind];
+        step->expected[kind] = args_take(&args, key);
+        if (step->expected[kind])
+            args_check(&args, key, check_expectation(kind, step->expected[kind], error));
+        else if (lookup_field(map, key))
+            args_fail(&args, ERROR_INVALID, key, "null expects nothing");
+    }
+    return args_close(&args) && (expects_anything(step) || value_fail(error, "expects nothing"));
+}
+
+// The number of names if it is none of them.
+static size_t index_of_name(List names, Bytes name) {
+    size_t index = 0;
+    while (index < names.count && !bytes_same(text_or_empty(&names.items[index]), name))
+        index++;
+    return index;
+}
+
+static void read_place(Step *step, List clients, Args *args) {
+    Bytes name;
+    if (args_text(args, "client", &name) &&
+        (step->client = index_of_name(clients, name)) == clients.count)
+        args_fail(args, ERROR_INVALID, "client", "is not one of the scenario's \"clients\"");
+    const Value *room = args_take(args, "room");
+    if (room && !args->failed &&
+        args_check(args, "room", room_name_read(room, &step->room, args->error)) &&
+        strlen(step->room.text) > SCENARIO_ROOM_MAX_LETTERS)
+        args_fail(args, ERROR_INVALID, "room", "is too long");
+}
+
+static bool check_call_args(const Value *map, Error *error) {
+    Args args = args_open(map, error);
+    if (args_has(&args, "room"))
+        args_fail(&args, ERROR_INVALID, "room", "belongs beside \"call\", not in the arguments");
+    return !args.failed;
+}
+
+static bool check_parts_agree(const Step *step, Error *error) {
+    bool calls = step->method.text[0] != '\0';
+    int actions = calls + (step->ticks > 0) + (step->wait_seconds > 0);
+    const Value *refusal = step->expected[EXPECT_ERROR];
+    bool uses_result = step->save_as.size > 0 || step->expected[EXPECT_RESULT];
+    if (actions > 1)
+        return value_fail(error, "give only one of \"call\", \"step\" and \"wait\"");
+    if (actions == 0 && !expects_anything(step))
+        return value_fail(error, "needs \"call\", \"step\", \"wait\" or \"expect\"");
+    if (step->args && !calls)
+        return value_fail(error, "\"args\" needs \"call\"");
+    if ((uses_result || refusal) && !calls && step->ticks == 0)
+        return value_fail(error, "only a \"call\" or a \"step\" has a result or an error");
+    return !(uses_result && refusal) || value_fail(error, "a call that fails has no result");
+}
+
+static bool read_step(Step *step, const Value *map, List clients, Error *error) {
+    Args args = args_open(map, error);
+    Bytes method;
+    args_text(&args, "note", &step->note);
+    read_place(step, clients, &args);
+    if (args_text(&args, "call", &method)) {
+        step->method = bytes_excerpt(method);
+        if (method.size == 0)
+            args_fail(&args, ERROR_INVALID, "call", "names no method");
+    }
+    args_u32(&args, "step", RANGE(1, UINT32_MAX), &step->ticks);
+    args_real(&args, "wait", RANGE_WAIT_SECONDS, &step->wait_seconds);
+    args_real(&args, "tolerance", RANGE_LENGTH, &step->tolerance);
+    if (args_text(&args, "save", &step->save_as) &&
+        (step->save_as.size == 0 || memchr(step->save_as.start, '.', step->save_as.size)))
+        args_fail(&args, ERROR_INVALID, "save", "must be a name with no dot");
+    step->args = args_take(&args, "args");
+    if (step->args && !args.failed)
+        args_check(&args, "args", check_call_args(step->args, error));
+    const Value *expect = args_take(&args, "expect");
+    if (expect && !args.failed)
+        args_check(&args, "expect", read_expectations(step, expect, error));
+    return args_close(&args) && check_parts_agree(step, error);
+}
+
+// Whether the step's client has by then subscribed in its room. A NULL topic stands for any.
+static bool has_subscribed(const Scenario *scenario, const Step *step, const char *topic) {
+    for (const Step *earlier = scenario->steps.items; earlier <= step; earlier++) {
+        Bytes subscribed = text_or_empty(lookup_field(earlier->args, "topic"));
+        if (strcmp(earlier->method.text, "subscribe") == 0 && !earlier->expected[EXPECT_ERROR] &&
+            earlier->client == step->client && strcmp(earlier->room.text, step->room.text) == 0 &&
+            (!topic || bytes_equal(subscribed, topic)))
+            return true;
+    }
+    return false;
+}
+
+// Without a subscription, an empty list of events would pass whatever happened.
+static bool check_subscriptions(const Scenario *scenario, const Step *step, Error *error) {
+    for (size_t i = 0; i < COUNT_OF(TOPICS); i++) {
+        const char *topic = TOPICS[i].name;
+        bool is_any = TOPICS[i].comes_with_any_view;
+        if (lookup_field(step->expected[EXPECT_EVENTS], topic) &&
+            !has_subscribed(scenario, step, is_any ? NULL : topic))
+            return error_set(
+                error, ERROR_INVALID,
+                "expect.events.%s: this client must first subscribe to %s in this room", topic,
+                is_any ? "some topic" : topic);
+    }
+    return true;
+}
+
+static bool read_steps(Scenario *scenario, List list, const U32Array *lines, double tolerance,
+                       Heap *heap, Error *error) {
+    if (!array_reserve(heap, &scenario->steps, list.count))
+        return error_out_of_memory(error);
+    bool has_expectation = false;
+    for (uint32_t i = 0; i < list.count; i++) {
+        if (list.items[i].type != MSGPACK_OBJECT_MAP || i >= lines->count)
+            return error_set(error, ERROR_INVALID, "step %u: must be a map", i + 1);
+        Step *step = &scenario->steps.items[scenario->steps.count++];
+        *step =
+            (Step){.line = lines->items[i], .room = {SCENARIO_FIRST_ROOM}, .tolerance = tolerance};
+        if (!read_step(step, &list.items[i], scenario->clients, error) ||
+            !check_subscriptions(scenario, step, error))
+            return error_prefix(error, "line %u, step %u%s", step->line, i + 1,
+                                error->message[0] == ':' ? "" : ": ");
+        has_expectation |= expects_anything(step);
+    }
+    return has_expectation ||
+           error_set(error, ERROR_INVALID, "no step has \"expect\", so nothing would be tested");
+}
+
+static bool check_clients(List names, Error *error) {
+    if (names.count > SCENARIO_MAX_CLIENTS)
+        return value_fail(error, "there can be at most %d", SCENARIO_MAX_CLIENTS);
+    for (uint32_t i = 0; i < names.count; i++) {
+        Bytes name;
+        if (!value_text(&names.items[i], &name, error))
+            return error_in_item(error, i);
+        if (index_of_name(names, name) != i)
+            return value_fail(error, "\"%s\" is there twice", bytes_excerpt(name).text);
+    }
+    return true;
+}
+
+static bool read_document(Scenario *scenario, const U32Array *lines, Heap *heap, Error *error) {
+    if (scenario->document.value.type != MSGPACK_OBJECT_MAP)
+        return error_set(error, ERROR_INVALID, "a scenario must be a map that has \"steps\"");
+    Args args = args_open(&scenario->document.value, error);
+    double tolerance = DEFAULT_TOLERANCE;
+    List steps = {0};
+    args_text(&args, "name", &scenario->name);
+    args_real(&args, "tolerance", RANGE_LENGTH, &tolerance);
+    if (args_list(&args, "clients", &scenario->clients))
+        args_check(&args, "clients", check_clients(scenario->clients, error));
+    scenario->room = args_take(&args, "room");
+    if (scenario->room && !args.failed)
+        args_check(&args, "room", check_call_args(scenario->room, error));
+    args_require(&args, "steps");
+    args_list(&args, "steps", &steps);
+    return args_close(&args) && read_steps(scenario, steps, lines, tolerance, heap, error);
+}
+
+bool scenario_read(Scenario *scenario, Bytes saved, Heap *heap, Error *error) {
+    *scenario = (Scenario){0};
+    U32Array lines = {0};
+    bool read = document_from_saved_json(&scenario->document, saved, heap, error) &&
+                saved_json_find_listed_maps(saved, heap, &lines, error) &&
+                read_document(scenario, &lines, heap, error);
+    array_free(&lines);
+    return read;
+}
+
+void scenario_free(Scenario *scenario) {
+    document_free(&scenario->document);
+    array_free(&scenario->steps);
+}

@@ -1,8 +1,0 @@
-// Carrying out a scenario's steps, and judging each against what it expects.
-#pragma once
-
-#include "cli/stage.h"
-
-// Stops at the first step that fails, and appends lines that explain it to `explanation`. The
-// status is EXIT_BAD_USAGE if the connection failed, so that nothing was learnt.
-ExitStatus trial_run(const Scenario *scenario, const char *path, Stage *stage, Output *explanation);

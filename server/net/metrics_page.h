@@ -1,6 +1,0 @@
-// All the workers' metrics, added up, in Prometheus's text format.
-#pragma once
-
-#include "net/worker.h"
-
-void metrics_page_write(Output *page, const Site *site);

@@ -1,0 +1,116 @@
+// Each round sends whatever is due. What fails stays due, which is all the retrying there is.
+#include "net/ops/agones.h"
+
+#include "net/ops/loopback_http.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    ROUND_MS = 100,
+    // Agones expects a ping in every 5 seconds, unless the fleet says otherwise.
+    HEALTH_PERIOD_NS = NS_PER_SECOND,
+    SHUTDOWN_PATIENCE_NS = 2 * NS_PER_SECOND,
+};
+
+// An allocation adds to the counter, and may never be followed by its room.
+static const int64_t COUNTER_PERIOD_NS = INT64_C(30) * NS_PER_SECOND;
+static const int64_t WARNING_PERIOD_NS = INT64_C(10) * NS_PER_SECOND;
+
+static int64_t now_ns(const Agones *agones) {
+    return host_now_ns(&agones->hub->host);
+}
+
+static bool tell(Agones *agones, const char *method, const char *path, const char *json) {
+    Error error;
+    if (loopback_http_send(agones->port, method, path, json, &error))
+        return true;
+    if (now_ns(agones) >= agones->next_warning_ns) {
+        agones->next_warning_ns = now_ns(agones) + WARNING_PERIOD_NS;
+        host_log(&agones->hub->host, LOG_WARN, "report to Agones failed", "path", path, "cause",
+                 error.message);
+    }
+    return false;
+}
+
+static void open_pulse(Letter *letter) {
+    atomic_store(&CONTAINER_OF(letter, Pulse, letter)->is_away, false);
+}
+
+static void report_health(Agones *agones) {
+    size_t shard_count = agones->hub->settings.shard_count;
+    for (size_t i = 0; i < shard_count; i++)
+        if (atomic_load(&agones->pulses[i].is_away))
+            return;
+    if (now_ns(agones) < agones->next_health_ns || !tell(agones, "POST", "/health", "{}"))
+        return;
+    agones->next_health_ns = now_ns(agones) + HEALTH_PERIOD_NS;
+    for (size_t i = 0; i < shard_count; i++) {
+        Pulse *pulse = &agones->pulses[i];
+        pulse->letter.open = open_pulse;
+        atomic_store(&pulse->is_away, true);
+        shard_post(&agones->hub->shards[i], &pulse->letter);
+    }
+}
+
+// A draining server shows as full, so that no allocation picks it.
+static RoomCounter count_rooms(const Hub *hub) {
+    uint64_t count = atomic_load(&hub->room_count);
+    bool is_full = atomic_load(&hub->is_draining) || count > hub->settings.max_rooms;
+    return (RoomCounter){count, is_full ? count : hub->settings.max_rooms};
+}
+
+static void report_rooms(Agones *agones) {
+    RoomCounter counter = count_rooms(agones->hub);
+    if (counter.count == agones->reported.count && counter.capacity == agones->reported.capacity &&
+        now_ns(agones) < agones->next_counter_ns)
+        return;
+    // Agones writes 64-bit numbers as strings.
+    char json[80];
+    snprintf(json, sizeof json, "{\"count\":\"%" PRIu64 "\",\"capacity\":\"%" PRIu64 "\"}",
+             counter.count, counter.capacity);
+    if (!tell(agones, "PATCH", "/v1beta1/counters/rooms", json))
+        return;
+    agones->reported = counter;
+    agones->next_counter_ns = now_ns(agones) + COUNTER_PERIOD_NS;
+}
+
+static void report_ready(Agones *agones) {
+    if (agones->is_ready || !tell(agones, "POST", "/ready", "{}"))
+        return;
+    agones->is_ready = true;
+    host_log(&agones->hub->host, LOG_INFO, "reported to Agones", "state", "ready");
+}
+
+static void report_shutdown(Agones *agones) {
+    int64_t give_up_ns = now_ns(agones) + SHUTDOWN_PATIENCE_NS;
+    agones->next_warning_ns = 0;
+    while (!tell(agones, "POST", "/shutdown", "{}") && now_ns(agones) < give_up_ns)
+        uv_sleep(ROUND_MS);
+}
+
+static void report(void *context) {
+    Agones *agones = context;
+    while (!atomic_load(&agones->is_stopping)) {
+        report_rooms(agones); // first, so that no allocation counts on places that are taken
+        report_ready(agones);
+        report_health(agones);
+        uv_sleep(ROUND_MS);
+    }
+    report_shutdown(agones);
+}
+
+bool agones_start(Agones *agones, Hub *hub, uint16_t port, Error *error) {
+    *agones = (Agones){.hub = hub, .port = port};
+    if (uv_thread_create(&agones->thread, report, agones) == 0)
+        return true;
+    agones->hub = NULL;
+    return error_set(error, ERROR_UNAVAILABLE, "cannot start a thread");
+}
+
+void agones_stop(Agones *agones) {
+    if (!agones->hub)
+        return;
+    atomic_store(&agones->is_stopping, true);
+    uv_thread_join(&agones->thread);
+}

@@ -1,0 +1,43 @@
+#include "net/ops/drain.h"
+
+enum {
+    LOOK_PERIOD_MS = 20,
+};
+
+static void look(uv_timer_t *timer) {
+    DrainWatch *watch = timer->data;
+    const Hub *hub = watch->hub;
+    int64_t now_ns = host_now_ns(&hub->host);
+    // Read first: with no session left, nothing can add to the other two.
+    bool has_clients = atomic_load(&hub->session_count) > 0;
+    if (atomic_load(&hub->room_count) > 0 || atomic_load(&hub->job_count) > 0)
+        watch->last_busy_ns = now_ns;
+    else if (!has_clients || now_ns - watch->last_busy_ns >= watch->linger_ns)
+        uv_stop(timer->loop);
+}
+
+static void start_looking(uv_async_t *bell) {
+    DrainWatch *watch = bell->data;
+    watch->last_busy_ns = host_now_ns(&watch->hub->host);
+    uv_timer_start(&watch->timer, look, 0, LOOK_PERIOD_MS);
+}
+
+static void ring(void *bell) {
+    uv_async_send(bell);
+}
+
+static void on_signal(uv_signal_t *signal, int number __attribute__((unused))) {
+    hub_drain(signal->data, "SIGUSR1");
+}
+
+int drain_watch_start(DrainWatch *watch, uv_loop_t *loop, Hub *hub, int64_t linger_ns) {
+    *watch = (DrainWatch){.hub = hub, .linger_ns = linger_ns};
+    watch->timer.data = watch->bell.data = watch;
+    watch->signal.data = hub;
+    hub->drain_bell = (Bell){&watch->bell, ring};
+    uv_timer_init(loop, &watch->timer);
+    int status = uv_async_init(loop, &watch->bell, start_looking);
+    if (status == 0)
+        status = uv_signal_init(loop, &watch->signal);
+    return status != 0 ? status : uv_signal_start(&watch->signal, on_signal, SIGUSR1);
+}

@@ -1,0 +1,6 @@
+// All the workers' metrics, added up, in Prometheus's text format.
+#pragma once
+
+#include "net/threads/worker.h"
+
+void metrics_page_write(Output *page, const Site *site);

@@ -1,0 +1,22 @@
+// The threads behind the workers: helpers that verify and fork recordings, and, with a data
+// directory, the one that writes to it.
+#pragma once
+
+#include "net/data_directory.h"
+#include "net/threads/thread_pool.h"
+#include "rpc/hub.h"
+
+typedef struct Backstage {
+    Archive archive;
+    DataDirectory directory;
+    Crew helpers, writer;
+    bool has_helpers, has_directory, has_writer;
+} Backstage;
+
+// Before any worker runs. It reopens the rooms that were open. `data_path` may be NULL. The
+// backstage must start zeroed, and not move.
+bool backstage_start(Backstage *backstage, Hub *hub, const char *data_path,
+                     const ArchiveSettings *settings, Error *error);
+// After every worker has stopped, or after a failure, and before the hub is freed. It returns once
+// every room's recording is on disk.
+void backstage_stop(Backstage *backstage, Hub *hub);

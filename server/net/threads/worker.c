@@ -1,0 +1,172 @@
+#include "net/threads/worker.h"
+
+#include "net/transport/connection.h"
+
+enum {
+    PATROL_PERIOD_MS = 250,
+};
+
+void worker_post(Worker *worker, Letter *letter) {
+    uv_mutex_lock(&worker->mail_lock);
+    STAILQ_INSERT_TAIL(&worker->mail, letter, in_mailbox);
+    if (!worker->is_awake)
+        uv_async_send(&worker->mail_bell);
+    worker->is_awake = true;
+    uv_mutex_unlock(&worker->mail_lock);
+}
+
+// False if there was none.
+static bool open_mail(Worker *worker) {
+    LetterQueue letters = STAILQ_HEAD_INITIALIZER(letters);
+    uv_mutex_lock(&worker->mail_lock);
+    worker->is_awake = true;
+    STAILQ_CONCAT(&letters, &worker->mail);
+    uv_mutex_unlock(&worker->mail_lock);
+    bool had_mail = !STAILQ_EMPTY(&letters);
+    for (Letter *letter; (letter = STAILQ_FIRST(&letters));) {
+        STAILQ_REMOVE_HEAD(&letters, in_mailbox);
+        letter->open(letter);
+    }
+    return had_mail;
+}
+
+// False if mail has come meanwhile.
+static bool fall_asleep(Worker *worker) {
+    uv_mutex_lock(&worker->mail_lock);
+    bool sleeps = STAILQ_EMPTY(&worker->mail);
+    worker->is_awake = !sleeps;
+    uv_mutex_unlock(&worker->mail_lock);
+    return sleeps;
+}
+
+void worker_note_awake(Worker *worker) {
+    uv_mutex_lock(&worker->mail_lock);
+    worker->is_awake = true;
+    uv_mutex_unlock(&worker->mail_lock);
+}
+
+// An active idle handle is what keeps the loop from blocking.
+static void do_nothing(uv_idle_t *handle __attribute__((unused))) {
+}
+
+// All the work is done here, just before the loop looks at its sockets. Their callbacks take note.
+static void work(uv_prepare_t *handle) {
+    Worker *worker = handle->data;
+    open_mail(worker);
+    shard_run(worker->shard);
+    open_mail(worker);
+    while (!TAILQ_EMPTY(&worker->changed))
+        connection_update(TAILQ_FIRST(&worker->changed));
+    if (uv_is_closing((uv_handle_t *)handle))
+        return;
+    int64_t deadline_ns = shard_deadline_ns(worker->shard);
+    if (deadline_ns > worker_now_ns(worker) && fall_asleep(worker)) {
+        uv_idle_stop(&worker->stay_awake);
+        alarm_set(&worker->alarm, deadline_ns);
+    } else {
+        uv_idle_start(&worker->stay_awake, do_nothing);
+    }
+}
+
+static void patrol(uv_timer_t *timer) {
+    Worker *worker = timer->data;
+    int64_t now_ns = worker_now_ns(worker);
+    Connection *next = LIST_FIRST(&worker->connections);
+    if (!next)
+        uv_timer_stop(timer);
+    for (Connection *connection; (connection = next);) {
+        next = LIST_NEXT(connection, in_worker);
+        connection_patrol(connection, now_ns);
+    }
+}
+
+void worker_start_patrol(Worker *worker) {
+    if (!uv_is_active((uv_handle_t *)&worker->patrol))
+        uv_timer_start(&worker->patrol, patrol, PATROL_PERIOD_MS, PATROL_PERIOD_MS);
+}
+
+static void close_handle(uv_handle_t *handle, void *context __attribute__((unused))) {
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
+void loop_dispose(uv_loop_t *loop) {
+    uv_walk(loop, close_handle, NULL);
+    uv_run(loop, UV_RUN_DEFAULT);
+    uv_loop_close(loop);
+}
+
+// It stays awake from here on, so nobody rings the bell after it has been closed.
+static void open_stop(Letter *letter) {
+    Worker *worker = CONTAINER_OF(letter, Worker, stop);
+    while (!LIST_EMPTY(&worker->connections))
+        connection_close(LIST_FIRST(&worker->connections));
+    alarm_close(&worker->alarm);
+    uv_walk(&worker->loop, close_handle, NULL);
+}
+
+static int open_handles(Worker *worker) {
+    uv_loop_t *loop = &worker->loop;
+    uv_idle_init(loop, &worker->stay_awake);
+    uv_timer_init(loop, &worker->patrol);
+    // libuv reserves a file descriptor with a loop's first stream. Left until a rush of clients, it
+    // could take the spare one that the acceptor frees in order to refuse them.
+    uv_tcp_init(loop, &worker->first_stream);
+    uv_prepare_init(loop, &worker->before_sleep);
+    worker->patrol.data = worker->before_sleep.data = worker;
+    uv_prepare_start(&worker->before_sleep, work);
+    int status = uv_async_init(loop, &worker->mail_bell, NULL);
+    if (status == 0)
+        status = alarm_init(&worker->alarm, loop);
+    return status != 0 ? status : uv_mutex_init(&worker->mail_lock);
+}
+
+static bool check_started(int status, Error *error) {
+    return status == 0 ||
+           error_set(error, ERROR_UNAVAILABLE, "cannot start a worker: %s", uv_strerror(status));
+}
+
+bool worker_init(Worker *worker, Site *site, Shard *shard, Error *error) {
+    worker->site = site;
+    worker->shard = shard;
+    worker->stop.open = open_stop;
+    STAILQ_INIT(&worker->mail);
+    TAILQ_INIT(&worker->changed);
+    if (!check_started(uv_loop_init(&worker->loop), error))
+        return false;
+    if (check_started(open_handles(worker), error))
+        return true;
+    loop_dispose(&worker->loop);
+    return false;
+}
+
+static void run_loop(void *worker) {
+    uv_run(&((Worker *)worker)->loop, UV_RUN_DEFAULT);
+}
+
+bool worker_start(Worker *worker, Error *error) {
+    return check_started(uv_thread_create(&worker->thread, run_loop, worker), error);
+}
+
+void worker_stop(Worker *worker) {
+    worker_post(worker, &worker->stop);
+}
+
+void worker_join(Worker *worker, bool started) {
+    if (started)
+        uv_thread_join(&worker->thread);
+    else
+        run_loop(worker);
+}
+
+bool worker_finish_some(Worker *worker) {
+    bool has_work = open_mail(worker) || !TAILQ_EMPTY(&worker->shard->ready);
+    if (has_work)
+        shard_run(worker->shard);
+    return has_work;
+}
+
+void worker_free(Worker *worker) {
+    uv_loop_close(&worker->loop);
+    uv_mutex_destroy(&worker->mail_lock);
+}

@@ -1,0 +1,147 @@
+#include "net/transport/acceptor.h"
+
+#include "net/transport/address.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    ACCEPTS_IN_A_ROW = 256,
+};
+
+static void write_refusal(const Acceptor *acceptor, int fd, const Error *error) {
+    Output out = {.heap = &(Heap){0}}; // the server's heap may be what has run out
+    if (acceptor->protocol == &HTTP_PROTOCOL) {
+        output_format(&out,
+                      "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain\r\n"
+                      "Content-Length: %zu\r\nConnection: close\r\n\r\n%s\n",
+                      strlen(error->message) + 1, error->message);
+    } else {
+        Draft event = draft_event(&out, "error");
+        draft_add_error(&event, (Bytes){0}, error);
+        draft_close(&event);
+    }
+    if (!out.failed)
+        send(fd, out.bytes, out.size, MSG_DONTWAIT);
+    output_free(&out);
+}
+
+static void refuse(Acceptor *acceptor, int fd, const Error *error) {
+    write_refusal(acceptor, fd, error);
+    // Unread input would turn the close into a reset.
+    char unread[4096];
+    recv(fd, unread, sizeof unread, MSG_DONTWAIT);
+    close(fd);
+    atomic_fetch_add(&acceptor->site->refused_connections, 1);
+    const Host *host = &acceptor->site->hub.host;
+    if (host_now_ns(host) >= acceptor->next_log_ns) {
+        acceptor->next_log_ns = host_now_ns(host) + NS_PER_SECOND;
+        host_log(host, LOG_WARN, "refusing connections", "cause", error->message);
+    }
+}
+
+static bool admit(Acceptor *acceptor, int fd, Peer peer, Error *error) {
+    Site *site = acceptor->site;
+    const HubSettings *settings = &site->hub.settings;
+    if (atomic_load(&site->connection_count) >= settings->max_connections)
+        return error_set(error, ERROR_LIMIT, "the server holds at most %" PRIu64 " connections",
+                         settings->max_connections);
+    Worker *worker = &acceptor->workers[acceptor->accepted++ % settings->shard_count];
+    return connection_hand_over(worker, fd, peer, acceptor->protocol) || error_out_of_memory(error);
+}
+
+static void refuse_for_lack_of_files(Acceptor *acceptor) {
+    Error error;
+    error_write(&error, ERROR_LIMIT, "the server has no file descriptors left for connections");
+    if (acceptor->spare_fd >= 0)
+        close(acceptor->spare_fd);
+    int fd = accept(acceptor->fd, NULL, NULL);
+    if (fd >= 0)
+        refuse(acceptor, fd, &error);
+    acceptor->spare_fd = dup(acceptor->fd);
+}
+
+static void accept_waiting(uv_poll_t *poll, int status __attribute__((unused)),
+                           int events __attribute__((unused))) {
+    Acceptor *acceptor = poll->data;
+    for (int i = 0; i < ACCEPTS_IN_A_ROW; i++) {
+        struct sockaddr_storage address;
+        socklen_t size = sizeof address;
+        int fd = accept(acceptor->fd, (struct sockaddr *)&address, &size);
+        if (fd < 0) {
+            if (errno == EMFILE || errno == ENFILE)
+                refuse_for_lack_of_files(acceptor);
+            return;
+        }
+        Error error;
+        if (!admit(acceptor, fd, address_text((struct sockaddr *)&address, size), &error))
+            refuse(acceptor, fd, &error);
+    }
+}
+
+static bool check_exposure(const Site *site, const struct sockaddr *address, Error *error) {
+    return address_is_loopback(address) || site->settings.hub.secret.size > 0 ||
+           site->settings.insecure ||
+           error_set(error, ERROR_DENIED,
+                     "it reaches beyond loopback, and there is no secret. Give --secret-file or "
+                     "LEDGE_SECRET, or --insecure to let anyone in");
+}
+
+static bool listen_at(Acceptor *acceptor, const struct addrinfo *place, Error *error) {
+    if (!check_exposure(acceptor->site, place->ai_addr, error))
+        return false;
+    int fd = socket(place->ai_family, SOCK_STREAM, 0);
+    struct sockaddr_storage bound;
+    socklen_t size = sizeof bound;
+    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        bind(fd, place->ai_addr, place->ai_addrlen) != 0 || listen(fd, SOMAXCONN) != 0 ||
+        getsockname(fd, (struct sockaddr *)&bound, &size) != 0) {
+        error_write(error, ERROR_UNAVAILABLE, "%s", strerror(errno));
+        if (fd >= 0)
+            close(fd);
+        return false;
+    }
+    acceptor->fd = fd;
+    acceptor->address = address_text((struct sockaddr *)&bound, size);
+    return true;
+}
+
+// "localhost" may name ::1 first, where many clients would not look.
+static const struct addrinfo *prefer_ipv4(const struct addrinfo *places) {
+    for (const struct addrinfo *place = places; place; place = place->ai_next)
+        if (place->ai_family == AF_INET)
+            return place;
+    return places;
+}
+
+static bool start_polling(Acceptor *acceptor, uv_loop_t *loop, Error *error) {
+    // This also makes the socket non-blocking.
+    int status = uv_poll_init_socket(loop, &acceptor->poll, acceptor->fd);
+    if (status != 0) {
+        close(acceptor->fd);
+        return error_set(error, ERROR_UNAVAILABLE, "%s", uv_strerror(status));
+    }
+    acceptor->poll.data = acceptor;
+    acceptor->spare_fd = dup(acceptor->fd);
+    uv_poll_start(&acceptor->poll, UV_READABLE, accept_waiting);
+    return true;
+}
+
+bool acceptor_open(Acceptor *acceptor, uv_loop_t *loop, const char *address, Error *error) {
+    struct addrinfo *places = address_resolve(address, error);
+    acceptor->is_open = places && listen_at(acceptor, prefer_ipv4(places), error) &&
+                        start_polling(acceptor, loop, error);
+    if (places)
+        freeaddrinfo(places);
+    return acceptor->is_open || error_prefix(error, "cannot listen on %s: ", address);
+}
+
+void acceptor_close(Acceptor *acceptor) {
+    if (!acceptor->is_open)
+        return;
+    uv_close((uv_handle_t *)&acceptor->poll, NULL);
+    close(acceptor->fd);
+    if (acceptor->spare_fd >= 0)
+        close(acceptor->spare_fd);
+    acceptor->is_open = false;
+}

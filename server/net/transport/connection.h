@@ -1,0 +1,64 @@
+// One accepted socket. It moves bytes in bounded amounts and keeps the deadlines; a protocol gives
+// them their meaning. Apart from connection_hand_over, all of this is for its worker's thread.
+#pragma once
+
+#include "net/threads/worker.h"
+
+typedef struct Connection Connection;
+
+enum {
+    // A protocol stops staging once this much is ready to be written.
+    CONNECTION_STAGE_BYTES = 64 << 10,
+};
+
+typedef struct Protocol {
+    // False if memory runs out.
+    bool (*start)(Connection *connection);
+    void (*receive)(Connection *connection, const char *bytes, size_t size);
+    // Adds to `staged` what is next to be sent, and sets `has_said_all` with the last of it.
+    void (*stage)(Connection *connection);
+    // Whether the client owes the rest of something that it has begun.
+    bool (*is_midway)(const Connection *connection);
+    // Frees what `state` holds; the connection frees the block itself. May be NULL.
+    void (*finish)(Connection *connection);
+} Protocol;
+
+extern const Protocol MSGPACK_PROTOCOL, HTTP_PROTOCOL, WEBSOCKET_PROTOCOL;
+
+struct Connection {
+    // For protocols.
+    Worker *worker;
+    Heap *heap;
+    const Protocol *protocol;
+    void *state;
+    Session *session; // NULL until connection_open_session
+    Output staged;
+    bool has_said_all;
+
+    Peer peer;
+    int fd;
+    Letter arrival;
+    LIST_ENTRY(Connection) in_worker;
+    TAILQ_ENTRY(Connection) in_changed;
+    uv_tcp_t socket;
+    uv_write_t write;
+    uv_shutdown_t shutdown;
+    bool is_changed, is_reading, is_writing, is_lingering, heard_end;
+    int64_t input_deadline_ns; // for the rest of a message
+    size_t midway_bytes;       // received since that was set
+    int64_t close_deadline_ns; // for taking the last of the output
+};
+
+// Gives the socket to a worker, from any thread. False if memory runs out.
+bool connection_hand_over(Worker *worker, int fd, Peer peer, const Protocol *protocol);
+
+// False if memory runs out.
+bool connection_open_session(Connection *connection);
+// Finishes one protocol and starts another. False if memory runs out.
+bool connection_switch(Connection *connection, const Protocol *protocol);
+// Closes at once. Its memory lasts until the loop's next turn.
+void connection_close(Connection *connection);
+
+// Writes what can be written, and reads or not as the session would like.
+void connection_update(Connection *connection);
+void connection_patrol(Connection *connection, int64_t now_ns);
