@@ -11,7 +11,7 @@ enum {
     TEXT_LINE_MAX_BYTES = 600,
 };
 
-ExitStatus complain(ExitStatus status, const char *format, ...) {
+ExitStatus report_error(ExitStatus status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     fputs("ledge: ", stderr);
@@ -74,10 +74,10 @@ bool print_report(const Output *map, bool as_json, Error *error) {
     return print_text(stdout, &text, error);
 }
 
-static void leave(int signal_number __attribute__((unused))) {
+static void exit_at_once(int signal_number __attribute__((unused))) {
     _exit(EXIT_OK);
 }
 
-void leave_quietly_on(int signal_number) {
-    signal(signal_number, leave);
+void exit_quietly_on(int signal_number) {
+    signal(signal_number, exit_at_once);
 }

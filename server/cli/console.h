@@ -13,7 +13,7 @@ typedef enum ExitStatus {
 } ExitStatus;
 
 // Prints "ledge: " and the message to standard error, and returns `status`.
-ExitStatus complain(ExitStatus status, const char *format, ...)
+ExitStatus report_error(ExitStatus status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 // Writes and flushes the text, and leaves it empty.
@@ -22,4 +22,4 @@ bool print_text(FILE *stream, Output *text, Error *error);
 bool print_report(const Output *map, bool as_json, Error *error);
 
 // Ends the program with EXIT_OK on that signal. It is for those that have nothing to tidy.
-void leave_quietly_on(int signal_number);
+void exit_quietly_on(int signal_number);

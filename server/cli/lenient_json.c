@@ -11,44 +11,44 @@ enum {
 };
 
 // NULL for UTF-8. Without a mark, the first character is ASCII, so its zero byte tells.
-static const char *utf16_kind(Bytes saved) {
-    if (saved.size < 2)
+static const char *utf16_kind(Bytes source) {
+    if (source.size < 2)
         return NULL;
-    if (memcmp(saved.start, "\xff\xfe", 2) == 0 || saved.start[1] == 0)
+    if (memcmp(source.start, "\xff\xfe", 2) == 0 || source.start[1] == 0)
         return "UTF-16LE";
-    return memcmp(saved.start, "\xfe\xff", 2) == 0 || saved.start[0] == 0 ? "UTF-16BE" : NULL;
+    return memcmp(source.start, "\xfe\xff", 2) == 0 || source.start[0] == 0 ? "UTF-16BE" : NULL;
 }
 
-static bool fail_at(const Output *text, size_t place, const char *cause, Error *error) {
+static bool fail_at(const Output *text, size_t offset, const char *cause, Error *error) {
     size_t line = 1;
     size_t column = 1;
-    for (size_t i = 0; i < place; i++) {
+    for (size_t i = 0; i < offset; i++) {
         line += text->bytes[i] == '\n';
         column = text->bytes[i] == '\n' ? 1 : column + ((text->bytes[i] & 0xc0) != 0x80);
     }
     return error_set(error, ERROR_INVALID, "line %zu, column %zu: %s", line, column, cause);
 }
 
-static bool decode_utf16(Bytes saved, const char *kind, Output *text, Error *error) {
-    size_t room = saved.size / 2 * 3;
+static bool decode_utf16(Bytes source, const char *kind, Output *text, Error *error) {
+    size_t room = source.size / 2 * 3;
     char *to = (char *)output_extend(text, room);
     if (!to)
         return error_out_of_memory(error);
     iconv_t converter = iconv_open("UTF-8", kind);
     if ((intptr_t)converter == -1)
         return error_set(error, ERROR_UNAVAILABLE, "this system cannot read %s", kind);
-    char *from = (char *)saved.start;
-    iconv(converter, &from, &saved.size, &to, &room);
+    char *from = (char *)source.start;
+    iconv(converter, &from, &source.size, &to, &room);
     iconv_close(converter);
     text->size -= room;
-    return saved.size == 0 || fail_at(text, text->size, "not valid UTF-16", error);
+    return source.size == 0 || fail_at(text, text->size, "not valid UTF-16", error);
 }
 
-static bool decode(Bytes saved, Output *text, Error *error) {
-    const char *kind = utf16_kind(saved);
+static bool decode(Bytes source, Output *text, Error *error) {
+    const char *kind = utf16_kind(source);
     if (!kind)
-        output_raw(text, saved.start, saved.size);
-    else if (!decode_utf16(saved, kind, text, error))
+        output_raw(text, source.start, source.size);
+    else if (!decode_utf16(source, kind, text, error))
         return false;
     if (text->failed)
         return error_out_of_memory(error);
@@ -60,44 +60,44 @@ static bool decode(Bytes saved, Output *text, Error *error) {
     return true;
 }
 
-static bool has_at(const Output *text, size_t place, const char *word) {
-    return text->size - place >= strlen(word) && !memcmp(text->bytes + place, word, strlen(word));
+static bool has_at(const Output *text, size_t offset, const char *word) {
+    return text->size - offset >= strlen(word) && !memcmp(text->bytes + offset, word, strlen(word));
 }
 
-// Gives the place after the string that opens at `place`.
-static size_t skip_string(const Output *text, size_t place) {
-    for (place++; place < text->size && text->bytes[place] != '"'; place++)
-        place += text->bytes[place] == '\\';
-    return place + 1;
+// Gives the offset after the string that opens at `offset`.
+static size_t skip_string(const Output *text, size_t offset) {
+    for (offset++; offset < text->size && text->bytes[offset] != '"'; offset++)
+        offset += text->bytes[offset] == '\\';
+    return offset + 1;
 }
 
-// Blanks the comment that opens at `*place`, and moves past it. A character of several bytes
+// Blanks the comment that opens at `*offset`, and moves past it. A character of several bytes
 // becomes as many spaces.
-static bool blank_comment(Output *text, size_t *place, Error *error) {
-    bool is_block = has_at(text, *place, "/*");
+static bool blank_comment(Output *text, size_t *offset, Error *error) {
+    bool is_block = has_at(text, *offset, "/*");
     const char *closer = is_block ? "*/" : "\n";
-    size_t end = *place + 2;
+    size_t end = *offset + 2;
     while (end < text->size && !has_at(text, end, closer))
         end++;
     if (is_block && end == text->size)
-        return fail_at(text, *place, "this comment is never closed", error);
-    for (end += is_block ? 2 : 0; *place < end; ++*place)
-        if (text->bytes[*place] != '\n')
-            text->bytes[*place] = ' ';
+        return fail_at(text, *offset, "this comment is never closed", error);
+    for (end += is_block ? 2 : 0; *offset < end; ++*offset)
+        if (text->bytes[*offset] != '\n')
+            text->bytes[*offset] = ' ';
     return true;
 }
 
 static bool make_strict(Output *text, Error *error) {
     uint8_t *comma = NULL; // the last thing seen, if it is a comma that follows a value
     bool after_value = false;
-    for (size_t place = 0; place < text->size;) {
-        uint8_t *byte = &text->bytes[place];
-        if (has_at(text, place, "//") || has_at(text, place, "/*")) {
-            if (!blank_comment(text, &place, error))
+    for (size_t offset = 0; offset < text->size;) {
+        uint8_t *byte = &text->bytes[offset];
+        if (has_at(text, offset, "//") || has_at(text, offset, "/*")) {
+            if (!blank_comment(text, &offset, error))
                 return false;
             continue;
         }
-        place = *byte == '"' ? skip_string(text, place) : place + 1;
+        offset = *byte == '"' ? skip_string(text, offset) : offset + 1;
         if (isspace(*byte))
             continue;
         if (comma && (*byte == ']' || *byte == '}'))
@@ -108,38 +108,38 @@ static bool make_strict(Output *text, Error *error) {
     return true;
 }
 
-bool document_from_saved_json(Document *document, Bytes saved, Heap *heap, Error *error) {
+bool document_from_lenient_json(Document *document, Bytes source, Heap *heap, Error *error) {
     Output text = {.heap = heap};
-    bool read = decode(saved, &text, error) && make_strict(&text, error) &&
+    bool read = decode(source, &text, error) && make_strict(&text, error) &&
                 document_from_json(document, output_bytes(&text), heap, error);
     output_free(&text);
     return read;
 }
 
 bool document_from_json_file(Document *document, const char *path, Heap *heap, Error *error) {
-    Output saved = {.heap = heap};
-    bool read = input_read_file(path, FILE_MAX_BYTES, &saved, error) &&
-                (document_from_saved_json(document, output_bytes(&saved), heap, error) ||
+    Output source = {.heap = heap};
+    bool read = input_read_file(path, FILE_MAX_BYTES, &source, error) &&
+                (document_from_lenient_json(document, output_bytes(&source), heap, error) ||
                  error_prefix(error, "%s: ", strcmp(path, "-") == 0 ? "standard input" : path));
-    output_free(&saved);
+    output_free(&source);
     return read;
 }
 
-bool saved_json_find_listed_maps(Bytes saved, Heap *heap, U32Array *lines, Error *error) {
+bool lenient_json_find_listed_maps(Bytes source, Heap *heap, U32Array *lines, Error *error) {
     Output text = {.heap = heap};
-    bool found = decode(saved, &text, error) && make_strict(&text, error);
+    bool found = decode(source, &text, error) && make_strict(&text, error);
     uint32_t line = 1;
     int depth = 0;
     bool is_in_list = false;
-    for (size_t place = 0; found && place < text.size;) {
-        uint8_t byte = text.bytes[place];
+    for (size_t offset = 0; found && offset < text.size;) {
+        uint8_t byte = text.bytes[offset];
         if (depth == 1)
             is_in_list = byte == '[';
         if (depth == 2 && is_in_list && byte == '{')
             found = array_push(heap, lines, line) || error_out_of_memory(error);
         line += byte == '\n';
         depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
-        place = byte == '"' ? skip_string(&text, place) : place + 1;
+        offset = byte == '"' ? skip_string(&text, offset) : offset + 1;
     }
     output_free(&text);
     return found;

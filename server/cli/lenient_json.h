@@ -5,10 +5,10 @@
 #include "rpc/json.h"
 
 // A mistake's message gives its line and column, and a failure leaves nothing to free.
-bool document_from_saved_json(Document *document, Bytes saved, Heap *heap, Error *error);
+bool document_from_lenient_json(Document *document, Bytes source, Heap *heap, Error *error);
 // The same, for a file or "-", which the message names.
 bool document_from_json_file(Document *document, const char *path, Heap *heap, Error *error);
 
 // Appends the line of each map that is an item of a list in the outermost map, in a text that has
 // been read without a mistake.
-bool saved_json_find_listed_maps(Bytes saved, Heap *heap, U32Array *lines, Error *error);
+bool lenient_json_find_listed_maps(Bytes source, Heap *heap, U32Array *lines, Error *error);

@@ -26,8 +26,9 @@ static ExitStatus run_subcommand(const char *name, Operands arguments) {
     for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++)
         if (strcmp(name, SUBCOMMANDS[i]->name) == 0)
             return subcommand_run(SUBCOMMANDS[i], arguments);
-    return complain(EXIT_BAD_USAGE, "%s \"%s\"\nTry 'ledge --help'.",
-                    name[0] == '-' ? "expected a subcommand before" : "unknown subcommand", name);
+    return report_error(EXIT_BAD_USAGE, "%s \"%s\"\nTry 'ledge --help'.",
+                        name[0] == '-' ? "expected a subcommand before" : "unknown subcommand",
+                        name);
 }
 
 int main(int argc, char **argv) {

@@ -113,7 +113,7 @@ static bool option_set(const Option *option, const char *text, void *settings, E
 }
 
 // Sets an option that no flag gave.
-static bool option_fall_back(const Option *option, void *settings, Error *error) {
+static bool option_set_default(const Option *option, void *settings, Error *error) {
     char variable[64];
     snprintf(variable, sizeof variable, "LEDGE_%s", option->name);
     for (char *letter = variable; *letter; letter++)
@@ -179,7 +179,7 @@ static bool read_arguments(const Subcommand *subcommand, Operands *arguments, vo
     }
     arguments->count = kept;
     for (const Option *option = subcommand->options; option->name; option++, given >>= 1)
-        if (!(given & 1) && !option_fall_back(option, settings, error))
+        if (!(given & 1) && !option_set_default(option, settings, error))
             return false;
     if (kept > subcommand->max_operands)
         return error_set(error, ERROR_INVALID, "unexpected argument \"%s\"",
@@ -212,12 +212,12 @@ ExitStatus subcommand_run(const Subcommand *subcommand, Operands arguments) {
     }
     void *settings = calloc(1, subcommand->settings_bytes);
     if (!settings)
-        return complain(EXIT_BAD_USAGE, "out of memory");
+        return report_error(EXIT_BAD_USAGE, "out of memory");
     Error error;
     ExitStatus status = read_arguments(subcommand, &arguments, settings, &error)
                             ? subcommand->run(settings, arguments)
-                            : complain(EXIT_BAD_USAGE, "%s\nTry 'ledge %s --help'.", error.message,
-                                       subcommand->name);
+                            : report_error(EXIT_BAD_USAGE, "%s\nTry 'ledge %s --help'.",
+                                           error.message, subcommand->name);
     free(settings);
     return status;
 }

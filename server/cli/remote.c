@@ -26,25 +26,26 @@ static bool keep_message(void *context, const LedgeMessage *message) {
 }
 
 static bool connect_to(Remote *remote, const char *address, Error *error) {
-    struct addrinfo *places = address_resolve(address, error);
-    if (!places)
+    struct addrinfo *candidates = address_resolve(address, error);
+    if (!candidates)
         return false;
-    for (const struct addrinfo *place = places; place && remote->fd < 0; place = place->ai_next) {
-        remote->fd = socket(place->ai_family, SOCK_STREAM, 0);
-        if (remote->fd >= 0 && connect(remote->fd, place->ai_addr, place->ai_addrlen) == 0)
+    for (const struct addrinfo *candidate = candidates; candidate && remote->fd < 0;
+         candidate = candidate->ai_next) {
+        remote->fd = socket(candidate->ai_family, SOCK_STREAM, 0);
+        if (remote->fd >= 0 && connect(remote->fd, candidate->ai_addr, candidate->ai_addrlen) == 0)
             break;
         fail_with_errno(error);
         if (remote->fd >= 0)
             close(remote->fd);
         remote->fd = -1;
     }
-    freeaddrinfo(places);
+    freeaddrinfo(candidates);
     if (remote->fd >= 0)
         setsockopt(remote->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     return remote->fd >= 0;
 }
 
-static bool present(Remote *remote, Bytes token, Error *error) {
+static bool send_hello(Remote *remote, Bytes token, Error *error) {
     Output args = {.heap = remote->heap};
     output_map(&args, 1);
     output_string(&args, "token");
@@ -68,7 +69,7 @@ bool remote_open(Remote *remote, const RemoteSettings *settings, Heap *heap, Err
     if (!reached)
         error->code = ERROR_UNAVAILABLE;
     Bytes token = settings->token ? bytes_of(settings->token) : output_bytes(&secret);
-    bool opened = reached && (token.size == 0 || present(remote, token, error));
+    bool opened = reached && (token.size == 0 || send_hello(remote, token, error));
     output_free(&secret);
     return opened;
 }
@@ -130,7 +131,7 @@ static bool read_parts(Received *received) {
 }
 
 // An `error` event that names no method says why the connection is about to close.
-static bool read_last_words(const Received *received, Error *error) {
+static bool read_fatal_error(const Received *received, Error *error) {
     if (!received->is_event || !bytes_equal(received->method, "error"))
         return false;
     Args args = args_open(received->body, error);
@@ -147,7 +148,7 @@ bool remote_receive(Remote *remote, Received *received, Error *error) {
     *received = (Received){.document = remote->arrived.items[remote->taken++]};
     if (!read_parts(received))
         error_write(error, ERROR_UNAVAILABLE, "the server's answer is not Ledge's protocol");
-    else if (!read_last_words(received, error))
+    else if (!read_fatal_error(received, error))
         return true;
     document_free(&received->document);
     return false;
@@ -195,12 +196,12 @@ bool remote_require(Remote *remote, const char *method, Bytes args, Error *error
     return error->code == ERROR_NONE;
 }
 
-ExitStatus complain_of_refusal(const Error *refusal) {
-    return complain(EXIT_CHECK_FAILED, "error %d (%s): %s", (int)refusal->code,
-                    error_code_text(refusal->code), refusal->message);
+ExitStatus report_refusal(const Error *refusal) {
+    return report_error(EXIT_CHECK_FAILED, "error %d (%s): %s", (int)refusal->code,
+                        error_code_text(refusal->code), refusal->message);
 }
 
-ExitStatus complain_of_remote(const Error *error) {
-    return error->code == ERROR_UNAVAILABLE ? complain(EXIT_BAD_USAGE, "%s", error->message)
-                                            : complain_of_refusal(error);
+ExitStatus report_remote_error(const Error *error) {
+    return error->code == ERROR_UNAVAILABLE ? report_error(EXIT_BAD_USAGE, "%s", error->message)
+                                            : report_refusal(error);
 }

@@ -71,5 +71,5 @@ bool remote_require(Remote *remote, const char *method, Bytes args, Error *error
 bool remote_receive(Remote *remote, Received *received, Error *error);
 
 // These two give the status to exit with. The second takes the error of any function above.
-ExitStatus complain_of_refusal(const Error *refusal);
-ExitStatus complain_of_remote(const Error *error);
+ExitStatus report_refusal(const Error *refusal);
+ExitStatus report_remote_error(const Error *error);

@@ -9,13 +9,13 @@
 #include <stdlib.h>
 
 struct Server {
-    Site site;
+    ServerState shared;
     Logger logger;
     uv_loop_t loop;
     uv_signal_t signals[3];
     DrainWatch drain_watch;
     Acceptor tcp, http;
-    Backstage backstage;
+    Background background;
     Agones agones;
     size_t workers_made, workers_started;
     Worker workers[];
@@ -26,10 +26,10 @@ static void post_to_worker(void *server, size_t shard, Letter *letter) {
 }
 
 static bool start_workers(Server *server, Error *error) {
-    Site *site = &server->site;
-    size_t count = site->hub.settings.shard_count;
+    ServerState *shared = &server->shared;
+    size_t count = shared->hub.settings.shard_count;
     for (size_t i = 0; i < count; i = ++server->workers_made)
-        if (!worker_init(&server->workers[i], site, &site->hub.shards[i], error))
+        if (!worker_init(&server->workers[i], shared, &shared->hub.shards[i], error))
             return false;
     for (size_t i = 0; i < count; i = ++server->workers_started)
         if (!worker_start(&server->workers[i], error))
@@ -38,8 +38,8 @@ static bool start_workers(Server *server, Error *error) {
 }
 
 static bool start_listening(Server *server, Error *error) {
-    const ServerSettings *settings = &server->site.settings;
-    server->tcp = server->http = (Acceptor){.site = &server->site, .workers = server->workers};
+    const ServerSettings *settings = &server->shared.settings;
+    server->tcp = server->http = (Acceptor){.shared = &server->shared, .workers = server->workers};
     server->tcp.protocol = &MSGPACK_PROTOCOL;
     server->http.protocol = &HTTP_PROTOCOL;
     return acceptor_open(&server->tcp, &server->loop, settings->listen, error) &&
@@ -66,8 +66,8 @@ static bool start_watching(Server *server, Error *error) {
             status = uv_signal_start(&server->signals[i], on_signal, numbers[i]);
     }
     if (status == 0)
-        status = drain_watch_start(&server->drain_watch, &server->loop, &server->site.hub,
-                                   server->site.settings.drain_linger_ns);
+        status = drain_watch_start(&server->drain_watch, &server->loop, &server->shared.hub,
+                                   server->shared.settings.drain_linger_ns);
     return status == 0 ||
            error_set(error, ERROR_UNAVAILABLE, "cannot watch for signals: %s", uv_strerror(status));
 }
@@ -80,18 +80,18 @@ Server *server_start(const ServerSettings *settings, Error *error) {
         error_write(error, ERROR_UNAVAILABLE, "cannot start an event loop");
         return NULL;
     }
-    Site *site = &server->site;
-    site->settings = *settings;
+    ServerState *shared = &server->shared;
+    shared->settings = *settings;
     server->logger.settings = settings->log;
-    bool has_hub = hub_init(&site->hub, &settings->hub, system_host(&server->logger),
+    bool has_hub = hub_init(&shared->hub, &settings->hub, system_host(&server->logger),
                             (Post){server, post_to_worker}) ||
                    error_out_of_memory(error);
     if (has_hub && start_listening(server, error) && start_watching(server, error) &&
-        backstage_start(&server->backstage, &site->hub, settings->data, &settings->archive,
-                        error) &&
+        background_start(&server->background, &shared->hub, settings->data, &settings->archive,
+                         error) &&
         start_workers(server, error) &&
         (settings->agones_port == 0 ||
-         agones_start(&server->agones, &site->hub, settings->agones_port, error)))
+         agones_start(&server->agones, &shared->hub, settings->agones_port, error)))
         return server;
     server_stop(server);
     return NULL;
@@ -106,7 +106,7 @@ Peer server_http_address(const Server *server) {
 }
 
 void server_run(Server *server) {
-    const Hub *hub = &server->site.hub;
+    const Hub *hub = &server->shared.hub;
     host_log(&hub->host, LOG_INFO, "serving", "version", LEDGE_VERSION, "address",
              server->tcp.address.text, "backend", backend_name(hub->settings.backend));
     uv_run(&server->loop, UV_RUN_DEFAULT);
@@ -115,7 +115,7 @@ void server_run(Server *server) {
 
 // With the threads gone, this one runs what is left of the clients' calls for all of them.
 static void finish_calls(Server *server) {
-    for (bool had_work = true; had_work || atomic_load(&server->site.hub.session_count) > 0;) {
+    for (bool had_work = true; had_work || atomic_load(&server->shared.hub.session_count) > 0;) {
         if (!had_work)
             uv_sleep(1); // a job is waiting for some other thread
         had_work = false;
@@ -133,8 +133,8 @@ void server_stop(Server *server) {
     for (size_t i = 0; i < server->workers_made; i++)
         worker_join(&server->workers[i], i < server->workers_started);
     finish_calls(server);
-    backstage_stop(&server->backstage, &server->site.hub);
-    hub_free(&server->site.hub);
+    background_stop(&server->background, &server->shared.hub);
+    hub_free(&server->shared.hub);
     for (size_t i = 0; i < server->workers_made; i++)
         worker_free(&server->workers[i]);
     loop_dispose(&server->loop);

@@ -18,7 +18,7 @@ static bool read_operand(const char *operand, Document *document, Heap *heap, Er
         return error_set(error, ERROR_INVALID,
                          "expected a file, or JSON such as '{\"room\": \"a\"}', not \"%s\"",
                          operand);
-    return document_from_saved_json(document, bytes_of(operand), heap, error) ||
+    return document_from_lenient_json(document, bytes_of(operand), heap, error) ||
            error_prefix(error, "JSON: ");
 }
 
@@ -37,7 +37,7 @@ static ExitStatus print_result(const Value *result, Heap *heap) {
     output_raw(&line, "\n", 1);
     Error error;
     return print_text(stdout, &line, &error) ? EXIT_OK
-                                             : complain(EXIT_BAD_USAGE, "%s", error.message);
+                                             : report_error(EXIT_BAD_USAGE, "%s", error.message);
 }
 
 static ExitStatus make_call(const CallSettings *settings, const char *method, const Output *args) {
@@ -51,11 +51,11 @@ static ExitStatus make_call(const CallSettings *settings, const char *method, co
     if (!answered && settings->is_probe && error.code != ERROR_UNAVAILABLE)
         return EXIT_OK;
     if (!answered)
-        return complain_of_remote(&error);
+        return report_remote_error(&error);
     ExitStatus status = EXIT_OK;
     if (!settings->is_probe)
         status = reply.refusal.code == ERROR_NONE ? print_result(reply.body, args->heap)
-                                                  : complain_of_refusal(&reply.refusal);
+                                                  : report_refusal(&reply.refusal);
     document_free(&reply.document);
     return status;
 }
@@ -66,7 +66,7 @@ static ExitStatus run(void *context, Operands operands) {
     Error error;
     ExitStatus status = operands.count < 2 || read_args(operands.items[1], &args, &error)
                             ? make_call(settings, operands.items[0], &args)
-                            : complain(EXIT_BAD_USAGE, "%s", error.message);
+                            : report_error(EXIT_BAD_USAGE, "%s", error.message);
     output_free(&args);
     return status;
 }

@@ -20,13 +20,13 @@ static ExitStatus diff(const Settings *settings, Operands paths, Output files[2]
     Bytes both[2];
     for (size_t i = 0; i < 2; i++) {
         if (!recording_load(paths.items[i], &files[i], &error))
-            return complain_about(paths.items[i], &error);
+            return report_file_error(paths.items[i], &error);
         both[i] = output_bytes(&files[i]);
     }
     bool same;
     if (!recordings_compare(both, report->heap, settings->backend, report, &same, &error) ||
         !print_report(report, settings->json, &error))
-        return complain(EXIT_BAD_USAGE, "%s%s", error.message, memory_advice(&error));
+        return report_error(EXIT_BAD_USAGE, "%s%s", error.message, memory_advice(&error));
     return same ? EXIT_OK : EXIT_CHECK_FAILED;
 }
 

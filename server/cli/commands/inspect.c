@@ -79,7 +79,7 @@ static ExitStatus inspect(const Settings *settings, const char *path, EntryReade
     Error error;
     bool sound = read_entries(&report, reader, &tally, &error);
     if (!sound && error.code != ERROR_DAMAGED)
-        return complain_about(path, &error);
+        return report_file_error(path, &error);
     if (tally.entries[ENTRY_OPENING] > 0)
         describe_tally(&report, &tally);
     output_string(draft_key(&report, "ending"), ending_name(reader->ending));
@@ -87,7 +87,7 @@ static ExitStatus inspect(const Settings *settings, const char *path, EntryReade
         output_string(draft_key(&report, "damage"), error.message);
     draft_close(&report);
     if (!print_report(out, settings->json, &error))
-        return complain_about(path, &error);
+        return report_file_error(path, &error);
     return sound ? EXIT_OK : EXIT_CHECK_FAILED;
 }
 
@@ -102,7 +102,7 @@ static ExitStatus run_inspect(void *context, Operands operands) {
     ExitStatus status = recording_load(path, &file, &error) &&
                                 entry_reader_open(&reader, output_bytes(&file), &heap, &error)
                             ? inspect(settings, path, &reader, &out)
-                            : complain_about(path, &error);
+                            : report_file_error(path, &error);
     entry_reader_free(&reader);
     output_free(&out);
     output_free(&file);

@@ -13,11 +13,11 @@ const char *memory_advice(const Error *error) {
     return error_is_out_of_memory(error) ? "; see --max-memory" : "";
 }
 
-ExitStatus complain_about(const char *path, const Error *error) {
+ExitStatus report_file_error(const char *path, const Error *error) {
     ExitStatus status = error->code == ERROR_DAMAGED ? EXIT_CHECK_FAILED : EXIT_BAD_USAGE;
     const char *advice = memory_advice(error);
     bool names_path =
         strncmp(error->message, path, strlen(path)) == 0 && error->message[strlen(path)] == ':';
-    return names_path ? complain(status, "%s%s", error->message, advice)
-                      : complain(status, "%s: %s%s", path, error->message, advice);
+    return names_path ? report_error(status, "%s%s", error->message, advice)
+                      : report_error(status, "%s: %s%s", path, error->message, advice);
 }

@@ -17,4 +17,4 @@ bool recording_load(const char *path, Output *file, Error *error);
 // What to add to the error's message; it may be empty.
 const char *memory_advice(const Error *error);
 // Says what went wrong with a file. Damage fails a check, and the rest is unreadable input.
-ExitStatus complain_about(const char *path, const Error *error);
+ExitStatus report_file_error(const char *path, const Error *error);

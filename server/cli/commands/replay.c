@@ -119,8 +119,8 @@ static bool print_range(const Settings *settings, Replay *replay, Output *out, E
 static ExitStatus run_replay(void *context, Operands operands) {
     const Settings *settings = context;
     if (settings->from > settings->to)
-        return complain(EXIT_BAD_USAGE, "--from is after --to");
-    leave_quietly_on(SIGPIPE); // its reader has seen enough
+        return report_error(EXIT_BAD_USAGE, "--from is after --to");
+    exit_quietly_on(SIGPIPE); // its reader has seen enough
     const char *path = operands.items[0];
     Heap heap = {.limit_bytes = settings->max_memory_bytes};
     Output file = {.heap = &heap};
@@ -133,7 +133,7 @@ static ExitStatus run_replay(void *context, Operands operands) {
     replay_free(&replay);
     output_free(&out);
     output_free(&file);
-    return printed ? EXIT_OK : complain_about(path, &error);
+    return printed ? EXIT_OK : report_file_error(path, &error);
 }
 
 const Subcommand REPLAY_SUBCOMMAND = {

@@ -20,16 +20,16 @@ typedef struct RunSettings {
     const char *junit_path, *recordings_folder;
 } RunSettings;
 
-static void leave_recordings(Stage *stage, const char *folder, Output *explanation) {
+static void save_recordings(ScenarioSession *session, const char *folder, Output *explanation) {
     // If this fails, so does making a file in it, with a better message.
     mkdir(folder, 0777);
-    for (size_t i = 0; i < stage->rooms.count; i++) {
-        const StageRoom *room = &stage->rooms.items[i];
+    for (size_t i = 0; i < session->rooms.count; i++) {
+        const ScenarioRoom *room = &session->rooms.items[i];
         char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s%s.%zu.ledge", folder, stage->prefix, room->name.text,
+        snprintf(path, sizeof path, "%s/%s%s.%zu.ledge", folder, session->prefix, room->name.text,
                  i + 1);
         Error error;
-        if (stage_save_recording(stage, room, path, &error))
+        if (scenario_session_save_recording(session, room, path, &error))
             output_format(explanation, "  recording: %s\n", path);
         else
             output_format(explanation, "  no recording of %s: %s\n", room->name.text,
@@ -37,35 +37,36 @@ static void leave_recordings(Stage *stage, const char *folder, Output *explanati
     }
 }
 
-static void play(const RunSettings *settings, const Scenario *scenario, RunReport *report,
-                 Heap *heap) {
-    Stage stage;
+static void run_in_session(const RunSettings *settings, const Scenario *scenario, RunReport *report,
+                           Heap *heap) {
+    ScenarioSession session;
     Error error;
     size_t client_count = scenario->clients.count > 0 ? scenario->clients.count : 1;
-    if (stage_open(&stage, &settings->remote, settings->records, client_count, heap, &error))
-        report->status = trial_run(scenario, report->path, &stage, &report->explanation);
+    if (scenario_session_open(&session, &settings->remote, settings->records, client_count, heap,
+                              &error))
+        report->status = scenario_run(scenario, report->path, &session, &report->explanation);
     else
         output_format(&report->explanation, "%s\n", error.message);
     if (report->status == EXIT_CHECK_FAILED && settings->recordings_folder)
-        leave_recordings(&stage, settings->recordings_folder, &report->explanation);
-    stage_close(&stage);
+        save_recordings(&session, settings->recordings_folder, &report->explanation);
+    scenario_session_close(&session);
 }
 
 static RunReport run_file(const RunSettings *settings, const char *path, Heap *heap) {
     uint64_t start_ns = uv_hrtime();
     RunReport report = {path, {.heap = heap}, EXIT_BAD_USAGE, {.heap = heap}, 0};
-    Output saved = {.heap = heap};
+    Output source = {.heap = heap};
     Scenario scenario = {0};
     Error error;
-    if (input_read_file(path, SCENARIO_MAX_BYTES, &saved, &error) &&
-        (scenario_read(&scenario, output_bytes(&saved), heap, &error) ||
+    if (input_read_file(path, SCENARIO_MAX_BYTES, &source, &error) &&
+        (scenario_read(&scenario, output_bytes(&source), heap, &error) ||
          error_prefix(&error, "%s: ", path)))
-        play(settings, &scenario, &report, heap);
+        run_in_session(settings, &scenario, &report, heap);
     else
         output_format(&report.explanation, "%s\n", error.message);
     output_raw(&report.name, scenario.name.start, scenario.name.size);
     scenario_free(&scenario);
-    output_free(&saved);
+    output_free(&source);
     report.seconds = (double)(uv_hrtime() - start_ns) / NS_PER_SECOND;
     return report;
 }
@@ -99,11 +100,11 @@ static ExitStatus run_files(const RunSettings *settings, Operands files, FILE *j
     Heap heap = {0};
     RunReport *reports = heap_alloc(&heap, files.count, sizeof *reports);
     if (!reports)
-        return complain(EXIT_BAD_USAGE, "out of memory");
+        return report_error(EXIT_BAD_USAGE, "out of memory");
     Error error;
     ExitStatus worst = run_and_report(settings, files, reports, junit, &heap, &error)
                            ? EXIT_OK
-                           : complain(EXIT_BAD_USAGE, "%s", error.message);
+                           : report_error(EXIT_BAD_USAGE, "%s", error.message);
     for (size_t i = 0; i < files.count; i++) {
         worst = reports[i].status > worst ? reports[i].status : worst;
         run_report_free(&reports[i]);
@@ -112,16 +113,16 @@ static ExitStatus run_files(const RunSettings *settings, Operands files, FILE *j
     return worst;
 }
 
-static ExitStatus run_on_own_server(RunSettings settings, Operands files, FILE *junit) {
-    OwnServer server = {0};
+static ExitStatus run_on_child_server(RunSettings settings, Operands files, FILE *junit) {
+    ChildServer server = {0};
     Error error;
     settings.records = true;
     settings.remote.address = server.address;
     settings.remote.token = "";
-    ExitStatus status = own_server_start(&server, &error)
+    ExitStatus status = child_server_start(&server, &error)
                             ? run_files(&settings, files, junit)
-                            : complain(EXIT_BAD_USAGE, "%s", error.message);
-    return own_server_stop(&server) ? status : complain(EXIT_BAD_USAGE, "the server failed");
+                            : report_error(EXIT_BAD_USAGE, "%s", error.message);
+    return child_server_stop(&server) ? status : report_error(EXIT_BAD_USAGE, "the server failed");
 }
 
 static bool holds_other_than_xml(const char *path) {
@@ -139,14 +140,14 @@ static ExitStatus run(void *context, Operands files) {
     const char *junit_path = settings->junit_path;
     // `--junit *.json`, with the report's name forgotten, would overwrite a scenario.
     if (junit_path && holds_other_than_xml(junit_path))
-        return complain(EXIT_BAD_USAGE, "--junit: will not replace %s, which is not a report",
-                        junit_path);
+        return report_error(EXIT_BAD_USAGE, "--junit: will not replace %s, which is not a report",
+                            junit_path);
     FILE *junit = junit_path ? fopen(junit_path, "w") : NULL;
     if (junit_path && !junit)
-        return complain(EXIT_BAD_USAGE, "--junit: %s: %s", junit_path, strerror(errno));
+        return report_error(EXIT_BAD_USAGE, "--junit: %s: %s", junit_path, strerror(errno));
     settings->records = settings->recordings_folder != NULL;
     ExitStatus status = settings->remote.address ? run_files(settings, files, junit)
-                                                 : run_on_own_server(*settings, files, junit);
+                                                 : run_on_child_server(*settings, files, junit);
     if (junit)
         fclose(junit);
     return status;

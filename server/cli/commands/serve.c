@@ -55,7 +55,7 @@ static ExitStatus run(void *settings, Operands operands __attribute__((unused)))
     Error error;
     bool served = serve(settings, &secret, &error);
     output_free(&secret);
-    return served ? EXIT_OK : complain(EXIT_BAD_USAGE, "%s", error.message);
+    return served ? EXIT_OK : report_error(EXIT_BAD_USAGE, "%s", error.message);
 }
 
 #define AT(field) offsetof(ServeSettings, field)

@@ -18,7 +18,7 @@ enum {
 
 typedef struct Settings {
     bool json, complete;
-    DemandFlags demands;
+    VerifyFlags demands;
     uint64_t threads, max_memory_bytes;
     Backend backend;
 } Settings;
@@ -129,9 +129,9 @@ static ExitStatus print_outcome(const Settings *settings, const char *path,
     if (settings->json
             ? !print_as_json(path, verification, &error)
             : !verdict_is_refusal(verdict) && !print_as_text(settings, path, verification, &error))
-        return complain_about(path, &error);
+        return report_file_error(path, &error);
     if (verdict_is_refusal(verdict))
-        return complain_about(path, &verdict->reason);
+        return report_file_error(path, &verdict->reason);
     return passes(settings, verdict) ? EXIT_OK : EXIT_CHECK_FAILED;
 }
 
@@ -191,9 +191,9 @@ static ExitStatus run_verify(void *context, Operands paths) {
     Error error;
     run.outcomes = heap_alloc(&heap, paths.count, sizeof(Outcome));
     if (!demands_from_flags(&run.demands, &settings->demands, &heap, &error)) {
-        run.status = complain(EXIT_BAD_USAGE, "%s", error.message);
+        run.status = report_error(EXIT_BAD_USAGE, "%s", error.message);
     } else if (!run.outcomes || uv_mutex_init(&run.lock) != 0) {
-        run.status = complain(EXIT_BAD_USAGE, "out of memory");
+        run.status = report_error(EXIT_BAD_USAGE, "out of memory");
     } else {
         run_in_parallel(paths.count, thread_count(settings), verify_file, &run);
         erase_bar(&run);

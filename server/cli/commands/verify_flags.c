@@ -48,7 +48,7 @@ static bool add_file(Draft *args, const char *key, const char *path, Error *erro
     return read || error_prefix(error, "%s: ", key);
 }
 
-static bool write_args(const DemandFlags *flags, Output *out, Error *error) {
+static bool write_args(const VerifyFlags *flags, Output *out, Error *error) {
     Draft args = draft_map(out);
     if (flags->start_hash)
         output_string(draft_key(&args, "start_hash"), flags->start_hash);
@@ -65,7 +65,7 @@ static bool write_args(const DemandFlags *flags, Output *out, Error *error) {
 }
 
 // The message starts with an argument, such as "end_hash", which the user knows as "--end-hash".
-static bool blame_flag(Error *error) {
+static bool name_flag_in_error(Error *error) {
     if (error_is_out_of_memory(error))
         return false;
     char *end = error->message + strcspn(error->message, "_:[");
@@ -74,7 +74,7 @@ static bool blame_flag(Error *error) {
     return error_prefix(error, "--");
 }
 
-bool demands_from_flags(Demands *demands, const DemandFlags *flags, Heap *heap, Error *error) {
+bool demands_from_flags(Demands *demands, const VerifyFlags *flags, Heap *heap, Error *error) {
     Output encoded = {.heap = heap};
     Document document = {0};
     bool read = write_args(flags, &encoded, error) &&
@@ -86,5 +86,5 @@ bool demands_from_flags(Demands *demands, const DemandFlags *flags, Heap *heap, 
     }
     document_free(&document);
     output_free(&encoded);
-    return read || blame_flag(error);
+    return read || name_flag_in_error(error);
 }

@@ -4,11 +4,11 @@
 #include "cli/options.h"
 #include "recording/verify.h"
 
-typedef struct DemandFlags {
+typedef struct VerifyFlags {
     const char *start_snapshot, *start_hash, *end_hash;
     char allow[OPTION_LIST_BYTES], contacts[OPTION_LIST_BYTES];
     uint64_t max_ticks; // 0 if it is not given
-} DemandFlags;
+} VerifyFlags;
 
 // Takes zeroed demands. Free them after a failure too.
-bool demands_from_flags(Demands *demands, const DemandFlags *flags, Heap *heap, Error *error);
+bool demands_from_flags(Demands *demands, const VerifyFlags *flags, Heap *heap, Error *error);

@@ -71,9 +71,9 @@ static bool follow_room(Remote *remote, const WatchSettings *settings, const cha
 
 static ExitStatus run(void *context, Operands operands) {
     const WatchSettings *settings = context;
-    leave_quietly_on(SIGINT);
-    leave_quietly_on(SIGTERM);
-    leave_quietly_on(SIGPIPE); // its reader has seen enough
+    exit_quietly_on(SIGINT);
+    exit_quietly_on(SIGTERM);
+    exit_quietly_on(SIGPIPE); // its reader has seen enough
     Heap heap = {0};
     Watch watch = {.line.heap = &heap,
                    .events_left = settings->count > 0 ? settings->count : UINT64_MAX};
@@ -83,8 +83,8 @@ static ExitStatus run(void *context, Operands operands) {
                    follow_room(&remote, settings, operands.items[0], &watch, &error);
     remote_close(&remote);
     if (watch.failure.code != ERROR_NONE)
-        return complain(EXIT_BAD_USAGE, "%s", watch.failure.message);
-    return watched ? EXIT_OK : complain_of_remote(&error);
+        return report_error(EXIT_BAD_USAGE, "%s", watch.failure.message);
+    return watched ? EXIT_OK : report_remote_error(&error);
 }
 
 static const Option OPTIONS[] = {

@@ -23,7 +23,7 @@ static ExitStatus serve_as_child(void) {
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s/ledge-run-XXXXXX", parent && *parent ? parent : "/tmp");
     if (!mkdtemp(folder))
-        return complain(EXIT_BAD_USAGE, "cannot make %s: %s", folder, strerror(errno));
+        return report_error(EXIT_BAD_USAGE, "cannot make %s: %s", folder, strerror(errno));
     // LEDGE_* variables are meant for the user's real server.
     clearenv();
     char *flags[] = {"--listen=127.0.0.1:0", "--threads=1", "--log-level=warn", "--data", folder};
@@ -32,7 +32,7 @@ static ExitStatus serve_as_child(void) {
     return status;
 }
 
-bool own_server_start(OwnServer *server, Error *error) {
+bool child_server_start(ChildServer *server, Error *error) {
     int ends[2];
     pid_t parent = getpid();
     if (pipe(ends) != 0 || (server->pid = fork()) < 0)
@@ -51,7 +51,7 @@ bool own_server_start(OwnServer *server, Error *error) {
     return is_ready || error_set(error, ERROR_UNAVAILABLE, "the server did not start");
 }
 
-bool own_server_stop(OwnServer *server) {
+bool child_server_stop(ChildServer *server) {
     if (server->pid <= 0)
         return true;
     int status;

@@ -6,12 +6,12 @@
 
 #include <sys/types.h>
 
-typedef struct OwnServer {
+typedef struct ChildServer {
     pid_t pid;
     char address[64];
-} OwnServer;
+} ChildServer;
 
 // It forks, so call it before any thread starts. Stop it after a failure too.
-bool own_server_start(OwnServer *server, Error *error);
+bool child_server_start(ChildServer *server, Error *error);
 // False if it had crashed, or did not end cleanly. Takes a zeroed one.
-bool own_server_stop(OwnServer *server);
+bool child_server_stop(ChildServer *server);

@@ -87,7 +87,7 @@ static size_t index_of_name(List names, Bytes name) {
     return index;
 }
 
-static void read_place(Step *step, List clients, Args *args) {
+static void read_client_and_room(Step *step, List clients, Args *args) {
     Bytes name;
     if (args_text(args, "client", &name) &&
         (step->client = index_of_name(clients, name)) == clients.count)
@@ -95,7 +95,7 @@ static void read_place(Step *step, List clients, Args *args) {
     const Value *room = args_take(args, "room");
     if (room && !args->failed &&
         args_check(args, "room", room_name_read(room, &step->room, args->error)) &&
-        strlen(step->room.text) > SCENARIO_ROOM_MAX_LETTERS)
+        strlen(step->room.text) > SCENARIO_ROOM_MAX_CHARS)
         args_fail(args, ERROR_INVALID, "room", "is too long");
 }
 
@@ -126,7 +126,7 @@ static bool read_step(Step *step, const Value *map, List clients, Error *error) 
     Args args = args_open(map, error);
     Bytes method;
     args_text(&args, "note", &step->note);
-    read_place(step, clients, &args);
+    read_client_and_room(step, clients, &args);
     if (args_text(&args, "call", &method)) {
         step->method = bytes_excerpt(method);
         if (method.size == 0)
@@ -226,11 +226,11 @@ static bool read_document(Scenario *scenario, const U32Array *lines, Heap *heap,
     return args_close(&args) && read_steps(scenario, steps, lines, tolerance, heap, error);
 }
 
-bool scenario_read(Scenario *scenario, Bytes saved, Heap *heap, Error *error) {
+bool scenario_read(Scenario *scenario, Bytes source, Heap *heap, Error *error) {
     *scenario = (Scenario){0};
     U32Array lines = {0};
-    bool read = document_from_saved_json(&scenario->document, saved, heap, error) &&
-                saved_json_find_listed_maps(saved, heap, &lines, error) &&
+    bool read = document_from_lenient_json(&scenario->document, source, heap, error) &&
+                lenient_json_find_listed_maps(source, heap, &lines, error) &&
                 read_document(scenario, &lines, heap, error);
     array_free(&lines);
     return read;

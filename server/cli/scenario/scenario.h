@@ -7,7 +7,7 @@
 enum {
     SCENARIO_MAX_CLIENTS = 256,
     // Leaves space in a room's name for what sets one run apart from another.
-    SCENARIO_ROOM_MAX_LETTERS = 32,
+    SCENARIO_ROOM_MAX_CHARS = 32,
 };
 
 #define SCENARIO_FIRST_ROOM "main"
@@ -50,6 +50,6 @@ typedef struct Scenario {
     ARRAY(Step) steps;
 } Scenario;
 
-// Takes the file as it was saved. Free the scenario after a failure too.
-bool scenario_read(Scenario *scenario, Bytes saved, Heap *heap, Error *error);
+// Takes the file as it was source. Free the scenario after a failure too.
+bool scenario_read(Scenario *scenario, Bytes source, Heap *heap, Error *error);
 void scenario_free(Scenario *scenario);

@@ -12,61 +12,61 @@ enum {
     SHOWN_MAX_BYTES = 1500,
 };
 
-typedef struct Trial {
-    Stage *stage;
+typedef struct Runner {
+    ScenarioSession *session;
     SavedResults saved;
     // Of the step in hand:
     const Step *step;
-    Actor *actor;
+    ScenarioClient *client;
     Received reply;
     Output difference; // lines that say how an expectation was not met; else see `error`
     Error error;
-} Trial;
+} Runner;
 
 // Frees the output, which is decoded only if it was `written`.
-static bool decode(Trial *trial, Output *out, bool written, Document *document) {
-    bool decoded = written && (!out->failed || error_out_of_memory(&trial->error)) &&
-                   document_from_msgpack(document, output_bytes(out), out->heap, &trial->error);
+static bool decode(Runner *runner, Output *out, bool written, Document *document) {
+    bool decoded = written && (!out->failed || error_out_of_memory(&runner->error)) &&
+                   document_from_msgpack(document, output_bytes(out), out->heap, &runner->error);
     output_free(out);
     return decoded;
 }
 
 // Puts saved results in the place of references to them.
-static bool resolve(Trial *trial, const Value *value, Document *resolved) {
-    Output out = {.heap = trial->stage->heap};
-    bool written = saved_results_fill_in(&trial->saved, value, &out, &trial->error);
-    return decode(trial, &out, written, resolved);
+static bool resolve(Runner *runner, const Value *value, Document *resolved) {
+    Output out = {.heap = runner->session->heap};
+    bool written = saved_results_fill_in(&runner->saved, value, &out, &runner->error);
+    return decode(runner, &out, written, resolved);
 }
 
-static bool make_call(Trial *trial, const char *method, const Value *args) {
+static bool make_call(Runner *runner, const char *method, const Value *args) {
     Document resolved = {0};
-    bool answered = (!args || resolve(trial, args, &resolved)) &&
-                    stage_call(trial->stage, trial->actor, trial->step->room.text, method,
-                               &resolved.value, &trial->reply, &trial->error);
+    bool answered = (!args || resolve(runner, args, &resolved)) &&
+                    scenario_session_call(runner->session, runner->client, runner->step->room.text,
+                                          method, &resolved.value, &runner->reply, &runner->error);
     document_free(&resolved);
-    const Error *refusal = &trial->reply.refusal;
+    const Error *refusal = &runner->reply.refusal;
     bool is_refused = refusal->code != ERROR_NONE;
-    if (!answered || is_refused == (trial->step->expected[EXPECT_ERROR] != NULL))
+    if (!answered || is_refused == (runner->step->expected[EXPECT_ERROR] != NULL))
         return answered;
     if (is_refused)
-        output_format(&trial->difference, "  expected: success\n  actual:   error %d (%s): %s\n",
+        output_format(&runner->difference, "  expected: success\n  actual:   error %d (%s): %s\n",
                       (int)refusal->code, error_code_text(refusal->code), refusal->message);
     else
-        output_format(&trial->difference, "  expected: an error\n  actual:   success\n");
+        output_format(&runner->difference, "  expected: an error\n  actual:   success\n");
     return false;
 }
 
-static bool act(Trial *trial) {
-    const Step *step = trial->step;
+static bool act(Runner *runner) {
+    const Step *step = runner->step;
     if (step->wait_seconds > 0)
         uv_sleep((unsigned)(step->wait_seconds * 1000));
     if (step->method.text[0])
-        return make_call(trial, step->method.text, step->args);
+        return make_call(runner, step->method.text, step->args);
     msgpack_object_kv ticks = {
         {.type = MSGPACK_OBJECT_STR, .via.str = {sizeof "ticks" - 1, "ticks"}},
         {.type = MSGPACK_OBJECT_POSITIVE_INTEGER, .via.u64 = step->ticks}};
     Value args = {.type = MSGPACK_OBJECT_MAP, .via.map = {1, &ticks}};
-    return step->ticks == 0 || make_call(trial, "clock.step", &args);
+    return step->ticks == 0 || make_call(runner, "clock.step", &args);
 }
 
 // The pattern is a code, or is for {code, message}.
@@ -83,62 +83,62 @@ static void observe_error(const Error *refusal, const Value *pattern, Output *ou
 }
 
 // Writes the part of the result at `path`, or nil.
-static bool observe_call(Trial *trial, const char *method, const char *json, const char *path,
+static bool observe_call(Runner *runner, const char *method, const char *json, const char *path,
                          Output *out) {
     Received reply;
-    bool answered =
-        stage_ask(trial->stage, trial->step->room.text, method, json, &reply, &trial->error);
+    bool answered = scenario_session_query(runner->session, runner->step->room.text, method, json,
+                                           &reply, &runner->error);
     const Value *part = answered ? lookup_path(reply.body, bytes_of(path)) : NULL;
     output_value(out, part ? part : &(Value){.type = MSGPACK_OBJECT_NIL});
     document_free(&reply.document);
     return answered;
 }
 
-static bool observe_sprites(Trial *trial, const Value *patterns, Output *out) {
+static bool observe_sprites(Runner *runner, const Value *patterns, Output *out) {
     List list;
-    bool observed = value_list(patterns, &list, &trial->error);
+    bool observed = value_list(patterns, &list, &runner->error);
     output_array(out, list.count);
     for (uint32_t i = 0; observed && i < list.count; i++) {
         uint32_t id = 0;
-        value_u32(lookup_field(&list.items[i], "id"), RANGE_ID, &id, &trial->error);
+        value_u32(lookup_field(&list.items[i], "id"), RANGE_ID, &id, &runner->error);
         char json[32];
         snprintf(json, sizeof json, "{\"ids\": [%" PRIu32 "]}", id);
-        observed = observe_call(trial, "sprite.get", json, "sprites.0", out);
+        observed = observe_call(runner, "sprite.get", json, "sprites.0", out);
     }
     return observed;
 }
 
-static bool observe_events(Trial *trial, const msgpack_object_map *topics, Output *out) {
+static bool observe_events(Runner *runner, const msgpack_object_map *topics, Output *out) {
     output_map(out, topics->size);
     for (uint32_t i = 0; i < topics->size; i++) {
         output_value(out, &topics->ptr[i].key);
-        if (!stage_take_events(trial->stage, trial->actor, trial->step->room.text,
-                               text_or_empty(&topics->ptr[i].key), out, &trial->error))
+        if (!scenario_session_take_events(runner->session, runner->client, runner->step->room.text,
+                                          text_or_empty(&topics->ptr[i].key), out, &runner->error))
             return false;
     }
     return true;
 }
 
 // Writes the value that the pattern is about.
-static bool observe(Trial *trial, Expectation kind, const Value *pattern, Output *out) {
-    const char *room = trial->step->room.text;
+static bool observe(Runner *runner, Expectation kind, const Value *pattern, Output *out) {
+    const char *room = runner->step->room.text;
     switch (kind) {
     case EXPECT_ERROR:
-        observe_error(&trial->reply.refusal, pattern, out);
+        observe_error(&runner->reply.refusal, pattern, out);
         return true;
     case EXPECT_RESULT:
-        output_value(out, trial->reply.body);
+        output_value(out, runner->reply.body);
         return true;
     case EXPECT_CONTACTS:
-        return stage_take_contacts(trial->stage, room, out, &trial->error);
+        return scenario_session_take_contacts(runner->session, room, out, &runner->error);
     case EXPECT_TOUCHING:
-        return stage_list_touching(trial->stage, room, out, &trial->error);
+        return scenario_session_list_touching(runner->session, room, out, &runner->error);
     case EXPECT_SPRITES:
-        return observe_sprites(trial, pattern, out);
+        return observe_sprites(runner, pattern, out);
     case EXPECT_EVENTS:
-        return observe_events(trial, &pattern->via.map, out);
+        return observe_events(runner, &pattern->via.map, out);
     default:
-        return observe_call(trial, "clock.get", "{}", kind == EXPECT_HASH ? "hash" : "", out);
+        return observe_call(runner, "clock.get", "{}", kind == EXPECT_HASH ? "hash" : "", out);
     }
 }
 
@@ -167,15 +167,15 @@ static void show_mismatch(Output *out, Expectation kind, Mismatch *mismatch) {
     output_format(out, "\n");
 }
 
-static bool judge(Trial *trial, Expectation kind) {
+static bool evaluate_expectation(Runner *runner, Expectation kind) {
     Document pattern = {0};
     Document actual = {0};
-    Output out = {.heap = trial->stage->heap};
+    Output out = {.heap = runner->session->heap};
     Mismatch mismatch;
-    bool met = resolve(trial, trial->step->expected[kind], &pattern) &&
-               decode(trial, &out, observe(trial, kind, &pattern.value, &out), &actual);
-    if (met && !pattern_match(&pattern.value, &actual.value, trial->step->tolerance, &mismatch)) {
-        show_mismatch(&trial->difference, kind, &mismatch);
+    bool met = resolve(runner, runner->step->expected[kind], &pattern) &&
+               decode(runner, &out, observe(runner, kind, &pattern.value, &out), &actual);
+    if (met && !pattern_match(&pattern.value, &actual.value, runner->step->tolerance, &mismatch)) {
+        show_mismatch(&runner->difference, kind, &mismatch);
         met = false;
     }
     document_free(&pattern);
@@ -183,28 +183,28 @@ static bool judge(Trial *trial, Expectation kind) {
     return met;
 }
 
-static bool run_step(Trial *trial, const Step *step) {
-    trial->step = step;
-    trial->actor = &trial->stage->actors.items[step->client];
-    trial->reply = (Received){0};
-    bool passed = act(trial);
+static bool run_step(Runner *runner, const Step *step) {
+    runner->step = step;
+    runner->client = &runner->session->clients.items[step->client];
+    runner->reply = (Received){0};
+    bool passed = act(runner);
     for (Expectation kind = 0; passed && kind < EXPECT_COUNT; kind++)
-        passed = !step->expected[kind] || judge(trial, kind);
+        passed = !step->expected[kind] || evaluate_expectation(runner, kind);
     if (passed && step->save_as.size > 0) {
-        if (array_push(trial->stage->heap, &trial->saved,
-                       (SavedResult){step->save_as, trial->reply.document, trial->reply.body}))
+        if (array_push(runner->session->heap, &runner->saved,
+                       (SavedResult){step->save_as, runner->reply.document, runner->reply.body}))
             return true;
-        passed = error_out_of_memory(&trial->error);
+        passed = error_out_of_memory(&runner->error);
     }
-    document_free(&trial->reply.document);
+    document_free(&runner->reply.document);
     return passed;
 }
 
 // `number` counts from 1, and is 0 for the creation of the first room.
-static ExitStatus explain(Trial *trial, const Scenario *scenario, const char *path, size_t number,
+static ExitStatus explain(Runner *runner, const Scenario *scenario, const char *path, size_t number,
                           Output *out) {
-    const Step *step = trial->step;
-    bool is_cut_off = trial->difference.size == 0 && trial->error.code == ERROR_UNAVAILABLE;
+    const Step *step = runner->step;
+    bool is_cut_off = runner->difference.size == 0 && runner->error.code == ERROR_UNAVAILABLE;
     if (number == 0)
         output_format(out, "%s: \"room\"", path);
     else
@@ -214,11 +214,11 @@ static ExitStatus explain(Trial *trial, const Scenario *scenario, const char *pa
     if (scenario->clients.count > 0)
         output_format(out, ", client %s",
                       bytes_excerpt(text_or_empty(&scenario->clients.items[step->client])).text);
-    if (trial->stage->rooms.count > 1)
+    if (runner->session->rooms.count > 1)
         output_format(out, ", room %s", step->room.text);
     Received clock = {0};
-    if (!is_cut_off &&
-        stage_ask(trial->stage, step->room.text, "clock.get", "{}", &clock, &(Error){0})) {
+    if (!is_cut_off && scenario_session_query(runner->session, step->room.text, "clock.get", "{}",
+                                              &clock, &(Error){0})) {
         const Value *tick = lookup_field(clock.body, "tick");
         output_format(out, ", at tick %" PRIu64, tick ? tick->via.u64 : 0);
     }
@@ -226,22 +226,22 @@ static ExitStatus explain(Trial *trial, const Scenario *scenario, const char *pa
     if (step->note.size > 0)
         output_format(out, ": %.*s", (int)step->note.size, step->note.start);
     output_format(out, "\n");
-    output_raw(out, trial->difference.bytes, trial->difference.size);
-    if (trial->difference.size == 0)
-        output_format(out, "  %s\n", trial->error.message);
+    output_raw(out, runner->difference.bytes, runner->difference.size);
+    if (runner->difference.size == 0)
+        output_format(out, "  %s\n", runner->error.message);
     return is_cut_off ? EXIT_BAD_USAGE : EXIT_CHECK_FAILED;
 }
 
-ExitStatus trial_run(const Scenario *scenario, const char *path, Stage *stage,
-                     Output *explanation) {
+ExitStatus scenario_run(const Scenario *scenario, const char *path, ScenarioSession *session,
+                        Output *explanation) {
     const Step opening = {
         .room = {SCENARIO_FIRST_ROOM}, .method = {"room.create"}, .args = scenario->room};
-    Trial trial = {.stage = stage, .difference.heap = stage->heap};
+    Runner runner = {.session = session, .difference.heap = session->heap};
     ExitStatus status = EXIT_OK;
     for (size_t number = 0; status == EXIT_OK && number <= scenario->steps.count; number++)
-        if (!run_step(&trial, number == 0 ? &opening : &scenario->steps.items[number - 1]))
-            status = explain(&trial, scenario, path, number, explanation);
-    saved_results_free(&trial.saved);
-    output_free(&trial.difference);
+        if (!run_step(&runner, number == 0 ? &opening : &scenario->steps.items[number - 1]))
+            status = explain(&runner, scenario, path, number, explanation);
+    saved_results_free(&runner.saved);
+    output_free(&runner.difference);
     return status;
 }

@@ -5,4 +5,5 @@
 
 // Stops at the first step that fails, and appends lines that explain it to `explanation`. The
 // status is EXIT_BAD_USAGE if the connection failed, so that nothing was learnt.
-ExitStatus trial_run(const Scenario *scenario, const char *path, Stage *stage, Output *explanation);
+ExitStatus scenario_run(const Scenario *scenario, const char *path, ScenarioSession *session,
+                        Output *explanation);

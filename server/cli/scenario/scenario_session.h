@@ -9,52 +9,55 @@
 #include "recording/name.h"
 
 // Events of one room and topic that no expectation has looked at yet.
-typedef struct Pile {
+typedef struct EventQueue {
     Excerpt room, topic;
     Output items;
     size_t count;
-} Pile;
+} EventQueue;
 
-typedef struct Actor {
+typedef struct ScenarioClient {
     Remote remote;
-    ARRAY(Pile) piles;
+    ARRAY(EventQueue) queues;
     bool has_lost_events; // for want of memory
-} Actor;
+} ScenarioClient;
 
-typedef struct StageRoom {
+typedef struct ScenarioRoom {
     RoomName name;
     RecordingName recording; // empty if there is none
-} StageRoom;
+} ScenarioRoom;
 
-typedef struct Stage {
+typedef struct ScenarioSession {
     Heap *heap;
     bool records; // its rooms are recorded, if the server can
-    char prefix[sizeof(RoomName) - SCENARIO_ROOM_MAX_LETTERS];
+    char prefix[sizeof(RoomName) - SCENARIO_ROOM_MAX_CHARS];
     // The scenario's clients, and then the observer, which watches contacts and reads the state.
-    ARRAY(Actor) actors;
-    Actor *observer;
-    ARRAY(StageRoom) rooms;
-} Stage;
+    ARRAY(ScenarioClient) clients;
+    ScenarioClient *observer;
+    ARRAY(ScenarioRoom) rooms;
+} ScenarioSession;
 
 // Close it after a failure too. That closes its rooms.
-bool stage_open(Stage *stage, const RemoteSettings *server, bool records, size_t client_count,
-                Heap *heap, Error *error);
-void stage_close(Stage *stage);
+bool scenario_session_open(ScenarioSession *session, const RemoteSettings *server, bool records,
+                           size_t client_count, Heap *heap, Error *error);
+void scenario_session_close(ScenarioSession *session);
 
 // As remote_call, adding the room where the method takes one. `args` is a map, or NULL.
-bool stage_call(Stage *stage, Actor *actor, const char *room, const char *method, const Value *args,
-                Received *reply, Error *error);
+bool scenario_session_call(ScenarioSession *session, ScenarioClient *client, const char *room,
+                           const char *method, const Value *args, Received *reply, Error *error);
 // A call of the observer's, with arguments in JSON, whose refusal is a failure. `reply` may be
 // NULL; otherwise free its document, after a failure too.
-bool stage_ask(Stage *stage, const char *room, const char *method, const char *json,
-               Received *reply, Error *error);
+bool scenario_session_query(ScenarioSession *session, const char *room, const char *method,
+                            const char *json, Received *reply, Error *error);
 
 // Each of these writes one array, and the first two forget what they have given.
-bool stage_take_events(Stage *stage, Actor *actor, const char *room, Bytes topic, Output *out,
-                       Error *error);
+bool scenario_session_take_events(ScenarioSession *session, ScenarioClient *client,
+                                  const char *room, Bytes topic, Output *out, Error *error);
 // The `begin`s and `end`s.
-bool stage_take_contacts(Stage *stage, const char *room, Output *out, Error *error);
-bool stage_list_touching(Stage *stage, const char *room, Output *out, Error *error);
+bool scenario_session_take_contacts(ScenarioSession *session, const char *room, Output *out,
+                                    Error *error);
+bool scenario_session_list_touching(ScenarioSession *session, const char *room, Output *out,
+                                    Error *error);
 
 // Closes the room, which seals its recording, and writes that to a new file.
-bool stage_save_recording(Stage *stage, const StageRoom *room, const char *path, Error *error);
+bool scenario_session_save_recording(ScenarioSession *session, const ScenarioRoom *room,
+                                     const char *path, Error *error);

@@ -10,7 +10,7 @@ enum {
     ROUND_MS = 100,
     // Agones expects a ping in every 5 seconds, unless the fleet says otherwise.
     HEALTH_PERIOD_NS = NS_PER_SECOND,
-    SHUTDOWN_PATIENCE_NS = 2 * NS_PER_SECOND,
+    SHUTDOWN_TIMEOUT_NS = 2 * NS_PER_SECOND,
 };
 
 // An allocation adds to the counter, and may never be followed by its room.
@@ -21,7 +21,8 @@ static int64_t now_ns(const Agones *agones) {
     return host_now_ns(&agones->hub->host);
 }
 
-static bool tell(Agones *agones, const char *method, const char *path, const char *json) {
+static bool send_to_sidecar(Agones *agones, const char *method, const char *path,
+                            const char *json) {
     Error error;
     if (loopback_http_send(agones->port, method, path, json, &error))
         return true;
@@ -33,23 +34,24 @@ static bool tell(Agones *agones, const char *method, const char *path, const cha
     return false;
 }
 
-static void open_pulse(Letter *letter) {
-    atomic_store(&CONTAINER_OF(letter, Pulse, letter)->is_away, false);
+static void on_heartbeat(Letter *letter) {
+    atomic_store(&CONTAINER_OF(letter, Heartbeat, letter)->is_pending, false);
 }
 
 static void report_health(Agones *agones) {
     size_t shard_count = agones->hub->settings.shard_count;
     for (size_t i = 0; i < shard_count; i++)
-        if (atomic_load(&agones->pulses[i].is_away))
+        if (atomic_load(&agones->heartbeats[i].is_pending))
             return;
-    if (now_ns(agones) < agones->next_health_ns || !tell(agones, "POST", "/health", "{}"))
+    if (now_ns(agones) < agones->next_health_ns ||
+        !send_to_sidecar(agones, "POST", "/health", "{}"))
         return;
     agones->next_health_ns = now_ns(agones) + HEALTH_PERIOD_NS;
     for (size_t i = 0; i < shard_count; i++) {
-        Pulse *pulse = &agones->pulses[i];
-        pulse->letter.open = open_pulse;
-        atomic_store(&pulse->is_away, true);
-        shard_post(&agones->hub->shards[i], &pulse->letter);
+        Heartbeat *heartbeat = &agones->heartbeats[i];
+        heartbeat->letter.open = on_heartbeat;
+        atomic_store(&heartbeat->is_pending, true);
+        shard_post(&agones->hub->shards[i], &heartbeat->letter);
     }
 }
 
@@ -69,23 +71,23 @@ static void report_rooms(Agones *agones) {
     char json[80];
     snprintf(json, sizeof json, "{\"count\":\"%" PRIu64 "\",\"capacity\":\"%" PRIu64 "\"}",
              counter.count, counter.capacity);
-    if (!tell(agones, "PATCH", "/v1beta1/counters/rooms", json))
+    if (!send_to_sidecar(agones, "PATCH", "/v1beta1/counters/rooms", json))
         return;
     agones->reported = counter;
     agones->next_counter_ns = now_ns(agones) + COUNTER_PERIOD_NS;
 }
 
 static void report_ready(Agones *agones) {
-    if (agones->is_ready || !tell(agones, "POST", "/ready", "{}"))
+    if (agones->is_ready || !send_to_sidecar(agones, "POST", "/ready", "{}"))
         return;
     agones->is_ready = true;
     host_log(&agones->hub->host, LOG_INFO, "reported to Agones", "state", "ready");
 }
 
 static void report_shutdown(Agones *agones) {
-    int64_t give_up_ns = now_ns(agones) + SHUTDOWN_PATIENCE_NS;
+    int64_t give_up_ns = now_ns(agones) + SHUTDOWN_TIMEOUT_NS;
     agones->next_warning_ns = 0;
-    while (!tell(agones, "POST", "/shutdown", "{}") && now_ns(agones) < give_up_ns)
+    while (!send_to_sidecar(agones, "POST", "/shutdown", "{}") && now_ns(agones) < give_up_ns)
         uv_sleep(ROUND_MS);
 }
 

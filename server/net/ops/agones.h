@@ -7,10 +7,10 @@
 #include <uv.h>
 
 // A letter whose opening shows that a worker is not stuck.
-typedef struct Pulse {
+typedef struct Heartbeat {
     Letter letter;
-    atomic_bool is_away;
-} Pulse;
+    atomic_bool is_pending;
+} Heartbeat;
 
 typedef struct RoomCounter {
     uint64_t count, capacity;
@@ -21,7 +21,7 @@ typedef struct Agones {
     uint16_t port;
     uv_thread_t thread;
     atomic_bool is_stopping;
-    Pulse pulses[HUB_MAX_SHARDS];
+    Heartbeat heartbeats[HUB_MAX_SHARDS];
 
     // The rest belongs to the thread.
     bool is_ready;

@@ -1,10 +1,10 @@
 #include "net/ops/drain.h"
 
 enum {
-    LOOK_PERIOD_MS = 20,
+    POLL_PERIOD_MS = 20,
 };
 
-static void look(uv_timer_t *timer) {
+static void check_drained(uv_timer_t *timer) {
     DrainWatch *watch = timer->data;
     const Hub *hub = watch->hub;
     int64_t now_ns = host_now_ns(&hub->host);
@@ -16,14 +16,14 @@ static void look(uv_timer_t *timer) {
         uv_stop(timer->loop);
 }
 
-static void start_looking(uv_async_t *bell) {
-    DrainWatch *watch = bell->data;
+static void start_polling(uv_async_t *async) {
+    DrainWatch *watch = async->data;
     watch->last_busy_ns = host_now_ns(&watch->hub->host);
-    uv_timer_start(&watch->timer, look, 0, LOOK_PERIOD_MS);
+    uv_timer_start(&watch->timer, check_drained, 0, POLL_PERIOD_MS);
 }
 
-static void ring(void *bell) {
-    uv_async_send(bell);
+static void wake(void *async) {
+    uv_async_send(async);
 }
 
 static void on_signal(uv_signal_t *signal, int number __attribute__((unused))) {
@@ -32,11 +32,11 @@ static void on_signal(uv_signal_t *signal, int number __attribute__((unused))) {
 
 int drain_watch_start(DrainWatch *watch, uv_loop_t *loop, Hub *hub, int64_t linger_ns) {
     *watch = (DrainWatch){.hub = hub, .linger_ns = linger_ns};
-    watch->timer.data = watch->bell.data = watch;
+    watch->timer.data = watch->async.data = watch;
     watch->signal.data = hub;
-    hub->drain_bell = (Bell){&watch->bell, ring};
+    hub->drain_bell = (Bell){&watch->async, wake};
     uv_timer_init(loop, &watch->timer);
-    int status = uv_async_init(loop, &watch->bell, start_looking);
+    int status = uv_async_init(loop, &watch->async, start_polling);
     if (status == 0)
         status = uv_signal_init(loop, &watch->signal);
     return status != 0 ? status : uv_signal_start(&watch->signal, on_signal, SIGUSR1);

@@ -10,7 +10,7 @@ typedef struct DrainWatch {
     int64_t linger_ns; // how long clients may stay after the work, to read their last answers
     int64_t last_busy_ns;
     uv_signal_t signal;
-    uv_async_t bell;
+    uv_async_t async;
     uv_timer_t timer;
 } DrainWatch;
 

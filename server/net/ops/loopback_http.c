@@ -20,11 +20,11 @@ static bool fail_with_errno(Error *error) {
 }
 
 static bool connect_to(int fd, uint16_t port) {
-    struct timeval patience = {.tv_sec = 1};
+    struct timeval timeout = {.tv_sec = 1};
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    return setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
-           setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0 &&
+    return setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) == 0 &&
+           setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) == 0 &&
            connect(fd, (const struct sockaddr *)&address, sizeof address) == 0;
 }
 

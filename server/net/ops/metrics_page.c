@@ -46,15 +46,15 @@ static void write_histogram(Output *page, const Hub *hub, const Histogram *first
                   (double)total_of(hub, &first->sum_ns) / NS_PER_SECOND, name, count);
 }
 
-void metrics_page_write(Output *page, const Site *site) {
-    const Hub *hub = &site->hub;
+void metrics_page_write(Output *page, const ServerState *shared) {
+    const Hub *hub = &shared->hub;
     const Metrics *first = &hub->shards[0].venue.metrics;
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         write_single(page, DESCRIPTIONS[metric], total_of(hub, &first->values[metric]));
     write_single(page,
                  (Description){"refused_connections_total", "counter",
                                "Connections and HTTP requests turned away.", 1},
-                 (int64_t)atomic_load(&site->refused_connections));
+                 (int64_t)atomic_load(&shared->refused_connections));
     write_single(page,
                  (Description){"memory_bytes", "gauge", "What counts against --max-memory.", 1},
                  (int64_t)atomic_load(&hub->heap.used_bytes));

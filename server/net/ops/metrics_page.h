@@ -3,4 +3,4 @@
 
 #include "net/threads/worker.h"
 
-void metrics_page_write(Output *page, const Site *site);
+void metrics_page_write(Output *page, const ServerState *shared);

@@ -6,17 +6,17 @@
 #include "net/threads/thread_pool.h"
 #include "rpc/hub.h"
 
-typedef struct Backstage {
+typedef struct Background {
     Archive archive;
     DataDirectory directory;
-    Crew helpers, writer;
+    ThreadPool helpers, writer;
     bool has_helpers, has_directory, has_writer;
-} Backstage;
+} Background;
 
 // Before any worker runs. It reopens the rooms that were open. `data_path` may be NULL. The
-// backstage must start zeroed, and not move.
-bool backstage_start(Backstage *backstage, Hub *hub, const char *data_path,
-                     const ArchiveSettings *settings, Error *error);
+// background must start zeroed, and not move.
+bool background_start(Background *background, Hub *hub, const char *data_path,
+                      const ArchiveSettings *settings, Error *error);
 // After every worker has stopped, or after a failure, and before the hub is freed. It returns once
 // every room's recording is on disk.
-void backstage_stop(Backstage *backstage, Hub *hub);
+void background_stop(Background *background, Hub *hub);

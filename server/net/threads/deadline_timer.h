@@ -4,14 +4,14 @@
 
 #include <uv.h>
 
-typedef struct Alarm {
+typedef struct DeadlineTimer {
     uv_poll_t handle;
     int fd;
     int64_t deadline_ns;
-} Alarm;
+} DeadlineTimer;
 
 // Gives 0 or libuv's error.
-int alarm_init(Alarm *alarm, uv_loop_t *loop);
+int deadline_timer_init(DeadlineTimer *timer, uv_loop_t *loop);
 // The deadline is of CLOCK_MONOTONIC, and may be TIME_NEVER.
-void alarm_set(Alarm *alarm, int64_t deadline_ns);
-void alarm_close(Alarm *alarm);
+void deadline_timer_set(DeadlineTimer *timer, int64_t deadline_ns);
+void deadline_timer_close(DeadlineTimer *timer);

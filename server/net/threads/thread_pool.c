@@ -9,80 +9,80 @@ enum {
 };
 
 // On Linux each thread has a niceness of its own.
-static void give_way(void) {
+static void lower_priority(void) {
     int unused = nice(NICENESS);
     (void)unused;
 }
 
 // With the lock held, which it lets go of meanwhile.
-static void tidy_or_wait(Crew *crew) {
+static void tidy_or_wait(ThreadPool *pool) {
     int64_t wait_ns = TIME_NEVER;
-    if (crew->archive) {
-        uv_mutex_unlock(&crew->lock);
-        int64_t next_ns = archive_tidy(crew->archive);
+    if (pool->archive) {
+        uv_mutex_unlock(&pool->lock);
+        int64_t next_ns = archive_tidy(pool->archive);
         if (next_ns != TIME_NEVER)
-            wait_ns = next_ns - host_now_ns(crew->archive->host);
-        uv_mutex_lock(&crew->lock);
+            wait_ns = next_ns - host_now_ns(pool->archive->host);
+        uv_mutex_lock(&pool->lock);
     }
-    if (wait_ns <= 0 || crew->is_stopping || !STAILQ_EMPTY(&crew->chores))
+    if (wait_ns <= 0 || pool->is_stopping || !STAILQ_EMPTY(&pool->chores))
         return;
     if (wait_ns == TIME_NEVER)
-        uv_cond_wait(&crew->changed, &crew->lock);
+        uv_cond_wait(&pool->changed, &pool->lock);
     else
-        uv_cond_timedwait(&crew->changed, &crew->lock, (uint64_t)wait_ns);
+        uv_cond_timedwait(&pool->changed, &pool->lock, (uint64_t)wait_ns);
 }
 
 static void serve(void *context) {
-    Crew *crew = context;
-    if (!crew->archive)
-        give_way();
-    uv_mutex_lock(&crew->lock);
-    while (!crew->is_stopping || !STAILQ_EMPTY(&crew->chores)) {
-        Chore *chore = STAILQ_FIRST(&crew->chores);
+    ThreadPool *pool = context;
+    if (!pool->archive)
+        lower_priority();
+    uv_mutex_lock(&pool->lock);
+    while (!pool->is_stopping || !STAILQ_EMPTY(&pool->chores)) {
+        Chore *chore = STAILQ_FIRST(&pool->chores);
         if (!chore) {
-            tidy_or_wait(crew);
+            tidy_or_wait(pool);
             continue;
         }
-        STAILQ_REMOVE_HEAD(&crew->chores, link);
-        uv_mutex_unlock(&crew->lock);
-        chore->run(chore, crew->archive);
-        uv_mutex_lock(&crew->lock);
+        STAILQ_REMOVE_HEAD(&pool->chores, link);
+        uv_mutex_unlock(&pool->lock);
+        chore->run(chore, pool->archive);
+        uv_mutex_lock(&pool->lock);
     }
-    uv_mutex_unlock(&crew->lock);
+    uv_mutex_unlock(&pool->lock);
 }
 
-bool crew_start(Crew *crew, size_t thread_count, Archive *archive, Error *error) {
-    *crew = (Crew){.archive = archive};
-    STAILQ_INIT(&crew->chores);
-    if (uv_mutex_init(&crew->lock) != 0)
+bool thread_pool_start(ThreadPool *pool, size_t thread_count, Archive *archive, Error *error) {
+    *pool = (ThreadPool){.archive = archive};
+    STAILQ_INIT(&pool->chores);
+    if (uv_mutex_init(&pool->lock) != 0)
         return error_out_of_memory(error);
-    if (uv_cond_init(&crew->changed) != 0) {
-        uv_mutex_destroy(&crew->lock);
+    if (uv_cond_init(&pool->changed) != 0) {
+        uv_mutex_destroy(&pool->lock);
         return error_out_of_memory(error);
     }
-    while (crew->thread_count < thread_count && crew->thread_count < CREW_MAX_THREADS &&
-           uv_thread_create(&crew->threads[crew->thread_count], serve, crew) == 0)
-        crew->thread_count++;
-    if (crew->thread_count > 0)
+    while (pool->thread_count < thread_count && pool->thread_count < THREAD_POOL_MAX_THREADS &&
+           uv_thread_create(&pool->threads[pool->thread_count], serve, pool) == 0)
+        pool->thread_count++;
+    if (pool->thread_count > 0)
         return true;
-    crew_stop(crew);
+    thread_pool_stop(pool);
     return error_set(error, ERROR_UNAVAILABLE, "cannot start a thread");
 }
 
-void crew_submit(Crew *crew, Chore *chore) {
-    uv_mutex_lock(&crew->lock);
-    STAILQ_INSERT_TAIL(&crew->chores, chore, link);
-    uv_cond_signal(&crew->changed);
-    uv_mutex_unlock(&crew->lock);
+void thread_pool_submit(ThreadPool *pool, Chore *chore) {
+    uv_mutex_lock(&pool->lock);
+    STAILQ_INSERT_TAIL(&pool->chores, chore, link);
+    uv_cond_signal(&pool->changed);
+    uv_mutex_unlock(&pool->lock);
 }
 
-void crew_stop(Crew *crew) {
-    uv_mutex_lock(&crew->lock);
-    crew->is_stopping = true;
-    uv_cond_broadcast(&crew->changed);
-    uv_mutex_unlock(&crew->lock);
-    for (size_t i = 0; i < crew->thread_count; i++)
-        uv_thread_join(&crew->threads[i]);
-    uv_cond_destroy(&crew->changed);
-    uv_mutex_destroy(&crew->lock);
+void thread_pool_stop(ThreadPool *pool) {
+    uv_mutex_lock(&pool->lock);
+    pool->is_stopping = true;
+    uv_cond_broadcast(&pool->changed);
+    uv_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->thread_count; i++)
+        uv_thread_join(&pool->threads[i]);
+    uv_cond_destroy(&pool->changed);
+    uv_mutex_destroy(&pool->lock);
 }

@@ -1,4 +1,4 @@
-// Threads that run chores from one queue. A crew of one runs them in order.
+// Threads that run chores from one queue. A pool of one runs them in order.
 #pragma once
 
 #include "room/archive.h"
@@ -6,23 +6,23 @@
 #include <uv.h>
 
 enum {
-    CREW_MAX_THREADS = 64,
+    THREAD_POOL_MAX_THREADS = 64,
 };
 
-typedef struct Crew {
+typedef struct ThreadPool {
     Archive *archive; // is passed to chores, and tidied between them; may be NULL
     uv_mutex_t lock;
     uv_cond_t changed;
     STAILQ_HEAD(, Chore) chores;
     bool is_stopping;
     size_t thread_count;
-    uv_thread_t threads[CREW_MAX_THREADS];
-} Crew;
+    uv_thread_t threads[THREAD_POOL_MAX_THREADS];
+} ThreadPool;
 
-// A crew without an archive only computes, and gives way to threads that have ticks to run. The
-// crew must not move. A failure leaves nothing to stop.
-bool crew_start(Crew *crew, size_t thread_count, Archive *archive, Error *error);
+// A pool without an archive only computes, and gives way to threads that have ticks to run. The
+// pool must not move. A failure leaves nothing to stop.
+bool thread_pool_start(ThreadPool *pool, size_t thread_count, Archive *archive, Error *error);
 // From any thread.
-void crew_submit(Crew *crew, Chore *chore);
+void thread_pool_submit(ThreadPool *pool, Chore *chore);
 // Runs the chores that are left first.
-void crew_stop(Crew *crew);
+void thread_pool_stop(ThreadPool *pool);

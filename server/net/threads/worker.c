@@ -7,42 +7,42 @@ enum {
 };
 
 void worker_post(Worker *worker, Letter *letter) {
-    uv_mutex_lock(&worker->mail_lock);
-    STAILQ_INSERT_TAIL(&worker->mail, letter, in_mailbox);
+    uv_mutex_lock(&worker->inbox_lock);
+    STAILQ_INSERT_TAIL(&worker->inbox, letter, in_mailbox);
     if (!worker->is_awake)
-        uv_async_send(&worker->mail_bell);
+        uv_async_send(&worker->inbox_async);
     worker->is_awake = true;
-    uv_mutex_unlock(&worker->mail_lock);
+    uv_mutex_unlock(&worker->inbox_lock);
 }
 
 // False if there was none.
-static bool open_mail(Worker *worker) {
+static bool deliver_messages(Worker *worker) {
     LetterQueue letters = STAILQ_HEAD_INITIALIZER(letters);
-    uv_mutex_lock(&worker->mail_lock);
+    uv_mutex_lock(&worker->inbox_lock);
     worker->is_awake = true;
-    STAILQ_CONCAT(&letters, &worker->mail);
-    uv_mutex_unlock(&worker->mail_lock);
-    bool had_mail = !STAILQ_EMPTY(&letters);
+    STAILQ_CONCAT(&letters, &worker->inbox);
+    uv_mutex_unlock(&worker->inbox_lock);
+    bool had_messages = !STAILQ_EMPTY(&letters);
     for (Letter *letter; (letter = STAILQ_FIRST(&letters));) {
         STAILQ_REMOVE_HEAD(&letters, in_mailbox);
         letter->open(letter);
     }
-    return had_mail;
+    return had_messages;
 }
 
-// False if mail has come meanwhile.
-static bool fall_asleep(Worker *worker) {
-    uv_mutex_lock(&worker->mail_lock);
-    bool sleeps = STAILQ_EMPTY(&worker->mail);
+// False if inbox has come meanwhile.
+static bool try_to_sleep(Worker *worker) {
+    uv_mutex_lock(&worker->inbox_lock);
+    bool sleeps = STAILQ_EMPTY(&worker->inbox);
     worker->is_awake = !sleeps;
-    uv_mutex_unlock(&worker->mail_lock);
+    uv_mutex_unlock(&worker->inbox_lock);
     return sleeps;
 }
 
 void worker_note_awake(Worker *worker) {
-    uv_mutex_lock(&worker->mail_lock);
+    uv_mutex_lock(&worker->inbox_lock);
     worker->is_awake = true;
-    uv_mutex_unlock(&worker->mail_lock);
+    uv_mutex_unlock(&worker->inbox_lock);
 }
 
 // An active idle handle is what keeps the loop from blocking.
@@ -52,17 +52,17 @@ static void do_nothing(uv_idle_t *handle __attribute__((unused))) {
 // All the work is done here, just before the loop looks at its sockets. Their callbacks take note.
 static void work(uv_prepare_t *handle) {
     Worker *worker = handle->data;
-    open_mail(worker);
+    deliver_messages(worker);
     shard_run(worker->shard);
-    open_mail(worker);
+    deliver_messages(worker);
     while (!TAILQ_EMPTY(&worker->changed))
         connection_update(TAILQ_FIRST(&worker->changed));
     if (uv_is_closing((uv_handle_t *)handle))
         return;
     int64_t deadline_ns = shard_deadline_ns(worker->shard);
-    if (deadline_ns > worker_now_ns(worker) && fall_asleep(worker)) {
+    if (deadline_ns > worker_now_ns(worker) && try_to_sleep(worker)) {
         uv_idle_stop(&worker->stay_awake);
-        alarm_set(&worker->alarm, deadline_ns);
+        deadline_timer_set(&worker->deadline_timer, deadline_ns);
     } else {
         uv_idle_start(&worker->stay_awake, do_nothing);
     }
@@ -76,7 +76,7 @@ static void patrol(uv_timer_t *timer) {
         uv_timer_stop(timer);
     for (Connection *connection; (connection = next);) {
         next = LIST_NEXT(connection, in_worker);
-        connection_patrol(connection, now_ns);
+        connection_check_timeouts(connection, now_ns);
     }
 }
 
@@ -97,11 +97,11 @@ void loop_dispose(uv_loop_t *loop) {
 }
 
 // It stays awake from here on, so nobody rings the bell after it has been closed.
-static void open_stop(Letter *letter) {
+static void on_stop(Letter *letter) {
     Worker *worker = CONTAINER_OF(letter, Worker, stop);
     while (!LIST_EMPTY(&worker->connections))
         connection_close(LIST_FIRST(&worker->connections));
-    alarm_close(&worker->alarm);
+    deadline_timer_close(&worker->deadline_timer);
     uv_walk(&worker->loop, close_handle, NULL);
 }
 
@@ -115,10 +115,10 @@ static int open_handles(Worker *worker) {
     uv_prepare_init(loop, &worker->before_sleep);
     worker->patrol.data = worker->before_sleep.data = worker;
     uv_prepare_start(&worker->before_sleep, work);
-    int status = uv_async_init(loop, &worker->mail_bell, NULL);
+    int status = uv_async_init(loop, &worker->inbox_async, NULL);
     if (status == 0)
-        status = alarm_init(&worker->alarm, loop);
-    return status != 0 ? status : uv_mutex_init(&worker->mail_lock);
+        status = deadline_timer_init(&worker->deadline_timer, loop);
+    return status != 0 ? status : uv_mutex_init(&worker->inbox_lock);
 }
 
 static bool check_started(int status, Error *error) {
@@ -126,11 +126,11 @@ static bool check_started(int status, Error *error) {
            error_set(error, ERROR_UNAVAILABLE, "cannot start a worker: %s", uv_strerror(status));
 }
 
-bool worker_init(Worker *worker, Site *site, Shard *shard, Error *error) {
-    worker->site = site;
+bool worker_init(Worker *worker, ServerState *shared, Shard *shard, Error *error) {
+    worker->shared = shared;
     worker->shard = shard;
-    worker->stop.open = open_stop;
-    STAILQ_INIT(&worker->mail);
+    worker->stop.open = on_stop;
+    STAILQ_INIT(&worker->inbox);
     TAILQ_INIT(&worker->changed);
     if (!check_started(uv_loop_init(&worker->loop), error))
         return false;
@@ -160,7 +160,7 @@ void worker_join(Worker *worker, bool started) {
 }
 
 bool worker_finish_some(Worker *worker) {
-    bool has_work = open_mail(worker) || !TAILQ_EMPTY(&worker->shard->ready);
+    bool has_work = deliver_messages(worker) || !TAILQ_EMPTY(&worker->shard->ready);
     if (has_work)
         shard_run(worker->shard);
     return has_work;
@@ -168,5 +168,5 @@ bool worker_finish_some(Worker *worker) {
 
 void worker_free(Worker *worker) {
     uv_loop_close(&worker->loop);
-    uv_mutex_destroy(&worker->mail_lock);
+    uv_mutex_destroy(&worker->inbox_lock);
 }

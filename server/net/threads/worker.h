@@ -11,15 +11,15 @@ enum {
 typedef STAILQ_HEAD(LetterQueue, Letter) LetterQueue;
 
 // What the workers and the acceptor share.
-typedef struct Site {
+typedef struct ServerState {
     ServerSettings settings;
     Hub hub;
     atomic_size_t connection_count;
     _Atomic uint64_t refused_connections;
-} Site;
+} ServerState;
 
 typedef struct Worker {
-    Site *site;
+    ServerState *shared;
     Shard *shard;
     uv_loop_t loop;
     uv_thread_t thread;
@@ -27,28 +27,28 @@ typedef struct Worker {
     uv_idle_t stay_awake;
     uv_timer_t patrol;
     uv_tcp_t first_stream; // never opened
-    Alarm alarm;
+    DeadlineTimer deadline_timer;
     Letter stop;
     LIST_HEAD(, Connection) connections;
     TAILQ_HEAD(, Connection) changed; // those that may have something to send or do
 
-    uv_mutex_t mail_lock; // guards the next three
-    LetterQueue mail;
-    uv_async_t mail_bell;
-    bool is_awake; // it will look at its mail without being rung
+    uv_mutex_t inbox_lock; // guards the next three
+    LetterQueue inbox;
+    uv_async_t inbox_async;
+    bool is_awake; // it will look at its inbox without being rung
 
-    char read_space[WORKER_READ_BYTES];
+    char read_buffer[WORKER_READ_BYTES];
 } Worker;
 
 // A failure leaves nothing to free.
-bool worker_init(Worker *worker, Site *site, Shard *shard, Error *error);
+bool worker_init(Worker *worker, ServerState *shared, Shard *shard, Error *error);
 // Every worker must have been made first, since this one may post to any.
 bool worker_start(Worker *worker, Error *error);
 // Has it close its connections and end. Then call worker_join.
 void worker_stop(Worker *worker);
 // If it never started, this does the stopping.
 void worker_join(Worker *worker, bool started);
-// Once all have been joined: opens its mail and runs its shard a little. False if it had neither.
+// Once all have been joined: opens its inbox and runs its shard a little. False if it had neither.
 bool worker_finish_some(Worker *worker);
 void worker_free(Worker *worker);
 
@@ -64,5 +64,5 @@ void worker_start_patrol(Worker *worker);
 void loop_dispose(uv_loop_t *loop);
 
 static inline int64_t worker_now_ns(const Worker *worker) {
-    return host_now_ns(&worker->site->hub.host);
+    return host_now_ns(&worker->shared->hub.host);
 }

@@ -32,8 +32,8 @@ static void refuse(Acceptor *acceptor, int fd, const Error *error) {
     char unread[4096];
     recv(fd, unread, sizeof unread, MSG_DONTWAIT);
     close(fd);
-    atomic_fetch_add(&acceptor->site->refused_connections, 1);
-    const Host *host = &acceptor->site->hub.host;
+    atomic_fetch_add(&acceptor->shared->refused_connections, 1);
+    const Host *host = &acceptor->shared->hub.host;
     if (host_now_ns(host) >= acceptor->next_log_ns) {
         acceptor->next_log_ns = host_now_ns(host) + NS_PER_SECOND;
         host_log(host, LOG_WARN, "refusing connections", "cause", error->message);
@@ -41,13 +41,13 @@ static void refuse(Acceptor *acceptor, int fd, const Error *error) {
 }
 
 static bool admit(Acceptor *acceptor, int fd, Peer peer, Error *error) {
-    Site *site = acceptor->site;
-    const HubSettings *settings = &site->hub.settings;
-    if (atomic_load(&site->connection_count) >= settings->max_connections)
+    ServerState *shared = acceptor->shared;
+    const HubSettings *settings = &shared->hub.settings;
+    if (atomic_load(&shared->connection_count) >= settings->max_connections)
         return error_set(error, ERROR_LIMIT, "the server holds at most %" PRIu64 " connections",
                          settings->max_connections);
     Worker *worker = &acceptor->workers[acceptor->accepted++ % settings->shard_count];
-    return connection_hand_over(worker, fd, peer, acceptor->protocol) || error_out_of_memory(error);
+    return connection_assign(worker, fd, peer, acceptor->protocol) || error_out_of_memory(error);
 }
 
 static void refuse_for_lack_of_files(Acceptor *acceptor) {
@@ -79,22 +79,23 @@ static void accept_waiting(uv_poll_t *poll, int status __attribute__((unused)),
     }
 }
 
-static bool check_exposure(const Site *site, const struct sockaddr *address, Error *error) {
-    return address_is_loopback(address) || site->settings.hub.secret.size > 0 ||
-           site->settings.insecure ||
+static bool check_exposure(const ServerState *shared, const struct sockaddr *address,
+                           Error *error) {
+    return address_is_loopback(address) || shared->settings.hub.secret.size > 0 ||
+           shared->settings.insecure ||
            error_set(error, ERROR_DENIED,
                      "it reaches beyond loopback, and there is no secret. Give --secret-file or "
                      "LEDGE_SECRET, or --insecure to let anyone in");
 }
 
-static bool listen_at(Acceptor *acceptor, const struct addrinfo *place, Error *error) {
-    if (!check_exposure(acceptor->site, place->ai_addr, error))
+static bool listen_at(Acceptor *acceptor, const struct addrinfo *candidate, Error *error) {
+    if (!check_exposure(acceptor->shared, candidate->ai_addr, error))
         return false;
-    int fd = socket(place->ai_family, SOCK_STREAM, 0);
+    int fd = socket(candidate->ai_family, SOCK_STREAM, 0);
     struct sockaddr_storage bound;
     socklen_t size = sizeof bound;
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(fd, place->ai_addr, place->ai_addrlen) != 0 || listen(fd, SOMAXCONN) != 0 ||
+        bind(fd, candidate->ai_addr, candidate->ai_addrlen) != 0 || listen(fd, SOMAXCONN) != 0 ||
         getsockname(fd, (struct sockaddr *)&bound, &size) != 0) {
         error_write(error, ERROR_UNAVAILABLE, "%s", strerror(errno));
         if (fd >= 0)
@@ -107,11 +108,11 @@ static bool listen_at(Acceptor *acceptor, const struct addrinfo *place, Error *e
 }
 
 // "localhost" may name ::1 first, where many clients would not look.
-static const struct addrinfo *prefer_ipv4(const struct addrinfo *places) {
-    for (const struct addrinfo *place = places; place; place = place->ai_next)
-        if (place->ai_family == AF_INET)
-            return place;
-    return places;
+static const struct addrinfo *prefer_ipv4(const struct addrinfo *candidates) {
+    for (const struct addrinfo *candidate = candidates; candidate; candidate = candidate->ai_next)
+        if (candidate->ai_family == AF_INET)
+            return candidate;
+    return candidates;
 }
 
 static bool start_polling(Acceptor *acceptor, uv_loop_t *loop, Error *error) {
@@ -128,11 +129,11 @@ static bool start_polling(Acceptor *acceptor, uv_loop_t *loop, Error *error) {
 }
 
 bool acceptor_open(Acceptor *acceptor, uv_loop_t *loop, const char *address, Error *error) {
-    struct addrinfo *places = address_resolve(address, error);
-    acceptor->is_open = places && listen_at(acceptor, prefer_ipv4(places), error) &&
+    struct addrinfo *candidates = address_resolve(address, error);
+    acceptor->is_open = candidates && listen_at(acceptor, prefer_ipv4(candidates), error) &&
                         start_polling(acceptor, loop, error);
-    if (places)
-        freeaddrinfo(places);
+    if (candidates)
+        freeaddrinfo(candidates);
     return acceptor->is_open || error_prefix(error, "cannot listen on %s: ", address);
 }
 

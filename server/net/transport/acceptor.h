@@ -5,7 +5,7 @@
 #include "net/transport/connection.h"
 
 typedef struct Acceptor {
-    Site *site;
+    ServerState *shared;
     Worker *workers;
     const Protocol *protocol;
     Peer address;

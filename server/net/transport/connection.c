@@ -9,7 +9,7 @@ enum {
     // After this many writes in a row, the other connections get a turn.
     WRITES_IN_A_ROW = 16,
     // An idle connection keeps no larger a buffer.
-    KEPT_STAGE_BYTES = 4 << 10,
+    KEPT_BUFFER_BYTES = 4 << 10,
     // Closing with input unread resets the connection, which may cost the client our last words.
     // So we go on reading for this long after them.
     LINGER_NS = 2 * NS_PER_SECOND,
@@ -25,7 +25,7 @@ static bool is_closed(const Connection *connection) {
 
 static int64_t timeout_from_now_ns(const Connection *connection) {
     return worker_now_ns(connection->worker) +
-           connection->worker->site->settings.message_timeout_ns;
+           connection->worker->shared->settings.message_timeout_ns;
 }
 
 static void note_change(void *context) {
@@ -52,7 +52,7 @@ static void finish_protocol(Connection *connection) {
 static void free_connection(uv_handle_t *socket) {
     Connection *connection = socket->data;
     finish_protocol(connection);
-    output_free(&connection->staged);
+    output_free(&connection->write_buffer);
     heap_free(connection);
 }
 
@@ -61,7 +61,7 @@ void connection_close(Connection *connection) {
         return;
     forget_change(connection);
     LIST_REMOVE(connection, in_worker);
-    atomic_fetch_sub(&connection->worker->site->connection_count, 1);
+    atomic_fetch_sub(&connection->worker->shared->connection_count, 1);
     uv_close((uv_handle_t *)&connection->socket, free_connection);
     if (connection->session)
         session_close(connection->session);
@@ -81,51 +81,51 @@ bool connection_switch(Connection *connection, const Protocol *protocol) {
     return protocol->start(connection);
 }
 
-static size_t appetite_of(const Connection *connection) {
-    if (connection->heard_end)
+static size_t read_limit(const Connection *connection) {
+    if (connection->got_eof)
         return 0;
-    if (!connection->session || connection->has_said_all)
+    if (!connection->session || connection->is_output_complete)
         return WORKER_READ_BYTES;
     size_t bytes = session_appetite(connection->session);
     return bytes < WORKER_READ_BYTES ? bytes : WORKER_READ_BYTES;
 }
 
-static void lend_read_space(uv_handle_t *socket, size_t suggested __attribute__((unused)),
-                            uv_buf_t *space) {
+static void on_alloc(uv_handle_t *socket, size_t suggested __attribute__((unused)),
+                     uv_buf_t *space) {
     Connection *connection = socket->data;
-    *space = uv_buf_init(connection->worker->read_space, (unsigned)appetite_of(connection));
+    *space = uv_buf_init(connection->worker->read_buffer, (unsigned)read_limit(connection));
 }
 
 static uint64_t messages_received(const Connection *connection) {
     return connection->session ? session_message_count(connection->session) : 0;
 }
 
-static void watch_progress(Connection *connection, bool finished_a_message) {
-    if (!connection->protocol->is_midway(connection)) {
+static void update_input_deadline(Connection *connection, bool finished_a_message) {
+    if (!connection->protocol->has_partial_input(connection)) {
         connection->input_deadline_ns = TIME_NEVER;
     } else if (connection->input_deadline_ns == TIME_NEVER || finished_a_message ||
-               connection->midway_bytes >= PROGRESS_BYTES) {
+               connection->partial_bytes >= PROGRESS_BYTES) {
         connection->input_deadline_ns = timeout_from_now_ns(connection);
-        connection->midway_bytes = 0;
+        connection->partial_bytes = 0;
     }
 }
 
-static void take_bytes(Connection *connection, const char *bytes, size_t size) {
+static void on_bytes(Connection *connection, const char *bytes, size_t size) {
     metric_add(&connection->worker->shard->venue.metrics, METRIC_RECEIVED_BYTES, (int64_t)size);
-    if (connection->has_said_all)
+    if (connection->is_output_complete)
         return;
     worker_note_awake(connection->worker);
     uint64_t messages = messages_received(connection);
-    connection->midway_bytes += size;
+    connection->partial_bytes += size;
     connection->protocol->receive(connection, bytes, size);
     if (!is_closed(connection))
-        watch_progress(connection, messages_received(connection) != messages);
+        update_input_deadline(connection, messages_received(connection) != messages);
 }
 
-static void take_end(Connection *connection) {
-    connection->heard_end = true;
+static void on_eof(Connection *connection) {
+    connection->got_eof = true;
     connection->input_deadline_ns = TIME_NEVER;
-    if (connection->is_lingering || (!connection->session && !connection->has_said_all)) {
+    if (connection->is_lingering || (!connection->session && !connection->is_output_complete)) {
         connection_close(connection);
         return;
     }
@@ -134,22 +134,22 @@ static void take_end(Connection *connection) {
         session_end_input(connection->session);
 }
 
-static void pace_reading(Connection *connection);
+static void update_reading(Connection *connection);
 
 static void on_read(uv_stream_t *socket, ssize_t size, const uv_buf_t *space) {
     Connection *connection = socket->data;
     if (size > 0)
-        take_bytes(connection, space->base, (size_t)size);
+        on_bytes(connection, space->base, (size_t)size);
     else if (size == UV_EOF)
-        take_end(connection);
+        on_eof(connection);
     else if (size < 0 && size != UV_ENOBUFS) // that one only says that there was no appetite
         connection_close(connection);
     note_change(connection);
-    pace_reading(connection);
+    update_reading(connection);
 }
 
-static void pace_reading(Connection *connection) {
-    bool reads = appetite_of(connection) > 0;
+static void update_reading(Connection *connection) {
+    bool reads = read_limit(connection) > 0;
     if (is_closed(connection) || reads == connection->is_reading)
         return;
     connection->is_reading = reads;
@@ -157,16 +157,16 @@ static void pace_reading(Connection *connection) {
     connection->input_deadline_ns = TIME_NEVER;
     if (!reads)
         uv_read_stop(stream_of(connection));
-    else if (uv_read_start(stream_of(connection), lend_read_space, on_read) == 0)
-        watch_progress(connection, false);
+    else if (uv_read_start(stream_of(connection), on_alloc, on_read) == 0)
+        update_input_deadline(connection, false);
     else
         connection_close(connection);
 }
 
 static void count_written(Connection *connection) {
     metric_add(&connection->worker->shard->venue.metrics, METRIC_SENT_BYTES,
-               (int64_t)connection->staged.size);
-    output_rewind(&connection->staged, 0);
+               (int64_t)connection->write_buffer.size);
+    output_rewind(&connection->write_buffer, 0);
     if (connection->close_deadline_ns != TIME_NEVER)
         connection->close_deadline_ns = timeout_from_now_ns(connection);
 }
@@ -182,8 +182,9 @@ static void on_written(uv_write_t *write, int status) {
 }
 
 // libuv would queue without limit, so it is given one write at a time.
-static void write_staged(Connection *connection, bool may_try) {
-    uv_buf_t rest = {.base = (char *)connection->staged.bytes, .len = connection->staged.size};
+static void flush_write_buffer(Connection *connection, bool may_try) {
+    uv_buf_t rest = {.base = (char *)connection->write_buffer.bytes,
+                     .len = connection->write_buffer.size};
     int written = may_try ? uv_try_write(stream_of(connection), &rest, 1) : 0;
     if (written > 0) {
         rest.base += written;
@@ -201,23 +202,22 @@ static void write_staged(Connection *connection, bool may_try) {
 static void linger(Connection *connection) {
     connection->is_lingering = true;
     connection->close_deadline_ns = worker_now_ns(connection->worker) + LINGER_NS;
-    if (connection->heard_end ||
-        uv_shutdown(&connection->shutdown, stream_of(connection), NULL) != 0)
+    if (connection->got_eof || uv_shutdown(&connection->shutdown, stream_of(connection), NULL) != 0)
         connection_close(connection);
 }
 
 static void write_output(Connection *connection) {
     for (int writes = 0; !connection->is_writing && !is_closed(connection); writes++) {
-        if (!connection->has_said_all)
-            connection->protocol->stage(connection);
-        if (connection->staged.failed) {
+        if (!connection->is_output_complete)
+            connection->protocol->fill_output(connection);
+        if (connection->write_buffer.failed) {
             connection_close(connection);
-        } else if (connection->staged.size > 0) {
-            write_staged(connection, writes < WRITES_IN_A_ROW);
+        } else if (connection->write_buffer.size > 0) {
+            flush_write_buffer(connection, writes < WRITES_IN_A_ROW);
         } else {
-            if (connection->staged.capacity > KEPT_STAGE_BYTES)
-                output_free(&connection->staged);
-            if (connection->has_said_all && !connection->is_lingering)
+            if (connection->write_buffer.capacity > KEPT_BUFFER_BYTES)
+                output_free(&connection->write_buffer);
+            if (connection->is_output_complete && !connection->is_lingering)
                 linger(connection);
             return;
         }
@@ -230,10 +230,10 @@ void connection_update(Connection *connection) {
     if (state == SESSION_CUT)
         connection_close(connection);
     write_output(connection);
-    bool is_ending = state == SESSION_FINISHED || connection->has_said_all;
+    bool is_ending = state == SESSION_FINISHED || connection->is_output_complete;
     if (is_ending && connection->close_deadline_ns == TIME_NEVER)
         connection->close_deadline_ns = timeout_from_now_ns(connection);
-    pace_reading(connection);
+    update_reading(connection);
 }
 
 // While we do not read, libuv does not see a client hang up.
@@ -243,7 +243,7 @@ static void check_hang_up(Connection *connection) {
         session_stop_long_work(connection->session);
 }
 
-void connection_patrol(Connection *connection, int64_t now_ns) {
+void connection_check_timeouts(Connection *connection, int64_t now_ns) {
     Session *session = connection->session;
     bool is_overdue = now_ns >= connection->input_deadline_ns;
     if (now_ns >= connection->close_deadline_ns || (is_overdue && !session)) {
@@ -259,12 +259,12 @@ void connection_patrol(Connection *connection, int64_t now_ns) {
         session_fail(session, &error);
     }
     session_patrol(session);
-    if (!connection->is_reading && !connection->heard_end)
+    if (!connection->is_reading && !connection->got_eof)
         check_hang_up(connection);
 }
 
-static void open_arrival(Letter *letter) {
-    Connection *connection = CONTAINER_OF(letter, Connection, arrival);
+static void on_assigned(Letter *letter) {
+    Connection *connection = CONTAINER_OF(letter, Connection, assignment);
     Worker *worker = connection->worker;
     LIST_INSERT_HEAD(&worker->connections, connection, in_worker);
     uv_tcp_init(&worker->loop, &connection->socket);
@@ -274,31 +274,31 @@ static void open_arrival(Letter *letter) {
         connection_close(connection);
         return;
     }
-    int64_t quiet_seconds = (worker->site->settings.keep_alive_ns - 1) / NS_PER_SECOND + 1;
+    int64_t quiet_seconds = (worker->shared->settings.keep_alive_ns - 1) / NS_PER_SECOND + 1;
     uv_tcp_keepalive(&connection->socket, true, (unsigned)quiet_seconds);
     uv_tcp_nodelay(&connection->socket, true);
     worker_start_patrol(worker);
     if (connection->protocol->start(connection))
-        pace_reading(connection);
+        update_reading(connection);
     else
         connection_close(connection);
 }
 
-bool connection_hand_over(Worker *worker, int fd, Peer peer, const Protocol *protocol) {
-    Heap *heap = &worker->site->hub.heap;
+bool connection_assign(Worker *worker, int fd, Peer peer, const Protocol *protocol) {
+    Heap *heap = &worker->shared->hub.heap;
     Connection *connection = heap_alloc(heap, 1, sizeof *connection);
     if (!connection)
         return false;
     *connection = (Connection){.worker = worker,
                                .heap = heap,
                                .protocol = protocol,
-                               .staged.heap = heap,
+                               .write_buffer.heap = heap,
                                .peer = peer,
                                .fd = fd,
-                               .arrival.open = open_arrival,
+                               .assignment.open = on_assigned,
                                .input_deadline_ns = TIME_NEVER,
                                .close_deadline_ns = TIME_NEVER};
-    atomic_fetch_add(&worker->site->connection_count, 1);
-    worker_post(worker, &connection->arrival);
+    atomic_fetch_add(&worker->shared->connection_count, 1);
+    worker_post(worker, &connection->assignment);
     return true;
 }

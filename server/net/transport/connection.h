@@ -1,5 +1,5 @@
 // One accepted socket. It moves bytes in bounded amounts and keeps the deadlines; a protocol gives
-// them their meaning. Apart from connection_hand_over, all of this is for its worker's thread.
+// them their meaning. Apart from connection_assign, all of this is for its worker's thread.
 #pragma once
 
 #include "net/threads/worker.h"
@@ -8,17 +8,18 @@ typedef struct Connection Connection;
 
 enum {
     // A protocol stops staging once this much is ready to be written.
-    CONNECTION_STAGE_BYTES = 64 << 10,
+    CONNECTION_WRITE_BYTES = 64 << 10,
 };
 
 typedef struct Protocol {
     // False if memory runs out.
     bool (*start)(Connection *connection);
     void (*receive)(Connection *connection, const char *bytes, size_t size);
-    // Adds to `staged` what is next to be sent, and sets `has_said_all` with the last of it.
-    void (*stage)(Connection *connection);
+    // Adds to `write_buffer` what is next to be sent, and sets `is_output_complete` with the last
+    // of it.
+    void (*fill_output)(Connection *connection);
     // Whether the client owes the rest of something that it has begun.
-    bool (*is_midway)(const Connection *connection);
+    bool (*has_partial_input)(const Connection *connection);
     // Frees what `state` holds; the connection frees the block itself. May be NULL.
     void (*finish)(Connection *connection);
 } Protocol;
@@ -32,25 +33,25 @@ struct Connection {
     const Protocol *protocol;
     void *state;
     Session *session; // NULL until connection_open_session
-    Output staged;
-    bool has_said_all;
+    Output write_buffer;
+    bool is_output_complete;
 
     Peer peer;
     int fd;
-    Letter arrival;
+    Letter assignment;
     LIST_ENTRY(Connection) in_worker;
     TAILQ_ENTRY(Connection) in_changed;
     uv_tcp_t socket;
     uv_write_t write;
     uv_shutdown_t shutdown;
-    bool is_changed, is_reading, is_writing, is_lingering, heard_end;
+    bool is_changed, is_reading, is_writing, is_lingering, got_eof;
     int64_t input_deadline_ns; // for the rest of a message
-    size_t midway_bytes;       // received since that was set
+    size_t partial_bytes;      // received since that was set
     int64_t close_deadline_ns; // for taking the last of the output
 };
 
 // Gives the socket to a worker, from any thread. False if memory runs out.
-bool connection_hand_over(Worker *worker, int fd, Peer peer, const Protocol *protocol);
+bool connection_assign(Worker *worker, int fd, Peer peer, const Protocol *protocol);
 
 // False if memory runs out.
 bool connection_open_session(Connection *connection);
@@ -61,4 +62,4 @@ void connection_close(Connection *connection);
 
 // Writes what can be written, and reads or not as the session would like.
 void connection_update(Connection *connection);
-void connection_patrol(Connection *connection, int64_t now_ns);
+void connection_check_timeouts(Connection *connection, int64_t now_ns);

@@ -13,7 +13,7 @@
 
 enum {
     HEAD_MAX_BYTES = 16 << 10,
-    WEBSOCKET_KEY_LETTERS = 24,
+    WEBSOCKET_KEY_CHARS = 24,
 };
 
 typedef struct Response {
@@ -28,14 +28,14 @@ static Response plain(const char *status, const char *text) {
 }
 
 static void respond(Connection *connection, Response response, bool with_body) {
-    output_format(&connection->staged,
+    output_format(&connection->write_buffer,
                   "HTTP/1.1 %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n%s"
                   "Cache-Control: no-cache\r\nX-Content-Type-Options: nosniff\r\n"
                   "X-Frame-Options: DENY\r\nConnection: close\r\n\r\n",
                   response.status, response.content_type, response.body.size, response.headers);
     if (with_body)
-        output_raw(&connection->staged, response.body.start, response.body.size);
-    connection->has_said_all = true;
+        output_raw(&connection->write_buffer, response.body.start, response.body.size);
+    connection->is_output_complete = true;
 }
 
 static const char *content_type_of(const char *path) {
@@ -53,12 +53,13 @@ static const char *content_type_of(const char *path) {
 }
 
 // `page` is space for a body that has to be written.
-static Response route(const Site *site, Bytes path, Output *page) {
+static Response route(const ServerState *shared, Bytes path, Output *page) {
     if (bytes_equal(path, "/healthz"))
-        return atomic_load(&site->hub.is_draining) ? plain("503 Service Unavailable", "draining\n")
-                                                   : plain("200 OK", "ok\n");
+        return atomic_load(&shared->hub.is_draining)
+                   ? plain("503 Service Unavailable", "draining\n")
+                   : plain("200 OK", "ok\n");
     if (bytes_equal(path, "/metrics")) {
-        metrics_page_write(page, site);
+        metrics_page_write(page, shared);
         return page->failed ? plain("503 Service Unavailable", "out of memory\n")
                             : (Response){"200 OK", "", "text/plain; version=0.0.4; charset=utf-8",
                                          output_bytes(page)};
@@ -91,33 +92,34 @@ static Response refusal_of(const HttpRequest *request, const ServerSettings *set
     if (!bytes_equal(request->headers[HEADER_WEBSOCKET_VERSION], "13"))
         return (Response){"426 Upgrade Required", "Sec-WebSocket-Version: 13\r\n", PLAIN_TEXT,
                           bytes_of("Sec-WebSocket-Version must be 13\n")};
-    if (request->headers[HEADER_WEBSOCKET_KEY].size != WEBSOCKET_KEY_LETTERS)
+    if (request->headers[HEADER_WEBSOCKET_KEY].size != WEBSOCKET_KEY_CHARS)
         return plain("400 Bad Request", "Sec-WebSocket-Key must be 16 bytes in base64\n");
     return (Response){0};
 }
 
 static void accept_websocket(Connection *connection, Bytes key) {
-    char text[WEBSOCKET_KEY_LETTERS + sizeof WEBSOCKET_GUID];
-    memcpy(text, key.start, WEBSOCKET_KEY_LETTERS);
-    memcpy(text + WEBSOCKET_KEY_LETTERS, WEBSOCKET_GUID, sizeof WEBSOCKET_GUID);
+    char text[WEBSOCKET_KEY_CHARS + sizeof WEBSOCKET_GUID];
+    memcpy(text, key.start, WEBSOCKET_KEY_CHARS);
+    memcpy(text + WEBSOCKET_KEY_CHARS, WEBSOCKET_GUID, sizeof WEBSOCKET_GUID);
     unsigned char digest[SHA_DIGEST_LENGTH];
     SHA1((const unsigned char *)text, sizeof text - 1, digest);
-    output_format(&connection->staged, "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\n"
-                                       "Connection: Upgrade\r\nSec-WebSocket-Accept: ");
-    base64_encode((Bytes){(const char *)digest, sizeof digest}, &connection->staged);
-    output_format(&connection->staged, "\r\n\r\n");
+    output_format(&connection->write_buffer,
+                  "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\n"
+                  "Connection: Upgrade\r\nSec-WebSocket-Accept: ");
+    base64_encode((Bytes){(const char *)digest, sizeof digest}, &connection->write_buffer);
+    output_format(&connection->write_buffer, "\r\n\r\n");
 }
 
 // True if the connection is to become a WebSocket.
 static bool answer(Connection *connection, Bytes head) {
-    Site *site = connection->worker->site;
+    ServerState *shared = connection->worker->shared;
     HttpRequest request;
     Response refusal = http_request_read(&request, head)
-                           ? refusal_of(&request, &site->settings)
+                           ? refusal_of(&request, &shared->settings)
                            : plain("400 Bad Request", "not an HTTP request\n");
     if (refusal.status) {
-        atomic_fetch_add(&site->refused_connections, 1);
-        host_log(&site->hub.host, LOG_INFO, "request refused", "peer", connection->peer.text,
+        atomic_fetch_add(&shared->refused_connections, 1);
+        host_log(&shared->hub.host, LOG_INFO, "request refused", "peer", connection->peer.text,
                  "status", refusal.status, "host", bytes_excerpt(request.headers[HEADER_HOST]).text,
                  "origin", bytes_excerpt(request.headers[HEADER_ORIGIN]).text);
         respond(connection, refusal, !request.is_head);
@@ -126,7 +128,7 @@ static bool answer(Connection *connection, Bytes head) {
         return true;
     } else {
         Output page = {.heap = connection->heap};
-        respond(connection, route(site, request.path, &page), !request.is_head);
+        respond(connection, route(shared, request.path, &page), !request.is_head);
         output_free(&page);
     }
     return false;
@@ -165,16 +167,16 @@ static bool start(Connection *connection) {
     return head != NULL;
 }
 
-// The whole answer is staged as soon as the request has come.
-static void stage(Connection *connection __attribute__((unused))) {
+// The whole answer is write_buffer as soon as the request has come.
+static void fill_output(Connection *connection __attribute__((unused))) {
 }
 
-static bool is_midway(const Connection *connection) {
-    return !connection->has_said_all;
+static bool has_partial_input(const Connection *connection) {
+    return !connection->is_output_complete;
 }
 
 static void finish(Connection *connection) {
     output_free(connection->state);
 }
 
-const Protocol HTTP_PROTOCOL = {start, receive, stage, is_midway, finish};
+const Protocol HTTP_PROTOCOL = {start, receive, fill_output, has_partial_input, finish};

@@ -31,11 +31,11 @@ static void run_parser(Parser *parser, const ParserSettings *settings, void *con
 static const char *const HEADER_NAMES[HEADER_COUNT] = {
     "host", "origin", "upgrade", "sec-websocket-key", "sec-websocket-version"};
 
-typedef struct Reading {
+typedef struct RequestReader {
     HttpRequest *request;
     Bytes *value; // where the value of the header just named goes, or NULL
     bool is_complete;
-} Reading;
+} RequestReader;
 
 bool bytes_equal_any_case(Bytes a, Bytes b) {
     return a.size == b.size && (a.size == 0 || strncasecmp(a.start, b.start, a.size) == 0);
@@ -55,21 +55,21 @@ static Bytes bytes_trimmed(Bytes bytes, const char *unwanted) {
 }
 
 static int on_url(Parser *parser, const char *start, size_t size) {
-    ((Reading *)parser->data)->request->path = bytes_before((Bytes){start, size}, '?');
+    ((RequestReader *)parser->data)->request->path = bytes_before((Bytes){start, size}, '?');
     return 0;
 }
 
 static int on_header_name(Parser *parser, const char *start, size_t size) {
-    Reading *reading = parser->data;
-    reading->value = NULL;
+    RequestReader *reader = parser->data;
+    reader->value = NULL;
     for (HttpHeader header = 0; header < HEADER_COUNT; header++)
         if (bytes_equal_any_case((Bytes){start, size}, bytes_of(HEADER_NAMES[header])))
-            reading->value = &reading->request->headers[header];
+            reader->value = &reader->request->headers[header];
     return 0;
 }
 
 static int on_header_value(Parser *parser, const char *start, size_t size) {
-    Bytes *value = ((Reading *)parser->data)->value;
+    Bytes *value = ((RequestReader *)parser->data)->value;
     if (value && value->start)
         return -1;
     if (value)
@@ -78,7 +78,7 @@ static int on_header_value(Parser *parser, const char *start, size_t size) {
 }
 
 static int on_head_end(Parser *parser) {
-    ((Reading *)parser->data)->is_complete = true;
+    ((RequestReader *)parser->data)->is_complete = true;
     return 0;
 }
 
@@ -88,12 +88,12 @@ bool http_request_read(HttpRequest *request, Bytes head) {
                                             .on_header_value = on_header_value,
                                             .on_headers_complete = on_head_end};
     *request = (HttpRequest){0};
-    Reading reading = {.request = request};
+    RequestReader reader = {.request = request};
     Parser parser;
-    run_parser(&parser, &settings, &reading, head);
+    run_parser(&parser, &settings, &reader, head);
     request->is_get = parser.method == HTTP_GET;
     request->is_head = parser.method == HTTP_HEAD;
-    return reading.is_complete;
+    return reader.is_complete;
 }
 
 static Bytes as_it_is(Bytes text) {

@@ -14,27 +14,28 @@ static void receive(Connection *connection, const char *bytes, size_t size) {
     session_receive(connection->session, bytes, size);
 }
 
-static void stage(Connection *connection) {
+static void fill_output(Connection *connection) {
     Cursor *cursor = connection->state;
-    Output *staged = &connection->staged;
+    Output *write_buffer = &connection->write_buffer;
     const Packet *packet;
     while ((packet = session_output(connection->session)) &&
-           staged->size < CONNECTION_STAGE_BYTES) {
+           write_buffer->size < CONNECTION_WRITE_BYTES) {
         size_t size = packet->size - cursor->sent_bytes;
-        if (size > CONNECTION_STAGE_BYTES)
-            size = CONNECTION_STAGE_BYTES;
-        output_raw(staged, packet->bytes + cursor->sent_bytes, size);
+        if (size > CONNECTION_WRITE_BYTES)
+            size = CONNECTION_WRITE_BYTES;
+        output_raw(write_buffer, packet->bytes + cursor->sent_bytes, size);
         cursor->sent_bytes += size;
         if (cursor->sent_bytes == packet->size) {
             cursor->sent_bytes = 0;
             session_output_sent(connection->session);
         }
     }
-    connection->has_said_all = !packet && session_state(connection->session) == SESSION_FINISHED;
+    connection->is_output_complete =
+        !packet && session_state(connection->session) == SESSION_FINISHED;
 }
 
-static bool is_midway(const Connection *connection) {
+static bool has_partial_input(const Connection *connection) {
     return session_is_midway(connection->session);
 }
 
-const Protocol MSGPACK_PROTOCOL = {start, receive, stage, is_midway, NULL};
+const Protocol MSGPACK_PROTOCOL = {start, receive, fill_output, has_partial_input, NULL};

@@ -44,12 +44,12 @@ static ssize_t give_input(wslay_event_context_ptr frames, uint8_t *space, size_t
 
 static ssize_t take_output(wslay_event_context_ptr frames, const uint8_t *bytes, size_t size,
                            int flags __attribute__((unused)), void *connection) {
-    Output *staged = &((Connection *)connection)->staged;
-    if (staged->size >= CONNECTION_STAGE_BYTES || staged->failed)
+    Output *write_buffer = &((Connection *)connection)->write_buffer;
+    if (write_buffer->size >= CONNECTION_WRITE_BYTES || write_buffer->failed)
         return would_block(frames);
-    if (size > CONNECTION_STAGE_BYTES)
-        size = CONNECTION_STAGE_BYTES;
-    output_raw(staged, bytes, size);
+    if (size > CONNECTION_WRITE_BYTES)
+        size = CONNECTION_WRITE_BYTES;
+    output_raw(write_buffer, bytes, size);
     return (ssize_t)size;
 }
 
@@ -161,11 +161,11 @@ static bool queue_packet(Connection *connection, const Packet *packet) {
 }
 
 // wslay gets one message at a time, so that the rest still count as the session's queue.
-static bool stage_frames(Connection *connection) {
+static bool write_frames(Connection *connection) {
     wslay_event_context_ptr frames = state_of(connection)->frames;
     for (bool queued = true; queued && wslay_event_send(frames) == 0;) {
-        connection->has_said_all = wslay_event_get_close_sent(frames);
-        if (connection->has_said_all || wslay_event_want_write(frames))
+        connection->is_output_complete = wslay_event_get_close_sent(frames);
+        if (connection->is_output_complete || wslay_event_want_write(frames))
             return true;
         const Packet *packet = session_output(connection->session);
         if (packet)
@@ -178,12 +178,12 @@ static bool stage_frames(Connection *connection) {
     return false;
 }
 
-static void stage(Connection *connection) {
-    if (!stage_frames(connection))
-        connection->staged.failed = true;
+static void fill_output(Connection *connection) {
+    if (!write_frames(connection))
+        connection->write_buffer.failed = true;
 }
 
-static bool is_midway(const Connection *connection) {
+static bool has_partial_input(const Connection *connection) {
     const WebSocket *socket = connection->state;
     return socket->in_frame || socket->in_message || session_is_midway(connection->session);
 }
@@ -194,4 +194,4 @@ static void finish(Connection *connection) {
     output_free(&socket->text);
 }
 
-const Protocol WEBSOCKET_PROTOCOL = {start, receive, stage, is_midway, finish};
+const Protocol WEBSOCKET_PROTOCOL = {start, receive, fill_output, has_partial_input, finish};
