@@ -1,6 +1,6 @@
 #include "cli/console.h"
 
-#include "rpc/json.h"
+#include "rpc/json/json.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 // ends, and with comments and trailing commas.
 #pragma once
 
-#include "rpc/json.h"
+#include "rpc/json/json.h"
 
 // A mistake's message gives its line and column, and a failure leaves nothing to free.
 bool document_from_lenient_json(Document *document, Bytes source, Heap *heap, Error *error);

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "base/error.h"
-#include "room/pace.h"
+#include "room/tick_clock.h"
 #include "world/backend.h"
 
 #include <ctype.h>

@@ -4,7 +4,7 @@
 #include "cli/options.h"
 #include "ledge_framing.h"
 #include "net/transport/address.h"
-#include "rpc/json.h"
+#include "rpc/json/json.h"
 
 typedef struct RemoteSettings {
     const char *address;

@@ -1,7 +1,7 @@
 // A real directory as a Disk, locked for as long as it is open.
 #pragma once
 
-#include "room/disk.h"
+#include "room/storage/disk.h"
 
 typedef struct DataDirectory {
     Disk disk;

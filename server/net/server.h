@@ -2,8 +2,8 @@
 #pragma once
 
 #include "net/ops/log.h"
-#include "room/archive_settings.h"
-#include "rpc/session.h"
+#include "room/storage/store_settings.h"
+#include "rpc/session/session.h"
 
 typedef struct ServerSettings {
     HubSettings hub;

@@ -1,7 +1,7 @@
 #include "room/room.h"
 
 #include "room/playback.h"
-#include "room/recorder.h"
+#include "room/storage/recorder.h"
 
 static int64_t now_ns(const Room *room) {
     return host_now_ns(room->venue->host);

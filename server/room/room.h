@@ -2,11 +2,11 @@
 // room_apply, room_tick and room_restore.
 #pragma once
 
-#include "room/audience.h"
 #include "room/clock_state.h"
-#include "room/history.h"
-#include "room/pace.h"
-#include "room/venue.h"
+#include "room/history/history.h"
+#include "room/room_table.h"
+#include "room/tick_clock.h"
+#include "room/views/subscribers.h"
 #include "sim/sim.h"
 
 struct Room {

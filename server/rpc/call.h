@@ -3,8 +3,8 @@
 #pragma once
 
 #include "ledge_framing.h"
-#include "rpc/hub.h"
-#include "rpc/rights.h"
+#include "rpc/auth/rights.h"
+#include "rpc/server_core.h"
 
 typedef struct Call Call;
 typedef STAILQ_HEAD(CallQueue, Call) CallQueue;

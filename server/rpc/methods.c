@@ -1,4 +1,4 @@
-#include "rpc/handlers.h"
+#include "rpc/handlers/handlers.h"
 
 const Method METHODS[] = {
     {"hello", TARGET_SESSION, RIGHT_NONE, ACTS, handle_hello},

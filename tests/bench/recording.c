@@ -4,8 +4,8 @@
 #include "engines/ledge.h"
 #include "net/data_directory.h"
 #include "recording/verify.h"
-#include "room/recorder.h"
 #include "room/room.h"
+#include "room/storage/recorder.h"
 #include "sim/snapshot/snapshot.h"
 
 enum {

@@ -1,8 +1,8 @@
 // Tokens. The input is tried as one, and then signed as a JWT's header, a newline and its claims.
 #include "fuzz.h"
 
-#include "rpc/base64.h"
-#include "rpc/rights.h"
+#include "rpc/auth/rights.h"
+#include "rpc/json/base64.h"
 
 #include <openssl/hmac.h>
 #include <openssl/sha.h>

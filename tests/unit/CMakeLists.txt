@@ -36,7 +36,7 @@ endforeach()
 target_link_libraries(sim_helpers PUBLIC support_helpers)
 target_link_libraries(recording_helpers PUBLIC support_helpers)
 
-# The simulation stands in for glibc's malloc, and simulation/witness.c for these functions.
+# The simulation stands in for glibc's malloc, and simulation/oracle.c for these functions.
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ stdlib.h HAS_GLIBC)
 if(HAS_GLIBC)

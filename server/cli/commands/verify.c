@@ -3,7 +3,7 @@
 #include "cli/subcommands.h"
 #include "net/ops/machine.h"
 #include "net/threads/parallel.h"
-#include "room/pace.h"
+#include "room/tick_clock.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "cli/input.h"
 #include "room/packet.h"
-#include "rpc/json.h"
+#include "rpc/json/json.h"
 #include "rpc/methods.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 // The results that a scenario's steps have saved, and references to them: {"$saved": "name.path"}.
 #pragma once
 
-#include "rpc/json.h"
+#include "rpc/json/json.h"
 
 typedef struct SavedResult {
     Bytes name;

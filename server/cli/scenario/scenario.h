@@ -2,7 +2,7 @@
 #pragma once
 
 #include "room/clock_state.h"
-#include "rpc/json.h"
+#include "rpc/json/json.h"
 
 enum {
     SCENARIO_MAX_CLIENTS = 256,

@@ -2,7 +2,7 @@
 // rooms, and shutdown. It has a thread of its own, so a late or slow sidecar delays no client.
 #pragma once
 
-#include "rpc/hub.h"
+#include "rpc/server_core.h"
 
 #include <uv.h>
 

@@ -1,7 +1,7 @@
 // Stops a loop once a draining hub has finished its work. SIGUSR1 starts the draining.
 #pragma once
 
-#include "rpc/hub.h"
+#include "rpc/server_core.h"
 
 #include <uv.h>
 

@@ -1,7 +1,7 @@
 #include "net/ops/log.h"
 
-#include "room/pace.h"
-#include "rpc/json.h"
+#include "room/tick_clock.h"
+#include "rpc/json/json.h"
 
 #include <poll.h>
 #include <stdio.h>

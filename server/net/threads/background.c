@@ -1,7 +1,7 @@
 #include "net/threads/background.h"
 
 #include "net/threads/parallel.h"
-#include "room/recorder.h"
+#include "room/storage/recorder.h"
 
 #include <signal.h>
 

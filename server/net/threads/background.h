@@ -4,7 +4,7 @@
 
 #include "net/data_directory.h"
 #include "net/threads/thread_pool.h"
-#include "rpc/hub.h"
+#include "rpc/server_core.h"
 
 typedef struct Background {
     Archive archive;

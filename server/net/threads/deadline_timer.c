@@ -1,6 +1,6 @@
 #include "net/threads/deadline_timer.h"
 
-#include "room/pace.h"
+#include "room/tick_clock.h"
 
 #include <sys/timerfd.h>
 #include <unistd.h>

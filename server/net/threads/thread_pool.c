@@ -1,6 +1,6 @@
 #include "net/threads/thread_pool.h"
 
-#include "room/pace.h"
+#include "room/tick_clock.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 // Threads that run chores from one queue. A pool of one runs them in order.
 #pragma once
 
-#include "room/archive.h"
+#include "room/storage/recording_store.h"
 
 #include <uv.h>
 

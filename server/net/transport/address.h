@@ -1,7 +1,7 @@
 // HOST:PORT, with an IPv6 address in brackets.
 #pragma once
 
-#include "rpc/session.h"
+#include "rpc/session/session.h"
 
 #include <netdb.h>
 

@@ -3,7 +3,7 @@
 #include "net/ops/metrics_page.h"
 #include "net/transport/connection.h"
 #include "net/transport/http_request.h"
-#include "rpc/base64.h"
+#include "rpc/json/base64.h"
 
 #include <openssl/sha.h>
 

@@ -1,7 +1,7 @@
 // Messages in WebSocket frames. Binary ones carry msgpack, and text ones a message each as JSON.
 // The server speaks in the kind that the client used last.
 #include "net/transport/connection.h"
-#include "rpc/json.h"
+#include "rpc/json/json.h"
 
 #include <wslay/wslay.h>
 

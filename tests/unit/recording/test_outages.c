@@ -1,5 +1,5 @@
 // A room's files through failures of the disk that follow one another.
-#include "recording/studio.h"
+#include "recording/recorded_room.h"
 
 static const RecordingName FIRST = {"r.000001.ledge"};
 static const RecordingName SECOND = {"r.000002.ledge"};

@@ -1,4 +1,4 @@
-#include "recording/studio.h"
+#include "recording/recorded_room.h"
 
 #define FIRST_FILE "r.000001.ledge"
 

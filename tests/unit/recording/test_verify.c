@@ -1,5 +1,5 @@
+#include "recording/recorded_room.h"
 #include "recording/recover.h"
-#include "recording/studio.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "rpc/fake_server.h"
 
-#include "room/recorder.h"
+#include "room/storage/recorder.h"
 #include "support/check.h"
 
 const HubSettings FAKE_SETTINGS = {.shard_count = 2,

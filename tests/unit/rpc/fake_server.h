@@ -2,9 +2,9 @@
 // waits in queues, which the test may work through in any order that threads could.
 #pragma once
 
-#include "room/archive.h"
-#include "rpc/json.h"
-#include "rpc/session.h"
+#include "room/storage/recording_store.h"
+#include "rpc/json/json.h"
+#include "rpc/session/session.h"
 
 enum {
     FAKE_MAX_SHARDS = 3,

@@ -1,8 +1,8 @@
 #include "simulation/audit.h"
 
-#include "room/recorder.h"
-#include "simulation/trial.h"
-#include "simulation/witness.h"
+#include "room/storage/recorder.h"
+#include "simulation/oracle.h"
+#include "simulation/subprocess.h"
 
 // What a new subscriber with the same wish is shown.
 static Mirror fresh_picture(Rig *rig, int room, Wish wish) {

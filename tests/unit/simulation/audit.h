@@ -1,7 +1,7 @@
 // Stops the world, and holds every client's views against what the rooms really hold.
 #pragma once
 
-#include "simulation/rig.h"
+#include "simulation/harness.h"
 
 // Each room runs for a tick or more, and is left paused. Nothing may be set to fail.
 void audit_views(Rig *rig);

@@ -1,6 +1,6 @@
 #include "simulation/calls.h"
 
-#include "rpc/base64.h"
+#include "rpc/json/base64.h"
 #include "rpc/methods.h"
 #include "support/play.h"
 

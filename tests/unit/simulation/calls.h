@@ -1,7 +1,7 @@
 // Random calls of every method, good and bad.
 #pragma once
 
-#include "simulation/rig.h"
+#include "simulation/harness.h"
 
 // Has the client ask for one thing, which may take several calls.
 void call_at_random(Rig *rig, Client *client);

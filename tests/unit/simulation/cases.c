@@ -1,6 +1,6 @@
 #include "simulation/cases.h"
 
-#include "rpc/base64.h"
+#include "rpc/json/base64.h"
 #include "simulation/calls.h"
 
 #include <openssl/hmac.h>

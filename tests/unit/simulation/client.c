@@ -1,9 +1,9 @@
 #include "simulation/client.h"
 
 #include "rpc/methods.h"
-#include "simulation/scarcity.h"
-#include "simulation/trial.h"
-#include "simulation/witness.h"
+#include "simulation/alloc_faults.h"
+#include "simulation/oracle.h"
+#include "simulation/subprocess.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "simulation/audit.h"
 #include "simulation/calls.h"
-#include "simulation/trial.h"
+#include "simulation/subprocess.h"
 
 #include <openssl/hmac.h>
 #include <stdio.h>

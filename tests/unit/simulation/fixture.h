@@ -2,7 +2,7 @@
 // every few ticks.
 #pragma once
 
-#include "simulation/rig.h"
+#include "simulation/harness.h"
 
 enum {
     BUSY_ROOM,     // paused, with history, timers, waiting calls and a view of every kind

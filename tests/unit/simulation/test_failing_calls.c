@@ -2,9 +2,9 @@
 #include "rpc/methods.h"
 #include "simulation/audit.h"
 #include "simulation/cases.h"
-#include "simulation/sweep.h"
-#include "simulation/trial.h"
-#include "simulation/witness.h"
+#include "simulation/fault_sweep.h"
+#include "simulation/oracle.h"
+#include "simulation/subprocess.h"
 #include "support/check.h"
 
 // What a case comes to when nothing fails.

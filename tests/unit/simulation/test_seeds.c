@@ -1,8 +1,8 @@
 // The whole server, simulated. With no argument it runs the suite's seeds; with SEED it repeats
 // that one and prints every message; with FIRST LAST it runs that range.
 #include "rpc/methods.h"
-#include "simulation/story.h"
-#include "simulation/trial.h"
+#include "simulation/subprocess.h"
+#include "simulation/workload.h"
 #include "support/check.h"
 
 #include <inttypes.h>

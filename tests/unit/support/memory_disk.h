@@ -1,7 +1,7 @@
 // A Disk in memory, which can fail any operation and lose what was never flushed.
 #pragma once
 
-#include "room/disk.h"
+#include "room/storage/disk.h"
 #include "support/random.h"
 
 typedef struct MemoryFile {

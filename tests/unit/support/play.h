@@ -1,7 +1,7 @@
 // Calls written as JSON, with ' for ", and seeded play that uses every shape, joint and command.
 #pragma once
 
-#include "rpc/json.h"
+#include "rpc/json/json.h"
 #include "sim/sim.h"
 #include "support/check.h"
 #include "support/random.h"

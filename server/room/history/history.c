@@ -1,0 +1,169 @@
+#include "room/history/history.h"
+
+#include <inttypes.h>
+
+History history_make(Heap *heap, uint32_t depth) {
+    return (History){.heap = heap, .depth = depth};
+}
+
+static void frame_free(HistoryFrame *frame) {
+    sightings_free(&frame->before);
+    array_free(&frame->added);
+}
+
+void history_clear(History *history) {
+    for (uint32_t i = 0; history->frames && i < history->depth; i++)
+        frame_free(&history->frames[i]);
+    heap_free(history->frames);
+    frame_free(&history->edits);
+    sightings_free(&history->latest);
+    sightings_free(&history->spare);
+    map_free(&history->undone);
+    array_free(&history->sorting);
+    array_free(&history->sorting_spare);
+    array_free(&history->hidden);
+    array_free(&history->shown);
+    *history = history_make(history->heap, history->depth);
+}
+
+static bool keep_before(History *history, HistoryFrame *frame, Sighting sighting) {
+    if (!array_reserve(history->heap, &frame->before, frame->before.count + 1))
+        return false;
+    sightings_keep(&frame->before, sighting);
+    return true;
+}
+
+static bool looks_the_same(const Sighting *a, const Sighting *b) {
+    return a->portrait == b->portrait && vec_equal(a->pos, b->pos) &&
+           a->motion.angle == b->motion.angle;
+}
+
+// Fills `spare` with the world's sprites, in id order.
+static bool sight_all(History *history, World *world, Gallery *gallery) {
+    size_t count = world_sprite_count(world);
+    const Slot *slots = world_slots_by_id(world);
+    if ((!slots && count > 0) || !array_reserve(history->heap, &history->spare, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const Sighting *sighting = gallery_sight(gallery, world, slots[i]);
+        if (!sighting)
+            return false;
+        sightings_keep(&history->spare, *sighting);
+    }
+    return true;
+}
+
+// Fills the frame with the way back from `spare` to `latest`.
+static bool find_changes(History *history, HistoryFrame *frame) {
+    const SightingArray *before = &history->latest;
+    const SightingArray *after = &history->spare;
+    sightings_clear(&frame->before);
+    frame->added.count = 0;
+    bool fits = true;
+    for (size_t old = 0, new = 0; fits && (old < before->count || new < after->count);) {
+        uint64_t old_id = old < before->count ? before->items[old].id : UINT64_MAX;
+        uint64_t new_id = new < after->count ? after->items[new].id : UINT64_MAX;
+        if (new_id < old_id)
+            fits = array_push(history->heap, &frame->added, (uint32_t)new_id);
+        else if (old_id < new_id || !looks_the_same(&before->items[old], &after->items[new]))
+            fits = keep_before(history, frame, before->items[old]);
+        old += old_id <= new_id;
+        new += new_id <= old_id;
+    }
+    return fits;
+}
+
+void history_record(History *history, World *world, uint64_t tick, Gallery *gallery) {
+    if (history->depth == 0)
+        return;
+    if (!history->frames)
+        history->frames = heap_alloc(history->heap, history->depth, sizeof(HistoryFrame));
+    if (!history->frames || !sight_all(history, world, gallery) ||
+        !find_changes(history, &history->frames[tick % history->depth])) {
+        history_clear(history);
+        return;
+    }
+    SWAP(history->latest, history->spare);
+    sightings_clear(&history->spare);
+    history->kept += history->kept < history->depth;
+    history->tick = tick;
+    history->hash = world_hash(world);
+    history->has_overlay = false;
+}
+
+// True the first time for each id. Room for it must have been reserved.
+static bool hide(History *history, uint32_t id) {
+    if (map_get(&history->undone, id) != MAP_MISSING)
+        return false;
+    map_put(&history->undone, id, 0);
+    history->sorting.items[history->sorting.count++] = (Keyed){.key = id};
+    return true;
+}
+
+// Frames must come oldest first, because the oldest word on a sprite is the one that counts.
+static bool undo_frame(History *history, const HistoryFrame *frame) {
+    size_t most = history->sorting.count + frame->before.count + frame->added.count;
+    if (!map_reserve(history->heap, &history->undone, most) ||
+        !array_reserve(history->heap, &history->sorting, most) ||
+        !array_reserve(history->heap, &history->shown, most))
+        return false;
+    for (size_t i = 0; i < frame->added.count; i++)
+        hide(history, frame->added.items[i]);
+    for (size_t i = 0; i < frame->before.count; i++) {
+        const Sighting *was = &frame->before.items[i];
+        const Traits *traits = &was->portrait->sprite.traits;
+        if (hide(history, was->id))
+            history->shown.items[history->shown.count++] =
+                (QuerySprite){was->id, traits->layer, traits->shape,
+                              pose_of(was->pos, was->motion.angle), traits->one_way};
+    }
+    return true;
+}
+
+static bool undo_edits(History *history, World *world, Gallery *gallery) {
+    if (world_hash(world) == history->hash)
+        return true;
+    bool found = sight_all(history, world, gallery) && find_changes(history, &history->edits);
+    sightings_clear(&history->spare);
+    return found && undo_frame(history, &history->edits);
+}
+
+static bool make_overlay(History *history, World *world, uint64_t tick, Gallery *gallery) {
+    map_clear(&history->undone);
+    history->sorting.count = history->hidden.count = history->shown.count = 0;
+    for (uint64_t later = tick + 1; later <= history->tick; later++)
+        if (!undo_frame(history, &history->frames[later % history->depth]))
+            return false;
+    if (!undo_edits(history, world, gallery) ||
+        !keyed_sort(history->heap, &history->sorting, &history->sorting_spare) ||
+        !array_reserve(history->heap, &history->hidden, history->sorting.count))
+        return false;
+    for (size_t i = 0; i < history->sorting.count; i++)
+        history->hidden.items[history->hidden.count++] = (uint32_t)history->sorting.items[i].key;
+    history->overlay = (QueryOverlay){history->hidden, history->shown.items, history->shown.count};
+    history->overlay_tick = tick;
+    history->overlay_hash = world_hash(world);
+    return true;
+}
+
+static bool check_kept(const History *history, uint64_t tick, Error *error) {
+    if (history->depth == 0)
+        return error_set(error, ERROR_STATE, "tick: this room was created without history");
+    if (history->kept == 0)
+        return error_set(error, ERROR_STATE, "tick: the history was lost for lack of memory");
+    uint64_t oldest = history->tick + 1 - history->kept;
+    return (tick >= oldest && tick <= history->tick) ||
+           error_set(error, ERROR_STATE, "tick: the history holds ticks %" PRIu64 " to %" PRIu64,
+                     oldest, history->tick);
+}
+
+const QueryOverlay *history_overlay(History *history, World *world, uint64_t tick, Gallery *gallery,
+                                    Error *error) {
+    if (!check_kept(history, tick, error))
+        return NULL;
+    if (!history->has_overlay || history->overlay_tick != tick ||
+        history->overlay_hash != world_hash(world))
+        history->has_overlay =
+            make_overlay(history, world, tick, gallery) || error_out_of_memory(error);
+    return history->has_overlay ? &history->overlay : NULL;
+}

@@ -1,0 +1,278 @@
+#include "room/storage/recorder.h"
+
+#include "room/room.h"
+#include "sim/snapshot/snapshot.h"
+
+#include <stdio.h>
+
+// Half of the second that a crash may lose. The other half is for the disk.
+#define HOLD_NS (NS_PER_SECOND / 2)
+#define RETRY_NS (30 * (int64_t)NS_PER_SECOND)
+
+enum {
+    LOG_FULL_BYTES = 256 << 10,
+    // Checkpoints bound the work of recovery, and a tick in which nothing stirs is this much less.
+    BUSY_TICK_WEIGHT = 64,
+    CHECKPOINT_LOG_BYTES = 4 << 20, // or twice the last snapshot, if that is more
+};
+
+struct Recorder {
+    Room *room;
+    Archive *archive;
+    Tape *tape;
+    Error failure;    // its own, as against the tape's
+    int64_t retry_ns; // 0 until a failure is noticed
+
+    Log log;
+    Landmark landmark; // where the log leads
+    int64_t due_ns;    // 0 while the log is empty
+    TAILQ_ENTRY(Recorder) in_venue;
+
+    uint64_t world_hash;
+    uint64_t tick_weight, log_bytes; // since the last snapshot
+    uint64_t snapshot_bytes;
+    uint64_t file_bytes; // before compression, and without the opening
+};
+
+static int64_t now_ns(const Recorder *recorder) {
+    return host_now_ns(recorder->archive->host);
+}
+
+static Landmark present(const Recorder *recorder) {
+    return (Landmark){sim_now(recorder->room->sim), sim_hash(recorder->room->sim)};
+}
+
+const RecordingName *recorder_file(const Recorder *recorder) {
+    return &recorder->tape->name;
+}
+
+const Error *recorder_failure(const Recorder *recorder) {
+    if (recorder->failure.code != ERROR_NONE)
+        return &recorder->failure;
+    return recorder->tape->failed ? &recorder->tape->failure : NULL;
+}
+
+static void write_block(Recorder *recorder, BlockKind kind, Output *contents) {
+    Error error;
+    recorder->file_bytes += kind == BLOCK_OPENING ? 0 : contents->size;
+    if (recorder_failure(recorder)) {
+        output_free(contents);
+    } else if (!tape_write(recorder->tape, recorder->archive, kind, recorder->landmark, contents,
+                           &error)) {
+        recorder->failure = error;
+        archive_report_failure(recorder->archive, recorder->tape->name.text, &error);
+    }
+}
+
+static void hand_over_log(Recorder *recorder) {
+    if (recorder->due_ns == 0)
+        return;
+    TAILQ_REMOVE(&recorder->room->venue->recorders, recorder, in_venue);
+    recorder->due_ns = 0;
+    recorder->log_bytes += recorder->log.out.size;
+    recorder->log.run = 0;
+    write_block(recorder, BLOCK_LOG, &recorder->log.out);
+}
+
+// Appends the room's state, which later entries will count from.
+static void take_snapshot(Recorder *recorder, Output *out) {
+    snapshot_write(out, recorder->room->sim);
+    recorder->landmark = present(recorder);
+    recorder->snapshot_bytes = out->size;
+    recorder->tick_weight = recorder->log_bytes = 0;
+}
+
+// False if memory runs out, with the old file still in use.
+static bool start_file(Recorder *recorder) {
+    Archive *archive = recorder->archive;
+    Room *room = recorder->room;
+    Tape *old = recorder->tape;
+    Ending ending = old && recorder_failure(recorder) ? ENDING_BROKEN : ENDING_CONTINUED;
+    Opening opening = {.history = room->history.depth};
+    snprintf(opening.room, sizeof opening.room, "%s", room->name.text);
+    if (old && ending == ENDING_CONTINUED)
+        snprintf(opening.previous, sizeof opening.previous, "%s", old->name.text);
+
+    Output contents = {.heap = archive->heap};
+    opening_write(&contents, &opening);
+    take_snapshot(recorder, &contents);
+    RecordingName name = recording_name(&room->name, ++archive->last_serial);
+    Tape *tape =
+        contents.failed ? NULL : tape_open(archive, &name, sim_rules(room->sim)->number, NULL);
+    if (!tape) {
+        output_free(&contents);
+        return false;
+    }
+    recorder->tape = tape;
+    recorder->failure.code = ERROR_NONE;
+    recorder->retry_ns = 0;
+    recorder->file_bytes = 0;
+    write_block(recorder, BLOCK_OPENING, &contents);
+    if (old)
+        tape_close(old, archive, ending, tape, NULL);
+    return true;
+}
+
+// One that there is no memory for is left out, at no loss.
+static void checkpoint(Recorder *recorder) {
+    hand_over_log(recorder);
+    if (recorder->file_bytes + recorder->snapshot_bytes >
+        recorder->archive->settings.segment_bytes) {
+        start_file(recorder);
+        return;
+    }
+    Output contents = {.heap = recorder->archive->heap};
+    take_snapshot(recorder, &contents);
+    if (!contents.failed)
+        write_block(recorder, BLOCK_CHECKPOINT, &contents);
+    output_free(&contents);
+}
+
+// Whether a change that has just been made should be written. One that finds the recorder failed is
+// not, though a new file may open with the state that it led to.
+static bool is_working(Recorder *recorder) {
+    if (!recorder)
+        return false;
+    if (!recorder_failure(recorder))
+        return true;
+    hand_over_log(recorder);
+    int64_t now = now_ns(recorder);
+    bool retry = recorder->retry_ns != 0 && now >= recorder->retry_ns;
+    if (retry || recorder->retry_ns == 0)
+        recorder->retry_ns = now + RETRY_NS;
+    if (retry)
+        start_file(recorder);
+    return false;
+}
+
+static void note_entry(Recorder *recorder, Landmark landmark) {
+    const ArchiveSettings *settings = &recorder->archive->settings;
+    recorder->landmark = landmark;
+    if (recorder->due_ns == 0) {
+        recorder->due_ns = now_ns(recorder) + HOLD_NS;
+        TAILQ_INSERT_TAIL(&recorder->room->venue->recorders, recorder, in_venue);
+    }
+    if (recorder->log.out.size >= LOG_FULL_BYTES || recorder->log.out.failed)
+        hand_over_log(recorder);
+    bool many_ticks = recorder->tick_weight >= settings->checkpoint_ticks * BUSY_TICK_WEIGHT;
+    bool many_calls = recorder->log_bytes >= CHECKPOINT_LOG_BYTES &&
+                      recorder->log_bytes >= 2 * recorder->snapshot_bytes;
+    bool file_full = recorder->log_bytes > 0 && recorder->file_bytes > settings->segment_bytes;
+    if ((many_ticks || many_calls || file_full) && !recorder_failure(recorder))
+        checkpoint(recorder);
+}
+
+void recorder_add_call(Recorder *recorder, const Command *command) {
+    if (!is_working(recorder))
+        return;
+    log_add_call(&recorder->log, command);
+    note_entry(recorder, present(recorder));
+}
+
+void recorder_add_tick(Recorder *recorder) {
+    if (!is_working(recorder))
+        return;
+    uint64_t world = world_hash(sim_world(recorder->room->sim));
+    recorder->tick_weight += world == recorder->world_hash ? 1 : BUSY_TICK_WEIGHT;
+    recorder->world_hash = world;
+    Landmark landmark = present(recorder);
+    log_add_tick(&recorder->log, landmark.hash);
+    note_entry(recorder, landmark);
+}
+
+void recorder_add_restore(Recorder *recorder) {
+    if (!is_working(recorder))
+        return;
+    hand_over_log(recorder);
+    Output contents = {.heap = recorder->archive->heap};
+    take_snapshot(recorder, &contents);
+    write_block(recorder, BLOCK_RESTORE, &contents);
+    if (recorder->file_bytes > recorder->archive->settings.segment_bytes &&
+        !recorder_failure(recorder))
+        start_file(recorder);
+}
+
+static Recorder *recorder_create(Room *room) {
+    Archive *archive = room->venue->archive;
+    Recorder *recorder = heap_alloc(archive->heap, 1, sizeof *recorder);
+    if (recorder)
+        *recorder = (Recorder){.room = room, .archive = archive, .log.out.heap = archive->heap};
+    return recorder;
+}
+
+static bool keep_if_started(Recorder *recorder) {
+    if (!recorder->tape) {
+        heap_free(recorder);
+        return false;
+    }
+    recorder->room->recorder = recorder;
+    return true;
+}
+
+bool recorder_start(Room *room) {
+    Recorder *recorder = recorder_create(room);
+    if (!recorder)
+        return false;
+    start_file(recorder);
+    return keep_if_started(recorder);
+}
+
+bool recorder_resume(Room *room, const Reopened *reopened) {
+    Recorder *recorder = recorder_create(room);
+    if (!recorder)
+        return false;
+    const Recovered *recovered = &reopened->recovered;
+    recorder->landmark = present(recorder);
+    recorder->file_bytes = recovered->unpacked_bytes;
+    // However little came after its last snapshot, crashes must not let that add up for ever.
+    recorder->tick_weight = recorder->archive->settings.checkpoint_ticks * BUSY_TICK_WEIGHT;
+    TapeEnd end = {recovered->sound_bytes, recovered->chain, recorder->landmark};
+    recorder->tape =
+        tape_open(recorder->archive, &reopened->file, sim_rules(room->sim)->number, &end);
+    return keep_if_started(recorder);
+}
+
+static void prepare_receipt(const Recorder *recorder, Receipt *receipt) {
+    if (receipt)
+        receipt->failure = recorder->failure;
+}
+
+void recorder_sync(Recorder *recorder, Receipt *receipt) {
+    is_working(recorder);
+    hand_over_log(recorder);
+    prepare_receipt(recorder, receipt);
+    tape_sync(recorder->tape, recorder->archive, receipt);
+}
+
+static void stop(Recorder *recorder, Ending ending, Receipt *receipt) {
+    prepare_receipt(recorder, receipt);
+    tape_close(recorder->tape, recorder->archive, ending, NULL, receipt);
+    recorder->room->recorder = NULL;
+    heap_free(recorder);
+}
+
+void recorder_close(Recorder *recorder, Receipt *receipt) {
+    hand_over_log(recorder);
+    stop(recorder, recorder_failure(recorder) ? ENDING_BROKEN : ENDING_CLOSED, receipt);
+}
+
+void recorder_suspend(Recorder *recorder) {
+    if (!recorder)
+        return;
+    hand_over_log(recorder);
+    // One last try, and otherwise a checkpoint, from which the next start has nothing to simulate.
+    if (recorder_failure(recorder))
+        start_file(recorder);
+    else if (recorder->tick_weight > 0 && recorder->log_bytes > 0)
+        checkpoint(recorder);
+    stop(recorder, ENDING_OPEN, NULL);
+}
+
+int64_t recorders_deadline_ns(const Venue *venue) {
+    return TAILQ_EMPTY(&venue->recorders) ? TIME_NEVER : TAILQ_FIRST(&venue->recorders)->due_ns;
+}
+
+void recorders_run(Venue *venue, int64_t now_ns) {
+    while (recorders_deadline_ns(venue) <= now_ns)
+        hand_over_log(TAILQ_FIRST(&venue->recorders));
+}

@@ -1,0 +1,48 @@
+// The `contacts` topic. Each tick, a view's news is gathered, and then either written into events
+// or put by until the view is next due.
+#pragma once
+
+#include "room/packet.h"
+#include "room/views/contact_index.h"
+#include "room/views/pre_edit_poses.h"
+
+typedef ARRAY(uint64_t) PairArray;
+
+typedef struct ContactFeed {
+    PairArray open; // in a view of a place, the pairs that have begun and not ended, in order
+    Output backlog; // begins and ends of earlier ticks, encoded
+    size_t backlog_count;
+    uint64_t backlog_tick; // of the first; a packed record counts ticks since then, for now
+} ContactFeed;
+
+// Working space that all the views on a worker share.
+typedef struct ContactScratch {
+    Survey survey;
+    ReportArray news;
+    PairArray open;
+} ContactScratch;
+
+// One view at one tick.
+typedef struct ContactPass {
+    ContactFeed *feed;
+    const ViewSpec *spec;
+    Region region;
+    uint64_t tick;
+    ContactScratch *scratch;
+    const Afterimage *afterimage;
+} ContactPass;
+
+void contact_feed_free(ContactFeed *feed);
+void contact_scratch_free(ContactScratch *scratch);
+
+// These two fill in the scratch's `news`, and are false if memory runs out.
+bool contact_feed_gather_tick(const ContactPass *pass, bool with_stays);
+// Starts the feed afresh.
+bool contact_feed_gather_current(const ContactPass *pass);
+
+// Whether the backlog cannot wait until the view is due.
+bool contact_feed_is_full(const ContactPass *pass);
+bool contact_feed_put_by(const ContactPass *pass);
+// Adds the backlog and the news to the event, and returns how many contacts that makes.
+size_t contact_feed_write(const ContactPass *pass, bool with_stays, Draft *event);
+void contact_feed_clear_backlog(ContactFeed *feed);

@@ -1,0 +1,162 @@
+#include "room/views/sprite_feed.h"
+
+#include "codec/sprite_codec.h"
+
+typedef struct PackedSprite {
+    uint32_t id;
+    float x, y, angle, vel_x, vel_y, spin;
+} PackedSprite;
+
+void sprite_scratch_free(SpriteScratch *scratch) {
+    array_free(&scratch->found);
+    array_free(&scratch->spare);
+    array_free(&scratch->seen);
+    array_free(&scratch->gone);
+    array_free(&scratch->removed);
+    output_free(&scratch->packed);
+}
+
+static bool find_listed(const ViewSpec *spec, const Region *region, SpriteScratch *scratch) {
+    for (size_t i = 0; i < spec->ids.count; i++) {
+        uint32_t id = spec->ids.items[i];
+        Slot slot = world_find(region->world, id);
+        bool in_view = region_holds(region, slot) || (id == spec->follow && slot != NO_SLOT);
+        if (in_view && !array_push(scratch->heap, &scratch->found, (Keyed){id, slot, 0}))
+            return false;
+    }
+    return true;
+}
+
+static bool find_all(World *world, SpriteScratch *scratch) {
+    size_t count = world_sprite_count(world);
+    const Slot *slots = world_slots_by_id(world);
+    if ((!slots && count > 0) || !array_reserve(scratch->heap, &scratch->found, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        scratch->found.items[scratch->found.count++] = (Keyed){.value = slots[i]};
+    return true;
+}
+
+// Leaves the slots of the sprites in view in `found`, in id order.
+static bool find_in_view(const ViewSpec *spec, const Region *region, SpriteScratch *scratch) {
+    KeyedArray *found = &scratch->found;
+    found->count = 0;
+    if (spec->has_ids)
+        return find_listed(spec, region, scratch);
+    if (region->kind == REGION_EVERYWHERE)
+        return find_all(region->world, scratch);
+    // A shape may lie far from its own position, but the followed sprite is always in view.
+    Slot followed = spec->follow != 0 ? world_find(region->world, spec->follow) : NO_SLOT;
+    if (followed != NO_SLOT && !region_holds(region, followed) &&
+        !array_push(scratch->heap, found, (Keyed){spec->follow, followed, 0}))
+        return false;
+    return region_collect(region, scratch->heap, found) &&
+           keyed_sort(scratch->heap, found, &scratch->spare);
+}
+
+static bool sight_found(const Region *region, SpriteScratch *scratch) {
+    SightingArray *seen = &scratch->seen;
+    if (!array_reserve(scratch->heap, seen, scratch->found.count))
+        return false;
+    for (seen->count = 0; seen->count < scratch->found.count; seen->count++) {
+        Slot slot = scratch->found.items[seen->count].value;
+        const Sighting *sighting = gallery_sight(region->gallery, region->world, slot);
+        if (!sighting)
+            return false;
+        seen->items[seen->count] = *sighting;
+    }
+    return true;
+}
+
+static bool has_moved(const Sighting *before, const Sighting *after) {
+    return !vec_equal(before->pos, after->pos) || before->motion.angle != after->motion.angle ||
+           !vec_equal(before->motion.vel, after->motion.vel) ||
+           before->motion.spin != after->motion.spin;
+}
+
+static void pack(Output *packed, const Sighting *sighting) {
+    const Motion *motion = &sighting->motion;
+    PackedSprite record = {sighting->id,         (float)sighting->pos.x, (float)sighting->pos.y,
+                           (float)motion->angle, (float)motion->vel.x,   (float)motion->vel.y,
+                           (float)motion->spin};
+    output_raw(packed, &record, sizeof record);
+}
+
+// `packed` is NULL in a plain view. True if the sprite went into `out`.
+static bool write_change(Output *out, Output *packed, const Sighting *before,
+                         const Sighting *after) {
+    if (before->portrait == after->portrait && !has_moved(before, after))
+        return false;
+    if (before->portrait == after->portrait && packed) {
+        pack(packed, after);
+        return false;
+    }
+    Sprite old = sighting_sprite(before);
+    Sprite new = sighting_sprite(after);
+    FieldSet changes = sprite_changes(&old, &new);
+    // A new sprite under an old id comes whole, and clears what only the old one had.
+    if (before->portrait->revision.born != after->portrait->revision.born)
+        changes |= fields_present(
+            &sprite_table, &new, SPRITE_MOTION_FIELDS | SPRITE_TRAIT_FIELDS | SPRITE_RESULT_FIELDS);
+    if (changes == 0)
+        return false;
+    if (packed && !(changes & ~SPRITE_MOTION_FIELDS)) {
+        pack(packed, after);
+        return false;
+    }
+    sprite_write_changes(out, &new, changes);
+    return true;
+}
+
+static bool note_absence(const World *world, uint32_t id, SpriteScratch *scratch) {
+    U32Array *list = world_find(world, id) == NO_SLOT ? &scratch->removed : &scratch->gone;
+    return array_push(scratch->heap, list, id);
+}
+
+// Goes through what was known and what is seen, side by side.
+static FeedStatus write_differences(const SightingArray *known, bool packed, const World *world,
+                                    SpriteScratch *scratch, Output *out) {
+    size_t opened = output_open_array(out);
+    size_t written = 0;
+    size_t old = 0;
+    for (size_t i = 0; i < scratch->seen.count; i++) {
+        const Sighting *seen = &scratch->seen.items[i];
+        while (old < known->count && known->items[old].id < seen->id)
+            if (!note_absence(world, known->items[old++].id, scratch))
+                return FEED_NO_MEMORY;
+        if (old < known->count && known->items[old].id == seen->id) {
+            written +=
+                write_change(out, packed ? &scratch->packed : NULL, &known->items[old++], seen);
+        } else {
+            Sprite sprite = sighting_sprite(seen);
+            sprite_write(out, &sprite);
+            written++;
+        }
+    }
+    while (old < known->count)
+        if (!note_absence(world, known->items[old++].id, scratch))
+            return FEED_NO_MEMORY;
+    output_close(out, opened, written);
+    if (scratch->packed.failed)
+        return FEED_NO_MEMORY;
+    size_t news = written + scratch->packed.size + scratch->gone.count + scratch->removed.count;
+    return news > 0 ? FEED_NEWS : FEED_QUIET;
+}
+
+FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, const Region *region,
+                             SpriteScratch *scratch, Draft *event) {
+    sightings_expect(known);
+    scratch->gone.count = scratch->removed.count = 0;
+    output_rewind(&scratch->packed, 0);
+    if (!find_in_view(spec, region, scratch) || !sight_found(region, scratch) ||
+        !array_reserve(scratch->heap, known, scratch->seen.count))
+        return FEED_NO_MEMORY;
+    FeedStatus status =
+        write_differences(known, spec->packed, region->world, scratch, draft_key(event, "sprites"));
+    output_ids(draft_key(event, "gone"), &scratch->gone);
+    output_ids(draft_key(event, "removed"), &scratch->removed);
+    if (spec->packed)
+        output_bin(draft_key(event, "packed"), output_bytes(&scratch->packed));
+    sightings_replace(known, &scratch->seen);
+    return status;
+}

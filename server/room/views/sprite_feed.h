@@ -1,0 +1,26 @@
+// The `sprites` topic: what a view's subscribers know, and the events that bring that up to date.
+#pragma once
+
+#include "room/packet.h"
+#include "room/views/region.h"
+
+// Working space that all the views on a worker share.
+typedef struct SpriteScratch {
+    Heap *heap;
+    KeyedArray found, spare;
+    SightingArray seen; // its portraits are borrowed
+    U32Array gone, removed;
+    Output packed;
+} SpriteScratch;
+
+void sprite_scratch_free(SpriteScratch *scratch);
+
+typedef enum FeedStatus {
+    FEED_QUIET,
+    FEED_NEWS,
+    FEED_NO_MEMORY,
+} FeedStatus;
+
+// Adds to the event all that differs from `known`, which is in id order, and updates that.
+FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, const Region *region,
+                             SpriteScratch *scratch, Draft *event);

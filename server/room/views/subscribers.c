@@ -1,0 +1,268 @@
+#include "room/views/subscribers.h"
+
+#include "room/room.h"
+
+// Takes NULL.
+static void view_free(View *view) {
+    if (!view)
+        return;
+    view_spec_free(&view->spec);
+    contact_feed_free(&view->contacts);
+    sightings_free(&view->sprites);
+    heap_free(view);
+}
+
+// Joins the room, with no subscriber yet. NULL if memory runs out.
+static View *view_create(Room *room, const ViewSpec *spec, Packet **full_picture) {
+    Heap *heap = room->venue->traffic_heap;
+    ViewArray *views = &room->audience.views[spec->topic];
+    View *view = heap_alloc(heap, 1, sizeof *view);
+    if (!view)
+        return NULL;
+    *view = (View){.room = room,
+                   .place = views->count,
+                   .spec_hash = view_spec_hash(spec),
+                   .is_new = true,
+                   .contacts.backlog.heap = heap};
+    if (!view_spec_copy(&view->spec, spec, heap) || !array_reserve(heap, views, views->count + 1) ||
+        !view_start(view, full_picture)) {
+        view_free(view);
+        return NULL;
+    }
+    views->items[views->count++] = view;
+    return view;
+}
+
+static void leave_view(Subscription *subscription) {
+    View *view = subscription->view;
+    LIST_REMOVE(subscription, in_view);
+    if (!LIST_EMPTY(&view->subscriptions))
+        return;
+    Room *room = view->room;
+    ViewArray *views = &room->audience.views[view->spec.topic];
+    View *last = views->items[--views->count];
+    views->items[view->place] = last;
+    last->place = view->place;
+    view_free(view);
+    const ViewArray *all = room->audience.views;
+    if (all[TOPIC_SPRITES].count + all[TOPIC_CONTACTS].count == 0 && room->history.depth == 0)
+        gallery_free(&room->gallery);
+}
+
+static void join_view(Subscription *subscription, View *view) {
+    subscription->view = view;
+    LIST_INSERT_HEAD(&view->subscriptions, subscription, in_view);
+}
+
+static Subscription *subscription_find(const Room *room, const Listener *listener, Topic topic,
+                                       const Label *label) {
+    Subscription *subscription;
+    LIST_FOREACH(subscription, &listener->subscriptions, in_listener) {
+        const View *view = subscription->view;
+        if (view->room == room && view->spec.topic == topic &&
+            label_equal(&subscription->label, label))
+            break;
+    }
+    return subscription;
+}
+
+static void subscription_end(Subscription *subscription) {
+    metric_add(&subscription->view->room->venue->metrics, METRIC_VIEWS, -1);
+    atomic_fetch_sub(subscription->listener->view_count, 1);
+    LIST_REMOVE(subscription, in_listener);
+    leave_view(subscription);
+    heap_free(subscription);
+}
+
+// Gives up the caller's reference to the picture, which may be NULL.
+static void send_full_picture(Subscription *subscription, Packet *picture) {
+    subscription->lagged = false;
+    if (picture)
+        subscription_send(subscription, picture);
+    packet_release(picture);
+}
+
+// Moves a subscriber to a view of its own. Changes nothing if memory runs out.
+static bool subscription_renew(Subscription *subscription, const ViewSpec *spec) {
+    Packet *picture;
+    View *view = view_create(subscription->view->room, spec, &picture);
+    if (!view)
+        return false;
+    view_flush(subscription);
+    leave_view(subscription);
+    join_view(subscription, view);
+    if (subscription->lagged) {
+        Draft event = room_draft(view->room, "lagged");
+        output_string(draft_key(&event, "topic"), topic_names[view->spec.topic]);
+        view_send(view, &event);
+    }
+    send_full_picture(subscription, picture);
+    return true;
+}
+
+static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spec,
+                             const Label *label) {
+    Subscription *subscription = heap_alloc(room->venue->traffic_heap, 1, sizeof *subscription);
+    Packet *picture;
+    View *view = subscription ? view_create(room, spec, &picture) : NULL;
+    if (!view) {
+        heap_free(subscription);
+        return false;
+    }
+    *subscription = (Subscription){.listener = listener, .label = *label};
+    LIST_INSERT_HEAD(&listener->subscriptions, subscription, in_listener);
+    join_view(subscription, view);
+    metric_add(&room->venue->metrics, METRIC_VIEWS, 1);
+    send_full_picture(subscription, picture);
+    return true;
+}
+
+bool audience_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
+                        Error *error) {
+    Subscription *existing = subscription_find(room, listener, spec->topic, label);
+    if (existing)
+        return subscription_renew(existing, spec) || error_out_of_memory(error);
+    bool has_room = atomic_fetch_add(listener->view_count, 1) < listener->max_views;
+    if (has_room && subscription_add(room, listener, spec, label))
+        return true;
+    atomic_fetch_sub(listener->view_count, 1);
+    return has_room ? error_out_of_memory(error)
+                    : error_set(error, ERROR_LIMIT, "a connection may hold at most %zu views",
+                                listener->max_views);
+}
+
+void audience_unsubscribe(Room *room, Listener *listener, Topic topic, const Label *label) {
+    Subscription *subscription = subscription_find(room, listener, topic, label);
+    if (!subscription)
+        return;
+    view_flush(subscription);
+    subscription_end(subscription);
+}
+
+// Hands the subscribers over to an equal view that is up to date too, if one has been met, which
+// ends this one. Otherwise this one is noted for those to come.
+static bool view_merge(View *view, const ViewArray *views, Map *met) {
+    view->is_new = false;
+    uint32_t place = map_get(met, view->spec_hash);
+    if (place == MAP_MISSING || !view_spec_equal(&views->items[place]->spec, &view->spec)) {
+        map_put(met, view->spec_hash, (uint32_t)view->place);
+        return false;
+    }
+    View *twin = views->items[place];
+    Subscription *next = LIST_FIRST(&view->subscriptions);
+    for (Subscription *subscription; (subscription = next);) {
+        next = LIST_NEXT(subscription, in_view);
+        leave_view(subscription);
+        join_view(subscription, twin);
+    }
+    return true;
+}
+
+static void publish_topic(Venue *venue, ViewArray *views) {
+    bool merges = false;
+    for (size_t i = 0; i < views->count && !merges; i++)
+        merges = views->items[i]->is_new;
+    merges = merges && map_reserve(venue->traffic_heap, &venue->views_met, views->count);
+    for (size_t i = 0; i < views->count;) {
+        View *view = views->items[i];
+        bool is_level = view_publish_tick(view);
+        // A view that ends leaves its place to the last one.
+        if (!(is_level && merges && view_merge(view, views, &venue->views_met)))
+            i++;
+    }
+    if (merges)
+        map_clear(&venue->views_met);
+}
+
+void audience_publish_tick(Room *room) {
+    room->venue->contact_scratch.survey.is_current = false;
+    for (Topic topic = 0; topic < TOPIC_COUNT; topic++)
+        publish_topic(room->venue, &room->audience.views[topic]);
+}
+
+void audience_publish_clock(Room *room) {
+    const ViewArray *views = &room->audience.views[TOPIC_CLOCK];
+    for (size_t i = 0; i < views->count; i++) {
+        Draft event = room_draft(room, "clock");
+        room_add_clock(room, &event);
+        view_send(views->items[i], &event);
+    }
+}
+
+typedef void SubscriptionVisitor(Subscription *subscription, Packet *packet);
+
+static void visit_subscriptions(Room *room, SubscriptionVisitor *visit, Packet *packet) {
+    for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
+        const ViewArray *views = &room->audience.views[topic];
+        for (size_t i = 0; i < views->count; i++) {
+            Subscription *subscription;
+            LIST_FOREACH(subscription, &views->items[i]->subscriptions, in_view) {
+                visit(subscription, packet);
+            }
+        }
+    }
+}
+
+static void tell_once(Subscription *subscription, Packet *packet) {
+    Listener *listener = subscription->listener;
+    if (!listener->told)
+        listener->send(listener, packet);
+    listener->told = true;
+}
+
+static void forget_telling(Subscription *subscription, Packet *packet __attribute__((unused))) {
+    subscription->listener->told = false;
+}
+
+void audience_notify(Room *room, Draft *event) {
+    Packet *packet = draft_finish(event);
+    visit_subscriptions(room, tell_once, packet);
+    visit_subscriptions(room, forget_telling, NULL);
+    packet_release(packet);
+}
+
+void audience_flush_topic(Room *room, Topic topic) {
+    const ViewArray *views = &room->audience.views[topic];
+    for (size_t i = 0; i < views->count; i++)
+        view_publish_withheld(views->items[i]);
+}
+
+void audience_flush(Room *room) {
+    audience_flush_topic(room, TOPIC_CONTACTS);
+    audience_flush_topic(room, TOPIC_SPRITES);
+}
+
+void audience_restart(Room *room) {
+    for (Topic topic = TOPIC_CONTACTS; topic < TOPIC_COUNT; topic++) {
+        const ViewArray *views = &room->audience.views[topic];
+        for (size_t i = 0; i < views->count; i++)
+            view_restart(views->items[i]);
+    }
+}
+
+void audience_dismiss(Room *room) {
+    for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
+        ViewArray *views = &room->audience.views[topic];
+        while (views->count > 0)
+            subscription_end(LIST_FIRST(&views->items[0]->subscriptions));
+        array_free(views);
+    }
+}
+
+void listener_catch_up(Listener *listener) {
+    Subscription *subscription;
+    LIST_FOREACH(subscription, &listener->subscriptions, in_listener) {
+        if (subscription->lagged && !listener->is_behind(listener) &&
+            !subscription_renew(subscription, &subscription->view->spec))
+            listener->send(listener, NULL);
+    }
+}
+
+void listener_leave(Listener *listener, RoomFilter *keeps, const void *context) {
+    Subscription *next = LIST_FIRST(&listener->subscriptions);
+    for (Subscription *subscription; (subscription = next);) {
+        next = LIST_NEXT(subscription, in_listener);
+        if (!keeps || !keeps(context, subscription->view->room->name.text))
+            subscription_end(subscription);
+    }
+}

@@ -1,0 +1,223 @@
+#include "room/views/view.h"
+
+#include "room/room.h"
+
+// A copy, which costs little beside encoding it again. NULL if memory runs out.
+static Packet *with_label(const Subscription *subscription, Packet *event) {
+    const Label *label = &subscription->label;
+    if (!event || label->size == 0)
+        return event ? packet_retain(event) : NULL;
+    Draft draft = draft_reopen(&subscription->view->room->venue->event_space, event);
+    output_text(draft_key(&draft, "as"), (Bytes){label->text, label->size});
+    return draft_finish(&draft);
+}
+
+void subscription_send(const Subscription *subscription, Packet *event) {
+    Packet *labelled = with_label(subscription, event);
+    subscription->listener->send(subscription->listener, labelled);
+    packet_release(labelled);
+}
+
+static Draft topic_draft(const View *view) {
+    return room_draft(view->room, topic_names[view->spec.topic]);
+}
+
+static Packet *finish(const View *view, Draft *event) {
+    metric_add(&view->room->venue->metrics, METRIC_VIEW_EVENTS, 1);
+    return draft_finish(event);
+}
+
+typedef enum Readers {
+    READERS_TIMELY = 1 << 0,
+    READERS_LAGGED = 1 << 1,
+} Readers;
+
+// Gives up the caller's reference.
+static void send_packet(const View *view, Readers readers, Packet *packet) {
+    const Label *label = NULL;
+    Packet *labelled = NULL; // neighbours with the same label share it
+    Subscription *subscription;
+    LIST_FOREACH(subscription, &view->subscriptions, in_view) {
+        if (!(readers & (subscription->lagged ? READERS_LAGGED : READERS_TIMELY)))
+            continue;
+        if (!label || !label_equal(label, &subscription->label)) {
+            label = &subscription->label;
+            packet_release(labelled);
+            labelled = with_label(subscription, packet);
+        }
+        subscription->listener->send(subscription->listener, labelled);
+    }
+    packet_release(labelled);
+    packet_release(packet);
+}
+
+void view_send(const View *view, Draft *event) {
+    send_packet(view, READERS_TIMELY | READERS_LAGGED, finish(view, event));
+}
+
+// Marks those who have fallen behind, and returns the kinds of reader that the view has.
+static Readers sort_readers(const View *view) {
+    Readers readers = 0;
+    Subscription *subscription;
+    LIST_FOREACH(subscription, &view->subscriptions, in_view) {
+        Listener *listener = subscription->listener;
+        if (!subscription->lagged && listener != view->room->stepper &&
+            listener->is_behind(listener)) {
+            subscription->lagged = true;
+            metric_add(&view->room->venue->metrics, METRIC_LAGGED, 1);
+        }
+        readers |= subscription->lagged ? READERS_LAGGED : READERS_TIMELY;
+    }
+    return readers;
+}
+
+static Region region_now(const View *view) {
+    return region_of(&view->spec, sim_world(view->room->sim), &view->room->gallery);
+}
+
+static ContactPass contact_pass(View *view) {
+    const Room *room = view->room;
+    return (ContactPass){&view->contacts,
+                         &view->spec,
+                         region_now(view),
+                         sim_now(room->sim),
+                         &room->venue->contact_scratch,
+                         &room->afterimage};
+}
+
+static FeedStatus write_sprites(View *view, Draft *event) {
+    Region region = region_now(view);
+    return sprite_feed_write(&view->sprites, &view->spec, &region,
+                             &view->room->venue->sprite_scratch, event);
+}
+
+static bool write_full_picture(View *view, Draft *event) {
+    if (view->spec.topic == TOPIC_CLOCK) {
+        room_add_clock(view->room, event);
+        return true;
+    }
+    if (view->spec.topic == TOPIC_SPRITES) {
+        sightings_clear(&view->sprites);
+        return write_sprites(view, event) != FEED_NO_MEMORY;
+    }
+    ContactPass pass = contact_pass(view);
+    if (!contact_feed_gather_current(&pass))
+        return false;
+    contact_feed_write(&pass, true, event);
+    return true;
+}
+
+bool view_start(View *view, Packet **full_picture) {
+    *full_picture = NULL;
+    view->was_due = true;
+    if (view->spec.topic == TOPIC_TIMER)
+        return true;
+    Draft event = topic_draft(view);
+    output_bool(draft_key(&event, "full"), true);
+    if (write_full_picture(view, &event))
+        *full_picture = finish(view, &event);
+    return *full_picture != NULL;
+}
+
+void view_restart(View *view) {
+    Readers readers = sort_readers(view);
+    // Slow readers can wait for theirs, except of contacts: the ends to come must have begins.
+    if (view->spec.topic != TOPIC_CONTACTS)
+        readers &= READERS_TIMELY;
+    if (readers == 0)
+        return;
+    Packet *picture;
+    view_start(view, &picture);
+    send_packet(view, readers, picture);
+}
+
+static void send_contacts(const View *view, const ContactPass *pass, Readers readers) {
+    if (readers == 0 || pass->scratch->news.count + pass->feed->backlog_count == 0)
+        return;
+    Draft event = topic_draft(view);
+    if (contact_feed_write(pass, readers == READERS_TIMELY, &event) > 0)
+        send_packet(view, readers, finish(view, &event));
+}
+
+static bool publish_contacts(View *view, bool is_due) {
+    ContactPass pass = contact_pass(view);
+    bool sends = is_due || contact_feed_is_full(&pass);
+    Readers readers = sends ? sort_readers(view) : 0;
+    if (!contact_feed_gather_tick(&pass, is_due && readers & READERS_TIMELY) ||
+        (!sends && !contact_feed_put_by(&pass))) {
+        send_packet(view, READERS_TIMELY | READERS_LAGGED, NULL);
+        return false;
+    }
+    if (!sends)
+        return false;
+    send_contacts(view, &pass, readers & READERS_TIMELY);
+    send_contacts(view, &pass, readers & READERS_LAGGED);
+    contact_feed_clear_backlog(&view->contacts);
+    return true;
+}
+
+static bool publish_sprites(View *view) {
+    Draft event = topic_draft(view);
+    FeedStatus status = write_sprites(view, &event);
+    if (status != FEED_QUIET)
+        send_packet(view, READERS_TIMELY, status == FEED_NEWS ? finish(view, &event) : NULL);
+    return status != FEED_NO_MEMORY;
+}
+
+static void publish_timers(const View *view) {
+    const NoticeArray *notices = sim_notices(view->room->sim);
+    for (size_t i = 0; i < notices->count; i++) {
+        if (notices->items[i].kind != NOTICE_TIMER)
+            continue;
+        Draft event = topic_draft(view);
+        output_string(draft_key(&event, "name"), notices->items[i].timer);
+        view_send(view, &event);
+    }
+}
+
+bool view_publish_tick(View *view) {
+    const Room *room = view->room;
+    Topic topic = view->spec.topic;
+    if (topic == TOPIC_TIMER) {
+        publish_timers(view);
+        return true;
+    }
+    view->was_due = view_spec_is_due(&view->spec, sim_now(room->sim), room->pace.rate);
+    if (topic == TOPIC_CONTACTS)
+        return publish_contacts(view, view->was_due);
+    if (!view->was_due || !(sort_readers(view) & READERS_TIMELY))
+        return false;
+    if (topic == TOPIC_SPRITES)
+        return publish_sprites(view);
+    Draft event = topic_draft(view);
+    room_add_clock(room, &event);
+    send_packet(view, READERS_TIMELY, finish(view, &event));
+    return true;
+}
+
+// NULL if memory runs out.
+static Packet *backlog_event(View *view) {
+    ContactPass pass = contact_pass(view);
+    pass.scratch->news.count = 0;
+    Draft event = topic_draft(view);
+    contact_feed_write(&pass, false, &event);
+    return view->contacts.backlog.failed ? NULL : finish(view, &event);
+}
+
+void view_publish_withheld(View *view) {
+    if (view->contacts.backlog_count > 0) {
+        send_packet(view, READERS_TIMELY | READERS_LAGGED, backlog_event(view));
+        contact_feed_clear_backlog(&view->contacts);
+    }
+    if (view->spec.topic == TOPIC_SPRITES && !view->was_due && sort_readers(view) & READERS_TIMELY)
+        publish_sprites(view);
+    view->was_due = true;
+}
+
+void view_flush(const Subscription *subscription) {
+    if (subscription->view->contacts.backlog_count == 0)
+        return;
+    Packet *packet = backlog_event(subscription->view);
+    subscription_send(subscription, packet);
+    packet_release(packet);
+}

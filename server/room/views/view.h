@@ -1,0 +1,49 @@
+// A view: one stream of events from a room, encoded once for all who subscribe to it.
+#pragma once
+
+#include "room/views/contact_feed.h"
+#include "room/views/listener.h"
+#include "room/views/sprite_feed.h"
+
+typedef struct Room Room;
+
+typedef struct Subscription {
+    Listener *listener;
+    struct View *view;
+    Label label;
+    bool lagged; // it has missed something, and is owed a full picture
+    LIST_ENTRY(Subscription) in_listener, in_view;
+} Subscription;
+
+typedef struct View {
+    Room *room;
+    size_t place; // in the room's views of its topic
+    ViewSpec spec;
+    uint64_t spec_hash;
+    bool is_new;  // it has not yet been compared with the room's other views
+    bool was_due; // at the last tick, or it has started afresh since
+    LIST_HEAD(, Subscription) subscriptions;
+    ContactFeed contacts;
+    SightingArray sprites;
+} View;
+
+// Sends the event with the subscriber's label added. Takes NULL, as Listener's `send` does.
+void subscription_send(const Subscription *subscription, Packet *event);
+
+// Sends the event to every subscriber, slow or not.
+void view_send(const View *view, Draft *event);
+
+// Starts the view afresh from the room as it is now, and gives the event that says so. The timer
+// topic has none. False if memory runs out.
+bool view_start(View *view, Packet **full_picture);
+// The same, and sends it.
+void view_restart(View *view);
+
+// Tells what the last tick did. True if that left the view up to date, as any equal one then is.
+bool view_publish_tick(View *view);
+
+// Tells what it has held back since it was last due, because no tick may come for a long time.
+void view_publish_withheld(View *view);
+
+// Sends one subscriber the begins and ends that were waiting for the view to be due.
+void view_flush(const Subscription *subscription);

@@ -1,0 +1,47 @@
+// The methods that are commands of the simulation.
+#include "rpc/handlers/handlers.h"
+#include "world/nearby.h"
+
+#include <assert.h>
+
+static void write_ground(Output *out, const World *world, const Walk *walk) {
+    if (walk->ground == NO_SLOT) {
+        output_nil(out);
+        return;
+    }
+    Draft ground = draft_map(out);
+    output_uint(draft_key(&ground, "id"), world_id(world, walk->ground));
+    output_vec(draft_key(&ground, "normal"), walk->ground_normal);
+    output_vec(draft_key(&ground, "vel"),
+               world_velocity_at(world, walk->ground, walk->ground_point));
+    draft_close(&ground);
+}
+
+static void answer_walk(Call *call, const Walk *walk) {
+    const World *world = sim_world(call->room->sim);
+    output_vec(call_key(call, "pos"), walk->pos);
+    write_ground(call_key(call, "ground"), world, walk);
+    Output *out = call_key(call, "hits");
+    output_array(out, walk->hit_count);
+    for (uint32_t i = 0; i < walk->hit_count; i++)
+        hit_write(out, world_id(world, walk->hits[i].slot), &walk->hits[i].hit);
+}
+
+bool handle_command(Call *call) {
+    CommandKind kind;
+    bool is_command = command_kind_of(call->method_name, &kind);
+    assert(is_command);
+    Command *command =
+        command_read(kind, &call->args, call->room_name.text, &call->shard->hub->room_heap);
+    if (!command)
+        return false;
+    Walk walk;
+    bool applied = allow_command(rights_allow(call->rights), command, &call->error) &&
+                   room_apply(call->room, command, &walk, &call->error);
+    if (applied)
+        answer_tick(call);
+    if (applied && kind == COMMAND_SPRITE_WALK && !command->waits)
+        answer_walk(call, &walk);
+    command_release(command);
+    return applied;
+}

@@ -1,0 +1,208 @@
+// room.create: empty, from a snapshot, or from a recording, which takes a while.
+#include "recording/verify.h"
+#include "room/playback.h"
+#include "room/storage/recorder.h"
+#include "rpc/handlers/handlers.h"
+#include "rpc/handlers/recording_source.h"
+#include "rpc/offload.h"
+
+static const double DEFAULT_RATE = 60;
+
+typedef struct Plan {
+    bool paused, record, play;
+    uint32_t history_ticks;
+} Plan;
+
+// It takes over the simulation and the playback, which may be NULL, after a failure too.
+static bool open_room(Call *call, const Plan *plan, Sim *sim, Playback *playback) {
+    Room *room =
+        shard_open_room(call->shard, &call->room_name, sim, plan->history_ticks, &call->error);
+    if (!room) {
+        playback_destroy(playback);
+        return false;
+    }
+    room->playback = playback;
+    if (plan->record && !recorder_start(room)) {
+        shard_close_room(call->shard, room);
+        return error_out_of_memory(&call->error);
+    }
+    if (!plan->paused)
+        room_resume(room);
+    return answer_clock_state(call, room);
+}
+
+typedef struct Fork {
+    Errand errand;
+    Plan plan;
+    Source source;
+    uint64_t tick;
+    bool has_tick, has_begun, has_arrived;
+    Replay replay;
+    Destination destination;
+} Fork;
+
+static bool load(Call *call, void *state) {
+    return source_load(&((Fork *)state)->source, call) || error_in_field(&call->error, "recording");
+}
+
+static bool begin_replay(Call *call, Fork *fork) {
+    Hub *hub = call->shard->hub;
+    Source *source = &fork->source;
+    Error *error = &call->error;
+    // A playback outlasts the message that brought it.
+    if (fork->plan.play && !source->is_named) {
+        source->file.heap = &hub->room_heap;
+        output_raw(&source->file, source->bytes.start, source->bytes.size);
+        if (source->file.failed)
+            return error_out_of_memory(error);
+        source->bytes = output_bytes(&source->file);
+    }
+    Replay *replay = &fork->replay;
+    if (!replay_open(replay, source->bytes, &hub->room_heap, hub->settings.backend, error))
+        return false;
+    if (fork->plan.play && !fork->has_tick) {
+        fork->has_arrived = true;
+        return replay_step(replay, &(Entry){0}, error);
+    }
+    // An upload is simulated from its start, so that its checkpoints are checked, not trusted.
+    return replay_find(replay, fork->has_tick ? fork->tick : TICK_AT_END, &fork->destination,
+                       error) &&
+           (!source->is_named || replay_skip(replay, &fork->destination, error));
+}
+
+static bool replay_some(Call *call, Fork *fork) {
+    int64_t end_ns = errand_slice_end_ns(call);
+    Entry entry = {.kind = ENTRY_OPENING};
+    if (!fork->has_begun && !begin_replay(call, fork))
+        return false;
+    fork->has_begun = true;
+    while (!fork->has_arrived) {
+        fork->has_arrived = replay_has_arrived(&fork->replay, &fork->destination, &entry);
+        if (fork->has_arrived || host_now_ns(&call->shard->hub->host) >= end_ns)
+            break;
+        if (fork->replay.ticks > LIMIT_VERIFY_TICKS)
+            return error_set(&call->error, ERROR_LIMIT, "more than %d ticks", LIMIT_VERIFY_TICKS);
+        if (!replay_step(&fork->replay, &entry, &call->error))
+            return false;
+    }
+    return true;
+}
+
+static bool replay_slice(Call *call, void *state) {
+    return replay_some(call, state) ||
+           (call->error.code != ERROR_INVALID && error_prefix(&call->error, "recording: "));
+}
+
+static bool open_fork(Call *call, Fork *fork) {
+    if (!allow_scheduled(rights_allow(call->rights), fork->replay.sim, &call->error))
+        return false;
+    Playback *playback = NULL;
+    if (fork->plan.play && !(playback = playback_create(&fork->source.file, &fork->replay)))
+        return error_out_of_memory(&call->error);
+    Sim *sim = NULL;
+    SWAP(sim, fork->replay.sim);
+    return open_room(call, &fork->plan, sim, playback);
+}
+
+static JobStatus run_fork(Call *call, void *state) {
+    Fork *fork = state;
+    if (fork->errand.is_away)
+        return JOB_WAITING;
+    if (fork->errand.failed)
+        return JOB_FAILED;
+    if (fork->has_arrived)
+        return open_fork(call, fork) ? JOB_DONE : JOB_FAILED;
+    if (fork->has_begun && !errand_is_wanted(call))
+        return JOB_FAILED;
+    errand_go_to_helper(&fork->errand, call, replay_slice);
+    return JOB_WAITING;
+}
+
+static void finish_fork(void *state) {
+    Fork *fork = state;
+    replay_free(&fork->replay);
+    source_free(&fork->source);
+}
+
+static bool close_arguments(Call *call) {
+    return args_close(&call->args) &&
+           shard_can_open_room(call->shard, &call->room_name, &call->error);
+}
+
+static bool create_from_recording(Call *call, const Plan *plan, const Value *recording) {
+    static const JobKind kind = {run_fork, finish_fork, sizeof(Fork), true};
+    Fork *fork = call_start_job(call, &kind);
+    if (!fork)
+        return false;
+    fork->plan = *plan;
+    Args source = args_open(recording, &call->error);
+    source_read(&fork->source, call, &source);
+    args_check(&call->args, "recording", args_close(&source));
+    fork->has_tick = args_u64(&call->args, "tick", RANGE_TICK, &fork->tick);
+    if (!close_arguments(call))
+        return false;
+    if (fork->source.is_named)
+        errand_go_to_disk(&fork->errand, call, load);
+    return true;
+}
+
+static bool create_empty(Call *call, const Plan *plan) {
+    Args *args = &call->args;
+    Hub *hub = call->shard->hub;
+    WorldSettings settings = {.rate = DEFAULT_RATE, .sleep = true};
+    args_real(args, "rate", RANGE(LIMIT_RATE_MIN, LIMIT_RATE_MAX), &settings.rate);
+    args_vec(args, "gravity", &settings.gravity);
+    args_bool(args, "sleep", &settings.sleep);
+    if (!close_arguments(call))
+        return false;
+    Sim *sim = sim_create(&hub->room_heap, settings, hub->settings.backend);
+    return sim ? open_room(call, plan, sim, NULL) : error_out_of_memory(&call->error);
+}
+
+// Says why keys that are known do not go together.
+static void refuse_mixtures(Args *args) {
+    static const char *const settings[] = {"rate", "gravity", "sleep"};
+    bool has_snapshot = args_has(args, "snapshot");
+    bool has_recording = args_has(args, "recording");
+    if (has_snapshot && has_recording)
+        args_fail(args, ERROR_INVALID, "recording", "give either snapshot or recording, not both");
+    for (size_t i = 0; i < COUNT_OF(settings) && (has_snapshot || has_recording); i++)
+        if (args_take(args, settings[i]))
+            args_fail(args, ERROR_INVALID, settings[i], "comes with the snapshot or recording");
+    if (!has_recording && args_take(args, "tick"))
+        args_fail(args, ERROR_INVALID, "tick", "means nothing without recording");
+}
+
+static Plan read_plan(Call *call) {
+    Args *args = &call->args;
+    Plan plan = {0};
+    args_bool(args, "paused", &plan.paused);
+    args_u32(args, "history", RANGE(0, UINT32_MAX), &plan.history_ticks);
+    if (plan.history_ticks > LIMIT_HISTORY_TICKS && !args->failed)
+        args->failed = !error_set(args->error, ERROR_LIMIT,
+                                  "history: a room keeps at most %d ticks", LIMIT_HISTORY_TICKS);
+    if (args_bool(args, "play", &plan.play) && plan.play && !args_has(args, "recording"))
+        args_fail(args, ERROR_INVALID, "play", "needs a recording");
+    bool can_record = call->shard->venue.archive != NULL;
+    if (!args_bool(args, "record", &plan.record))
+        plan.record = can_record && !plan.play;
+    else if (plan.record && plan.play)
+        args_fail(args, ERROR_INVALID, "record", "a playback is recorded already");
+    else if (plan.record && !can_record)
+        args_fail(args, ERROR_STATE, "record", "this server has no --data");
+    return plan;
+}
+
+bool handle_room_create(Call *call) {
+    Plan plan = read_plan(call);
+    refuse_mixtures(&call->args);
+    Bytes snapshot;
+    bool has_snapshot = args_bytes(&call->args, "snapshot", &snapshot);
+    const Value *recording = args_take(&call->args, "recording");
+    if (recording)
+        return create_from_recording(call, &plan, recording);
+    if (!has_snapshot)
+        return create_empty(call, &plan);
+    Sim *sim = close_arguments(call) ? call_load_snapshot(call, snapshot) : NULL;
+    return sim && open_room(call, &plan, sim, NULL);
+}

@@ -1,0 +1,59 @@
+#include "rpc/handlers/handlers.h"
+
+// False if there is none with that id.
+typedef bool RecordWriter(Output *out, const World *world, uint32_t id);
+typedef bool IdLister(World *world, Heap *heap, U32Array *ids);
+
+static bool answer_records(Call *call, const char *key, IdLister *list_all, RecordWriter *write) {
+    World *world = sim_world(call->room->sim);
+    Heap *heap = &call->shard->hub->heap;
+    U32Array ids = {0};
+    bool has_ids = args_ids(&call->args, "ids", heap, &ids);
+    bool listed = args_close(&call->args) &&
+                  (has_ids || list_all(world, heap, &ids) || error_out_of_memory(&call->error));
+    if (listed) {
+        answer_tick(call);
+        Output *out = call_key(call, key);
+        size_t opened = output_open_array(out);
+        size_t count = 0;
+        for (size_t i = 0; i < ids.count && !out->failed; i++)
+            count += write(out, world, ids.items[i]);
+        output_close(out, opened, count);
+    }
+    array_free(&ids);
+    return listed;
+}
+
+static bool list_sprites(World *world, Heap *heap, U32Array *ids) {
+    size_t count = world_sprite_count(world);
+    const Slot *slots = world_slots_by_id(world);
+    if ((!slots && count > 0) || !array_reserve(heap, ids, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        ids->items[ids->count++] = world_id(world, slots[i]);
+    return true;
+}
+
+static bool write_sprite(Output *out, const World *world, uint32_t id) {
+    Slot slot = world_find(world, id);
+    if (slot == NO_SLOT)
+        return false;
+    Sprite sprite = world_sprite(world, slot);
+    sprite_write(out, &sprite);
+    return true;
+}
+
+static bool write_joint(Output *out, const World *world, uint32_t id) {
+    const Joint *joint = world_joint(world, id);
+    if (joint)
+        joint_write(out, joint);
+    return joint != NULL;
+}
+
+bool handle_sprite_get(Call *call) {
+    return answer_records(call, "sprites", list_sprites, write_sprite);
+}
+
+bool handle_joint_get(Call *call) {
+    return answer_records(call, "joints", world_joint_ids, write_joint);
+}

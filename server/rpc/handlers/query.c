@@ -1,0 +1,187 @@
+#include "codec/shape_codec.h"
+#include "rpc/handlers/handlers.h"
+
+typedef struct Placed {
+    Shape *shape;
+    Vec2 pos;
+    double angle;
+} Placed;
+
+static void read_placed(Args *args, Heap *heap, Placed *placed) {
+    args_require(args, "shape");
+    placed->shape = args_shape(args, "shape", heap);
+    args_vec(args, "pos", &placed->pos);
+    args_real(args, "angle", RANGE_COORDINATE, &placed->angle);
+}
+
+static Pose placed_pose(const Placed *placed) {
+    return pose_of(placed->pos, placed->angle);
+}
+
+static Vec2 required_vec(Args *args, const char *key) {
+    Vec2 vec = {0};
+    args_require(args, key);
+    args_vec(args, key, &vec);
+    return vec;
+}
+
+static QueryCast read_cast(Args *args) {
+    QueryCast cast = {0};
+    args_bool(args, "all", &cast.all);
+    args_bool(args, "inside", &cast.inside);
+    return cast;
+}
+
+// What the four queries about places have in common.
+typedef struct Query {
+    World *world;
+    QueryFilter filter;
+    uint64_t tick;
+    Placed placed;
+    QueryHits hits;
+} Query;
+
+// Takes the shared arguments, and closes them.
+static bool query_begin(Query *query, Call *call) {
+    Room *room = call->room;
+    Args *args = &call->args;
+    query->world = sim_world(room->sim);
+    query->tick = sim_now(room->sim);
+    query->filter.mask = UINT32_MAX;
+    args_u32(args, "mask", RANGE_BITS, &query->filter.mask);
+    args_ids(args, "ignore", &call->shard->hub->heap, &query->filter.ignore);
+    bool is_past = args_u64(args, "tick", RANGE_TICK, &query->tick);
+    if (!args_close(args))
+        return false;
+    if (is_past)
+        query->filter.overlay = history_overlay(&room->history, query->world, query->tick,
+                                                &room->gallery, &call->error);
+    return !is_past || query->filter.overlay;
+}
+
+typedef void HitWriter(Output *out, const QueryHit *hit);
+
+static bool query_end(Query *query, Call *call, bool succeeded, const char *key, HitWriter *write) {
+    if (succeeded) {
+        Output *out = call_key(call, key);
+        output_array(out, query->hits.count);
+        for (size_t i = 0; i < query->hits.count; i++)
+            write(out, &query->hits.items[i]);
+    }
+    array_free(&query->filter.ignore);
+    array_free(&query->hits);
+    shape_release(query->placed.shape);
+    return succeeded;
+}
+
+void hit_write(Output *out, uint32_t id, const Hit *hit) {
+    Draft map = draft_map(out);
+    output_uint(draft_key(&map, "id"), id);
+    output_vec(draft_key(&map, "point"), hit->point);
+    output_vec(draft_key(&map, "normal"), hit->normal);
+    output_real(draft_key(&map, "fraction"), hit->fraction);
+    draft_close(&map);
+}
+
+static void add_way_out(Draft *map, const Overlap *overlap) {
+    output_vec(draft_key(map, "mtv"), vec_scale(overlap->normal, overlap->depth));
+    output_vec(draft_key(map, "normal"), overlap->normal);
+    output_real(draft_key(map, "depth"), overlap->depth);
+    if (overlap->approx)
+        output_bool(draft_key(map, "approx"), true);
+}
+
+static void write_cast_hit(Output *out, const QueryHit *hit) {
+    hit_write(out, hit->id, &hit->hit);
+}
+
+static void write_overlap_hit(Output *out, const QueryHit *hit) {
+    Draft map = draft_map(out);
+    output_uint(draft_key(&map, "id"), hit->id);
+    add_way_out(&map, &hit->overlap);
+    draft_close(&map);
+}
+
+static void write_id(Output *out, const QueryHit *hit) {
+    output_uint(out, hit->id);
+}
+
+bool handle_query_ray(Call *call) {
+    Query query = {0};
+    Vec2 from = required_vec(&call->args, "from");
+    Vec2 to = required_vec(&call->args, "to");
+    QueryCast cast = read_cast(&call->args);
+    bool succeeded = query_begin(&query, call) && query_ray(query.world, &query.filter, from, to,
+                                                            cast, &query.hits, &call->error);
+    return query_end(&query, call, succeeded, "hits", write_cast_hit);
+}
+
+bool handle_query_point(Call *call) {
+    Query query = {0};
+    Vec2 point = required_vec(&call->args, "point");
+    bool succeeded = query_begin(&query, call) &&
+                     query_point(query.world, &query.filter, point, &query.hits, &call->error);
+    return query_end(&query, call, succeeded, "ids", write_id);
+}
+
+bool handle_query_overlap(Call *call) {
+    Query query = {0};
+    read_placed(&call->args, &call->shard->hub->heap, &query.placed);
+    bool succeeded = query_begin(&query, call) &&
+                     query_overlap(query.world, &query.filter, query.placed.shape,
+                                   placed_pose(&query.placed), &query.hits, &call->error);
+    return query_end(&query, call, succeeded, "hits", write_overlap_hit);
+}
+
+bool handle_query_sweep(Call *call) {
+    Query query = {0};
+    const Placed *placed = &query.placed;
+    read_placed(&call->args, &call->shard->hub->heap, &query.placed);
+    Vec2 by = required_vec(&call->args, "by");
+    QueryCast cast = read_cast(&call->args);
+    bool succeeded = query_begin(&query, call) &&
+                     query_sweep(query.world, &query.filter, placed->shape, placed->pos,
+                                 placed->angle, by, cast, &query.hits, &call->error);
+    return query_end(&query, call, succeeded, "hits", write_cast_hit);
+}
+
+static void read_collider(Args *args, const char *key, Heap *heap, Placed *placed) {
+    args_require(args, key);
+    const Value *value = args_take(args, key);
+    if (!value)
+        return;
+    Args fields = args_open(value, args->error);
+    read_placed(&fields, heap, placed);
+    args_check(args, key, args_close(&fields));
+}
+
+static void answer_collision(Call *call, int method, const Placed *a, const Placed *b) {
+    static bool (*const tests[])(const Shape *, Pose, const Shape *, Pose, Overlap *) = {
+        shapes_mtv, bounding_boxes_mtv, bounding_circles_mtv};
+    Overlap overlap;
+    bool hit = tests[method](a->shape, placed_pose(a), b->shape, placed_pose(b), &overlap);
+    if (!hit)
+        overlap = (Overlap){0};
+    output_bool(call_key(call, "hit"), hit);
+    add_way_out(call_result(call), &overlap);
+    Output *out = call_key(call, "points");
+    output_array(out, overlap.point_count);
+    for (uint32_t i = 0; i < overlap.point_count; i++)
+        output_vec(out, overlap.points[i]);
+}
+
+bool handle_collide(Call *call) {
+    static const char *const methods[] = {"exact", "box", "circle", NULL};
+    Placed a = {0};
+    Placed b = {0};
+    int method = 0;
+    read_collider(&call->args, "a", &call->shard->hub->heap, &a);
+    read_collider(&call->args, "b", &call->shard->hub->heap, &b);
+    args_choice(&call->args, "method", methods, &method);
+    bool valid = args_close(&call->args);
+    if (valid)
+        answer_collision(call, method, &a, &b);
+    shape_release(a.shape);
+    shape_release(b.shape);
+    return valid;
+}

@@ -1,0 +1,41 @@
+#include "sim/snapshot/snapshot.h"
+#include "rpc/handlers/handlers.h"
+
+bool handle_room_snapshot(Call *call) {
+    if (!args_close(&call->args))
+        return false;
+    Sim *sim = call->room->sim;
+    Output snapshot = {.heap = &call->shard->hub->heap};
+    snapshot_write(&snapshot, sim);
+    bool written = !snapshot.failed;
+    if (written) {
+        output_bin(call_key(call, "snapshot"), output_bytes(&snapshot));
+        answer_tick(call);
+        output_hash(call_key(call, "hash"), sim_hash(sim));
+    }
+    output_free(&snapshot);
+    return written || error_out_of_memory(&call->error);
+}
+
+Sim *call_load_snapshot(Call *call, Bytes snapshot) {
+    Hub *hub = call->shard->hub;
+    Sim *sim = snapshot_read(snapshot, &hub->room_heap, hub->settings.backend, &call->error);
+    if (sim && !allow_scheduled(rights_allow(call->rights), sim, &call->error)) {
+        sim_destroy(sim);
+        return NULL;
+    }
+    return sim;
+}
+
+bool handle_room_restore(Call *call) {
+    Bytes snapshot = {0};
+    args_require(&call->args, "snapshot");
+    args_bytes(&call->args, "snapshot", &snapshot);
+    if (!args_close(&call->args) || !room_accepts_changes(call->room, &call->error))
+        return false;
+    Sim *sim = call_load_snapshot(call, snapshot);
+    if (!sim)
+        return false;
+    room_restore(call->room, sim);
+    return answer_clock_state(call, call->room);
+}

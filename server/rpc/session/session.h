@@ -1,0 +1,47 @@
+// A client's conversation with the server, as bytes in and packets out, whatever carries them.
+// All of this is for the thread of the session's own shard.
+#pragma once
+
+#include "rpc/server_core.h"
+
+typedef struct Session Session;
+
+// A client's address, for logs.
+typedef struct Peer {
+    char text[56];
+} Peer;
+
+typedef enum SessionState {
+    SESSION_OPEN,
+    SESSION_FINISHED, // it has nothing more to say: close once its output has gone
+    SESSION_CUT,      // close at once
+} SessionState;
+
+// Says that there is new output, a new state or a new appetite. It must only take note.
+typedef void SessionChanged(void *context);
+
+// NULL if memory runs out.
+Session *session_open(Shard *home, Peer peer, SessionChanged *changed, void *context);
+// Calls that it has received still run, but long work stops. It frees itself after that.
+void session_close(Session *session);
+SessionState session_state(const Session *session);
+
+// How many bytes it would like at most; 0 while it has too much in hand.
+size_t session_appetite(const Session *session);
+size_t session_max_message_bytes(const Session *session);
+void session_receive(Session *session, const void *bytes, size_t size);
+bool session_is_midway(const Session *session);
+uint64_t session_message_count(const Session *session);
+
+// The client has stopped sending, though some of what it sent may not have been received yet.
+void session_stop_long_work(Session *session);
+// No more bytes will come. It finishes once every call has been answered.
+void session_end_input(Session *session);
+// The same, and its last word is an `error` event.
+void session_fail(Session *session, const Error *error);
+// Call it now and then, for the deadline of `hello`, the expiry of tokens, and lack of memory.
+void session_patrol(Session *session);
+
+// The next packet to send, or NULL.
+const Packet *session_output(const Session *session);
+void session_output_sent(Session *session);

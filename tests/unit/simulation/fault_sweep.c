@@ -1,0 +1,54 @@
+#include "simulation/fault_sweep.h"
+
+#include "simulation/alloc_faults.h"
+#include "simulation/subprocess.h"
+
+#include <stdio.h>
+
+enum {
+    LASTING_STRIDE = 4,
+};
+
+void attempt_begin(const Attempt *attempt) {
+    if (attempt->nth == 0)
+        return;
+    MemoryDisk *disk = &attempt->rig->disk;
+    scarcity.failures = disk->failures = 0;
+    if (attempt->resource == RESOURCE_MEMORY) {
+        scarcity.first_failing = scarcity.allocations + attempt->nth;
+        scarcity.last_failing = attempt->lasts ? SIZE_MAX : scarcity.first_failing;
+    } else {
+        disk->first_failing = disk->operations + attempt->nth;
+        disk->last_failing = attempt->lasts ? SIZE_MAX : disk->first_failing;
+    }
+}
+
+void attempt_end(const Attempt *attempt) {
+    *attempt->is_reached = scarcity.failures + attempt->rig->disk.failures > 0;
+    rig_relent(attempt->rig);
+}
+
+size_t sweep(Attempt attempt, void (*trial)(void *context), const char *name, size_t *wrong) {
+    static bool *is_reached;
+    if (!is_reached)
+        is_reached = trial_shared_memory(sizeof *is_reached);
+    attempt.is_reached = is_reached;
+    const size_t most_wrong = *wrong + 3;
+    for (size_t turn = 1; *wrong < most_wrong; turn++) {
+        attempt.nth = turn / 2;
+        attempt.lasts = turn % 2;
+        if (attempt.lasts && attempt.resource == RESOURCE_MEMORY &&
+            attempt.nth % LASTING_STRIDE != 0)
+            continue;
+        *is_reached = true;
+        if (!trial_passes(trial, &attempt)) {
+            ++*wrong;
+            fprintf(stderr, "%s goes wrong when %s %zu fails%s\n", name,
+                    attempt.resource == RESOURCE_MEMORY ? "allocation" : "disk operation",
+                    attempt.nth, attempt.lasts ? ", and all after it" : "");
+        }
+        if (attempt.nth > 0 && !*is_reached)
+            break;
+    }
+    return attempt.nth - 1;
+}

@@ -1,0 +1,170 @@
+#include "simulation/oracle.h"
+
+#include "base/hash.h"
+#include "room/storage/recorder.h"
+#include "rpc/methods.h"
+#include "rpc/session/shard_client.h"
+#include "sim/snapshot/snapshot.h"
+#include "sim/state.h"
+#include "simulation/alloc_faults.h"
+#include "simulation/subprocess.h"
+
+// tests/unit/CMakeLists.txt lists the same names.
+#define WRAP(name)                                                                                 \
+    __typeof__(name) real_##name __asm__("__real_" #name), watch_##name __asm__("__wrap_" #name)
+
+WRAP(method_run);
+WRAP(recorder_start);
+WRAP(room_apply);
+WRAP(room_close);
+WRAP(room_create);
+WRAP(room_restore);
+WRAP(room_tick);
+
+#define PUSH(array, ...)                                                                           \
+    AS_TEST(require(array_push(&test_heap, array, __VA_ARGS__), "out of memory"))
+
+Witness witness;
+
+void witness_start(void) {
+    for (int i = 0; i < ROOM_COUNT; i++)
+        PUSH(&witness.rooms[i].states, 0);
+}
+
+void witness_free(void) {
+    for (int i = 0; i < ROOM_COUNT; i++) {
+        array_free(&witness.rooms[i].states);
+        array_free(&witness.rooms[i].changes);
+    }
+    array_free(&witness.moments);
+    witness = (Witness){0};
+}
+
+uint64_t recorded_state(const Room *room) {
+    return room && room->recorder ? sim_hash(room->sim) + room->sim->schedule.waiting.count : 0;
+}
+
+uint64_t room_digest(Room *room) {
+    if (!room)
+        return 0;
+    Output bytes = {.heap = &test_heap};
+    // Writing may need working space, which a full room would not get.
+    size_t limit_bytes = 0;
+    SWAP(limit_bytes, room->venue->room_heap->limit_bytes);
+    AS_TEST(snapshot_write(&bytes, room->sim));
+    SWAP(limit_bytes, room->venue->room_heap->limit_bytes);
+    require(!bytes.failed, "out of memory");
+    const uint64_t words[] = {hash_bytes(bytes.bytes, bytes.size, 0), sim_hash(room->sim),
+                              room->pace.paused, word_of_real(room->pace.scale)};
+    output_free(&bytes);
+    return hash_words(words, 0);
+}
+
+void chronicle_promise(Chronicle *chronicle, size_t state) {
+    if (state > chronicle->durable)
+        chronicle->durable = state;
+}
+
+void chronicle_check_return(Chronicle *chronicle, const Room *room, const char *name) {
+    uint64_t state = recorded_state(room);
+    size_t after = chronicle->states.count;
+    while (after > 0 && chronicle->states.items[after - 1] != state)
+        after--;
+    require(after > 0, "room %s came back in a state that it was never in", name);
+    require(after > chronicle->durable, "room %s %s: that is state %zu, and %zu was promised", name,
+            room ? "came back too old" : "is lost", after - 1, chronicle->durable);
+    PUSH(&chronicle->states, state);
+}
+
+uint64_t change_digest(Change change) {
+    return hash_bytes(&change, sizeof change, 0);
+}
+
+uint64_t chronicle_sum_changes(const Chronicle *chronicle, uint64_t tick, IdSet ids) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < chronicle->changes.count; i++) {
+        Change change = chronicle->changes.items[i];
+        if (change.tick > tick && ((ids >> change.a | ids >> change.b) & 1))
+            sum += change_digest(change);
+    }
+    return sum;
+}
+
+static Chronicle *chronicle_of(const RoomName *name) {
+    return &witness.rooms[room_number(bytes_of(name->text))];
+}
+
+static void note_state(const Room *room) {
+    PUSH(&chronicle_of(&room->name)->states, recorded_state(room));
+}
+
+static void note_moment(const Call *call) {
+    const Chronicle *chronicle = chronicle_of(&call->room_name);
+    size_t id = (size_t)number_of(&call->id);
+    while (witness.moments.count <= id)
+        PUSH(&witness.moments, (Moment){0});
+    witness.moments.items[id] = (Moment){chronicle->states.count - 1, chronicle->timers_fired};
+}
+
+static uint64_t digest_for(const Call *call) {
+    return witness.looks_for_traces
+               ? room_digest(venue_find(&call->shard->venue, call->room_name.text))
+               : 0;
+}
+
+bool watch_method_run(Call *call) {
+    uint64_t before = digest_for(call);
+    bool succeeded = real_method_run(call);
+    if (!succeeded || call->method->effect == READS)
+        require(digest_for(call) == before, "%s changed its room, though it %s",
+                bytes_excerpt(call->method_name).text, succeeded ? "only reads" : "was refused");
+    if (succeeded && call->wants_reply && method_takes_room(call->method))
+        note_moment(call);
+    return succeeded;
+}
+
+Room *watch_room_create(Venue *venue, const RoomName *name, Sim *sim, uint32_t history_ticks) {
+    chronicle_of(name)->changes.count = 0;
+    return real_room_create(venue, name, sim, history_ticks);
+}
+
+bool watch_recorder_start(Room *room) {
+    bool started = real_recorder_start(room);
+    note_state(room);
+    return started;
+}
+
+void watch_room_close(Room *room) {
+    PUSH(&chronicle_of(&room->name)->states, 0);
+    real_room_close(room);
+}
+
+bool watch_room_apply(Room *room, Command *command, Walk *walk, Error *error) {
+    bool applied = real_room_apply(room, command, walk, error);
+    if (applied)
+        note_state(room);
+    return applied;
+}
+
+void watch_room_restore(Room *room, Sim *sim) {
+    real_room_restore(room, sim);
+    chronicle_of(&room->name)->changes.count = 0;
+    note_state(room);
+}
+
+bool watch_room_tick(Room *room, const Listener *stepper) {
+    uint64_t before = recorded_state(room);
+    if (!real_room_tick(room, stepper)) {
+        require(recorded_state(room) == before, "a tick that failed changed its room");
+        return false;
+    }
+    note_state(room);
+    Chronicle *chronicle = chronicle_of(&room->name);
+    ReportReader reader = report_reader(sim_world(room->sim), REPORT_CHANGES);
+    for (Report report; report_next(&reader, &report);)
+        PUSH(&chronicle->changes, (Change){sim_now(room->sim), report.a, report.b, report.phase});
+    const NoticeArray *notices = sim_notices(room->sim);
+    for (size_t i = 0; i < notices->count; i++)
+        chronicle->timers_fired += notices->items[i].kind == NOTICE_TIMER;
+    return true;
+}

@@ -1,0 +1,49 @@
+// What really happened in each room, to hold the clients' accounts and the disk against. The linker
+// routes the server's own calls to the few functions that change a room through here.
+#pragma once
+
+#include "room/room.h"
+#include "simulation/common.h"
+
+// A begin or an end.
+typedef struct Change {
+    uint64_t tick, a, b, phase;
+} Change;
+
+typedef struct Chronicle {
+    ARRAY(uint64_t) states; // all that a restart might have found, in order
+    size_t durable;         // the oldest that it may still find
+    ARRAY(Change) changes;  // since the room was opened or restored
+    size_t timers_fired;
+} Chronicle;
+
+// Where a room's chronicle stood just after a request had run.
+typedef struct Moment {
+    size_t state, timers_fired;
+} Moment;
+
+typedef struct Witness {
+    Chronicle rooms[ROOM_COUNT];
+    ARRAY(Moment) moments; // by the request's id
+    // Whether to require that refusals and reads leave a room as it was. That takes snapshots,
+    // which bring caches up to date and so could hide a fault of another kind.
+    bool looks_for_traces;
+} Witness;
+
+extern Witness witness;
+
+void witness_start(void);
+void witness_free(void);
+
+// Tells states apart, waiting calls included. 0 for no room, or one that is not recorded.
+uint64_t recorded_state(const Room *room);
+// Covers its snapshot, and its clock's settings. 0 for no room.
+uint64_t room_digest(Room *room);
+
+// The server has promised that this state is on disk.
+void chronicle_promise(Chronicle *chronicle, size_t state);
+// Requires that a room has come back from a restart no older than was promised. It may be NULL.
+void chronicle_check_return(Chronicle *chronicle, const Room *room, const char *name);
+// Adds up those after the tick that are of these sprites, as mirrors do.
+uint64_t chronicle_sum_changes(const Chronicle *chronicle, uint64_t tick, IdSet ids);
+uint64_t change_digest(Change change);
