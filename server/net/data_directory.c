@@ -128,7 +128,7 @@ static bool visit_entries(DIR *entries, FileVisitor *visit, void *context, Error
         if (fstatat(dirfd(entries), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(facts.st_mode))
             continue;
-        FileFacts file = {entry->d_name, (uint64_t)facts.st_size, (double)facts.st_mtime};
+        FileInfo file = {entry->d_name, (uint64_t)facts.st_size, (double)facts.st_mtime};
         if (!visit(context, &file, error))
             return false;
     }

@@ -21,15 +21,15 @@ struct Server {
     Worker workers[];
 };
 
-static void post_to_worker(void *server, size_t shard, Letter *letter) {
-    worker_post(&((Server *)server)->workers[shard], letter);
+static void post_to_worker(void *server, size_t shard, Message *message) {
+    worker_post(&((Server *)server)->workers[shard], message);
 }
 
 static bool start_workers(Server *server, Error *error) {
     ServerState *shared = &server->shared;
-    size_t count = shared->hub.settings.shard_count;
+    size_t count = shared->core.settings.shard_count;
     for (size_t i = 0; i < count; i = ++server->workers_made)
-        if (!worker_init(&server->workers[i], shared, &shared->hub.shards[i], error))
+        if (!worker_init(&server->workers[i], shared, &shared->core.shards[i], error))
             return false;
     for (size_t i = 0; i < count; i = ++server->workers_started)
         if (!worker_start(&server->workers[i], error))
@@ -66,7 +66,7 @@ static bool start_watching(Server *server, Error *error) {
             status = uv_signal_start(&server->signals[i], on_signal, numbers[i]);
     }
     if (status == 0)
-        status = drain_watch_start(&server->drain_watch, &server->loop, &server->shared.hub,
+        status = drain_watch_start(&server->drain_watch, &server->loop, &server->shared.core,
                                    server->shared.settings.drain_linger_ns);
     return status == 0 ||
            error_set(error, ERROR_UNAVAILABLE, "cannot watch for signals: %s", uv_strerror(status));
@@ -74,7 +74,7 @@ static bool start_watching(Server *server, Error *error) {
 
 Server *server_start(const ServerSettings *settings, Error *error) {
     machine_raise_file_limit();
-    Server *server = calloc(1, sizeof *server + settings->hub.shard_count * sizeof(Worker));
+    Server *server = calloc(1, sizeof *server + settings->core.shard_count * sizeof(Worker));
     if (!server || uv_loop_init(&server->loop) != 0) {
         free(server);
         error_write(error, ERROR_UNAVAILABLE, "cannot start an event loop");
@@ -83,15 +83,15 @@ Server *server_start(const ServerSettings *settings, Error *error) {
     ServerState *shared = &server->shared;
     shared->settings = *settings;
     server->logger.settings = settings->log;
-    bool has_hub = hub_init(&shared->hub, &settings->hub, system_host(&server->logger),
-                            (Post){server, post_to_worker}) ||
+    bool has_hub = core_init(&shared->core, &settings->core, system_host(&server->logger),
+                             (Mailbox){server, post_to_worker}) ||
                    error_out_of_memory(error);
     if (has_hub && start_listening(server, error) && start_watching(server, error) &&
-        background_start(&server->background, &shared->hub, settings->data, &settings->archive,
+        background_start(&server->background, &shared->core, settings->data, &settings->store,
                          error) &&
         start_workers(server, error) &&
         (settings->agones_port == 0 ||
-         agones_start(&server->agones, &shared->hub, settings->agones_port, error)))
+         agones_start(&server->agones, &shared->core, settings->agones_port, error)))
         return server;
     server_stop(server);
     return NULL;
@@ -106,16 +106,16 @@ Peer server_http_address(const Server *server) {
 }
 
 void server_run(Server *server) {
-    const Hub *hub = &server->shared.hub;
-    host_log(&hub->host, LOG_INFO, "serving", "version", LEDGE_VERSION, "address",
-             server->tcp.address.text, "backend", backend_name(hub->settings.backend));
+    const ServerCore *core = &server->shared.core;
+    host_log(&core->host, LOG_INFO, "serving", "version", LEDGE_VERSION, "address",
+             server->tcp.address.text, "backend", backend_name(core->settings.backend));
     uv_run(&server->loop, UV_RUN_DEFAULT);
-    host_log(&hub->host, LOG_INFO, "stopping", "address", server->tcp.address.text);
+    host_log(&core->host, LOG_INFO, "stopping", "address", server->tcp.address.text);
 }
 
 // With the threads gone, this one runs what is left of the clients' calls for all of them.
 static void finish_calls(Server *server) {
-    for (bool had_work = true; had_work || atomic_load(&server->shared.hub.session_count) > 0;) {
+    for (bool had_work = true; had_work || atomic_load(&server->shared.core.session_count) > 0;) {
         if (!had_work)
             uv_sleep(1); // a job is waiting for some other thread
         had_work = false;
@@ -133,8 +133,8 @@ void server_stop(Server *server) {
     for (size_t i = 0; i < server->workers_made; i++)
         worker_join(&server->workers[i], i < server->workers_started);
     finish_calls(server);
-    background_stop(&server->background, &server->shared.hub);
-    hub_free(&server->shared.hub);
+    background_stop(&server->background, &server->shared.core);
+    core_free(&server->shared.core);
     for (size_t i = 0; i < server->workers_made; i++)
         worker_free(&server->workers[i]);
     loop_dispose(&server->loop);

@@ -6,9 +6,9 @@
 #include "rpc/session/session.h"
 
 typedef struct ServerSettings {
-    HubSettings hub;
+    CoreSettings core;
     LogSettings log;
-    ArchiveSettings archive;
+    StoreSettings store;
     const char *data; // a directory, or NULL
     const char *listen;
     const char *http;                            // or NULL

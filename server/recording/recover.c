@@ -24,7 +24,7 @@ static bool scan(Bytes file, size_t end, Recovered *recovered, Error *error) {
 }
 
 static bool replay_to_end(Replay *replay, Error *error) {
-    Destination end;
+    SeekTarget end;
     Entry entry;
     if (!entry_read(&replay->reader, &entry, error) ||
         !replay_find(replay, TICK_AT_END, &end, error) || !replay_skip(replay, &end, error))

@@ -76,7 +76,7 @@ bool replay_read(Replay *replay, Entry *entry, Error *error) {
     return entry_read(&replay->reader, entry, error);
 }
 
-bool replay_carry_out(Replay *replay, const Entry *entry, Error *error) {
+bool replay_apply(Replay *replay, const Entry *entry, Error *error) {
     switch (entry->kind) {
     case ENTRY_OPENING:
         replay->bad_tick = entry->tick;
@@ -98,20 +98,20 @@ bool replay_carry_out(Replay *replay, const Entry *entry, Error *error) {
 }
 
 bool replay_step(Replay *replay, Entry *entry, Error *error) {
-    return replay_read(replay, entry, error) && replay_carry_out(replay, entry, error);
+    return replay_read(replay, entry, error) && replay_apply(replay, entry, error);
 }
 
-// One stretch, as far as it has been scanned.
+// One epoch, as far as it has been scanned.
 typedef struct Stretch {
-    Destination destination;
+    SeekTarget destination;
     uint64_t first_tick;
 } Stretch;
 
-bool replay_find(const Replay *replay, uint64_t tick, Destination *destination, Error *error) {
+bool replay_find(const Replay *replay, uint64_t tick, SeekTarget *destination, Error *error) {
     Scanner scanner;
     if (!scanner_open(&scanner, replay->reader.scanner.file, error))
         return false;
-    Stretch stretch = {0};
+    Stretch epoch = {0};
     bool found = false;
     Block block;
     do {
@@ -119,30 +119,30 @@ bool replay_find(const Replay *replay, uint64_t tick, Destination *destination, 
         if (!scanner_next(&scanner, &block, error))
             return found;
         if (block.kind == BLOCK_OPENING || block.kind == BLOCK_RESTORE)
-            stretch = (Stretch){{tick, block.offset, bookmark}, block.tick};
+            epoch = (Stretch){{tick, block.offset, bookmark}, block.tick};
         // A checkpoint at the tick itself may hold calls that came after it.
         else if (block.kind == BLOCK_CHECKPOINT && block.tick < tick)
-            stretch.destination.shortcut = bookmark;
-        if (tick == TICK_AT_END || (stretch.first_tick <= tick && tick <= block.tick)) {
-            *destination = stretch.destination;
+            epoch.destination.checkpoint = bookmark;
+        if (tick == TICK_AT_END || (epoch.first_tick <= tick && tick <= block.tick)) {
+            *destination = epoch.destination;
             found = true;
         }
     } while (scanner_has_more(&scanner) && block.kind != BLOCK_SEAL);
     return found || error_set(error, ERROR_INVALID,
                               "tick: the recording has no tick %" PRIu64 "; it ends with %" PRIu64
                               " to %" PRIu64,
-                              tick, stretch.first_tick, block.tick);
+                              tick, epoch.first_tick, block.tick);
 }
 
-bool replay_skip(Replay *replay, const Destination *destination, Error *error) {
+bool replay_skip(Replay *replay, const SeekTarget *destination, Error *error) {
     Entry entry;
-    entry_reader_jump(&replay->reader, &destination->shortcut);
+    entry_reader_jump(&replay->reader, &destination->checkpoint);
     return entry_read(&replay->reader, &entry, error) && load_state(replay, &entry, error);
 }
 
-bool replay_has_arrived(const Replay *replay, const Destination *destination, const Entry *entry) {
+bool replay_reached(const Replay *replay, const SeekTarget *destination, const Entry *entry) {
     if (destination->tick == TICK_AT_END)
         return entry->kind == ENTRY_END;
-    return replay->sim && replay->reader.block.offset >= destination->stretch &&
+    return replay->sim && replay->reader.block.offset >= destination->epoch &&
            sim_now(replay->sim) == destination->tick;
 }

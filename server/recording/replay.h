@@ -23,25 +23,25 @@ void replay_free(Replay *replay);
 bool replay_step(Replay *replay, Entry *entry, Error *error);
 // Its two halves, for looking at an entry before it is carried out.
 bool replay_read(Replay *replay, Entry *entry, Error *error);
-bool replay_carry_out(Replay *replay, const Entry *entry, Error *error);
+bool replay_apply(Replay *replay, const Entry *entry, Error *error);
 
 // Checks that a state has the tick and hash that an entry gives it.
 bool entry_check_state(const Entry *entry, const Sim *sim, Error *error);
 
 // Restores cut a recording into stretches, so a tick's number may come up more than once. It
 // means its last time.
-typedef struct Destination {
+typedef struct SeekTarget {
     uint64_t tick;
-    size_t stretch;   // the offset of the block that starts its stretch
-    Scanner shortcut; // at the last snapshot on the way there
-} Destination;
+    size_t epoch;       // the offset of the block that starts its epoch
+    Scanner checkpoint; // at the last snapshot on the way there
+} SeekTarget;
 
 #define TICK_AT_END UINT64_MAX
 
-// Goes by the blocks' headers, as far as they are sound. Fails with ERROR_INVALID if no stretch has
+// Goes by the blocks' headers, as far as they are sound. Fails with ERROR_INVALID if no epoch has
 // the tick, or with the damage if there is any. TICK_AT_END is after the last entry.
-bool replay_find(const Replay *replay, uint64_t tick, Destination *destination, Error *error);
-// Skips to the shortcut and takes its snapshot on trust, which is for files that are our own.
-bool replay_skip(Replay *replay, const Destination *destination, Error *error);
+bool replay_find(const Replay *replay, uint64_t tick, SeekTarget *destination, Error *error);
+// Skips to the checkpoint and takes its snapshot on trust, which is for files that are our own.
+bool replay_skip(Replay *replay, const SeekTarget *destination, Error *error);
 // Whether it has just finished that tick, or else read the last entry, which was `entry`.
-bool replay_has_arrived(const Replay *replay, const Destination *destination, const Entry *entry);
+bool replay_reached(const Replay *replay, const SeekTarget *destination, const Entry *entry);

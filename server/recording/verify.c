@@ -2,34 +2,34 @@
 
 #include <inttypes.h>
 
-void demands_read(Demands *demands, Args *args, MethodTest *is_method, Heap *heap) {
-    *demands = (Demands){.max_ticks = LIMIT_VERIFY_TICKS};
-    demands->has_start_hash = args_hash(args, "start_hash", &demands->start_hash);
-    demands->has_end_hash = args_hash(args, "end_hash", &demands->end_hash);
-    demands->wants_contacts = args_ids(args, "contacts", heap, &demands->contacts);
-    demands->has_max_ticks = args_u64(args, "max_ticks", RANGE_TICK, &demands->max_ticks);
-    if (demands->max_ticks > LIMIT_VERIFY_TICKS)
+void verify_options_read(VerifyOptions *options, Args *args, MethodTest *is_method, Heap *heap) {
+    *options = (VerifyOptions){.max_ticks = LIMIT_VERIFY_TICKS};
+    options->has_start_hash = args_hash(args, "start_hash", &options->start_hash);
+    options->has_end_hash = args_hash(args, "end_hash", &options->end_hash);
+    options->wants_contacts = args_ids(args, "contacts", heap, &options->contacts);
+    options->has_max_ticks = args_u64(args, "max_ticks", RANGE_TICK, &options->max_ticks);
+    if (options->max_ticks > LIMIT_VERIFY_TICKS)
         args_fail(args, ERROR_LIMIT, "max_ticks", "a verification runs at most 10000000");
     Bytes snapshot;
     if (args_bytes(args, "start_snapshot", &snapshot)) {
-        demands->start_snapshot = blob_create(heap, snapshot.start, snapshot.size);
+        options->start_snapshot = blob_create(heap, snapshot.start, snapshot.size);
         args_check(args, "start_snapshot",
-                   demands->start_snapshot || error_out_of_memory(args->error));
+                   options->start_snapshot || error_out_of_memory(args->error));
     }
     const Value *allow = args_take(args, "allow");
     if (allow) {
-        demands->allow = allow_read(allow, heap, args->error);
+        options->allow = allow_read(allow, heap, args->error);
         // A misspelt name would otherwise fail every honest recording.
         args_check(args, "allow",
-                   demands->allow && allow_check_names(demands->allow, is_method, args->error));
+                   options->allow && allow_check_names(options->allow, is_method, args->error));
     }
 }
 
-void demands_free(Demands *demands) {
-    blob_release(demands->start_snapshot);
-    allow_destroy(demands->allow);
-    array_free(&demands->contacts);
-    *demands = (Demands){0};
+void verify_options_free(VerifyOptions *options) {
+    blob_release(options->start_snapshot);
+    allow_destroy(options->allow);
+    array_free(&options->contacts);
+    *options = (VerifyOptions){0};
 }
 
 // Asked apart from the simulation, which may have stopped long before the end.
@@ -60,14 +60,14 @@ static void finish(Verification *verification, bool ok) {
     replay_free(&verification->replay);
 }
 
-void verification_start(Verification *verification, Bytes file, const Demands *demands, Heap *heap,
-                        Backend backend) {
-    *verification = (Verification){.demands = demands, .begins = begin_log_make(heap)};
+void verification_start(Verification *verification, Bytes file, const VerifyOptions *options,
+                        Heap *heap, Backend backend) {
+    *verification = (Verification){.options = options, .begins = begin_log_make(heap)};
     verification->begins.every_id = false;
-    verification->begins.ids = demands->contacts; // borrowed
+    verification->begins.ids = options->contacts; // borrowed
     bool opened =
         replay_open(&verification->replay, file, heap, backend, &verification->verdict.reason);
-    verification->replay.allow = demands->allow;
+    verification->replay.allow = options->allow;
     if (!opened)
         finish(verification, false);
 }
@@ -95,28 +95,28 @@ static bool check_opening(Replay *replay, Bytes snapshot, const Blob *wanted, Er
 
 // Going over the client's own bound is a verdict; going over the server's is a refusal.
 static bool check_length(const Verification *verification, const Entry *entry, Error *error) {
-    const Demands *demands = verification->demands;
-    if (entry->kind != ENTRY_TICK || verification->replay.ticks < demands->max_ticks)
+    const VerifyOptions *options = verification->options;
+    if (entry->kind != ENTRY_TICK || verification->replay.ticks < options->max_ticks)
         return true;
-    return error_set(error, demands->has_max_ticks ? ERROR_DENIED : ERROR_LIMIT,
-                     "max_ticks: it runs for more than %" PRIu64, demands->max_ticks);
+    return error_set(error, options->has_max_ticks ? ERROR_DENIED : ERROR_LIMIT,
+                     "max_ticks: it runs for more than %" PRIu64, options->max_ticks);
 }
 
 static bool judge_entry(Verification *verification, const Entry *entry, Error *error) {
-    const Demands *demands = verification->demands;
+    const VerifyOptions *options = verification->options;
     Replay *replay = &verification->replay;
     switch (entry->kind) {
     case ENTRY_OPENING:
-        return (!demands->has_start_hash ||
-                check_hash(replay, "start_hash", demands->start_hash, error)) &&
-               (!demands->start_snapshot ||
-                check_opening(replay, entry->snapshot, demands->start_snapshot, error));
+        return (!options->has_start_hash ||
+                check_hash(replay, "start_hash", options->start_hash, error)) &&
+               (!options->start_snapshot ||
+                check_opening(replay, entry->snapshot, options->start_snapshot, error));
     case ENTRY_TICK:
-        return !demands->wants_contacts ||
+        return !options->wants_contacts ||
                begin_log_add_tick(&verification->begins, sim_world(replay->sim), entry->tick,
                                   error);
     case ENTRY_END:
-        return !demands->has_end_hash || check_hash(replay, "end_hash", demands->end_hash, error);
+        return !options->has_end_hash || check_hash(replay, "end_hash", options->end_hash, error);
     default:
         return true;
     }
@@ -128,7 +128,7 @@ void verification_step(Verification *verification) {
     Error *error = &verdict->reason;
     Entry entry;
     bool sound = replay_read(replay, &entry, error) && check_length(verification, &entry, error) &&
-                 replay_carry_out(replay, &entry, error);
+                 replay_apply(replay, &entry, error);
     if (replay->sim && !verdict->has_state) {
         verdict->has_state = true;
         verdict->start_hash = sim_hash(replay->sim);
@@ -172,7 +172,7 @@ size_t verification_write_pairs(Output *out, const Verification *verification) {
         output_nil(out);
     else
         output_string(out, verdict->reason.message);
-    if (!verification->demands->wants_contacts)
+    if (!verification->options->wants_contacts)
         return 7;
     output_string(out, "contacts");
     begin_log_write(out, &verification->begins);

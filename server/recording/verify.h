@@ -11,17 +11,17 @@ enum {
 };
 
 // Only read while verifying, so threads may share it.
-typedef struct Demands {
+typedef struct VerifyOptions {
     bool has_start_hash, has_end_hash, has_max_ticks, wants_contacts;
     uint64_t start_hash, end_hash, max_ticks;
     Blob *start_snapshot;
     Allow *allow;
     U32Array contacts;
-} Demands;
+} VerifyOptions;
 
 // Takes the arguments of recording.verify but the recording itself, and leaves `args` open.
-void demands_read(Demands *demands, Args *args, MethodTest *is_method, Heap *heap);
-void demands_free(Demands *demands);
+void verify_options_read(VerifyOptions *options, Args *args, MethodTest *is_method, Heap *heap);
+void verify_options_free(VerifyOptions *options);
 
 typedef struct Verdict {
     bool ok, complete;
@@ -32,15 +32,15 @@ typedef struct Verdict {
 } Verdict;
 
 typedef struct Verification {
-    const Demands *demands;
+    const VerifyOptions *options;
     Replay replay;
     BeginLog begins;
     bool finished;
     Verdict verdict;
 } Verification;
 
-void verification_start(Verification *verification, Bytes file, const Demands *demands, Heap *heap,
-                        Backend backend);
+void verification_start(Verification *verification, Bytes file, const VerifyOptions *options,
+                        Heap *heap, Backend backend);
 // Until it is finished.
 void verification_step(Verification *verification);
 void verification_free(Verification *verification);

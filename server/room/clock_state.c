@@ -2,28 +2,28 @@
 
 #include "room/host.h"
 
-void clock_state_add_details(const ClockState *state, Draft *draft) {
-    output_real(draft_key(draft, "time"), (double)state->tick / state->rate);
-    output_bool(draft_key(draft, "paused"), state->paused);
-    output_real(draft_key(draft, "rate"), state->rate);
-    output_real(draft_key(draft, "scale"), state->scale);
-    output_real(draft_key(draft, "fps"), state->fps);
-    output_real(draft_key(draft, "frame_ms"), (double)state->frame_ns / NS_PER_MS);
-    output_real(draft_key(draft, "step_ms"), (double)state->step_ns / NS_PER_MS);
-    output_real(draft_key(draft, "slipped_ms"), (double)state->slipped_ns / NS_PER_MS);
-    output_hash(draft_key(draft, "hash"), state->hash);
+void clock_state_add_details(const ClockState *state, PacketBuilder *builder) {
+    output_real(builder_key(builder, "time"), (double)state->tick / state->rate);
+    output_bool(builder_key(builder, "paused"), state->paused);
+    output_real(builder_key(builder, "rate"), state->rate);
+    output_real(builder_key(builder, "scale"), state->scale);
+    output_real(builder_key(builder, "fps"), state->fps);
+    output_real(builder_key(builder, "frame_ms"), (double)state->frame_ns / NS_PER_MS);
+    output_real(builder_key(builder, "step_ms"), (double)state->step_ns / NS_PER_MS);
+    output_real(builder_key(builder, "slipped_ms"), (double)state->slipped_ns / NS_PER_MS);
+    output_hash(builder_key(builder, "hash"), state->hash);
     if (state->fault.code == ERROR_NONE)
-        output_nil(draft_key(draft, "fault"));
+        output_nil(builder_key(builder, "fault"));
     else
-        output_error(draft_key(draft, "fault"), &state->fault);
+        output_error(builder_key(builder, "fault"), &state->fault);
     if (state->recording.text[0])
-        output_string(draft_key(draft, "recording"), state->recording.text);
+        output_string(builder_key(builder, "recording"), state->recording.text);
     if (state->recording_failure.code != ERROR_NONE)
-        output_string(draft_key(draft, "recording_error"), state->recording_failure.message);
+        output_string(builder_key(builder, "recording_error"), state->recording_failure.message);
 }
 
-void clock_state_add(const ClockState *state, Draft *draft) {
-    output_string(draft_key(draft, "room"), state->room.text);
-    output_uint(draft_key(draft, "tick"), state->tick);
-    clock_state_add_details(state, draft);
+void clock_state_add(const ClockState *state, PacketBuilder *builder) {
+    output_string(builder_key(builder, "room"), state->room.text);
+    output_uint(builder_key(builder, "tick"), state->tick);
+    clock_state_add_details(state, builder);
 }

@@ -17,5 +17,5 @@ typedef struct ClockState {
 } ClockState;
 
 // All but `room` and `tick`, which every event has anyway.
-void clock_state_add_details(const ClockState *state, Draft *draft);
-void clock_state_add(const ClockState *state, Draft *draft);
+void clock_state_add_details(const ClockState *state, PacketBuilder *builder);
+void clock_state_add(const ClockState *state, PacketBuilder *builder);

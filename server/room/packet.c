@@ -35,56 +35,56 @@ static void start_response(Output *out, const Value *id) {
     output_value(out, id);
 }
 
-Draft draft_map(Output *out) {
-    return (Draft){.out = out, .map = output_open_map(out)};
+PacketBuilder builder_map(Output *out) {
+    return (PacketBuilder){.out = out, .map = output_open_map(out)};
 }
 
-void draft_close(Draft *draft) {
-    output_close(draft->out, draft->map, draft->count);
+void builder_close(PacketBuilder *builder) {
+    output_close(builder->out, builder->map, builder->count);
 }
 
-Draft draft_event(Output *out, const char *method) {
+PacketBuilder builder_event(Output *out, const char *method) {
     output_rewind(out, 0);
     output_array(out, 3);
     output_uint(out, MESSAGE_NOTIFICATION);
     output_string(out, method);
     output_array(out, 1);
-    return draft_map(out);
+    return builder_map(out);
 }
 
-Draft draft_result(Output *out, const Value *id) {
+PacketBuilder builder_result(Output *out, const Value *id) {
     start_response(out, id);
     output_nil(out);
-    return draft_map(out);
+    return builder_map(out);
 }
 
-Draft draft_reopen(Output *out, const Packet *packet) {
+PacketBuilder builder_reopen(Output *out, const Packet *packet) {
     output_rewind(out, 0);
     output_raw(out, packet->bytes, packet->size);
-    return (Draft){out, packet->map, packet->count};
+    return (PacketBuilder){out, packet->map, packet->count};
 }
 
-Output *draft_key(Draft *draft, const char *key) {
-    draft->count++;
-    output_string(draft->out, key);
-    return draft->out;
+Output *builder_key(PacketBuilder *builder, const char *key) {
+    builder->count++;
+    output_string(builder->out, key);
+    return builder->out;
 }
 
-void draft_add_error(Draft *draft, Bytes method, const Error *error) {
+void builder_add_error(PacketBuilder *builder, Bytes method, const Error *error) {
     if (method.start)
-        output_string(draft_key(draft, "method"), bytes_excerpt(method).text);
+        output_string(builder_key(builder, "method"), bytes_excerpt(method).text);
     else
-        output_nil(draft_key(draft, "method"));
-    output_uint(draft_key(draft, "code"), error->code);
-    output_string(draft_key(draft, "message"), error->message);
+        output_nil(builder_key(builder, "method"));
+    output_uint(builder_key(builder, "code"), error->code);
+    output_string(builder_key(builder, "message"), error->message);
 }
 
-Packet *draft_finish(Draft *draft) {
-    draft_close(draft);
-    Packet *packet = packet_from(draft->out);
+Packet *builder_finish(PacketBuilder *builder) {
+    builder_close(builder);
+    Packet *packet = packet_from(builder->out);
     if (packet) {
-        packet->map = draft->map;
-        packet->count = draft->count;
+        packet->map = builder->map;
+        packet->count = builder->count;
     }
     return packet;
 }

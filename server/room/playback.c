@@ -24,7 +24,7 @@ void playback_destroy(Playback *playback) {
 }
 
 static bool restore(Room *room, Bytes snapshot, Error *error) {
-    Sim *sim = snapshot_read(snapshot, room->venue->room_heap, room->playback->backend, error);
+    Sim *sim = snapshot_read(snapshot, room->table->room_heap, room->playback->backend, error);
     if (!sim)
         return false;
     // To a client that is stepping through the recording, this is part of the same run.
@@ -38,7 +38,7 @@ static bool restore(Room *room, Bytes snapshot, Error *error) {
 static bool carry_out(Room *room, const Entry *entry, Error *error) {
     switch (entry->kind) {
     case ENTRY_CALL:
-        afterimage_expect(&room->afterimage, sim_world(room->sim), entry->command);
+        pre_edit_poses_save(&room->pre_edit, sim_world(room->sim), entry->command);
         return sim_apply(room->sim, entry->command, NULL, error);
     case ENTRY_TICK:
         return sim_tick(room->sim, error);

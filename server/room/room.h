@@ -10,16 +10,16 @@
 #include "sim/sim.h"
 
 struct Room {
-    Venue *venue;
+    RoomTable *table;
     RoomName name;
     Sim *sim;
     uint64_t run; // tells this room from others of its name, and from itself before a restore
-    Pace pace;
+    TickClock clock;
     Error fault;
-    Audience audience;
+    Subscribers subscribers;
     History history;
-    Gallery gallery;
-    Afterimage afterimage;
+    SampleCache cache;
+    PreEditPoses pre_edit;
     struct Recorder *recorder; // NULL if it is not recorded
     struct Playback *playback; // NULL unless it plays a recording
     const Listener *stepper;   // during a stepped tick: who asked for it, and so must not lag
@@ -29,7 +29,7 @@ struct Room {
 };
 
 // Paused. The name must be free. It takes over the simulation, and destroys it if memory runs out.
-Room *room_create(Venue *venue, const RoomName *name, Sim *sim, uint32_t history_ticks);
+Room *room_create(RoomTable *table, const RoomName *name, Sim *sim, uint32_t history_ticks);
 // Tells the subscribers, then destroys it.
 void room_close(Room *room);
 void room_destroy(Room *room);
@@ -50,6 +50,6 @@ void room_scale(Room *room, double scale);
 ClockState room_clock_state(const Room *room);
 
 // An event from this room, with `room` and `tick`.
-Draft room_draft(const Room *room, const char *method);
+PacketBuilder room_event(const Room *room, const char *method);
 // Adds the rest of the clock state to such an event.
-void room_add_clock(const Room *room, Draft *event);
+void room_add_clock(const Room *room, PacketBuilder *event);

@@ -3,38 +3,38 @@
 #include "room/room.h"
 #include "room/storage/recorder.h"
 
-void venue_init(Venue *venue, const Host *host, Heap *room_heap, Heap *traffic_heap) {
-    *venue = (Venue){.host = host,
-                     .room_heap = room_heap,
-                     .traffic_heap = traffic_heap,
-                     .event_space.heap = traffic_heap,
-                     .sprite_scratch = {.heap = traffic_heap, .packed.heap = traffic_heap},
-                     .contact_scratch.survey.heap = traffic_heap};
-    TAILQ_INIT(&venue->recorders);
+void room_table_init(RoomTable *table, const Host *host, Heap *room_heap, Heap *traffic_heap) {
+    *table = (RoomTable){.host = host,
+                         .room_heap = room_heap,
+                         .traffic_heap = traffic_heap,
+                         .event_space.heap = traffic_heap,
+                         .sprite_scratch = {.heap = traffic_heap, .packed.heap = traffic_heap},
+                         .contact_scratch.index.heap = traffic_heap};
+    TAILQ_INIT(&table->recorders);
 }
 
 // Leaves it usable.
-static void free_working_space(Venue *venue) {
-    output_free(&venue->event_space);
-    sprite_scratch_free(&venue->sprite_scratch);
-    contact_scratch_free(&venue->contact_scratch);
-    map_free(&venue->views_met);
+static void free_working_space(RoomTable *table) {
+    output_free(&table->event_space);
+    sprite_scratch_free(&table->sprite_scratch);
+    contact_scratch_free(&table->contact_scratch);
+    map_free(&table->views_met);
 }
 
-void venue_free(Venue *venue) {
-    while (venue->rooms.count > 0)
-        room_destroy(venue->rooms.items[venue->rooms.count - 1]);
-    array_free(&venue->rooms);
-    array_free(&venue->schedule);
-    free_working_space(venue);
+void room_table_free(RoomTable *table) {
+    while (table->rooms.count > 0)
+        room_destroy(table->rooms.items[table->rooms.count - 1]);
+    array_free(&table->rooms);
+    array_free(&table->schedule);
+    free_working_space(table);
 }
 
 // Where the name is, or would go.
-static size_t place_by_name(const Venue *venue, const char *name) {
+static size_t place_by_name(const RoomTable *table, const char *name) {
     size_t low = 0;
-    for (size_t high = venue->rooms.count; low < high;) {
+    for (size_t high = table->rooms.count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (strcmp(venue->rooms.items[middle]->name.text, name) < 0)
+        if (strcmp(table->rooms.items[middle]->name.text, name) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -42,85 +42,85 @@ static size_t place_by_name(const Venue *venue, const char *name) {
     return low;
 }
 
-Room *venue_find(const Venue *venue, const char *name) {
-    size_t place = place_by_name(venue, name);
-    Room *room = place < venue->rooms.count ? venue->rooms.items[place] : NULL;
+Room *room_table_find(const RoomTable *table, const char *name) {
+    size_t place = place_by_name(table, name);
+    Room *room = place < table->rooms.count ? table->rooms.items[place] : NULL;
     return room && strcmp(room->name.text, name) == 0 ? room : NULL;
 }
 
 // A room's turn never comes before its own last tick ended. Going by deadlines alone, a slow room,
 // which is always overdue, would run its whole backlog ahead of the punctual ones.
 static int64_t turn_ns(const Room *room) {
-    int64_t deadline_ns = pace_deadline_ns(&room->pace);
-    int64_t rested_ns = room->pace.last_tick_ns + room->pace.step_ns;
-    return room->pace.last_tick_ns != 0 && rested_ns > deadline_ns ? rested_ns : deadline_ns;
+    int64_t deadline_ns = tick_clock_deadline_ns(&room->clock);
+    int64_t rested_ns = room->clock.last_tick_ns + room->clock.step_ns;
+    return room->clock.last_tick_ns != 0 && rested_ns > deadline_ns ? rested_ns : deadline_ns;
 }
 
-static void schedule_at(Venue *venue, Room *room, size_t place) {
-    venue->schedule.items[place] = room;
+static void schedule_at(RoomTable *table, Room *room, size_t place) {
+    table->schedule.items[place] = room;
     room->schedule_place = place;
 }
 
-void venue_reschedule(Venue *venue, Room *room) {
-    Room **rooms = venue->schedule.items;
-    size_t count = venue->schedule.count;
+void room_table_reschedule(RoomTable *table, Room *room) {
+    Room **rooms = table->schedule.items;
+    size_t count = table->schedule.count;
     size_t place = room->schedule_place;
     room->turn_ns = turn_ns(room);
     for (; place > 0 && rooms[(place - 1) / 2]->turn_ns > room->turn_ns; place = (place - 1) / 2)
-        schedule_at(venue, rooms[(place - 1) / 2], place);
+        schedule_at(table, rooms[(place - 1) / 2], place);
     for (size_t child; (child = 2 * place + 1) < count; place = child) {
         if (child + 1 < count && rooms[child + 1]->turn_ns < rooms[child]->turn_ns)
             child++;
         if (rooms[child]->turn_ns >= room->turn_ns)
             break;
-        schedule_at(venue, rooms[child], place);
+        schedule_at(table, rooms[child], place);
     }
-    schedule_at(venue, room, place);
+    schedule_at(table, room, place);
 }
 
-bool venue_add(Venue *venue, Room *room) {
-    RoomArray *rooms = &venue->rooms;
-    if (!array_reserve(venue->room_heap, rooms, rooms->count + 1) ||
-        !array_reserve(venue->room_heap, &venue->schedule, rooms->count + 1))
+bool room_table_add(RoomTable *table, Room *room) {
+    RoomArray *rooms = &table->rooms;
+    if (!array_reserve(table->room_heap, rooms, rooms->count + 1) ||
+        !array_reserve(table->room_heap, &table->schedule, rooms->count + 1))
         return false;
-    size_t place = place_by_name(venue, room->name.text);
+    size_t place = place_by_name(table, room->name.text);
     memmove(&rooms->items[place + 1], &rooms->items[place],
             (rooms->count++ - place) * sizeof(Room *));
     rooms->items[place] = room;
-    room->schedule_place = venue->schedule.count++;
-    venue_reschedule(venue, room);
+    room->schedule_place = table->schedule.count++;
+    room_table_reschedule(table, room);
     return true;
 }
 
-void venue_remove(Venue *venue, Room *room) {
-    RoomArray *rooms = &venue->rooms;
-    size_t place = place_by_name(venue, room->name.text);
+void room_table_remove(RoomTable *table, Room *room) {
+    RoomArray *rooms = &table->rooms;
+    size_t place = place_by_name(table, room->name.text);
     memmove(&rooms->items[place], &rooms->items[place + 1],
             (--rooms->count - place) * sizeof(Room *));
-    Room *last = venue->schedule.items[--venue->schedule.count];
+    Room *last = table->schedule.items[--table->schedule.count];
     if (last != room) {
         last->schedule_place = room->schedule_place;
-        venue_reschedule(venue, last);
+        room_table_reschedule(table, last);
     }
     // It may have grown for this room alone.
-    free_working_space(venue);
+    free_working_space(table);
 }
 
-static int64_t next_turn_ns(const Venue *venue) {
-    return venue->schedule.count > 0 ? venue->schedule.items[0]->turn_ns : TIME_NEVER;
+static int64_t next_turn_ns(const RoomTable *table) {
+    return table->schedule.count > 0 ? table->schedule.items[0]->turn_ns : TIME_NEVER;
 }
 
-int64_t venue_deadline_ns(const Venue *venue) {
-    int64_t tick_ns = next_turn_ns(venue);
-    int64_t recorder_ns = recorders_deadline_ns(venue);
+int64_t room_table_deadline_ns(const RoomTable *table) {
+    int64_t tick_ns = next_turn_ns(table);
+    int64_t recorder_ns = recorders_deadline_ns(table);
     return tick_ns < recorder_ns ? tick_ns : recorder_ns;
 }
 
-void venue_run_ticks(Venue *venue, int64_t until_ns) {
-    int64_t now_ns = host_now_ns(venue->host);
-    recorders_run(venue, now_ns);
-    while (next_turn_ns(venue) <= now_ns && now_ns <= until_ns) {
-        room_tick(venue->schedule.items[0], NULL);
-        now_ns = host_now_ns(venue->host);
+void room_table_run_ticks(RoomTable *table, int64_t until_ns) {
+    int64_t now_ns = host_now_ns(table->host);
+    recorders_run(table, now_ns);
+    while (next_turn_ns(table) <= now_ns && now_ns <= until_ns) {
+        room_tick(table->schedule.items[0], NULL);
+        now_ns = host_now_ns(table->host);
     }
 }

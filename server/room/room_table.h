@@ -11,7 +11,7 @@
 typedef struct Room Room;
 typedef ARRAY(Room *) RoomArray;
 
-typedef struct Venue {
+typedef struct RoomTable {
     const Host *host;
     Heap *room_heap;    // for simulations and their history
     Heap *traffic_heap; // for views and messages
@@ -19,7 +19,7 @@ typedef struct Venue {
     RoomArray rooms;    // by name
     RoomArray schedule; // the same rooms, as a binary heap by deadline
     uint64_t runs_started;
-    struct Archive *archive;          // NULL if nothing is recorded
+    struct RecordingStore *store;     // NULL if nothing is recorded
     TAILQ_HEAD(, Recorder) recorders; // those with something to hand over, the first due first
 
     // Working space.
@@ -27,22 +27,22 @@ typedef struct Venue {
     SpriteScratch sprite_scratch;
     ContactScratch contact_scratch;
     Map views_met;
-} Venue;
+} RoomTable;
 
-void venue_init(Venue *venue, const Host *host, Heap *room_heap, Heap *traffic_heap);
+void room_table_init(RoomTable *table, const Host *host, Heap *room_heap, Heap *traffic_heap);
 // Destroys the rooms that are left.
-void venue_free(Venue *venue);
+void room_table_free(RoomTable *table);
 
 // NULL if there is none.
-Room *venue_find(const Venue *venue, const char *name);
+Room *room_table_find(const RoomTable *table, const char *name);
 // When a tick or a recorder is next due, or TIME_NEVER.
-int64_t venue_deadline_ns(const Venue *venue);
+int64_t room_table_deadline_ns(const RoomTable *table);
 // Runs the ticks that are due, the longest overdue first, and starts none after `until_ns`.
-void venue_run_ticks(Venue *venue, int64_t until_ns);
+void room_table_run_ticks(RoomTable *table, int64_t until_ns);
 
 // For room.c.
 
-bool venue_add(Venue *venue, Room *room);
-void venue_remove(Venue *venue, Room *room);
+bool room_table_add(RoomTable *table, Room *room);
+void room_table_remove(RoomTable *table, Room *room);
 // Call it whenever the room's deadline has changed.
-void venue_reschedule(Venue *venue, Room *room);
+void room_table_reschedule(RoomTable *table, Room *room);

@@ -6,41 +6,41 @@
 
 #include <stdbool.h>
 
-#define PACE_SCALE_MIN 1e-3
-#define PACE_SCALE_MAX 1e3
+#define TICK_CLOCK_SCALE_MIN 1e-3
+#define TICK_CLOCK_SCALE_MAX 1e3
 
 enum {
-    PACE_CATCH_UP_TICKS = 4,
-    PACE_SAMPLES = 16, // enough to span a second
+    TICK_CLOCK_CATCH_UP_TICKS = 4,
+    TICK_CLOCK_SAMPLES = 16, // enough to span a second
 };
 
-typedef struct PaceSample {
+typedef struct TickSample {
     int64_t time_ns;
     uint64_t ticks;
-} PaceSample;
+} TickSample;
 
-typedef struct Pace {
+typedef struct TickClock {
     double rate, scale;
     bool paused;
     int64_t origin_ns;
     uint64_t periods; // from the origin to the next deadline
     int64_t frame_ns, step_ns, slipped_ns;
     int64_t last_tick_ns; // 0 before the first tick, and after resuming
-    PaceSample latest;    // counts the ticks since resuming
-    PaceSample samples[PACE_SAMPLES];
+    TickSample latest;    // counts the ticks since resuming
+    TickSample samples[TICK_CLOCK_SAMPLES];
     size_t sample_count;
     double starting_fps; // stands in for the part of the last second that came before resuming
-} Pace;
+} TickClock;
 
-Pace pace_paused(double rate);
-void pace_pause(Pace *pace);
+TickClock tick_clock_paused(double rate);
+void tick_clock_pause(TickClock *clock);
 // The first tick is due one period from now. Does nothing to a running clock.
-void pace_resume(Pace *pace, int64_t now_ns);
+void tick_clock_resume(TickClock *clock, int64_t now_ns);
 // The part of a period that is left stays the same part.
-void pace_change(Pace *pace, double rate, double scale, int64_t now_ns);
+void tick_clock_change(TickClock *clock, double rate, double scale, int64_t now_ns);
 
 // TIME_NEVER while paused.
-int64_t pace_deadline_ns(const Pace *pace);
+int64_t tick_clock_deadline_ns(const TickClock *clock);
 // Notes a finished tick, whether it was due or stepped.
-void pace_count_tick(Pace *pace, int64_t start_ns, int64_t end_ns);
-double pace_fps(const Pace *pace, int64_t now_ns);
+void tick_clock_count_tick(TickClock *clock, int64_t start_ns, int64_t end_ns);
+double tick_clock_fps(const TickClock *clock, int64_t now_ns);

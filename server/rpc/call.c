@@ -16,9 +16,9 @@ void call_free(Call *call) {
     heap_free(call);
 }
 
-static bool unpack(Call *call, Heap *heap, const LedgeMessage *message, Value *value) {
-    size_t zone_bytes = message->value_count * sizeof(Value) + ZONE_SLACK_BYTES;
-    call->cost_bytes = sizeof *call + message->size + zone_bytes;
+static bool unpack(Call *call, Heap *heap, const LedgeMessage *encoded, Value *value) {
+    size_t zone_bytes = encoded->value_count * sizeof(Value) + ZONE_SLACK_BYTES;
+    call->cost_bytes = sizeof *call + encoded->size + zone_bytes;
     // msgpack-c allocates by itself, so a block that is never touched stands for it in the heap.
     if (zone_bytes > UNCHARGED_ZONE_BYTES) {
         call->zone_charge = heap_resize(heap, NULL, 1, zone_bytes);
@@ -26,7 +26,7 @@ static bool unpack(Call *call, Heap *heap, const LedgeMessage *message, Value *v
             return false;
     }
     return msgpack_zone_init(&call->zone, zone_bytes) &&
-           msgpack_unpack(call->message, message->size, NULL, &call->zone, value) ==
+           msgpack_unpack(call->encoded, encoded->size, NULL, &call->zone, value) ==
                MSGPACK_UNPACK_SUCCESS;
 }
 
@@ -37,9 +37,9 @@ static bool is_number(const Value *value) {
 }
 
 // Gives the params, or NULL if this is no call.
-static const Value *read_envelope(Call *call, const Value *message, Error *error) {
-    const Value *items = message->via.array.ptr;
-    call->wants_reply = message->via.array.size == 4;
+static const Value *read_envelope(Call *call, const Value *encoded, Error *error) {
+    const Value *items = encoded->via.array.ptr;
+    call->wants_reply = encoded->via.array.size == 4;
     const Value *method = &items[call->wants_reply ? 2 : 1];
     double type = call->wants_reply ? MESSAGE_REQUEST : MESSAGE_NOTIFICATION;
     if (!value_real(&items[0], (Range){type, type}, &type, error) ||
@@ -80,17 +80,17 @@ static void read_call(Call *call, const Value *params) {
                     bytes_excerpt(call->method_name).text);
 }
 
-Call *call_decode(Heap *heap, const LedgeMessage *message, Error *error) {
-    Call *call = heap_resize(heap, NULL, 1, sizeof *call + message->size);
+Call *call_decode(Heap *heap, const LedgeMessage *encoded, Error *error) {
+    Call *call = heap_resize(heap, NULL, 1, sizeof *call + encoded->size);
     if (!call) {
         (void)error_out_of_memory(error);
         return NULL;
     }
     *call = (Call){.gathered.heap = heap};
     STAILQ_INIT(&call->followers);
-    memcpy(call->message, message->bytes, message->size);
+    memcpy(call->encoded, encoded->bytes, encoded->size);
     Value value;
-    bool unpacked = unpack(call, heap, message, &value) || error_out_of_memory(error);
+    bool unpacked = unpack(call, heap, encoded, &value) || error_out_of_memory(error);
     const Value *params = unpacked ? read_envelope(call, &value, error) : NULL;
     if (!params) {
         call_free(call);
@@ -100,19 +100,19 @@ Call *call_decode(Heap *heap, const LedgeMessage *message, Error *error) {
     return call;
 }
 
-Draft *call_result(Call *call) {
+PacketBuilder *call_result(Call *call) {
     if (!call->has_result)
-        call->result = draft_result(&call->shard->reply_space, &call->id);
+        call->result = builder_result(&call->shard->reply_space, &call->id);
     call->has_result = true;
     return &call->result;
 }
 
 Output *call_key(Call *call, const char *key) {
-    return draft_key(call_result(call), key);
+    return builder_key(call_result(call), key);
 }
 
 Room *call_find_room(Call *call) {
-    Room *room = venue_find(&call->shard->venue, call->room_name.text);
+    Room *room = room_table_find(&call->shard->table, call->room_name.text);
     if (!room)
         error_write(&call->error, ERROR_NOT_FOUND, "room: there is no room \"%s\"",
                     call->room_name.text);
@@ -120,12 +120,12 @@ Room *call_find_room(Call *call) {
 }
 
 void *call_start_job(Call *call, const JobKind *kind) {
-    call->job_state = heap_alloc(&call->shard->hub->heap, 1, kind->state_bytes);
+    call->job_state = heap_alloc(&call->shard->core->heap, 1, kind->state_bytes);
     if (!call->job_state) {
         (void)error_out_of_memory(&call->error);
         return NULL;
     }
     call->job = kind;
-    atomic_fetch_add(&call->shard->hub->job_count, 1);
+    atomic_fetch_add(&call->shard->core->job_count, 1);
     return call->job_state;
 }

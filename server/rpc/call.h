@@ -37,31 +37,31 @@ struct Call {
     Error error;
     Rights *rights; // the client's when it made the call; NULL before a needed hello
     const struct Method *method;
-    struct Guest *guest;
+    struct ShardClient *client;
     Output gathered; // for a method that visits every shard
 
-    Letter letter;
+    Message message;
     STAILQ_ENTRY(Call) in_queue;
     bool wants_reply, has_result, is_waiting;
     Value id;
     Bytes method_name;
-    Draft result;
+    PacketBuilder result;
     const JobKind *job;
     void *job_state;
     CallQueue followers; // those that wait for its job
     size_t cost_bytes;
     msgpack_zone zone;
     void *zone_charge;
-    char message[];
+    char encoded[];
 };
 
-// Copies and decodes a message. NULL if it is no call or memory runs out. A call that is wrong in
+// Copies and decodes a encoded. NULL if it is no call or memory runs out. A call that is wrong in
 // a way that can be answered is returned with its error set.
-Call *call_decode(Heap *heap, const LedgeMessage *message, Error *error);
+Call *call_decode(Heap *heap, const LedgeMessage *encoded, Error *error);
 void call_free(Call *call);
 
 // The result's map. Nothing may wait between the first use of it and the call's end.
-Draft *call_result(Call *call);
+PacketBuilder *call_result(Call *call);
 // Adds a key to the result; its value must be written next.
 Output *call_key(Call *call, const char *key);
 

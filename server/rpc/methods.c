@@ -62,7 +62,7 @@ static bool is_authenticated(Call *call) {
         return true;
     if (!call->rights)
         return error_set(&call->error, ERROR_UNAUTHENTICATED, "call hello with a token first");
-    return rights_check_time(call->rights, &call->shard->hub->host, &call->error);
+    return rights_check_time(call->rights, &call->shard->core->host, &call->error);
 }
 
 static bool is_permitted(Call *call) {

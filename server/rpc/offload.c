@@ -6,57 +6,57 @@ enum {
     SLICE_NS = 50 * NS_PER_MS,
 };
 
-static void come_home(Letter *letter) {
-    Errand *errand = CONTAINER_OF(letter, Errand, homecoming);
-    errand->is_away = false;
-    call_wake(errand->call);
+static void complete(Message *message) {
+    Offload *offload = CONTAINER_OF(message, Offload, completion);
+    offload->is_pending = false;
+    call_wake(offload->call);
 }
 
-static void do_work(Chore *chore, Archive *archive) {
-    (void)archive;
-    Errand *errand = CONTAINER_OF(chore, Errand, chore);
-    errand->failed = !errand->work(errand->call, errand->call->job_state);
-    shard_post(errand->call->shard, &errand->homecoming);
+static void do_work(Task *task, RecordingStore *store) {
+    (void)store;
+    Offload *offload = CONTAINER_OF(task, Offload, task);
+    offload->failed = !offload->work(offload->call, offload->call->job_state);
+    shard_post(offload->call->shard, &offload->completion);
 }
 
-static void deliver(Receipt *receipt) {
-    Errand *errand = CONTAINER_OF(receipt, Errand, receipt);
-    shard_post(errand->call->shard, &errand->homecoming);
+static void deliver(WriteAck *ack) {
+    Offload *offload = CONTAINER_OF(ack, Offload, ack);
+    shard_post(offload->call->shard, &offload->completion);
 }
 
-static void set_out(Errand *errand, Call *call, bool (*work)(Call *, void *)) {
-    *errand = (Errand){.call = call,
-                       .is_away = true,
-                       .work = work,
-                       .chore.run = do_work,
-                       .receipt.deliver = deliver,
-                       .homecoming.open = come_home};
+static void set_out(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
+    *offload = (Offload){.call = call,
+                         .is_pending = true,
+                         .work = work,
+                         .task.run = do_work,
+                         .ack.deliver = deliver,
+                         .completion.open = complete};
 }
 
-void errand_go_to_disk(Errand *errand, Call *call, bool (*work)(Call *, void *)) {
-    Archive *archive = call->shard->venue.archive;
-    set_out(errand, call, work);
-    archive->submit(archive, &errand->chore);
+void offload_to_disk(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
+    RecordingStore *store = call->shard->table.store;
+    set_out(offload, call, work);
+    store->submit(store, &offload->task);
 }
 
-void errand_go_to_helper(Errand *errand, Call *call, bool (*work)(Call *, void *)) {
-    const Helpers *helpers = &call->shard->hub->helpers;
-    set_out(errand, call, work);
+void offload_to_pool(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
+    const ComputePool *helpers = &call->shard->core->helpers;
+    set_out(offload, call, work);
     if (helpers->submit)
-        helpers->submit(helpers->context, &errand->chore);
+        helpers->submit(helpers->context, &offload->task);
     else
-        do_work(&errand->chore, NULL);
+        do_work(&offload->task, NULL);
 }
 
-Receipt *errand_await_receipt(Errand *errand, Call *call) {
-    set_out(errand, call, NULL);
-    return &errand->receipt;
+WriteAck *offload_await_ack(Offload *offload, Call *call) {
+    set_out(offload, call, NULL);
+    return &offload->ack;
 }
 
-int64_t errand_slice_end_ns(const Call *call) {
-    return host_now_ns(&call->shard->hub->host) + SLICE_NS;
+int64_t offload_slice_end_ns(const Call *call) {
+    return host_now_ns(&call->shard->core->host) + SLICE_NS;
 }
 
-bool errand_is_wanted(Call *call) {
-    return !atomic_load(&call->guest->session->is_leaving) || call_stop_as_left(call);
+bool offload_is_wanted(Call *call) {
+    return !atomic_load(&call->client->session->is_leaving) || call_stop_as_left(call);
 }

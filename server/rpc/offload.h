@@ -1,29 +1,29 @@
-// Work that a call has done on another thread, so that its shard's rooms keep ticking. The errand
+// Work that a call has done on another thread, so that its shard's rooms keep ticking. The offload
 // is part of a job's state. The job must outlive its client, and only waits while it is away.
 #pragma once
 
 #include "room/storage/recording_writer.h"
 #include "rpc/call.h"
 
-typedef struct Errand {
+typedef struct Offload {
     Call *call;
-    bool is_away;
+    bool is_pending;
     bool failed; // the work has set the call's error
     // It may use the job's state, and the call's arguments and error. False if it fails.
     bool (*work)(Call *call, void *state);
-    Chore chore;
-    Receipt receipt;
-    Letter homecoming;
-} Errand;
+    Task task;
+    WriteAck ack;
+    Message completion;
+} Offload;
 
-// The work runs after every chore submitted so far. The hub needs an archive.
-void errand_go_to_disk(Errand *errand, Call *call, bool (*work)(Call *, void *));
+// The work runs after every task submitted so far. The core needs an store.
+void offload_to_disk(Offload *offload, Call *call, bool (*work)(Call *, void *));
 // For computing. The work should return within a slice, so that others get their turn.
-void errand_go_to_helper(Errand *errand, Call *call, bool (*work)(Call *, void *));
-// It is away until the receipt has been delivered.
-Receipt *errand_await_receipt(Errand *errand, Call *call);
+void offload_to_pool(Offload *offload, Call *call, bool (*work)(Call *, void *));
+// It is away until the ack has been delivered.
+WriteAck *offload_await_ack(Offload *offload, Call *call);
 
 // When a slice that starts now should end.
-int64_t errand_slice_end_ns(const Call *call);
+int64_t offload_slice_end_ns(const Call *call);
 // Whether another slice is worth running. If not, the call's error is set.
-bool errand_is_wanted(Call *call);
+bool offload_is_wanted(Call *call);

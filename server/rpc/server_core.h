@@ -5,39 +5,39 @@
 
 #include "room/room.h"
 
-typedef struct Chore Chore;
-typedef struct Letter Letter;
+typedef struct Task Task;
+typedef struct Message Message;
 typedef struct Reopened Reopened;
 
 // Part of whatever is being sent, so that posting never needs memory.
-struct Letter {
-    STAILQ_ENTRY(Letter) in_mailbox;
-    void (*open)(Letter *letter); // called on the thread of the shard that it was posted to
+struct Message {
+    STAILQ_ENTRY(Message) in_mailbox;
+    void (*open)(Message *message); // called on the thread of the shard that it was posted to
 };
 
 // Any thread may post. Letters to one shard are opened in order, and never from within `post`.
-typedef struct Post {
+typedef struct Mailbox {
     void *context;
-    void (*post)(void *context, size_t shard, Letter *letter);
-} Post;
+    void (*post)(void *context, size_t shard, Message *message);
+} Mailbox;
 
 // Threads for long computing. Without `submit`, a shard does that work itself.
-typedef struct Helpers {
+typedef struct ComputePool {
     void *context;
-    void (*submit)(void *context, Chore *chore);
-} Helpers;
+    void (*submit)(void *context, Task *task);
+} ComputePool;
 
 // Any thread may ring it.
-typedef struct Bell {
+typedef struct Wakeup {
     void *context;
     void (*ring)(void *context);
-} Bell;
+} Wakeup;
 
 enum {
-    HUB_MAX_SHARDS = 64,
+    CORE_MAX_SHARDS = 64,
 };
 
-typedef struct HubSettings {
+typedef struct CoreSettings {
     uint64_t shard_count;
     Backend backend;
     Bytes secret; // if it is empty, everyone may do everything
@@ -45,53 +45,53 @@ typedef struct HubSettings {
     uint64_t max_message_bytes, lag_bytes, max_queue_bytes;
     uint64_t max_memory_bytes; // 0 for no limit
     int64_t hello_timeout_ns;
-} HubSettings;
+} CoreSettings;
 
-typedef struct Hub Hub;
+typedef struct ServerCore ServerCore;
 
 typedef struct Shard {
-    Hub *hub;
+    ServerCore *core;
     size_t index;
-    Venue venue;
-    TAILQ_HEAD(, Guest) ready; // the clients with work to do, in turn
+    RoomTable table;
+    TAILQ_HEAD(, ShardClient) ready; // the clients with work to do, in turn
     Output reply_space;
 } Shard;
 
-struct Hub {
-    HubSettings settings;
+struct ServerCore {
+    CoreSettings settings;
     Host host;
-    Post post;
-    Helpers helpers;
-    Bell drain_bell; // if there is one, it rings when draining starts
-    Heap heap;       // everything
-    Heap room_heap;  // a part of it, so that full rooms leave enough to answer calls
+    Mailbox post;
+    ComputePool helpers;
+    Wakeup drain_wakeup; // if there is one, it rings when draining starts
+    Heap heap;           // everything
+    Heap room_heap;      // a part of it, so that full rooms leave enough to answer calls
     atomic_size_t room_count, session_count, job_count;
     atomic_bool is_draining;
     Shard *shards;
 };
 
-// The hub must not move afterwards. False if memory runs out.
-bool hub_init(Hub *hub, const HubSettings *settings, Host host, Post post);
-// Every session must have freed itself, and every letter been opened.
-void hub_free(Hub *hub);
+// The core must not move afterwards. False if memory runs out.
+bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbox post);
+// Every session must have freed itself, and every message been opened.
+void core_free(ServerCore *core);
 
 // Before any shard runs. It takes over the simulation, if there is one, and logs a failure.
-void hub_reopen_room(Hub *hub, Reopened *reopened);
+void core_reopen_room(ServerCore *core, Reopened *reopened);
 
-// From any thread. From now on the hub takes no new rooms or uploads. `cause` is for the log.
-void hub_drain(Hub *hub, const char *cause);
+// From any thread. From now on the core takes no new rooms or uploads. `cause` is for the log.
+void core_drain(ServerCore *core, const char *cause);
 // False, with the error set, if it is draining.
-bool hub_takes_new_work(const Hub *hub, Error *error);
+bool core_accepts_new_work(const ServerCore *core, Error *error);
 
-Shard *hub_shard_of(const Hub *hub, const char *room);
+Shard *core_shard_of(const ServerCore *core, const char *room);
 
-static inline void shard_post(const Shard *shard, Letter *letter) {
-    shard->hub->post.post(shard->hub->post.context, shard->index, letter);
+static inline void shard_post(const Shard *shard, Message *message) {
+    shard->core->post.post(shard->core->post.context, shard->index, message);
 }
 
 // Runs due ticks and waiting calls for a few milliseconds at most.
 void shard_run(Shard *shard);
-// When shard_run next has work: 0 for at once, or TIME_NEVER. Opening a letter may change it.
+// When shard_run next has work: 0 for at once, or TIME_NEVER. Opening a message may change it.
 int64_t shard_deadline_ns(const Shard *shard);
 
 // Whether a room of that name could open now.

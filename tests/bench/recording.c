@@ -19,8 +19,8 @@ typedef struct Stage {
     int64_t now_ns;
     Host host;
     DataDirectory directory;
-    Archive archive;
-    Venue venue;
+    RecordingStore store;
+    RoomTable table;
 } Stage;
 
 static int64_t stage_now_ns(void *stage) {
@@ -34,25 +34,25 @@ static void fail_on_error(void *context, LogLevel level, const char *message,
         bench_fail("%s", message);
 }
 
-static void run_at_once(Archive *archive, Chore *chore) {
-    chore->run(chore, archive);
+static void run_at_once(RecordingStore *store, Task *task) {
+    task->run(task, store);
 }
 
 static void stage_open(Stage *stage, const char *path) {
     Error error;
     *stage = (Stage){.now_ns = 1,
                      .host = {.context = stage, .now_ns = stage_now_ns, .log = fail_on_error},
-                     .archive = {.settings = {.checkpoint_ticks = 1200, .segment_bytes = 32 << 20},
-                                 .disk = &stage->directory.disk,
-                                 .host = &stage->host,
-                                 .heap = &stage->heap,
-                                 .metrics = &stage->venue.metrics,
-                                 .submit = run_at_once}};
+                     .store = {.settings = {.checkpoint_ticks = 1200, .segment_bytes = 32 << 20},
+                               .disk = &stage->directory.disk,
+                               .host = &stage->host,
+                               .heap = &stage->heap,
+                               .metrics = &stage->table.metrics,
+                               .submit = run_at_once}};
     if (!data_directory_open(&stage->directory, path, &error))
         bench_fail("%s", error.message);
-    archive_init(&stage->archive);
-    venue_init(&stage->venue, &stage->host, &stage->heap, &stage->heap);
-    stage->venue.archive = &stage->archive;
+    store_init(&stage->store);
+    room_table_init(&stage->table, &stage->host, &stage->heap, &stage->heap);
+    stage->table.store = &stage->store;
 }
 
 // Empty without a scene. Its shapes come from `ledge`, which must outlast it.
@@ -70,7 +70,7 @@ static Sim *sim_like(const Ledge *ledge, const Scene *scene, Heap *heap) {
 }
 
 static Room *open_room(Stage *stage, RoomName name, Sim *sim, bool recorded) {
-    Room *room = room_create(&stage->venue, &name, sim, 0);
+    Room *room = room_create(&stage->table, &name, sim, 0);
     if (!room || (recorded && !recorder_start(room)))
         bench_fail("out of memory");
     return room;
@@ -81,7 +81,7 @@ static double time_room_ms(Stage *stage, Room *room, int ticks) {
     for (int i = 0; i < ticks; i++) {
         room_tick(room, NULL);
         stage->now_ns += NS_PER_SECOND / SCENE_RATE;
-        recorders_run(&stage->venue, stage->now_ns);
+        recorders_run(&stage->table, stage->now_ns);
     }
     return bench_now_ms() - start_ms;
 }
@@ -108,7 +108,7 @@ static Output close_and_take_file(Stage *stage, Room *room) {
 }
 
 static void compare_verifying(Bytes file, Sim *bare, Heap *heap) {
-    Demands demands = {.max_ticks = LIMIT_VERIFY_TICKS};
+    VerifyOptions demands = {.max_ticks = LIMIT_VERIFY_TICKS};
     Verification verification;
     verification_start(&verification, file, &demands, heap, backend_fastest());
     double bare_ms = 0;
@@ -156,8 +156,8 @@ void measure_recording(char **arguments) {
     bench_print("idle_hour_bytes", (double)file.size);
     output_free(&file);
 
-    venue_free(&stage.venue);
-    archive_free(&stage.archive);
+    room_table_free(&stage.table);
+    store_free(&stage.store);
     data_directory_close(&stage.directory);
     ledge_destroy(ledge);
     scene_free(&scene);

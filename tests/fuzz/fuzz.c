@@ -60,7 +60,7 @@ size_t piece_bytes(size_t size) {
     return choices[size % COUNT_OF(choices)];
 }
 
-void fuzz_server_start(FakeServer *server, HubSettings settings) {
+void fuzz_server_start(FakeServer *server, CoreSettings settings) {
     settings.max_memory_bytes = FUZZ_MEMORY_BYTES;
     if (!fake_start_with(server, &settings))
         abort();
@@ -68,6 +68,6 @@ void fuzz_server_start(FakeServer *server, HubSettings settings) {
 }
 
 void fuzz_server_finish_calls(FakeServer *server) {
-    while (server->hub.session_count > 0)
+    while (server->core.session_count > 0)
         fake_run_once(server);
 }

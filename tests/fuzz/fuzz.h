@@ -22,6 +22,6 @@ void check_goes_on_from_snapshot(Sim *sim, Heap *heap);
 size_t piece_bytes(size_t size);
 
 // With limited memory, and a clock so fast that a turn holds only a few ticks.
-void fuzz_server_start(FakeServer *server, HubSettings settings);
+void fuzz_server_start(FakeServer *server, CoreSettings settings);
 // Runs until the sessions, which must be closed, are gone.
 void fuzz_server_finish_calls(FakeServer *server);

@@ -65,7 +65,7 @@ static bool take_cue(Cursor *rest, Cue *cue) {
 }
 
 static void serve(Play *play, uint32_t flags) {
-    HubSettings settings = FAKE_SETTINGS;
+    CoreSettings settings = FAKE_SETTINGS;
     settings.hello_timeout_ns = INT64_C(10) * NS_PER_SECOND;
     if (flags & SERVE_WITH_SECRET)
         settings.secret = bytes_of(FUZZ_SECRET);
@@ -76,8 +76,8 @@ static void serve(Play *play, uint32_t flags) {
     }
     fuzz_server_start(&play->server, settings);
     memory_disk_init(&play->disk);
-    ArchiveSettings archive = {.checkpoint_ticks = 3, .segment_bytes = 4 * TIGHT_BYTES};
-    if (flags & SERVE_WITH_DISK && !fake_mount(&play->server, &play->disk.disk, archive))
+    StoreSettings store = {.checkpoint_ticks = 3, .segment_bytes = 4 * TIGHT_BYTES};
+    if (flags & SERVE_WITH_DISK && !fake_mount(&play->server, &play->disk.disk, store))
         abort();
 }
 
@@ -104,7 +104,7 @@ static void read_output(Session *session, Heap *heap) {
 
 // As a connection would.
 static void tend(Client *client, Heap *heap) {
-    session_patrol(client->session);
+    session_check_limits(client->session);
     if (!client->is_deaf)
         read_output(client->session, heap);
     if (session_state(client->session) != SESSION_OPEN)
@@ -157,8 +157,8 @@ static void check_last_state(FakeServer *server) {
     Room *room = fake_room(server, "a");
     if (!room)
         return;
-    check_goes_on_from_snapshot(room->sim, &server->hub.heap);
-    shard_close_room(hub_shard_of(&server->hub, "a"), room);
+    check_goes_on_from_snapshot(room->sim, &server->core.heap);
+    shard_close_room(core_shard_of(&server->core, "a"), room);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -40,13 +40,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Worker worker = {.shared = &shared};
     FakeServer server;
     fuzz_server_start(&server, FAKE_SETTINGS);
-    shared.hub = server.hub; // it is only read, for logs and metrics
-    worker.shard = &server.hub.shards[0];
+    shared.core = server.core; // it is only read, for logs and metrics
+    worker.shard = &server.core.shards[0];
     TAILQ_INIT(&worker.changed);
     if (uv_loop_init(&worker.loop) != 0)
         abort();
 
-    Connection *connection = open_connection(&worker, &server.hub.heap);
+    Connection *connection = open_connection(&worker, &server.core.heap);
     feed_input(&server, connection, (const char *)data, size);
     connection_close(connection);
     loop_dispose(&worker.loop);

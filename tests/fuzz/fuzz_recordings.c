@@ -53,9 +53,9 @@ static Output forge_recording(Bytes input, size_t dropped_block, Heap *heap) {
 
 static void verify(Bytes file, Heap *heap) {
     uint32_t ids[] = {1, 2};
-    const Demands demands = {.max_ticks = LIMIT_VERIFY_TICKS,
-                             .wants_contacts = true,
-                             .contacts = {.items = ids, .count = COUNT_OF(ids)}};
+    const VerifyOptions demands = {.max_ticks = LIMIT_VERIFY_TICKS,
+                                   .wants_contacts = true,
+                                   .contacts = {.items = ids, .count = COUNT_OF(ids)}};
     Verification verification;
     verification_start(&verification, file, &demands, heap, backend_fastest());
     while (!verification.finished)

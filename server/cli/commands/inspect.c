@@ -21,26 +21,26 @@ typedef struct Tally {
     uint64_t last_tick, last_hash;
 } Tally;
 
-static bool describe_opening(Draft *report, const EntryReader *reader, const Entry *entry,
+static bool describe_opening(PacketBuilder *report, const EntryReader *reader, const Entry *entry,
                              Tally *tally, Error *error) {
-    output_string(draft_key(report, "room"), reader->opening.room);
+    output_string(builder_key(report, "room"), reader->opening.room);
     if (reader->opening.previous[0])
-        output_string(draft_key(report, "continues"), reader->opening.previous);
+        output_string(builder_key(report, "continues"), reader->opening.previous);
     Sim *sim = snapshot_read(entry->snapshot, report->out->heap, BACKEND_PLAIN, error);
     if (!sim)
         return false;
     const World *world = sim_world(sim);
-    output_real(draft_key(report, "rate"), world_settings(world).rate);
-    output_uint(draft_key(report, "start_tick"), sim_now(sim));
-    output_hash(draft_key(report, "start_hash"), sim_hash(sim));
-    output_uint(draft_key(report, "start_sprites"), world_sprite_count(world));
-    output_uint(draft_key(report, "start_joints"), world_joint_count(world));
+    output_real(builder_key(report, "rate"), world_settings(world).rate);
+    output_uint(builder_key(report, "start_tick"), sim_now(sim));
+    output_hash(builder_key(report, "start_hash"), sim_hash(sim));
+    output_uint(builder_key(report, "start_sprites"), world_sprite_count(world));
+    output_uint(builder_key(report, "start_joints"), world_joint_count(world));
     tally->last_hash = sim_hash(sim);
     sim_destroy(sim);
     return true;
 }
 
-static bool read_entries(Draft *report, EntryReader *reader, Tally *tally, Error *error) {
+static bool read_entries(PacketBuilder *report, EntryReader *reader, Tally *tally, Error *error) {
     for (Entry entry = {.kind = ENTRY_OPENING}; entry.kind != ENTRY_END;) {
         if (!entry_read(reader, &entry, error) ||
             (entry.kind == ENTRY_OPENING &&
@@ -56,25 +56,25 @@ static bool read_entries(Draft *report, EntryReader *reader, Tally *tally, Error
     return true;
 }
 
-static void describe_tally(Draft *report, const Tally *tally) {
-    output_uint(draft_key(report, "ticks"), tally->entries[ENTRY_TICK]);
-    output_uint(draft_key(report, "last_tick"), tally->last_tick);
-    output_hash(draft_key(report, "last_hash"), tally->last_hash);
-    output_uint(draft_key(report, "checkpoints"), tally->entries[ENTRY_CHECKPOINT]);
-    output_uint(draft_key(report, "restores"), tally->entries[ENTRY_RESTORE]);
-    Draft calls = draft_map(draft_key(report, "calls"));
+static void describe_tally(PacketBuilder *report, const Tally *tally) {
+    output_uint(builder_key(report, "ticks"), tally->entries[ENTRY_TICK]);
+    output_uint(builder_key(report, "last_tick"), tally->last_tick);
+    output_hash(builder_key(report, "last_hash"), tally->last_hash);
+    output_uint(builder_key(report, "checkpoints"), tally->entries[ENTRY_CHECKPOINT]);
+    output_uint(builder_key(report, "restores"), tally->entries[ENTRY_RESTORE]);
+    PacketBuilder calls = builder_map(builder_key(report, "calls"));
     for (CommandKind kind = 0; kind < COMMAND_KIND_COUNT; kind++)
         if (tally->calls[kind] > 0)
-            output_uint(draft_key(&calls, command_method(kind)), tally->calls[kind]);
-    draft_close(&calls);
+            output_uint(builder_key(&calls, command_method(kind)), tally->calls[kind]);
+    builder_close(&calls);
 }
 
 static ExitStatus inspect(const Settings *settings, const char *path, EntryReader *reader,
                           Output *out) {
-    Draft report = draft_map(out);
-    output_uint(draft_key(&report, "format"), RECORDING_FORMAT);
-    output_uint(draft_key(&report, "rules"), reader->scanner.rules);
-    output_uint(draft_key(&report, "bytes"), reader->scanner.file.size);
+    PacketBuilder report = builder_map(out);
+    output_uint(builder_key(&report, "format"), RECORDING_FORMAT);
+    output_uint(builder_key(&report, "rules"), reader->scanner.rules);
+    output_uint(builder_key(&report, "bytes"), reader->scanner.file.size);
     Tally tally = {0};
     Error error;
     bool sound = read_entries(&report, reader, &tally, &error);
@@ -82,10 +82,10 @@ static ExitStatus inspect(const Settings *settings, const char *path, EntryReade
         return report_file_error(path, &error);
     if (tally.entries[ENTRY_OPENING] > 0)
         describe_tally(&report, &tally);
-    output_string(draft_key(&report, "ending"), ending_name(reader->ending));
+    output_string(builder_key(&report, "ending"), ending_name(reader->ending));
     if (!sound)
-        output_string(draft_key(&report, "damage"), error.message);
-    draft_close(&report);
+        output_string(builder_key(&report, "damage"), error.message);
+    builder_close(&report);
     if (!print_report(out, settings->json, &error))
         return report_file_error(path, &error);
     return sound ? EXIT_OK : EXIT_CHECK_FAILED;

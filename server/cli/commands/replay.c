@@ -28,10 +28,10 @@ static const Option OPTIONS[] = {
     {0},
 };
 
-static void add_state(Draft *line, World *world) {
+static void add_state(PacketBuilder *line, World *world) {
     size_t count = world_sprite_count(world);
     const Slot *slots = count > 0 ? world_slots_by_id(world) : NULL;
-    Output *out = draft_key(line, "sprites");
+    Output *out = builder_key(line, "sprites");
     output_array(out, count);
     for (size_t i = 0; slots && i < count; i++) {
         Sprite sprite = world_sprite(world, slots[i]);
@@ -39,14 +39,14 @@ static void add_state(Draft *line, World *world) {
     }
     U32Array ids = {0};
     out->failed |= (count > 0 && !slots) || !world_joint_ids(world, out->heap, &ids);
-    output_array(draft_key(line, "joints"), ids.count);
+    output_array(builder_key(line, "joints"), ids.count);
     for (size_t i = 0; i < ids.count; i++)
         joint_write(out, world_joint(world, ids.items[i]));
     array_free(&ids);
 }
 
-static void add_contacts(Draft *line, const World *world, uint64_t tick) {
-    Output *out = draft_key(line, "contacts");
+static void add_contacts(PacketBuilder *line, const World *world, uint64_t tick) {
+    Output *out = builder_key(line, "contacts");
     size_t array = output_open_array(out);
     size_t count = 0;
     ReportReader reader = report_reader(world, REPORT_TICK);
@@ -65,15 +65,15 @@ static bool print_entry(const Settings *settings, const Replay *replay, const En
     if (!type_names[entry->kind] || (entry->kind == ENTRY_CALL && settings->no_calls))
         return true;
     output_rewind(out, 0);
-    Draft line = draft_map(out);
-    output_string(draft_key(&line, "type"), type_names[entry->kind]);
-    output_uint(draft_key(&line, "tick"), entry->tick);
-    output_hash(draft_key(&line, "hash"), sim_hash(replay->sim));
+    PacketBuilder line = builder_map(out);
+    output_string(builder_key(&line, "type"), type_names[entry->kind]);
+    output_uint(builder_key(&line, "tick"), entry->tick);
+    output_hash(builder_key(&line, "hash"), sim_hash(replay->sim));
     if (entry->kind == ENTRY_CALL) {
-        output_string(draft_key(&line, "method"), command_method(entry->command->kind));
-        command_write(draft_key(&line, "args"), entry->command);
+        output_string(builder_key(&line, "method"), command_method(entry->command->kind));
+        command_write(builder_key(&line, "args"), entry->command);
     } else if (entry->kind == ENTRY_SEAL) {
-        output_string(draft_key(&line, "ending"), ending_name(replay->reader.ending));
+        output_string(builder_key(&line, "ending"), ending_name(replay->reader.ending));
     } else {
         if (entry->kind == ENTRY_TICK && !settings->no_contacts)
             add_contacts(&line, sim_world(replay->sim), entry->tick);
@@ -81,26 +81,26 @@ static bool print_entry(const Settings *settings, const Replay *replay, const En
             (entry->kind != ENTRY_TICK || entry->tick % settings->every == 0))
             add_state(&line, sim_world(replay->sim));
     }
-    draft_close(&line);
+    builder_close(&line);
     return print_report(out, true, error);
 }
 
 // Sets where printing starts, and skips as much as it can of what comes before.
-static bool seek(Replay *replay, uint64_t tick, Destination *start, Error *error) {
-    *start = (Destination){0};
+static bool seek(Replay *replay, uint64_t tick, SeekTarget *start, Error *error) {
+    *start = (SeekTarget){0};
     if (tick == 0)
         return true;
     if (!replay_find(replay, tick, start, error))
         return false;
-    // The block that starts a stretch is left to be read, since it may be the first to print.
-    if (start->shortcut.offset != start->stretch)
+    // The block that starts a epoch is left to be read, since it may be the first to print.
+    if (start->checkpoint.offset != start->epoch)
         return replay_skip(replay, start, error);
-    entry_reader_jump(&replay->reader, &start->shortcut);
+    entry_reader_jump(&replay->reader, &start->checkpoint);
     return true;
 }
 
 static bool print_range(const Settings *settings, Replay *replay, Output *out, Error *error) {
-    Destination start;
+    SeekTarget start;
     if (!seek(replay, settings->from, &start, error))
         return false;
     bool has_begun = false;
@@ -110,7 +110,7 @@ static bool print_range(const Settings *settings, Replay *replay, Output *out, E
         if (entry.kind == ENTRY_END || entry.tick > settings->to)
             return true;
         has_begun = has_begun || entry.tick >= start.tick;
-        if (!replay_carry_out(replay, &entry, error) ||
+        if (!replay_apply(replay, &entry, error) ||
             (has_begun && !print_entry(settings, replay, &entry, out, error)))
             return false;
     }

@@ -30,14 +30,14 @@ static bool serve(ServeSettings *settings, Output *secret, Error *error) {
     if (!input_read_secret(settings->secret_file, secret, error) ||
         !read_agones_port(&wanted->agones_port, error))
         return false;
-    wanted->hub.secret = output_bytes(secret);
+    wanted->core.secret = output_bytes(secret);
     wanted->allowed_origins = settings->origins;
     wanted->allowed_hosts = settings->hosts;
-    if (wanted->hub.shard_count == 0)
-        wanted->hub.shard_count = machine_core_count(HUB_MAX_SHARDS);
+    if (wanted->core.shard_count == 0)
+        wanted->core.shard_count = machine_core_count(CORE_MAX_SHARDS);
     // A refusal is better than being killed, and the rest is for what the heap does not count.
-    if (wanted->hub.max_memory_bytes == 0)
-        wanted->hub.max_memory_bytes = machine_memory_bytes() / 4 * 3;
+    if (wanted->core.max_memory_bytes == 0)
+        wanted->core.max_memory_bytes = machine_memory_bytes() / 4 * 3;
     Server *server = server_start(wanted, error);
     if (!server)
         return false;
@@ -67,17 +67,17 @@ static const Option OPTIONS[] = {
      "for WebSocket, /healthz and /metrics", 0, 0},
     {"data", OPTION_TEXT, AT(server.data), "DIR", NULL,
      "record rooms there, and reopen them after a restart", 0, 0},
-    {"checkpoint-ticks", OPTION_COUNT, AT(server.archive.checkpoint_ticks), "N", "1200",
+    {"checkpoint-ticks", OPTION_COUNT, AT(server.store.checkpoint_ticks), "N", "1200",
      "between checkpoints; idle ticks count for less", 1, UINT32_MAX},
-    {"segment-size", OPTION_BYTES, AT(server.archive.segment_bytes), "SIZE", "32M",
+    {"segment-size", OPTION_BYTES, AT(server.store.segment_bytes), "SIZE", "32M",
      "before compression, at which a recording goes on in a new file", 1 << 10, 1 << 30},
-    {"keep-size", OPTION_BYTES, AT(server.archive.keep_bytes), "SIZE", NULL,
+    {"keep-size", OPTION_BYTES, AT(server.store.keep_bytes), "SIZE", NULL,
      "delete the oldest sealed recordings above this total", 0, 0},
-    {"keep-days", OPTION_COUNT, AT(server.archive.keep_days), "N", NULL,
+    {"keep-days", OPTION_COUNT, AT(server.store.keep_days), "N", NULL,
      "delete sealed recordings older than this", 0, 0},
-    {"threads", OPTION_COUNT, AT(server.hub.shard_count), "N", NULL,
-     "workers (default one for each core)", 1, HUB_MAX_SHARDS},
-    BACKEND_OPTION(ServeSettings, server.hub.backend),
+    {"threads", OPTION_COUNT, AT(server.core.shard_count), "N", NULL,
+     "workers (default one for each core)", 1, CORE_MAX_SHARDS},
+    BACKEND_OPTION(ServeSettings, server.core.backend),
     {"secret-file", OPTION_TEXT, AT(secret_file), "FILE", NULL,
      "require tokens; LEDGE_SECRET may hold the secret instead", 0, 0},
     {"insecure", OPTION_FLAG, AT(server.insecure), NULL, NULL,
@@ -86,20 +86,20 @@ static const Option OPTIONS[] = {
      "web pages that may connect, as in https://game.example", 0, 0},
     {"allow-host", OPTION_LIST, AT(hosts), "LIST", NULL,
      "names that --http answers to, besides localhost", 0, 0},
-    {"max-memory", OPTION_BYTES, AT(server.hub.max_memory_bytes), "SIZE", NULL,
+    {"max-memory", OPTION_BYTES, AT(server.core.max_memory_bytes), "SIZE", NULL,
      "for everything (default three quarters of what there is)", 1 << 20, 0},
-    {"max-rooms", OPTION_COUNT, AT(server.hub.max_rooms), "N", "4096", "open rooms", 0, 0},
-    {"max-connections", OPTION_COUNT, AT(server.hub.max_connections), "N", "10000",
+    {"max-rooms", OPTION_COUNT, AT(server.core.max_rooms), "N", "4096", "open rooms", 0, 0},
+    {"max-connections", OPTION_COUNT, AT(server.core.max_connections), "N", "10000",
      "connections of all kinds", 1, 0},
-    {"max-views", OPTION_COUNT, AT(server.hub.max_views), "N", "4096",
+    {"max-views", OPTION_COUNT, AT(server.core.max_views), "N", "4096",
      "subscriptions of one connection", 0, 0},
-    {"max-message", OPTION_BYTES, AT(server.hub.max_message_bytes), "SIZE", "64M",
+    {"max-message", OPTION_BYTES, AT(server.core.max_message_bytes), "SIZE", "64M",
      "one message from a client", 1 << 10, 1 << 30},
-    {"lag-queue", OPTION_BYTES, AT(server.hub.lag_bytes), "SIZE", "16M",
+    {"lag-queue", OPTION_BYTES, AT(server.core.lag_bytes), "SIZE", "16M",
      "unread output at which a client's views lag", 1 << 10, 0},
-    {"max-queue", OPTION_BYTES, AT(server.hub.max_queue_bytes), "SIZE", "256M",
+    {"max-queue", OPTION_BYTES, AT(server.core.max_queue_bytes), "SIZE", "256M",
      "unread output at which a client is cut off", 1 << 10, 0},
-    {"hello-timeout", OPTION_SECONDS, AT(server.hub.hello_timeout_ns), "SECONDS", "10",
+    {"hello-timeout", OPTION_SECONDS, AT(server.core.hello_timeout_ns), "SECONDS", "10",
      "to present a token, where one is needed", 0, 0},
     {"message-timeout", OPTION_SECONDS, AT(server.message_timeout_ns), "SECONDS", "30",
      "to send the rest of a message, or 64 KiB more of it", 0, 0},

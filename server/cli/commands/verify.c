@@ -56,7 +56,7 @@ typedef struct Outcome {
 
 typedef struct Run {
     const Settings *settings;
-    Demands demands;
+    VerifyOptions demands;
     Operands paths;
     Outcome *outcomes;
 
@@ -200,7 +200,7 @@ static ExitStatus run_verify(void *context, Operands paths) {
         uv_mutex_destroy(&run.lock);
     }
     heap_free(run.outcomes);
-    demands_free(&run.demands);
+    verify_options_free(&run.demands);
     return run.status;
 }
 

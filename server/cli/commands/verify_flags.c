@@ -27,40 +27,40 @@ static void write_list_as_json(Output *json, const char *list) {
     output_raw(json, "]", 1);
 }
 
-static bool add_list(Draft *args, const char *key, const char *list, Error *error) {
+static bool add_list(PacketBuilder *args, const char *key, const char *list, Error *error) {
     if (!*list)
         return true;
     Output json = {.heap = args->out->heap};
     write_list_as_json(&json, list);
     bool added = json.failed ? error_out_of_memory(error)
-                             : json_to_msgpack(output_bytes(&json), draft_key(args, key), error);
+                             : json_to_msgpack(output_bytes(&json), builder_key(args, key), error);
     output_free(&json);
     return added || error_prefix(error, "%s: ", key);
 }
 
-static bool add_file(Draft *args, const char *key, const char *path, Error *error) {
+static bool add_file(PacketBuilder *args, const char *key, const char *path, Error *error) {
     if (!path)
         return true;
     Output file = {.heap = args->out->heap};
     bool read = input_read_file(path, LIMIT_VERIFY_BYTES, &file, error);
-    output_bin(draft_key(args, key), output_bytes(&file));
+    output_bin(builder_key(args, key), output_bytes(&file));
     output_free(&file);
     return read || error_prefix(error, "%s: ", key);
 }
 
 static bool write_args(const VerifyFlags *flags, Output *out, Error *error) {
-    Draft args = draft_map(out);
+    PacketBuilder args = builder_map(out);
     if (flags->start_hash)
-        output_string(draft_key(&args, "start_hash"), flags->start_hash);
+        output_string(builder_key(&args, "start_hash"), flags->start_hash);
     if (flags->end_hash)
-        output_string(draft_key(&args, "end_hash"), flags->end_hash);
+        output_string(builder_key(&args, "end_hash"), flags->end_hash);
     if (flags->max_ticks > 0)
-        output_uint(draft_key(&args, "max_ticks"), flags->max_ticks);
+        output_uint(builder_key(&args, "max_ticks"), flags->max_ticks);
     if (!add_file(&args, "start_snapshot", flags->start_snapshot, error) ||
         !add_list(&args, "allow", flags->allow, error) ||
         !add_list(&args, "contacts", flags->contacts, error))
         return false;
-    draft_close(&args);
+    builder_close(&args);
     return !out->failed || error_out_of_memory(error);
 }
 
@@ -74,14 +74,15 @@ static bool name_flag_in_error(Error *error) {
     return error_prefix(error, "--");
 }
 
-bool demands_from_flags(Demands *demands, const VerifyFlags *flags, Heap *heap, Error *error) {
+bool demands_from_flags(VerifyOptions *demands, const VerifyFlags *flags, Heap *heap,
+                        Error *error) {
     Output encoded = {.heap = heap};
     Document document = {0};
     bool read = write_args(flags, &encoded, error) &&
                 document_from_msgpack(&document, output_bytes(&encoded), heap, error);
     if (read) {
         Args args = args_open(&document.value, error);
-        demands_read(demands, &args, method_exists, heap);
+        verify_options_read(demands, &args, method_exists, heap);
         read = args_close(&args);
     }
     document_free(&document);

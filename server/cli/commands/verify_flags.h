@@ -11,4 +11,4 @@ typedef struct VerifyFlags {
 } VerifyFlags;
 
 // Takes zeroed demands. Free them after a failure too.
-bool demands_from_flags(Demands *demands, const VerifyFlags *flags, Heap *heap, Error *error);
+bool demands_from_flags(VerifyOptions *demands, const VerifyFlags *flags, Heap *heap, Error *error);

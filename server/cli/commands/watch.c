@@ -34,14 +34,14 @@ static void print_event(void *context, const Received *event) {
 
 static bool subscribe(Remote *remote, const char *room, Bytes topic, uint64_t every, Error *error) {
     Output args = {.heap = remote->heap};
-    Draft map = draft_map(&args);
-    output_string(draft_key(&map, "room"), room);
-    output_text(draft_key(&map, "topic"), topic);
+    PacketBuilder map = builder_map(&args);
+    output_string(builder_key(&map, "room"), room);
+    output_text(builder_key(&map, "topic"), topic);
     if (every > 0)
-        output_uint(draft_key(&map, "every"), every);
+        output_uint(builder_key(&map, "every"), every);
     else if (bytes_equal(topic, "clock"))
-        output_uint(draft_key(&map, "hz"), 1);
-    draft_close(&map);
+        output_uint(builder_key(&map, "hz"), 1);
+    builder_close(&map);
     bool subscribed = args.failed ? error_out_of_memory(error)
                                   : remote_require(remote, "subscribe", output_bytes(&args), error);
     output_free(&args);

@@ -18,7 +18,7 @@ static const int64_t COUNTER_PERIOD_NS = INT64_C(30) * NS_PER_SECOND;
 static const int64_t WARNING_PERIOD_NS = INT64_C(10) * NS_PER_SECOND;
 
 static int64_t now_ns(const Agones *agones) {
-    return host_now_ns(&agones->hub->host);
+    return host_now_ns(&agones->core->host);
 }
 
 static bool send_to_sidecar(Agones *agones, const char *method, const char *path,
@@ -28,18 +28,18 @@ static bool send_to_sidecar(Agones *agones, const char *method, const char *path
         return true;
     if (now_ns(agones) >= agones->next_warning_ns) {
         agones->next_warning_ns = now_ns(agones) + WARNING_PERIOD_NS;
-        host_log(&agones->hub->host, LOG_WARN, "report to Agones failed", "path", path, "cause",
+        host_log(&agones->core->host, LOG_WARN, "report to Agones failed", "path", path, "cause",
                  error.message);
     }
     return false;
 }
 
-static void on_heartbeat(Letter *letter) {
-    atomic_store(&CONTAINER_OF(letter, Heartbeat, letter)->is_pending, false);
+static void on_heartbeat(Message *message) {
+    atomic_store(&CONTAINER_OF(message, Heartbeat, message)->is_pending, false);
 }
 
 static void report_health(Agones *agones) {
-    size_t shard_count = agones->hub->settings.shard_count;
+    size_t shard_count = agones->core->settings.shard_count;
     for (size_t i = 0; i < shard_count; i++)
         if (atomic_load(&agones->heartbeats[i].is_pending))
             return;
@@ -49,21 +49,21 @@ static void report_health(Agones *agones) {
     agones->next_health_ns = now_ns(agones) + HEALTH_PERIOD_NS;
     for (size_t i = 0; i < shard_count; i++) {
         Heartbeat *heartbeat = &agones->heartbeats[i];
-        heartbeat->letter.open = on_heartbeat;
+        heartbeat->message.open = on_heartbeat;
         atomic_store(&heartbeat->is_pending, true);
-        shard_post(&agones->hub->shards[i], &heartbeat->letter);
+        shard_post(&agones->core->shards[i], &heartbeat->message);
     }
 }
 
 // A draining server shows as full, so that no allocation picks it.
-static RoomCounter count_rooms(const Hub *hub) {
-    uint64_t count = atomic_load(&hub->room_count);
-    bool is_full = atomic_load(&hub->is_draining) || count > hub->settings.max_rooms;
-    return (RoomCounter){count, is_full ? count : hub->settings.max_rooms};
+static RoomCounter count_rooms(const ServerCore *core) {
+    uint64_t count = atomic_load(&core->room_count);
+    bool is_full = atomic_load(&core->is_draining) || count > core->settings.max_rooms;
+    return (RoomCounter){count, is_full ? count : core->settings.max_rooms};
 }
 
 static void report_rooms(Agones *agones) {
-    RoomCounter counter = count_rooms(agones->hub);
+    RoomCounter counter = count_rooms(agones->core);
     if (counter.count == agones->reported.count && counter.capacity == agones->reported.capacity &&
         now_ns(agones) < agones->next_counter_ns)
         return;
@@ -81,7 +81,7 @@ static void report_ready(Agones *agones) {
     if (agones->is_ready || !send_to_sidecar(agones, "POST", "/ready", "{}"))
         return;
     agones->is_ready = true;
-    host_log(&agones->hub->host, LOG_INFO, "reported to Agones", "state", "ready");
+    host_log(&agones->core->host, LOG_INFO, "reported to Agones", "state", "ready");
 }
 
 static void report_shutdown(Agones *agones) {
@@ -102,16 +102,16 @@ static void report(void *context) {
     report_shutdown(agones);
 }
 
-bool agones_start(Agones *agones, Hub *hub, uint16_t port, Error *error) {
-    *agones = (Agones){.hub = hub, .port = port};
+bool agones_start(Agones *agones, ServerCore *core, uint16_t port, Error *error) {
+    *agones = (Agones){.core = core, .port = port};
     if (uv_thread_create(&agones->thread, report, agones) == 0)
         return true;
-    agones->hub = NULL;
+    agones->core = NULL;
     return error_set(error, ERROR_UNAVAILABLE, "cannot start a thread");
 }
 
 void agones_stop(Agones *agones) {
-    if (!agones->hub)
+    if (!agones->core)
         return;
     atomic_store(&agones->is_stopping, true);
     uv_thread_join(&agones->thread);

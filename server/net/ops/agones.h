@@ -6,9 +6,9 @@
 
 #include <uv.h>
 
-// A letter whose opening shows that a worker is not stuck.
+// A message whose opening shows that a worker is not stuck.
 typedef struct Heartbeat {
-    Letter letter;
+    Message message;
     atomic_bool is_pending;
 } Heartbeat;
 
@@ -17,11 +17,11 @@ typedef struct RoomCounter {
 } RoomCounter;
 
 typedef struct Agones {
-    Hub *hub; // NULL unless it has started
+    ServerCore *core; // NULL unless it has started
     uint16_t port;
     uv_thread_t thread;
     atomic_bool is_stopping;
-    Heartbeat heartbeats[HUB_MAX_SHARDS];
+    Heartbeat heartbeats[CORE_MAX_SHARDS];
 
     // The rest belongs to the thread.
     bool is_ready;
@@ -30,6 +30,6 @@ typedef struct Agones {
 } Agones;
 
 // Once the workers run. The sidecar is on that port of loopback.
-bool agones_start(Agones *agones, Hub *hub, uint16_t port, Error *error);
-// Reports the shutdown, if it was started. Keep it until the hub's last letter has been opened.
+bool agones_start(Agones *agones, ServerCore *core, uint16_t port, Error *error);
+// Reports the shutdown, if it was started. Keep it until the core's last message has been opened.
 void agones_stop(Agones *agones);

@@ -1,4 +1,4 @@
-// Stops a loop once a draining hub has finished its work. SIGUSR1 starts the draining.
+// Stops a loop once a draining core has finished its work. SIGUSR1 starts the draining.
 #pragma once
 
 #include "rpc/server_core.h"
@@ -6,7 +6,7 @@
 #include <uv.h>
 
 typedef struct DrainWatch {
-    Hub *hub;
+    ServerCore *core;
     int64_t linger_ns; // how long clients may stay after the work, to read their last answers
     int64_t last_busy_ns;
     uv_signal_t signal;
@@ -15,4 +15,4 @@ typedef struct DrainWatch {
 } DrainWatch;
 
 // Before any shard runs. Gives 0 or libuv's error. Disposing of the loop ends it.
-int drain_watch_start(DrainWatch *watch, uv_loop_t *loop, Hub *hub, int64_t linger_ns);
+int drain_watch_start(DrainWatch *watch, uv_loop_t *loop, ServerCore *core, int64_t linger_ns);

@@ -14,9 +14,9 @@ static const Description DESCRIPTIONS[] = {
 };
 
 // Adds up, over all the workers, the counter that is `first` in the first one's metrics.
-static int64_t total_of(const Hub *hub, const _Atomic int64_t *first) {
+static int64_t total_of(const ServerCore *core, const _Atomic int64_t *first) {
     int64_t total = 0;
-    for (size_t i = 0; i < hub->settings.shard_count; i++)
+    for (size_t i = 0; i < core->settings.shard_count; i++)
         total += atomic_load((const _Atomic int64_t *)((const char *)first + i * sizeof(Shard)));
     return total;
 }
@@ -31,37 +31,37 @@ static void write_single(Output *page, Description metric, int64_t count) {
     output_format(page, "ledge_%s %.15g\n", metric.name, (double)count * metric.unit);
 }
 
-static void write_histogram(Output *page, const Hub *hub, const Histogram *first, const char *name,
-                            const char *help) {
+static void write_histogram(Output *page, const ServerCore *core, const Histogram *first,
+                            const char *name, const char *help) {
     write_heading(page, (Description){name, "histogram", help, 1});
     int64_t count = 0;
     for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++) {
-        count += total_of(hub, &first->counts[bucket]);
+        count += total_of(core, &first->counts[bucket]);
         output_format(page, "ledge_%s_bucket{le=\"%g\"} %" PRId64 "\n", name,
                       (double)histogram_bound_ns(bucket) / NS_PER_SECOND, count);
     }
-    count += total_of(hub, &first->counts[HISTOGRAM_BUCKETS]);
+    count += total_of(core, &first->counts[HISTOGRAM_BUCKETS]);
     output_format(page, "ledge_%s_bucket{le=\"+Inf\"} %" PRId64 "\n", name, count);
     output_format(page, "ledge_%s_sum %.9f\nledge_%s_count %" PRId64 "\n", name,
-                  (double)total_of(hub, &first->sum_ns) / NS_PER_SECOND, name, count);
+                  (double)total_of(core, &first->sum_ns) / NS_PER_SECOND, name, count);
 }
 
 void metrics_page_write(Output *page, const ServerState *shared) {
-    const Hub *hub = &shared->hub;
-    const Metrics *first = &hub->shards[0].venue.metrics;
+    const ServerCore *core = &shared->core;
+    const Metrics *first = &core->shards[0].table.metrics;
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        write_single(page, DESCRIPTIONS[metric], total_of(hub, &first->values[metric]));
+        write_single(page, DESCRIPTIONS[metric], total_of(core, &first->values[metric]));
     write_single(page,
                  (Description){"refused_connections_total", "counter",
                                "Connections and HTTP requests turned away.", 1},
                  (int64_t)atomic_load(&shared->refused_connections));
     write_single(page,
                  (Description){"memory_bytes", "gauge", "What counts against --max-memory.", 1},
-                 (int64_t)atomic_load(&hub->heap.used_bytes));
+                 (int64_t)atomic_load(&core->heap.used_bytes));
     write_single(page, (Description){"draining", "gauge", "1 if it takes no new rooms.", 1},
-                 atomic_load(&hub->is_draining));
-    write_histogram(page, hub, &first->tick_work, "tick_work_seconds",
+                 atomic_load(&core->is_draining));
+    write_histogram(page, core, &first->tick_work, "tick_work_seconds",
                     "Time to run a tick and encode its events.");
-    write_histogram(page, hub, &first->tick_lateness, "tick_lateness_seconds",
+    write_histogram(page, core, &first->tick_lateness, "tick_lateness_seconds",
                     "How long after its deadline a tick began.");
 }

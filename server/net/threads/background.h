@@ -7,7 +7,7 @@
 #include "rpc/server_core.h"
 
 typedef struct Background {
-    Archive archive;
+    RecordingStore store;
     DataDirectory directory;
     ThreadPool helpers, writer;
     bool has_helpers, has_directory, has_writer;
@@ -15,8 +15,8 @@ typedef struct Background {
 
 // Before any worker runs. It reopens the rooms that were open. `data_path` may be NULL. The
 // background must start zeroed, and not move.
-bool background_start(Background *background, Hub *hub, const char *data_path,
-                      const ArchiveSettings *settings, Error *error);
-// After every worker has stopped, or after a failure, and before the hub is freed. It returns once
+bool background_start(Background *background, ServerCore *core, const char *data_path,
+                      const StoreSettings *settings, Error *error);
+// After every worker has stopped, or after a failure, and before the core is freed. It returns once
 // every room's recording is on disk.
-void background_stop(Background *background, Hub *hub);
+void background_stop(Background *background, ServerCore *core);

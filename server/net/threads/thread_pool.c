@@ -17,14 +17,14 @@ static void lower_priority(void) {
 // With the lock held, which it lets go of meanwhile.
 static void tidy_or_wait(ThreadPool *pool) {
     int64_t wait_ns = TIME_NEVER;
-    if (pool->archive) {
+    if (pool->store) {
         uv_mutex_unlock(&pool->lock);
-        int64_t next_ns = archive_tidy(pool->archive);
+        int64_t next_ns = store_maintain(pool->store);
         if (next_ns != TIME_NEVER)
-            wait_ns = next_ns - host_now_ns(pool->archive->host);
+            wait_ns = next_ns - host_now_ns(pool->store->host);
         uv_mutex_lock(&pool->lock);
     }
-    if (wait_ns <= 0 || pool->is_stopping || !STAILQ_EMPTY(&pool->chores))
+    if (wait_ns <= 0 || pool->is_stopping || !STAILQ_EMPTY(&pool->tasks))
         return;
     if (wait_ns == TIME_NEVER)
         uv_cond_wait(&pool->changed, &pool->lock);
@@ -34,26 +34,26 @@ static void tidy_or_wait(ThreadPool *pool) {
 
 static void serve(void *context) {
     ThreadPool *pool = context;
-    if (!pool->archive)
+    if (!pool->store)
         lower_priority();
     uv_mutex_lock(&pool->lock);
-    while (!pool->is_stopping || !STAILQ_EMPTY(&pool->chores)) {
-        Chore *chore = STAILQ_FIRST(&pool->chores);
-        if (!chore) {
+    while (!pool->is_stopping || !STAILQ_EMPTY(&pool->tasks)) {
+        Task *task = STAILQ_FIRST(&pool->tasks);
+        if (!task) {
             tidy_or_wait(pool);
             continue;
         }
-        STAILQ_REMOVE_HEAD(&pool->chores, link);
+        STAILQ_REMOVE_HEAD(&pool->tasks, link);
         uv_mutex_unlock(&pool->lock);
-        chore->run(chore, pool->archive);
+        task->run(task, pool->store);
         uv_mutex_lock(&pool->lock);
     }
     uv_mutex_unlock(&pool->lock);
 }
 
-bool thread_pool_start(ThreadPool *pool, size_t thread_count, Archive *archive, Error *error) {
-    *pool = (ThreadPool){.archive = archive};
-    STAILQ_INIT(&pool->chores);
+bool thread_pool_start(ThreadPool *pool, size_t thread_count, RecordingStore *store, Error *error) {
+    *pool = (ThreadPool){.store = store};
+    STAILQ_INIT(&pool->tasks);
     if (uv_mutex_init(&pool->lock) != 0)
         return error_out_of_memory(error);
     if (uv_cond_init(&pool->changed) != 0) {
@@ -69,9 +69,9 @@ bool thread_pool_start(ThreadPool *pool, size_t thread_count, Archive *archive, 
     return error_set(error, ERROR_UNAVAILABLE, "cannot start a thread");
 }
 
-void thread_pool_submit(ThreadPool *pool, Chore *chore) {
+void thread_pool_submit(ThreadPool *pool, Task *task) {
     uv_mutex_lock(&pool->lock);
-    STAILQ_INSERT_TAIL(&pool->chores, chore, link);
+    STAILQ_INSERT_TAIL(&pool->tasks, task, link);
     uv_cond_signal(&pool->changed);
     uv_mutex_unlock(&pool->lock);
 }

@@ -6,9 +6,9 @@ enum {
     PATROL_PERIOD_MS = 250,
 };
 
-void worker_post(Worker *worker, Letter *letter) {
+void worker_post(Worker *worker, Message *message) {
     uv_mutex_lock(&worker->inbox_lock);
-    STAILQ_INSERT_TAIL(&worker->inbox, letter, in_mailbox);
+    STAILQ_INSERT_TAIL(&worker->inbox, message, in_mailbox);
     if (!worker->is_awake)
         uv_async_send(&worker->inbox_async);
     worker->is_awake = true;
@@ -23,9 +23,9 @@ static bool deliver_messages(Worker *worker) {
     STAILQ_CONCAT(&letters, &worker->inbox);
     uv_mutex_unlock(&worker->inbox_lock);
     bool had_messages = !STAILQ_EMPTY(&letters);
-    for (Letter *letter; (letter = STAILQ_FIRST(&letters));) {
+    for (Message *message; (message = STAILQ_FIRST(&letters));) {
         STAILQ_REMOVE_HEAD(&letters, in_mailbox);
-        letter->open(letter);
+        message->open(message);
     }
     return had_messages;
 }
@@ -97,8 +97,8 @@ void loop_dispose(uv_loop_t *loop) {
 }
 
 // It stays awake from here on, so nobody rings the bell after it has been closed.
-static void on_stop(Letter *letter) {
-    Worker *worker = CONTAINER_OF(letter, Worker, stop);
+static void on_stop(Message *message) {
+    Worker *worker = CONTAINER_OF(message, Worker, stop);
     while (!LIST_EMPTY(&worker->connections))
         connection_close(LIST_FIRST(&worker->connections));
     deadline_timer_close(&worker->deadline_timer);

@@ -8,12 +8,12 @@ enum {
     WORKER_READ_BYTES = 64 << 10,
 };
 
-typedef STAILQ_HEAD(LetterQueue, Letter) LetterQueue;
+typedef STAILQ_HEAD(LetterQueue, Message) LetterQueue;
 
 // What the workers and the acceptor share.
 typedef struct ServerState {
     ServerSettings settings;
-    Hub hub;
+    ServerCore core;
     atomic_size_t connection_count;
     _Atomic uint64_t refused_connections;
 } ServerState;
@@ -28,7 +28,7 @@ typedef struct Worker {
     uv_timer_t patrol;
     uv_tcp_t first_stream; // never opened
     DeadlineTimer deadline_timer;
-    Letter stop;
+    Message stop;
     LIST_HEAD(, Connection) connections;
     TAILQ_HEAD(, Connection) changed; // those that may have something to send or do
 
@@ -53,7 +53,7 @@ bool worker_finish_some(Worker *worker);
 void worker_free(Worker *worker);
 
 // From any thread.
-void worker_post(Worker *worker, Letter *letter);
+void worker_post(Worker *worker, Message *message);
 
 // Spares the bell for what the worker is about to post to itself.
 void worker_note_awake(Worker *worker);
@@ -64,5 +64,5 @@ void worker_start_patrol(Worker *worker);
 void loop_dispose(uv_loop_t *loop);
 
 static inline int64_t worker_now_ns(const Worker *worker) {
-    return host_now_ns(&worker->shared->hub.host);
+    return host_now_ns(&worker->shared->core.host);
 }

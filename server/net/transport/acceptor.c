@@ -17,9 +17,9 @@ static void write_refusal(const Acceptor *acceptor, int fd, const Error *error) 
                       "Content-Length: %zu\r\nConnection: close\r\n\r\n%s\n",
                       strlen(error->message) + 1, error->message);
     } else {
-        Draft event = draft_event(&out, "error");
-        draft_add_error(&event, (Bytes){0}, error);
-        draft_close(&event);
+        PacketBuilder event = builder_event(&out, "error");
+        builder_add_error(&event, (Bytes){0}, error);
+        builder_close(&event);
     }
     if (!out.failed)
         send(fd, out.bytes, out.size, MSG_DONTWAIT);
@@ -33,7 +33,7 @@ static void refuse(Acceptor *acceptor, int fd, const Error *error) {
     recv(fd, unread, sizeof unread, MSG_DONTWAIT);
     close(fd);
     atomic_fetch_add(&acceptor->shared->refused_connections, 1);
-    const Host *host = &acceptor->shared->hub.host;
+    const Host *host = &acceptor->shared->core.host;
     if (host_now_ns(host) >= acceptor->next_log_ns) {
         acceptor->next_log_ns = host_now_ns(host) + NS_PER_SECOND;
         host_log(host, LOG_WARN, "refusing connections", "cause", error->message);
@@ -42,7 +42,7 @@ static void refuse(Acceptor *acceptor, int fd, const Error *error) {
 
 static bool admit(Acceptor *acceptor, int fd, Peer peer, Error *error) {
     ServerState *shared = acceptor->shared;
-    const HubSettings *settings = &shared->hub.settings;
+    const CoreSettings *settings = &shared->core.settings;
     if (atomic_load(&shared->connection_count) >= settings->max_connections)
         return error_set(error, ERROR_LIMIT, "the server holds at most %" PRIu64 " connections",
                          settings->max_connections);
@@ -81,7 +81,7 @@ static void accept_waiting(uv_poll_t *poll, int status __attribute__((unused)),
 
 static bool check_exposure(const ServerState *shared, const struct sockaddr *address,
                            Error *error) {
-    return address_is_loopback(address) || shared->settings.hub.secret.size > 0 ||
+    return address_is_loopback(address) || shared->settings.core.secret.size > 0 ||
            shared->settings.insecure ||
            error_set(error, ERROR_DENIED,
                      "it reaches beyond loopback, and there is no secret. Give --secret-file or "

@@ -86,7 +86,7 @@ static size_t read_limit(const Connection *connection) {
         return 0;
     if (!connection->session || connection->is_output_complete)
         return WORKER_READ_BYTES;
-    size_t bytes = session_appetite(connection->session);
+    size_t bytes = session_read_capacity(connection->session);
     return bytes < WORKER_READ_BYTES ? bytes : WORKER_READ_BYTES;
 }
 
@@ -111,7 +111,7 @@ static void update_input_deadline(Connection *connection, bool finished_a_messag
 }
 
 static void on_bytes(Connection *connection, const char *bytes, size_t size) {
-    metric_add(&connection->worker->shard->venue.metrics, METRIC_RECEIVED_BYTES, (int64_t)size);
+    metric_add(&connection->worker->shard->table.metrics, METRIC_RECEIVED_BYTES, (int64_t)size);
     if (connection->is_output_complete)
         return;
     worker_note_awake(connection->worker);
@@ -164,7 +164,7 @@ static void update_reading(Connection *connection) {
 }
 
 static void count_written(Connection *connection) {
-    metric_add(&connection->worker->shard->venue.metrics, METRIC_SENT_BYTES,
+    metric_add(&connection->worker->shard->table.metrics, METRIC_SENT_BYTES,
                (int64_t)connection->write_buffer.size);
     output_rewind(&connection->write_buffer, 0);
     if (connection->close_deadline_ns != TIME_NEVER)
@@ -258,13 +258,13 @@ void connection_check_timeouts(Connection *connection, int64_t now_ns) {
         connection->input_deadline_ns = TIME_NEVER;
         session_fail(session, &error);
     }
-    session_patrol(session);
+    session_check_limits(session);
     if (!connection->is_reading && !connection->got_eof)
         check_hang_up(connection);
 }
 
-static void on_assigned(Letter *letter) {
-    Connection *connection = CONTAINER_OF(letter, Connection, assignment);
+static void on_assigned(Message *message) {
+    Connection *connection = CONTAINER_OF(message, Connection, assignment);
     Worker *worker = connection->worker;
     LIST_INSERT_HEAD(&worker->connections, connection, in_worker);
     uv_tcp_init(&worker->loop, &connection->socket);
@@ -285,7 +285,7 @@ static void on_assigned(Letter *letter) {
 }
 
 bool connection_assign(Worker *worker, int fd, Peer peer, const Protocol *protocol) {
-    Heap *heap = &worker->shared->hub.heap;
+    Heap *heap = &worker->shared->core.heap;
     Connection *connection = heap_alloc(heap, 1, sizeof *connection);
     if (!connection)
         return false;

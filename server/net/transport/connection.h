@@ -38,7 +38,7 @@ struct Connection {
 
     Peer peer;
     int fd;
-    Letter assignment;
+    Message assignment;
     LIST_ENTRY(Connection) in_worker;
     TAILQ_ENTRY(Connection) in_changed;
     uv_tcp_t socket;

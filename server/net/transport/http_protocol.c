@@ -55,7 +55,7 @@ static const char *content_type_of(const char *path) {
 // `page` is space for a body that has to be written.
 static Response route(const ServerState *shared, Bytes path, Output *page) {
     if (bytes_equal(path, "/healthz"))
-        return atomic_load(&shared->hub.is_draining)
+        return atomic_load(&shared->core.is_draining)
                    ? plain("503 Service Unavailable", "draining\n")
                    : plain("200 OK", "ok\n");
     if (bytes_equal(path, "/metrics")) {
@@ -119,7 +119,7 @@ static bool answer(Connection *connection, Bytes head) {
                            : plain("400 Bad Request", "not an HTTP request\n");
     if (refusal.status) {
         atomic_fetch_add(&shared->refused_connections, 1);
-        host_log(&shared->hub.host, LOG_INFO, "request refused", "peer", connection->peer.text,
+        host_log(&shared->core.host, LOG_INFO, "request refused", "peer", connection->peer.text,
                  "status", refusal.status, "host", bytes_excerpt(request.headers[HEADER_HOST]).text,
                  "origin", bytes_excerpt(request.headers[HEADER_ORIGIN]).text);
         respond(connection, refusal, !request.is_head);

@@ -7,7 +7,7 @@ History history_make(Heap *heap, uint32_t depth) {
 }
 
 static void frame_free(HistoryFrame *frame) {
-    sightings_free(&frame->before);
+    samples_free(&frame->before);
     array_free(&frame->added);
 }
 
@@ -16,8 +16,8 @@ void history_clear(History *history) {
         frame_free(&history->frames[i]);
     heap_free(history->frames);
     frame_free(&history->edits);
-    sightings_free(&history->latest);
-    sightings_free(&history->spare);
+    samples_free(&history->latest);
+    samples_free(&history->spare);
     map_free(&history->undone);
     array_free(&history->sorting);
     array_free(&history->sorting_spare);
@@ -26,38 +26,38 @@ void history_clear(History *history) {
     *history = history_make(history->heap, history->depth);
 }
 
-static bool keep_before(History *history, HistoryFrame *frame, Sighting sighting) {
+static bool keep_before(History *history, HistoryFrame *frame, SpriteSample sample) {
     if (!array_reserve(history->heap, &frame->before, frame->before.count + 1))
         return false;
-    sightings_keep(&frame->before, sighting);
+    samples_push(&frame->before, sample);
     return true;
 }
 
-static bool looks_the_same(const Sighting *a, const Sighting *b) {
-    return a->portrait == b->portrait && vec_equal(a->pos, b->pos) &&
+static bool looks_the_same(const SpriteSample *a, const SpriteSample *b) {
+    return a->shared == b->shared && vec_equal(a->pos, b->pos) &&
            a->motion.angle == b->motion.angle;
 }
 
 // Fills `spare` with the world's sprites, in id order.
-static bool sight_all(History *history, World *world, Gallery *gallery) {
+static bool sample_all(History *history, World *world, SampleCache *cache) {
     size_t count = world_sprite_count(world);
     const Slot *slots = world_slots_by_id(world);
     if ((!slots && count > 0) || !array_reserve(history->heap, &history->spare, count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const Sighting *sighting = gallery_sight(gallery, world, slots[i]);
-        if (!sighting)
+        const SpriteSample *sample = sample_cache_get(cache, world, slots[i]);
+        if (!sample)
             return false;
-        sightings_keep(&history->spare, *sighting);
+        samples_push(&history->spare, *sample);
     }
     return true;
 }
 
 // Fills the frame with the way back from `spare` to `latest`.
 static bool find_changes(History *history, HistoryFrame *frame) {
-    const SightingArray *before = &history->latest;
-    const SightingArray *after = &history->spare;
-    sightings_clear(&frame->before);
+    const SampleArray *before = &history->latest;
+    const SampleArray *after = &history->spare;
+    samples_clear(&frame->before);
     frame->added.count = 0;
     bool fits = true;
     for (size_t old = 0, new = 0; fits && (old < before->count || new < after->count);) {
@@ -73,18 +73,18 @@ static bool find_changes(History *history, HistoryFrame *frame) {
     return fits;
 }
 
-void history_record(History *history, World *world, uint64_t tick, Gallery *gallery) {
+void history_record(History *history, World *world, uint64_t tick, SampleCache *cache) {
     if (history->depth == 0)
         return;
     if (!history->frames)
         history->frames = heap_alloc(history->heap, history->depth, sizeof(HistoryFrame));
-    if (!history->frames || !sight_all(history, world, gallery) ||
+    if (!history->frames || !sample_all(history, world, cache) ||
         !find_changes(history, &history->frames[tick % history->depth])) {
         history_clear(history);
         return;
     }
     SWAP(history->latest, history->spare);
-    sightings_clear(&history->spare);
+    samples_clear(&history->spare);
     history->kept += history->kept < history->depth;
     history->tick = tick;
     history->hash = world_hash(world);
@@ -110,8 +110,8 @@ static bool undo_frame(History *history, const HistoryFrame *frame) {
     for (size_t i = 0; i < frame->added.count; i++)
         hide(history, frame->added.items[i]);
     for (size_t i = 0; i < frame->before.count; i++) {
-        const Sighting *was = &frame->before.items[i];
-        const Traits *traits = &was->portrait->sprite.traits;
+        const SpriteSample *was = &frame->before.items[i];
+        const Traits *traits = &was->shared->sprite.traits;
         if (hide(history, was->id))
             history->shown.items[history->shown.count++] =
                 (QuerySprite){was->id, traits->layer, traits->shape,
@@ -120,21 +120,21 @@ static bool undo_frame(History *history, const HistoryFrame *frame) {
     return true;
 }
 
-static bool undo_edits(History *history, World *world, Gallery *gallery) {
+static bool undo_edits(History *history, World *world, SampleCache *cache) {
     if (world_hash(world) == history->hash)
         return true;
-    bool found = sight_all(history, world, gallery) && find_changes(history, &history->edits);
-    sightings_clear(&history->spare);
+    bool found = sample_all(history, world, cache) && find_changes(history, &history->edits);
+    samples_clear(&history->spare);
     return found && undo_frame(history, &history->edits);
 }
 
-static bool make_overlay(History *history, World *world, uint64_t tick, Gallery *gallery) {
+static bool make_overlay(History *history, World *world, uint64_t tick, SampleCache *cache) {
     map_clear(&history->undone);
     history->sorting.count = history->hidden.count = history->shown.count = 0;
     for (uint64_t later = tick + 1; later <= history->tick; later++)
         if (!undo_frame(history, &history->frames[later % history->depth]))
             return false;
-    if (!undo_edits(history, world, gallery) ||
+    if (!undo_edits(history, world, cache) ||
         !keyed_sort(history->heap, &history->sorting, &history->sorting_spare) ||
         !array_reserve(history->heap, &history->hidden, history->sorting.count))
         return false;
@@ -157,13 +157,13 @@ static bool check_kept(const History *history, uint64_t tick, Error *error) {
                      oldest, history->tick);
 }
 
-const QueryOverlay *history_overlay(History *history, World *world, uint64_t tick, Gallery *gallery,
-                                    Error *error) {
+const QueryOverlay *history_overlay(History *history, World *world, uint64_t tick,
+                                    SampleCache *cache, Error *error) {
     if (!check_kept(history, tick, error))
         return NULL;
     if (!history->has_overlay || history->overlay_tick != tick ||
         history->overlay_hash != world_hash(world))
         history->has_overlay =
-            make_overlay(history, world, tick, gallery) || error_out_of_memory(error);
+            make_overlay(history, world, tick, cache) || error_out_of_memory(error);
     return history->has_overlay ? &history->overlay : NULL;
 }

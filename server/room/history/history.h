@@ -13,7 +13,7 @@ enum {
 
 // How to undo a tick and the calls before it.
 typedef struct HistoryFrame {
-    SightingArray before; // the sprites that moved, changed or went, as they were
+    SampleArray before; // the sprites that moved, changed or went, as they were
     U32Array added;
 } HistoryFrame;
 
@@ -22,7 +22,7 @@ typedef struct History {
     uint32_t depth;      // how many ticks it is to answer for
     uint32_t kept;       // how many it can, up to and including `tick`
     uint64_t tick, hash; // of the world when it was last recorded
-    SightingArray latest, spare;
+    SampleArray latest, spare;
     HistoryFrame *frames; // tick t's is number t % depth
 
     // The last overlay made, which serves until the world changes.
@@ -41,9 +41,9 @@ History history_make(Heap *heap, uint32_t depth);
 void history_clear(History *history);
 
 // Call it at the end of every tick. If memory runs out, the history starts again with the next.
-void history_record(History *history, World *world, uint64_t tick, Gallery *gallery);
+void history_record(History *history, World *world, uint64_t tick, SampleCache *cache);
 
 // What turns the world into the one at the end of that tick; good until the next call or tick.
 // NULL on failure.
-const QueryOverlay *history_overlay(History *history, World *world, uint64_t tick, Gallery *gallery,
-                                    Error *error);
+const QueryOverlay *history_overlay(History *history, World *world, uint64_t tick,
+                                    SampleCache *cache, Error *error);

@@ -6,69 +6,69 @@ enum {
     CACHE_LINE_BYTES = 64,
 };
 
-typedef struct Exhibit {
-    uint64_t boxed_moment, sighted_moment;
+typedef struct CacheEntry {
+    uint64_t box_generation, sample_generation;
     Box box;
-    Sighting sighting;
-} Exhibit;
+    SpriteSample sample;
+} CacheEntry;
 
-static void portrait_release(Portrait *portrait) {
-    if (!portrait || --portrait->references > 0)
+static void shared_traits_release(SharedTraits *shared) {
+    if (!shared || --shared->references > 0)
         return;
-    shape_release(portrait->sprite.traits.shape);
-    blob_release(portrait->sprite.traits.data);
-    heap_free(portrait);
+    shape_release(shared->sprite.traits.shape);
+    blob_release(shared->sprite.traits.data);
+    heap_free(shared);
 }
 
-static bool portrait_is_current(const Portrait *portrait, const World *world, Slot slot) {
+static bool shared_traits_is_current(const SharedTraits *shared, const World *world, Slot slot) {
     Revision revision = world_revision(world, slot);
-    if (revision.born != portrait->revision.born || revision.edited != portrait->revision.edited)
+    if (revision.born != shared->revision.born || revision.edited != shared->revision.edited)
         return false;
-    const Sprite *painted = &portrait->sprite;
+    const Sprite *painted = &shared->sprite;
     if (painted->traits.type != SPRITE_DYNAMIC && !painted->traits.walks)
         return true;
     Sprite sprite = world_sprite(world, slot);
     return sprite.asleep == painted->asleep && sprite.ground == painted->ground;
 }
 
-static Portrait *portrait_create(const World *world, Slot slot, Heap *heap) {
-    Portrait *portrait = heap_resize(heap, NULL, 1, sizeof *portrait);
-    if (!portrait)
+static SharedTraits *shared_traits_create(const World *world, Slot slot, Heap *heap) {
+    SharedTraits *shared = heap_resize(heap, NULL, 1, sizeof *shared);
+    if (!shared)
         return NULL;
-    *portrait = (Portrait){1, world_revision(world, slot), world_sprite(world, slot)};
-    shape_retain(portrait->sprite.traits.shape);
-    blob_retain(portrait->sprite.traits.data);
-    return portrait;
+    *shared = (SharedTraits){1, world_revision(world, slot), world_sprite(world, slot)};
+    shape_retain(shared->sprite.traits.shape);
+    blob_retain(shared->sprite.traits.data);
+    return shared;
 }
 
 // NULL if memory runs out.
-static Exhibit *exhibit_of(Gallery *gallery, Slot slot) {
-    if (slot >= gallery->exhibits.count) {
-        if (!array_reserve(gallery->heap, &gallery->exhibits, (size_t)slot + 1))
+static CacheEntry *entry_of(SampleCache *cache, Slot slot) {
+    if (slot >= cache->entries.count) {
+        if (!array_reserve(cache->heap, &cache->entries, (size_t)slot + 1))
             return NULL;
-        while (gallery->exhibits.count <= slot)
-            gallery->exhibits.items[gallery->exhibits.count++] = (Exhibit){0};
+        while (cache->entries.count <= slot)
+            cache->entries.items[cache->entries.count++] = (CacheEntry){0};
     }
-    return &gallery->exhibits.items[slot];
+    return &cache->entries.items[slot];
 }
 
-const Sighting *gallery_sight(Gallery *gallery, const World *world, Slot slot) {
-    Exhibit *exhibit = exhibit_of(gallery, slot);
-    if (!exhibit)
+const SpriteSample *sample_cache_get(SampleCache *cache, const World *world, Slot slot) {
+    CacheEntry *entry = entry_of(cache, slot);
+    if (!entry)
         return NULL;
-    if (exhibit->sighted_moment == gallery->moment)
-        return &exhibit->sighting;
-    Portrait *portrait = exhibit->sighting.portrait;
-    if (!portrait || !portrait_is_current(portrait, world, slot)) {
-        portrait = portrait_create(world, slot, gallery->heap);
-        if (!portrait)
+    if (entry->sample_generation == cache->generation)
+        return &entry->sample;
+    SharedTraits *shared = entry->sample.shared;
+    if (!shared || !shared_traits_is_current(shared, world, slot)) {
+        shared = shared_traits_create(world, slot, cache->heap);
+        if (!shared)
             return NULL;
-        portrait_release(exhibit->sighting.portrait);
+        shared_traits_release(entry->sample.shared);
     }
-    exhibit->sighted_moment = gallery->moment;
-    exhibit->sighting = (Sighting){world_id(world, slot), portrait, world_pose(world, slot).pos,
+    entry->sample_generation = cache->generation;
+    entry->sample = (SpriteSample){world_id(world, slot), shared, world_pose(world, slot).pos,
                                    world_motion(world, slot)};
-    return &exhibit->sighting;
+    return &entry->sample;
 }
 
 // A turned box overstates a round shape, whose bounding circle then does better.
@@ -81,14 +81,14 @@ static Box box_of(const World *world, Slot slot) {
                  {real_min(turned.max.x, round.max.x), real_min(turned.max.y, round.max.y)}};
 }
 
-Box gallery_box(Gallery *gallery, const World *world, Slot slot) {
-    Exhibit *exhibit = exhibit_of(gallery, slot);
-    if (!exhibit)
+Box sample_cache_box(SampleCache *cache, const World *world, Slot slot) {
+    CacheEntry *entry = entry_of(cache, slot);
+    if (!entry)
         return box_of(world, slot);
-    if (exhibit->boxed_moment != gallery->moment)
-        exhibit->box = box_of(world, slot);
-    exhibit->boxed_moment = gallery->moment;
-    return exhibit->box;
+    if (entry->box_generation != cache->generation)
+        entry->box = box_of(world, slot);
+    entry->box_generation = cache->generation;
+    return entry->box;
 }
 
 static void prefetch(const void *start, size_t size) {
@@ -96,63 +96,63 @@ static void prefetch(const void *start, size_t size) {
         __builtin_prefetch((const char *)start + offset);
 }
 
-void gallery_expect(const Gallery *gallery, Slot slot) {
-    if (slot < gallery->exhibits.count)
-        prefetch(&gallery->exhibits.items[slot], sizeof(Exhibit));
+void sample_cache_prefetch(const SampleCache *cache, Slot slot) {
+    if (slot < cache->entries.count)
+        prefetch(&cache->entries.items[slot], sizeof(CacheEntry));
 }
 
-void gallery_free(Gallery *gallery) {
-    for (size_t i = 0; i < gallery->exhibits.count; i++)
-        portrait_release(gallery->exhibits.items[i].sighting.portrait);
-    array_free(&gallery->exhibits);
+void sample_cache_free(SampleCache *cache) {
+    for (size_t i = 0; i < cache->entries.count; i++)
+        shared_traits_release(cache->entries.items[i].sample.shared);
+    array_free(&cache->entries);
 }
 
-Sprite sighting_sprite(const Sighting *sighting) {
-    Sprite sprite = sighting->portrait->sprite;
-    sprite.pos = sighting->pos;
-    sprite.angle = sighting->motion.angle;
-    sprite.vel = sighting->motion.vel;
-    sprite.spin = sighting->motion.spin;
+Sprite sample_to_sprite(const SpriteSample *sample) {
+    Sprite sprite = sample->shared->sprite;
+    sprite.pos = sample->pos;
+    sprite.angle = sample->motion.angle;
+    sprite.vel = sample->motion.vel;
+    sprite.spin = sample->motion.spin;
     return sprite;
 }
 
-void sightings_keep(SightingArray *sightings, Sighting sighting) {
-    sighting.portrait->references++;
-    sightings->items[sightings->count++] = sighting;
+void samples_push(SampleArray *samples, SpriteSample sample) {
+    sample.shared->references++;
+    samples->items[samples->count++] = sample;
 }
 
-void sightings_expect(const SightingArray *sightings) {
+void samples_prefetch(const SampleArray *samples) {
     // In a longer array, the processor sees for itself what is coming.
     const size_t most = 64;
-    prefetch(sightings->items,
-             (sightings->count < most ? sightings->count : most) * sizeof(Sighting));
+    prefetch(samples->items,
+             (samples->count < most ? samples->count : most) * sizeof(SpriteSample));
 }
 
-void sightings_replace(SightingArray *kept, const SightingArray *seen) {
+void samples_replace(SampleArray *kept, const SampleArray *seen) {
     // Most portraits stay, and those are not touched.
     size_t old = 0;
     for (size_t i = 0; i < seen->count; i++) {
         while (old < kept->count && kept->items[old].id < seen->items[i].id)
-            portrait_release(kept->items[old++].portrait);
-        if (old < kept->count && kept->items[old].portrait == seen->items[i].portrait)
+            shared_traits_release(kept->items[old++].shared);
+        if (old < kept->count && kept->items[old].shared == seen->items[i].shared)
             old++;
         else
-            seen->items[i].portrait->references++;
+            seen->items[i].shared->references++;
     }
     while (old < kept->count)
-        portrait_release(kept->items[old++].portrait);
+        shared_traits_release(kept->items[old++].shared);
     kept->count = seen->count;
     if (seen->count > 0)
-        memcpy(kept->items, seen->items, seen->count * sizeof(Sighting));
+        memcpy(kept->items, seen->items, seen->count * sizeof(SpriteSample));
 }
 
-void sightings_clear(SightingArray *sightings) {
-    for (size_t i = 0; i < sightings->count; i++)
-        portrait_release(sightings->items[i].portrait);
-    sightings->count = 0;
+void samples_clear(SampleArray *samples) {
+    for (size_t i = 0; i < samples->count; i++)
+        shared_traits_release(samples->items[i].shared);
+    samples->count = 0;
 }
 
-void sightings_free(SightingArray *sightings) {
-    sightings_clear(sightings);
-    array_free(sightings);
+void samples_free(SampleArray *samples) {
+    samples_clear(samples);
+    array_free(samples);
 }

@@ -1,50 +1,50 @@
-// Remembering sprites as they were. The fields that seldom change are kept once, in a portrait that
+// Remembering sprites as they were. The fields that seldom change are kept once, in a shared that
 // every view and the history share; each keeps only the motion for itself.
 #pragma once
 
 #include "world/world.h"
 
-typedef struct Portrait {
+typedef struct SharedTraits {
     size_t references;
     Revision revision;
     Sprite sprite; // holds its shape and data; its motion is stale
-} Portrait;
+} SharedTraits;
 
-// One sprite at one moment.
-typedef struct Sighting {
+// One sprite at one generation.
+typedef struct SpriteSample {
     uint32_t id;
-    Portrait *portrait; // retained
+    SharedTraits *shared; // retained
     Vec2 pos;
     Motion motion;
-} Sighting;
+} SpriteSample;
 
-typedef ARRAY(Sighting) SightingArray;
+typedef ARRAY(SpriteSample) SampleArray;
 
 // What has been worked out about each slot of one world. Many views look at the same sprite, and
 // all but the first then find it in one place, rather than scattered over the world's arrays.
-typedef struct Gallery {
+typedef struct SampleCache {
     Heap *heap;
-    uint64_t moment; // count it up before looking at a world that has changed; never 0 then
-    ARRAY(struct Exhibit) exhibits;
-} Gallery;
+    uint64_t generation; // count it up before looking at a world that has changed; never 0 then
+    ARRAY(struct CacheEntry) entries;
+} SampleCache;
 
-// The sighting is borrowed until the next call, and its portrait until the next moment. NULL if
+// The sample is borrowed until the next call, and its shared until the next generation. NULL if
 // memory runs out.
-const Sighting *gallery_sight(Gallery *gallery, const World *world, Slot slot);
+const SpriteSample *sample_cache_get(SampleCache *cache, const World *world, Slot slot);
 // The sprite's bounding box.
-Box gallery_box(Gallery *gallery, const World *world, Slot slot);
+Box sample_cache_box(SampleCache *cache, const World *world, Slot slot);
 // Says that the slot will be asked about soon, so that many waits for memory overlap.
-void gallery_expect(const Gallery *gallery, Slot slot);
+void sample_cache_prefetch(const SampleCache *cache, Slot slot);
 // Leaves it usable.
-void gallery_free(Gallery *gallery);
+void sample_cache_free(SampleCache *cache);
 
-Sprite sighting_sprite(const Sighting *sighting);
+Sprite sample_to_sprite(const SpriteSample *sample);
 // The array must have room.
-void sightings_keep(SightingArray *sightings, Sighting sighting);
-// As gallery_expect.
-void sightings_expect(const SightingArray *sightings);
+void samples_push(SampleArray *samples, SpriteSample sample);
+// As sample_cache_prefetch.
+void samples_prefetch(const SampleArray *samples);
 // Makes `kept` hold what `seen` borrows. Both are in id order, and `kept` must have room.
-void sightings_replace(SightingArray *kept, const SightingArray *seen);
+void samples_replace(SampleArray *kept, const SampleArray *seen);
 // Releases them, and keeps the array's memory.
-void sightings_clear(SightingArray *sightings);
-void sightings_free(SightingArray *sightings);
+void samples_clear(SampleArray *samples);
+void samples_free(SampleArray *samples);

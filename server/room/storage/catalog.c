@@ -55,7 +55,7 @@ typedef struct Cataloguer {
     Heap *heap;
 } Cataloguer;
 
-static bool add_file(void *context, const FileFacts *file, Error *error) {
+static bool add_file(void *context, const FileInfo *file, Error *error) {
     Cataloguer *cataloguer = context;
     Catalog *catalog = cataloguer->catalog;
     // No room's name holds this mark, which starts what is added to the name of a file set aside.

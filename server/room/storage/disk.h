@@ -4,14 +4,14 @@
 
 #include "codec/output.h"
 
-typedef struct FileFacts {
+typedef struct FileInfo {
     const char *name;
     uint64_t size;
     double modified_s; // Unix time
-} FileFacts;
+} FileInfo;
 
 // Return false, with the error set, to stop.
-typedef bool FileVisitor(void *context, const FileFacts *file, Error *error);
+typedef bool FileVisitor(void *context, const FileInfo *file, Error *error);
 
 typedef struct Disk Disk;
 

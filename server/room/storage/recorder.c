@@ -18,15 +18,15 @@ enum {
 
 struct Recorder {
     Room *room;
-    Archive *archive;
-    Tape *tape;
-    Error failure;    // its own, as against the tape's
+    RecordingStore *store;
+    RecordingWriter *writer;
+    Error failure;    // its own, as against the writer's
     int64_t retry_ns; // 0 until a failure is noticed
 
     Log log;
-    Landmark landmark; // where the log leads
-    int64_t due_ns;    // 0 while the log is empty
-    TAILQ_ENTRY(Recorder) in_venue;
+    StateId state_id; // where the log leads
+    int64_t due_ns;   // 0 while the log is empty
+    TAILQ_ENTRY(Recorder) in_table;
 
     uint64_t world_hash;
     uint64_t tick_weight, log_bytes; // since the last snapshot
@@ -35,21 +35,21 @@ struct Recorder {
 };
 
 static int64_t now_ns(const Recorder *recorder) {
-    return host_now_ns(recorder->archive->host);
+    return host_now_ns(recorder->store->host);
 }
 
-static Landmark present(const Recorder *recorder) {
-    return (Landmark){sim_now(recorder->room->sim), sim_hash(recorder->room->sim)};
+static StateId present(const Recorder *recorder) {
+    return (StateId){sim_now(recorder->room->sim), sim_hash(recorder->room->sim)};
 }
 
 const RecordingName *recorder_file(const Recorder *recorder) {
-    return &recorder->tape->name;
+    return &recorder->writer->name;
 }
 
 const Error *recorder_failure(const Recorder *recorder) {
     if (recorder->failure.code != ERROR_NONE)
         return &recorder->failure;
-    return recorder->tape->failed ? &recorder->tape->failure : NULL;
+    return recorder->writer->failed ? &recorder->writer->failure : NULL;
 }
 
 static void write_block(Recorder *recorder, BlockKind kind, Output *contents) {
@@ -57,17 +57,17 @@ static void write_block(Recorder *recorder, BlockKind kind, Output *contents) {
     recorder->file_bytes += kind == BLOCK_OPENING ? 0 : contents->size;
     if (recorder_failure(recorder)) {
         output_free(contents);
-    } else if (!tape_write(recorder->tape, recorder->archive, kind, recorder->landmark, contents,
-                           &error)) {
+    } else if (!writer_write(recorder->writer, recorder->store, kind, recorder->state_id, contents,
+                             &error)) {
         recorder->failure = error;
-        archive_report_failure(recorder->archive, recorder->tape->name.text, &error);
+        store_report_failure(recorder->store, recorder->writer->name.text, &error);
     }
 }
 
 static void hand_over_log(Recorder *recorder) {
     if (recorder->due_ns == 0)
         return;
-    TAILQ_REMOVE(&recorder->room->venue->recorders, recorder, in_venue);
+    TAILQ_REMOVE(&recorder->room->table->recorders, recorder, in_table);
     recorder->due_ns = 0;
     recorder->log_bytes += recorder->log.out.size;
     recorder->log.run = 0;
@@ -77,51 +77,50 @@ static void hand_over_log(Recorder *recorder) {
 // Appends the room's state, which later entries will count from.
 static void take_snapshot(Recorder *recorder, Output *out) {
     snapshot_write(out, recorder->room->sim);
-    recorder->landmark = present(recorder);
+    recorder->state_id = present(recorder);
     recorder->snapshot_bytes = out->size;
     recorder->tick_weight = recorder->log_bytes = 0;
 }
 
 // False if memory runs out, with the old file still in use.
 static bool start_file(Recorder *recorder) {
-    Archive *archive = recorder->archive;
+    RecordingStore *store = recorder->store;
     Room *room = recorder->room;
-    Tape *old = recorder->tape;
+    RecordingWriter *old = recorder->writer;
     Ending ending = old && recorder_failure(recorder) ? ENDING_BROKEN : ENDING_CONTINUED;
     Opening opening = {.history = room->history.depth};
     snprintf(opening.room, sizeof opening.room, "%s", room->name.text);
     if (old && ending == ENDING_CONTINUED)
         snprintf(opening.previous, sizeof opening.previous, "%s", old->name.text);
 
-    Output contents = {.heap = archive->heap};
+    Output contents = {.heap = store->heap};
     opening_write(&contents, &opening);
     take_snapshot(recorder, &contents);
-    RecordingName name = recording_name(&room->name, ++archive->last_serial);
-    Tape *tape =
-        contents.failed ? NULL : tape_open(archive, &name, sim_rules(room->sim)->number, NULL);
-    if (!tape) {
+    RecordingName name = recording_name(&room->name, ++store->last_serial);
+    RecordingWriter *writer =
+        contents.failed ? NULL : writer_open(store, &name, sim_rules(room->sim)->number, NULL);
+    if (!writer) {
         output_free(&contents);
         return false;
     }
-    recorder->tape = tape;
+    recorder->writer = writer;
     recorder->failure.code = ERROR_NONE;
     recorder->retry_ns = 0;
     recorder->file_bytes = 0;
     write_block(recorder, BLOCK_OPENING, &contents);
     if (old)
-        tape_close(old, archive, ending, tape, NULL);
+        writer_close(old, store, ending, writer, NULL);
     return true;
 }
 
 // One that there is no memory for is left out, at no loss.
 static void checkpoint(Recorder *recorder) {
     hand_over_log(recorder);
-    if (recorder->file_bytes + recorder->snapshot_bytes >
-        recorder->archive->settings.segment_bytes) {
+    if (recorder->file_bytes + recorder->snapshot_bytes > recorder->store->settings.segment_bytes) {
         start_file(recorder);
         return;
     }
-    Output contents = {.heap = recorder->archive->heap};
+    Output contents = {.heap = recorder->store->heap};
     take_snapshot(recorder, &contents);
     if (!contents.failed)
         write_block(recorder, BLOCK_CHECKPOINT, &contents);
@@ -145,12 +144,12 @@ static bool is_working(Recorder *recorder) {
     return false;
 }
 
-static void note_entry(Recorder *recorder, Landmark landmark) {
-    const ArchiveSettings *settings = &recorder->archive->settings;
-    recorder->landmark = landmark;
+static void note_entry(Recorder *recorder, StateId state_id) {
+    const StoreSettings *settings = &recorder->store->settings;
+    recorder->state_id = state_id;
     if (recorder->due_ns == 0) {
         recorder->due_ns = now_ns(recorder) + HOLD_NS;
-        TAILQ_INSERT_TAIL(&recorder->room->venue->recorders, recorder, in_venue);
+        TAILQ_INSERT_TAIL(&recorder->room->table->recorders, recorder, in_table);
     }
     if (recorder->log.out.size >= LOG_FULL_BYTES || recorder->log.out.failed)
         hand_over_log(recorder);
@@ -175,33 +174,33 @@ void recorder_add_tick(Recorder *recorder) {
     uint64_t world = world_hash(sim_world(recorder->room->sim));
     recorder->tick_weight += world == recorder->world_hash ? 1 : BUSY_TICK_WEIGHT;
     recorder->world_hash = world;
-    Landmark landmark = present(recorder);
-    log_add_tick(&recorder->log, landmark.hash);
-    note_entry(recorder, landmark);
+    StateId state_id = present(recorder);
+    log_add_tick(&recorder->log, state_id.hash);
+    note_entry(recorder, state_id);
 }
 
 void recorder_add_restore(Recorder *recorder) {
     if (!is_working(recorder))
         return;
     hand_over_log(recorder);
-    Output contents = {.heap = recorder->archive->heap};
+    Output contents = {.heap = recorder->store->heap};
     take_snapshot(recorder, &contents);
     write_block(recorder, BLOCK_RESTORE, &contents);
-    if (recorder->file_bytes > recorder->archive->settings.segment_bytes &&
+    if (recorder->file_bytes > recorder->store->settings.segment_bytes &&
         !recorder_failure(recorder))
         start_file(recorder);
 }
 
 static Recorder *recorder_create(Room *room) {
-    Archive *archive = room->venue->archive;
-    Recorder *recorder = heap_alloc(archive->heap, 1, sizeof *recorder);
+    RecordingStore *store = room->table->store;
+    Recorder *recorder = heap_alloc(store->heap, 1, sizeof *recorder);
     if (recorder)
-        *recorder = (Recorder){.room = room, .archive = archive, .log.out.heap = archive->heap};
+        *recorder = (Recorder){.room = room, .store = store, .log.out.heap = store->heap};
     return recorder;
 }
 
 static bool keep_if_started(Recorder *recorder) {
-    if (!recorder->tape) {
+    if (!recorder->writer) {
         heap_free(recorder);
         return false;
     }
@@ -222,38 +221,38 @@ bool recorder_resume(Room *room, const Reopened *reopened) {
     if (!recorder)
         return false;
     const Recovered *recovered = &reopened->recovered;
-    recorder->landmark = present(recorder);
+    recorder->state_id = present(recorder);
     recorder->file_bytes = recovered->unpacked_bytes;
     // However little came after its last snapshot, crashes must not let that add up for ever.
-    recorder->tick_weight = recorder->archive->settings.checkpoint_ticks * BUSY_TICK_WEIGHT;
-    TapeEnd end = {recovered->sound_bytes, recovered->chain, recorder->landmark};
-    recorder->tape =
-        tape_open(recorder->archive, &reopened->file, sim_rules(room->sim)->number, &end);
+    recorder->tick_weight = recorder->store->settings.checkpoint_ticks * BUSY_TICK_WEIGHT;
+    FileEnd end = {recovered->sound_bytes, recovered->chain, recorder->state_id};
+    recorder->writer =
+        writer_open(recorder->store, &reopened->file, sim_rules(room->sim)->number, &end);
     return keep_if_started(recorder);
 }
 
-static void prepare_receipt(const Recorder *recorder, Receipt *receipt) {
-    if (receipt)
-        receipt->failure = recorder->failure;
+static void prepare_ack(const Recorder *recorder, WriteAck *ack) {
+    if (ack)
+        ack->failure = recorder->failure;
 }
 
-void recorder_sync(Recorder *recorder, Receipt *receipt) {
+void recorder_sync(Recorder *recorder, WriteAck *ack) {
     is_working(recorder);
     hand_over_log(recorder);
-    prepare_receipt(recorder, receipt);
-    tape_sync(recorder->tape, recorder->archive, receipt);
+    prepare_ack(recorder, ack);
+    writer_sync(recorder->writer, recorder->store, ack);
 }
 
-static void stop(Recorder *recorder, Ending ending, Receipt *receipt) {
-    prepare_receipt(recorder, receipt);
-    tape_close(recorder->tape, recorder->archive, ending, NULL, receipt);
+static void stop(Recorder *recorder, Ending ending, WriteAck *ack) {
+    prepare_ack(recorder, ack);
+    writer_close(recorder->writer, recorder->store, ending, NULL, ack);
     recorder->room->recorder = NULL;
     heap_free(recorder);
 }
 
-void recorder_close(Recorder *recorder, Receipt *receipt) {
+void recorder_close(Recorder *recorder, WriteAck *ack) {
     hand_over_log(recorder);
-    stop(recorder, recorder_failure(recorder) ? ENDING_BROKEN : ENDING_CLOSED, receipt);
+    stop(recorder, recorder_failure(recorder) ? ENDING_BROKEN : ENDING_CLOSED, ack);
 }
 
 void recorder_suspend(Recorder *recorder) {
@@ -268,11 +267,11 @@ void recorder_suspend(Recorder *recorder) {
     stop(recorder, ENDING_OPEN, NULL);
 }
 
-int64_t recorders_deadline_ns(const Venue *venue) {
-    return TAILQ_EMPTY(&venue->recorders) ? TIME_NEVER : TAILQ_FIRST(&venue->recorders)->due_ns;
+int64_t recorders_deadline_ns(const RoomTable *table) {
+    return TAILQ_EMPTY(&table->recorders) ? TIME_NEVER : TAILQ_FIRST(&table->recorders)->due_ns;
 }
 
-void recorders_run(Venue *venue, int64_t now_ns) {
-    while (recorders_deadline_ns(venue) <= now_ns)
-        hand_over_log(TAILQ_FIRST(&venue->recorders));
+void recorders_run(RoomTable *table, int64_t now_ns) {
+    while (recorders_deadline_ns(table) <= now_ns)
+        hand_over_log(TAILQ_FIRST(&table->recorders));
 }

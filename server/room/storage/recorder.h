@@ -1,4 +1,4 @@
-// Records one room. It gathers calls and ticks in memory, hands them to the archive twice a second,
+// Records one room. It gathers calls and ticks in memory, hands them to the store twice a second,
 // and decides when to make a checkpoint or start a new file. It never fails its room: when the disk
 // or memory fails it, it says so, lets play go on, and later tries again with a new file.
 #pragma once
@@ -7,10 +7,10 @@
 #include "room/storage/reopen.h"
 
 typedef struct Room Room;
-typedef struct Venue Venue;
+typedef struct RoomTable RoomTable;
 typedef struct Recorder Recorder;
 
-// These set the room's `recorder`, and are false if memory runs out. The venue needs an archive.
+// These set the room's `recorder`, and are false if memory runs out. The table needs an store.
 bool recorder_start(Room *room);
 bool recorder_resume(Room *room, const Reopened *reopened);
 
@@ -21,14 +21,14 @@ void recorder_add_restore(Recorder *recorder);
 // Frees it, and leaves the file open, for the room to come back from.
 void recorder_suspend(Recorder *recorder);
 
-// Frees it, and seals the file. `receipt` may be NULL.
-void recorder_close(Recorder *recorder, Receipt *receipt);
-void recorder_sync(Recorder *recorder, Receipt *receipt);
+// Frees it, and seals the file. `ack` may be NULL.
+void recorder_close(Recorder *recorder, WriteAck *ack);
+void recorder_sync(Recorder *recorder, WriteAck *ack);
 
 const RecordingName *recorder_file(const Recorder *recorder);
 // Why nothing is being recorded just now, or NULL.
 const Error *recorder_failure(const Recorder *recorder);
 
-// When one of the venue's recorders must next hand over what it holds, or TIME_NEVER.
-int64_t recorders_deadline_ns(const Venue *venue);
-void recorders_run(Venue *venue, int64_t now_ns);
+// When one of the table's recorders must next hand over what it holds, or TIME_NEVER.
+int64_t recorders_deadline_ns(const RoomTable *table);
+void recorders_run(RoomTable *table, int64_t now_ns);

@@ -1,4 +1,4 @@
-// All the recordings of one server. Rooms never touch the disk: they submit chores, which one
+// All the recordings of one server. Rooms never touch the disk: they submit tasks, which one
 // thread of the program's runs in the order that they came.
 #pragma once
 
@@ -9,55 +9,55 @@
 
 #include <sys/queue.h>
 
-typedef struct Archive Archive;
+typedef struct RecordingStore RecordingStore;
 
-typedef struct Chore {
-    STAILQ_ENTRY(Chore) link;
-    void (*run)(struct Chore *chore, Archive *archive); // may free the chore
-} Chore;
+typedef struct Task {
+    STAILQ_ENTRY(Task) link;
+    void (*run)(struct Task *task, RecordingStore *store); // may free the task
+} Task;
 
-struct Archive {
-    // Set these, then call archive_init.
-    ArchiveSettings settings;
+struct RecordingStore {
+    // Set these, then call store_init.
+    StoreSettings settings;
     Disk *disk;
     const Host *host;
     Heap *heap;
     Metrics *metrics;
-    void (*submit)(Archive *archive, Chore *chore); // from any thread
+    void (*submit)(RecordingStore *store, Task *task); // from any thread
 
     _Atomic uint64_t last_serial;
     atomic_size_t queued_bytes;
 
-    // For chores alone.
-    LIST_HEAD(, Tape) tapes;
-    LIST_HEAD(, Tape) unsealed; // closed, but the disk would not take their seals
-    TAILQ_HEAD(, Tape) unflushed;
+    // For tasks alone.
+    LIST_HEAD(, RecordingWriter) writers;
+    LIST_HEAD(, RecordingWriter) unsealed; // closed, but the disk would not take their seals
+    TAILQ_HEAD(, RecordingWriter) unflushed;
     ZSTD_CCtx *compressor;
     Output block_space;
     int64_t resealing_ns; // when to try those seals again
     int64_t sweep_ns;     // when to look for recordings to delete
 };
 
-void archive_init(Archive *archive);
-// Once every recorder has stopped and every chore has run.
-void archive_free(Archive *archive);
+void store_init(RecordingStore *store);
+// Once every recorder has stopped and every task has run.
+void store_free(RecordingStore *store);
 
 // Logs and counts it. From any thread.
-void archive_report_failure(Archive *archive, const char *recording, const Error *error);
+void store_report_failure(RecordingStore *store, const char *recording, const Error *error);
 
-// The rest is for the thread that runs chores.
+// The rest is for the thread that runs tasks.
 
-// Does one piece of the work that can wait until no chore does. Returns when there will be more,
+// Does one piece of the work that can wait until no task does. Returns when there will be more,
 // which may be now or TIME_NEVER.
-int64_t archive_tidy(Archive *archive);
+int64_t store_maintain(RecordingStore *store);
 // Brings the next sweep forward, because a file has been finished.
-void archive_note_seal(Archive *archive);
-// Takes over a closed tape, and keeps trying to seal it.
-void archive_owe_seal(Archive *archive, struct Tape *tape);
+void store_note_seal(RecordingStore *store);
+// Takes over a closed writer, and keeps trying to seal it.
+void store_defer_seal(RecordingStore *store, struct RecordingWriter *writer);
 
 // Whether a room is still writing to it, or would come back from it.
-bool archive_is_open(const Archive *archive, const RecordingName *name);
+bool store_is_open(const RecordingStore *store, const RecordingName *name);
 // Whether it is sealed, or only owed its seal. Any other is a room that is open, or would reopen.
-bool archive_is_finished(const Archive *archive, const Listing *listing);
+bool store_is_finished(const RecordingStore *store, const Listing *listing);
 // Deletes one that is not open.
-bool archive_remove(Archive *archive, const RecordingName *name, Error *error);
+bool store_remove(RecordingStore *store, const RecordingName *name, Error *error);

@@ -6,232 +6,234 @@ enum {
 };
 
 typedef struct Write {
-    Chore chore;
-    Tape *tape;
+    Task task;
+    RecordingWriter *writer;
     BlockKind kind;
-    Landmark landmark;
+    StateId state_id;
     Output contents;
 } Write;
 
-static void fail(Tape *tape, Archive *archive, const Error *error) {
-    if (tape->failed)
+static void fail(RecordingWriter *writer, RecordingStore *store, const Error *error) {
+    if (writer->failed)
         return;
-    tape->failure = *error;
-    tape->failed = true;
-    archive_report_failure(archive, tape->name.text, error);
+    writer->failure = *error;
+    writer->failed = true;
+    store_report_failure(store, writer->name.text, error);
 }
 
-static bool try_to_open(Tape *tape, Archive *archive, Error *error) {
-    Disk *disk = archive->disk;
-    if (disk->open(disk, tape->name.text, tape->end.size == 0, &tape->file, error))
+static bool try_to_open(RecordingWriter *writer, RecordingStore *store, Error *error) {
+    Disk *disk = store->disk;
+    if (disk->open(disk, writer->name.text, writer->end.size == 0, &writer->file, error))
         return true;
-    tape->file = -1;
-    fail(tape, archive, error);
+    writer->file = -1;
+    fail(writer, store, error);
     return false;
 }
 
-static void open_file(Chore *chore, Archive *archive) {
-    Tape *tape = CONTAINER_OF(chore, Tape, opening);
-    LIST_INSERT_HEAD(&archive->tapes, tape, in_archive);
-    try_to_open(tape, archive, &(Error){0});
+static void open_file(Task *task, RecordingStore *store) {
+    RecordingWriter *writer = CONTAINER_OF(task, RecordingWriter, opening);
+    LIST_INSERT_HEAD(&store->writers, writer, in_store);
+    try_to_open(writer, store, &(Error){0});
 }
 
-Tape *tape_open(Archive *archive, const RecordingName *name, uint32_t rules, const TapeEnd *end) {
-    Tape *tape = heap_alloc(archive->heap, 1, sizeof *tape);
-    if (!tape)
+RecordingWriter *writer_open(RecordingStore *store, const RecordingName *name, uint32_t rules,
+                             const FileEnd *end) {
+    RecordingWriter *writer = heap_alloc(store->heap, 1, sizeof *writer);
+    if (!writer)
         return NULL;
-    tape->name = *name;
-    tape->rules = rules;
+    writer->name = *name;
+    writer->rules = rules;
     if (end)
-        tape->end = *end;
-    tape->opening.run = open_file;
-    archive->submit(archive, &tape->opening);
-    return tape;
+        writer->end = *end;
+    writer->opening.run = open_file;
+    store->submit(store, &writer->opening);
+    return writer;
 }
 
-static void note_unflushed(Tape *tape, Archive *archive) {
-    if (!tape->is_unflushed)
-        TAILQ_INSERT_TAIL(&archive->unflushed, tape, in_unflushed);
-    tape->is_unflushed = true;
+static void note_unflushed(RecordingWriter *writer, RecordingStore *store) {
+    if (!writer->is_unflushed)
+        TAILQ_INSERT_TAIL(&store->unflushed, writer, in_unflushed);
+    writer->is_unflushed = true;
 }
 
-// Appends what is in the archive's block space, which brings the file to `chain`.
-static bool append(Tape *tape, Archive *archive, uint64_t chain, Error *error) {
-    Disk *disk = archive->disk;
-    Output *space = &archive->block_space;
+// Appends what is in the store's block space, which brings the file to `chain`.
+static bool append(RecordingWriter *writer, RecordingStore *store, uint64_t chain, Error *error) {
+    Disk *disk = store->disk;
+    Output *space = &store->block_space;
     bool appended = space->failed ? error_out_of_memory(error)
-                                  : disk->append(disk, tape->file, output_bytes(space), error);
+                                  : disk->append(disk, writer->file, output_bytes(space), error);
     if (appended) {
-        tape->end.size += space->size;
-        tape->end.chain = chain;
+        writer->end.size += space->size;
+        writer->end.chain = chain;
     } else {
         // If this fails too, the next start cuts the torn tail.
-        disk->cut(disk, tape->file, tape->end.size, &(Error){0});
+        disk->cut(disk, writer->file, writer->end.size, &(Error){0});
     }
-    note_unflushed(tape, archive);
+    note_unflushed(writer, store);
     if (space->capacity > SPACE_KEPT_BYTES)
         output_free(space);
     output_rewind(space, 0);
     return appended;
 }
 
-static void write_block(Chore *chore, Archive *archive) {
-    Write *write = CONTAINER_OF(chore, Write, chore);
-    Tape *tape = write->tape;
-    if (!tape->failed) {
-        uint64_t chain = tape->end.chain;
+static void write_block(Task *task, RecordingStore *store) {
+    Write *write = CONTAINER_OF(task, Write, task);
+    RecordingWriter *writer = write->writer;
+    if (!writer->failed) {
+        uint64_t chain = writer->end.chain;
         if (write->kind == BLOCK_OPENING)
-            recording_write_header(&archive->block_space, &chain, tape->rules);
-        block_write(&archive->block_space, &chain, archive->compressor, write->kind,
-                    write->landmark.tick, output_bytes(&write->contents));
+            recording_write_header(&store->block_space, &chain, writer->rules);
+        block_write(&store->block_space, &chain, store->compressor, write->kind,
+                    write->state_id.tick, output_bytes(&write->contents));
         Error error;
-        if (append(tape, archive, chain, &error))
-            tape->end.landmark = write->landmark;
+        if (append(writer, store, chain, &error))
+            writer->end.state_id = write->state_id;
         else
-            fail(tape, archive, &error);
+            fail(writer, store, &error);
     }
-    archive->queued_bytes -= write->contents.size;
+    store->queued_bytes -= write->contents.size;
     output_free(&write->contents);
     heap_free(write);
 }
 
-bool tape_write(Tape *tape, Archive *archive, BlockKind kind, Landmark landmark, Output *contents,
-                Error *error) {
+bool writer_write(RecordingWriter *writer, RecordingStore *store, BlockKind kind, StateId state_id,
+                  Output *contents, Error *error) {
     Write *write = NULL;
     if (contents->size > BLOCK_MAX_BYTES)
         error_write(error, ERROR_LIMIT, "the room is too large to record");
-    else if (archive->queued_bytes > BACKLOG_MAX_BYTES)
+    else if (store->queued_bytes > BACKLOG_MAX_BYTES)
         error_write(error, ERROR_UNAVAILABLE, "the disk cannot keep up");
-    else if (contents->failed || !(write = heap_alloc(archive->heap, 1, sizeof *write)))
+    else if (contents->failed || !(write = heap_alloc(store->heap, 1, sizeof *write)))
         (void)error_out_of_memory(error);
     if (!write) {
         output_free(contents);
         return false;
     }
-    *write = (Write){{.run = write_block}, tape, kind, landmark, *contents};
+    *write = (Write){{.run = write_block}, writer, kind, state_id, *contents};
     *contents = (Output){.heap = contents->heap};
-    archive->queued_bytes += write->contents.size;
-    archive->submit(archive, &write->chore);
+    store->queued_bytes += write->contents.size;
+    store->submit(store, &write->task);
     return true;
 }
 
-bool tape_flush(Tape *tape, Archive *archive) {
-    if (!tape->is_unflushed)
+bool writer_flush(RecordingWriter *writer, RecordingStore *store) {
+    if (!writer->is_unflushed)
         return true;
-    TAILQ_REMOVE(&archive->unflushed, tape, in_unflushed);
-    tape->is_unflushed = false;
+    TAILQ_REMOVE(&store->unflushed, writer, in_unflushed);
+    writer->is_unflushed = false;
     Error error;
-    bool flushed = archive->disk->flush(archive->disk, tape->file, !tape->name_is_flushed, &error);
+    bool flushed = store->disk->flush(store->disk, writer->file, !writer->name_is_flushed, &error);
     if (!flushed)
-        fail(tape, archive, &error);
-    tape->name_is_flushed |= flushed;
+        fail(writer, store, &error);
+    writer->name_is_flushed |= flushed;
     return flushed;
 }
 
-static void deliver(Receipt *receipt, const Tape *tape) {
-    receipt->recording = tape->name;
-    if (tape->failed)
-        receipt->failure = tape->failure;
-    receipt->deliver(receipt);
+static void deliver(WriteAck *ack, const RecordingWriter *writer) {
+    ack->recording = writer->name;
+    if (writer->failed)
+        ack->failure = writer->failure;
+    ack->deliver(ack);
 }
 
-static void sync_file(Chore *chore, Archive *archive) {
-    Receipt *receipt = CONTAINER_OF(chore, Receipt, chore);
+static void sync_file(Task *task, RecordingStore *store) {
+    WriteAck *ack = CONTAINER_OF(task, WriteAck, task);
     // Even with nothing new: a server that was killed may have left this file unflushed.
-    if (!receipt->tape->failed)
-        note_unflushed(receipt->tape, archive);
-    tape_flush(receipt->tape, archive);
-    deliver(receipt, receipt->tape);
+    if (!ack->writer->failed)
+        note_unflushed(ack->writer, store);
+    writer_flush(ack->writer, store);
+    deliver(ack, ack->writer);
 }
 
-void tape_sync(Tape *tape, Archive *archive, Receipt *receipt) {
-    receipt->tape = tape;
-    receipt->chore.run = sync_file;
-    archive->submit(archive, &receipt->chore);
+void writer_sync(RecordingWriter *writer, RecordingStore *store, WriteAck *ack) {
+    ack->writer = writer;
+    ack->task.run = sync_file;
+    store->submit(store, &ack->task);
 }
 
-// A failed tape is sealed too, or its room would come back at the next start. Its `end` stays short
-// of the seal, so that this can be done again.
-static bool seal(Tape *tape, Archive *archive) {
-    Disk *disk = archive->disk;
+// A failed writer is sealed too, or its room would come back at the next start. Its `end` stays
+// short of the seal, so that this can be done again.
+static bool seal(RecordingWriter *writer, RecordingStore *store) {
+    Disk *disk = store->disk;
     Error error;
-    if (tape->failed && !disk->cut(disk, tape->file, tape->end.size, &error))
+    if (writer->failed && !disk->cut(disk, writer->file, writer->end.size, &error))
         return false;
-    TapeEnd end = tape->end;
+    FileEnd end = writer->end;
     uint64_t chain = end.chain;
-    seal_write(&archive->block_space, &chain, tape->failed ? ENDING_BROKEN : tape->ending,
-               end.landmark.tick, end.landmark.hash);
-    bool appended = append(tape, archive, chain, &error);
-    tape->end = end;
+    seal_write(&store->block_space, &chain, writer->failed ? ENDING_BROKEN : writer->ending,
+               end.state_id.tick, end.state_id.hash);
+    bool appended = append(writer, store, chain, &error);
+    writer->end = end;
     if (!appended)
-        fail(tape, archive, &error);
-    archive_note_seal(archive);
+        fail(writer, store, &error);
+    store_note_seal(store);
     return appended;
 }
 
 // Closes the file. True if it was to be sealed, and the seal is on disk.
-static bool finish_file(Tape *tape, Archive *archive, bool seals) {
-    Disk *disk = archive->disk;
-    bool appended = seals && tape->end.size > 0 && seal(tape, archive);
-    bool flushed = tape_flush(tape, archive);
-    disk->close(disk, tape->file);
-    if (tape->end.size == 0)
-        disk->remove(disk, tape->name.text, &(Error){0});
+static bool finish_file(RecordingWriter *writer, RecordingStore *store, bool seals) {
+    Disk *disk = store->disk;
+    bool appended = seals && writer->end.size > 0 && seal(writer, store);
+    bool flushed = writer_flush(writer, store);
+    disk->close(disk, writer->file);
+    if (writer->end.size == 0)
+        disk->remove(disk, writer->name.text, &(Error){0});
     return appended && flushed;
 }
 
-void tape_free(Tape *tape) {
-    LIST_REMOVE(tape, in_archive);
-    heap_free(tape);
+void writer_free(RecordingWriter *writer) {
+    LIST_REMOVE(writer, in_store);
+    heap_free(writer);
 }
 
-bool tape_seal_late(Tape *tape, Archive *archive) {
+bool writer_retry_seal(RecordingWriter *writer, RecordingStore *store) {
     Error error;
-    return try_to_open(tape, archive, &error) ? finish_file(tape, archive, true)
+    return try_to_open(writer, store, &error) ? finish_file(writer, store, true)
                                               : error.code == ERROR_NOT_FOUND;
 }
 
-static void release(Tape *tape, Archive *archive, bool is_owed_a_seal) {
+static void release(RecordingWriter *writer, RecordingStore *store, bool is_owed_a_seal) {
     if (is_owed_a_seal)
-        archive_owe_seal(archive, tape);
+        store_defer_seal(store, writer);
     else
-        tape_free(tape);
+        writer_free(writer);
 }
 
-static void release_fallbacks(Tape *tape, Archive *archive, bool seals) {
-    for (Tape *fallback; (fallback = tape->fallback);) {
-        tape->fallback = fallback->fallback;
+static void release_fallbacks(RecordingWriter *writer, RecordingStore *store, bool seals) {
+    for (RecordingWriter *fallback; (fallback = writer->fallback);) {
+        writer->fallback = fallback->fallback;
         fallback->ending = ENDING_BROKEN;
-        release(fallback, archive, seals && !tape_seal_late(fallback, archive));
+        release(fallback, store, seals && !writer_retry_seal(fallback, store));
     }
 }
 
-static bool is_on_disk(Tape *tape, Archive *archive) {
-    return tape_flush(tape, archive) && !tape->failed && tape->end.size > 0;
+static bool is_on_disk(RecordingWriter *writer, RecordingStore *store) {
+    return writer_flush(writer, store) && !writer->failed && writer->end.size > 0;
 }
 
-static void close_file(Chore *chore, Archive *archive) {
-    Tape *tape = CONTAINER_OF(chore, Tape, closing);
-    bool has_contents = tape->end.size > 0;
-    bool is_still_needed = tape->successor && !is_on_disk(tape->successor, archive);
-    bool seals = tape->ending != ENDING_OPEN && !is_still_needed;
-    bool is_sealed = tape->file >= 0 && finish_file(tape, archive, seals);
+static void close_file(Task *task, RecordingStore *store) {
+    RecordingWriter *writer = CONTAINER_OF(task, RecordingWriter, closing);
+    bool has_contents = writer->end.size > 0;
+    bool is_still_needed = writer->successor && !is_on_disk(writer->successor, store);
+    bool seals = writer->ending != ENDING_OPEN && !is_still_needed;
+    bool is_sealed = writer->file >= 0 && finish_file(writer, store, seals);
     if (is_still_needed) {
-        tape->successor->fallback = has_contents ? tape : tape->fallback;
+        writer->successor->fallback = has_contents ? writer : writer->fallback;
         if (has_contents)
             return;
     } else {
-        release_fallbacks(tape, archive, seals);
+        release_fallbacks(writer, store, seals);
     }
-    if (tape->receipt)
-        deliver(tape->receipt, tape);
-    release(tape, archive, seals && has_contents && !is_sealed);
+    if (writer->ack)
+        deliver(writer->ack, writer);
+    release(writer, store, seals && has_contents && !is_sealed);
 }
 
-void tape_close(Tape *tape, Archive *archive, Ending ending, Tape *successor, Receipt *receipt) {
-    tape->ending = ending;
-    tape->successor = successor;
-    tape->receipt = receipt;
-    tape->closing.run = close_file;
-    archive->submit(archive, &tape->closing);
+void writer_close(RecordingWriter *writer, RecordingStore *store, Ending ending,
+                  RecordingWriter *successor, WriteAck *ack) {
+    writer->ending = ending;
+    writer->successor = successor;
+    writer->ack = ack;
+    writer->closing.run = close_file;
+    store->submit(store, &writer->closing);
 }

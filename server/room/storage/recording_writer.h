@@ -1,64 +1,67 @@
 // One recording's file while it is being written. A room's thread makes the calls here, which
-// return at once; the work is done by the chores that they submit. After a failure the file is cut
+// return at once; the work is done by the tasks that they submit. After a failure the file is cut
 // back to its last whole block, and takes no more.
 #pragma once
 
 #include "room/storage/recording_store.h"
 
 // The state that a block leads to.
-typedef struct Landmark {
+typedef struct StateId {
     uint64_t tick, hash;
-} Landmark;
+} StateId;
 
 // For waiting until all that came before is on disk.
-typedef struct Receipt {
-    void (*deliver)(struct Receipt *receipt); // called on the thread that runs chores
+typedef struct WriteAck {
+    void (*deliver)(struct WriteAck *ack); // called on the thread that runs tasks
     RecordingName recording;
     Error failure; // its code is ERROR_NONE if all is well
-    Chore chore;
-    struct Tape *tape;
-} Receipt;
+    Task task;
+    struct RecordingWriter *writer;
+} WriteAck;
 
 // Where a file that exists already leaves off.
-typedef struct TapeEnd {
+typedef struct FileEnd {
     uint64_t size, chain;
-    Landmark landmark;
-} TapeEnd;
+    StateId state_id;
+} FileEnd;
 
-typedef struct Tape {
+typedef struct RecordingWriter {
     RecordingName name;
     uint32_t rules;
     atomic_bool failed; // once it is set, any thread may read `failure`
     Error failure;
 
-    // For chores alone.
+    // For tasks alone.
     int file; // -1 unless it is open
-    TapeEnd end;
+    FileEnd end;
     bool is_unflushed, name_is_flushed;
-    LIST_ENTRY(Tape) in_archive;
-    TAILQ_ENTRY(Tape) in_unflushed;
-    Chore opening, closing;
+    LIST_ENTRY(RecordingWriter) in_store;
+    TAILQ_ENTRY(RecordingWriter) in_unflushed;
+    Task opening, closing;
     Ending ending;
-    struct Tape *successor;
-    struct Tape *fallback; // an earlier file, which a crash may need because this one failed
-    Receipt *receipt;
-} Tape;
+    struct RecordingWriter *successor;
+    struct RecordingWriter
+        *fallback; // an earlier file, which a crash may need because this one failed
+    WriteAck *ack;
+} RecordingWriter;
 
 // With `end` it appends to that file. Without, it creates one, whose first block must be the
 // opening. NULL if memory runs out.
-Tape *tape_open(Archive *archive, const RecordingName *name, uint32_t rules, const TapeEnd *end);
+RecordingWriter *writer_open(RecordingStore *store, const RecordingName *name, uint32_t rules,
+                             const FileEnd *end);
 // Takes over the contents, also if it fails, which it does when too much is waiting for the disk.
-bool tape_write(Tape *tape, Archive *archive, BlockKind kind, Landmark landmark, Output *contents,
-                Error *error);
-void tape_sync(Tape *tape, Archive *archive, Receipt *receipt);
+bool writer_write(RecordingWriter *writer, RecordingStore *store, BlockKind kind, StateId state_id,
+                  Output *contents, Error *error);
+void writer_sync(RecordingWriter *writer, RecordingStore *store, WriteAck *ack);
 // Seals it, unless the ending is ENDING_OPEN, and frees it. With a successor it stays open and
 // unsealed until a later file is safe, so that a crash finds the room in one of them. It takes at
 // most one of the two pointers.
-void tape_close(Tape *tape, Archive *archive, Ending ending, Tape *successor, Receipt *receipt);
+void writer_close(RecordingWriter *writer, RecordingStore *store, Ending ending,
+                  RecordingWriter *successor, WriteAck *ack);
 
-// For chores alone.
+// For tasks alone.
 
-bool tape_flush(Tape *tape, Archive *archive);
+bool writer_flush(RecordingWriter *writer, RecordingStore *store);
 // Of one that is closed. True once it needs no other try.
-bool tape_seal_late(Tape *tape, Archive *archive);
-void tape_free(Tape *tape);
+bool writer_retry_seal(RecordingWriter *writer, RecordingStore *store);
+void writer_free(RecordingWriter *writer);

@@ -14,11 +14,11 @@ static int compare_by_room(const void *left, const void *right) {
     return order != 0 ? order : (a->serial < b->serial) - (a->serial > b->serial);
 }
 
-bool reopening_plan(Reopening *reopening, Archive *archive, Error *error) {
+bool reopening_plan(Reopening *reopening, RecordingStore *store, Error *error) {
     *reopening = (Reopening){0};
-    if (!catalog_read(&reopening->catalog, archive->disk, archive->heap, error))
+    if (!catalog_read(&reopening->catalog, store->disk, store->heap, error))
         return false;
-    archive->last_serial = reopening->catalog.last_serial;
+    store->last_serial = reopening->catalog.last_serial;
     Listing *listings = reopening->catalog.listings.items;
     size_t count = reopening->catalog.listings.count;
     if (count > 0)
@@ -27,10 +27,9 @@ bool reopening_plan(Reopening *reopening, Archive *archive, Error *error) {
         bool all_sealed = true;
         for (; end < count && strcmp(listings[end].room.text, listings[first].room.text) == 0;
              end++)
-            all_sealed =
-                all_sealed && listing_is_sealed(&listings[end], archive->disk, archive->heap);
+            all_sealed = all_sealed && listing_is_sealed(&listings[end], store->disk, store->heap);
         Reopened room = {listings[first].room, &listings[first], .listing_count = end - first};
-        if (!all_sealed && !array_push(archive->heap, &reopening->rooms, room))
+        if (!all_sealed && !array_push(store->heap, &reopening->rooms, room))
             return error_out_of_memory(error);
     }
     return true;
@@ -57,9 +56,9 @@ static bool rewrite_tail(Disk *disk, const char *name, uint64_t size, Bytes byte
            finish_file(disk, file, size, bytes, error);
 }
 
-static bool set_aside(const Archive *archive, const char *name, Bytes whole,
+static bool set_aside(const RecordingStore *store, const char *name, Bytes whole,
                       const Recovered *recovered, Error *error) {
-    Disk *disk = archive->disk;
+    Disk *disk = store->disk;
     char copy[RECORDING_NAME_MAX_BYTES + sizeof "~damaged-at-18446744073709551615.100"];
     int file;
     for (int number = 1;; number++) {
@@ -75,71 +74,72 @@ static bool set_aside(const Archive *archive, const char *name, Bytes whole,
     }
     char offset[sizeof "18446744073709551615"];
     snprintf(offset, sizeof offset, "%zu", recovered->sound_bytes);
-    host_log(archive->host, LOG_ERROR, "damaged recording set aside", "recording", name, "offset",
+    host_log(store->host, LOG_ERROR, "damaged recording set aside", "recording", name, "offset",
              offset, "cause", recovered->damage.message, "copy", copy);
     return true;
 }
 
 // Leaves only the sound part of the file. Anything but an unfinished last write is copied first.
-static bool mend(const Archive *archive, const char *name, Bytes whole, const Recovered *recovered,
-                 Error *error) {
-    Disk *disk = archive->disk;
+static bool mend(const RecordingStore *store, const char *name, Bytes whole,
+                 const Recovered *recovered, Error *error) {
+    Disk *disk = store->disk;
     if (whole.size == 0)
         return disk->remove(disk, name, error);
     if (recovered->sound_bytes == whole.size)
         return true;
     if (recovered->torn && recovered->sim)
-        host_log(archive->host, LOG_WARN, "torn tail cut", "recording", name, "cause",
+        host_log(store->host, LOG_WARN, "torn tail cut", "recording", name, "cause",
                  recovered->damage.message);
-    else if (!set_aside(archive, name, whole, recovered, error))
+    else if (!set_aside(store, name, whole, recovered, error))
         return false;
     if (!recovered->sim)
         return disk->remove(disk, name, error);
     return rewrite_tail(disk, name, recovered->sound_bytes, bytes_of(""), error);
 }
 
-static bool recover_file(const Archive *archive, const char *name, Heap *heap, Backend backend,
+static bool recover_file(const RecordingStore *store, const char *name, Heap *heap, Backend backend,
                          Recovered *recovered, Error *error) {
-    Output whole = {.heap = archive->heap};
+    Output whole = {.heap = store->heap};
     uint64_t size;
-    bool done = archive->disk->read(archive->disk, name, 0, UINT64_MAX, &whole, &size, error) &&
+    bool done = store->disk->read(store->disk, name, 0, UINT64_MAX, &whole, &size, error) &&
                 recording_recover(output_bytes(&whole), heap, backend, recovered, error) &&
-                mend(archive, name, output_bytes(&whole), recovered, error);
+                mend(store, name, output_bytes(&whole), recovered, error);
     output_free(&whole);
     return done;
 }
 
 // A server that was killed may have left it unflushed.
-static bool make_safe(const Archive *archive, const Reopened *reopened, Error *error) {
-    return rewrite_tail(archive->disk, reopened->file.text, reopened->recovered.sound_bytes,
+static bool make_safe(const RecordingStore *store, const Reopened *reopened, Error *error) {
+    return rewrite_tail(store->disk, reopened->file.text, reopened->recovered.sound_bytes,
                         bytes_of(""), error);
 }
 
 // A newer file has taken over, and this one must never bring the room back.
-static bool seal_overtaken(const Archive *archive, const char *name, const Recovered *recovered,
-                           Error *error) {
-    Output seal = {.heap = archive->heap};
+static bool seal_overtaken(const RecordingStore *store, const char *name,
+                           const Recovered *recovered, Error *error) {
+    Output seal = {.heap = store->heap};
     uint64_t chain = recovered->chain;
     seal_write(&seal, &chain, ENDING_BROKEN, sim_now(recovered->sim), sim_hash(recovered->sim));
     bool sealed =
         (!seal.failed || error_out_of_memory(error)) &&
-        rewrite_tail(archive->disk, name, recovered->sound_bytes, output_bytes(&seal), error);
+        rewrite_tail(store->disk, name, recovered->sound_bytes, output_bytes(&seal), error);
     output_free(&seal);
     return sealed;
 }
 
-void reopening_recover(Reopened *reopened, const Archive *archive, Heap *heap, Backend backend) {
+void reopening_recover(Reopened *reopened, const RecordingStore *store, Heap *heap,
+                       Backend backend) {
     bool overtaken = false;
     for (size_t i = 0; i < reopened->listing_count; i++) {
         const Listing *listing = &reopened->listings[i];
-        if (listing_is_sealed(listing, archive->disk, archive->heap)) {
+        if (listing_is_sealed(listing, store->disk, store->heap)) {
             overtaken = true;
             continue;
         }
         const char *name = listing->name.text;
         Recovered recovered = {0};
         Error error;
-        bool done = recover_file(archive, name, heap, backend, &recovered, &error);
+        bool done = recover_file(store, name, heap, backend, &recovered, &error);
         bool is_open = done && recovered.sim && recovered.ending == ENDING_OPEN;
         if (is_open && !overtaken) {
             reopened->file = listing->name;
@@ -150,12 +150,12 @@ void reopening_recover(Reopened *reopened, const Archive *archive, Heap *heap, B
         // Only a file of which nothing is left makes way for the one before it.
         overtaken = overtaken || recovered.sim;
         if (is_open)
-            done = (!reopened->recovered.sim || make_safe(archive, reopened, &error)) &&
-                   seal_overtaken(archive, name, &recovered, &error);
+            done = (!reopened->recovered.sim || make_safe(store, reopened, &error)) &&
+                   seal_overtaken(store, name, &recovered, &error);
         sim_destroy(recovered.sim);
         if (done)
             continue;
-        host_log(archive->host, LOG_ERROR, "recording left as it is", "recording", name, "cause",
+        host_log(store->host, LOG_ERROR, "recording left as it is", "recording", name, "cause",
                  error.message);
         // Until it has been read, nobody knows whether the files before it are needed.
         if (!overtaken)

@@ -12,7 +12,7 @@ void contact_feed_free(ContactFeed *feed) {
 }
 
 void contact_scratch_free(ContactScratch *scratch) {
-    survey_free(&scratch->survey);
+    contact_index_free(&scratch->index);
     array_free(&scratch->news);
     array_free(&scratch->open);
 }
@@ -43,30 +43,30 @@ static bool tell_paired(ReportArray *news, uint32_t phases, Report report, bool 
     return true;
 }
 
-static const Report *picked(const Survey *survey, size_t number) {
-    return &survey->reports.items[survey->picks.items[number].key];
+static const Report *picked(const ContactIndex *index, size_t number) {
+    return &index->reports.items[index->picks.items[number].key];
 }
 
 // Contacts come into a place and leave it while they last, which its view tells as begin and end.
 static bool gather_place(const ContactPass *pass, uint32_t phases) {
     ContactScratch *scratch = pass->scratch;
-    const Survey *survey = &scratch->survey;
+    const ContactIndex *index = &scratch->index;
     PairArray *before = &pass->feed->open;
     PairArray *after = &scratch->open;
-    size_t count = survey->picks.count;
-    if (!array_reserve(survey->heap, &scratch->news, 2 * count + before->count) ||
-        !array_reserve(survey->heap, after, count) || !array_reserve(survey->heap, before, count))
+    size_t count = index->picks.count;
+    if (!array_reserve(index->heap, &scratch->news, 2 * count + before->count) ||
+        !array_reserve(index->heap, after, count) || !array_reserve(index->heap, before, count))
         return false;
     size_t old = 0;
     after->count = 0;
     for (size_t i = 0; i < count;) {
-        uint64_t pair = pair_of(picked(survey, i));
+        uint64_t pair = pair_of(picked(index, i));
         while (old < before->count && before->items[old] < pair)
             tell_end(&scratch->news, phases, before->items[old++]);
         bool open = old < before->count && before->items[old] == pair;
         old += open;
-        for (; i < count && pair_of(picked(survey, i)) == pair; i++)
-            open = tell_paired(&scratch->news, phases, *picked(survey, i), open);
+        for (; i < count && pair_of(picked(index, i)) == pair; i++)
+            open = tell_paired(&scratch->news, phases, *picked(index, i), open);
         if (open)
             after->items[after->count++] = pair;
     }
@@ -80,18 +80,18 @@ static bool gather_place(const ContactPass *pass, uint32_t phases) {
 bool contact_feed_gather_tick(const ContactPass *pass, bool with_stays) {
     const ViewSpec *spec = pass->spec;
     uint32_t phases = with_stays ? spec->phases : spec->phases & ~(1U << PHASE_STAY);
-    Survey *survey = &pass->scratch->survey;
+    ContactIndex *index = &pass->scratch->index;
     ReportArray *news = &pass->scratch->news;
     news->count = 0;
     if (view_spec_is_local(spec))
-        return survey_pick(survey, spec, &pass->region) && gather_place(pass, phases);
-    if (!array_reserve(survey->heap, news, report_bound(pass->region.world)))
+        return contact_index_pick(index, spec, &pass->region) && gather_place(pass, phases);
+    if (!array_reserve(index->heap, news, report_bound(pass->region.world)))
         return false;
     if (spec->has_ids) {
-        if (!survey_pick(survey, spec, &pass->region))
+        if (!contact_index_pick(index, spec, &pass->region))
             return false;
-        for (size_t i = 0; i < survey->picks.count; i++)
-            tell(news, phases, *picked(survey, i));
+        for (size_t i = 0; i < index->picks.count; i++)
+            tell(news, phases, *picked(index, i));
         return true;
     }
     ReportScope scope = phases >> PHASE_STAY & 1 ? REPORT_TICK : REPORT_CHANGES;
@@ -103,7 +103,7 @@ bool contact_feed_gather_tick(const ContactPass *pass, bool with_stays) {
 }
 
 bool contact_feed_gather_current(const ContactPass *pass) {
-    Heap *heap = pass->scratch->survey.heap;
+    Heap *heap = pass->scratch->index.heap;
     ReportArray *news = &pass->scratch->news;
     PairArray *open = &pass->feed->open;
     contact_feed_clear_backlog(pass->feed);
@@ -130,8 +130,8 @@ static void write_report(const ContactPass *pass, const Report *report, uint16_t
                          Output *out) {
     const World *world = pass->region.world;
     ReportDetail past;
-    bool is_past = pass->afterimage->stances.count > 0 && report->phase == PHASE_STAY &&
-                   afterimage_detail(pass->afterimage, world, report, &past);
+    bool is_past = pass->pre_edit->stances.count > 0 && report->phase == PHASE_STAY &&
+                   pre_edit_poses_detail(pass->pre_edit, world, report, &past);
     if (pass->spec->packed) {
         PackedReport record = report_packed(world, report);
         record.ticks_ago = ticks;
@@ -161,7 +161,7 @@ static size_t write_news(const ContactPass *pass, bool with_stays, uint16_t tick
     return written;
 }
 
-bool contact_feed_put_by(const ContactPass *pass) {
+bool contact_feed_defer(const ContactPass *pass) {
     ContactFeed *feed = pass->feed;
     if (feed->backlog_count == 0)
         feed->backlog_tick = pass->tick;
@@ -180,10 +180,10 @@ static void write_packed_backlog(const ContactPass *pass, Output *out) {
     }
 }
 
-size_t contact_feed_write(const ContactPass *pass, bool with_stays, Draft *event) {
+size_t contact_feed_write(const ContactPass *pass, bool with_stays, PacketBuilder *event) {
     const ContactFeed *feed = pass->feed;
     bool packed = pass->spec->packed;
-    Output *out = draft_key(event, packed ? "packed" : "contacts");
+    Output *out = builder_key(event, packed ? "packed" : "contacts");
     size_t opened = packed ? output_open_bin(out) : output_open_array(out);
     if (packed)
         write_packed_backlog(pass, out);

@@ -17,7 +17,7 @@ typedef struct ContactFeed {
 
 // Working space that all the views on a worker share.
 typedef struct ContactScratch {
-    Survey survey;
+    ContactIndex index;
     ReportArray news;
     PairArray open;
 } ContactScratch;
@@ -29,7 +29,7 @@ typedef struct ContactPass {
     Region region;
     uint64_t tick;
     ContactScratch *scratch;
-    const Afterimage *afterimage;
+    const PreEditPoses *pre_edit;
 } ContactPass;
 
 void contact_feed_free(ContactFeed *feed);
@@ -42,7 +42,7 @@ bool contact_feed_gather_current(const ContactPass *pass);
 
 // Whether the backlog cannot wait until the view is due.
 bool contact_feed_is_full(const ContactPass *pass);
-bool contact_feed_put_by(const ContactPass *pass);
+bool contact_feed_defer(const ContactPass *pass);
 // Adds the backlog and the news to the event, and returns how many contacts that makes.
-size_t contact_feed_write(const ContactPass *pass, bool with_stays, Draft *event);
+size_t contact_feed_write(const ContactPass *pass, bool with_stays, PacketBuilder *event);
 void contact_feed_clear_backlog(ContactFeed *feed);

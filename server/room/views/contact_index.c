@@ -7,14 +7,14 @@ typedef enum Role {
     ROLE_LARGER,
 } Role;
 
-void survey_free(Survey *survey) {
-    array_free(&survey->reports);
-    map_free(&survey->first_links);
-    array_free(&survey->next_links);
-    array_free(&survey->grazes);
-    array_free(&survey->sprites);
-    array_free(&survey->picks);
-    array_free(&survey->spare);
+void contact_index_free(ContactIndex *index) {
+    array_free(&index->reports);
+    map_free(&index->first_links);
+    array_free(&index->next_links);
+    array_free(&index->transients);
+    array_free(&index->sprites);
+    array_free(&index->picks);
+    array_free(&index->spare);
 }
 
 static uint64_t chain_key(uint32_t id, Role role) {
@@ -26,42 +26,42 @@ static double reach_of(const World *world, uint32_t id) {
     return slot == NO_SLOT ? 0 : world_shape(world, slot)->reach;
 }
 
-static void add_link(Survey *survey, uint32_t id, Role role) {
-    U32Array *links = &survey->next_links;
-    links->items[links->count] = map_get(&survey->first_links, chain_key(id, role));
-    map_put(&survey->first_links, chain_key(id, role), (uint32_t)links->count++);
+static void add_link(ContactIndex *index, uint32_t id, Role role) {
+    U32Array *links = &index->next_links;
+    links->items[links->count] = map_get(&index->first_links, chain_key(id, role));
+    map_put(&index->first_links, chain_key(id, role), (uint32_t)links->count++);
 }
 
 // Called when `end` is about to be listed.
-static bool note_graze(Survey *survey, const World *world, const Report *end) {
-    if (survey->reports.count == 0)
+static bool note_transient(ContactIndex *index, const World *world, const Report *end) {
+    if (index->reports.count == 0)
         return true;
-    uint32_t last = (uint32_t)survey->reports.count - 1;
-    const Report *begin = &survey->reports.items[last];
+    uint32_t last = (uint32_t)index->reports.count - 1;
+    const Report *begin = &index->reports.items[last];
     if (begin->phase != PHASE_BEGIN || begin->a != end->a || begin->b != end->b)
         return true;
-    Graze graze = {last, report_detail(world, begin).overlap.points[0]};
-    return array_push(survey->heap, &survey->grazes, graze);
+    TransientContact transient = {last, report_detail(world, begin).overlap.points[0]};
+    return array_push(index->heap, &index->transients, transient);
 }
 
-static bool survey_update(Survey *survey, const World *world) {
+static bool contact_index_update(ContactIndex *index, const World *world) {
     size_t bound = report_bound(world);
-    survey->reports.count = survey->next_links.count = survey->grazes.count = 0;
-    map_clear(&survey->first_links);
-    if (!array_reserve(survey->heap, &survey->reports, bound) ||
-        !array_reserve(survey->heap, &survey->next_links, 2 * bound) ||
-        !map_reserve(survey->heap, &survey->first_links, 2 * bound))
+    index->reports.count = index->next_links.count = index->transients.count = 0;
+    map_clear(&index->first_links);
+    if (!array_reserve(index->heap, &index->reports, bound) ||
+        !array_reserve(index->heap, &index->next_links, 2 * bound) ||
+        !map_reserve(index->heap, &index->first_links, 2 * bound))
         return false;
     Report report;
     for (ReportReader reader = report_reader(world, REPORT_TICK); report_next(&reader, &report);) {
-        if (report.phase == PHASE_END && !note_graze(survey, world, &report))
+        if (report.phase == PHASE_END && !note_transient(index, world, &report))
             return false;
-        survey->reports.items[survey->reports.count++] = report;
+        index->reports.items[index->reports.count++] = report;
         bool a_is_smaller = reach_of(world, report.a) <= reach_of(world, report.b);
-        add_link(survey, a_is_smaller ? report.a : report.b, ROLE_SMALLER);
-        add_link(survey, a_is_smaller ? report.b : report.a, ROLE_LARGER);
+        add_link(index, a_is_smaller ? report.a : report.b, ROLE_SMALLER);
+        add_link(index, a_is_smaller ? report.b : report.a, ROLE_LARGER);
     }
-    survey->is_current = true;
+    index->is_current = true;
     return true;
 }
 
@@ -80,21 +80,21 @@ bool view_holds_pair(const ViewSpec *spec, const Region *region, const Report *r
 }
 
 typedef struct Picking {
-    Survey *survey;
+    ContactIndex *index;
     const ViewSpec *spec;
     const Region *region;
 } Picking;
 
-static bool pick(Survey *survey, uint32_t number) {
-    return array_push(survey->heap, &survey->picks, (Keyed){.key = number});
+static bool pick(ContactIndex *index, uint32_t number) {
+    return array_push(index->heap, &index->picks, (Keyed){.key = number});
 }
 
 static bool pick_chain(const Picking *work, uint32_t id, Role role) {
-    Survey *survey = work->survey;
-    for (uint32_t link = map_get(&survey->first_links, chain_key(id, role)); link != MAP_MISSING;
-         link = survey->next_links.items[link]) {
-        const Report *report = &survey->reports.items[link / 2];
-        if (view_holds_pair(work->spec, work->region, report) && !pick(survey, link / 2))
+    ContactIndex *index = work->index;
+    for (uint32_t link = map_get(&index->first_links, chain_key(id, role)); link != MAP_MISSING;
+         link = index->next_links.items[link]) {
+        const Report *report = &index->reports.items[link / 2];
+        if (view_holds_pair(work->spec, work->region, report) && !pick(index, link / 2))
             return false;
     }
     return true;
@@ -105,18 +105,18 @@ static bool pick_sprite(const Picking *work, uint32_t id) {
 }
 
 static bool pick_by_place(const Picking *work) {
-    Survey *survey = work->survey;
-    survey->sprites.count = 0;
-    if (!region_collect(work->region, survey->heap, &survey->sprites))
+    ContactIndex *index = work->index;
+    index->sprites.count = 0;
+    if (!region_collect(work->region, index->heap, &index->sprites))
         return false;
-    for (size_t i = 0; i < survey->sprites.count; i++)
-        if (!pick_chain(work, (uint32_t)survey->sprites.items[i].key, ROLE_SMALLER))
+    for (size_t i = 0; i < index->sprites.count; i++)
+        if (!pick_chain(work, (uint32_t)index->sprites.items[i].key, ROLE_SMALLER))
             return false;
-    for (size_t i = 0; i < survey->grazes.count; i++) {
-        Graze graze = survey->grazes.items[i];
-        if (region_meets_box(work->region, (Box){graze.point, graze.point}) &&
-            lists_either(work->spec, &survey->reports.items[graze.begin]) &&
-            !(pick(survey, graze.begin) && pick(survey, graze.begin + 1)))
+    for (size_t i = 0; i < index->transients.count; i++) {
+        TransientContact transient = index->transients.items[i];
+        if (region_meets_box(work->region, (Box){transient.point, transient.point}) &&
+            lists_either(work->spec, &index->reports.items[transient.begin]) &&
+            !(pick(index, transient.begin) && pick(index, transient.begin + 1)))
             return false;
     }
     return work->spec->follow == 0 || pick_sprite(work, work->spec->follow);
@@ -129,16 +129,16 @@ static bool pick_by_ids(const Picking *work) {
     return true;
 }
 
-bool survey_pick(Survey *survey, const ViewSpec *spec, const Region *region) {
-    if (!survey->is_current && !survey_update(survey, region->world))
+bool contact_index_pick(ContactIndex *index, const ViewSpec *spec, const Region *region) {
+    if (!index->is_current && !contact_index_update(index, region->world))
         return false;
-    KeyedArray *picks = &survey->picks;
+    KeyedArray *picks = &index->picks;
     picks->count = 0;
-    if (survey->reports.count == 0)
+    if (index->reports.count == 0)
         return true;
-    Picking work = {survey, spec, region};
+    Picking work = {index, spec, region};
     if (!(view_spec_is_local(spec) ? pick_by_place(&work) : pick_by_ids(&work)) ||
-        !keyed_sort(survey->heap, picks, &survey->spare))
+        !keyed_sort(index->heap, picks, &index->spare))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < picks->count; i++)

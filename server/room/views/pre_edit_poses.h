@@ -6,19 +6,19 @@
 #include "sim/commands/command.h"
 #include "world/report.h"
 
-typedef struct Afterimage {
+typedef struct PreEditPoses {
     Heap *heap;
     Map places;            // from an id to its place in `stances`
     ARRAY(Stance) stances; // their shapes are retained
-} Afterimage;
+} PreEditPoses;
 
 // Before the command is applied. A sprite that there is no memory for will be shown as it is now.
-void afterimage_expect(Afterimage *afterimage, const World *world, const Command *command);
+void pre_edit_poses_save(PreEditPoses *pre_edit, const World *world, const Command *command);
 // After a tick.
-void afterimage_clear(Afterimage *afterimage);
+void pre_edit_poses_clear(PreEditPoses *pre_edit);
 // Leaves it usable.
-void afterimage_free(Afterimage *afterimage);
+void pre_edit_poses_free(PreEditPoses *pre_edit);
 
 // The detail of a stay. False if no call has touched the pair, so that the world can give it.
-bool afterimage_detail(const Afterimage *afterimage, const World *world, const Report *stay,
-                       ReportDetail *detail);
+bool pre_edit_poses_detail(const PreEditPoses *pre_edit, const World *world, const Report *stay,
+                           ReportDetail *detail);

@@ -2,16 +2,16 @@
 
 #include "world/nearby.h"
 
-Region region_of(const ViewSpec *spec, World *world, Gallery *gallery) {
+Region region_of(const ViewSpec *spec, World *world, SampleCache *cache) {
     if (spec->has_area)
-        return (Region){world, gallery, REGION_BOUNDED, spec->area, 0};
+        return (Region){world, cache, REGION_BOUNDED, spec->area, 0};
     if (spec->follow == 0)
-        return (Region){world, gallery, .kind = REGION_EVERYWHERE};
+        return (Region){world, cache, .kind = REGION_EVERYWHERE};
     Slot followed = world_find(world, spec->follow);
     if (followed == NO_SLOT)
-        return (Region){world, gallery, .kind = REGION_NOWHERE};
+        return (Region){world, cache, .kind = REGION_NOWHERE};
     Vec2 centre = world_pose(world, followed).pos;
-    return (Region){world, gallery, REGION_BOUNDED, {centre, centre}, spec->range};
+    return (Region){world, cache, REGION_BOUNDED, {centre, centre}, spec->range};
 }
 
 bool region_meets_box(const Region *region, Box box) {
@@ -26,7 +26,7 @@ bool region_meets_box(const Region *region, Box box) {
 bool region_holds(const Region *region, Slot slot) {
     if (slot == NO_SLOT || region->kind != REGION_BOUNDED)
         return slot != NO_SLOT && region->kind == REGION_EVERYWHERE;
-    return region_meets_box(region, gallery_box(region->gallery, region->world, slot));
+    return region_meets_box(region, sample_cache_box(region->cache, region->world, slot));
 }
 
 typedef struct Collecting {
@@ -37,7 +37,7 @@ typedef struct Collecting {
 
 static bool note_candidate(void *context, Slot slot) {
     Collecting *work = context;
-    gallery_expect(work->region->gallery, slot);
+    sample_cache_prefetch(work->region->cache, slot);
     return array_push(work->heap, work->found, (Keyed){.value = slot});
 }
 
@@ -53,7 +53,7 @@ bool region_collect(const Region *region, Heap *heap, KeyedArray *found) {
     for (size_t i = kept; i < found->count; i++) {
         Slot slot = found->items[i].value;
         found->items[kept] = (Keyed){world_id(region->world, slot), slot, 0};
-        kept += region_meets_box(region, gallery_box(region->gallery, region->world, slot));
+        kept += region_meets_box(region, sample_cache_box(region->cache, region->world, slot));
     }
     found->count = kept;
     return true;

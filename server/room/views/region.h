@@ -7,7 +7,7 @@
 
 typedef struct Region {
     World *world;
-    Gallery *gallery;
+    SampleCache *cache;
     enum {
         REGION_EVERYWHERE,
         REGION_NOWHERE,
@@ -17,7 +17,7 @@ typedef struct Region {
     double radius;
 } Region;
 
-Region region_of(const ViewSpec *spec, World *world, Gallery *gallery);
+Region region_of(const ViewSpec *spec, World *world, SampleCache *cache);
 bool region_meets_box(const Region *region, Box box);
 // It goes by the sprite's bounding box. Takes NO_SLOT.
 bool region_holds(const Region *region, Slot slot);

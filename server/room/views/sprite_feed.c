@@ -54,48 +54,48 @@ static bool find_in_view(const ViewSpec *spec, const Region *region, SpriteScrat
            keyed_sort(scratch->heap, found, &scratch->spare);
 }
 
-static bool sight_found(const Region *region, SpriteScratch *scratch) {
-    SightingArray *seen = &scratch->seen;
+static bool sample_found(const Region *region, SpriteScratch *scratch) {
+    SampleArray *seen = &scratch->seen;
     if (!array_reserve(scratch->heap, seen, scratch->found.count))
         return false;
     for (seen->count = 0; seen->count < scratch->found.count; seen->count++) {
         Slot slot = scratch->found.items[seen->count].value;
-        const Sighting *sighting = gallery_sight(region->gallery, region->world, slot);
-        if (!sighting)
+        const SpriteSample *sample = sample_cache_get(region->cache, region->world, slot);
+        if (!sample)
             return false;
-        seen->items[seen->count] = *sighting;
+        seen->items[seen->count] = *sample;
     }
     return true;
 }
 
-static bool has_moved(const Sighting *before, const Sighting *after) {
+static bool has_moved(const SpriteSample *before, const SpriteSample *after) {
     return !vec_equal(before->pos, after->pos) || before->motion.angle != after->motion.angle ||
            !vec_equal(before->motion.vel, after->motion.vel) ||
            before->motion.spin != after->motion.spin;
 }
 
-static void pack(Output *packed, const Sighting *sighting) {
-    const Motion *motion = &sighting->motion;
-    PackedSprite record = {sighting->id,         (float)sighting->pos.x, (float)sighting->pos.y,
-                           (float)motion->angle, (float)motion->vel.x,   (float)motion->vel.y,
+static void pack(Output *packed, const SpriteSample *sample) {
+    const Motion *motion = &sample->motion;
+    PackedSprite record = {sample->id,           (float)sample->pos.x, (float)sample->pos.y,
+                           (float)motion->angle, (float)motion->vel.x, (float)motion->vel.y,
                            (float)motion->spin};
     output_raw(packed, &record, sizeof record);
 }
 
 // `packed` is NULL in a plain view. True if the sprite went into `out`.
-static bool write_change(Output *out, Output *packed, const Sighting *before,
-                         const Sighting *after) {
-    if (before->portrait == after->portrait && !has_moved(before, after))
+static bool write_change(Output *out, Output *packed, const SpriteSample *before,
+                         const SpriteSample *after) {
+    if (before->shared == after->shared && !has_moved(before, after))
         return false;
-    if (before->portrait == after->portrait && packed) {
+    if (before->shared == after->shared && packed) {
         pack(packed, after);
         return false;
     }
-    Sprite old = sighting_sprite(before);
-    Sprite new = sighting_sprite(after);
+    Sprite old = sample_to_sprite(before);
+    Sprite new = sample_to_sprite(after);
     FieldSet changes = sprite_changes(&old, &new);
     // A new sprite under an old id comes whole, and clears what only the old one had.
-    if (before->portrait->revision.born != after->portrait->revision.born)
+    if (before->shared->revision.born != after->shared->revision.born)
         changes |= fields_present(
             &sprite_table, &new, SPRITE_MOTION_FIELDS | SPRITE_TRAIT_FIELDS | SPRITE_RESULT_FIELDS);
     if (changes == 0)
@@ -114,13 +114,13 @@ static bool note_absence(const World *world, uint32_t id, SpriteScratch *scratch
 }
 
 // Goes through what was known and what is seen, side by side.
-static FeedStatus write_differences(const SightingArray *known, bool packed, const World *world,
+static FeedStatus write_differences(const SampleArray *known, bool packed, const World *world,
                                     SpriteScratch *scratch, Output *out) {
     size_t opened = output_open_array(out);
     size_t written = 0;
     size_t old = 0;
     for (size_t i = 0; i < scratch->seen.count; i++) {
-        const Sighting *seen = &scratch->seen.items[i];
+        const SpriteSample *seen = &scratch->seen.items[i];
         while (old < known->count && known->items[old].id < seen->id)
             if (!note_absence(world, known->items[old++].id, scratch))
                 return FEED_NO_MEMORY;
@@ -128,7 +128,7 @@ static FeedStatus write_differences(const SightingArray *known, bool packed, con
             written +=
                 write_change(out, packed ? &scratch->packed : NULL, &known->items[old++], seen);
         } else {
-            Sprite sprite = sighting_sprite(seen);
+            Sprite sprite = sample_to_sprite(seen);
             sprite_write(out, &sprite);
             written++;
         }
@@ -143,20 +143,20 @@ static FeedStatus write_differences(const SightingArray *known, bool packed, con
     return news > 0 ? FEED_NEWS : FEED_QUIET;
 }
 
-FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, const Region *region,
-                             SpriteScratch *scratch, Draft *event) {
-    sightings_expect(known);
+FeedStatus sprite_feed_write(SampleArray *known, const ViewSpec *spec, const Region *region,
+                             SpriteScratch *scratch, PacketBuilder *event) {
+    samples_prefetch(known);
     scratch->gone.count = scratch->removed.count = 0;
     output_rewind(&scratch->packed, 0);
-    if (!find_in_view(spec, region, scratch) || !sight_found(region, scratch) ||
+    if (!find_in_view(spec, region, scratch) || !sample_found(region, scratch) ||
         !array_reserve(scratch->heap, known, scratch->seen.count))
         return FEED_NO_MEMORY;
-    FeedStatus status =
-        write_differences(known, spec->packed, region->world, scratch, draft_key(event, "sprites"));
-    output_ids(draft_key(event, "gone"), &scratch->gone);
-    output_ids(draft_key(event, "removed"), &scratch->removed);
+    FeedStatus status = write_differences(known, spec->packed, region->world, scratch,
+                                          builder_key(event, "sprites"));
+    output_ids(builder_key(event, "gone"), &scratch->gone);
+    output_ids(builder_key(event, "removed"), &scratch->removed);
     if (spec->packed)
-        output_bin(draft_key(event, "packed"), output_bytes(&scratch->packed));
-    sightings_replace(known, &scratch->seen);
+        output_bin(builder_key(event, "packed"), output_bytes(&scratch->packed));
+    samples_replace(known, &scratch->seen);
     return status;
 }

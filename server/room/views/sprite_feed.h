@@ -8,7 +8,7 @@
 typedef struct SpriteScratch {
     Heap *heap;
     KeyedArray found, spare;
-    SightingArray seen; // its portraits are borrowed
+    SampleArray seen; // its portraits are borrowed
     U32Array gone, removed;
     Output packed;
 } SpriteScratch;
@@ -22,5 +22,5 @@ typedef enum FeedStatus {
 } FeedStatus;
 
 // Adds to the event all that differs from `known`, which is in id order, and updates that.
-FeedStatus sprite_feed_write(SightingArray *known, const ViewSpec *spec, const Region *region,
-                             SpriteScratch *scratch, Draft *event);
+FeedStatus sprite_feed_write(SampleArray *known, const ViewSpec *spec, const Region *region,
+                             SpriteScratch *scratch, PacketBuilder *event);

@@ -8,14 +8,14 @@ static void view_free(View *view) {
         return;
     view_spec_free(&view->spec);
     contact_feed_free(&view->contacts);
-    sightings_free(&view->sprites);
+    samples_free(&view->sprites);
     heap_free(view);
 }
 
 // Joins the room, with no subscriber yet. NULL if memory runs out.
 static View *view_create(Room *room, const ViewSpec *spec, Packet **full_picture) {
-    Heap *heap = room->venue->traffic_heap;
-    ViewArray *views = &room->audience.views[spec->topic];
+    Heap *heap = room->table->traffic_heap;
+    ViewArray *views = &room->subscribers.views[spec->topic];
     View *view = heap_alloc(heap, 1, sizeof *view);
     if (!view)
         return NULL;
@@ -39,14 +39,14 @@ static void leave_view(Subscription *subscription) {
     if (!LIST_EMPTY(&view->subscriptions))
         return;
     Room *room = view->room;
-    ViewArray *views = &room->audience.views[view->spec.topic];
+    ViewArray *views = &room->subscribers.views[view->spec.topic];
     View *last = views->items[--views->count];
     views->items[view->place] = last;
     last->place = view->place;
     view_free(view);
-    const ViewArray *all = room->audience.views;
+    const ViewArray *all = room->subscribers.views;
     if (all[TOPIC_SPRITES].count + all[TOPIC_CONTACTS].count == 0 && room->history.depth == 0)
-        gallery_free(&room->gallery);
+        sample_cache_free(&room->cache);
 }
 
 static void join_view(Subscription *subscription, View *view) {
@@ -67,7 +67,7 @@ static Subscription *subscription_find(const Room *room, const Listener *listene
 }
 
 static void subscription_end(Subscription *subscription) {
-    metric_add(&subscription->view->room->venue->metrics, METRIC_VIEWS, -1);
+    metric_add(&subscription->view->room->table->metrics, METRIC_VIEWS, -1);
     atomic_fetch_sub(subscription->listener->view_count, 1);
     LIST_REMOVE(subscription, in_listener);
     leave_view(subscription);
@@ -92,8 +92,8 @@ static bool subscription_renew(Subscription *subscription, const ViewSpec *spec)
     leave_view(subscription);
     join_view(subscription, view);
     if (subscription->lagged) {
-        Draft event = room_draft(view->room, "lagged");
-        output_string(draft_key(&event, "topic"), topic_names[view->spec.topic]);
+        PacketBuilder event = room_event(view->room, "lagged");
+        output_string(builder_key(&event, "topic"), topic_names[view->spec.topic]);
         view_send(view, &event);
     }
     send_full_picture(subscription, picture);
@@ -102,7 +102,7 @@ static bool subscription_renew(Subscription *subscription, const ViewSpec *spec)
 
 static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spec,
                              const Label *label) {
-    Subscription *subscription = heap_alloc(room->venue->traffic_heap, 1, sizeof *subscription);
+    Subscription *subscription = heap_alloc(room->table->traffic_heap, 1, sizeof *subscription);
     Packet *picture;
     View *view = subscription ? view_create(room, spec, &picture) : NULL;
     if (!view) {
@@ -112,13 +112,13 @@ static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spe
     *subscription = (Subscription){.listener = listener, .label = *label};
     LIST_INSERT_HEAD(&listener->subscriptions, subscription, in_listener);
     join_view(subscription, view);
-    metric_add(&room->venue->metrics, METRIC_VIEWS, 1);
+    metric_add(&room->table->metrics, METRIC_VIEWS, 1);
     send_full_picture(subscription, picture);
     return true;
 }
 
-bool audience_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
-                        Error *error) {
+bool subscribers_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
+                           Error *error) {
     Subscription *existing = subscription_find(room, listener, spec->topic, label);
     if (existing)
         return subscription_renew(existing, spec) || error_out_of_memory(error);
@@ -131,7 +131,7 @@ bool audience_subscribe(Room *room, Listener *listener, const ViewSpec *spec, co
                                 listener->max_views);
 }
 
-void audience_unsubscribe(Room *room, Listener *listener, Topic topic, const Label *label) {
+void subscribers_unsubscribe(Room *room, Listener *listener, Topic topic, const Label *label) {
     Subscription *subscription = subscription_find(room, listener, topic, label);
     if (!subscription)
         return;
@@ -158,32 +158,32 @@ static bool view_merge(View *view, const ViewArray *views, Map *met) {
     return true;
 }
 
-static void publish_topic(Venue *venue, ViewArray *views) {
+static void publish_topic(RoomTable *table, ViewArray *views) {
     bool merges = false;
     for (size_t i = 0; i < views->count && !merges; i++)
         merges = views->items[i]->is_new;
-    merges = merges && map_reserve(venue->traffic_heap, &venue->views_met, views->count);
+    merges = merges && map_reserve(table->traffic_heap, &table->views_met, views->count);
     for (size_t i = 0; i < views->count;) {
         View *view = views->items[i];
         bool is_level = view_publish_tick(view);
         // A view that ends leaves its place to the last one.
-        if (!(is_level && merges && view_merge(view, views, &venue->views_met)))
+        if (!(is_level && merges && view_merge(view, views, &table->views_met)))
             i++;
     }
     if (merges)
-        map_clear(&venue->views_met);
+        map_clear(&table->views_met);
 }
 
-void audience_publish_tick(Room *room) {
-    room->venue->contact_scratch.survey.is_current = false;
+void subscribers_publish_tick(Room *room) {
+    room->table->contact_scratch.index.is_current = false;
     for (Topic topic = 0; topic < TOPIC_COUNT; topic++)
-        publish_topic(room->venue, &room->audience.views[topic]);
+        publish_topic(room->table, &room->subscribers.views[topic]);
 }
 
-void audience_publish_clock(Room *room) {
-    const ViewArray *views = &room->audience.views[TOPIC_CLOCK];
+void subscribers_publish_clock(Room *room) {
+    const ViewArray *views = &room->subscribers.views[TOPIC_CLOCK];
     for (size_t i = 0; i < views->count; i++) {
-        Draft event = room_draft(room, "clock");
+        PacketBuilder event = room_event(room, "clock");
         room_add_clock(room, &event);
         view_send(views->items[i], &event);
     }
@@ -193,7 +193,7 @@ typedef void SubscriptionVisitor(Subscription *subscription, Packet *packet);
 
 static void visit_subscriptions(Room *room, SubscriptionVisitor *visit, Packet *packet) {
     for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
-        const ViewArray *views = &room->audience.views[topic];
+        const ViewArray *views = &room->subscribers.views[topic];
         for (size_t i = 0; i < views->count; i++) {
             Subscription *subscription;
             LIST_FOREACH(subscription, &views->items[i]->subscriptions, in_view) {
@@ -214,35 +214,35 @@ static void forget_telling(Subscription *subscription, Packet *packet __attribut
     subscription->listener->told = false;
 }
 
-void audience_notify(Room *room, Draft *event) {
-    Packet *packet = draft_finish(event);
+void subscribers_notify(Room *room, PacketBuilder *event) {
+    Packet *packet = builder_finish(event);
     visit_subscriptions(room, tell_once, packet);
     visit_subscriptions(room, forget_telling, NULL);
     packet_release(packet);
 }
 
-void audience_flush_topic(Room *room, Topic topic) {
-    const ViewArray *views = &room->audience.views[topic];
+void subscribers_flush_topic(Room *room, Topic topic) {
+    const ViewArray *views = &room->subscribers.views[topic];
     for (size_t i = 0; i < views->count; i++)
-        view_publish_withheld(views->items[i]);
+        view_publish_deferred(views->items[i]);
 }
 
-void audience_flush(Room *room) {
-    audience_flush_topic(room, TOPIC_CONTACTS);
-    audience_flush_topic(room, TOPIC_SPRITES);
+void subscribers_flush(Room *room) {
+    subscribers_flush_topic(room, TOPIC_CONTACTS);
+    subscribers_flush_topic(room, TOPIC_SPRITES);
 }
 
-void audience_restart(Room *room) {
+void subscribers_restart(Room *room) {
     for (Topic topic = TOPIC_CONTACTS; topic < TOPIC_COUNT; topic++) {
-        const ViewArray *views = &room->audience.views[topic];
+        const ViewArray *views = &room->subscribers.views[topic];
         for (size_t i = 0; i < views->count; i++)
             view_restart(views->items[i]);
     }
 }
 
-void audience_dismiss(Room *room) {
+void subscribers_remove_all(Room *room) {
     for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
-        ViewArray *views = &room->audience.views[topic];
+        ViewArray *views = &room->subscribers.views[topic];
         while (views->count > 0)
             subscription_end(LIST_FIRST(&views->items[0]->subscriptions));
         array_free(views);

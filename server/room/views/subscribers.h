@@ -1,37 +1,37 @@
 // Who subscribes to a room, and through which views.
 //
-// A subscription starts with a view of its own, because its full picture is of this very moment,
-// which other views have not yet been told of. When it is next due it is level with any equal view,
-// and the two become one. A reader that has lagged starts again in the same way.
+// A subscription starts with a view of its own, because its full picture is of this very
+// generation, which other views have not yet been told of. When it is next due it is level with any
+// equal view, and the two become one. A reader that has lagged starts again in the same way.
 #pragma once
 
 #include "room/views/view.h"
 
 typedef ARRAY(View *) ViewArray;
 
-typedef struct Audience {
+typedef struct Subscribers {
     ViewArray views[TOPIC_COUNT];
-} Audience;
+} Subscribers;
 
 // Replaces any of the same topic and label, and sends the full picture. All or nothing.
-bool audience_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
-                        Error *error);
+bool subscribers_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
+                           Error *error);
 // Passes over a view that is not there.
-void audience_unsubscribe(Room *room, Listener *listener, Topic topic, const Label *label);
+void subscribers_unsubscribe(Room *room, Listener *listener, Topic topic, const Label *label);
 
-void audience_publish_tick(Room *room);
+void subscribers_publish_tick(Room *room);
 // Sends the clock state to its subscribers, whatever their rates.
-void audience_publish_clock(Room *room);
+void subscribers_publish_clock(Room *room);
 // Sends an event once to each client that has any view of the room.
-void audience_notify(Room *room, Draft *event);
+void subscribers_notify(Room *room, PacketBuilder *event);
 // Sends the begins, ends and sprites that are waiting for their views to be due.
-void audience_flush(Room *room);
+void subscribers_flush(Room *room);
 // The same, of one topic alone.
-void audience_flush_topic(Room *room, Topic topic);
+void subscribers_flush_topic(Room *room, Topic topic);
 // Sends every view a full picture.
-void audience_restart(Room *room);
+void subscribers_restart(Room *room);
 // Ends every subscription without a word.
-void audience_dismiss(Room *room);
+void subscribers_remove_all(Room *room);
 
 // Sends `lagged` and a full picture for each of its views that has missed something.
 void listener_catch_up(Listener *listener);

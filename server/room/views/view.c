@@ -7,9 +7,9 @@ static Packet *with_label(const Subscription *subscription, Packet *event) {
     const Label *label = &subscription->label;
     if (!event || label->size == 0)
         return event ? packet_retain(event) : NULL;
-    Draft draft = draft_reopen(&subscription->view->room->venue->event_space, event);
-    output_text(draft_key(&draft, "as"), (Bytes){label->text, label->size});
-    return draft_finish(&draft);
+    PacketBuilder builder = builder_reopen(&subscription->view->room->table->event_space, event);
+    output_text(builder_key(&builder, "as"), (Bytes){label->text, label->size});
+    return builder_finish(&builder);
 }
 
 void subscription_send(const Subscription *subscription, Packet *event) {
@@ -18,13 +18,13 @@ void subscription_send(const Subscription *subscription, Packet *event) {
     packet_release(labelled);
 }
 
-static Draft topic_draft(const View *view) {
-    return room_draft(view->room, topic_names[view->spec.topic]);
+static PacketBuilder topic_event(const View *view) {
+    return room_event(view->room, topic_names[view->spec.topic]);
 }
 
-static Packet *finish(const View *view, Draft *event) {
-    metric_add(&view->room->venue->metrics, METRIC_VIEW_EVENTS, 1);
-    return draft_finish(event);
+static Packet *finish(const View *view, PacketBuilder *event) {
+    metric_add(&view->room->table->metrics, METRIC_VIEW_EVENTS, 1);
+    return builder_finish(event);
 }
 
 typedef enum Readers {
@@ -51,7 +51,7 @@ static void send_packet(const View *view, Readers readers, Packet *packet) {
     packet_release(packet);
 }
 
-void view_send(const View *view, Draft *event) {
+void view_send(const View *view, PacketBuilder *event) {
     send_packet(view, READERS_TIMELY | READERS_LAGGED, finish(view, event));
 }
 
@@ -64,7 +64,7 @@ static Readers sort_readers(const View *view) {
         if (!subscription->lagged && listener != view->room->stepper &&
             listener->is_behind(listener)) {
             subscription->lagged = true;
-            metric_add(&view->room->venue->metrics, METRIC_LAGGED, 1);
+            metric_add(&view->room->table->metrics, METRIC_LAGGED, 1);
         }
         readers |= subscription->lagged ? READERS_LAGGED : READERS_TIMELY;
     }
@@ -72,7 +72,7 @@ static Readers sort_readers(const View *view) {
 }
 
 static Region region_now(const View *view) {
-    return region_of(&view->spec, sim_world(view->room->sim), &view->room->gallery);
+    return region_of(&view->spec, sim_world(view->room->sim), &view->room->cache);
 }
 
 static ContactPass contact_pass(View *view) {
@@ -81,23 +81,23 @@ static ContactPass contact_pass(View *view) {
                          &view->spec,
                          region_now(view),
                          sim_now(room->sim),
-                         &room->venue->contact_scratch,
-                         &room->afterimage};
+                         &room->table->contact_scratch,
+                         &room->pre_edit};
 }
 
-static FeedStatus write_sprites(View *view, Draft *event) {
+static FeedStatus write_sprites(View *view, PacketBuilder *event) {
     Region region = region_now(view);
     return sprite_feed_write(&view->sprites, &view->spec, &region,
-                             &view->room->venue->sprite_scratch, event);
+                             &view->room->table->sprite_scratch, event);
 }
 
-static bool write_full_picture(View *view, Draft *event) {
+static bool write_full_picture(View *view, PacketBuilder *event) {
     if (view->spec.topic == TOPIC_CLOCK) {
         room_add_clock(view->room, event);
         return true;
     }
     if (view->spec.topic == TOPIC_SPRITES) {
-        sightings_clear(&view->sprites);
+        samples_clear(&view->sprites);
         return write_sprites(view, event) != FEED_NO_MEMORY;
     }
     ContactPass pass = contact_pass(view);
@@ -112,8 +112,8 @@ bool view_start(View *view, Packet **full_picture) {
     view->was_due = true;
     if (view->spec.topic == TOPIC_TIMER)
         return true;
-    Draft event = topic_draft(view);
-    output_bool(draft_key(&event, "full"), true);
+    PacketBuilder event = topic_event(view);
+    output_bool(builder_key(&event, "full"), true);
     if (write_full_picture(view, &event))
         *full_picture = finish(view, &event);
     return *full_picture != NULL;
@@ -134,7 +134,7 @@ void view_restart(View *view) {
 static void send_contacts(const View *view, const ContactPass *pass, Readers readers) {
     if (readers == 0 || pass->scratch->news.count + pass->feed->backlog_count == 0)
         return;
-    Draft event = topic_draft(view);
+    PacketBuilder event = topic_event(view);
     if (contact_feed_write(pass, readers == READERS_TIMELY, &event) > 0)
         send_packet(view, readers, finish(view, &event));
 }
@@ -144,7 +144,7 @@ static bool publish_contacts(View *view, bool is_due) {
     bool sends = is_due || contact_feed_is_full(&pass);
     Readers readers = sends ? sort_readers(view) : 0;
     if (!contact_feed_gather_tick(&pass, is_due && readers & READERS_TIMELY) ||
-        (!sends && !contact_feed_put_by(&pass))) {
+        (!sends && !contact_feed_defer(&pass))) {
         send_packet(view, READERS_TIMELY | READERS_LAGGED, NULL);
         return false;
     }
@@ -157,7 +157,7 @@ static bool publish_contacts(View *view, bool is_due) {
 }
 
 static bool publish_sprites(View *view) {
-    Draft event = topic_draft(view);
+    PacketBuilder event = topic_event(view);
     FeedStatus status = write_sprites(view, &event);
     if (status != FEED_QUIET)
         send_packet(view, READERS_TIMELY, status == FEED_NEWS ? finish(view, &event) : NULL);
@@ -169,8 +169,8 @@ static void publish_timers(const View *view) {
     for (size_t i = 0; i < notices->count; i++) {
         if (notices->items[i].kind != NOTICE_TIMER)
             continue;
-        Draft event = topic_draft(view);
-        output_string(draft_key(&event, "name"), notices->items[i].timer);
+        PacketBuilder event = topic_event(view);
+        output_string(builder_key(&event, "name"), notices->items[i].timer);
         view_send(view, &event);
     }
 }
@@ -182,14 +182,14 @@ bool view_publish_tick(View *view) {
         publish_timers(view);
         return true;
     }
-    view->was_due = view_spec_is_due(&view->spec, sim_now(room->sim), room->pace.rate);
+    view->was_due = view_spec_is_due(&view->spec, sim_now(room->sim), room->clock.rate);
     if (topic == TOPIC_CONTACTS)
         return publish_contacts(view, view->was_due);
     if (!view->was_due || !(sort_readers(view) & READERS_TIMELY))
         return false;
     if (topic == TOPIC_SPRITES)
         return publish_sprites(view);
-    Draft event = topic_draft(view);
+    PacketBuilder event = topic_event(view);
     room_add_clock(room, &event);
     send_packet(view, READERS_TIMELY, finish(view, &event));
     return true;
@@ -199,12 +199,12 @@ bool view_publish_tick(View *view) {
 static Packet *backlog_event(View *view) {
     ContactPass pass = contact_pass(view);
     pass.scratch->news.count = 0;
-    Draft event = topic_draft(view);
+    PacketBuilder event = topic_event(view);
     contact_feed_write(&pass, false, &event);
     return view->contacts.backlog.failed ? NULL : finish(view, &event);
 }
 
-void view_publish_withheld(View *view) {
+void view_publish_deferred(View *view) {
     if (view->contacts.backlog_count > 0) {
         send_packet(view, READERS_TIMELY | READERS_LAGGED, backlog_event(view));
         contact_feed_clear_backlog(&view->contacts);

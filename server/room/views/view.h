@@ -24,14 +24,14 @@ typedef struct View {
     bool was_due; // at the last tick, or it has started afresh since
     LIST_HEAD(, Subscription) subscriptions;
     ContactFeed contacts;
-    SightingArray sprites;
+    SampleArray sprites;
 } View;
 
 // Sends the event with the subscriber's label added. Takes NULL, as Listener's `send` does.
 void subscription_send(const Subscription *subscription, Packet *event);
 
 // Sends the event to every subscriber, slow or not.
-void view_send(const View *view, Draft *event);
+void view_send(const View *view, PacketBuilder *event);
 
 // Starts the view afresh from the room as it is now, and gives the event that says so. The timer
 // topic has none. False if memory runs out.
@@ -43,7 +43,7 @@ void view_restart(View *view);
 bool view_publish_tick(View *view);
 
 // Tells what it has held back since it was last due, because no tick may come for a long time.
-void view_publish_withheld(View *view);
+void view_publish_deferred(View *view);
 
 // Sends one subscriber the begins and ends that were waiting for the view to be due.
 void view_flush(const Subscription *subscription);

@@ -28,7 +28,7 @@ bool handle_clock_resume(Call *call) {
 bool handle_clock_scale(Call *call) {
     double scale = 1;
     args_require(&call->args, "scale");
-    args_real(&call->args, "scale", (Range){PACE_SCALE_MIN, PACE_SCALE_MAX}, &scale);
+    args_real(&call->args, "scale", (Range){TICK_CLOCK_SCALE_MIN, TICK_CLOCK_SCALE_MAX}, &scale);
     if (!args_close(&call->args))
         return false;
     room_scale(call->room, scale);
@@ -50,16 +50,16 @@ static JobStatus run_step(Call *call, void *state) {
     Room *room = call_find_room(call);
     if (!room)
         return JOB_FAILED;
-    if (room->run != step->run || !room->pace.paused) {
+    if (room->run != step->run || !room->clock.paused) {
         error_write(&call->error, ERROR_STATE, "the room was %s during the step",
                     room->run != step->run ? "restored or replaced" : "resumed");
         return JOB_FAILED;
     }
     if (!step_is_done(step, room)) {
-        Session *session = call->guest->session;
+        Session *session = call->client->session;
         if (session_link_is_over(session, 2 * session_link_low_bytes(session)))
             return JOB_WAITING;
-        if (!room_tick(room, &call->guest->listener)) {
+        if (!room_tick(room, &call->client->listener)) {
             call->error = room->fault;
             return JOB_FAILED;
         }
@@ -87,7 +87,7 @@ bool handle_clock_step(Call *call) {
     if (wanted.ticks_left > LIMIT_STEP_TICKS)
         return error_set(&call->error, ERROR_LIMIT, "%s: a step may be at most %d ticks",
                          has_until ? "until" : "ticks", LIMIT_STEP_TICKS);
-    if (!call->room->pace.paused)
+    if (!call->room->clock.paused)
         return error_set(&call->error, ERROR_STATE, "the room is running; pause it first");
     Step *step = call_start_job(call, &kind);
     if (step)

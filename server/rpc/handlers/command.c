@@ -9,12 +9,12 @@ static void write_ground(Output *out, const World *world, const Walk *walk) {
         output_nil(out);
         return;
     }
-    Draft ground = draft_map(out);
-    output_uint(draft_key(&ground, "id"), world_id(world, walk->ground));
-    output_vec(draft_key(&ground, "normal"), walk->ground_normal);
-    output_vec(draft_key(&ground, "vel"),
+    PacketBuilder ground = builder_map(out);
+    output_uint(builder_key(&ground, "id"), world_id(world, walk->ground));
+    output_vec(builder_key(&ground, "normal"), walk->ground_normal);
+    output_vec(builder_key(&ground, "vel"),
                world_velocity_at(world, walk->ground, walk->ground_point));
-    draft_close(&ground);
+    builder_close(&ground);
 }
 
 static void answer_walk(Call *call, const Walk *walk) {
@@ -32,7 +32,7 @@ bool handle_command(Call *call) {
     bool is_command = command_kind_of(call->method_name, &kind);
     assert(is_command);
     Command *command =
-        command_read(kind, &call->args, call->room_name.text, &call->shard->hub->room_heap);
+        command_read(kind, &call->args, call->room_name.text, &call->shard->core->room_heap);
     if (!command)
         return false;
     Walk walk;

@@ -32,13 +32,13 @@ static bool open_room(Call *call, const Plan *plan, Sim *sim, Playback *playback
 }
 
 typedef struct Fork {
-    Errand errand;
+    Offload offload;
     Plan plan;
-    Source source;
+    RecordingSource source;
     uint64_t tick;
     bool has_tick, has_begun, has_arrived;
     Replay replay;
-    Destination destination;
+    SeekTarget destination;
 } Fork;
 
 static bool load(Call *call, void *state) {
@@ -46,19 +46,19 @@ static bool load(Call *call, void *state) {
 }
 
 static bool begin_replay(Call *call, Fork *fork) {
-    Hub *hub = call->shard->hub;
-    Source *source = &fork->source;
+    ServerCore *core = call->shard->core;
+    RecordingSource *source = &fork->source;
     Error *error = &call->error;
     // A playback outlasts the message that brought it.
     if (fork->plan.play && !source->is_named) {
-        source->file.heap = &hub->room_heap;
+        source->file.heap = &core->room_heap;
         output_raw(&source->file, source->bytes.start, source->bytes.size);
         if (source->file.failed)
             return error_out_of_memory(error);
         source->bytes = output_bytes(&source->file);
     }
     Replay *replay = &fork->replay;
-    if (!replay_open(replay, source->bytes, &hub->room_heap, hub->settings.backend, error))
+    if (!replay_open(replay, source->bytes, &core->room_heap, core->settings.backend, error))
         return false;
     if (fork->plan.play && !fork->has_tick) {
         fork->has_arrived = true;
@@ -71,14 +71,14 @@ static bool begin_replay(Call *call, Fork *fork) {
 }
 
 static bool replay_some(Call *call, Fork *fork) {
-    int64_t end_ns = errand_slice_end_ns(call);
+    int64_t end_ns = offload_slice_end_ns(call);
     Entry entry = {.kind = ENTRY_OPENING};
     if (!fork->has_begun && !begin_replay(call, fork))
         return false;
     fork->has_begun = true;
     while (!fork->has_arrived) {
-        fork->has_arrived = replay_has_arrived(&fork->replay, &fork->destination, &entry);
-        if (fork->has_arrived || host_now_ns(&call->shard->hub->host) >= end_ns)
+        fork->has_arrived = replay_reached(&fork->replay, &fork->destination, &entry);
+        if (fork->has_arrived || host_now_ns(&call->shard->core->host) >= end_ns)
             break;
         if (fork->replay.ticks > LIMIT_VERIFY_TICKS)
             return error_set(&call->error, ERROR_LIMIT, "more than %d ticks", LIMIT_VERIFY_TICKS);
@@ -106,15 +106,15 @@ static bool open_fork(Call *call, Fork *fork) {
 
 static JobStatus run_fork(Call *call, void *state) {
     Fork *fork = state;
-    if (fork->errand.is_away)
+    if (fork->offload.is_pending)
         return JOB_WAITING;
-    if (fork->errand.failed)
+    if (fork->offload.failed)
         return JOB_FAILED;
     if (fork->has_arrived)
         return open_fork(call, fork) ? JOB_DONE : JOB_FAILED;
-    if (fork->has_begun && !errand_is_wanted(call))
+    if (fork->has_begun && !offload_is_wanted(call))
         return JOB_FAILED;
-    errand_go_to_helper(&fork->errand, call, replay_slice);
+    offload_to_pool(&fork->offload, call, replay_slice);
     return JOB_WAITING;
 }
 
@@ -142,20 +142,20 @@ static bool create_from_recording(Call *call, const Plan *plan, const Value *rec
     if (!close_arguments(call))
         return false;
     if (fork->source.is_named)
-        errand_go_to_disk(&fork->errand, call, load);
+        offload_to_disk(&fork->offload, call, load);
     return true;
 }
 
 static bool create_empty(Call *call, const Plan *plan) {
     Args *args = &call->args;
-    Hub *hub = call->shard->hub;
+    ServerCore *core = call->shard->core;
     WorldSettings settings = {.rate = DEFAULT_RATE, .sleep = true};
     args_real(args, "rate", RANGE(LIMIT_RATE_MIN, LIMIT_RATE_MAX), &settings.rate);
     args_vec(args, "gravity", &settings.gravity);
     args_bool(args, "sleep", &settings.sleep);
     if (!close_arguments(call))
         return false;
-    Sim *sim = sim_create(&hub->room_heap, settings, hub->settings.backend);
+    Sim *sim = sim_create(&core->room_heap, settings, core->settings.backend);
     return sim ? open_room(call, plan, sim, NULL) : error_out_of_memory(&call->error);
 }
 
@@ -183,7 +183,7 @@ static Plan read_plan(Call *call) {
                                   "history: a room keeps at most %d ticks", LIMIT_HISTORY_TICKS);
     if (args_bool(args, "play", &plan.play) && plan.play && !args_has(args, "recording"))
         args_fail(args, ERROR_INVALID, "play", "needs a recording");
-    bool can_record = call->shard->venue.archive != NULL;
+    bool can_record = call->shard->table.store != NULL;
     if (!args_bool(args, "record", &plan.record))
         plan.record = can_record && !plan.play;
     else if (plan.record && plan.play)

@@ -3,8 +3,8 @@
 bool handle_server_drain(Call *call) {
     if (!args_close(&call->args))
         return false;
-    Hub *hub = call->shard->hub;
-    hub_drain(hub, call->method->name);
-    output_uint(call_key(call, "open_rooms"), atomic_load(&hub->room_count));
+    ServerCore *core = call->shard->core;
+    core_drain(core, call->method->name);
+    output_uint(call_key(call, "open_rooms"), atomic_load(&core->room_count));
     return true;
 }

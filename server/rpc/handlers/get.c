@@ -6,7 +6,7 @@ typedef bool IdLister(World *world, Heap *heap, U32Array *ids);
 
 static bool answer_records(Call *call, const char *key, IdLister *list_all, RecordWriter *write) {
     World *world = sim_world(call->room->sim);
-    Heap *heap = &call->shard->hub->heap;
+    Heap *heap = &call->shard->core->heap;
     U32Array ids = {0};
     bool has_ids = args_ids(&call->args, "ids", heap, &ids);
     bool listed = args_close(&call->args) &&

@@ -7,7 +7,7 @@ typedef struct Limit {
     double value;
 } Limit;
 
-static void write_limits(Output *out, const HubSettings *settings) {
+static void write_limits(Output *out, const CoreSettings *settings) {
     const Limit limits[] = {
         {"coordinate", LIMIT_COORDINATE},
         {"extent_min", LIMIT_EXTENT_MIN},
@@ -18,8 +18,8 @@ static void write_limits(Output *out, const HubSettings *settings) {
         {"force", LIMIT_FORCE},
         {"rate_min", LIMIT_RATE_MIN},
         {"rate_max", LIMIT_RATE_MAX},
-        {"scale_min", PACE_SCALE_MIN},
-        {"scale_max", PACE_SCALE_MAX},
+        {"scale_min", TICK_CLOCK_SCALE_MIN},
+        {"scale_max", TICK_CLOCK_SCALE_MAX},
         {"data_bytes", LIMIT_DATA_BYTES},
         {"shape_points", LIMIT_SHAPE_POINTS},
         {"shape_tiles", LIMIT_SHAPE_TILES},
@@ -62,7 +62,7 @@ bool handle_hello(Call *call) {
     output_string(call_key(call, "version"), LEDGE_VERSION);
     output_uint(call_key(call, "protocol"), PROTOCOL_VERSION);
     output_uint(call_key(call, "rules"), RULES_NEWEST);
-    write_limits(call_key(call, "limits"), &call->shard->hub->settings);
+    write_limits(call_key(call, "limits"), &call->shard->core->settings);
     Output *out = call_key(call, "methods");
     output_array(out, METHOD_COUNT);
     for (size_t i = 0; i < METHOD_COUNT; i++)

@@ -16,7 +16,7 @@ static void finish_prediction(void *state) {
 bool handle_query_predict(Call *call) {
     static const JobKind kind = {run_prediction, finish_prediction, sizeof(Prediction), false};
     Prediction started;
-    if (!prediction_start(&started, call->room->sim, &call->args, &call->shard->hub->room_heap))
+    if (!prediction_start(&started, call->room->sim, &call->args, &call->shard->core->room_heap))
         return false;
     Prediction *prediction = call_start_job(call, &kind);
     if (prediction)

@@ -49,13 +49,13 @@ static bool query_begin(Query *query, Call *call) {
     query->tick = sim_now(room->sim);
     query->filter.mask = UINT32_MAX;
     args_u32(args, "mask", RANGE_BITS, &query->filter.mask);
-    args_ids(args, "ignore", &call->shard->hub->heap, &query->filter.ignore);
+    args_ids(args, "ignore", &call->shard->core->heap, &query->filter.ignore);
     bool is_past = args_u64(args, "tick", RANGE_TICK, &query->tick);
     if (!args_close(args))
         return false;
     if (is_past)
-        query->filter.overlay = history_overlay(&room->history, query->world, query->tick,
-                                                &room->gallery, &call->error);
+        query->filter.overlay =
+            history_overlay(&room->history, query->world, query->tick, &room->cache, &call->error);
     return !is_past || query->filter.overlay;
 }
 
@@ -75,20 +75,20 @@ static bool query_end(Query *query, Call *call, bool succeeded, const char *key,
 }
 
 void hit_write(Output *out, uint32_t id, const Hit *hit) {
-    Draft map = draft_map(out);
-    output_uint(draft_key(&map, "id"), id);
-    output_vec(draft_key(&map, "point"), hit->point);
-    output_vec(draft_key(&map, "normal"), hit->normal);
-    output_real(draft_key(&map, "fraction"), hit->fraction);
-    draft_close(&map);
+    PacketBuilder map = builder_map(out);
+    output_uint(builder_key(&map, "id"), id);
+    output_vec(builder_key(&map, "point"), hit->point);
+    output_vec(builder_key(&map, "normal"), hit->normal);
+    output_real(builder_key(&map, "fraction"), hit->fraction);
+    builder_close(&map);
 }
 
-static void add_way_out(Draft *map, const Overlap *overlap) {
-    output_vec(draft_key(map, "mtv"), vec_scale(overlap->normal, overlap->depth));
-    output_vec(draft_key(map, "normal"), overlap->normal);
-    output_real(draft_key(map, "depth"), overlap->depth);
+static void add_way_out(PacketBuilder *map, const Overlap *overlap) {
+    output_vec(builder_key(map, "mtv"), vec_scale(overlap->normal, overlap->depth));
+    output_vec(builder_key(map, "normal"), overlap->normal);
+    output_real(builder_key(map, "depth"), overlap->depth);
     if (overlap->approx)
-        output_bool(draft_key(map, "approx"), true);
+        output_bool(builder_key(map, "approx"), true);
 }
 
 static void write_cast_hit(Output *out, const QueryHit *hit) {
@@ -96,10 +96,10 @@ static void write_cast_hit(Output *out, const QueryHit *hit) {
 }
 
 static void write_overlap_hit(Output *out, const QueryHit *hit) {
-    Draft map = draft_map(out);
-    output_uint(draft_key(&map, "id"), hit->id);
+    PacketBuilder map = builder_map(out);
+    output_uint(builder_key(&map, "id"), hit->id);
     add_way_out(&map, &hit->overlap);
-    draft_close(&map);
+    builder_close(&map);
 }
 
 static void write_id(Output *out, const QueryHit *hit) {
@@ -126,7 +126,7 @@ bool handle_query_point(Call *call) {
 
 bool handle_query_overlap(Call *call) {
     Query query = {0};
-    read_placed(&call->args, &call->shard->hub->heap, &query.placed);
+    read_placed(&call->args, &call->shard->core->heap, &query.placed);
     bool succeeded = query_begin(&query, call) &&
                      query_overlap(query.world, &query.filter, query.placed.shape,
                                    placed_pose(&query.placed), &query.hits, &call->error);
@@ -136,7 +136,7 @@ bool handle_query_overlap(Call *call) {
 bool handle_query_sweep(Call *call) {
     Query query = {0};
     const Placed *placed = &query.placed;
-    read_placed(&call->args, &call->shard->hub->heap, &query.placed);
+    read_placed(&call->args, &call->shard->core->heap, &query.placed);
     Vec2 by = required_vec(&call->args, "by");
     QueryCast cast = read_cast(&call->args);
     bool succeeded = query_begin(&query, call) &&
@@ -175,8 +175,8 @@ bool handle_collide(Call *call) {
     Placed a = {0};
     Placed b = {0};
     int method = 0;
-    read_collider(&call->args, "a", &call->shard->hub->heap, &a);
-    read_collider(&call->args, "b", &call->shard->hub->heap, &b);
+    read_collider(&call->args, "a", &call->shard->core->heap, &a);
+    read_collider(&call->args, "b", &call->shard->core->heap, &b);
     args_choice(&call->args, "method", methods, &method);
     bool valid = args_close(&call->args);
     if (valid)

@@ -9,8 +9,8 @@ enum {
 };
 
 typedef struct FileJob {
-    Errand errand;
-    Source source;
+    Offload offload;
+    RecordingSource source;
     uint64_t offset, length, size;
     Output result;
     void (*answer)(Call *call, const struct FileJob *job);
@@ -18,9 +18,9 @@ typedef struct FileJob {
 
 static JobStatus run_file_job(Call *call, void *state) {
     FileJob *job = state;
-    if (job->errand.is_away)
+    if (job->offload.is_pending)
         return JOB_WAITING;
-    if (job->errand.failed)
+    if (job->offload.failed)
         return JOB_FAILED;
     if (job->answer)
         job->answer(call, job);
@@ -37,12 +37,12 @@ static bool start(Call *call, const FileJob *wanted, bool (*work)(Call *, void *
     if (!job)
         return false;
     *job = *wanted;
-    job->result.heap = &call->shard->hub->heap;
-    errand_go_to_disk(&job->errand, call, work);
+    job->result.heap = &call->shard->core->heap;
+    offload_to_disk(&job->offload, call, work);
     return true;
 }
 
-static void write_listing(Output *out, const Listing *listing, const Archive *archive) {
+static void write_listing(Output *out, const Listing *listing, const RecordingStore *store) {
     output_map(out, 5);
     output_string(out, "name");
     output_string(out, listing->name.text);
@@ -53,17 +53,17 @@ static void write_listing(Output *out, const Listing *listing, const Archive *ar
     output_string(out, "modified");
     output_real(out, listing->modified_s);
     output_string(out, "open");
-    output_bool(out, archive_is_open(archive, &listing->name));
+    output_bool(out, store_is_open(store, &listing->name));
 }
 
 static bool list_files(Call *call, void *state) {
     Output *out = &((FileJob *)state)->result;
-    const Archive *archive = call->shard->venue.archive;
+    const RecordingStore *store = call->shard->table.store;
     Catalog catalog;
-    bool listed = catalog_read(&catalog, archive->disk, archive->heap, &call->error);
+    bool listed = catalog_read(&catalog, store->disk, store->heap, &call->error);
     output_array(out, catalog.listings.count);
     for (size_t i = 0; i < catalog.listings.count; i++)
-        write_listing(out, &catalog.listings.items[i], archive);
+        write_listing(out, &catalog.listings.items[i], store);
     catalog_free(&catalog);
     return listed && (!out->failed || error_out_of_memory(&call->error));
 }
@@ -73,7 +73,7 @@ static void answer_list(Call *call, const FileJob *job) {
 }
 
 bool handle_recording_list(Call *call) {
-    if (call->shard->venue.archive)
+    if (call->shard->table.store)
         return start(call, &(FileJob){.answer = answer_list}, list_files);
     if (!args_close(&call->args))
         return false;
@@ -83,7 +83,7 @@ bool handle_recording_list(Call *call) {
 
 static bool read_file(Call *call, void *state) {
     FileJob *job = state;
-    Disk *disk = call->shard->venue.archive->disk;
+    Disk *disk = call->shard->table.store->disk;
     uint64_t length = job->length < READ_MAX_BYTES ? job->length : READ_MAX_BYTES;
     return disk->read(disk, job->source.listing.name.text, job->offset, length, &job->result,
                       &job->size, &call->error) ||
@@ -106,12 +106,12 @@ bool handle_recording_read(Call *call) {
 
 static bool remove_file(Call *call, void *state) {
     const RecordingName *name = &((FileJob *)state)->source.listing.name;
-    Archive *archive = call->shard->venue.archive;
-    if (archive_is_open(archive, name))
+    RecordingStore *store = call->shard->table.store;
+    if (store_is_open(store, name))
         return error_set(&call->error, ERROR_STATE, "name: its room is open; close it first");
-    if (!archive_remove(archive, name, &call->error))
+    if (!store_remove(store, name, &call->error))
         return error_prefix(&call->error, "name: ");
-    host_log(archive->host, LOG_INFO, "recording removed", "recording", name->text);
+    host_log(store->host, LOG_INFO, "recording removed", "recording", name->text);
     return true;
 }
 

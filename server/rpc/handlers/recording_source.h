@@ -4,17 +4,17 @@
 #include "room/storage/recording_store.h"
 #include "rpc/call.h"
 
-typedef struct Source {
+typedef struct RecordingSource {
     bool is_named;
     Listing listing;
     Bytes bytes; // an upload's, or a file's once it is loaded
     Output file;
-} Source;
+} RecordingSource;
 
 // Takes `name` alone, which is only for the holder of the secret.
-bool source_read_name(Source *source, Call *call, Args *args);
+bool source_read_name(RecordingSource *source, Call *call, Args *args);
 // Takes `name` and `data`, of which one must be given. It leaves `args` open.
-void source_read(Source *source, Call *call, Args *args);
-// Reads a named one from disk, so it is for an errand.
-bool source_load(Source *source, Call *call);
-void source_free(Source *source);
+void source_read(RecordingSource *source, Call *call, Args *args);
+// Reads a named one from disk, so it is for an offload.
+bool source_load(RecordingSource *source, Call *call);
+void source_free(RecordingSource *source);

@@ -5,40 +5,40 @@
 #include <stdlib.h>
 
 typedef struct DiskWait {
-    Errand errand;
-    Landmark landmark;
+    Offload offload;
+    StateId state_id;
     bool is_closing;
 } DiskWait;
 
 static JobStatus run_disk_wait(Call *call, void *state) {
     const DiskWait *wait = state;
-    const Receipt *receipt = &wait->errand.receipt;
-    if (wait->errand.is_away)
+    const WriteAck *ack = &wait->offload.ack;
+    if (wait->offload.is_pending)
         return JOB_WAITING;
-    bool failed = receipt->failure.code != ERROR_NONE;
+    bool failed = ack->failure.code != ERROR_NONE;
     // A room that has closed cannot be told as refused.
     if (failed && !wait->is_closing) {
         error_write(&call->error, ERROR_UNAVAILABLE, "the recording has failed: %s",
-                    receipt->failure.message);
+                    ack->failure.message);
         return JOB_FAILED;
     }
-    output_uint(call_key(call, "tick"), wait->landmark.tick);
-    output_hash(call_key(call, "hash"), wait->landmark.hash);
-    output_string(call_key(call, "recording"), receipt->recording.text);
+    output_uint(call_key(call, "tick"), wait->state_id.tick);
+    output_hash(call_key(call, "hash"), wait->state_id.hash);
+    output_string(call_key(call, "recording"), ack->recording.text);
     if (failed)
-        output_string(call_key(call, "recording_error"), receipt->failure.message);
+        output_string(call_key(call, "recording_error"), ack->failure.message);
     return JOB_DONE;
 }
 
 // NULL, with the call's error set, if memory runs out.
-static Receipt *wait_for_disk(Call *call, bool is_closing) {
+static WriteAck *wait_for_disk(Call *call, bool is_closing) {
     static const JobKind kind = {run_disk_wait, NULL, sizeof(DiskWait), true};
     DiskWait *wait = call_start_job(call, &kind);
     if (!wait)
         return NULL;
-    wait->landmark = (Landmark){sim_now(call->room->sim), sim_hash(call->room->sim)};
+    wait->state_id = (StateId){sim_now(call->room->sim), sim_hash(call->room->sim)};
     wait->is_closing = is_closing;
-    return errand_await_receipt(&wait->errand, call);
+    return offload_await_ack(&wait->offload, call);
 }
 
 bool handle_room_sync(Call *call) {
@@ -46,21 +46,21 @@ bool handle_room_sync(Call *call) {
         return false;
     if (!call->room->recorder)
         return error_set(&call->error, ERROR_STATE, "room: it is not recorded%s",
-                         call->shard->venue.archive ? "" : ", as this server has no --data");
-    Receipt *receipt = wait_for_disk(call, false);
-    if (receipt)
-        recorder_sync(call->room->recorder, receipt);
-    return receipt != NULL;
+                         call->shard->table.store ? "" : ", as this server has no --data");
+    WriteAck *ack = wait_for_disk(call, false);
+    if (ack)
+        recorder_sync(call->room->recorder, ack);
+    return ack != NULL;
 }
 
 bool handle_room_close(Call *call) {
     if (!args_close(&call->args))
         return false;
     if (call->room->recorder) {
-        Receipt *receipt = wait_for_disk(call, true);
-        if (!receipt)
+        WriteAck *ack = wait_for_disk(call, true);
+        if (!ack)
             return false;
-        recorder_close(call->room->recorder, receipt);
+        recorder_close(call->room->recorder, ack);
     } else {
         answer_tick(call);
     }
@@ -77,9 +77,9 @@ static void write_rooms(Output *out, ClockState *states, size_t count) {
         qsort(states, count, sizeof *states, compare_names);
     output_array(out, count);
     for (size_t i = 0; i < count; i++) {
-        Draft map = draft_map(out);
+        PacketBuilder map = builder_map(out);
         clock_state_add(&states[i], &map);
-        draft_close(&map);
+        builder_close(&map);
     }
 }
 
@@ -87,14 +87,14 @@ bool handle_room_list(Call *call) {
     if (!args_close(&call->args))
         return false;
     const Shard *shard = call->shard;
-    for (size_t i = 0; i < shard->venue.rooms.count; i++) {
-        ClockState state = room_clock_state(shard->venue.rooms.items[i]);
+    for (size_t i = 0; i < shard->table.rooms.count; i++) {
+        ClockState state = room_clock_state(shard->table.rooms.items[i]);
         if (rights_cover_room(call->rights, state.room.text))
             output_raw(&call->gathered, &state, sizeof state);
     }
     if (call->gathered.failed)
         return error_out_of_memory(&call->error);
-    if (shard->index + 1 == shard->hub->settings.shard_count)
+    if (shard->index + 1 == shard->core->settings.shard_count)
         write_rooms(call_key(call, "rooms"), (void *)call->gathered.bytes,
                     call->gathered.size / sizeof(ClockState));
     return true;

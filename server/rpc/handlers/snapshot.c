@@ -5,7 +5,7 @@ bool handle_room_snapshot(Call *call) {
     if (!args_close(&call->args))
         return false;
     Sim *sim = call->room->sim;
-    Output snapshot = {.heap = &call->shard->hub->heap};
+    Output snapshot = {.heap = &call->shard->core->heap};
     snapshot_write(&snapshot, sim);
     bool written = !snapshot.failed;
     if (written) {
@@ -18,8 +18,8 @@ bool handle_room_snapshot(Call *call) {
 }
 
 Sim *call_load_snapshot(Call *call, Bytes snapshot) {
-    Hub *hub = call->shard->hub;
-    Sim *sim = snapshot_read(snapshot, &hub->room_heap, hub->settings.backend, &call->error);
+    ServerCore *core = call->shard->core;
+    Sim *sim = snapshot_read(snapshot, &core->room_heap, core->settings.backend, &call->error);
     if (sim && !allow_scheduled(rights_allow(call->rights), sim, &call->error)) {
         sim_destroy(sim);
         return NULL;

@@ -4,9 +4,9 @@
 #include "rpc/offload.h"
 
 typedef struct VerifyJob {
-    Errand errand;
-    Source source;
-    Demands demands;
+    Offload offload;
+    RecordingSource source;
+    VerifyOptions options;
     Heap heap;
     bool has_begun;
     Verification verification;
@@ -18,13 +18,13 @@ static bool load(Call *call, void *state) {
 
 static bool verify_slice(Call *call, void *state) {
     VerifyJob *job = state;
-    const Hub *hub = call->shard->hub;
-    int64_t end_ns = errand_slice_end_ns(call);
+    const ServerCore *core = call->shard->core;
+    int64_t end_ns = offload_slice_end_ns(call);
     if (!job->has_begun)
-        verification_start(&job->verification, job->source.bytes, &job->demands, &job->heap,
-                           hub->settings.backend);
+        verification_start(&job->verification, job->source.bytes, &job->options, &job->heap,
+                           core->settings.backend);
     job->has_begun = true;
-    while (!job->verification.finished && host_now_ns(&hub->host) < end_ns)
+    while (!job->verification.finished && host_now_ns(&core->host) < end_ns)
         verification_step(&job->verification);
     return true;
 }
@@ -32,21 +32,21 @@ static bool verify_slice(Call *call, void *state) {
 static JobStatus run_verify(Call *call, void *state) {
     VerifyJob *job = state;
     const Verification *verification = &job->verification;
-    if (job->errand.is_away)
+    if (job->offload.is_pending)
         return JOB_WAITING;
-    if (job->errand.failed)
+    if (job->offload.failed)
         return JOB_FAILED;
     if (!verification->finished) {
-        if (job->has_begun && !errand_is_wanted(call))
+        if (job->has_begun && !offload_is_wanted(call))
             return JOB_FAILED;
-        errand_go_to_helper(&job->errand, call, verify_slice);
+        offload_to_pool(&job->offload, call, verify_slice);
         return JOB_WAITING;
     }
     if (verdict_is_refusal(&verification->verdict)) {
         call->error = verification->verdict.reason;
         return JOB_FAILED;
     }
-    Draft *result = call_result(call);
+    PacketBuilder *result = call_result(call);
     result->count += verification_write_pairs(result->out, verification);
     return JOB_DONE;
 }
@@ -54,7 +54,7 @@ static JobStatus run_verify(Call *call, void *state) {
 static void finish_verify(void *state) {
     VerifyJob *job = state;
     verification_free(&job->verification);
-    demands_free(&job->demands);
+    verify_options_free(&job->options);
     source_free(&job->source);
 }
 
@@ -63,15 +63,15 @@ bool handle_recording_verify(Call *call) {
     VerifyJob *job = call_start_job(call, &kind);
     if (!job)
         return false;
-    Hub *hub = call->shard->hub;
-    job->heap.parent = &hub->room_heap;
+    ServerCore *core = call->shard->core;
+    job->heap.parent = &core->room_heap;
     job->heap.limit_bytes = LIMIT_VERIFY_BYTES;
     source_read(&job->source, call, &call->args);
-    demands_read(&job->demands, &call->args, method_exists, &hub->heap);
+    verify_options_read(&job->options, &call->args, method_exists, &core->heap);
     if (!args_close(&call->args))
         return false;
     if (!job->source.is_named)
-        return hub_takes_new_work(hub, &call->error);
-    errand_go_to_disk(&job->errand, call, load);
+        return core_accepts_new_work(core, &call->error);
+    offload_to_disk(&job->offload, call, load);
     return true;
 }

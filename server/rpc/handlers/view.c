@@ -8,15 +8,15 @@ static bool covers(const void *rights, const char *room) {
 bool handle_subscribe(Call *call) {
     // A call that waited behind long work may have been overtaken by a change of token, and its
     // view would then outlive the token that it was made with.
-    const Guest *guest = call->guest;
-    if (guest->has_new_rights && !covers(guest->new_rights, call->room_name.text))
+    const ShardClient *client = call->client;
+    if (client->has_new_rights && !covers(client->new_rights, call->room_name.text))
         return error_set(&call->error, ERROR_DENIED, "room: the token no longer names \"%s\"",
                          call->room_name.text);
     Label label = label_read(&call->args);
     ViewSpec spec;
     bool subscribed =
-        view_spec_read(&spec, &call->args, &call->shard->hub->heap) &&
-        audience_subscribe(call->room, &call->guest->listener, &spec, &label, &call->error);
+        view_spec_read(&spec, &call->args, &call->shard->core->heap) &&
+        subscribers_subscribe(call->room, &call->client->listener, &spec, &label, &call->error);
     view_spec_free(&spec);
     if (subscribed)
         answer_tick(call);
@@ -28,16 +28,16 @@ bool handle_unsubscribe(Call *call) {
     Label label = label_read(&call->args);
     if (!args_close(&call->args))
         return false;
-    audience_unsubscribe(call->room, &call->guest->listener, topic, &label);
+    subscribers_unsubscribe(call->room, &call->client->listener, topic, &label);
     answer_tick(call);
     return true;
 }
 
 bool handle_review_views(Call *call) {
-    Guest *guest = call->guest;
-    rights_release(guest->new_rights);
-    guest->new_rights = rights_retain(call->rights);
-    guest->has_new_rights = true;
-    listener_leave(&guest->listener, covers, call->rights);
+    ShardClient *client = call->client;
+    rights_release(client->new_rights);
+    client->new_rights = rights_retain(call->rights);
+    client->has_new_rights = true;
+    listener_leave(&client->listener, covers, call->rights);
     return true;
 }

@@ -3,86 +3,87 @@
 
 enum {
     // A client that has not yet shown a token gets room for one, and little more.
-    STRANGER_MESSAGE_BYTES = 16 << 10,
-    STRANGER_READ_BYTES = 1 << 10,
+    UNAUTHENTICATED_MESSAGE_BYTES = 16 << 10,
+    UNAUTHENTICATED_READ_BYTES = 1 << 10,
     // Reading stops while a client's unanswered calls cost more than this.
     MAX_PENDING_BYTES = 4 << 20,
 };
 
-static Hub *hub_of(const Session *session) {
-    return session->home->hub;
+static ServerCore *core_of(const Session *session) {
+    return session->home->core;
 }
 
 // Takes over the caller's reference. NULL for none.
 static void set_rights(Session *session, Rights *rights) {
-    const Hub *hub = hub_of(session);
+    const ServerCore *core = core_of(session);
     rights_release(session->rights);
     session->rights = rights;
-    size_t max_bytes = hub->settings.max_message_bytes;
-    session->framer.max_bytes =
-        rights || max_bytes < STRANGER_MESSAGE_BYTES ? max_bytes : STRANGER_MESSAGE_BYTES;
+    size_t max_bytes = core->settings.max_message_bytes;
+    session->framer.max_bytes = rights || max_bytes < UNAUTHENTICATED_MESSAGE_BYTES
+                                    ? max_bytes
+                                    : UNAUTHENTICATED_MESSAGE_BYTES;
     session->hello_deadline_ns =
-        rights ? TIME_NEVER : host_now_ns(&hub->host) + hub->settings.hello_timeout_ns;
+        rights ? TIME_NEVER : host_now_ns(&core->host) + core->settings.hello_timeout_ns;
 }
 
-static Guest *guest_on(Session *session, Shard *shard) {
-    Guest **guest = &session->guests[shard->index];
-    if (!*guest) {
-        *guest = guest_create(session, shard);
-        session->guest_count += *guest != NULL;
+static ShardClient *client_on(Session *session, Shard *shard) {
+    ShardClient **client = &session->clients[shard->index];
+    if (!*client) {
+        *client = shard_client_create(session, shard);
+        session->client_count += *client != NULL;
     }
-    return *guest;
+    return *client;
 }
 
 // NULL if memory runs out.
-static Guest *guest_for(Session *session, const Call *call) {
-    Hub *hub = hub_of(session);
+static ShardClient *client_for(Session *session, const Call *call) {
+    ServerCore *core = core_of(session);
     if (session->rights && call->method && call->method->target == TARGET_EVERY_SHARD) {
-        for (size_t i = 0; i < hub->settings.shard_count; i++)
-            if (!guest_on(session, &hub->shards[i]))
+        for (size_t i = 0; i < core->settings.shard_count; i++)
+            if (!client_on(session, &core->shards[i]))
                 return NULL;
-        return session->guests[0];
+        return session->clients[0];
     }
     // A call without a room goes the way of the one before it, and so is answered after it.
     if (session->rights && call->room_name.text[0])
-        session->last_shard = hub_shard_of(hub, call->room_name.text);
-    return guest_on(session, session->last_shard);
+        session->last_shard = core_shard_of(core, call->room_name.text);
+    return client_on(session, session->last_shard);
 }
 
-static void post_call(Session *session, Guest *guest, Call *call) {
+static void post_call(Session *session, ShardClient *client, Call *call) {
     call->rights = rights_retain(session->rights);
     session->pending_bytes += call->cost_bytes;
-    guest_post_call(guest, call);
+    shard_client_post_call(client, call);
 }
 
-// Has every guest end the views that the client's new rights do not cover.
+// Has every client end the views that the client's new rights do not cover.
 static void review_views(Session *session) {
-    for (size_t i = 0; i < hub_of(session)->settings.shard_count; i++) {
-        if (!session->guests[i])
+    for (size_t i = 0; i < core_of(session)->settings.shard_count; i++) {
+        if (!session->clients[i])
             continue;
-        Call *call = heap_alloc(&hub_of(session)->heap, 1, sizeof *call);
+        Call *call = heap_alloc(&core_of(session)->heap, 1, sizeof *call);
         if (!call) {
             session_link_send_here(session, NULL);
             return;
         }
         *call = (Call){.method = &REVIEW_VIEWS_METHOD, .cost_bytes = sizeof *call};
-        post_call(session, session->guests[i], call);
+        post_call(session, session->clients[i], call);
     }
 }
 
 // This part of `hello` cannot wait for a shard, because the very next message depends on it.
 static void greet(Session *session, Call *call) {
-    Hub *hub = hub_of(session);
+    ServerCore *core = core_of(session);
     Bytes token = {0};
     bool has_token = args_bytes(&call->args, "token", &token);
-    if (!args_close(&call->args) || hub->settings.secret.size == 0 ||
+    if (!args_close(&call->args) || core->settings.secret.size == 0 ||
         (!has_token && session->rights))
         return;
     Rights *rights =
-        rights_from_token(token, hub->settings.secret, hub->host.unix_seconds(hub->host.context),
-                          &hub->heap, &call->error);
+        rights_from_token(token, core->settings.secret, core->host.unix_seconds(core->host.context),
+                          &core->heap, &call->error);
     if (!rights) {
-        host_log(&hub->host, LOG_DEBUG, "token refused", "peer", session->peer.text);
+        host_log(&core->host, LOG_DEBUG, "token refused", "peer", session->peer.text);
         return;
     }
     set_rights(session, rights);
@@ -93,34 +94,34 @@ static bool take_message(void *context, const LedgeMessage *message) {
     Session *session = context;
     session->message_count++;
     Error error;
-    Call *call = call_decode(&hub_of(session)->heap, message, &error);
+    Call *call = call_decode(&core_of(session)->heap, message, &error);
     if (!call) {
         session_fail(session, &error);
         return false;
     }
     if (call->error.code == ERROR_NONE && call->method->target == TARGET_SESSION)
         greet(session, call);
-    Guest *guest = guest_for(session, call);
-    if (!guest) {
+    ShardClient *client = client_for(session, call);
+    if (!client) {
         call_free(call);
         session_link_send_here(session, NULL);
         return false;
     }
-    post_call(session, guest, call);
+    post_call(session, client, call);
     return true;
 }
 
 static void *resize_input(void *context, void *block, size_t size) {
     if (size > 0)
-        return heap_resize(&hub_of(context)->heap, block, 1, size);
+        return heap_resize(&core_of(context)->heap, block, 1, size);
     heap_free(block);
     return NULL;
 }
 
 Session *session_open(Shard *home, Peer peer, SessionChanged *changed, void *context) {
-    Hub *hub = home->hub;
-    Session *session =
-        heap_alloc(&hub->heap, 1, sizeof *session + hub->settings.shard_count * sizeof(Guest *));
+    ServerCore *core = home->core;
+    Session *session = heap_alloc(
+        &core->heap, 1, sizeof *session + core->settings.shard_count * sizeof(ShardClient *));
     if (!session)
         return NULL;
     session->home = session->last_shard = home;
@@ -130,53 +131,53 @@ Session *session_open(Shard *home, Peer peer, SessionChanged *changed, void *con
     session->framer =
         (LedgeFramer){.handle = take_message, .resize = resize_input, .context = session};
     STAILQ_INIT(&session->outbox);
-    set_rights(session, hub->settings.secret.size == 0 ? rights_unlimited() : NULL);
-    atomic_fetch_add(&hub->session_count, 1);
-    metric_add(&home->venue.metrics, METRIC_CLIENTS, 1);
-    host_log(&hub->host, LOG_DEBUG, "client connected", "peer", peer.text);
+    set_rights(session, core->settings.secret.size == 0 ? rights_unlimited() : NULL);
+    atomic_fetch_add(&core->session_count, 1);
+    metric_add(&home->table.metrics, METRIC_CLIENTS, 1);
+    host_log(&core->host, LOG_DEBUG, "client connected", "peer", peer.text);
     return session;
 }
 
-static void dismiss_guests(Session *session) {
-    for (size_t i = 0; i < hub_of(session)->settings.shard_count; i++) {
-        if (session->guests[i])
-            guest_post_farewell(session->guests[i]);
-        session->guests[i] = NULL;
+static void detach_clients(Session *session) {
+    for (size_t i = 0; i < core_of(session)->settings.shard_count; i++) {
+        if (session->clients[i])
+            shard_client_post_detach(session->clients[i]);
+        session->clients[i] = NULL;
     }
 }
 
 static void send_error(Session *session, Bytes method, const Error *error) {
-    Draft event = draft_event(&session->home->reply_space, "error");
-    draft_add_error(&event, method, error);
-    Packet *packet = draft_finish(&event);
+    PacketBuilder event = builder_event(&session->home->reply_space, "error");
+    builder_add_error(&event, method, error);
+    Packet *packet = builder_finish(&event);
     session_link_send_here(session, packet);
     packet_release(packet);
 }
 
 static bool has_finished(const Session *session) {
-    return session->input_ended && session->pending_bytes == 0 && session->guest_count == 0;
+    return session->input_ended && session->pending_bytes == 0 && session->client_count == 0;
 }
 
 void session_settle(Session *session) {
     if (session->input_ended && session->pending_bytes == 0)
-        dismiss_guests(session);
+        detach_clients(session);
     if (session->changed) {
-        if (has_finished(session) && session->last_word.code != ERROR_NONE) {
-            send_error(session, (Bytes){0}, &session->last_word);
-            session->last_word.code = ERROR_NONE;
+        if (has_finished(session) && session->final_error.code != ERROR_NONE) {
+            send_error(session, (Bytes){0}, &session->final_error);
+            session->final_error.code = ERROR_NONE;
         }
         session->changed(session->context);
-    } else if (has_finished(session) && !session->alarm.open) {
+    } else if (has_finished(session) && !session->cut_message.open) {
         ledge_framer_reset(&session->framer);
         rights_release(session->rights);
-        atomic_fetch_sub(&hub_of(session)->session_count, 1);
+        atomic_fetch_sub(&core_of(session)->session_count, 1);
         heap_free(session);
     }
 }
 
 void session_close(Session *session) {
-    metric_add(&session->home->venue.metrics, METRIC_CLIENTS, -1);
-    host_log(&hub_of(session)->host, LOG_DEBUG, "client left", "peer", session->peer.text);
+    metric_add(&session->home->table.metrics, METRIC_CLIENTS, -1);
+    host_log(&core_of(session)->host, LOG_DEBUG, "client left", "peer", session->peer.text);
     session->changed = NULL;
     atomic_store(&session->is_closed, true);
     while (session_output(session))
@@ -190,13 +191,13 @@ SessionState session_state(const Session *session) {
     return has_finished(session) ? SESSION_FINISHED : SESSION_OPEN;
 }
 
-size_t session_appetite(const Session *session) {
+size_t session_read_capacity(const Session *session) {
     if (session->input_ended)
         return MAX_PENDING_BYTES; // to be dropped, so that the client gets round to reading
     if (session->rights)
         return session->pending_bytes < MAX_PENDING_BYTES ? MAX_PENDING_BYTES : 0;
     size_t in_hand_bytes = session->pending_bytes + atomic_load(&session->queued_bytes);
-    return in_hand_bytes < STRANGER_MESSAGE_BYTES ? STRANGER_READ_BYTES : 0;
+    return in_hand_bytes < UNAUTHENTICATED_MESSAGE_BYTES ? UNAUTHENTICATED_READ_BYTES : 0;
 }
 
 size_t session_max_message_bytes(const Session *session) {
@@ -240,7 +241,7 @@ uint64_t session_message_count(const Session *session) {
 
 void session_stop_long_work(Session *session) {
     if (!atomic_exchange(&session->is_leaving, true))
-        session_link_nudge_guests(session);
+        session_link_notify_clients(session);
 }
 
 void session_end_input(Session *session) {
@@ -252,15 +253,15 @@ void session_end_input(Session *session) {
 void session_fail(Session *session, const Error *error) {
     if (session->input_ended)
         return;
-    session->last_word = *error;
-    metric_add(&session->home->venue.metrics, METRIC_DROPPED, 1);
-    host_log(&hub_of(session)->host, LOG_INFO, "client dismissed", "peer", session->peer.text,
+    session->final_error = *error;
+    metric_add(&session->home->table.metrics, METRIC_DROPPED, 1);
+    host_log(&core_of(session)->host, LOG_INFO, "client dismissed", "peer", session->peer.text,
              "cause", error->message);
     session_end_input(session);
 }
 
-void session_patrol(Session *session) {
-    const Host *host = &hub_of(session)->host;
+void session_check_limits(Session *session) {
+    const Host *host = &core_of(session)->host;
     Error error;
     session_link_shed_if_needed(session);
     if (session->input_ended)

@@ -27,7 +27,7 @@ void session_close(Session *session);
 SessionState session_state(const Session *session);
 
 // How many bytes it would like at most; 0 while it has too much in hand.
-size_t session_appetite(const Session *session);
+size_t session_read_capacity(const Session *session);
 size_t session_max_message_bytes(const Session *session);
 void session_receive(Session *session, const void *bytes, size_t size);
 bool session_is_midway(const Session *session);
@@ -40,7 +40,7 @@ void session_end_input(Session *session);
 // The same, and its last word is an `error` event.
 void session_fail(Session *session, const Error *error);
 // Call it now and then, for the deadline of `hello`, the expiry of tokens, and lack of memory.
-void session_patrol(Session *session);
+void session_check_limits(Session *session);
 
 // The next packet to send, or NULL.
 const Packet *session_output(const Session *session);

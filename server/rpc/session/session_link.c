@@ -5,13 +5,13 @@ static size_t cost_of(const Packet *packet) {
     return sizeof(Delivery) + packet->size;
 }
 
-static void open_alarm(Letter *letter) {
-    Session *session = CONTAINER_OF(letter, Session, alarm);
+static void on_cut(Message *message) {
+    Session *session = CONTAINER_OF(message, Session, cut_message);
     bool too_slow = atomic_load(&session->cut) == CUT_TOO_SLOW;
-    metric_add(&session->home->venue.metrics, METRIC_DROPPED, 1);
-    host_log(&session->home->hub->host, LOG_WARN, "client cut off", "peer", session->peer.text,
+    metric_add(&session->home->table.metrics, METRIC_DROPPED, 1);
+    host_log(&session->home->core->host, LOG_WARN, "client cut off", "peer", session->peer.text,
              "cause", too_slow ? "it does not read what it is sent" : "out of memory");
-    session->alarm.open = NULL;
+    session->cut_message.open = NULL;
     session_settle(session);
 }
 
@@ -19,20 +19,20 @@ static void cut_off(Session *session, Cut cause) {
     Cut none = CUT_NONE;
     if (!atomic_compare_exchange_strong(&session->cut, &none, cause))
         return;
-    session->alarm.open = open_alarm;
-    shard_post(session->home, &session->alarm);
+    session->cut_message.open = on_cut;
+    shard_post(session->home, &session->cut_message);
 }
 
 static void delivery_free(Delivery *delivery) {
     atomic_fetch_sub(&delivery->session->queued_bytes, cost_of(delivery->packet));
-    if (!delivery->is_excused)
+    if (!delivery->is_exempt)
         atomic_fetch_sub(&delivery->session->overdue_bytes, cost_of(delivery->packet));
     packet_release(delivery->packet);
     heap_free(delivery);
 }
 
-static void open_delivery(Letter *letter) {
-    Delivery *delivery = CONTAINER_OF(letter, Delivery, letter);
+static void on_delivery(Message *message) {
+    Delivery *delivery = CONTAINER_OF(message, Delivery, message);
     Session *session = delivery->session;
     if (!session->changed) {
         delivery_free(delivery);
@@ -43,10 +43,10 @@ static void open_delivery(Letter *letter) {
 }
 
 void session_link_shed_if_needed(Session *session) {
-    Hub *hub = session->home->hub;
-    size_t limit_bytes = hub->heap.limit_bytes;
+    ServerCore *core = session->home->core;
+    size_t limit_bytes = core->heap.limit_bytes;
     if (atomic_load(&session->queued_bytes) > session_link_low_bytes(session) && limit_bytes > 0 &&
-        atomic_load(&hub->heap.used_bytes) > limit_bytes - limit_bytes / 8)
+        atomic_load(&core->heap.used_bytes) > limit_bytes - limit_bytes / 8)
         cut_off(session, CUT_TOO_SLOW);
 }
 
@@ -55,25 +55,25 @@ static Delivery *delivery_create(Session *session, Packet *packet) {
     session_link_shed_if_needed(session);
     if (atomic_load(&session->cut) != CUT_NONE)
         return NULL;
-    Hub *hub = session->home->hub;
+    ServerCore *core = session->home->core;
     size_t low_bytes = session_link_low_bytes(session);
     bool keeps_up = atomic_load(&session->queued_bytes) <= low_bytes;
     // A client that keeps up may be sent a single message of any size.
     if (packet && !keeps_up &&
-        atomic_load(&session->overdue_bytes) + packet->size > hub->settings.max_queue_bytes) {
+        atomic_load(&session->overdue_bytes) + packet->size > core->settings.max_queue_bytes) {
         cut_off(session, CUT_TOO_SLOW);
         return NULL;
     }
-    Delivery *delivery = packet ? heap_resize(&hub->heap, NULL, 1, sizeof *delivery) : NULL;
+    Delivery *delivery = packet ? heap_resize(&core->heap, NULL, 1, sizeof *delivery) : NULL;
     if (!delivery) {
         cut_off(session, CUT_NO_MEMORY);
         return NULL;
     }
-    *delivery = (Delivery){.letter.open = open_delivery,
+    *delivery = (Delivery){.message.open = on_delivery,
                            .session = session,
                            .packet = packet_retain(packet),
-                           .is_excused = keeps_up && packet->size > low_bytes};
-    if (!delivery->is_excused)
+                           .is_exempt = keeps_up && packet->size > low_bytes};
+    if (!delivery->is_exempt)
         atomic_fetch_add(&session->overdue_bytes, cost_of(packet));
     atomic_fetch_add(&session->queued_bytes, cost_of(packet));
     return delivery;
@@ -82,13 +82,13 @@ static Delivery *delivery_create(Session *session, Packet *packet) {
 void session_link_send(Session *session, Packet *packet) {
     Delivery *delivery = delivery_create(session, packet);
     if (delivery)
-        shard_post(session->home, &delivery->letter);
+        shard_post(session->home, &delivery->message);
 }
 
 void session_link_send_here(Session *session, Packet *packet) {
     Delivery *delivery = delivery_create(session, packet);
     if (delivery)
-        open_delivery(&delivery->letter);
+        on_delivery(&delivery->message);
 }
 
 bool session_link_is_heard(const Session *session) {
@@ -96,7 +96,7 @@ bool session_link_is_heard(const Session *session) {
 }
 
 size_t session_link_low_bytes(const Session *session) {
-    const HubSettings *settings = &session->home->hub->settings;
+    const CoreSettings *settings = &session->home->core->settings;
     bool lags_first = settings->lag_bytes < settings->max_queue_bytes;
     return (lags_first ? settings->lag_bytes : settings->max_queue_bytes) / 4;
 }
@@ -105,14 +105,14 @@ bool session_link_is_over(Session *session, size_t bytes) {
     if (atomic_load(&session->overdue_bytes) <= bytes)
         return false;
     atomic_store(&session->is_awaited, true);
-    // If the queue emptied just before the flag was set, no nudge will come.
+    // If the queue emptied just before the flag was set, no notify will come.
     return atomic_load(&session->overdue_bytes) > bytes;
 }
 
-void session_link_nudge_guests(Session *session) {
-    for (size_t i = 0; i < session->home->hub->settings.shard_count; i++)
-        if (session->guests[i])
-            guest_nudge(session->guests[i]);
+void session_link_notify_clients(Session *session) {
+    for (size_t i = 0; i < session->home->core->settings.shard_count; i++)
+        if (session->clients[i])
+            shard_client_notify(session->clients[i]);
 }
 
 const Packet *session_output(const Session *session) {
@@ -126,32 +126,32 @@ void session_output_sent(Session *session) {
     if (atomic_load(&session->is_awaited) &&
         atomic_load(&session->queued_bytes) <= session_link_low_bytes(session)) {
         atomic_store(&session->is_awaited, false);
-        session_link_nudge_guests(session);
+        session_link_notify_clients(session);
     }
 }
 
-static void open_returned_call(Letter *letter) {
-    Call *call = CONTAINER_OF(letter, Call, letter);
-    Session *session = call->guest->session;
+static void on_call_returned(Message *message) {
+    Call *call = CONTAINER_OF(message, Call, message);
+    Session *session = call->client->session;
     session->pending_bytes -= call->cost_bytes;
     call_free(call);
     session_settle(session);
 }
 
 void session_link_return_call(Call *call) {
-    call->letter.open = open_returned_call;
-    shard_post(call->guest->session->home, &call->letter);
+    call->message.open = on_call_returned;
+    shard_post(call->client->session->home, &call->message);
 }
 
-static void open_returned_guest(Letter *letter) {
-    Guest *guest = CONTAINER_OF(letter, Guest, farewell);
-    Session *session = guest->session;
-    heap_free(guest);
-    session->guest_count--;
+static void on_client_returned(Message *message) {
+    ShardClient *client = CONTAINER_OF(message, ShardClient, detach);
+    Session *session = client->session;
+    heap_free(client);
+    session->client_count--;
     session_settle(session);
 }
 
-void session_link_return_guest(Guest *guest) {
-    guest->farewell.open = open_returned_guest;
-    shard_post(guest->session->home, &guest->farewell);
+void session_link_return_client(ShardClient *client) {
+    client->detach.open = on_client_returned;
+    shard_post(client->session->home, &client->detach);
 }

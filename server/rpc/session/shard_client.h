@@ -1,38 +1,38 @@
 // A client on one shard: its subscriptions there, and the calls that it is waiting for. Its session
-// makes it when it first needs that shard, and frees it once it has come back from its farewell.
+// makes it when it first needs that shard, and frees it once it has come back from its detach.
 #pragma once
 
 #include "rpc/call.h"
 
 typedef struct Session Session;
 
-typedef struct Guest {
+typedef struct ShardClient {
     Listener listener;
     Session *session;
     Shard *shard;
     CallQueue calls; // not yet begun
     CallQueue jobs;  // begun, and not finished
     bool is_ready;
-    TAILQ_ENTRY(Guest) in_ready;
+    TAILQ_ENTRY(ShardClient) in_ready;
     int64_t stop_jobs_ns; // TIME_NEVER until its client leaves
     bool stopped_a_job;
-    bool has_new_rights; // the client's rights have changed since the guest was made
+    bool has_new_rights; // the client's rights have changed since the client was made
     Rights *new_rights;  // to these, or to none
-    Letter nudge, farewell;
-    atomic_bool is_nudged;
-} Guest;
+    Message notify, detach;
+    atomic_bool is_notified;
+} ShardClient;
 
 // For the session's thread.
 
 // NULL if memory runs out.
-Guest *guest_create(Session *session, Shard *shard);
-void guest_post_call(Guest *guest, Call *call);
+ShardClient *shard_client_create(Session *session, Shard *shard);
+void shard_client_post_call(ShardClient *client, Call *call);
 // Has it look again at its client, who has caught up with reading or is leaving.
-void guest_nudge(Guest *guest);
+void shard_client_notify(ShardClient *client);
 // It must have no call left.
-void guest_post_farewell(Guest *guest);
+void shard_client_post_detach(ShardClient *client);
 
 // For the shard's thread.
 
 // Does at least one piece of work, and begins none after `until_ns`.
-void guest_take_turn(Guest *guest, int64_t until_ns);
+void shard_client_take_turn(ShardClient *client, int64_t until_ns);

@@ -7,178 +7,178 @@
 
 static const RoomName ROOM = {"r"};
 
-static int64_t now_ns(void *studio) {
-    return ((Studio *)studio)->now_ns;
+static int64_t now_ns(void *recorded) {
+    return ((RecordedRoom *)recorded)->now_ns;
 }
 
-static double unix_seconds(void *studio) {
-    return ((Studio *)studio)->disk.now_s;
+static double unix_seconds(void *recorded) {
+    return ((RecordedRoom *)recorded)->disk.now_s;
 }
 
 static void keep_error(void *context, LogLevel level, const char *message,
                        const char *const *fields) {
     if (level != LOG_ERROR)
         return;
-    Studio *studio = context;
-    int used = snprintf(studio->last_error, sizeof studio->last_error, "%s", message);
+    RecordedRoom *recorded = context;
+    int used = snprintf(recorded->last_error, sizeof recorded->last_error, "%s", message);
     for (; *fields; fields++)
-        used += snprintf(studio->last_error + used, sizeof studio->last_error - (size_t)used, " %s",
-                         *fields);
+        used += snprintf(recorded->last_error + used, sizeof recorded->last_error - (size_t)used,
+                         " %s", *fields);
 }
 
-static void submit(Archive *archive, Chore *chore) {
-    STAILQ_INSERT_TAIL(&((Studio *)archive)->chores, chore, link);
+static void submit(RecordingStore *store, Task *task) {
+    STAILQ_INSERT_TAIL(&((RecordedRoom *)store)->tasks, task, link);
 }
 
-void studio_open(Studio *studio, ArchiveSettings settings) {
-    *studio = (Studio){.archive = {.settings = settings,
-                                   .disk = &studio->disk.disk,
-                                   .host = &studio->host,
-                                   .heap = &studio->heap,
-                                   .metrics = &studio->venue.metrics,
-                                   .submit = submit},
-                       .host = {studio, now_ns, unix_seconds, keep_error},
-                       .now_ns = 1};
-    STAILQ_INIT(&studio->chores);
-    memory_disk_init(&studio->disk);
-    archive_init(&studio->archive);
-    venue_init(&studio->venue, &studio->host, &studio->heap, &studio->heap);
-    studio->venue.archive = &studio->archive;
+void recorded_open(RecordedRoom *recorded, StoreSettings settings) {
+    *recorded = (RecordedRoom){.store = {.settings = settings,
+                                         .disk = &recorded->disk.disk,
+                                         .host = &recorded->host,
+                                         .heap = &recorded->heap,
+                                         .metrics = &recorded->table.metrics,
+                                         .submit = submit},
+                               .host = {recorded, now_ns, unix_seconds, keep_error},
+                               .now_ns = 1};
+    STAILQ_INIT(&recorded->tasks);
+    memory_disk_init(&recorded->disk);
+    store_init(&recorded->store);
+    room_table_init(&recorded->table, &recorded->host, &recorded->heap, &recorded->heap);
+    recorded->table.store = &recorded->store;
 }
 
-void studio_close(Studio *studio) {
-    venue_free(&studio->venue);
-    studio_settle(studio);
-    archive_free(&studio->archive);
-    memory_disk_free(&studio->disk);
-    assert_int_equal(studio->heap.used_bytes, 0);
+void recorded_close(RecordedRoom *recorded) {
+    room_table_free(&recorded->table);
+    recorded_settle(recorded);
+    store_free(&recorded->store);
+    memory_disk_free(&recorded->disk);
+    assert_int_equal(recorded->heap.used_bytes, 0);
 }
 
-void studio_create_room(Studio *studio) {
-    studio->room = room_create(&studio->venue, &ROOM, new_sim(&studio->heap), 0);
-    assert_true(recorder_start(studio->room));
+void recorded_create_room(RecordedRoom *recorded) {
+    recorded->room = room_create(&recorded->table, &ROOM, new_sim(&recorded->heap), 0);
+    assert_true(recorder_start(recorded->room));
 }
 
-void studio_create_playground(Studio *studio) {
-    studio_create_room(studio);
+void recorded_create_playground(RecordedRoom *recorded) {
+    recorded_create_room(recorded);
     for (const ScriptedCall *call = PLAYGROUND; call->method; call++)
-        studio_call(studio, call->method, call->args);
+        recorded_call(recorded, call->method, call->args);
 }
 
-void studio_call(Studio *studio, const char *method, const char *args) {
+void recorded_call(RecordedRoom *recorded, const char *method, const char *args) {
     Document document = json("%s", args);
     Error error;
-    Command *command = command_from(&studio->heap, method, &document, &error);
-    assert_true(command && room_apply(studio->room, command, NULL, &error));
+    Command *command = command_from(&recorded->heap, method, &document, &error);
+    assert_true(command && room_apply(recorded->room, command, NULL, &error));
     command_release(command);
     document_free(&document);
 }
 
-void studio_tick(Studio *studio, int ticks) {
+void recorded_tick(RecordedRoom *recorded, int ticks) {
     for (int i = 0; i < ticks; i++) {
-        assert_true(room_tick(studio->room, NULL));
-        studio->now_ns += NS_PER_SECOND / 60;
-        venue_run_ticks(&studio->venue, studio->now_ns);
+        assert_true(room_tick(recorded->room, NULL));
+        recorded->now_ns += NS_PER_SECOND / 60;
+        room_table_run_ticks(&recorded->table, recorded->now_ns);
     }
 }
 
-void studio_play(Studio *studio, Random *random) {
+void recorded_play(RecordedRoom *recorded, Random *random) {
     uint32_t pick = random_below(random, 40);
-    Sim *sim = studio->room->sim;
+    Sim *sim = recorded->room->sim;
     if (pick == 0) {
-        Sim *copy = sim_copy(sim, &studio->heap);
+        Sim *copy = sim_copy(sim, &recorded->heap);
         must_tick(copy, 1);
-        room_restore(studio->room, copy);
+        room_restore(recorded->room, copy);
     } else if (pick < 20) {
-        studio_tick(studio, 1);
+        recorded_tick(recorded, 1);
     } else {
-        Command *command = random_command(random, sim_now(sim), &studio->heap);
-        room_apply(studio->room, command, NULL, &(Error){0});
+        Command *command = random_command(random, sim_now(sim), &recorded->heap);
+        room_apply(recorded->room, command, NULL, &(Error){0});
         command_release(command);
     }
 }
 
-void studio_run_chores(Studio *studio, size_t count) {
-    for (Chore *chore; count > 0 && (chore = STAILQ_FIRST(&studio->chores)); count--) {
-        STAILQ_REMOVE_HEAD(&studio->chores, link);
-        chore->run(chore, &studio->archive);
+void recorded_run_tasks(RecordedRoom *recorded, size_t count) {
+    for (Task *task; count > 0 && (task = STAILQ_FIRST(&recorded->tasks)); count--) {
+        STAILQ_REMOVE_HEAD(&recorded->tasks, link);
+        task->run(task, &recorded->store);
     }
 }
 
-void studio_settle(Studio *studio) {
-    studio_run_chores(studio, SIZE_MAX);
-    while (archive_tidy(&studio->archive) <= studio->now_ns)
+void recorded_settle(RecordedRoom *recorded) {
+    recorded_run_tasks(recorded, SIZE_MAX);
+    while (store_maintain(&recorded->store) <= recorded->now_ns)
         continue;
 }
 
-static void mark_delivered(Receipt *receipt) {
-    receipt->deliver = NULL;
+static void mark_delivered(WriteAck *ack) {
+    ack->deliver = NULL;
 }
 
-static bool await_receipt(Studio *studio, void (*ask)(Recorder *, Receipt *)) {
-    Receipt receipt = {.deliver = mark_delivered};
-    ask(studio->room->recorder, &receipt);
-    studio_run_chores(studio, SIZE_MAX);
-    assert_true(receipt.deliver == NULL);
-    return receipt.failure.code == ERROR_NONE;
+static bool await_ack(RecordedRoom *recorded, void (*ask)(Recorder *, WriteAck *)) {
+    WriteAck ack = {.deliver = mark_delivered};
+    ask(recorded->room->recorder, &ack);
+    recorded_run_tasks(recorded, SIZE_MAX);
+    assert_true(ack.deliver == NULL);
+    return ack.failure.code == ERROR_NONE;
 }
 
-bool studio_sync(Studio *studio) {
-    return await_receipt(studio, recorder_sync);
+bool recorded_sync(RecordedRoom *recorded) {
+    return await_ack(recorded, recorder_sync);
 }
 
-bool studio_close_room(Studio *studio) {
-    bool sealed = await_receipt(studio, recorder_close);
-    room_close(studio->room);
-    studio->room = NULL;
+bool recorded_close_room(RecordedRoom *recorded) {
+    bool sealed = await_ack(recorded, recorder_close);
+    room_close(recorded->room);
+    recorded->room = NULL;
     return sealed;
 }
 
-void studio_crash(Studio *studio) {
-    studio->disk.first_failing = 1;
-    studio->disk.last_failing = SIZE_MAX;
-    if (studio->room)
-        room_destroy(studio->room);
-    studio->room = NULL;
-    studio_run_chores(studio, SIZE_MAX);
-    studio->disk.last_failing = 0;
-    studio->last_error[0] = '\0';
+void recorded_crash(RecordedRoom *recorded) {
+    recorded->disk.first_failing = 1;
+    recorded->disk.last_failing = SIZE_MAX;
+    if (recorded->room)
+        room_destroy(recorded->room);
+    recorded->room = NULL;
+    recorded_run_tasks(recorded, SIZE_MAX);
+    recorded->disk.last_failing = 0;
+    recorded->last_error[0] = '\0';
 }
 
-void studio_restart(Studio *studio) {
+void recorded_restart(RecordedRoom *recorded) {
     Reopening reopening;
-    assert_true(reopening_plan(&reopening, &studio->archive, &(Error){0}));
+    assert_true(reopening_plan(&reopening, &recorded->store, &(Error){0}));
     for (size_t i = 0; i < reopening.rooms.count; i++) {
         Reopened *reopened = &reopening.rooms.items[i];
-        reopening_recover(reopened, &studio->archive, &studio->heap, backend_fastest());
+        reopening_recover(reopened, &recorded->store, &recorded->heap, backend_fastest());
         if (!reopened->recovered.sim)
             continue;
-        studio->room = room_create(&studio->venue, &reopened->room, reopened->recovered.sim, 0);
+        recorded->room = room_create(&recorded->table, &reopened->room, reopened->recovered.sim, 0);
         reopened->recovered.sim = NULL;
-        assert_true(recorder_resume(studio->room, reopened));
+        assert_true(recorder_resume(recorded->room, reopened));
     }
     reopening_free(&reopening);
 }
 
-Bytes studio_file(Studio *studio, const char *name) {
-    const MemoryFile *file = memory_disk_find(&studio->disk, name);
+Bytes recorded_file(RecordedRoom *recorded, const char *name) {
+    const MemoryFile *file = memory_disk_find(&recorded->disk, name);
     assert_non_null(file);
     return output_bytes(&file->bytes);
 }
 
-Verdict verdict_on(Bytes file, const char *demands) {
+Verdict verdict_on(Bytes file, const char *options) {
     Heap heap = {.limit_bytes = LIMIT_VERIFY_BYTES};
-    Document document = json("%s", demands);
+    Document document = json("%s", options);
     Args args = args_open(&document.value, &(Error){0});
-    Demands read;
-    demands_read(&read, &args, method_exists, &heap);
+    VerifyOptions read;
+    verify_options_read(&read, &args, method_exists, &heap);
     assert_true(args_close(&args));
     Verification verification;
     verification_start(&verification, file, &read, &heap, backend_fastest());
     while (!verification.finished)
         verification_step(&verification);
     verification_free(&verification);
-    demands_free(&read);
+    verify_options_free(&read);
     document_free(&document);
     assert_int_equal(heap.used_bytes, 0);
     return verification.verdict;

@@ -7,46 +7,46 @@
 #include "support/memory_disk.h"
 #include "support/play.h"
 
-typedef struct Studio {
-    Archive archive;
+typedef struct RecordedRoom {
+    RecordingStore store;
     MemoryDisk disk;
     Heap heap;
     Host host;
-    Venue venue;
+    RoomTable table;
     Room *room;
     int64_t now_ns;
-    STAILQ_HEAD(, Chore) chores;
+    STAILQ_HEAD(, Task) tasks;
     char last_error[1024]; // the last line logged at LOG_ERROR
-} Studio;
+} RecordedRoom;
 
 // With an empty disk, and no room yet.
-void studio_open(Studio *studio, ArchiveSettings settings);
+void recorded_open(RecordedRoom *recorded, StoreSettings settings);
 // Checks that nothing has leaked.
-void studio_close(Studio *studio);
+void recorded_close(RecordedRoom *recorded);
 
 // These make the room "r".
-void studio_create_room(Studio *studio);
-void studio_create_playground(Studio *studio);
+void recorded_create_room(RecordedRoom *recorded);
+void recorded_create_playground(RecordedRoom *recorded);
 
-void studio_call(Studio *studio, const char *method, const char *args);
+void recorded_call(RecordedRoom *recorded, const char *method, const char *args);
 // Each lasts a 60th of a second.
-void studio_tick(Studio *studio, int ticks);
+void recorded_tick(RecordedRoom *recorded, int ticks);
 // A random call, a few ticks or, seldom, a restore.
-void studio_play(Studio *studio, Random *random);
+void recorded_play(RecordedRoom *recorded, Random *random);
 
 // Runs at most that many.
-void studio_run_chores(Studio *studio, size_t count);
+void recorded_run_tasks(RecordedRoom *recorded, size_t count);
 // Runs them all, and tidies.
-void studio_settle(Studio *studio);
-// False if the receipt tells of a failure.
-bool studio_sync(Studio *studio);
-bool studio_close_room(Studio *studio);
+void recorded_settle(RecordedRoom *recorded);
+// False if the ack tells of a failure.
+bool recorded_sync(RecordedRoom *recorded);
+bool recorded_close_room(RecordedRoom *recorded);
 
 // Stops as a kill would: nothing more reaches the disk.
-void studio_crash(Studio *studio);
+void recorded_crash(RecordedRoom *recorded);
 // Starts again, and sets `room` if it comes back.
-void studio_restart(Studio *studio);
+void recorded_restart(RecordedRoom *recorded);
 
-Bytes studio_file(Studio *studio, const char *name);
-// `demands` is recording.verify's arguments as JSON.
-Verdict verdict_on(Bytes file, const char *demands);
+Bytes recorded_file(RecordedRoom *recorded, const char *name);
+// `options` is recording.verify's arguments as JSON.
+Verdict verdict_on(Bytes file, const char *options);

@@ -5,97 +5,97 @@ static const RecordingName FIRST = {"r.000001.ledge"};
 static const RecordingName SECOND = {"r.000002.ledge"};
 static const int64_t RETRY_NS = 30 * (int64_t)NS_PER_SECOND;
 
-static void start_with_a_synced_room(Studio *studio) {
-    studio_open(studio, (ArchiveSettings){.checkpoint_ticks = 1200, .segment_bytes = 32 << 20});
-    studio_create_playground(studio);
-    assert_true(studio_sync(studio));
+static void start_with_a_synced_room(RecordedRoom *recorded) {
+    recorded_open(recorded, (StoreSettings){.checkpoint_ticks = 1200, .segment_bytes = 32 << 20});
+    recorded_create_playground(recorded);
+    assert_true(recorded_sync(recorded));
 }
 
 // After that many more operations.
-static void break_disk(Studio *studio, size_t operations) {
-    studio->disk.first_failing = studio->disk.operations + operations + 1;
-    studio->disk.last_failing = SIZE_MAX;
+static void break_disk(RecordedRoom *recorded, size_t operations) {
+    recorded->disk.first_failing = recorded->disk.operations + operations + 1;
+    recorded->disk.last_failing = SIZE_MAX;
 }
 
-static void mend_disk(Studio *studio) {
-    studio->disk.last_failing = 0;
+static void mend_disk(RecordedRoom *recorded) {
+    recorded->disk.last_failing = 0;
 }
 
-static void fail_the_first_file(Studio *studio) {
-    break_disk(studio, 0);
-    assert_false(studio_sync(studio));
-    studio_tick(studio, 1);
-    studio->now_ns += RETRY_NS;
+static void fail_the_first_file(RecordedRoom *recorded) {
+    break_disk(recorded, 0);
+    assert_false(recorded_sync(recorded));
+    recorded_tick(recorded, 1);
+    recorded->now_ns += RETRY_NS;
 }
 
-static Ending ending_of(Studio *studio, const RecordingName *name) {
-    Bytes file = studio_file(studio, name->text);
+static Ending ending_of(RecordedRoom *recorded, const RecordingName *name) {
+    Bytes file = recorded_file(recorded, name->text);
     return recording_ending((Bytes){file.start + file.size - SEAL_TAIL_BYTES, SEAL_TAIL_BYTES});
 }
 
 TEST(the_last_good_file_stays_open_until_another_is_safe) {
-    Studio studio;
-    start_with_a_synced_room(&studio);
-    fail_the_first_file(&studio);
-    assert_false(studio_sync(&studio));
-    assert_true(archive_is_open(&studio.archive, &FIRST));
+    RecordedRoom recorded;
+    start_with_a_synced_room(&recorded);
+    fail_the_first_file(&recorded);
+    assert_false(recorded_sync(&recorded));
+    assert_true(store_is_open(&recorded.store, &FIRST));
 
-    studio_tick(&studio, 1);
-    mend_disk(&studio);
-    studio.now_ns += RETRY_NS;
-    assert_true(studio_sync(&studio));
-    assert_false(archive_is_open(&studio.archive, &FIRST));
-    assert_int_equal(ending_of(&studio, &FIRST), ENDING_BROKEN);
-    studio_close(&studio);
+    recorded_tick(&recorded, 1);
+    mend_disk(&recorded);
+    recorded.now_ns += RETRY_NS;
+    assert_true(recorded_sync(&recorded));
+    assert_false(store_is_open(&recorded.store, &FIRST));
+    assert_int_equal(ending_of(&recorded, &FIRST), ENDING_BROKEN);
+    recorded_close(&recorded);
 }
 
 TEST(a_seal_that_failed_is_tried_again) {
-    Studio studio;
-    start_with_a_synced_room(&studio);
-    break_disk(&studio, 0);
-    assert_false(studio_close_room(&studio));
-    mend_disk(&studio);
-    studio.now_ns += RETRY_NS;
-    studio_settle(&studio);
-    assert_true(verdict_on(studio_file(&studio, FIRST.text), "{}").ok);
-    studio_restart(&studio);
-    assert_null(studio.room);
-    studio_close(&studio);
+    RecordedRoom recorded;
+    start_with_a_synced_room(&recorded);
+    break_disk(&recorded, 0);
+    assert_false(recorded_close_room(&recorded));
+    mend_disk(&recorded);
+    recorded.now_ns += RETRY_NS;
+    recorded_settle(&recorded);
+    assert_true(verdict_on(recorded_file(&recorded, FIRST.text), "{}").ok);
+    recorded_restart(&recorded);
+    assert_null(recorded.room);
+    recorded_close(&recorded);
 }
 
 TEST(removing_a_newer_file_revives_no_room) {
-    Studio studio;
-    start_with_a_synced_room(&studio);
-    break_disk(&studio, 0);
-    assert_false(studio_close_room(&studio));
-    mend_disk(&studio);
-    studio_create_room(&studio);
-    assert_true(studio_close_room(&studio));
+    RecordedRoom recorded;
+    start_with_a_synced_room(&recorded);
+    break_disk(&recorded, 0);
+    assert_false(recorded_close_room(&recorded));
+    mend_disk(&recorded);
+    recorded_create_room(&recorded);
+    assert_true(recorded_close_room(&recorded));
 
     Error error;
-    studio.disk.first_failing = studio.disk.last_failing = studio.disk.operations + 1;
-    assert_false(archive_remove(&studio.archive, &SECOND, &error));
+    recorded.disk.first_failing = recorded.disk.last_failing = recorded.disk.operations + 1;
+    assert_false(store_remove(&recorded.store, &SECOND, &error));
     assert_contains(error.message, "earlier recording");
-    assert_true(archive_remove(&studio.archive, &SECOND, &error));
-    studio_restart(&studio);
-    assert_null(studio.room);
-    studio_close(&studio);
+    assert_true(store_remove(&recorded.store, &SECOND, &error));
+    recorded_restart(&recorded);
+    assert_null(recorded.room);
+    recorded_close(&recorded);
 }
 
 TEST(recovery_flushes_a_newer_file_before_it_seals_the_older) {
-    Studio studio;
-    start_with_a_synced_room(&studio);
-    fail_the_first_file(&studio);
-    break_disk(&studio, 2); // the second file is made and written, but not flushed
-    assert_false(studio_sync(&studio));
-    studio_crash(&studio);
-    const MemoryFile *second = memory_disk_find(&studio.disk, SECOND.text);
+    RecordedRoom recorded;
+    start_with_a_synced_room(&recorded);
+    fail_the_first_file(&recorded);
+    break_disk(&recorded, 2); // the second file is made and written, but not flushed
+    assert_false(recorded_sync(&recorded));
+    recorded_crash(&recorded);
+    const MemoryFile *second = memory_disk_find(&recorded.disk, SECOND.text);
     assert_int_equal(second->flushed_bytes, 0);
 
-    studio_restart(&studio);
-    assert_int_equal(ending_of(&studio, &FIRST), ENDING_BROKEN);
+    recorded_restart(&recorded);
+    assert_int_equal(ending_of(&recorded, &FIRST), ENDING_BROKEN);
     assert_true(second->name_is_flushed && second->flushed_bytes == second->bytes.size);
-    studio_close(&studio);
+    recorded_close(&recorded);
 }
 
 int main(void) {

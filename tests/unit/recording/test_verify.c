@@ -7,21 +7,21 @@ static Heap heap;
 
 // A closed match of 30 ticks, with checkpoints, and a push of [1, 7] after tick 20.
 static Output record_match(void) {
-    Studio studio;
-    studio_open(&studio, (ArchiveSettings){.checkpoint_ticks = 12, .segment_bytes = 1 << 20});
-    studio_create_room(&studio);
-    studio_call(&studio, "sprite.set",
-                "{'sprites': [{'id': 1, 'type': 'static', 'shape': {'box': [9, 1]}},"
-                " {'id': 2, 'type': 'dynamic', 'shape': {'circle': 1}, 'pos': [0, 1.6]}]}");
-    studio_call(&studio, "sprite.push", "{'id': 2, 'torque': 3, 'at': 28}");
-    studio_tick(&studio, 20);
-    studio_call(&studio, "sprite.push", "{'id': 2, 'impulse': [1, 7]}");
-    studio_tick(&studio, 10);
-    assert_true(studio_close_room(&studio));
-    Bytes file = studio_file(&studio, "r.000001.ledge");
+    RecordedRoom recorded;
+    recorded_open(&recorded, (StoreSettings){.checkpoint_ticks = 12, .segment_bytes = 1 << 20});
+    recorded_create_room(&recorded);
+    recorded_call(&recorded, "sprite.set",
+                  "{'sprites': [{'id': 1, 'type': 'static', 'shape': {'box': [9, 1]}},"
+                  " {'id': 2, 'type': 'dynamic', 'shape': {'circle': 1}, 'pos': [0, 1.6]}]}");
+    recorded_call(&recorded, "sprite.push", "{'id': 2, 'torque': 3, 'at': 28}");
+    recorded_tick(&recorded, 20);
+    recorded_call(&recorded, "sprite.push", "{'id': 2, 'impulse': [1, 7]}");
+    recorded_tick(&recorded, 10);
+    assert_true(recorded_close_room(&recorded));
+    Bytes file = recorded_file(&recorded, "r.000001.ledge");
     Output copy = {.heap = &heap};
     output_raw(&copy, file.start, file.size);
-    studio_close(&studio);
+    recorded_close(&recorded);
     return copy;
 }
 
@@ -213,11 +213,11 @@ TEST(unknown_rules_are_refused_and_not_judged) {
 
 TEST(lack_of_memory_is_no_verdict) {
     Output match = record_match();
-    Demands demands = {.max_ticks = LIMIT_VERIFY_TICKS};
+    VerifyOptions options = {.max_ticks = LIMIT_VERIFY_TICKS};
     Verification verification = {0};
     for (size_t nth = 1; !verification.verdict.ok; nth++) {
         Heap scarce = {.failing_allocation = nth};
-        verification_start(&verification, output_bytes(&match), &demands, &scarce, BACKEND_PLAIN);
+        verification_start(&verification, output_bytes(&match), &options, &scarce, BACKEND_PLAIN);
         while (!verification.finished)
             verification_step(&verification);
         assert_true(verification.verdict.ok || verdict_is_refusal(&verification.verdict));

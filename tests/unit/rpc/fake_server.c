@@ -3,12 +3,12 @@
 #include "room/storage/recorder.h"
 #include "support/check.h"
 
-const HubSettings FAKE_SETTINGS = {.shard_count = 2,
-                                   .max_rooms = 100,
-                                   .max_views = 100,
-                                   .max_message_bytes = 1 << 20,
-                                   .lag_bytes = 1 << 20,
-                                   .max_queue_bytes = 1 << 24};
+const CoreSettings FAKE_SETTINGS = {.shard_count = 2,
+                                    .max_rooms = 100,
+                                    .max_views = 100,
+                                    .max_message_bytes = 1 << 20,
+                                    .lag_bytes = 1 << 20,
+                                    .max_queue_bytes = 1 << 24};
 
 static int64_t read_clock(void *context) {
     FakeServer *server = context;
@@ -32,28 +32,29 @@ static void print_log(void *server, LogLevel level, const char *message,
 static void ignore_change(void *context __attribute__((unused))) {
 }
 
-static void post(void *server, size_t shard, Letter *letter) {
-    STAILQ_INSERT_TAIL(&((FakeServer *)server)->mail[shard], letter, in_mailbox);
+static void post(void *server, size_t shard, Message *message) {
+    STAILQ_INSERT_TAIL(&((FakeServer *)server)->mail[shard], message, in_mailbox);
 }
 
-static void submit_to_helpers(void *server, Chore *chore) {
-    STAILQ_INSERT_TAIL(&((FakeServer *)server)->helper_chores, chore, link);
+static void submit_to_pool(void *server, Task *task) {
+    STAILQ_INSERT_TAIL(&((FakeServer *)server)->pool_tasks, task, link);
 }
 
-static void submit_to_disk(Archive *archive, Chore *chore) {
-    STAILQ_INSERT_TAIL(&CONTAINER_OF(archive, FakeServer, archive)->disk_chores, chore, link);
+static void submit_to_disk(RecordingStore *store, Task *task) {
+    STAILQ_INSERT_TAIL(&CONTAINER_OF(store, FakeServer, store)->disk_tasks, task, link);
 }
 
-bool fake_start_with(FakeServer *server, const HubSettings *settings) {
+bool fake_start_with(FakeServer *server, const CoreSettings *settings) {
     assert_in_range(settings->shard_count, 1, FAKE_MAX_SHARDS);
     *server = (FakeServer){.now_ns = NS_PER_SECOND};
     for (size_t i = 0; i < FAKE_MAX_SHARDS; i++)
         STAILQ_INIT(&server->mail[i]);
-    STAILQ_INIT(&server->disk_chores);
-    STAILQ_INIT(&server->helper_chores);
-    bool started = hub_init(&server->hub, settings,
-                            (Host){server, read_clock, read_date, print_log}, (Post){server, post});
-    server->hub.helpers = (Helpers){server, submit_to_helpers};
+    STAILQ_INIT(&server->disk_tasks);
+    STAILQ_INIT(&server->pool_tasks);
+    bool started =
+        core_init(&server->core, settings, (Host){server, read_clock, read_date, print_log},
+                  (Mailbox){server, post});
+    server->core.helpers = (ComputePool){server, submit_to_pool};
     return started;
 }
 
@@ -61,23 +62,23 @@ void fake_start(FakeServer *server) {
     assert_true(fake_start_with(server, &FAKE_SETTINGS));
 }
 
-bool fake_mount(FakeServer *server, Disk *disk, ArchiveSettings settings) {
-    Hub *hub = &server->hub;
-    server->archive = (Archive){.settings = settings,
-                                .disk = disk,
-                                .host = &hub->host,
-                                .heap = &hub->heap,
-                                .metrics = &hub->shards[0].venue.metrics,
-                                .submit = submit_to_disk};
-    archive_init(&server->archive);
-    for (size_t i = 0; i < hub->settings.shard_count; i++)
-        hub->shards[i].venue.archive = &server->archive;
+bool fake_mount(FakeServer *server, Disk *disk, StoreSettings settings) {
+    ServerCore *core = &server->core;
+    server->store = (RecordingStore){.settings = settings,
+                                     .disk = disk,
+                                     .host = &core->host,
+                                     .heap = &core->heap,
+                                     .metrics = &core->shards[0].table.metrics,
+                                     .submit = submit_to_disk};
+    store_init(&server->store);
+    for (size_t i = 0; i < core->settings.shard_count; i++)
+        core->shards[i].table.store = &server->store;
     Reopening reopening;
-    bool planned = reopening_plan(&reopening, &server->archive, &(Error){0});
+    bool planned = reopening_plan(&reopening, &server->store, &(Error){0});
     for (size_t i = 0; planned && i < reopening.rooms.count; i++) {
         Reopened *room = &reopening.rooms.items[i];
-        reopening_recover(room, &server->archive, &hub->room_heap, hub->settings.backend);
-        hub_reopen_room(hub, room);
+        reopening_recover(room, &server->store, &core->room_heap, core->settings.backend);
+        core_reopen_room(core, room);
     }
     reopening_free(&reopening);
     return planned;
@@ -85,70 +86,70 @@ bool fake_mount(FakeServer *server, Disk *disk, ArchiveSettings settings) {
 
 void fake_stop(FakeServer *server) {
     fake_run_until(server, server->now_ns);
-    assert_int_equal(server->hub.session_count, 0);
-    for (size_t i = 0; i < server->hub.settings.shard_count; i++) {
-        const RoomArray *rooms = &server->hub.shards[i].venue.rooms;
+    assert_int_equal(server->core.session_count, 0);
+    for (size_t i = 0; i < server->core.settings.shard_count; i++) {
+        const RoomArray *rooms = &server->core.shards[i].table.rooms;
         for (size_t j = 0; j < rooms->count; j++)
             recorder_suspend(rooms->items[j]->recorder);
     }
-    while (!STAILQ_EMPTY(&server->disk_chores))
-        fake_run_disk_chore(server);
-    if (server->archive.disk)
-        archive_free(&server->archive);
-    hub_free(&server->hub);
-    assert_int_equal(server->hub.heap.used_bytes, 0);
+    while (!STAILQ_EMPTY(&server->disk_tasks))
+        fake_run_disk_task(server);
+    if (server->store.disk)
+        store_free(&server->store);
+    core_free(&server->core);
+    assert_int_equal(server->core.heap.used_bytes, 0);
 }
 
-bool fake_open_letter(FakeServer *server, size_t shard) {
-    Letter *letter = STAILQ_FIRST(&server->mail[shard]);
-    if (!letter)
+bool fake_deliver_message(FakeServer *server, size_t shard) {
+    Message *message = STAILQ_FIRST(&server->mail[shard]);
+    if (!message)
         return false;
     STAILQ_REMOVE_HEAD(&server->mail[shard], in_mailbox);
-    letter->open(letter);
+    message->open(message);
     return true;
 }
 
-static bool run_chore(ChoreQueue *queue, Archive *archive) {
-    Chore *chore = STAILQ_FIRST(queue);
-    if (!chore)
+static bool run_task(TaskQueue *queue, RecordingStore *store) {
+    Task *task = STAILQ_FIRST(queue);
+    if (!task)
         return false;
     STAILQ_REMOVE_HEAD(queue, link);
-    chore->run(chore, archive);
+    task->run(task, store);
     return true;
 }
 
-bool fake_run_helper_chore(FakeServer *server) {
-    return run_chore(&server->helper_chores, NULL);
+bool fake_run_pool_task(FakeServer *server) {
+    return run_task(&server->pool_tasks, NULL);
 }
 
-bool fake_run_disk_chore(FakeServer *server) {
-    if (!server->archive.disk || run_chore(&server->disk_chores, &server->archive))
-        return server->archive.disk != NULL;
-    int64_t next_ns = archive_tidy(&server->archive);
+bool fake_run_disk_task(FakeServer *server) {
+    if (!server->store.disk || run_task(&server->disk_tasks, &server->store))
+        return server->store.disk != NULL;
+    int64_t next_ns = store_maintain(&server->store);
     return next_ns <= server->now_ns;
 }
 
 static void empty_queues(FakeServer *server) {
     for (bool worked = true; worked;) {
-        worked = fake_run_helper_chore(server) || fake_run_disk_chore(server);
-        for (size_t i = 0; i < server->hub.settings.shard_count; i++)
-            while (fake_open_letter(server, i))
+        worked = fake_run_pool_task(server) || fake_run_disk_task(server);
+        for (size_t i = 0; i < server->core.settings.shard_count; i++)
+            while (fake_deliver_message(server, i))
                 worked = true;
     }
 }
 
 void fake_run_once(FakeServer *server) {
     empty_queues(server);
-    for (size_t i = 0; i < server->hub.settings.shard_count; i++)
-        shard_run(&server->hub.shards[i]);
+    for (size_t i = 0; i < server->core.settings.shard_count; i++)
+        shard_run(&server->core.shards[i]);
     empty_queues(server);
 }
 
 int64_t fake_deadline_ns(const FakeServer *server) {
     int64_t next_ns = TIME_NEVER;
-    for (size_t i = 0; i < server->hub.settings.shard_count; i++)
-        if (shard_deadline_ns(&server->hub.shards[i]) < next_ns)
-            next_ns = shard_deadline_ns(&server->hub.shards[i]);
+    for (size_t i = 0; i < server->core.settings.shard_count; i++)
+        if (shard_deadline_ns(&server->core.shards[i]) < next_ns)
+            next_ns = shard_deadline_ns(&server->core.shards[i]);
     return next_ns;
 }
 
@@ -161,11 +162,11 @@ void fake_run_until(FakeServer *server, int64_t until_ns) {
 }
 
 Room *fake_room(const FakeServer *server, const char *name) {
-    return venue_find(&hub_shard_of(&server->hub, name)->venue, name);
+    return room_table_find(&core_shard_of(&server->core, name)->table, name);
 }
 
 Session *fake_connect(FakeServer *server) {
-    return session_open(&server->hub.shards[0], (Peer){"test"}, ignore_change, NULL);
+    return session_open(&server->core.shards[0], (Peer){"test"}, ignore_change, NULL);
 }
 
 void fake_encode(Output *json, Output *message) {

@@ -1,4 +1,4 @@
-// A whole hub on one thread, with a clock that only the test moves. What other threads would do
+// A whole core on one thread, with a clock that only the test moves. What other threads would do
 // waits in queues, which the test may work through in any order that threads could.
 #pragma once
 
@@ -10,35 +10,35 @@ enum {
     FAKE_MAX_SHARDS = 3,
 };
 
-typedef STAILQ_HEAD(, Chore) ChoreQueue;
+typedef STAILQ_HEAD(, Task) TaskQueue;
 
 typedef struct FakeServer {
-    Hub hub;
-    Archive archive; // in use if it has a disk
+    ServerCore core;
+    RecordingStore store; // in use if it has a disk
     int64_t now_ns;
     int64_t reading_ns; // the time that passes whenever the clock is read
-    STAILQ_HEAD(, Letter) mail[FAKE_MAX_SHARDS];
-    ChoreQueue disk_chores, helper_chores;
+    STAILQ_HEAD(, Message) mail[FAKE_MAX_SHARDS];
+    TaskQueue disk_tasks, pool_tasks;
     bool prints_log;
     Heap test_heap;
 } FakeServer;
 
-extern const HubSettings FAKE_SETTINGS;
+extern const CoreSettings FAKE_SETTINGS;
 
 // With those settings, and no disk.
 void fake_start(FakeServer *server);
 // False if memory runs out, with nothing to stop.
-bool fake_start_with(FakeServer *server, const HubSettings *settings);
+bool fake_start_with(FakeServer *server, const CoreSettings *settings);
 // Records from now on, and reopens the disk's rooms. After a failure it can only be stopped.
-bool fake_mount(FakeServer *server, Disk *disk, ArchiveSettings settings);
+bool fake_mount(FakeServer *server, Disk *disk, StoreSettings settings);
 // Every session must have been closed. Asserts that no memory is left.
 void fake_stop(FakeServer *server);
 
 // These three are false if nothing was waiting.
-bool fake_open_letter(FakeServer *server, size_t shard);
-bool fake_run_helper_chore(FakeServer *server);
-// With no chore, it lets the archive tidy.
-bool fake_run_disk_chore(FakeServer *server);
+bool fake_deliver_message(FakeServer *server, size_t shard);
+bool fake_run_pool_task(FakeServer *server);
+// With no task, it lets the store tidy.
+bool fake_run_disk_task(FakeServer *server);
 
 // Runs each shard once, and empties every queue before and after.
 void fake_run_once(FakeServer *server);

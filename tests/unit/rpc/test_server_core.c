@@ -47,7 +47,7 @@ TEST(long_steps_and_floods_starve_nobody) {
             session_output_sent(greedy);
     }
     assert_in_range(tick_of(&server, "live"), 99, 101);
-    assert_int_equal(fake_room(&server, "live")->pace.slipped_ns, 0);
+    assert_int_equal(fake_room(&server, "live")->clock.slipped_ns, 0);
     assert_in_range(tick_of(&server, "slow"), 1000, 999999);
     session_close(greedy);
     session_close(modest);
@@ -57,7 +57,7 @@ TEST(long_steps_and_floods_starve_nobody) {
 TEST(a_large_full_picture_does_not_make_its_reader_lag) {
     FakeServer server;
     fake_start(&server);
-    server.hub.settings.lag_bytes = 2000;
+    server.core.settings.lag_bytes = 2000;
     Session *client = fake_connect(&server);
     fake_send(&server, client, "room.create", "{'room': 'a'}");
     for (int id = 1; id <= 20; id++) {
@@ -71,7 +71,7 @@ TEST(a_large_full_picture_does_not_make_its_reader_lag) {
         session_output_sent(client);
     fake_send(&server, client, "subscribe", "{'room': 'a', 'topic': 'sprites'}");
     fake_run_until(&server, server.now_ns + NS_PER_SECOND / 10);
-    assert_true(session_output(client)->size > server.hub.settings.lag_bytes);
+    assert_true(session_output(client)->size > server.core.settings.lag_bytes);
     while (session_output(client))
         session_output_sent(client);
     fake_run_until(&server, server.now_ns + NS_PER_SECOND / 10);

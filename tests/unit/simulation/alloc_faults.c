@@ -24,23 +24,23 @@ DECLARE(void *, calloc, size_t count, size_t size);
 DECLARE(void *, realloc, void *block, size_t size);
 DECLARE(void, free, void *block);
 
-Scarcity scarcity;
+AllocFaults alloc_faults;
 
 static Heap ledger_heap;
 static Map ledger; // the addresses of the server's blocks
 static bool ledger_is_growing;
 
 UNSANITIZED static bool is_refused(void) {
-    if (!scarcity.applies || ++scarcity.allocations < scarcity.first_failing ||
-        scarcity.allocations > scarcity.last_failing)
+    if (!alloc_faults.applies || ++alloc_faults.allocations < alloc_faults.first_failing ||
+        alloc_faults.allocations > alloc_faults.last_failing)
         return false;
-    scarcity.failures++;
+    alloc_faults.failures++;
     errno = ENOMEM;
     return true;
 }
 
 UNSANITIZED static void *enter(void *block) {
-    if (!scarcity.applies || !block)
+    if (!alloc_faults.applies || !block)
         return block;
     ledger_is_growing = true;
     AS_TEST(require(map_reserve(&ledger_heap, &ledger, ledger.count + 1), "out of memory"));
@@ -54,7 +54,7 @@ UNSANITIZED static void strike(const void *block) {
         map_remove(&ledger, (uintptr_t)block);
 }
 
-size_t scarcity_live_blocks(void) {
+size_t alloc_live_blocks(void) {
     return ledger.count;
 }
 

@@ -54,14 +54,14 @@ static void add_file(Caller *caller, const char *before, const Output *file) {
 }
 
 static void add_name(Caller *caller) {
-    ADD("'name': '%s'", caller->client->commons->recording_name.text);
+    ADD("'name': '%s'", caller->client->shared->recording_name.text);
 }
 
 static void add_source(Caller *caller) {
     if (below(caller, 2))
         add_name(caller);
     else
-        add_file(caller, "'data': ", &caller->client->commons->recording);
+        add_file(caller, "'data': ", &caller->client->shared->recording);
 }
 
 static void add_command(Caller *caller) {
@@ -110,7 +110,7 @@ static void add_scale(Caller *caller) {
 }
 
 static void add_snapshot(Caller *caller) {
-    add_file(caller, "'snapshot': ", &caller->client->commons->snapshot);
+    add_file(caller, "'snapshot': ", &caller->client->shared->snapshot);
 }
 
 static void add_fork(Caller *caller) {
@@ -143,15 +143,16 @@ static void add_colliders(Caller *caller) {
 }
 
 static void add_unsubscription(Caller *caller) {
-    Wish *wish = &caller->request.wish;
-    wish->topic = (Topic)below(caller, TOPIC_COUNT);
-    wish->label = (int)below(caller, LABEL_COUNT);
-    caller->request.is_notification = false; // or its mirror could not tell when to stop
-    ADD("'topic': '%s', 'as': '%s'", topic_names[wish->topic], wish->label ? "x" : "");
+    ViewRequest *view_request = &caller->request.view_request;
+    view_request->topic = (Topic)below(caller, TOPIC_COUNT);
+    view_request->label = (int)below(caller, LABEL_COUNT);
+    caller->request.is_notification = false; // or its replica could not tell when to stop
+    ADD("'topic': '%s', 'as': '%s'", topic_names[view_request->topic],
+        view_request->label ? "x" : "");
 }
 
 void call_for_view(Client *client, int room, Random *random) {
-    static const Wish FILTERS[] = {
+    static const ViewRequest FILTERS[] = {
         {0},
         {.ids = 1 << 6 | 1 << 7 | 1 << 9, .filter = ", 'ids': [6, 7, 9]"},
         {.is_local = true, .filter = ", 'area': [-2, 0, 3, 2]"},
@@ -164,13 +165,14 @@ void call_for_view(Client *client, int room, Random *random) {
     static const Topic TOPICS[] = {TOPIC_CONTACTS, TOPIC_CONTACTS, TOPIC_SPRITES,
                                    TOPIC_SPRITES,  TOPIC_CLOCK,    TOPIC_TIMER};
     Topic topic = TOPICS[random_below(random, COUNT_OF(TOPICS))];
-    Wish wish = FILTERS[random_below(random, topic == TOPIC_CONTACTS  ? COUNT_OF(FILTERS)
-                                             : topic == TOPIC_SPRITES ? COUNT_OF(FILTERS) - 2
-                                                                      : 1)];
-    wish.topic = topic;
-    wish.label = (int)random_below(random, LABEL_COUNT);
-    wish.is_packed = random_below(random, 3) == 0;
-    client_subscribe(client, room, wish,
+    ViewRequest view_request =
+        FILTERS[random_below(random, topic == TOPIC_CONTACTS  ? COUNT_OF(FILTERS)
+                                     : topic == TOPIC_SPRITES ? COUNT_OF(FILTERS) - 2
+                                                              : 1)];
+    view_request.topic = topic;
+    view_request.label = (int)random_below(random, LABEL_COUNT);
+    view_request.is_packed = random_below(random, 3) == 0;
+    client_subscribe(client, room, view_request,
                      ONE_OF(random, "", "", ", 'every': 3", ", 'every': 50", ", 'hz': 7"));
 }
 
@@ -249,10 +251,10 @@ static void call_of_any_kind(Caller *caller) {
     output_free(&caller->pairs);
 }
 
-void call_at_random(Rig *rig, Client *client) {
-    Random *random = &rig->random;
+void call_at_random(Harness *harness, Client *client) {
+    Random *random = &harness->random;
     int number = (int)random_below(random, ROOM_COUNT);
-    const Room *room = rig_room(rig, number);
+    const Room *room = harness_room(harness, number);
     if (!room && random_below(random, 12) == 0)
         call_for_playground(client, number,
                             ONE_OF(random, "", ", 'paused': true, 'history': 5", ", 'rate': 20",

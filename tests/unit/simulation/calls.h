@@ -4,7 +4,7 @@
 #include "simulation/harness.h"
 
 // Has the client ask for one thing, which may take several calls.
-void call_at_random(Rig *rig, Client *client);
+void call_at_random(Harness *harness, Client *client);
 // A room with the playground in it.
 void call_for_playground(Client *client, int room, const char *settings);
 // As JSON, after the text.

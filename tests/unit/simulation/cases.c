@@ -15,7 +15,7 @@
 #define CONCAVE "{'polygon': [[0, 0], [3, 0], [3, 3], [1, 1], [0, 3]]}"
 
 const Case CASES[] = {
-    {.call = SERVER("hello", "'token': '" RIG_SECRET "'")},
+    {.call = SERVER("hello", "'token': '" HARNESS_SECRET "'")},
     {.call = SERVER("hello", "'token': $", INSERT_JWT)},
     {.call = SERVER("collide", "'a': {'shape': " CONCAVE "}, 'b': {'shape': {'box': [1, 1]}}")},
     {.call = SERVER("server.drain", "")},
@@ -63,13 +63,13 @@ const Case CASES[] = {
     {.call = BUSY("joint.get", "")},
 
     {.call = BUSY("subscribe", "'topic': 'contacts', 'ids': [7]",
-                  .wish = {TOPIC_CONTACTS, .ids = 1 << 7, .filter = ", 'ids': [7]"})},
-    {.call =
-         BUSY("subscribe", "'topic': 'sprites', 'as': 'x'", .wish = {TOPIC_SPRITES, .label = 1}),
+                  .view_request = {TOPIC_CONTACTS, .ids = 1 << 7, .filter = ", 'ids': [7]"})},
+    {.call = BUSY("subscribe", "'topic': 'sprites', 'as': 'x'",
+                  .view_request = {TOPIC_SPRITES, .label = 1}),
      .prelude = BUSY("subscribe", "'topic': 'sprites', 'as': 'x', 'ids': [7]",
-                     .wish = {TOPIC_SPRITES, .label = 1, .ids = 1 << 7})},
-    {.call = BUSY("unsubscribe", "'topic': 'clock'", .wish = {.topic = TOPIC_CLOCK}),
-     .prelude = BUSY("subscribe", "'topic': 'clock'", .wish = {.topic = TOPIC_CLOCK})},
+                     .view_request = {TOPIC_SPRITES, .label = 1, .ids = 1 << 7})},
+    {.call = BUSY("unsubscribe", "'topic': 'clock'", .view_request = {.topic = TOPIC_CLOCK}),
+     .prelude = BUSY("subscribe", "'topic': 'clock'", .view_request = {.topic = TOPIC_CLOCK})},
 
     {.call = BUSY("query.ray", "'from': [-1, 9], 'to': [-1, -9], 'all': true, 'ignore': [2]")},
     {.call = BUSY("query.point", "'point': [-1, 0.6], 'tick': 5"),
@@ -108,28 +108,28 @@ static void add_jwt(Output *pairs) {
     add_jwt_part(pairs,
                  bytes_of("{\"exp\": 4e9, \"rooms\": [\"a*\"], \"allow\": [\"clock.step\"]}"));
     unsigned char signature[SHA256_DIGEST_LENGTH];
-    HMAC(EVP_sha256(), RIG_SECRET, (int)strlen(RIG_SECRET), pairs->bytes + start,
+    HMAC(EVP_sha256(), HARNESS_SECRET, (int)strlen(HARNESS_SECRET), pairs->bytes + start,
          pairs->size - start, signature, NULL);
     output_format(pairs, ".");
     add_jwt_part(pairs, (Bytes){(const char *)signature, sizeof signature});
     output_format(pairs, "'");
 }
 
-void client_ask_for(Client *client, const Ask *ask) {
-    const Commons *commons = client->commons;
+void client_ask_for(Client *client, const CallSpec *ask) {
+    const SharedState *shared = client->shared;
     Output pairs = {.heap = &test_heap};
     size_t before = ask->insert == INSERT_NOTHING ? strlen(ask->pairs) : strcspn(ask->pairs, "$");
     output_raw(&pairs, ask->pairs, before);
     if (ask->insert == INSERT_NAME)
-        output_format(&pairs, "'%s'", commons->recording_name.text);
+        output_format(&pairs, "'%s'", shared->recording_name.text);
     else if (ask->insert == INSERT_JWT)
         add_jwt(&pairs);
     else if (ask->insert != INSERT_NOTHING)
-        add_base64(&pairs, "",
-                   output_bytes(ask->insert == INSERT_SNAPSHOT ? &commons->snapshot
-                                                               : &commons->recording));
-    client_ask(client, (Request){ask->method, ask->room, .wish = ask->wish}, "%.*s%s",
-               (int)pairs.size, pairs.size > 0 ? (const char *)pairs.bytes : "",
+        add_base64(
+            &pairs, "",
+            output_bytes(ask->insert == INSERT_SNAPSHOT ? &shared->snapshot : &shared->recording));
+    client_ask(client, (Request){ask->method, ask->room, .view_request = ask->view_request},
+               "%.*s%s", (int)pairs.size, pairs.size > 0 ? (const char *)pairs.bytes : "",
                ask->pairs + before + (ask->insert != INSERT_NOTHING));
     output_free(&pairs);
 }

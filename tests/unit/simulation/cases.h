@@ -12,20 +12,20 @@ typedef enum Insert {
     INSERT_NAME, // of that recording
 } Insert;
 
-typedef struct Ask {
+typedef struct CallSpec {
     const char *method;
     int room;
     const char *pairs;
     Insert insert;
-    Wish wish;
-} Ask;
+    ViewRequest view_request;
+} CallSpec;
 
 typedef struct Case {
-    Ask call;
-    Ask prelude; // made before anything fails, if it has a method
+    CallSpec call;
+    CallSpec prelude; // made before anything fails, if it has a method
 } Case;
 
 extern const Case CASES[];
 extern const size_t CASE_COUNT;
 
-void client_ask_for(Client *client, const Ask *ask);
+void client_ask_for(Client *client, const CallSpec *ask);

@@ -13,7 +13,7 @@ static void ignore_change(void *context __attribute__((unused))) {
 
 static void print(const Client *client, const char *direction, Bytes message) {
     const size_t most = 600;
-    if (!client->commons->prints)
+    if (!client->shared->prints)
         return;
     Output text = {.heap = &test_heap};
     json_write_msgpack(&text, message);
@@ -24,20 +24,20 @@ static void print(const Client *client, const char *direction, Bytes message) {
 
 void client_connect(Client *client, FakeServer *server, size_t shard) {
     AS_SERVER(client->session =
-                  session_open(&server->hub.shards[shard], (Peer){"test"}, ignore_change, NULL));
+                  session_open(&server->core.shards[shard], (Peer){"test"}, ignore_change, NULL));
     client->unsent.heap = &test_heap;
 }
 
 void client_hang_up(Client *client) {
     if (!client->session)
         return;
-    if (client->commons->prints)
+    if (client->shared->prints)
         fprintf(stderr, "%d hangs up\n", client->number);
     AS_SERVER(session_close(client->session));
     output_free(&client->unsent);
     array_free(&client->pending);
     document_free(&client->answer);
-    *client = (Client){.commons = client->commons, .number = client->number};
+    *client = (Client){.shared = client->shared, .number = client->number};
 }
 
 void client_ask(Client *client, Request request, const char *format, ...) {
@@ -48,7 +48,7 @@ void client_ask(Client *client, Request request, const char *format, ...) {
     va_end(arguments);
     require(size < (int)sizeof pairs, "the arguments are too long");
 
-    request.id = ++client->commons->last_id;
+    request.id = ++client->shared->last_id;
     Output json = {.heap = &test_heap};
     if (request.is_notification)
         output_format(&json, "[2, ");
@@ -66,16 +66,17 @@ void client_ask(Client *client, Request request, const char *format, ...) {
             "out of memory");
 }
 
-void client_subscribe(Client *client, int room, Wish wish, const char *rate) {
-    client_ask(client, (Request){"subscribe", room, .wish = wish},
-               "'topic': '%s', 'as': '%s', 'packed': %s%s%s", topic_names[wish.topic],
-               wish.label ? "x" : "", wish.is_packed ? "true" : "false", wish.filter, rate);
+void client_subscribe(Client *client, int room, ViewRequest view_request, const char *rate) {
+    client_ask(client, (Request){"subscribe", room, .view_request = view_request},
+               "'topic': '%s', 'as': '%s', 'packed': %s%s%s", topic_names[view_request.topic],
+               view_request.label ? "x" : "", view_request.is_packed ? "true" : "false",
+               view_request.filter, rate);
 }
 
 void client_send(Client *client, size_t most) {
     Output *unsent = &client->unsent;
     size_t size = unsent->size < most ? unsent->size : most;
-    if (!client->session || size == 0 || session_appetite(client->session) == 0)
+    if (!client->session || size == 0 || session_read_capacity(client->session) == 0)
         return;
     AS_SERVER(session_receive(client->session, unsent->bytes, size));
     unsent->size -= size;
@@ -94,8 +95,9 @@ static bool is(const Request *request, const char *method) {
     return strcmp(request->method, method) == 0;
 }
 
-static Mirror *mirror_for(Client *client, const Request *request) {
-    return &client->mirrors[request->room][request->wish.topic][request->wish.label];
+static Replica *replica_for(Client *client, const Request *request) {
+    return &client
+                ->replicas[request->room][request->view_request.topic][request->view_request.label];
 }
 
 static void keep(Output *kept, Bytes bytes) {
@@ -104,30 +106,31 @@ static void keep(Output *kept, Bytes bytes) {
 }
 
 static void take_result(Client *client, const Request *request, const Value *result) {
-    Commons *commons = client->commons;
+    SharedState *shared = client->shared;
     require(!request->must_be_refused, "request %u was not refused", request->id);
-    commons->tally->successes[method_find(bytes_of(request->method)) - METHODS]++;
-    commons->tally->faults += !is_nil(field_of(result, "fault"));
+    shared->coverage->successes[method_find(bytes_of(request->method)) - METHODS]++;
+    shared->coverage->faults += !is_nil(field_of(result, "fault"));
     Bytes name = text_of(field_of(result, "recording"));
     if (name.size > 0)
-        snprintf(commons->recording_name.text, sizeof commons->recording_name.text, "%.*s",
+        snprintf(shared->recording_name.text, sizeof shared->recording_name.text, "%.*s",
                  (int)name.size, name.start);
     if (is(request, "room.snapshot")) {
-        keep(&commons->snapshot, text_of(field_of(result, "snapshot")));
+        keep(&shared->snapshot, text_of(field_of(result, "snapshot")));
     } else if (is(request, "recording.read")) {
-        keep(&commons->recording, text_of(field_of(result, "data")));
+        keep(&shared->recording, text_of(field_of(result, "data")));
     } else if (is(request, "room.sync") || is(request, "room.close")) {
         if (name.size > 0 && is_nil(field_of(result, "recording_error")))
-            chronicle_promise(&witness.rooms[request->room],
-                              witness.moments.items[request->id].state);
+            room_log_mark_durable(&oracle.rooms[request->room],
+                                  oracle.positions.items[request->id].state);
     } else if (is(request, "subscribe")) {
-        Mirror *mirror = mirror_for(client, request);
-        require(mirror->has_picture || request->wish.topic == TOPIC_TIMER, "no full picture came");
-        mirror->is_open = true;
-        mirror->wish = request->wish;
-        mirror->timers_fired = witness.moments.items[request->id].timers_fired;
+        Replica *replica = replica_for(client, request);
+        require(replica->has_picture || request->view_request.topic == TOPIC_TIMER,
+                "no full picture came");
+        replica->is_open = true;
+        replica->view_request = request->view_request;
+        replica->timers_fired = oracle.positions.items[request->id].timers_fired;
     } else if (is(request, "unsubscribe")) {
-        *mirror_for(client, request) = (Mirror){0};
+        *replica_for(client, request) = (Replica){0};
     }
 }
 
@@ -135,13 +138,13 @@ static void take_refusal(Client *client, const Request *request, List error) {
     require(error.count == 2 && text_of(&error.items[1]).size > 0, "an error is malformed");
     ErrorCode code = (ErrorCode)number_of(&error.items[0]);
     require(strcmp(error_code_text(code), error_code_text(ERROR_NONE)) != 0, "unknown code");
-    Tally *tally = client->commons->tally;
-    tally->refusals++;
-    tally->stopped_jobs += code == ERROR_UNAVAILABLE && is(request, "clock.step");
-    tally->failed_syncs += code == ERROR_UNAVAILABLE && is(request, "room.sync");
+    Coverage *coverage = client->shared->coverage;
+    coverage->refusals++;
+    coverage->stopped_jobs += code == ERROR_UNAVAILABLE && is(request, "clock.step");
+    coverage->failed_syncs += code == ERROR_UNAVAILABLE && is(request, "room.sync");
     if (is(request, "subscribe") && request->room != NO_ROOM) {
-        const Mirror *mirror = mirror_for(client, request);
-        require(mirror->is_open || !mirror->has_picture, "a refused subscribe opened a view");
+        const Replica *replica = replica_for(client, request);
+        require(replica->is_open || !replica->has_picture, "a refused subscribe opened a view");
     }
 }
 
@@ -163,11 +166,11 @@ static void take_answer(Client *client) {
         take_refusal(client, &request, list_of(client_error(client)));
 }
 
-static bool is_renewing(Client *client, const Mirror *mirror) {
+static bool is_renewing(Client *client, const Replica *replica) {
     for (size_t i = 0; i < client->pending.count; i++) {
         const Request *request = &client->pending.items[i];
         if (is(request, "subscribe") && request->room != NO_ROOM &&
-            mirror_for(client, request) == mirror)
+            replica_for(client, request) == replica)
             return true;
     }
     return false;
@@ -176,12 +179,12 @@ static bool is_renewing(Client *client, const Mirror *mirror) {
 static void take_event(Client *client, const Value *name, const Value *event) {
     if (bytes_equal(text_of(name), "error")) {
         if (is_nil(field_of(event, "method")))
-            client->last_word = (ErrorCode)number_of(field_of(event, "code"));
+            client->final_error = (ErrorCode)number_of(field_of(event, "code"));
         return;
     }
     int room = room_number(text_of(field_of(event, "room")));
     if (bytes_equal(text_of(name), "closed"))
-        memset(client->mirrors[room], 0, sizeof client->mirrors[room]);
+        memset(client->replicas[room], 0, sizeof client->replicas[room]);
     if (bytes_equal(text_of(name), "closed") || bytes_equal(text_of(name), "escaped"))
         return;
     bool has_lagged = bytes_equal(text_of(name), "lagged");
@@ -189,18 +192,18 @@ static void take_event(Client *client, const Value *name, const Value *event) {
     require(value_choice(has_lagged ? field_of(event, "topic") : name, topic_names, &topic,
                          &(Error){0}),
             "an event of no known kind came");
-    Mirror *mirror = &client->mirrors[room][topic][!is_nil(field_of(event, "as"))];
-    client->commons->tally->lags += has_lagged;
+    Replica *replica = &client->replicas[room][topic][!is_nil(field_of(event, "as"))];
+    client->shared->coverage->lags += has_lagged;
     if (has_lagged)
-        mirror->has_lagged = true;
+        replica->has_lagged = true;
     else
-        mirror_take_event(mirror, (Topic)topic, event, is_renewing(client, mirror));
+        replica_take_event(replica, (Topic)topic, event, is_renewing(client, replica));
 }
 
 static void take_packet(Client *client, const Packet *packet) {
     Bytes bytes = {(const char *)packet->bytes, packet->size};
     print(client, "<-", bytes);
-    require(client->last_word == ERROR_NONE, "a message came after the server's last word");
+    require(client->final_error == ERROR_NONE, "a message came after the server's last word");
     Document message;
     require(document_from_msgpack(&message, bytes, &test_heap, &(Error){0}), "not msgpack");
     List items = list_of(&message.value);
@@ -215,12 +218,12 @@ static void take_packet(Client *client, const Packet *packet) {
 }
 
 static void check_parting(const Client *client) {
-    const Commons *commons = client->commons;
+    const SharedState *shared = client->shared;
     if (session_state(client->session) == SESSION_CUT) {
-        require(commons->may_lack_memory || commons->may_be_too_slow, "cut off for no reason");
-        commons->tally->cuts++;
-    } else if (client->last_word == ERROR_LIMIT) {
-        require(commons->may_lack_memory, "dismissed for no reason");
+        require(shared->may_lack_memory || shared->may_be_too_slow, "cut off for no reason");
+        shared->coverage->cuts++;
+    } else if (client->final_error == ERROR_LIMIT) {
+        require(shared->may_lack_memory, "dismissed for no reason");
     } else {
         require(client->has_said_all, "the server hung up first");
         require(client->pending.count == 0, "request %u got no answer",

@@ -1,5 +1,5 @@
 // A client of the simulated server. It requires that each request gets one answer, in order for
-// each room, and keeps a mirror of each of its views.
+// each room, and keeps a replica of each of its views.
 #pragma once
 
 #include "recording/name.h"
@@ -10,7 +10,7 @@ typedef struct Request {
     const char *method;
     int room; // or NO_ROOM
     bool is_notification, must_be_refused;
-    Wish wish; // of a subscribe or an unsubscribe
+    ViewRequest view_request; // of a subscribe or an unsubscribe
     uint32_t id;
 } Request;
 
@@ -19,24 +19,24 @@ enum {
 };
 
 // How often things have happened, which shows that a simulation reaches them.
-typedef struct Tally {
+typedef struct Coverage {
     size_t successes[METHODS_BOUND]; // by place in the table of methods
     size_t refusals, lags, cuts, stopped_jobs, faults, failed_syncs;
     size_t rooms_returned, files_verified, views_audited;
-} Tally;
+} Coverage;
 
 // What all clients share.
-typedef struct Commons {
+typedef struct SharedState {
     uint32_t last_id;
     Output snapshot, recording; // the last that anyone got
     RecordingName recording_name;
     bool may_lack_memory, may_be_too_slow; // reasons to lose a connection
     bool prints;                           // every message, to standard error
-    Tally *tally;
-} Commons;
+    Coverage *coverage;
+} SharedState;
 
 typedef struct Client {
-    Commons *commons;
+    SharedState *shared;
     int number;
     Session *session; // NULL while it is not connected
     Output unsent;
@@ -44,9 +44,9 @@ typedef struct Client {
     bool has_said_all;     // it will add nothing to `unsent`
     bool has_endless_work; // which only its leaving stops
     bool is_stalled;       // it does not read
-    ErrorCode last_word;
+    ErrorCode final_error;
     Document answer; // the last response
-    Mirror mirrors[ROOM_COUNT][TOPIC_COUNT][LABEL_COUNT];
+    Replica replicas[ROOM_COUNT][TOPIC_COUNT][LABEL_COUNT];
 } Client;
 
 // It stays unconnected if memory runs out.
@@ -57,7 +57,7 @@ void client_hang_up(Client *client);
 // Adds to `unsent`. The format gives the arguments but `room`, as JSON pairs with ' for ".
 void client_ask(Client *client, Request request, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-void client_subscribe(Client *client, int room, Wish wish, const char *rate);
+void client_subscribe(Client *client, int room, ViewRequest view_request, const char *rate);
 // Up to that many bytes, if the server has an appetite.
 void client_send(Client *client, size_t most);
 // Up to that many messages, and hangs up once the server has. Returns how many there were.

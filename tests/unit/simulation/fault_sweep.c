@@ -12,11 +12,11 @@ enum {
 void attempt_begin(const Attempt *attempt) {
     if (attempt->nth == 0)
         return;
-    MemoryDisk *disk = &attempt->rig->disk;
-    scarcity.failures = disk->failures = 0;
+    MemoryDisk *disk = &attempt->harness->disk;
+    alloc_faults.failures = disk->failures = 0;
     if (attempt->resource == RESOURCE_MEMORY) {
-        scarcity.first_failing = scarcity.allocations + attempt->nth;
-        scarcity.last_failing = attempt->lasts ? SIZE_MAX : scarcity.first_failing;
+        alloc_faults.first_failing = alloc_faults.allocations + attempt->nth;
+        alloc_faults.last_failing = attempt->lasts ? SIZE_MAX : alloc_faults.first_failing;
     } else {
         disk->first_failing = disk->operations + attempt->nth;
         disk->last_failing = attempt->lasts ? SIZE_MAX : disk->first_failing;
@@ -24,14 +24,14 @@ void attempt_begin(const Attempt *attempt) {
 }
 
 void attempt_end(const Attempt *attempt) {
-    *attempt->is_reached = scarcity.failures + attempt->rig->disk.failures > 0;
-    rig_relent(attempt->rig);
+    *attempt->is_reached = alloc_faults.failures + attempt->harness->disk.failures > 0;
+    harness_stop_faults(attempt->harness);
 }
 
 size_t sweep(Attempt attempt, void (*trial)(void *context), const char *name, size_t *wrong) {
     static bool *is_reached;
     if (!is_reached)
-        is_reached = trial_shared_memory(sizeof *is_reached);
+        is_reached = subprocess_shared_memory(sizeof *is_reached);
     attempt.is_reached = is_reached;
     const size_t most_wrong = *wrong + 3;
     for (size_t turn = 1; *wrong < most_wrong; turn++) {
@@ -41,7 +41,7 @@ size_t sweep(Attempt attempt, void (*trial)(void *context), const char *name, si
             attempt.nth % LASTING_STRIDE != 0)
             continue;
         *is_reached = true;
-        if (!trial_passes(trial, &attempt)) {
+        if (!subprocess_passes(trial, &attempt)) {
             ++*wrong;
             fprintf(stderr, "%s goes wrong when %s %zu fails%s\n", name,
                     attempt.resource == RESOURCE_MEMORY ? "allocation" : "disk operation",

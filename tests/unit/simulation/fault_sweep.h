@@ -10,9 +10,9 @@ typedef enum Resource {
     RESOURCE_DISK,
 } Resource;
 
-// What a trial is given. It has a copy of the rig, as a child process has.
+// What a trial is given. It has a copy of the harness, as a child process has.
 typedef struct Attempt {
-    Rig *rig;
+    Harness *harness;
     const void *subject;
     Resource resource;
     size_t nth; // 0 in the first, where nothing fails, and the others' expectations are noted
@@ -24,6 +24,6 @@ typedef struct Attempt {
 void attempt_begin(const Attempt *attempt);
 void attempt_end(const Attempt *attempt);
 
-// `trial` is for trial_passes, with an Attempt. Returns how many failures it tried, and adds how
-// many went wrong to `wrong`.
+// `trial` is for subprocess_passes, with an Attempt. Returns how many failures it tried, and adds
+// how many went wrong to `wrong`.
 size_t sweep(Attempt attempt, void (*trial)(void *context), const char *name, size_t *wrong);

@@ -6,15 +6,15 @@
 
 enum {
     BUSY_ROOM,     // paused, with history, timers, waiting calls and a view of every kind
-    CLOSED_ROOM,   // its recording and a snapshot are in the commons
+    CLOSED_ROOM,   // its recording and a snapshot are in the shared
     PLAYBACK_ROOM, // paused at the start of that recording
 };
 
 enum {
     WATCHER = AUDITOR + 1, // it has the views
     CALLER,                // connected, and idle
-    NEWCOMER,              // not connected
+    NEW_CLIENT,            // not connected
 };
 
 // All that it did is on disk.
-void fixture_build(Rig *rig);
+void fixture_build(Harness *harness);

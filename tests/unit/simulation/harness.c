@@ -13,154 +13,154 @@ enum {
     SETTLING_ROUNDS = 20000,
 };
 
-void rig_open(Rig *rig) {
-    rig->commons.snapshot.heap = rig->commons.recording.heap = &test_heap;
+void harness_open(Harness *harness) {
+    harness->shared.snapshot.heap = harness->shared.recording.heap = &test_heap;
     for (int i = 0; i < CLIENT_COUNT; i++)
-        rig->clients[i] = (Client){.commons = &rig->commons, .number = i};
-    memory_disk_init(&rig->disk);
-    witness_start();
-    rig_start(rig);
+        harness->clients[i] = (Client){.shared = &harness->shared, .number = i};
+    memory_disk_init(&harness->disk);
+    oracle_start();
+    harness_start(harness);
 }
 
-void rig_close(Rig *rig) {
-    rig_stop(rig, OUTAGE_SIGNAL);
-    witness_free();
-    memory_disk_free(&rig->disk);
-    output_free(&rig->commons.snapshot);
-    output_free(&rig->commons.recording);
-    array_free(&rig->verified);
-    if (scarcity_live_blocks() > 0)
+void harness_close(Harness *harness) {
+    harness_stop(harness, OUTAGE_SIGNAL);
+    oracle_free();
+    memory_disk_free(&harness->disk);
+    output_free(&harness->shared.snapshot);
+    output_free(&harness->shared.recording);
+    array_free(&harness->verified);
+    if (alloc_live_blocks() > 0)
         OPENSSL_cleanup(); // its caches are no leak
-    require(scarcity_live_blocks() == 0, "%zu blocks have leaked", scarcity_live_blocks());
+    require(alloc_live_blocks() == 0, "%zu blocks have leaked", alloc_live_blocks());
 }
 
-Room *rig_room(const Rig *rig, int room) {
-    return fake_room(&rig->server, ROOM_NAMES[room]);
+Room *harness_room(const Harness *harness, int room) {
+    return fake_room(&harness->server, ROOM_NAMES[room]);
 }
 
 // Returns whether a client still has something to send or to wait for, or has just read something.
-static bool run_round(Rig *rig, bool reading_counts) {
+static bool run_round(Harness *harness, bool reading_counts) {
     bool is_busy = false;
-    for (Client *client = rig->clients; client < rig->clients + CLIENT_COUNT; client++)
+    for (Client *client = harness->clients; client < harness->clients + CLIENT_COUNT; client++)
         client_send(client, SIZE_MAX);
-    AS_SERVER(fake_run_once(&rig->server));
-    for (Client *client = rig->clients; client < rig->clients + CLIENT_COUNT; client++) {
+    AS_SERVER(fake_run_once(&harness->server));
+    for (Client *client = harness->clients; client < harness->clients + CLIENT_COUNT; client++) {
         bool has_read = client_read(client, SIZE_MAX) > 0;
         is_busy |= (has_read && reading_counts) || client->pending.count + client->unsent.size > 0;
     }
     return is_busy;
 }
 
-void rig_settle(Rig *rig) {
-    for (Client *client = rig->clients; client < rig->clients + CLIENT_COUNT; client++)
+void harness_settle(Harness *harness) {
+    for (Client *client = harness->clients; client < harness->clients + CLIENT_COUNT; client++)
         if (client->has_endless_work)
             client_hang_up(client);
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
         bool all_paused = true;
         for (int room = 0; room < ROOM_COUNT; room++)
-            all_paused &= !rig_room(rig, room) || rig_room(rig, room)->pace.paused;
-        if (!run_round(rig, all_paused) && fake_deadline_ns(&rig->server) > 0 &&
-            rig->server.hub.job_count == 0)
+            all_paused &= !harness_room(harness, room) || harness_room(harness, room)->clock.paused;
+        if (!run_round(harness, all_paused) && fake_deadline_ns(&harness->server) > 0 &&
+            harness->server.core.job_count == 0)
             return;
     }
-    for (Client *client = rig->clients; client < rig->clients + CLIENT_COUNT; client++)
+    for (Client *client = harness->clients; client < harness->clients + CLIENT_COUNT; client++)
         require(client->pending.count == 0, "request %u got no answer",
                 client->pending.items[0].id);
     require(false, "the server never comes to rest");
 }
 
-void rig_wait(Rig *rig, int64_t time_ns) {
-    FakeServer *server = &rig->server;
+void harness_wait(Harness *harness, int64_t time_ns) {
+    FakeServer *server = &harness->server;
     for (int64_t end_ns = server->now_ns + time_ns; server->now_ns < end_ns;) {
         int64_t next_ns = fake_deadline_ns(server) < end_ns ? fake_deadline_ns(server) : end_ns;
         if (server->now_ns < next_ns)
             server->now_ns = next_ns;
-        run_round(rig, false);
+        run_round(harness, false);
     }
 }
 
-Client *rig_auditor(Rig *rig) {
-    Client *auditor = &rig->clients[AUDITOR];
+Client *harness_auditor(Harness *harness) {
+    Client *auditor = &harness->clients[AUDITOR];
     if (auditor->session)
         return auditor;
-    client_connect(auditor, &rig->server, 0);
-    Bytes secret = rig->settings.secret;
+    client_connect(auditor, &harness->server, 0);
+    Bytes secret = harness->settings.secret;
     if (secret.size > 0)
-        rig_call(rig, "hello", NO_ROOM, "'token': '" RIG_SECRET "'");
+        harness_call(harness, "hello", NO_ROOM, "'token': '" HARNESS_SECRET "'");
     return auditor;
 }
 
-const Value *rig_call(Rig *rig, const char *method, int room, const char *pairs) {
-    Client *auditor = rig_auditor(rig);
+const Value *harness_call(Harness *harness, const char *method, int room, const char *pairs) {
+    Client *auditor = harness_auditor(harness);
     client_ask(auditor, (Request){.method = method, .room = room}, "%s", pairs);
-    rig_settle(rig);
+    harness_settle(harness);
     require(auditor->session, "the auditor was cut off");
     return client_result(auditor);
 }
 
-void rig_relent(Rig *rig) {
-    scarcity.last_failing = 0;
-    rig->disk.last_failing = 0;
-    rig->server.hub.room_heap.limit_bytes = 0;
+void harness_stop_faults(Harness *harness) {
+    alloc_faults.last_failing = 0;
+    harness->disk.last_failing = 0;
+    harness->server.core.room_heap.limit_bytes = 0;
 }
 
-static void stop_server(Rig *rig) {
+static void stop_server(Harness *harness) {
     for (int i = 0; i < CLIENT_COUNT; i++)
-        client_hang_up(&rig->clients[i]);
-    AS_SERVER(fake_stop(&rig->server));
-    require(rig->disk.open_files == 0, "a file was left open");
+        client_hang_up(&harness->clients[i]);
+    AS_SERVER(fake_stop(&harness->server));
+    require(harness->disk.open_files == 0, "a file was left open");
 }
 
-static void stop_cleanly(Rig *rig) {
+static void stop_cleanly(Harness *harness) {
     for (int i = 0; i < CLIENT_COUNT; i++)
-        client_hang_up(&rig->clients[i]);
-    rig_settle(rig);
+        client_hang_up(&harness->clients[i]);
+    harness_settle(harness);
     bool is_recorded[ROOM_COUNT];
     for (int i = 0; i < ROOM_COUNT; i++)
-        is_recorded[i] = recorded_state(rig_room(rig, i)) != 0;
-    size_t failures = scarcity.failures + rig->disk.failures;
-    stop_server(rig);
+        is_recorded[i] = recorded_state(harness_room(harness, i)) != 0;
+    size_t failures = alloc_faults.failures + harness->disk.failures;
+    stop_server(harness);
     // A recorder that has failed gets one last try, for which it needs memory and the disk.
-    if (failures != scarcity.failures + rig->disk.failures ||
-        rig->server.hub.room_heap.limit_bytes > 0)
+    if (failures != alloc_faults.failures + harness->disk.failures ||
+        harness->server.core.room_heap.limit_bytes > 0)
         return;
     for (int i = 0; i < ROOM_COUNT; i++)
         if (is_recorded[i])
-            chronicle_promise(&witness.rooms[i], witness.rooms[i].states.count - 1);
+            room_log_mark_durable(&oracle.rooms[i], oracle.rooms[i].states.count - 1);
 }
 
-void rig_stop(Rig *rig, Outage outage) {
-    if (rig->commons.prints)
+void harness_stop(Harness *harness, Outage outage) {
+    if (harness->shared.prints)
         fprintf(stderr, "outage of kind %d\n", outage);
     if (outage == OUTAGE_SIGNAL) {
-        stop_cleanly(rig);
+        stop_cleanly(harness);
     } else {
-        rig->disk.first_failing = rig->disk.operations + 1 + rig->dying_operations;
-        rig->disk.last_failing = SIZE_MAX;
-        stop_server(rig);
+        harness->disk.first_failing = harness->disk.operations + 1 + harness->dying_operations;
+        harness->disk.last_failing = SIZE_MAX;
+        stop_server(harness);
     }
     if (outage == OUTAGE_POWER)
-        memory_disk_lose_power(&rig->disk, &rig->random);
-    rig_relent(rig);
+        memory_disk_lose_power(&harness->disk, &harness->random);
+    harness_stop_faults(harness);
 }
 
-bool rig_try_to_start(Rig *rig) {
+bool harness_try_to_start(Harness *harness) {
     bool started;
-    AS_SERVER(started = fake_start_with(&rig->server, &rig->settings));
+    AS_SERVER(started = fake_start_with(&harness->server, &harness->settings));
     if (!started)
         return false;
-    rig->server.reading_ns = rig->reading_ns;
-    rig->server.prints_log = rig->commons.prints;
-    AS_SERVER(started = fake_mount(&rig->server, &rig->disk.disk, rig->archive_settings));
+    harness->server.reading_ns = harness->reading_ns;
+    harness->server.prints_log = harness->shared.prints;
+    AS_SERVER(started = fake_mount(&harness->server, &harness->disk.disk, harness->store_settings));
     if (!started)
-        stop_server(rig);
+        stop_server(harness);
     return started;
 }
 
 static void verify(const MemoryFile *file) {
     Verification verification;
-    Demands demands = {.max_ticks = LIMIT_VERIFY_TICKS};
-    verification_start(&verification, output_bytes(&file->bytes), &demands, &test_heap,
+    VerifyOptions options = {.max_ticks = LIMIT_VERIFY_TICKS};
+    verification_start(&verification, output_bytes(&file->bytes), &options, &test_heap,
                        backend_fastest());
     while (!verification.finished)
         verification_step(&verification);
@@ -169,27 +169,27 @@ static void verify(const MemoryFile *file) {
     verification_free(&verification);
 }
 
-void rig_verify_files(Rig *rig) {
-    for (size_t i = 0; i < rig->disk.files.count; i++) {
-        const MemoryFile *file = &rig->disk.files.items[i];
-        require(i < rig->verified.count || array_push(&test_heap, &rig->verified, 0),
+void harness_verify_files(Harness *harness) {
+    for (size_t i = 0; i < harness->disk.files.count; i++) {
+        const MemoryFile *file = &harness->disk.files.items[i];
+        require(i < harness->verified.count || array_push(&test_heap, &harness->verified, 0),
                 "out of memory");
         uint64_t checksum = hash_bytes(file->bytes.bytes, file->bytes.size, 0);
-        if (!file->name[0] || strchr(file->name, '~') || checksum == rig->verified.items[i])
+        if (!file->name[0] || strchr(file->name, '~') || checksum == harness->verified.items[i])
             continue;
         verify(file);
-        rig->verified.items[i] = checksum;
-        rig->commons.tally->files_verified++;
+        harness->verified.items[i] = checksum;
+        harness->shared.coverage->files_verified++;
     }
 }
 
-void rig_start(Rig *rig) {
-    require(rig_try_to_start(rig), "the server does not start");
+void harness_start(Harness *harness) {
+    require(harness_try_to_start(harness), "the server does not start");
     for (int i = 0; i < ROOM_COUNT; i++) {
-        const Room *room = rig_room(rig, i);
-        require(!room || room->pace.paused, "room %s came back running", ROOM_NAMES[i]);
-        chronicle_check_return(&witness.rooms[i], room, ROOM_NAMES[i]);
-        rig->commons.tally->rooms_returned += room != NULL;
+        const Room *room = harness_room(harness, i);
+        require(!room || room->clock.paused, "room %s came back running", ROOM_NAMES[i]);
+        room_log_check_recovery(&oracle.rooms[i], room, ROOM_NAMES[i]);
+        harness->shared.coverage->rooms_returned += room != NULL;
     }
-    rig_verify_files(rig);
+    harness_verify_files(harness);
 }

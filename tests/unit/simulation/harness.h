@@ -5,45 +5,45 @@
 #include "support/memory_disk.h"
 
 // For settings that have one.
-#define RIG_SECRET "a secret of thirty-two characters"
+#define HARNESS_SECRET "a secret of thirty-two characters"
 
 enum {
     CLIENT_COUNT = 5,
     AUDITOR = 0, // the client that checks on the others, and is otherwise idle
 };
 
-typedef struct Rig {
-    // Set these, then call rig_open.
-    HubSettings settings;
-    ArchiveSettings archive_settings;
+typedef struct Harness {
+    // Set these, then call harness_open.
+    CoreSettings settings;
+    StoreSettings store_settings;
     int64_t reading_ns;
     size_t dying_operations; // how many more the disk does before a crash
     Random random;
-    Commons commons;
+    SharedState shared;
 
     FakeServer server;
     MemoryDisk disk;
     Client clients[CLIENT_COUNT];
     ARRAY(uint64_t) verified; // for each file, a checksum of it when it was last verified
-} Rig;
+} Harness;
 
-// The rig must not move afterwards.
-void rig_open(Rig *rig);
+// The harness must not move afterwards.
+void harness_open(Harness *harness);
 // Stops the server, and requires that no memory is left. The process must end next.
-void rig_close(Rig *rig);
+void harness_close(Harness *harness);
 
 // Runs until every call has been answered and read. Clients with endless work leave.
-void rig_settle(Rig *rig);
+void harness_settle(Harness *harness);
 // Lets that much time pass, with all clients reading.
-void rig_wait(Rig *rig, int64_t time_ns);
+void harness_wait(Harness *harness, int64_t time_ns);
 // Has the auditor make a call, and settles. Returns the result, which is nil after a refusal.
-const Value *rig_call(Rig *rig, const char *method, int room, const char *pairs);
-Client *rig_auditor(Rig *rig);
+const Value *harness_call(Harness *harness, const char *method, int room, const char *pairs);
+Client *harness_auditor(Harness *harness);
 // NULL if there is none.
-Room *rig_room(const Rig *rig, int room);
+Room *harness_room(const Harness *harness, int room);
 
 // From now on no allocation or disk operation fails.
-void rig_relent(Rig *rig);
+void harness_stop_faults(Harness *harness);
 
 typedef enum Outage {
     OUTAGE_SIGNAL, // a clean stop
@@ -52,10 +52,10 @@ typedef enum Outage {
     OUTAGE_COUNT,
 } Outage;
 
-void rig_stop(Rig *rig, Outage outage);
+void harness_stop(Harness *harness, Outage outage);
 // False, with nothing running, if the disk or memory fails it.
-bool rig_try_to_start(Rig *rig);
+bool harness_try_to_start(Harness *harness);
 // Starts, and requires that each room is back as promised and that every recording verifies.
-void rig_start(Rig *rig);
+void harness_start(Harness *harness);
 // Requires that every recording verifies. One that has not changed is not simulated again.
-void rig_verify_files(Rig *rig);
+void harness_verify_files(Harness *harness);

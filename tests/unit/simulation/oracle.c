@@ -24,20 +24,20 @@ WRAP(room_tick);
 #define PUSH(array, ...)                                                                           \
     AS_TEST(require(array_push(&test_heap, array, __VA_ARGS__), "out of memory"))
 
-Witness witness;
+Oracle oracle;
 
-void witness_start(void) {
+void oracle_start(void) {
     for (int i = 0; i < ROOM_COUNT; i++)
-        PUSH(&witness.rooms[i].states, 0);
+        PUSH(&oracle.rooms[i].states, 0);
 }
 
-void witness_free(void) {
+void oracle_free(void) {
     for (int i = 0; i < ROOM_COUNT; i++) {
-        array_free(&witness.rooms[i].states);
-        array_free(&witness.rooms[i].changes);
+        array_free(&oracle.rooms[i].states);
+        array_free(&oracle.rooms[i].changes);
     }
-    array_free(&witness.moments);
-    witness = (Witness){0};
+    array_free(&oracle.positions);
+    oracle = (Oracle){0};
 }
 
 uint64_t recorded_state(const Room *room) {
@@ -50,65 +50,65 @@ uint64_t room_digest(Room *room) {
     Output bytes = {.heap = &test_heap};
     // Writing may need working space, which a full room would not get.
     size_t limit_bytes = 0;
-    SWAP(limit_bytes, room->venue->room_heap->limit_bytes);
+    SWAP(limit_bytes, room->table->room_heap->limit_bytes);
     AS_TEST(snapshot_write(&bytes, room->sim));
-    SWAP(limit_bytes, room->venue->room_heap->limit_bytes);
+    SWAP(limit_bytes, room->table->room_heap->limit_bytes);
     require(!bytes.failed, "out of memory");
     const uint64_t words[] = {hash_bytes(bytes.bytes, bytes.size, 0), sim_hash(room->sim),
-                              room->pace.paused, word_of_real(room->pace.scale)};
+                              room->clock.paused, word_of_real(room->clock.scale)};
     output_free(&bytes);
     return hash_words(words, 0);
 }
 
-void chronicle_promise(Chronicle *chronicle, size_t state) {
-    if (state > chronicle->durable)
-        chronicle->durable = state;
+void room_log_mark_durable(RoomLog *room_log, size_t state) {
+    if (state > room_log->durable)
+        room_log->durable = state;
 }
 
-void chronicle_check_return(Chronicle *chronicle, const Room *room, const char *name) {
+void room_log_check_recovery(RoomLog *room_log, const Room *room, const char *name) {
     uint64_t state = recorded_state(room);
-    size_t after = chronicle->states.count;
-    while (after > 0 && chronicle->states.items[after - 1] != state)
+    size_t after = room_log->states.count;
+    while (after > 0 && room_log->states.items[after - 1] != state)
         after--;
     require(after > 0, "room %s came back in a state that it was never in", name);
-    require(after > chronicle->durable, "room %s %s: that is state %zu, and %zu was promised", name,
-            room ? "came back too old" : "is lost", after - 1, chronicle->durable);
-    PUSH(&chronicle->states, state);
+    require(after > room_log->durable, "room %s %s: that is state %zu, and %zu was promised", name,
+            room ? "came back too old" : "is lost", after - 1, room_log->durable);
+    PUSH(&room_log->states, state);
 }
 
 uint64_t change_digest(Change change) {
     return hash_bytes(&change, sizeof change, 0);
 }
 
-uint64_t chronicle_sum_changes(const Chronicle *chronicle, uint64_t tick, IdSet ids) {
+uint64_t room_log_sum_changes(const RoomLog *room_log, uint64_t tick, IdSet ids) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < chronicle->changes.count; i++) {
-        Change change = chronicle->changes.items[i];
+    for (size_t i = 0; i < room_log->changes.count; i++) {
+        Change change = room_log->changes.items[i];
         if (change.tick > tick && ((ids >> change.a | ids >> change.b) & 1))
             sum += change_digest(change);
     }
     return sum;
 }
 
-static Chronicle *chronicle_of(const RoomName *name) {
-    return &witness.rooms[room_number(bytes_of(name->text))];
+static RoomLog *room_log_of(const RoomName *name) {
+    return &oracle.rooms[room_number(bytes_of(name->text))];
 }
 
 static void note_state(const Room *room) {
-    PUSH(&chronicle_of(&room->name)->states, recorded_state(room));
+    PUSH(&room_log_of(&room->name)->states, recorded_state(room));
 }
 
-static void note_moment(const Call *call) {
-    const Chronicle *chronicle = chronicle_of(&call->room_name);
+static void note_position(const Call *call) {
+    const RoomLog *room_log = room_log_of(&call->room_name);
     size_t id = (size_t)number_of(&call->id);
-    while (witness.moments.count <= id)
-        PUSH(&witness.moments, (Moment){0});
-    witness.moments.items[id] = (Moment){chronicle->states.count - 1, chronicle->timers_fired};
+    while (oracle.positions.count <= id)
+        PUSH(&oracle.positions, (LogPosition){0});
+    oracle.positions.items[id] = (LogPosition){room_log->states.count - 1, room_log->timers_fired};
 }
 
 static uint64_t digest_for(const Call *call) {
-    return witness.looks_for_traces
-               ? room_digest(venue_find(&call->shard->venue, call->room_name.text))
+    return oracle.checks_side_effects
+               ? room_digest(room_table_find(&call->shard->table, call->room_name.text))
                : 0;
 }
 
@@ -119,13 +119,13 @@ bool watch_method_run(Call *call) {
         require(digest_for(call) == before, "%s changed its room, though it %s",
                 bytes_excerpt(call->method_name).text, succeeded ? "only reads" : "was refused");
     if (succeeded && call->wants_reply && method_takes_room(call->method))
-        note_moment(call);
+        note_position(call);
     return succeeded;
 }
 
-Room *watch_room_create(Venue *venue, const RoomName *name, Sim *sim, uint32_t history_ticks) {
-    chronicle_of(name)->changes.count = 0;
-    return real_room_create(venue, name, sim, history_ticks);
+Room *watch_room_create(RoomTable *table, const RoomName *name, Sim *sim, uint32_t history_ticks) {
+    room_log_of(name)->changes.count = 0;
+    return real_room_create(table, name, sim, history_ticks);
 }
 
 bool watch_recorder_start(Room *room) {
@@ -135,7 +135,7 @@ bool watch_recorder_start(Room *room) {
 }
 
 void watch_room_close(Room *room) {
-    PUSH(&chronicle_of(&room->name)->states, 0);
+    PUSH(&room_log_of(&room->name)->states, 0);
     real_room_close(room);
 }
 
@@ -148,7 +148,7 @@ bool watch_room_apply(Room *room, Command *command, Walk *walk, Error *error) {
 
 void watch_room_restore(Room *room, Sim *sim) {
     real_room_restore(room, sim);
-    chronicle_of(&room->name)->changes.count = 0;
+    room_log_of(&room->name)->changes.count = 0;
     note_state(room);
 }
 
@@ -159,12 +159,12 @@ bool watch_room_tick(Room *room, const Listener *stepper) {
         return false;
     }
     note_state(room);
-    Chronicle *chronicle = chronicle_of(&room->name);
+    RoomLog *room_log = room_log_of(&room->name);
     ReportReader reader = report_reader(sim_world(room->sim), REPORT_CHANGES);
     for (Report report; report_next(&reader, &report);)
-        PUSH(&chronicle->changes, (Change){sim_now(room->sim), report.a, report.b, report.phase});
+        PUSH(&room_log->changes, (Change){sim_now(room->sim), report.a, report.b, report.phase});
     const NoticeArray *notices = sim_notices(room->sim);
     for (size_t i = 0; i < notices->count; i++)
-        chronicle->timers_fired += notices->items[i].kind == NOTICE_TIMER;
+        room_log->timers_fired += notices->items[i].kind == NOTICE_TIMER;
     return true;
 }

@@ -10,30 +10,30 @@ typedef struct Change {
     uint64_t tick, a, b, phase;
 } Change;
 
-typedef struct Chronicle {
+typedef struct RoomLog {
     ARRAY(uint64_t) states; // all that a restart might have found, in order
     size_t durable;         // the oldest that it may still find
     ARRAY(Change) changes;  // since the room was opened or restored
     size_t timers_fired;
-} Chronicle;
+} RoomLog;
 
-// Where a room's chronicle stood just after a request had run.
-typedef struct Moment {
+// Where a room's room_log stood just after a request had run.
+typedef struct LogPosition {
     size_t state, timers_fired;
-} Moment;
+} LogPosition;
 
-typedef struct Witness {
-    Chronicle rooms[ROOM_COUNT];
-    ARRAY(Moment) moments; // by the request's id
+typedef struct Oracle {
+    RoomLog rooms[ROOM_COUNT];
+    ARRAY(LogPosition) positions; // by the request's id
     // Whether to require that refusals and reads leave a room as it was. That takes snapshots,
     // which bring caches up to date and so could hide a fault of another kind.
-    bool looks_for_traces;
-} Witness;
+    bool checks_side_effects;
+} Oracle;
 
-extern Witness witness;
+extern Oracle oracle;
 
-void witness_start(void);
-void witness_free(void);
+void oracle_start(void);
+void oracle_free(void);
 
 // Tells states apart, waiting calls included. 0 for no room, or one that is not recorded.
 uint64_t recorded_state(const Room *room);
@@ -41,9 +41,9 @@ uint64_t recorded_state(const Room *room);
 uint64_t room_digest(Room *room);
 
 // The server has promised that this state is on disk.
-void chronicle_promise(Chronicle *chronicle, size_t state);
+void room_log_mark_durable(RoomLog *room_log, size_t state);
 // Requires that a room has come back from a restart no older than was promised. It may be NULL.
-void chronicle_check_return(Chronicle *chronicle, const Room *room, const char *name);
-// Adds up those after the tick that are of these sprites, as mirrors do.
-uint64_t chronicle_sum_changes(const Chronicle *chronicle, uint64_t tick, IdSet ids);
+void room_log_check_recovery(RoomLog *room_log, const Room *room, const char *name);
+// Adds up those after the tick that are of these sprites, as replicas do.
+uint64_t room_log_sum_changes(const RoomLog *room_log, uint64_t tick, IdSet ids);
 uint64_t change_digest(Change change);

@@ -11,54 +11,54 @@ static uint32_t checked_id(double id) {
     return (uint32_t)id;
 }
 
-static Likeness *known_sprite(Mirror *mirror, uint32_t id) {
-    require(mirror->present >> id & 1, "sprite %u is told of, but never came whole", id);
-    return &mirror->sprites[id];
+static SpriteState *known_sprite(Replica *replica, uint32_t id) {
+    require(replica->present >> id & 1, "sprite %u is told of, but never came whole", id);
+    return &replica->sprites[id];
 }
 
-static void take_field(Likeness *likeness, int field, const Value *value) {
+static void take_field(SpriteState *state, int field, const Value *value) {
     static const int places[] = {[SPRITE_FIELD_POS] = 0,
                                  [SPRITE_FIELD_ANGLE] = 2,
                                  [SPRITE_FIELD_VEL] = 3,
                                  [SPRITE_FIELD_SPIN] = 5};
     if (!(FIELD_BIT(field) & SPRITE_MOTION_FIELDS)) {
-        likeness->digests[field] = value_is_false(value) ? 0 : digest_of(value);
+        state->digests[field] = value_is_false(value) ? 0 : digest_of(value);
         return;
     }
     List numbers = list_of(value).count > 0 ? list_of(value) : (List){value, 1};
     for (uint32_t i = 0; i < numbers.count; i++)
-        likeness->motion[places[field] + i] = number_of(&numbers.items[i]);
+        state->motion[places[field] + i] = number_of(&numbers.items[i]);
 }
 
-void mirror_take_sprites(Mirror *mirror, const Value *body) {
+void replica_take_sprites(Replica *replica, const Value *body) {
     List sprites = list_of(field_of(body, "sprites"));
     for (const Value *sprite = sprites.items; sprites.count-- > 0; sprite++) {
         uint32_t id = checked_id(number_of(field_of(sprite, "id")));
-        if (!(mirror->present >> id & 1) && !is_nil(field_of(sprite, "shape"))) {
-            mirror->present |= 1U << id;
-            mirror->sprites[id] = (Likeness){0};
+        if (!(replica->present >> id & 1) && !is_nil(field_of(sprite, "shape"))) {
+            replica->present |= 1U << id;
+            replica->sprites[id] = (SpriteState){0};
         }
         for (uint32_t i = 0; i < sprite->via.map.size; i++) {
             const msgpack_object_kv *pair = &sprite->via.map.ptr[i];
             int field = fields_find(&sprite_table, text_of(&pair->key));
             require(field >= 0, "a sprite has an unknown field");
-            take_field(known_sprite(mirror, id), field, &pair->val);
+            take_field(known_sprite(replica, id), field, &pair->val);
         }
     }
 }
 
-static void drop_sprites(Mirror *mirror, List ids) {
+static void drop_sprites(Replica *replica, List ids) {
     for (uint32_t i = 0; i < ids.count; i++) {
         uint32_t id = checked_id(number_of(&ids.items[i]));
-        known_sprite(mirror, id);
-        mirror->present &= ~(1U << id);
+        known_sprite(replica, id);
+        replica->present &= ~(1U << id);
     }
 }
 
-static void take_sprites_event(Mirror *mirror, const Value *event) {
-    mirror_take_sprites(mirror, event);
-    drop_sprites(mirror, list_of(field_of(event, "gone")));
-    drop_sprites(mirror, list_of(field_of(event, "removed")));
+static void take_sprites_event(Replica *replica, const Value *event) {
+    replica_take_sprites(replica, event);
+    drop_sprites(replica, list_of(field_of(event, "gone")));
+    drop_sprites(replica, list_of(field_of(event, "removed")));
     Bytes packed = text_of(field_of(event, "packed"));
     struct {
         uint32_t id;
@@ -67,11 +67,11 @@ static void take_sprites_event(Mirror *mirror, const Value *event) {
     for (size_t at = 0; at < packed.size; at += sizeof record) {
         memcpy(&record, packed.start + at, sizeof record);
         for (int i = 0; i < MOTION_NUMBERS; i++)
-            known_sprite(mirror, checked_id(record.id))->motion[i] = record.motion[i];
+            known_sprite(replica, checked_id(record.id))->motion[i] = record.motion[i];
     }
 }
 
-const char *likeness_difference(const Likeness *a, const Likeness *b, bool is_packed) {
+const char *sprite_state_difference(const SpriteState *a, const SpriteState *b, bool is_packed) {
     for (int i = 0; i < MOTION_NUMBERS; i++)
         if (is_packed ? (float)a->motion[i] != (float)b->motion[i] : a->motion[i] != b->motion[i])
             return "motion";
@@ -108,56 +108,56 @@ static uint64_t place_in_order(Change contact) {
     return (contact.tick * ID_BOUND + contact.a) * ID_BOUND + contact.b;
 }
 
-static void take_contacts_event(Mirror *mirror, const Value *event, bool is_full) {
+static void take_contacts_event(Replica *replica, const Value *event, bool is_full) {
     Change last = {0};
     size_t count = 0;
     for (Change contact; read_contact(event, count, &contact); count++, last = contact) {
         require(contact.a < contact.b && place_in_order(last) <= place_in_order(contact),
                 "contacts are out of order");
-        bool touched = mirror->touching[contact.a] >> contact.b & 1;
-        bool follows =
-            is_full ? contact.phase == PHASE_STAY && !touched
-                    : mirror->wish.lacks_changes || touched == (contact.phase != PHASE_BEGIN);
+        bool touched = replica->touching[contact.a] >> contact.b & 1;
+        bool follows = is_full ? contact.phase == PHASE_STAY && !touched
+                               : replica->view_request.lacks_changes ||
+                                     touched == (contact.phase != PHASE_BEGIN);
         require(follows, "%" PRIu64 " and %" PRIu64 " %s at tick %" PRIu64 ", but %s in contact",
                 contact.a, contact.b, phase_names[contact.phase], contact.tick,
                 touched ? "were" : "were not");
-        mirror->touching[contact.a] &= ~(1U << contact.b);
-        mirror->touching[contact.a] |= (IdSet)(contact.phase != PHASE_END) << contact.b;
-        mirror->changes_sum += contact.phase == PHASE_STAY ? 0 : change_digest(contact);
+        replica->touching[contact.a] &= ~(1U << contact.b);
+        replica->touching[contact.a] |= (IdSet)(contact.phase != PHASE_END) << contact.b;
+        replica->changes_sum += contact.phase == PHASE_STAY ? 0 : change_digest(contact);
     }
     require(is_full || count > 0, "a contacts event is empty");
 }
 
-static void start_afresh(Mirror *mirror, uint64_t tick, bool is_renewing) {
+static void start_afresh(Replica *replica, uint64_t tick, bool is_renewing) {
     // Lagging loses no begin or end, so their sum goes on.
-    if (!mirror->has_lagged || is_renewing) {
-        mirror->first_tick = tick;
-        mirror->changes_sum = 0;
+    if (!replica->has_lagged || is_renewing) {
+        replica->first_tick = tick;
+        replica->changes_sum = 0;
     }
-    mirror->has_picture = true;
-    mirror->has_lagged = false;
-    mirror->present = 0;
-    memset(mirror->touching, 0, sizeof mirror->touching);
+    replica->has_picture = true;
+    replica->has_lagged = false;
+    replica->present = 0;
+    memset(replica->touching, 0, sizeof replica->touching);
 }
 
-void mirror_take_event(Mirror *mirror, Topic topic, const Value *event, bool is_renewing) {
+void replica_take_event(Replica *replica, Topic topic, const Value *event, bool is_renewing) {
     uint64_t tick = (uint64_t)number_of(field_of(event, "tick"));
     bool is_full = !is_nil(field_of(event, "full"));
-    require(mirror->is_open || (is_full && is_renewing), "an event came for no view");
+    require(replica->is_open || (is_full && is_renewing), "an event came for no view");
     if (is_full)
-        start_afresh(mirror, tick, is_renewing);
+        start_afresh(replica, tick, is_renewing);
     else if (topic != TOPIC_TIMER)
-        require(mirror->has_picture && !mirror->has_lagged, "a full picture was owed");
+        require(replica->has_picture && !replica->has_lagged, "a full picture was owed");
     // A clock view that lags is told of a pause before it is told of a restore.
-    require(is_full || tick >= mirror->tick || topic == TOPIC_TIMER || topic == TOPIC_CLOCK,
+    require(is_full || tick >= replica->tick || topic == TOPIC_TIMER || topic == TOPIC_CLOCK,
             "a view went back in time");
-    mirror->tick = tick;
+    replica->tick = tick;
     if (topic == TOPIC_SPRITES)
-        take_sprites_event(mirror, event);
+        take_sprites_event(replica, event);
     else if (topic == TOPIC_CONTACTS)
-        take_contacts_event(mirror, event, is_full);
+        take_contacts_event(replica, event, is_full);
     else if (topic == TOPIC_CLOCK)
-        mirror->is_paused = !value_is_false(field_of(event, "paused"));
+        replica->is_paused = !value_is_false(field_of(event, "paused"));
     else
-        mirror->timers_fired++;
+        replica->timers_fired++;
 }

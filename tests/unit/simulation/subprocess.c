@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    PATIENCE_CPU_S = 60,
+    TIMEOUT_CPU_S = 60,
 };
 
 // Noting where each block was made and freed doubles the cost of a child. To have that in a report,
@@ -20,14 +20,14 @@ const char *asan_default_options(void) {
     return "malloc_context_size=0";
 }
 
-bool trial_passes(void (*run)(void *context), void *context) {
+bool subprocess_passes(void (*run)(void *context), void *context) {
     // Otherwise a failed assertion would have the child go on with the next test.
     setenv("CMOCKA_TEST_ABORT", "1", false);
     fflush(NULL);
     pid_t child = fork();
     assert_true(child >= 0);
     if (child == 0) {
-        setrlimit(RLIMIT_CPU, &(struct rlimit){PATIENCE_CPU_S, PATIENCE_CPU_S});
+        setrlimit(RLIMIT_CPU, &(struct rlimit){TIMEOUT_CPU_S, TIMEOUT_CPU_S});
         run(context);
         _exit(EXIT_SUCCESS);
     }
@@ -39,13 +39,13 @@ bool trial_passes(void (*run)(void *context), void *context) {
     return status == 0;
 }
 
-void *trial_shared_memory(size_t size) {
+void *subprocess_shared_memory(size_t size) {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert_true(memory != MAP_FAILED);
     return memory;
 }
 
-void trial_fail(const char *file, int line, const char *format, ...) {
+void subprocess_fail(const char *file, int line, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     fprintf(stderr, "%s:%d: ", file, line);

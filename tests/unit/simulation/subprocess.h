@@ -5,12 +5,12 @@
 #include <stddef.h>
 
 // False if it fails a check, crashes, or spins for a minute.
-bool trial_passes(void (*run)(void *context), void *context);
+bool subprocess_passes(void (*run)(void *context), void *context);
 // Zeroed memory, in which the caller sees what trials write. It is never freed.
-void *trial_shared_memory(size_t size);
+void *subprocess_shared_memory(size_t size);
 
-_Noreturn void trial_fail(const char *file, int line, const char *format, ...)
+_Noreturn void subprocess_fail(const char *file, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 #define require(condition, ...)                                                                    \
-    ((condition) ? (void)0 : trial_fail(__FILE__, __LINE__, __VA_ARGS__))
+    ((condition) ? (void)0 : subprocess_fail(__FILE__, __LINE__, __VA_ARGS__))

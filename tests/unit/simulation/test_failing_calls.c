@@ -12,13 +12,13 @@ typedef struct Expected {
     uint64_t before, result, after, later;
 } Expected;
 
-static Rig rig;
+static Harness harness;
 static Expected *expected;
 
 static uint64_t digest_of_rooms(void) {
     uint64_t digests[ROOM_COUNT];
     for (int room = 0; room < ROOM_COUNT; room++)
-        digests[room] = room_digest(rig_room(&rig, room));
+        digests[room] = room_digest(harness_room(&harness, room));
     return hash_words(digests, 0);
 }
 
@@ -45,27 +45,27 @@ static void expect(const Attempt *attempt, uint64_t *wanted, uint64_t got, const
     require(got == *wanted, "%s", otherwise);
 }
 
-static void check_refusal(const Attempt *attempt, const Ask *call, List error) {
+static void check_refusal(const Attempt *attempt, const CallSpec *call, List error) {
     ErrorCode code = (ErrorCode)number_of(&error.items[0]);
     Excerpt message = bytes_excerpt(text_of(&error.items[1]));
     // The disk of the test needs memory too.
     require(attempt->nth > 0 && (code == ERROR_UNAVAILABLE ||
                                  (code == ERROR_LIMIT && attempt->resource == RESOURCE_MEMORY)),
             "refused with code %d: %s", code, message.text);
-    // A step keeps the ticks that it finished, and the witness has checked the one that failed.
+    // A step keeps the ticks that it finished, and the oracle has checked the one that failed.
     require(strcmp(call->method, "clock.step") == 0 || digest_of_rooms() == expected->before,
             "the refusal left a trace");
 }
 
-static void make_call(const Attempt *attempt, const Ask *call) {
+static void make_call(const Attempt *attempt, const CallSpec *call) {
     bool is_greeting = strcmp(call->method, "hello") == 0;
-    Client *client = &rig.clients[is_greeting ? NEWCOMER : CALLER];
+    Client *client = &harness.clients[is_greeting ? NEW_CLIENT : CALLER];
     attempt_begin(attempt);
     if (is_greeting)
-        client_connect(client, &rig.server, 0);
+        client_connect(client, &harness.server, 0);
     if (client->session)
         client_ask_for(client, call);
-    rig_settle(&rig);
+    harness_settle(&harness);
     attempt_end(attempt);
 
     if (client->session && !is_nil(client_error(client))) {
@@ -81,29 +81,29 @@ static void make_call(const Attempt *attempt, const Ask *call) {
     } else {
         require(strcmp(call->method, "clock.step") == 0 || digest_of_rooms() == expected->before,
                 "a call that got no answer was half done");
-        client = rig_auditor(&rig);
+        client = harness_auditor(&harness);
     }
     client_ask_for(client, call);
-    rig_settle(&rig);
+    harness_settle(&harness);
     require(client->session && lasting_digest(client_result(client)) == expected->result,
             "the second try went wrong");
 }
 
 // Damage may show only later: in ticks, in views or on disk.
 static void go_on(const Attempt *attempt, int room) {
-    rig_call(&rig, "clock.pause", room, "");
-    rig_call(&rig, "clock.step", room, "'ticks': 2");
+    harness_call(&harness, "clock.pause", room, "");
+    harness_call(&harness, "clock.step", room, "'ticks': 2");
     expect(attempt, &expected->later, digest_of_rooms(), "the room went on differently");
-    audit_views(&rig);
-    rig_call(&rig, "room.sync", room, "");
+    audit_views(&harness);
+    harness_call(&harness, "room.sync", room, "");
 }
 
 static void try_case(void *context) {
     const Attempt *attempt = context;
     const Case *subject = attempt->subject;
     if (subject->prelude.method) {
-        client_ask_for(&rig.clients[CALLER], &subject->prelude);
-        rig_settle(&rig);
+        client_ask_for(&harness.clients[CALLER], &subject->prelude);
+        harness_settle(&harness);
     }
     if (attempt->nth == 0)
         expected->before = digest_of_rooms();
@@ -115,10 +115,10 @@ static void try_case(void *context) {
     if (subject->call.room != NO_ROOM) {
         if (!disk_is_lost)
             go_on(attempt, subject->call.room);
-        rig_stop(&rig, OUTAGE_POWER);
-        rig_start(&rig);
+        harness_stop(&harness, OUTAGE_POWER);
+        harness_start(&harness);
     }
-    rig_close(&rig);
+    harness_close(&harness);
 }
 
 TEST(every_method_has_a_case) {
@@ -137,7 +137,8 @@ static size_t sweep_cases(Resource resource) {
     for (size_t i = 0; i < CASE_COUNT; i++) {
         char name[64];
         snprintf(name, sizeof name, "case %zu, %s,", i, CASES[i].call.method);
-        tried += sweep((Attempt){&rig, &CASES[i], .resource = resource}, try_case, name, &wrong);
+        tried +=
+            sweep((Attempt){&harness, &CASES[i], .resource = resource}, try_case, name, &wrong);
     }
     assert_int_equal(wrong, 0);
     print_message("%zu failed in turn\n", tried);
@@ -153,10 +154,10 @@ TEST(any_disk_operation_of_any_call_may_fail) {
 }
 
 int main(void) {
-    static Tally tally;
-    expected = trial_shared_memory(sizeof *expected);
-    rig.commons.tally = &tally;
-    fixture_build(&rig);
+    static Coverage coverage;
+    expected = subprocess_shared_memory(sizeof *expected);
+    harness.shared.coverage = &coverage;
+    fixture_build(&harness);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_method_has_a_case),
         cmocka_unit_test(any_allocation_of_any_call_may_fail),

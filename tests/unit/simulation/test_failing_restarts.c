@@ -11,20 +11,20 @@ enum {
     SEAL_BLOCK_BYTES = SEAL_TAIL_BYTES - sizeof(uint64_t),
 };
 
-static Rig rig;
+static Harness harness;
 static RecordingName older, newer; // the busy room's two files
 
 static void try_to_stop(void *context) {
-    rig_call(&rig, "clock.step", BUSY_ROOM, "");
+    harness_call(&harness, "clock.step", BUSY_ROOM, "");
     attempt_begin(context);
-    rig_stop(&rig, OUTAGE_SIGNAL);
+    harness_stop(&harness, OUTAGE_SIGNAL);
     attempt_end(context);
-    rig_start(&rig);
-    rig_close(&rig);
+    harness_start(&harness);
+    harness_close(&harness);
 }
 
 static MemoryFile *file_named(const RecordingName *name) {
-    MemoryFile *file = memory_disk_find(&rig.disk, name->text);
+    MemoryFile *file = memory_disk_find(&harness.disk, name->text);
     require(file, "%s is missing", name->text);
     return file;
 }
@@ -38,7 +38,7 @@ static void tear_one_and_unseal_the_other(void) {
 static void damage_one_and_begin_another(void) {
     const char zeros[100] = {0};
     output_raw(&file_named(&newer)->bytes, zeros, sizeof zeros);
-    Disk *disk = &rig.disk.disk;
+    Disk *disk = &harness.disk.disk;
     int file;
     require(disk->open(disk, "a.000099.ledge", true, &file, &(Error){0}) &&
                 disk->append(disk, file, bytes_of(RECORDING_MAGIC), &(Error){0}),
@@ -54,29 +54,29 @@ typedef struct Wreck {
 // A start that is troubled may leave a room out, but the next one must find all as it was.
 static void try_to_start(void *context) {
     const Attempt *attempt = context;
-    uint64_t state = recorded_state(rig_room(&rig, BUSY_ROOM));
-    rig_stop(&rig, OUTAGE_KILL);
+    uint64_t state = recorded_state(harness_room(&harness, BUSY_ROOM));
+    harness_stop(&harness, OUTAGE_KILL);
     ((const Wreck *)attempt->subject)->make();
     attempt_begin(attempt);
-    bool started = rig_try_to_start(&rig);
+    bool started = harness_try_to_start(&harness);
     attempt_end(attempt);
     if (started) {
-        const Room *room = rig_room(&rig, BUSY_ROOM);
+        const Room *room = harness_room(&harness, BUSY_ROOM);
         require(room ? recorded_state(room) == state : *attempt->is_reached, "the room is wrong");
-        require(!rig_room(&rig, CLOSED_ROOM), "a closed room came back");
-        rig_stop(&rig, OUTAGE_POWER);
+        require(!harness_room(&harness, CLOSED_ROOM), "a closed room came back");
+        harness_stop(&harness, OUTAGE_POWER);
     }
-    rig_start(&rig);
-    require(recorded_state(rig_room(&rig, BUSY_ROOM)) == state, "the room has been harmed");
-    rig_close(&rig);
+    harness_start(&harness);
+    require(recorded_state(harness_room(&harness, BUSY_ROOM)) == state, "the room has been harmed");
+    harness_close(&harness);
 }
 
 static void sweep_both(const void *subject, void (*trial)(void *context), const char *name) {
     size_t wrong = 0;
     size_t allocations =
-        sweep((Attempt){&rig, subject, .resource = RESOURCE_MEMORY}, trial, name, &wrong);
+        sweep((Attempt){&harness, subject, .resource = RESOURCE_MEMORY}, trial, name, &wrong);
     size_t operations =
-        sweep((Attempt){&rig, subject, .resource = RESOURCE_DISK}, trial, name, &wrong);
+        sweep((Attempt){&harness, subject, .resource = RESOURCE_DISK}, trial, name, &wrong);
     assert_int_equal(wrong, 0);
     assert_true(allocations > 0 && operations > 0);
     print_message("%s: %zu allocations and %zu disk operations failed in turn\n", name, allocations,
@@ -98,21 +98,21 @@ TEST(anything_may_fail_in_a_start) {
 
 // So that recovery has a snapshot to load, and a call and a tick to go through after it.
 static void go_on_into_a_new_file(void) {
-    older = room_clock_state(rig_room(&rig, BUSY_ROOM)).recording;
+    older = room_clock_state(harness_room(&harness, BUSY_ROOM)).recording;
     for (newer = older; strcmp(newer.text, older.text) == 0;) {
-        rig_call(&rig, "clock.step", BUSY_ROOM, "");
-        newer = room_clock_state(rig_room(&rig, BUSY_ROOM)).recording;
+        harness_call(&harness, "clock.step", BUSY_ROOM, "");
+        newer = room_clock_state(harness_room(&harness, BUSY_ROOM)).recording;
     }
-    rig_call(&rig, "sprite.push", BUSY_ROOM, "'id': 7, 'torque': 1");
-    rig_call(&rig, "clock.step", BUSY_ROOM, "");
-    rig_call(&rig, "room.sync", BUSY_ROOM, "");
-    rig_verify_files(&rig);
+    harness_call(&harness, "sprite.push", BUSY_ROOM, "'id': 7, 'torque': 1");
+    harness_call(&harness, "clock.step", BUSY_ROOM, "");
+    harness_call(&harness, "room.sync", BUSY_ROOM, "");
+    harness_verify_files(&harness);
 }
 
 int main(void) {
-    static Tally tally;
-    rig.commons.tally = &tally;
-    fixture_build(&rig);
+    static Coverage coverage;
+    harness.shared.coverage = &coverage;
+    fixture_build(&harness);
     go_on_into_a_new_file();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(anything_may_fail_in_a_stop),

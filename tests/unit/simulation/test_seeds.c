@@ -15,42 +15,42 @@ enum {
 
 static const char *program;
 
-static size_t count_failures(Story story, uint64_t last_seed) {
+static size_t count_failures(Workload workload, uint64_t last_seed) {
     size_t failures = 0;
-    for (; story.seed <= last_seed; story.seed++) {
-        if (trial_passes(story_run, &story))
+    for (; workload.seed <= last_seed; workload.seed++) {
+        if (subprocess_passes(workload_run, &workload))
             continue;
         failures++;
-        fprintf(stderr, "seed %" PRIu64 " fails; to repeat it: %s %" PRIu64 "\n", story.seed,
-                program, story.seed);
+        fprintf(stderr, "seed %" PRIu64 " fails; to repeat it: %s %" PRIu64 "\n", workload.seed,
+                program, workload.seed);
     }
     return failures;
 }
 
 TEST(the_contract_holds_whatever_happens) {
-    Tally *tally = trial_shared_memory(sizeof *tally);
+    Coverage *coverage = subprocess_shared_memory(sizeof *coverage);
     assert_true(METHOD_COUNT <= METHODS_BOUND);
-    assert_int_equal(count_failures((Story){.seed = 1, .tally = tally}, SUITE_SEEDS), 0);
+    assert_int_equal(count_failures((Workload){.seed = 1, .coverage = coverage}, SUITE_SEEDS), 0);
     for (size_t i = 0; i < METHOD_COUNT; i++)
-        if (tally->successes[i] == 0)
+        if (coverage->successes[i] == 0)
             fail_msg("no seed has a %s succeed", METHODS[i].name);
-    assert_true(tally->refusals && tally->lags && tally->cuts && tally->stopped_jobs);
-    assert_true(tally->faults && tally->failed_syncs);
-    assert_true(tally->rooms_returned && tally->files_verified && tally->views_audited);
+    assert_true(coverage->refusals && coverage->lags && coverage->cuts && coverage->stopped_jobs);
+    assert_true(coverage->faults && coverage->failed_syncs);
+    assert_true(coverage->rooms_returned && coverage->files_verified && coverage->views_audited);
 }
 
 static int run_range(uint64_t first, uint64_t last, bool prints) {
-    Tally *tally = trial_shared_memory(sizeof *tally);
-    size_t failures = count_failures((Story){first, prints, tally}, last);
+    Coverage *coverage = subprocess_shared_memory(sizeof *coverage);
+    size_t failures = count_failures((Workload){first, prints, coverage}, last);
     size_t successes = 0;
     for (size_t i = 0; i < METHOD_COUNT; i++)
-        successes += tally->successes[i];
+        successes += coverage->successes[i];
     printf("%zu of %" PRIu64 " seeds fail\n"
            "%zu results, %zu refusals, %zu lags, %zu clients cut off, %zu steps stopped\n"
            "%zu views audited, %zu rooms reopened, %zu files verified, %zu syncs failed\n",
-           failures, last - first + 1, successes, tally->refusals, tally->lags, tally->cuts,
-           tally->stopped_jobs, tally->views_audited, tally->rooms_returned, tally->files_verified,
-           tally->failed_syncs);
+           failures, last - first + 1, successes, coverage->refusals, coverage->lags,
+           coverage->cuts, coverage->stopped_jobs, coverage->views_audited,
+           coverage->rooms_returned, coverage->files_verified, coverage->failed_syncs);
     return failures > 0;
 }
 

@@ -6,45 +6,45 @@
 #include "simulation/oracle.h"
 
 enum {
-    CHAPTERS = 6,
-    STEPS_PER_CHAPTER = 700,
+    EPOCHS = 6,
+    STEPS_PER_EPOCH = 700,
 };
 
 // Each seed leaves out some kinds of trouble, so that the others go further.
-typedef struct Troubles {
+typedef struct FaultPlan {
     bool memory, disk;
-} Troubles;
+} FaultPlan;
 
-static uint32_t below(Rig *rig, uint32_t bound) {
-    return random_below(&rig->random, bound);
+static uint32_t below(Harness *harness, uint32_t bound) {
+    return random_below(&harness->random, bound);
 }
 
-static bool one_in(Rig *rig, uint32_t count) {
-    return below(rig, count) == 0;
+static bool one_in(Harness *harness, uint32_t count) {
+    return below(harness, count) == 0;
 }
 
-static Troubles choose_settings(Rig *rig) {
-    HubSettings *settings = &rig->settings;
+static FaultPlan choose_settings(Harness *harness) {
+    CoreSettings *settings = &harness->settings;
     *settings = FAKE_SETTINGS;
-    settings->shard_count = 1 + below(rig, FAKE_MAX_SHARDS);
+    settings->shard_count = 1 + below(harness, FAKE_MAX_SHARDS);
     settings->backend = backend_fastest();
-    settings->max_views = 6 + below(rig, 20);
-    settings->lag_bytes = 1024U << below(rig, 8);
-    rig->commons.may_be_too_slow = one_in(rig, 4);
-    settings->max_queue_bytes = rig->commons.may_be_too_slow ? 40000 : 1 << 30;
-    rig->archive_settings.checkpoint_ticks = 5 + below(rig, 60);
-    rig->archive_settings.segment_bytes = 2048U << below(rig, 8);
-    rig->archive_settings.keep_bytes = one_in(rig, 4) ? 8000 : 0;
-    rig->reading_ns = 20000 + below(rig, 100000);
-    Troubles troubles = {.memory = one_in(rig, 3)};
-    troubles.disk = one_in(rig, 2);
-    rig->commons.may_lack_memory = troubles.memory;
-    return troubles;
+    settings->max_views = 6 + below(harness, 20);
+    settings->lag_bytes = 1024U << below(harness, 8);
+    harness->shared.may_be_too_slow = one_in(harness, 4);
+    settings->max_queue_bytes = harness->shared.may_be_too_slow ? 40000 : 1 << 30;
+    harness->store_settings.checkpoint_ticks = 5 + below(harness, 60);
+    harness->store_settings.segment_bytes = 2048U << below(harness, 8);
+    harness->store_settings.keep_bytes = one_in(harness, 4) ? 8000 : 0;
+    harness->reading_ns = 20000 + below(harness, 100000);
+    FaultPlan faults = {.memory = one_in(harness, 3)};
+    faults.disk = one_in(harness, 2);
+    harness->shared.may_lack_memory = faults.memory;
+    return faults;
 }
 
-static void say_all(Rig *rig, Client *client) {
+static void say_all(Harness *harness, Client *client) {
     client->has_said_all = true;
-    if (one_in(rig, 2)) {
+    if (one_in(harness, 2)) {
         output_raw(&client->unsent, "\xc1", 1); // no msgpack value starts so
         return;
     }
@@ -52,121 +52,122 @@ static void say_all(Rig *rig, Client *client) {
     AS_SERVER(session_end_input(client->session));
 }
 
-static void step_client(Rig *rig, Client *client) {
+static void step_client(Harness *harness, Client *client) {
     if (!client->session) {
-        client_connect(client, &rig->server, below(rig, rig->settings.shard_count));
+        client_connect(client, &harness->server, below(harness, harness->settings.shard_count));
         for (int i = 0; client->session && i < 4; i++)
-            call_for_view(client, (int)below(rig, ROOM_COUNT), &rig->random);
+            call_for_view(client, (int)below(harness, ROOM_COUNT), &harness->random);
         return;
     }
-    uint32_t pick = below(rig, 400);
+    uint32_t pick = below(harness, 400);
     if (pick < 1 || (pick < 20 && client->has_endless_work)) {
-        if (one_in(rig, 2) || client->has_said_all)
+        if (one_in(harness, 2) || client->has_said_all)
             client_hang_up(client);
         else
-            say_all(rig, client);
+            say_all(harness, client);
     } else if (pick < 26) {
-        client->is_stalled = one_in(rig, 3);
+        client->is_stalled = one_in(harness, 3);
     } else if (pick < 150) {
         if (!client->has_said_all)
-            call_at_random(rig, client);
+            call_at_random(harness, client);
     } else if (pick < 290) {
-        client_send(client, one_in(rig, 3) ? 1 + below(rig, 40) : SIZE_MAX);
+        client_send(client, one_in(harness, 3) ? 1 + below(harness, 40) : SIZE_MAX);
     } else if (!client->is_stalled) {
-        client_read(client, one_in(rig, 3) ? 1 + below(rig, 4) : SIZE_MAX);
+        client_read(client, one_in(harness, 3) ? 1 + below(harness, 4) : SIZE_MAX);
     }
 }
 
 // One of the server's threads gets a turn.
-static void step_server(Rig *rig) {
-    FakeServer *server = &rig->server;
-    size_t shard = below(rig, rig->settings.shard_count);
-    uint32_t pick = below(rig, 20);
+static void step_server(Harness *harness) {
+    FakeServer *server = &harness->server;
+    size_t shard = below(harness, harness->settings.shard_count);
+    uint32_t pick = below(harness, 20);
     if (pick < 7) {
-        for (uint32_t count = 1 + below(rig, 30); count > 0; count--)
-            fake_open_letter(server, shard);
+        for (uint32_t count = 1 + below(harness, 30); count > 0; count--)
+            fake_deliver_message(server, shard);
     } else if (pick < 12) {
-        shard_run(&server->hub.shards[shard]);
+        shard_run(&server->core.shards[shard]);
     } else if (pick < 15) {
-        fake_run_disk_chore(server);
+        fake_run_disk_task(server);
     } else if (pick < 16) {
-        fake_run_helper_chore(server);
+        fake_run_pool_task(server);
     } else if (pick < 17) {
         fake_run_once(server);
     } else {
         // The long gap is enough for a failed recorder to try again.
-        server->now_ns += one_in(rig, 20) ? 31LL * NS_PER_SECOND : below(rig, 40 * NS_PER_MS);
+        server->now_ns +=
+            one_in(harness, 20) ? 31LL * NS_PER_SECOND : below(harness, 40 * NS_PER_MS);
     }
 }
 
-static size_t length_of_trouble(Rig *rig) {
-    return one_in(rig, 2) ? 0 : below(rig, 12);
+static size_t length_of_trouble(Harness *harness) {
+    return one_in(harness, 2) ? 0 : below(harness, 12);
 }
 
-static void make_trouble(Rig *rig, Troubles troubles) {
-    Heap *room_heap = &rig->server.hub.room_heap;
-    if (troubles.disk && one_in(rig, 2)) {
-        rig->disk.first_failing = rig->disk.operations + 1 + below(rig, 6);
-        rig->disk.last_failing = rig->disk.first_failing + length_of_trouble(rig);
-    } else if (troubles.memory && one_in(rig, 4)) {
+static void inject_faults(Harness *harness, FaultPlan faults) {
+    Heap *room_heap = &harness->server.core.room_heap;
+    if (faults.disk && one_in(harness, 2)) {
+        harness->disk.first_failing = harness->disk.operations + 1 + below(harness, 6);
+        harness->disk.last_failing = harness->disk.first_failing + length_of_trouble(harness);
+    } else if (faults.memory && one_in(harness, 4)) {
         room_heap->limit_bytes = room_heap->limit_bytes ? 0 : room_heap->used_bytes + 1;
-    } else if (troubles.memory) {
-        scarcity.first_failing = scarcity.allocations + 1 + below(rig, 200);
-        scarcity.last_failing = scarcity.first_failing + length_of_trouble(rig);
+    } else if (faults.memory) {
+        alloc_faults.first_failing = alloc_faults.allocations + 1 + below(harness, 200);
+        alloc_faults.last_failing = alloc_faults.first_failing + length_of_trouble(harness);
     }
 }
 
-static void run_chapter(Rig *rig, Troubles troubles) {
-    witness.looks_for_traces = one_in(rig, 2);
-    client_send(&rig->clients[AUDITOR], SIZE_MAX);
-    for (int step = 0; step < STEPS_PER_CHAPTER; step++) {
-        uint32_t pick = below(rig, 100);
+static void run_epoch(Harness *harness, FaultPlan faults) {
+    oracle.checks_side_effects = one_in(harness, 2);
+    client_send(&harness->clients[AUDITOR], SIZE_MAX);
+    for (int step = 0; step < STEPS_PER_EPOCH; step++) {
+        uint32_t pick = below(harness, 100);
         if (pick < 1)
-            make_trouble(rig, troubles);
+            inject_faults(harness, faults);
         else if (pick < 60)
-            step_client(rig, &rig->clients[AUDITOR + 1 + below(rig, CLIENT_COUNT - 1)]);
+            step_client(harness, &harness->clients[AUDITOR + 1 + below(harness, CLIENT_COUNT - 1)]);
         else
-            AS_SERVER(step_server(rig));
+            AS_SERVER(step_server(harness));
     }
 }
 
-static void restart(Rig *rig) {
-    rig->dying_operations = one_in(rig, 2) ? 0 : below(rig, 8);
-    rig_stop(rig, (Outage)below(rig, OUTAGE_COUNT));
-    rig_start(rig);
+static void restart(Harness *harness) {
+    harness->dying_operations = one_in(harness, 2) ? 0 : below(harness, 8);
+    harness_stop(harness, (Outage)below(harness, OUTAGE_COUNT));
+    harness_start(harness);
 }
 
-static void audit(Rig *rig) {
-    rig_relent(rig);
-    audit_views(rig);
-    if (one_in(rig, 4)) {
-        audit_wait_for_disk(rig);
-        restart(rig);
+static void audit(Harness *harness) {
+    harness_stop_faults(harness);
+    audit_views(harness);
+    if (one_in(harness, 4)) {
+        audit_wait_for_disk(harness);
+        restart(harness);
     }
     for (int room = 0; room < ROOM_COUNT; room++)
-        if (one_in(rig, 2))
-            rig_call(rig, "clock.resume", room, "");
+        if (one_in(harness, 2))
+            harness_call(harness, "clock.resume", room, "");
 }
 
-void story_run(void *context) {
-    const Story *story = context;
-    static Rig rig;
-    rig.random.seed = story->seed;
-    rig.commons = (Commons){.prints = story->prints, .tally = story->tally};
-    Troubles troubles = choose_settings(&rig);
-    rig_open(&rig);
-    call_for_playground(rig_auditor(&rig), 0, ", 'history': 3");
-    rig_settle(&rig);
-    for (int chapter = 0; chapter < CHAPTERS; chapter++) {
-        if (chapter == CHAPTERS - 1 && one_in(&rig, 4))
-            client_ask(rig_auditor(&rig), (Request){.method = "server.drain", .room = NO_ROOM},
-                       "%s", "");
-        run_chapter(&rig, troubles);
-        if (one_in(&rig, 4))
-            restart(&rig);
+void workload_run(void *context) {
+    const Workload *workload = context;
+    static Harness harness;
+    harness.random.seed = workload->seed;
+    harness.shared = (SharedState){.prints = workload->prints, .coverage = workload->coverage};
+    FaultPlan faults = choose_settings(&harness);
+    harness_open(&harness);
+    call_for_playground(harness_auditor(&harness), 0, ", 'history': 3");
+    harness_settle(&harness);
+    for (int epoch = 0; epoch < EPOCHS; epoch++) {
+        if (epoch == EPOCHS - 1 && one_in(&harness, 4))
+            client_ask(harness_auditor(&harness),
+                       (Request){.method = "server.drain", .room = NO_ROOM}, "%s", "");
+        run_epoch(&harness, faults);
+        if (one_in(&harness, 4))
+            restart(&harness);
         else
-            audit(&rig);
+            audit(&harness);
     }
-    restart(&rig);
-    rig_close(&rig);
+    restart(&harness);
+    harness_close(&harness);
 }

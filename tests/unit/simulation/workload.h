@@ -3,11 +3,11 @@
 
 #include "simulation/client.h"
 
-typedef struct Story {
+typedef struct Workload {
     uint64_t seed;
     bool prints; // every message
-    Tally *tally;
-} Story;
+    Coverage *coverage;
+} Workload;
 
-// For trial_passes. The context is a Story.
-void story_run(void *context);
+// For subprocess_passes. The context is a Workload.
+void workload_run(void *context);

@@ -109,7 +109,7 @@ static bool list(Disk *disk, FileVisitor *visit, void *context, Error *error) {
     for (size_t i = ((MemoryDisk *)disk)->files.count; i-- > 0;) {
         const MemoryFile *file = file_of(disk, (int)i);
         if (file->name[0] &&
-            !visit(context, &(FileFacts){file->name, file->bytes.size, file->modified_s}, error))
+            !visit(context, &(FileInfo){file->name, file->bytes.size, file->modified_s}, error))
             return false;
     }
     return true;
