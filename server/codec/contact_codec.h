@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/output.h"
-#include "world/report.h"
+#include "world/query/report.h"
 
 // "begin", "stay" and "end", then NULL.
 extern const char *const phase_names[];

@@ -1,7 +1,7 @@
 // A sprite as the solver sees it, for the length of one tick.
 #pragma once
 
-#include "world/moves.h"
+#include "world/store/moves.h"
 
 // Both 0 for what the solver cannot move.
 typedef struct Inertia {

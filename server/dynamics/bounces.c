@@ -3,7 +3,7 @@
 #include "dynamics/crossing.h"
 #include "dynamics/impact.h"
 #include "dynamics/landing.h"
-#include "world/records.h"
+#include "world/internal.h"
 
 enum {
     // After this many in one tick, a body waits where it is for the next. It keeps its velocity.

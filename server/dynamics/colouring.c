@@ -1,6 +1,6 @@
 #include "dynamics/colouring.h"
 
-#include "world/records.h"
+#include "world/internal.h"
 
 #include <string.h>
 

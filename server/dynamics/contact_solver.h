@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dynamics/body.h"
-#include "world/manifold.h"
+#include "world/contacts/manifold.h"
 
 // An arm is the moment that a unit impulse has about a centre of mass. The normal arms are about
 // b's, and adding the lever's arm gives those about a's.

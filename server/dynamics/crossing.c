@@ -2,8 +2,8 @@
 
 #include "dynamics/encounter.h"
 #include "geometry/overlap/convex.h"
-#include "world/ledges.h"
-#include "world/records.h"
+#include "world/contacts/ledges.h"
+#include "world/internal.h"
 
 // Parts this near to touching do touch, but for rounding.
 #define TOUCHING_SLOPS 0x1p-6

@@ -1,8 +1,8 @@
 #include "dynamics/encounter.h"
 
 #include "geometry/overlap/convex.h"
-#include "world/nearby.h"
-#include "world/records.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/internal.h"
 
 // What a look at one neighbour costs besides its corners.
 #define NEIGHBOUR_WORK 16

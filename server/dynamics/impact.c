@@ -1,7 +1,7 @@
 #include "dynamics/impact.h"
 
 #include "dynamics/velocity.h"
-#include "world/records.h"
+#include "world/internal.h"
 
 enum {
     ROUNDS = 4,

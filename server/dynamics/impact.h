@@ -1,7 +1,7 @@
 // Impacts: impulses that change velocities at once, with friction and restitution.
 #pragma once
 
-#include "world/contacts.h"
+#include "world/contacts/contacts.h"
 
 typedef struct ImpactPoint {
     Vec2 arm_a, arm_b; // from each centre of mass

@@ -1,7 +1,7 @@
 #include "dynamics/islands.h"
 
 #include "dynamics/velocity.h"
-#include "world/nearby.h"
+#include "world/broad_phase/broad_phase_query.h"
 
 // An end is NO_SLOT where the link itself disturbs the other: a motor, or a removed support.
 typedef void LinkVisitor(Islands *islands, Slot a, Slot b);

@@ -2,7 +2,7 @@
 // Islands are not stored: they are found again in the few ticks that need them.
 #pragma once
 
-#include "world/records.h"
+#include "world/internal.h"
 
 // Union-find over slots, in the tick's arena. Only members' slots are ever set or read.
 typedef struct Islands {

@@ -1,7 +1,7 @@
 #include "dynamics/landing.h"
 
-#include "world/nearby.h"
-#include "world/records.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/internal.h"
 
 // Normals with a cosine above this belong to one flat face.
 #define SAME_FACE (1 - 0x1p-16)

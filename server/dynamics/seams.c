@@ -1,8 +1,8 @@
 #include "dynamics/seams.h"
 
 #include "dynamics/joins.h"
-#include "world/bearing.h"
-#include "world/nearby.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/contacts/pair_frame.h"
 
 enum {
     // A manifold is compared with this many others on each side of it, in id and part order.

@@ -3,7 +3,7 @@
 // manifold is left out, or turned to the face that the body really bears on.
 #pragma once
 
-#include "world/contacts.h"
+#include "world/contacts/contacts.h"
 
 // The manifolds that have been changed, as they were. It lives in the tick's arena.
 typedef struct Seams {

@@ -1,6 +1,6 @@
 #include "dynamics/solver.h"
 
-#include "world/records.h"
+#include "world/internal.h"
 
 // Contacts give like springs of this frequency and damping ratio, where substeps are 1/240 s.
 // Stiffer ones sag less under a stack, and jitter more.

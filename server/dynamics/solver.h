@@ -6,7 +6,7 @@
 #include "dynamics/impact.h"
 #include "dynamics/joint_solver.h"
 #include "dynamics/seams.h"
-#include "world/records.h"
+#include "world/internal.h"
 
 // For the few bodies that have damping or a max_speed.
 typedef struct Brake {

@@ -2,7 +2,7 @@
 #include "base/limits.h"
 #include "dynamics/solver.h"
 #include "dynamics/velocity.h"
-#include "world/records.h"
+#include "world/internal.h"
 
 static float in_range(double value) {
     return (float)real_clamp(value, -LIMIT_COORDINATE, LIMIT_COORDINATE);

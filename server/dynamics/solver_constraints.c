@@ -1,7 +1,7 @@
 // Contacts and joints into the solver's constraints.
 #include "dynamics/solver.h"
-#include "world/nearby.h"
-#include "world/records.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/internal.h"
 
 static inline bool is_awake_body(const World *world, Slot slot) {
     return (world_flags(world, slot) & (IS_DYNAMIC | IS_MOVING)) == (IS_DYNAMIC | IS_MOVING);

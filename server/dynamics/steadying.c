@@ -3,7 +3,7 @@
 // and the spin that this would add to its momentum is damped away. The effect is known as
 // geometric stiffness.
 #include "dynamics/solver.h"
-#include "world/records.h"
+#include "world/internal.h"
 
 // The greatest sum of tugs, over a body's moment of inertia, that is left alone.
 #define CALM_STRAIN 0.5

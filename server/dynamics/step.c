@@ -6,7 +6,7 @@
 #include "dynamics/solver.h"
 #include "dynamics/strikes.h"
 #include "dynamics/walks.h"
-#include "world/records.h"
+#include "world/internal.h"
 
 static bool any_body_awake(const World *world) {
     return world->sprites.dynamic_count > world->sprites.asleep_count;

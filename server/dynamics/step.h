@@ -3,6 +3,6 @@
 
 #include "world/world.h"
 
-// On success it commits all earlier edits, and world/report.h tells what happened. It fails with
-// ERROR_LIMIT, leaving the world as it was, those edits included and still open to a rollback.
+// On success it commits all earlier edits, and world/query/report.h tells what happened. It fails
+// with ERROR_LIMIT, leaving the world as it was, those edits included and still open to a rollback.
 bool world_step(World *world, Error *error);

@@ -2,7 +2,7 @@
 
 #include "dynamics/impact.h"
 #include "dynamics/seams.h"
-#include "world/records.h"
+#include "world/internal.h"
 
 // NULL unless this change begins a solid contact that no impulse has acted on yet.
 static const Contact *untouched_contact(const Contacts *contacts, size_t change) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "world/records.h"
+#include "world/internal.h"
 
 typedef struct Velocity {
     Vec2 linear;

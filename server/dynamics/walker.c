@@ -9,7 +9,7 @@
 #include "geometry/overlap/convex.h"
 #include "geometry/overlap/overlap.h"
 #include "geometry/shapes/part.h"
-#include "world/nearby.h"
+#include "world/broad_phase/broad_phase_query.h"
 
 enum {
     MAX_CASTS = 12, // in one slide

@@ -3,7 +3,7 @@
 #include "geometry/casts/ray_cast.h"
 #include "geometry/overlap/overlap.h"
 #include "geometry/shapes/part.h"
-#include "world/nearby.h"
+#include "world/broad_phase/broad_phase_query.h"
 
 enum {
     // A way out of several solids is given up after leaving this many.

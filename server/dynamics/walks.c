@@ -1,8 +1,8 @@
 #include "dynamics/walks.h"
 
 #include "dynamics/walker.h"
-#include "world/nearby.h"
-#include "world/records.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/internal.h"
 
 static Vec2 carry_of(const World *world, Slot slot) {
     Slot ground = world_find(world, world->sprites.status[slot].ground);

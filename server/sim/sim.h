@@ -28,7 +28,7 @@ uint64_t sim_hash(const Sim *sim);
 bool sim_apply(Sim *sim, Command *command, Walk *walk, Error *error);
 
 // Runs the due calls and timers, then steps the world. A failure is ERROR_LIMIT and changes
-// nothing. After a success, world/report.h and sim_notices tell what happened.
+// nothing. After a success, world/query/report.h and sim_notices tell what happened.
 bool sim_tick(Sim *sim, Error *error);
 
 typedef enum NoticeKind {

@@ -1,7 +1,7 @@
 // What follows from a sprite's own values, with no world around it.
 #include "base/limits.h"
 #include "geometry/trig.h"
-#include "world/sprites.h"
+#include "world/store/sprites.h"
 
 Sprite sprite_default(uint32_t id) {
     return (Sprite){.id = id,

@@ -1,6 +1,6 @@
 #include "base/hash.h"
-#include "world/nearby.h"
-#include "world/records.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/internal.h"
 
 #include <assert.h>
 

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/sort.h"
 #include "room/history/sprite_sample.h"
-#include "world/query.h"
+#include "world/query/query.h"
 
 enum {
     LIMIT_HISTORY_TICKS = 3600,

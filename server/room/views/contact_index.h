@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "room/views/region.h"
-#include "world/report.h"
+#include "world/query/report.h"
 
 typedef ARRAY(Report) ReportArray;
 

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "sim/commands/command.h"
-#include "world/report.h"
+#include "world/query/report.h"
 
 typedef struct PreEditPoses {
     Heap *heap;

@@ -1,6 +1,6 @@
 #include "room/views/region.h"
 
-#include "world/nearby.h"
+#include "world/broad_phase/broad_phase_query.h"
 
 Region region_of(const ViewSpec *spec, World *world, SampleCache *cache) {
     if (spec->has_area)

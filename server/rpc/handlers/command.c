@@ -1,6 +1,6 @@
 // The methods that are commands of the simulation.
 #include "rpc/handlers/handlers.h"
-#include "world/nearby.h"
+#include "world/broad_phase/broad_phase_query.h"
 
 #include <assert.h>
 

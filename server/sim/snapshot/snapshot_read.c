@@ -7,7 +7,7 @@
 #include "sim/commands/edit.h"
 #include "sim/snapshot/snapshot_layout.h"
 #include "sim/state.h"
-#include "world/stored.h"
+#include "world/persist.h"
 
 #include <float.h>
 

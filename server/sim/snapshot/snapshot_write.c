@@ -4,7 +4,7 @@
 #include "codec/cursor.h"
 #include "sim/snapshot/snapshot_layout.h"
 #include "sim/state.h"
-#include "world/stored.h"
+#include "world/persist.h"
 
 enum {
     CHUNK_MAX_BYTES = 128, // more than any run of plain numbers here takes

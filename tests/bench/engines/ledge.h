@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine.h"
-#include "world/query.h"
-#include "world/report.h"
+#include "world/query/query.h"
+#include "world/query/report.h"
 
 typedef struct Ledge {
     Heap heap;

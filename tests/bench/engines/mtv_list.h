@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench.h"
-#include "world/report.h"
+#include "world/query/report.h"
 
 typedef struct MtvList {
     PackedReport *items;

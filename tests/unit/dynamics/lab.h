@@ -3,7 +3,7 @@
 #pragma once
 
 #include "support/check.h"
-#include "world/report.h"
+#include "world/query/report.h"
 
 #define GRAVITY 10.0
 

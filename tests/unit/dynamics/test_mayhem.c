@@ -5,8 +5,8 @@
 #include "dynamics/walker.h"
 #include "support/check.h"
 #include "support/random.h"
-#include "world/nearby.h"
-#include "world/records.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/internal.h"
 
 enum {
     IDS = 90,

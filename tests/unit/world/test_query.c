@@ -1,7 +1,7 @@
 #include "geometry/casts/ray_cast.h"
 #include "support/check.h"
 #include "support/random.h"
-#include "world/query.h"
+#include "world/query/query.h"
 
 enum {
     CROWD = 300,

@@ -1,0 +1,250 @@
+// The collision pass at a tick's final poses. It merges three lists that are all in id order: the
+// old contacts, the pairs that pass the screen, and the touches made on the way.
+#include "base/limits.h"
+#include "geometry/overlap/convex.h"
+#include "world/contacts/contact_events.h"
+#include "world/contacts/ledges.h"
+#include "world/contacts/pair_filter.h"
+#include "world/contacts/pair_frame.h"
+
+// No pair has this key, since its ids would be equal.
+#define NO_KEY UINT64_MAX
+
+#define HOT static inline __attribute__((always_inline))
+
+typedef struct Pass {
+    World *world;
+    ContactArray *made;
+    const Contact *old; // the list ends with NO_KEY
+    size_t touch;
+    uint64_t touch_key;
+    size_t touching_count;
+    uint64_t hash;
+    Error *error;
+} Pass;
+
+static void go_to_touch(Pass *pass, size_t touch) {
+    const KeyedArray *order = &pass->world->contacts.touch_order;
+    pass->touch = touch;
+    pass->touch_key = touch < order->count ? order->items[touch].key : NO_KEY;
+}
+
+// Starts the pair's contact at the end of the new list, where it stays only if it is kept.
+// Returns the old contact's flags.
+HOT uint32_t open_contact(Pass *pass, Contact *contact, uint64_t key, Slot a, Slot b) {
+    bool existed = pass->old->key == key;
+    uint32_t old_flags = existed ? pass->old->flags : 0;
+    contact->key = key;
+    contact->a = a;
+    contact->b = b;
+    contact->flags = 0;
+    contact->manifolds = existed ? pass->old->manifolds : NO_MANIFOLD;
+    pass->old += existed;
+    return old_flags;
+}
+
+// NULL if memory runs out.
+HOT Contact *next_contact(Pass *pass) {
+    if (array_reserve(pass->world->heap, pass->made, pass->made->count + 1))
+        return &pass->made->items[pass->made->count];
+    (void)error_out_of_memory(pass->error);
+    return NULL;
+}
+
+HOT void keep(Pass *pass, const Contact *contact) {
+    pass->touching_count += contact->flags & CONTACT_TOUCHING;
+    pass->hash += contact->hash;
+    pass->made->count++;
+}
+
+static bool report(Pass *pass, Contact *contact, uint32_t old_flags) {
+    Outcome outcome = {contact,
+                       (uint32_t)pass->made->count,
+                       old_flags & CONTACT_TOUCHING,
+                       old_flags & CONTACT_PASSING,
+                       NULL,
+                       0};
+    if (pass->touch_key == contact->key)
+        outcome.touches = &pass->world->contacts.touch_order.items[pass->touch];
+    for (; pass->touch_key == contact->key; outcome.touch_count++)
+        go_to_touch(pass, pass->touch + 1);
+    return phases_report(pass->world, &outcome) || error_out_of_memory(pass->error);
+}
+
+// A pair that `may_have_met` on the way needs a closer look even if it is apart at both ends.
+HOT bool close_contact(Pass *pass, Contact *contact, uint32_t old_flags, bool may_have_met) {
+    bool changed = (contact->flags ^ old_flags) & CONTACT_TOUCHING;
+    bool eventful = changed | (pass->touch_key == contact->key) |
+                    (may_have_met & !(old_flags & CONTACT_TOUCHING));
+    if (eventful && !report(pass, contact, old_flags))
+        return false;
+    if ((contact->flags & CONTACT_STATE) | contact->manifolds) {
+        contact->hash = contact_hash(&pass->world->contacts, contact);
+        keep(pass, contact);
+    }
+    return true;
+}
+
+HOT void collect_impulse(World *world, Contact *contact) {
+    double impulse = 0;
+    FOR_EACH_MANIFOLD (manifold, &world->contacts, contact) {
+        impulse += manifold->tick_impulse;
+        manifold->tick_impulse = 0;
+    }
+    contact->flags |= CONTACT_HAS_IMPULSE;
+    contact->impulse = impulse;
+}
+
+static double least_separation(const World *world, const Contact *contact) {
+    double separation = INFINITY;
+    FOR_EACH_MANIFOLD (manifold, &world->contacts, contact)
+        if (!manifold->passing)
+            separation = real_min(separation, manifold_separation(manifold));
+    return separation;
+}
+
+HOT bool settle_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *pair) {
+    World *world = pass->world;
+    collect_impulse(world, contact);
+    // Most of a pile is plain contacts that have not drifted, so that case is tried first.
+    bool plain = old_flags & CONTACT_PLAIN;
+    contact->flags |= plain ? old_flags & CONTACT_ROLES : pair_roles(world, contact->a, contact->b);
+    Bearing bearing = bearing_of(world, contact);
+    Manifold *manifold = &world->contacts.manifolds.items[contact->manifolds];
+    double separation;
+    if (plain && manifold_follow(world, &bearing, manifold)) {
+        separation = manifold_separation(manifold);
+    } else {
+        double gap;
+        if (!contact_update_manifolds(world, contact, &bearing, &gap, pass->error))
+            return false;
+        pair_note_gap(world, pair, gap);
+        separation = least_separation(world, contact);
+    }
+    // Parts that only touch are in contact if one bears on the other, and stay so within the slop.
+    bool struck = contact->impulse > 0;
+    bool borne = (old_flags & CONTACT_TOUCHING) | struck | (pass->touch_key == contact->key);
+    if (separation < (borne ? SLOP_SHARE : -2 * TOUCH_SHARE) * bearing.size)
+        contact->flags |= CONTACT_TOUCHING;
+    contact->flags |= separation_is_deep(separation, bearing.size) ? CONTACT_MAY_BE_DEEP : 0;
+    return close_contact(pass, contact, old_flags, struck);
+}
+
+static uint32_t judge_ledge(const World *world, const Contact *contact, uint32_t old_flags,
+                            uint32_t flags) {
+    // A walker knows best which ledges hold it, and says so by its touches.
+    if ((flags & (IS_WALKER | IS_SENSOR)) == IS_WALKER)
+        return CONTACT_PASSING;
+    Hit hit;
+    bool met = (old_flags & CONTACT_TOUCHING) ||
+               ledges_meet(world, contact->a, contact->b, old_flags & CONTACT_PASSING, &hit);
+    return met ? CONTACT_TOUCHING : CONTACT_PASSING;
+}
+
+HOT bool settle_overlap(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags,
+                        const QuickTest *test) {
+    const World *world = pass->world;
+    const Pose *pose = world->sprites.pose;
+    if (test_says_overlap(test)) {
+        contact->flags = CONTACT_TOUCHING | CONTACT_HAS_MTV;
+        test_mtv(test, contact->mtv);
+    } else if (!test_says_apart(test) &&
+               shapes_overlap(world_shape(world, contact->a), pose[contact->a],
+                              world_shape(world, contact->b), pose[contact->b])) {
+        contact->flags = CONTACT_TOUCHING;
+    }
+    if ((flags & IS_LEDGE) && contact->flags)
+        contact->flags = judge_ledge(world, contact, old_flags, flags);
+    return close_contact(pass, contact, old_flags, flags & IS_SWEPT);
+}
+
+// A pair that has an old contact or a touch, but did not pass the screen.
+static bool settle_apart(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags) {
+    if (pair_is_solid(flags))
+        collect_impulse(pass->world, contact);
+    if (!contacts_retire_manifolds(pass->world, contact->manifolds))
+        return error_out_of_memory(pass->error);
+    contact->manifolds = NO_MANIFOLD;
+    return close_contact(pass, contact, old_flags, pair_is_solid(flags) && contact->impulse > 0);
+}
+
+static bool pass_over(Pass *pass, uint64_t key) {
+    const World *world = pass->world;
+    while (pass->old->key < key || pass->touch_key < key) {
+        Keyed pair = {pass->old->key, pass->old->a, pass->old->b};
+        if (pass->touch_key < pair.key) {
+            const Touch *touch = &world->contacts.touches
+                                      .items[world->contacts.touch_order.items[pass->touch].value];
+            pair = (Keyed){pass->touch_key, touch->a, touch->b};
+        }
+        uint32_t flags = world_flags(world, pair.value) | world_flags(world, pair.extra);
+        Contact *contact = next_contact(pass);
+        if (!contact)
+            return false;
+        if (!pair_is_active(flags)) {
+            *contact = *pass->old++;
+            contact->flags &= ~(uint32_t)(CONTACT_BEGAN | CONTACT_HAS_IMPULSE);
+            keep(pass, contact);
+        } else if (!settle_apart(pass, contact,
+                                 open_contact(pass, contact, pair.key, pair.value, pair.extra),
+                                 flags)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+HOT bool settle_near(Pass *pass, Pair *pair, const QuickTest *test) {
+    World *world = pass->world;
+    const Presence *a = &world->sprites.presence[pair->a];
+    const Presence *b = &world->sprites.presence[pair->b];
+    uint64_t key = (uint64_t)a->id << 32 | b->id;
+    uint32_t flags = a->flags | b->flags;
+    if ((flags & HAS_JOINTS) && pair_is_exempt(world, pair->a, pair->b))
+        return true;
+    if ((pass->old->key < key || pass->touch_key < key) && !pass_over(pass, key))
+        return false;
+    Contact *contact = next_contact(pass);
+    if (!contact)
+        return false;
+    uint32_t old_flags = open_contact(pass, contact, key, pair->a, pair->b);
+    return pair_is_solid(flags) ? settle_solid(pass, contact, old_flags, pair)
+                                : settle_overlap(pass, contact, old_flags, flags, test);
+}
+
+static bool merge(Pass *pass) {
+    const PairArray *pairs = &pass->world->index.pairs;
+    Screen screen;
+    for (size_t first = 0; first < pairs->count; first += SCREEN_PAIRS) {
+        size_t left = pairs->count - first;
+        screen_pairs(pass->world, pairs->items + first, left < SCREEN_PAIRS ? left : SCREEN_PAIRS,
+                     &screen);
+        for (size_t i = 0; i < screen.count; i++)
+            if (!settle_near(pass, screen.pairs[i], &screen.tests[i]))
+                return false;
+    }
+    return pass_over(pass, NO_KEY);
+}
+
+bool contacts_collide(World *world, Error *error) {
+    Contacts *contacts = &world->contacts;
+    if (!outlines_refresh(world) || !world_sort(world, &contacts->touch_order) ||
+        !array_reserve(world->heap, &contacts->list, contacts->list.count + 1))
+        return error_out_of_memory(error);
+    contacts->list.items[contacts->list.count] = (Contact){.key = NO_KEY};
+    Pass pass = {.world = world,
+                 .made = contacts_begin_pass(world),
+                 .old = contacts->list.items,
+                 .error = error};
+    if (!pass.made)
+        return error_out_of_memory(error);
+    go_to_touch(&pass, 0);
+    if (!merge(&pass))
+        return false;
+    if (pass.touching_count > LIMIT_TOUCHING_PAIRS)
+        return contacts_over_limit(error);
+    contacts_end_pass(contacts);
+    contacts->next_hash = pass.hash;
+    // The ends of removed sprites came first, and stay before a namesake's begin.
+    return world_sort(world, &contacts->changes) || error_out_of_memory(error);
+}

@@ -1,0 +1,125 @@
+#include "world/contacts/contact_events.h"
+
+#include "geometry/overlap/overlap.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/contacts/ledges.h"
+#include "world/internal.h"
+
+static bool add_end(World *world, const Contact *contact) {
+    return contacts_add_change(world, contact->key, PHASE_END, NO_INDEX, NO_INDEX);
+}
+
+// Touches with no bounce between them are one contact.
+static bool report_touches(World *world, const Outcome *outcome) {
+    Contacts *contacts = &world->contacts;
+    Contact *contact = outcome->contact;
+    for (size_t i = 0; i < outcome->touch_count; i++)
+        if (contacts->touches.items[outcome->touches[i].value].lasting)
+            contact->flags |= CONTACT_TOUCHING;
+    bool touching = contact->flags & CONTACT_TOUCHING;
+    bool open = outcome->was_touching;
+    Touch *first = NULL;
+    bool bounced = false;
+    for (size_t i = 0; i < outcome->touch_count; i++) {
+        Touch *touch = &contacts->touches.items[outcome->touches[i].value];
+        bool had_left = first ? bounced : !touching && touch->bounced;
+        if (open && had_left && !add_end(world, contact))
+            return false;
+        if (!open || had_left) {
+            first = touch;
+            if (!contacts_add_change(world, contact->key, PHASE_BEGIN, NO_INDEX,
+                                     outcome->touches[i].value))
+                return false;
+        } else if (touch->has_impulse) {
+            *(first ? &first->impulse : &contact->impulse) += touch->impulse;
+        }
+        open = true;
+        bounced = touch->bounced;
+    }
+    if (first && touching) {
+        contacts->changes.items[contacts->changes.count - 1].value = outcome->index;
+        contact->flags |= CONTACT_BEGAN;
+    } else if (first && (contact->flags & CONTACT_HAS_IMPULSE)) {
+        first->impulse += contact->impulse;
+    }
+    return touching || add_end(world, contact);
+}
+
+// Where two sprites meet that only come within the solver's margin, and so give a sweep no hit.
+static Hit nearest_approach(const World *world, Slot a, Slot b) {
+    double margin = CLEARANCE_SHARE * pair_size(world, a, b);
+    const Shape *shape_a = world_shape(world, a);
+    const Shape *shape_b = world_shape(world, b);
+    Overlap touch = {0};
+    if (shapes_touch(shape_a, world_pose_before(world, a), shape_b, world_pose_before(world, b),
+                     margin, &touch))
+        return (Hit){0, touch.normal, touch.points[0]};
+    shapes_touch(shape_a, world_pose(world, a), shape_b, world_pose(world, b), margin, &touch);
+    return (Hit){1, touch.normal, touch.points[0]};
+}
+
+// A walker has met the solids on its true way. A sweep would take it straight, through corners.
+static bool is_left_to_walker(const World *world, Slot a, Slot b) {
+    uint32_t flags = world_flags(world, a) | world_flags(world, b);
+    uint32_t other = world_flags(world, world_flags(world, a) & IS_WALKER ? b : a);
+    return (flags & (IS_WALKER | IS_SENSOR)) == IS_WALKER &&
+           ((other & (IS_WALKER | IS_LEDGE)) || !(other & IS_SWEPT));
+}
+
+static bool meet_on_the_way(const World *world, const Outcome *outcome, uint32_t flags, Hit *hit) {
+    Slot a = outcome->contact->a;
+    Slot b = outcome->contact->b;
+    return (flags & IS_LEDGE) && !pair_is_solid(flags)
+               ? ledges_meet(world, a, b, outcome->was_passing, hit)
+               : sprites_first_touch(world, a, b, hit);
+}
+
+// Looks for the first touch of a pair that is not in contact at both ends of the tick, if its
+// report needs one.
+static bool find_first_touch(const World *world, const Outcome *outcome, Touch *touch) {
+    const Contact *contact = outcome->contact;
+    Slot a = contact->a;
+    Slot b = contact->b;
+    uint32_t flags = world_flags(world, a) | world_flags(world, b);
+    bool swept = flags & IS_SWEPT;
+    *touch = (Touch){.a = a, .b = b, .has_toi = swept, .has_impulse = pair_is_solid(flags)};
+    bool struck = (contact->flags & CONTACT_HAS_IMPULSE) && contact->impulse > 0;
+    if (!outcome->was_touching && (contact->flags & CONTACT_TOUCHING ? swept : struck)) {
+        if (!swept || !meet_on_the_way(world, outcome, flags, &touch->hit))
+            touch->hit = nearest_approach(world, a, b);
+        return true;
+    }
+    if (!swept || pair_is_solid(flags) || is_left_to_walker(world, a, b) ||
+        !world_pair_meets(world, a, b))
+        return false;
+    if (!outcome->was_touching)
+        return meet_on_the_way(world, outcome, flags, &touch->hit);
+    // A teleport that parts the two ends their contact, and what they meet after it is a new one.
+    touch->bounced = true;
+    return (flags & MARK_TELEPORTED) &&
+           !shapes_overlap(world_shape(world, a), world_pose_before(world, a),
+                           world_shape(world, b), world_pose_before(world, b)) &&
+           meet_on_the_way(world, outcome, flags, &touch->hit);
+}
+
+bool phases_report(World *world, const Outcome *outcome) {
+    Contacts *contacts = &world->contacts;
+    Contact *contact = outcome->contact;
+    if (outcome->touch_count > 0)
+        return report_touches(world, outcome);
+    bool touching = contact->flags & CONTACT_TOUCHING;
+    if (outcome->was_touching && touching)
+        return true;
+    Touch touch;
+    if (find_first_touch(world, outcome, &touch)) {
+        Outcome touched = *outcome;
+        touched.touches = &(Keyed){contact->key, (uint32_t)contacts->touches.count, 0};
+        touched.touch_count = 1;
+        return array_push(world->heap, &contacts->touches, touch) &&
+               report_touches(world, &touched);
+    }
+    if (!touching)
+        return !outcome->was_touching || add_end(world, contact);
+    contact->flags |= CONTACT_BEGAN;
+    return contacts_add_change(world, contact->key, PHASE_BEGIN, outcome->index, NO_INDEX);
+}

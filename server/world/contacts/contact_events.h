@@ -1,0 +1,15 @@
+// Turns what a pair did during a tick into its begins and ends.
+#pragma once
+
+#include "world/contacts/contacts.h"
+
+typedef struct Outcome {
+    Contact *contact; // as the tick ends
+    uint32_t index;   // where it will stand in the list
+    bool was_touching, was_passing;
+    const Keyed *touches; // in `touch_order`
+    size_t touch_count;
+} Outcome;
+
+// False if memory runs out.
+bool phases_report(World *world, const Outcome *outcome);

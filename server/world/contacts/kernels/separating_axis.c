@@ -1,0 +1,138 @@
+// The separating axis test, with one pair in each lane. Everything is worked out in b's frame.
+#include "geometry/overlap/convex.h"
+#include "world/contacts/simd_shapes.h"
+#include "world/lanes.h"
+
+#include <float.h>
+
+typedef struct Points {
+    Lanes x, y;
+} Points;
+
+LANES_INLINE Lanes dot(Points a, Points b) {
+    return a.x * b.x + a.y * b.y;
+}
+
+LANES_INLINE Points turn(Points rot, Points v) {
+    return (Points){rot.x * v.x - rot.y * v.y, rot.y * v.x + rot.x * v.y};
+}
+
+LANES_INLINE Points turn_back(Points rot, Points v) {
+    return (Points){rot.x * v.x + rot.y * v.y, rot.x * v.y - rot.y * v.x};
+}
+
+LANES_INLINE Points choose(Mask mask, Points if_set, Points if_clear) {
+    return (Points){lanes_select(mask, if_set.x, if_clear.x),
+                    lanes_select(mask, if_set.y, if_clear.y)};
+}
+
+typedef struct Frame {
+    Points rot_b, offset, rot_a;
+    Points favour; // added to an axis's separation, along that axis, to break ties
+    Lanes radius;
+} Frame;
+
+LANES_INLINE Frame frame_of(const QuickTest *tests, const uint32_t *index) {
+    Quad placing = GATHER(tests, offset_x, index);
+    Quad rots = GATHER(tests, cos_a, index);
+    Points rot_b = {rots.z, rots.w};
+    Points favour = {placing.w * (float)TIE_DIRECTION.x, placing.w * (float)TIE_DIRECTION.y};
+    return (Frame){rot_b, turn_back(rot_b, (Points){placing.x, placing.y}),
+                   turn_back(rot_b, (Points){rots.x, rots.y}), turn_back(rot_b, favour), placing.z};
+}
+
+LANES_INLINE void answer(QuickTest *tests, const uint32_t *index, const Frame *frame,
+                         Lanes distance, Points normal) {
+    normal = turn(frame->rot_b, normal);
+    SCATTER(tests, distance, index, (Quad){distance, normal.x, normal.y, distance});
+}
+
+typedef struct Polygons {
+    Points points[OUTLINE_CORNERS], normals[OUTLINE_CORNERS];
+} Polygons;
+
+LANES_INLINE void gather_polygons(Polygons *polygons, const Outline *outlines,
+                                  const uint32_t *index) {
+    for (int i = 0; i < OUTLINE_CORNERS; i++) {
+        Quad corner = GATHER(outlines, corners[i], index);
+        polygons->points[i] = (Points){corner.x, corner.y};
+        polygons->normals[i] = (Points){corner.z, corner.w};
+    }
+}
+
+typedef struct Axis {
+    Lanes score, distance;
+    Points normal;
+} Axis;
+
+LANES_INLINE Mask keep_better(Axis *best, Lanes distance, Points normal, Points favour) {
+    Lanes score = distance + dot(normal, favour);
+    Mask better = score > best->score;
+    *best = (Axis){lanes_max(score, best->score), lanes_select(better, distance, best->distance),
+                   choose(better, normal, best->normal)};
+    return better;
+}
+
+LANES_INLINE Axis best_face(const Polygons *faces, const Polygons *other, Points favour) {
+    Axis best = {.score = lanes_of(-FLT_MAX)};
+    for (int face = 0; face < OUTLINE_CORNERS; face++) {
+        Points normal = faces->normals[face];
+        Lanes lowest = dot(normal, other->points[0]);
+#pragma GCC unroll 8
+        for (int i = 1; i < OUTLINE_CORNERS; i++)
+            lowest = lanes_min(lowest, dot(normal, other->points[i]));
+        keep_better(&best, lowest - dot(normal, faces->points[face]), normal, favour);
+    }
+    return best;
+}
+
+void KERNEL(test_polygons)(const Outline *outlines, QuickList list, QuickTest *tests) {
+    for (size_t at = 0; at < list.count; at += LANES) {
+        Frame frame = frame_of(tests, list.tests + at);
+        Polygons a;
+        Polygons b;
+        gather_polygons(&a, outlines, list.outlines_a + at);
+        gather_polygons(&b, outlines, list.outlines_b + at);
+        for (int i = 0; i < OUTLINE_CORNERS; i++) {
+            Points point = turn(frame.rot_a, a.points[i]);
+            a.points[i] = (Points){point.x + frame.offset.x, point.y + frame.offset.y};
+            a.normals[i] = turn(frame.rot_a, a.normals[i]);
+        }
+        Axis best = best_face(&b, &a, frame.favour);
+        Axis of_a = best_face(&a, &b, (Points){-frame.favour.x, -frame.favour.y});
+        keep_better(&best, of_a.distance, (Points){-of_a.normal.x, -of_a.normal.y}, frame.favour);
+        answer(tests, list.tests + at, &frame, best.distance, best.normal);
+    }
+}
+
+void KERNEL(test_circles_on_polygons)(const Outline *outlines, QuickList list, QuickTest *tests) {
+    for (size_t at = 0; at < list.count; at += LANES) {
+        Frame frame = frame_of(tests, list.tests + at);
+        Polygons b;
+        gather_polygons(&b, outlines, list.outlines_b + at);
+        Axis best = {.score = lanes_of(-FLT_MAX)};
+        Points start = b.points[0];
+        Points end = b.points[1];
+        for (int i = 0; i < OUTLINE_CORNERS; i++) {
+            Points to_centre = {frame.offset.x - b.points[i].x, frame.offset.y - b.points[i].y};
+            Mask better =
+                keep_better(&best, dot(b.normals[i], to_centre), b.normals[i], frame.favour);
+            start = choose(better, b.points[i], start);
+            end = choose(better, b.points[(i + 1) % OUTLINE_CORNERS], end);
+        }
+        // Beyond either end of the best face, the corner there is nearest.
+        Points along = {-best.normal.y, best.normal.x};
+        Points from_start = {frame.offset.x - start.x, frame.offset.y - start.y};
+        Points from_end = {frame.offset.x - end.x, frame.offset.y - end.y};
+        Mask before = dot(along, from_start) < -lanes_max(-best.distance, lanes_of(0));
+        Mask beyond = dot(along, from_end) > lanes_max(-best.distance, lanes_of(0));
+        Points from_corner = choose(before, from_start, from_end);
+        Lanes length = lanes_sqrt(dot(from_corner, from_corner));
+        // Within a tie of the corner the direction is only rounding, and the faces must decide.
+        Mask at_corner = (before | beyond) & (length > lanes_sqrt(dot(frame.favour, frame.favour)));
+        answer(tests, list.tests + at, &frame,
+               lanes_select(at_corner, length, best.distance) - frame.radius,
+               choose(at_corner, (Points){from_corner.x / length, from_corner.y / length},
+                      best.normal));
+    }
+}

@@ -1,0 +1,123 @@
+#include "world/contacts/manifold.h"
+
+#include "geometry/overlap/convex.h"
+#include "world/contacts/ledges.h"
+#include "world/contacts/pair_frame.h"
+
+// Overlaps are undone at no more than this many of the pair's sizes a second.
+#define PUSH_SIZES_PER_S 3.0F
+// That also limits the load that a contact can bear, and a wall must bear more.
+#define ANCHORED_PUSH_SIZES_PER_S 12.0F
+// Impulses carry over between normals whose cosine is above this.
+#define SAME_NORMAL 0.9F
+
+// A ledge holds up what it has admitted, also where the shortest way out would be sideways.
+static bool aim_at_ledge(const World *world, const Bearing *bearing, const Part *base,
+                         const Part *rider, Pose pose, ContactPoints *patch) {
+    Vec2 outward =
+        world_flags(world, bearing->base) & IS_LEDGE
+            ? world_profile(world, bearing->base)->one_way
+            : vec_neg(rot_apply(pose.rot, world_profile(world, bearing->rider)->one_way));
+    outward = vec_unit(outward);
+    if (vec_dot(patch->normal, outward) >= LEDGE_SIDEWAYS || base->count == 1 || rider->count == 1)
+        return true;
+    return contact_points_find_along(base, rider, pose, outward, MARGIN_SHARE * bearing->size,
+                                     patch);
+}
+
+// A manifold's two parts, as they stood when it was found.
+typedef struct FoundParts {
+    PartStore stores[2];
+    const Part *base, *rider;
+    Pose pose; // of the rider, in the base's frame
+} FoundParts;
+
+static inline bool find_parts(const World *world, const Bearing *bearing, const Manifold *manifold,
+                              FoundParts *parts) {
+    parts->base =
+        shape_part(world_shape(world, bearing->base),
+                   bearing->rider_is_a ? manifold->part_b : manifold->part_a, &parts->stores[0]);
+    parts->rider =
+        shape_part(world_shape(world, bearing->rider),
+                   bearing->rider_is_a ? manifold->part_a : manifold->part_b, &parts->stores[1]);
+    Rot rot = {manifold->found_cos, manifold->found_sin};
+    Vec2 pivot = world->sprites.matter[bearing->rider].pivot;
+    parts->pose = (Pose){vec_sub(manifold->found_pos, rot_apply(rot, pivot)), rot};
+    return parts->base && parts->rider;
+}
+
+static inline void take_patch(const World *world, const Bearing *bearing,
+                              const ContactPoints *patch, Manifold *manifold) {
+    manifold->normal_on_incident = patch->normal_on_incident;
+    manifold->found_normal_x = (float)patch->normal.x;
+    manifold->found_normal_y = (float)patch->normal.y;
+    manifold->push_speed =
+        (world_flags(world, bearing->base) & IS_DYNAMIC ? PUSH_SIZES_PER_S
+                                                        : ANCHORED_PUSH_SIZES_PER_S) *
+        bearing->size;
+    for (uint32_t i = 0; i < 2; i++) {
+        Vec2 arm = vec_sub(patch->points[i < patch->count ? i : 0], manifold->found_pos);
+        manifold->along[i] = (float)vec_cross(patch->normal, arm);
+        manifold->found_separations[i] = i < patch->count ? (float)patch->separations[i] : INFINITY;
+    }
+    Vec2 deepest = patch->points[patch->separations[0] == contact_points_separation(patch) ? 0 : 1];
+    manifold->across = (float)vec_dot(patch->normal, vec_sub(deepest, manifold->found_pos));
+    manifold->friction = pair_friction(world, bearing->base, bearing->rider);
+    manifold_follow(world, bearing, manifold);
+}
+
+bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold) {
+    FoundParts parts;
+    ContactPoints patch;
+    if (!find_parts(world, bearing, manifold, &parts))
+        return false;
+    if (!contact_points_find(parts.base, parts.rider, parts.pose, MARGIN_SHARE * bearing->size,
+                             &patch)) {
+        manifold->separations[0] = (float)patch.distance;
+        return false;
+    }
+    bool on_ledge =
+        (world_flags(world, bearing->base) | world_flags(world, bearing->rider)) & IS_LEDGE;
+    if (on_ledge && !manifold->passing &&
+        !aim_at_ledge(world, bearing, parts.base, parts.rider, parts.pose, &patch))
+        return false;
+    take_patch(world, bearing, &patch, manifold);
+    return true;
+}
+
+bool manifold_find_along(const World *world, const Bearing *bearing, Vec2 normal,
+                         Manifold *manifold) {
+    FoundParts parts;
+    ContactPoints patch;
+    manifold_start(bearing, manifold);
+    if (!find_parts(world, bearing, manifold, &parts) ||
+        !contact_points_find_along(parts.base, parts.rider, parts.pose, normal,
+                                   MARGIN_SHARE * bearing->size, &patch))
+        return false;
+    take_patch(world, bearing, &patch, manifold);
+    return true;
+}
+
+bool manifold_was_beyond(const World *world, const Bearing *bearing, const Manifold *manifold,
+                         Vec2 direction) {
+    FoundParts parts;
+    return find_parts(world, bearing, manifold, &parts) &&
+           convex_middle(parts.rider, parts.pose, direction) >
+               convex_middle(parts.base, POSE_ORIGIN, direction);
+}
+
+void manifold_inherit(Manifold *manifold, const Manifold *old) {
+    float cosine = manifold->found_normal_x * old->found_normal_x +
+                   manifold->found_normal_y * old->found_normal_y;
+    if (cosine < SAME_NORMAL)
+        return;
+    bool both_have_two =
+        manifold->found_separations[1] < INFINITY && old->found_separations[1] < INFINITY;
+    float along = old->along[0];
+    int nearest = fabsf(manifold->along[1] - along) < fabsf(manifold->along[0] - along);
+    for (int i = 0; i < 2; i++) {
+        int heir = both_have_two ? i : nearest;
+        manifold->normal_impulses[heir] += old->normal_impulses[i];
+    }
+    manifold->tangent_impulse = old->tangent_impulse;
+}

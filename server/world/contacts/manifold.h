@@ -1,0 +1,80 @@
+// A manifold is what the solver knows of two parts that touch or nearly do. It is found once and
+// then reused while the pair has barely moved, with its separations following the drift to first
+// order. This is Erin Catto's contact recycling.
+#pragma once
+
+#include "geometry/overlap/contact_points.h"
+#include "world/store/sprites.h"
+
+// Shares of a pair's size.
+#define SLOP_SHARE 0.005  // a gap that counts as none
+#define MARGIN_SHARE 0.02 // parts this near have a manifold
+#define DRIFT_SHARE 0.02  // how far a pair may move before its manifold is found again
+#define DEEP_SHARE 0.125  // an overlap that no ordinary load makes
+#define CLEARANCE_SHARE (1.01 * (MARGIN_SHARE + DRIFT_SHARE))
+
+// Index 0 of the pool is a blank, which also pads the solver's lanes.
+#define NO_MANIFOLD 0
+#define PART_BITS 30
+
+typedef struct Manifold {
+    // What the solver gathers, four floats at a time. Arms start at the rider's centre of mass, and
+    // are measured along the tangent and across it, so they hold however the pair is turned.
+    float normal_x, normal_y;        // in the world, from base to rider
+    float lever_along, lever_across; // from the base's centre of mass to the rider's
+    float along[2], across, push_speed;
+    float separations[2]; // INFINITY for a point that is not there
+    float friction;
+    uint32_t next;                             // of its contact, by parts; or of the free ones
+    float normal_impulses[2], tangent_impulse; // state
+    float tick_impulse; // from the solver to the same tick's collision pass, and otherwise 0
+
+    // State: the rider's centre of mass and rotation in the base's frame, when this was found.
+    Vec2 found_pos;
+    float found_cos, found_sin;
+    uint32_t part_a : PART_BITS;
+    uint32_t passing : 1; // through a ledge: the solver leaves it alone
+    uint32_t part_b : PART_BITS;
+
+    uint32_t normal_on_incident : 1;
+    uint32_t on_seam : 1;
+    float found_normal_x, found_normal_y;
+    float found_separations[2];
+} Manifold;
+
+// Two sprites that the solver keeps apart. The rider is dynamic.
+typedef struct Bearing {
+    Slot base, rider;
+    bool rider_is_a;
+    float size;
+    Pose relative; // of the rider's centre of mass, in the base's frame
+} Bearing;
+
+// Makes the pair's present pose the found one.
+static inline void manifold_start(const Bearing *bearing, Manifold *manifold) {
+    manifold->found_pos = vec_add(bearing->relative.pos, (Vec2){0, 0});
+    manifold->found_cos = (float)bearing->relative.rot.cos + 0.0F;
+    manifold->found_sin = (float)bearing->relative.rot.sin + 0.0F;
+}
+
+// Fills in the geometry from the found pose and the parts. False if they are too far apart, and
+// then the first separation is at most their distance.
+bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold);
+// Finds it afresh, along a normal in the base's frame. Neither part may be a circle.
+bool manifold_find_along(const World *world, const Bearing *bearing, Vec2 normal,
+                         Manifold *manifold);
+// Whether, when it was found, the middle of the rider's part lay further along a direction in the
+// base's frame than the middle of the base's.
+bool manifold_was_beyond(const World *world, const Bearing *bearing, const Manifold *manifold,
+                         Vec2 direction);
+// Takes over the impulses of the manifold that it replaces.
+void manifold_inherit(Manifold *manifold, const Manifold *old);
+
+static inline bool separation_is_deep(double separation, double size) {
+    return separation < -DEEP_SHARE * size;
+}
+
+static inline float manifold_separation(const Manifold *manifold) {
+    const float *separations = manifold->separations;
+    return separations[0] < separations[1] ? separations[0] : separations[1];
+}

@@ -1,0 +1,174 @@
+// Keeps a solid pair's manifolds in step with its poses.
+#include "base/limits.h"
+#include "geometry/overlap/convex.h"
+#include "world/contacts/ledges.h"
+#include "world/contacts/pair_frame.h"
+
+#define OPPOSITE_NORMAL (-0.5F) // a cosine
+
+// A body that is on its way through is caught only once it is out again on the solid side, or all
+// but out, as it is when it rests on the next ledge in a row.
+static bool is_passing(const World *world, const Contact *contact, const Manifold *manifold,
+                       const Manifold *old) {
+    if (old && !old->passing)
+        return false;
+    bool was_inside = old && real_min(old->found_separations[0], old->found_separations[1]) < 0;
+    double margin = MARGIN_SHARE * pair_size(world, contact->a, contact->b);
+    if (was_inside && manifold_separation(manifold) < -margin)
+        return true;
+    return !ledges_admit_parts(world, contact->a, manifold->part_a, contact->b, manifold->part_b,
+                               was_inside);
+}
+
+// A body that is pressed more than half way into a thin wall would find its way out on the far
+// side. It keeps the manifold that it came in with, which pushes it back. One that was on that side
+// all along had only got a sharp tip round the wall's end.
+static bool is_pressed_through(const World *world, const Contact *contact, const Bearing *bearing,
+                               const Manifold *manifold, const Manifold *old) {
+    uint32_t flags = world_flags(world, contact->a) | world_flags(world, contact->b);
+    return (contact->flags & CONTACT_ANCHORED) && !(flags & (MARK_TELEPORTED | IS_LEDGE)) &&
+           manifold_separation(manifold) < 0 && manifold_separation(old) < 0 &&
+           manifold->normal_x * old->normal_x + manifold->normal_y * old->normal_y <
+               OPPOSITE_NORMAL &&
+           (manifold->normal_on_incident ||
+            !manifold_was_beyond(world, bearing, old,
+                                 (Vec2){manifold->found_normal_x, manifold->found_normal_y}));
+}
+
+// Finds the manifold of two parts afresh. `old` may be NULL.
+static bool find(const World *world, const Contact *contact, const Bearing *bearing,
+                 Manifold *manifold, const Manifold *old) {
+    bool on_ledge = (world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE;
+    manifold_start(bearing, manifold);
+    manifold->passing = on_ledge;
+    if (!manifold_find(world, bearing, manifold))
+        return false;
+    if (on_ledge && !is_passing(world, contact, manifold, old)) {
+        manifold->passing = false;
+        if (!manifold_find(world, bearing, manifold))
+            return false;
+    }
+    if (old && is_pressed_through(world, contact, bearing, manifold, old))
+        *manifold = *old;
+    else if (old)
+        manifold_inherit(manifold, old);
+    return true;
+}
+
+static bool can_reuse(const World *world, const Bearing *bearing, Manifold *old) {
+    return old && !old->passing && manifold_follow(world, bearing, old);
+}
+
+static bool update_convex(World *world, Contact *contact, const Bearing *bearing, double *gap,
+                          Error *error) {
+    Manifold *old =
+        contact->manifolds ? &world->contacts.manifolds.items[contact->manifolds] : NULL;
+    if (can_reuse(world, bearing, old))
+        return true;
+    Manifold manifold = {0};
+    bool found = find(world, contact, bearing, &manifold, old);
+    if (old && !contacts_retire_manifolds(world, contact->manifolds))
+        return error_out_of_memory(error);
+    contact->manifolds = found ? contacts_add_manifold(world, &manifold, error) : NO_MANIFOLD;
+    if (!found && !((world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE))
+        *gap = manifold.separations[0] - MARGIN_SHARE * bearing->size;
+    return !found || contact->manifolds != NO_MANIFOLD;
+}
+
+static uint64_t parts_key(uint32_t part_a, uint32_t part_b) {
+    return (uint64_t)part_a << 32 | part_b;
+}
+
+typedef struct Listing {
+    World *world;
+    bool out_of_memory;
+} Listing;
+
+static bool list_part_pair(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
+                           const Part *b) {
+    (void)a;
+    (void)b;
+    Listing *listing = context;
+    KeyedArray *pairs = &listing->world->contacts.part_pairs;
+    if (pairs->count == LIMIT_MANIFOLDS)
+        return false;
+    listing->out_of_memory =
+        !array_push(listing->world->heap, pairs, (Keyed){.key = parts_key(number_a, number_b)});
+    return !listing->out_of_memory;
+}
+
+static bool list_part_pairs(World *world, const Contact *contact, double margin, Error *error) {
+    const Pose *pose = world->sprites.pose;
+    KeyedArray *pairs = &world->contacts.part_pairs;
+    pairs->count = 0;
+    Listing listing = {.world = world};
+    if (shape_visit_part_pairs(world_shape(world, contact->a), pose[contact->a],
+                               world_shape(world, contact->b), pose[contact->b], margin,
+                               list_part_pair, &listing))
+        return world_sort(world, pairs) || error_out_of_memory(error);
+    if (listing.out_of_memory)
+        return error_out_of_memory(error);
+    return error_set(error, ERROR_LIMIT, "sprites %u and %u would touch at too many parts",
+                     world_id(world, contact->a), world_id(world, contact->b));
+}
+
+// Moves `*at` along an old list to the manifold of these parts. NULL if there is none.
+static Manifold *seek(Manifold *pool, uint32_t *at, uint64_t key) {
+    while (*at != NO_MANIFOLD && parts_key(pool[*at].part_a, pool[*at].part_b) < key)
+        *at = pool[*at].next;
+    return *at != NO_MANIFOLD && parts_key(pool[*at].part_a, pool[*at].part_b) == key ? &pool[*at]
+                                                                                      : NULL;
+}
+
+// The new list is all copies, because relinking the old one could not be undone.
+static bool update_parts(World *world, Contact *contact, const Bearing *bearing, Error *error) {
+    Contacts *contacts = &world->contacts;
+    uint32_t at = contact->manifolds;
+    if (!contacts_retire_manifolds(world, at))
+        return error_out_of_memory(error);
+    if (!list_part_pairs(world, contact, MARGIN_SHARE * bearing->size, error))
+        return false;
+    contact->manifolds = NO_MANIFOLD;
+    uint32_t last = NO_MANIFOLD;
+    for (size_t i = 0; i < contacts->part_pairs.count; i++) {
+        uint64_t key = contacts->part_pairs.items[i].key;
+        Manifold *old = seek(contacts->manifolds.items, &at, key);
+        Manifold manifold = {.part_a = (uint32_t)(key >> 32), .part_b = (uint32_t)key};
+        if (can_reuse(world, bearing, old))
+            manifold = *old;
+        else if (!find(world, contact, bearing, &manifold, old))
+            continue;
+        manifold.next = NO_MANIFOLD;
+        uint32_t index = contacts_add_manifold(world, &manifold, error);
+        if (index == NO_MANIFOLD)
+            return false;
+        *(last ? &contacts->manifolds.items[last].next : &contact->manifolds) = index;
+        last = index;
+    }
+    return true;
+}
+
+// How far the bounding circles are from coming within the margin.
+static double circles_gap(const World *world, const Bearing *bearing) {
+    const Sprites *sprites = &world->sprites;
+    double reach = sprites->presence[bearing->base].reach + sprites->presence[bearing->rider].reach;
+    double distance =
+        vec_length(vec_sub(sprites->pose[bearing->base].pos, sprites->pose[bearing->rider].pos));
+    return distance - reach * (1 + TOUCH_SHARE) - MARGIN_SHARE * bearing->size;
+}
+
+bool contact_update_manifolds(World *world, Contact *contact, const Bearing *bearing, double *gap,
+                              Error *error) {
+    uint32_t flags_a = world_flags(world, contact->a);
+    uint32_t flags_b = world_flags(world, contact->b);
+    *gap = contact->manifolds == NO_MANIFOLD ? circles_gap(world, bearing) : 0;
+    if (*gap > 0)
+        return true;
+    bool updated = flags_a & flags_b & IS_CONVEX
+                       ? update_convex(world, contact, bearing, gap, error)
+                       : update_parts(world, contact, bearing, error);
+    contact->flags &= ~(uint32_t)CONTACT_PLAIN;
+    if (contact->manifolds != NO_MANIFOLD)
+        contact->flags |= contact_plainness(flags_a & flags_b, flags_a | flags_b);
+    return updated;
+}

@@ -1,0 +1,178 @@
+#include "world/persist.h"
+
+#include "base/limits.h"
+#include "world/contacts/pair_frame.h"
+
+size_t world_stored_contact_count(const World *world) {
+    return world->contacts.list.count;
+}
+
+static StoredManifold stored_of(const Manifold *manifold) {
+    const float *normal = manifold->normal_impulses;
+
+    return (StoredManifold){.part_a = manifold->part_a,
+                            .part_b = manifold->part_b,
+                            .passing = manifold->passing,
+                            .relative_pos = manifold->found_pos,
+                            .relative_cos = manifold->found_cos,
+                            .relative_sin = manifold->found_sin,
+                            .normal_impulses = {normal[0] + 0.0F, normal[1] + 0.0F},
+                            .tangent_impulse = manifold->tangent_impulse + 0.0F};
+}
+
+bool world_visit_stored(const World *world, StoredContactVisitor *visit_contact,
+                        StoredManifoldVisitor *visit_manifold, void *context) {
+    for (size_t i = 0; i < world->contacts.list.count; i++) {
+        const Contact *contact = &world->contacts.list.items[i];
+        // Manifolds lie in no order, so each would be a cache miss.
+        enum {
+            AHEAD = 12
+        };
+        if (i + AHEAD < world->contacts.list.count)
+            __builtin_prefetch(&world->contacts.manifolds.items[contact[AHEAD].manifolds]);
+        StoredContact stored = {(uint32_t)(contact->key >> 32), (uint32_t)contact->key,
+                                contact->flags & CONTACT_TOUCHING, contact->flags & CONTACT_PASSING,
+                                0};
+        FOR_EACH_MANIFOLD (manifold, &world->contacts, contact)
+            stored.manifold_count++;
+        if (!visit_contact(context, &stored))
+            return false;
+        FOR_EACH_MANIFOLD (manifold, &world->contacts, contact) {
+            StoredManifold stored_manifold = stored_of(manifold);
+            if (!visit_manifold(context, &stored_manifold))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool world_load_sprite(World *world, const Sprite *sprite, Error *error) {
+    Holding holding;
+    if (!sprites_reserve(world, sprite, true) ||
+        !holding_acquire(world->heap, &world->sprites.profiles, &sprite->traits, &holding))
+        return error_out_of_memory(error);
+
+    sprites_write(&world->sprites, sprites_claim(&world->sprites, sprite->id), sprite, holding);
+    return true;
+}
+
+bool world_load_joint(World *world, const Joint *joint, Error *error) {
+    if (!joints_reserve(world))
+        return error_out_of_memory(error);
+    joints_add(world, joint);
+    return true;
+}
+
+static Slot slot_or_first(const World *world, uint32_t id) {
+    Slot slot = world_find(world, id);
+    return slot == NO_SLOT ? 0 : slot;
+}
+
+bool world_load_contact(World *world, const StoredContact *stored, Error *error) {
+    Contacts *contacts = &world->contacts;
+    Contact contact = {.key = pair_key(stored->a, stored->b),
+                       .a = slot_or_first(world, stored->a),
+                       .b = slot_or_first(world, stored->b),
+                       .flags = (stored->touching ? CONTACT_TOUCHING : 0) |
+                                (stored->passing ? CONTACT_PASSING : 0)};
+    uint64_t last_key =
+        contacts->list.count > 0 ? contacts->list.items[contacts->list.count - 1].key : 0;
+    if (stored->a == 0 || stored->a >= stored->b || contact.key <= last_key)
+        return error_set(error, ERROR_DAMAGED, "contact %u-%u is out of order", stored->a,
+                         stored->b);
+    if (contacts->list.count >= LIMIT_NEAR_PAIRS)
+        return error_set(error, ERROR_DAMAGED, "there are too many contacts");
+    world->sprites.any_removed |= contact_is_orphan(world, &contact);
+    contact.hash = contact_hash(contacts, &contact);
+    contacts->hash += contact.hash;
+    contacts->loaded_last = NO_MANIFOLD;
+    return array_push(world->heap, &contacts->list, contact) || error_out_of_memory(error);
+}
+
+static bool is_plausible(const StoredManifold *stored) {
+    double length = vec_length((Vec2){stored->relative_cos, stored->relative_sin});
+    bool plausible =
+        fabs(length - 1) < 0x1p-16 && vec_length(stored->relative_pos) < 8 * LIMIT_COORDINATE;
+    for (int i = 0; i < 2; i++)
+        plausible =
+            plausible && stored->normal_impulses[i] >= 0 && isfinite(stored->normal_impulses[i]);
+    return plausible && (stored->part_a | stored->part_b) >> PART_BITS == 0 &&
+           isfinite(stored->tangent_impulse);
+}
+
+static bool follows(const Manifold *manifold, const Manifold *before) {
+    return manifold->part_a != before->part_a ? manifold->part_a > before->part_a
+                                              : manifold->part_b > before->part_b;
+}
+
+// The manifolds of a removed or reshaped sprite are only carried, until the next tick drops them.
+static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
+    if (!contact_is_current(world, contact))
+        return true;
+    uint32_t common = world_flags(world, contact->a) & world_flags(world, contact->b);
+    uint32_t all = world_flags(world, contact->a) | world_flags(world, contact->b);
+    if (!pair_is_solid(all) || (manifold->passing && !(all & IS_LEDGE)))
+        return false;
+    contact->flags |= pair_roles(world, contact->a, contact->b) | contact_plainness(common, all) |
+                      CONTACT_MAY_BE_DEEP;
+    Bearing bearing = bearing_of(world, contact);
+    return manifold_find(world, &bearing, manifold);
+}
+
+bool world_load_manifold(World *world, const StoredManifold *stored, Error *error) {
+    Contacts *contacts = &world->contacts;
+    Contact *contact = &contacts->list.items[contacts->list.count - 1];
+    uint32_t last = contacts->loaded_last;
+    Manifold manifold = {
+        .normal_impulses = {stored->normal_impulses[0], stored->normal_impulses[1]},
+        .tangent_impulse = stored->tangent_impulse,
+        .found_pos = stored->relative_pos,
+        .found_cos = stored->relative_cos,
+        .found_sin = stored->relative_sin,
+        .part_a = stored->part_a,
+        .part_b = stored->part_b,
+        .passing = stored->passing};
+    if (!is_plausible(stored) || (last && !follows(&manifold, &contacts->manifolds.items[last])) ||
+        !rebuild(world, contact, &manifold))
+        return error_set(error, ERROR_DAMAGED,
+                         "contact %u-%u has a manifold that its sprites cannot have",
+                         (uint32_t)(contact->key >> 32), (uint32_t)contact->key);
+    uint32_t index = contacts_add_manifold(world, &manifold, error);
+    if (index == NO_MANIFOLD)
+        return false;
+    *(last ? &contacts->manifolds.items[last].next : &contact->manifolds) = index;
+    contacts->loaded_last = index;
+    contacts->born.count = 0;
+    uint64_t hash = (last ? contact->hash : 0) + manifold_hash(&manifold, contact);
+    contacts->hash += hash - contact->hash;
+    contact->hash = hash;
+    return true;
+}
+
+static bool copy_contact(void *copy, const StoredContact *contact) {
+    Error error;
+    return world_load_contact(copy, contact, &error);
+}
+
+static bool copy_manifold(void *copy, const StoredManifold *manifold) {
+    Error error;
+    return world_load_manifold(copy, manifold, &error);
+}
+
+World *world_copy(World *world, Heap *heap) {
+    World *copy = world_create(heap, world->settings, world->backend);
+    Error error;
+    bool copied = copy != NULL;
+    for (Slot slot = 0; copied && slot < world->sprites.capacity; slot++) {
+        if (world_id(world, slot) == 0)
+            continue;
+        Sprite sprite = world_sprite(world, slot);
+        copied = world_load_sprite(copy, &sprite, &error);
+    }
+    for (size_t i = 0; copied && i < world->joints.records.count; i++)
+        copied = world_load_joint(copy, &world->joints.records.items[i].joint, &error);
+    if (copied && world_visit_stored(world, copy_contact, copy_manifold, copy))
+        return copy;
+    world_destroy(copy);
+    return NULL;
+}

@@ -1,0 +1,209 @@
+#include "world/query/query.h"
+
+#include "geometry/casts/ray_cast.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/internal.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+enum {
+    CACHE_LINE_BYTES = 64,
+    SMALL_SHAPE_BYTES = 448, // a shape with eight corners, which follow it in memory
+};
+
+// What a sweep or an overlap asks with.
+typedef struct Placed {
+    const Shape *shape;
+    Pose pose;
+    Path path;
+} Placed;
+
+typedef struct Query Query;
+
+// Fills in the hit, but for its id. False if the sprite does not answer.
+typedef bool QueryTest(Query *query, const QuerySprite *sprite, QueryHit *hit);
+
+struct Query {
+    World *world;
+    const QueryFilter *filter;
+    QueryHits *hits;
+    Error *error;
+    QueryTest *test;
+    QueryCast cast;
+    union {
+        const Ray *ray; // a point is its start
+        const Placed *placed;
+    };
+    int64_t work_left; // for the present sprite
+    bool failed;
+};
+
+static int compare_ids(const void *left, const void *right) {
+    const QueryHit *a = left;
+    const QueryHit *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static int compare_fractions(const void *left, const void *right) {
+    const QueryHit *a = left;
+    const QueryHit *b = right;
+    if (a->hit.fraction != b->hit.fraction)
+        return a->hit.fraction > b->hit.fraction ? 1 : -1;
+    return compare_ids(a, b);
+}
+
+static void offer(Query *query, const QuerySprite *sprite) {
+    QueryHits *hits = query->hits;
+    QueryHit hit;
+    hit.id = sprite->id;
+    query->work_left = SEARCH_WORK;
+    if (query->failed || ids_contain(&query->filter->ignore, sprite->id))
+        return;
+    bool answers = query->test(query, sprite, &hit);
+    if (query->work_left <= 0)
+        query->failed = !error_set(
+            query->error, ERROR_LIMIT,
+            "the way passes too many parts of sprite %u; ask in shorter stretches", sprite->id);
+    else if (!answers)
+        return;
+    else if (query->cast.all || hits->count == 0)
+        query->failed =
+            !(array_push(world_heap(query->world), hits, hit) || error_out_of_memory(query->error));
+    else if (compare_fractions(&hit, hits->items) < 0)
+        hits->items[0] = hit;
+}
+
+static bool offer_slot(void *context, Slot slot) {
+    Query *query = context;
+    const QueryOverlay *overlay = query->filter->overlay;
+    const Sprites *sprites = &query->world->sprites;
+    const Presence *presence = &sprites->presence[slot];
+    QuerySprite sprite = {presence->id, .shape = sprites->holding[slot].shape, sprites->pose[slot]};
+    if (presence->flags & IS_LEDGE)
+        sprite.one_way = world_profile(query->world, slot)->one_way;
+    // Waiting for memory is most of a query's time, so wait for all of the shape at once.
+    for (size_t offset = 0; offset < SMALL_SHAPE_BYTES; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)sprite.shape + offset);
+    if (world_profile(query->world, slot)->layer != 0 &&
+        (!overlay || !ids_contain(&overlay->hidden, sprite.id)))
+        offer(query, &sprite);
+    return !query->failed;
+}
+
+static double fraction_wanted(const Query *query) {
+    return query->cast.all || query->hits->count == 0 ? 1 : query->hits->items[0].hit.fraction;
+}
+
+static double offer_slot_to_sweep(void *query, Slot slot) {
+    offer_slot(query, slot);
+    return fraction_wanted(query);
+}
+
+static double offer_slot_to_ray(void *context, Slot slot) {
+    Query *query = context;
+    const Sprites *sprites = &query->world->sprites;
+    __builtin_prefetch(&sprites->holding[slot].shape);
+    double reach = sprites->presence[slot].reach * (1 + FLT_EPSILON);
+    if (ray_passes(query->ray, fraction_wanted(query), sprites->pose[slot].pos, reach))
+        offer_slot(query, slot);
+    return fraction_wanted(query);
+}
+
+static void offer_overlay(Query *query, Box box) {
+    const QueryOverlay *overlay = query->filter->overlay;
+    for (size_t i = 0; overlay && i < overlay->sprite_count; i++) {
+        const QuerySprite *sprite = &overlay->sprites[i];
+        if ((sprite->layer & query->filter->mask) &&
+            box_meets(box, box_placed(sprite->shape->bounds, sprite->pose)))
+            offer(query, sprite);
+    }
+}
+
+static bool finish(const Query *query, int (*compare)(const void *, const void *)) {
+    if (query->hits->count > 1)
+        qsort(query->hits->items, query->hits->count, sizeof(QueryHit), compare);
+    return !query->failed;
+}
+
+static bool search_box(Query *query, Box box) {
+    query->hits->count = 0;
+    query->cast.all = true;
+    nearby_box(query->world, box, query->filter->mask, offer_slot, query);
+    offer_overlay(query, box);
+    return finish(query, compare_ids);
+}
+
+static bool search_way(Query *query, Box box, Vec2 shift, NearbyCastVisitor *visit) {
+    query->hits->count = 0;
+    nearby_cast(query->world, box, shift, query->filter->mask, visit, query);
+    offer_overlay(query, box_swept(box, shift));
+    return finish(query, compare_fractions);
+}
+
+static bool test_point(Query *query, const QuerySprite *sprite, QueryHit *hit) {
+    hit->hit = (Hit){.point = query->ray->from};
+    return shape_contains(sprite->shape, sprite->pose, query->ray->from);
+}
+
+static bool test_ray(Query *query, const QuerySprite *sprite, QueryHit *hit) {
+    Ray ray = *query->ray;
+    ray.facing = ledge_facing(sprite->one_way, sprite->pose.rot);
+    ray.work_left = &query->work_left;
+    if (test_point(query, sprite, hit)) {
+        hit->hit.normal = vec_sub((Vec2){0, 0}, ray.direction);
+        if (query->cast.inside || vec_is_zero(ray.facing))
+            return query->cast.inside;
+    }
+    return shape_ray(sprite->shape, sprite->pose, &ray, &hit->hit);
+}
+
+static bool test_overlap(Query *query, const QuerySprite *sprite, QueryHit *hit) {
+    const Placed *own = query->placed;
+    return shapes_mtv(own->shape, own->pose, sprite->shape, sprite->pose, &hit->overlap);
+}
+
+static bool test_sweep(Query *query, const QuerySprite *sprite, QueryHit *hit) {
+    const Placed *own = query->placed;
+    Vec2 facing = ledge_facing(sprite->one_way, sprite->pose.rot);
+    Overlap overlap;
+    if (query->cast.inside &&
+        shapes_mtv(own->shape, own->pose, sprite->shape, sprite->pose, &overlap)) {
+        hit->hit = (Hit){0, overlap.normal, overlap.points[0]};
+        return true;
+    }
+    if (!query->cast.inside && vec_is_zero(facing) &&
+        shapes_overlap(own->shape, own->pose, sprite->shape, sprite->pose))
+        return false;
+    Path still = {.start = sprite->pose.pos, .angle = rot_angle(sprite->pose.rot)};
+    return shapes_sweep_within(own->shape, &own->path, sprite->shape, &still, facing,
+                               &query->work_left, &hit->hit);
+}
+
+bool query_ray(World *world, const QueryFilter *filter, Vec2 from, Vec2 to, QueryCast cast,
+               QueryHits *hits, Error *error) {
+    Vec2 shift = vec_sub(to, from);
+    Ray ray = ray_of(from, shift);
+    Query query = {world, filter, hits, error, test_ray, cast, .ray = &ray};
+    return search_way(&query, (Box){from, from}, shift, offer_slot_to_ray);
+}
+
+bool query_sweep(World *world, const QueryFilter *filter, const Shape *shape, Vec2 pos,
+                 double angle, Vec2 by, QueryCast cast, QueryHits *hits, Error *error) {
+    Placed placed = {shape, pose_of(pos, angle), path_straight(pos, angle, by)};
+    Query query = {world, filter, hits, error, test_sweep, cast, .placed = &placed};
+    return search_way(&query, box_placed(shape->bounds, placed.pose), by, offer_slot_to_sweep);
+}
+
+bool query_point(World *world, const QueryFilter *filter, Vec2 point, QueryHits *hits,
+                 Error *error) {
+    Query query = {world, filter, hits, error, test_point, .ray = &(Ray){.from = point}};
+    return search_box(&query, (Box){point, point});
+}
+
+bool query_overlap(World *world, const QueryFilter *filter, const Shape *shape, Pose pose,
+                   QueryHits *hits, Error *error) {
+    Query query = {world, filter,       hits,
+                   error, test_overlap, .placed = &(Placed){shape, .pose = pose}};
+    return search_box(&query, box_placed(shape->bounds, pose));
+}

@@ -1,0 +1,138 @@
+#include "world/query/report.h"
+
+#include "world/contacts/ledges.h"
+#include "world/internal.h"
+
+ReportReader report_reader(const World *world, ReportScope scope) {
+    const Contacts *contacts = &world->contacts;
+    return (ReportReader){world, scope, scope == REPORT_CHANGES ? contacts->list.count : 0,
+                          scope == REPORT_CURRENT ? contacts->changes.count : 0};
+}
+
+bool report_next(ReportReader *reader, Report *report) {
+    const Contacts *contacts = &reader->world->contacts;
+    uint32_t began = reader->scope == REPORT_TICK && !contacts->quiet ? CONTACT_BEGAN : 0;
+    while (reader->contact < contacts->list.count &&
+           (contacts->list.items[reader->contact].flags & (CONTACT_TOUCHING | began)) !=
+               CONTACT_TOUCHING)
+        reader->contact++;
+    uint64_t stay = reader->contact < contacts->list.count
+                        ? contacts->list.items[reader->contact].key
+                        : UINT64_MAX;
+    if (reader->change < contacts->changes.count &&
+        contacts->changes.items[reader->change].key <= stay) {
+        *report = contacts_change(contacts, reader->change++);
+        return true;
+    }
+    if (stay == UINT64_MAX)
+        return false;
+    *report = (Report){(uint32_t)(stay >> 32), (uint32_t)stay, PHASE_STAY,
+                       (uint32_t)reader->contact++, NO_INDEX};
+    return true;
+}
+
+size_t report_bound(const World *world) {
+    return world->contacts.list.count + world->contacts.changes.count;
+}
+
+Report report_ending(uint32_t a, uint32_t b) {
+    return (Report){a, b, PHASE_END, NO_INDEX, NO_INDEX};
+}
+
+static bool has_ledge(const World *world, Slot a, Slot b) {
+    return (world_flags(world, a) | world_flags(world, b)) & IS_LEDGE;
+}
+
+Stance report_stance(const World *world, Slot slot) {
+    Stance stance = {world_shape(world, slot), world->sprites.pose[slot],
+                     .size = world->sprites.matter[slot].size, .flags = world_flags(world, slot)};
+    if (stance.flags & IS_LEDGE)
+        stance.facing = ledge_facing(world_profile(world, slot)->one_way, stance.pose.rot);
+    return stance;
+}
+
+static Overlap overlap_between(const Stance *a, const Stance *b) {
+    bool on_ledge = (a->flags | b->flags) & IS_LEDGE;
+    Vec2 direction = b->flags & IS_LEDGE ? b->facing : vec_neg(a->facing);
+    Overlap overlap;
+    if (on_ledge ? shapes_mtv_along(a->shape, a->pose, b->shape, b->pose, direction, &overlap)
+                 : shapes_mtv(a->shape, a->pose, b->shape, b->pose, &overlap))
+        return overlap;
+    float size = a->size < b->size ? a->size : b->size;
+    if (!shapes_touch(a->shape, a->pose, b->shape, b->pose, CLEARANCE_SHARE * size, &overlap))
+        overlap = (Overlap){0};
+    if (on_ledge)
+        overlap.normal = direction;
+    return overlap;
+}
+
+static Overlap overlap_now(const World *world, Slot a, Slot b) {
+    const Stance stances[] = {report_stance(world, a), report_stance(world, b)};
+    return overlap_between(&stances[0], &stances[1]);
+}
+
+// A sleeping contact still bears its load, which is what its last substep applied.
+static double impulse_of(const World *world, const Contact *contact) {
+    const Contacts *contacts = &world->contacts;
+    if ((contact->flags & CONTACT_HAS_IMPULSE) && !contacts->quiet)
+        return contact->impulse;
+    double impulse = 0;
+    FOR_EACH_MANIFOLD (manifold, contacts, contact)
+        impulse += (double)manifold->normal_impulses[0] + manifold->normal_impulses[1];
+    return impulse * world_substeps(world);
+}
+
+ReportDetail report_detail(const World *world, const Report *report) {
+    ReportDetail detail = {0};
+    if (report->touch != NO_INDEX) {
+        const Touch *touch = &world->contacts.touches.items[report->touch];
+        Vec2 normal = has_ledge(world, touch->a, touch->b)
+                          ? ledges_direction(world, touch->a, touch->b)
+                          : touch->hit.normal;
+        detail = (ReportDetail){
+            .overlap = {.normal = normal, .points = {touch->hit.point}, .point_count = 1},
+            .has_toi = touch->has_toi,
+            .has_impulse = touch->has_impulse,
+            .toi = touch->hit.fraction,
+            .impulse = touch->impulse};
+    }
+    const Contact *contact =
+        report->contact != NO_INDEX ? &world->contacts.list.items[report->contact] : NULL;
+    if (!contact || contact_is_orphan(world, contact))
+        return detail;
+    detail.overlap = overlap_now(world, contact->a, contact->b);
+    detail.has_impulse =
+        pair_is_solid(world_flags(world, contact->a) | world_flags(world, contact->b));
+    if (detail.has_impulse)
+        detail.impulse += impulse_of(world, contact);
+    return detail;
+}
+
+ReportDetail report_detail_between(const World *world, const Report *stay, const Stance *a,
+                                   const Stance *b) {
+    ReportDetail detail = {overlap_between(a, b),
+                           .has_impulse = pair_is_solid(a->flags | b->flags)};
+    if (detail.has_impulse)
+        detail.impulse = impulse_of(world, &world->contacts.list.items[stay->contact]);
+    return detail;
+}
+
+PackedReport report_packed(const World *world, const Report *report) {
+    PackedReport packed = {.a = report->a, .b = report->b, .phase = (uint16_t)report->phase};
+    if (report->contact == NO_INDEX)
+        return packed;
+    const Contact *contact = &world->contacts.list.items[report->contact];
+    if ((contact->flags & CONTACT_HAS_MTV) && world->sprites.edited.count == 0) {
+        packed.mtv_x = contact->mtv[0];
+        packed.mtv_y = contact->mtv[1];
+    } else if (!contact_is_orphan(world, contact)) {
+        Overlap overlap = overlap_now(world, contact->a, contact->b);
+        packed.mtv_x = (float)(overlap.normal.x * overlap.depth) + 0.0F;
+        packed.mtv_y = (float)(overlap.normal.y * overlap.depth) + 0.0F;
+    }
+    return packed;
+}
+
+const U32Array *report_escaped(const World *world) {
+    return &world->moves.escaped;
+}

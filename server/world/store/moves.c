@@ -1,0 +1,316 @@
+#include "world/store/moves.h"
+
+#include "base/limits.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/internal.h"
+
+void moves_free(Moves *moves) {
+    array_free(&moves->all);
+    array_free(&moves->legs);
+    array_free(&moves->escaped);
+}
+
+static inline void add_move(World *world, Slot slot, bool was_asleep) {
+    Sprites *sprites = &world->sprites;
+    uint32_t flags = sprites->presence[slot].flags;
+    sprites->presence[slot].flags = flags | IS_MOVING;
+    sprites->move[slot] = (uint32_t)world->moves.all.count;
+    world->moves.all.items[world->moves.all.count++] =
+        (Move){.slot = slot,
+               .last_leg = NO_INDEX,
+               .pose = sprites->pose[slot],
+               .motion = sprites->motion[slot],
+               .ground = flags & IS_WALKER ? sprites->status[slot].ground : 0,
+               .was_asleep = was_asleep};
+}
+
+bool moves_begin(World *world) {
+    Moves *moves = &world->moves;
+    moves->legs.count = 0;
+    moves->any_swept = moves->any_escaped = false;
+    moves->escaped.count = 0;
+    for (Slot first = 0; first < world->sprites.capacity; first += 64) {
+        uint64_t bits = world->sprites.restless[first / 64];
+        if (bits != 0 && !array_reserve(world->heap, &moves->all, moves->all.count + 64))
+            return false;
+        for (; bits != 0; bits &= bits - 1)
+            add_move(world, first + (Slot)__builtin_ctzll(bits), false);
+    }
+    return true;
+}
+
+bool moves_wake(World *world, Slot slot) {
+    if (!(world_flags(world, slot) & IS_ASLEEP))
+        return true;
+    if (!array_reserve(world->heap, &world->moves.all, world->moves.all.count + 1))
+        return false;
+    sprites_set_asleep(&world->sprites, slot, false);
+    add_move(world, slot, true);
+    return true;
+}
+
+// Stops a sprite that would leave the range.
+static void escape(World *world, Move *move) {
+    world->sprites.pose[move->slot] = move->pose;
+    world->sprites.motion[move->slot] = (Motion){.angle = move->motion.angle};
+    move->escaped = true;
+    world->moves.any_escaped = true;
+}
+
+static inline __attribute__((always_inline)) void place(World *world, Move *move, Vec2 pos, Rot rot,
+                                                        double angle) {
+    Sprites *sprites = &world->sprites;
+    Slot slot = move->slot;
+    if (!(fabs(pos.x) <= LIMIT_COORDINATE && fabs(pos.y) <= LIMIT_COORDINATE)) {
+        escape(world, move);
+        return;
+    }
+    sprites->pose[slot] = (Pose){pos, rot};
+    sprites->motion[slot].angle = angle;
+    Vec2 shift = vec_sub(pos, move->pose.pos);
+    double turn = fabs(angle - move->motion.angle);
+    if (sprites->dynamic_count > 0)
+        sprites_add_travel(sprites, slot, shift, turn);
+    double slack = sprites->matter[slot].half_thickness - turn * sprites->matter[slot].turn_radius;
+    if (slack < 0 || vec_dot(shift, shift) > slack * slack) {
+        sprites->presence[slot].flags |= IS_SWEPT;
+        world->moves.any_swept = true;
+    }
+}
+
+void moves_place(World *world, Move *move, Vec2 pos, Rot rot, double angle) {
+    place(world, move, pos, rot, angle);
+}
+
+static inline double turned_by(const World *world, const Move *move, double turn) {
+    return world->sprites.motion[move->slot].angle +
+           real_clamp(turn, -LIMIT_COORDINATE, LIMIT_COORDINATE);
+}
+
+static inline Vec2 shifted_by(const World *world, const Move *move, Vec2 shift, Rot rot) {
+    const Pose *pose = &world->sprites.pose[move->slot];
+    Rot change = {pose->rot.cos - rot.cos, pose->rot.sin - rot.sin};
+    return vec_add(pose->pos,
+                   vec_add(shift, rot_apply(change, world->sprites.matter[move->slot].pivot)));
+}
+
+void moves_advance(World *world, Move *move, Vec2 shift, double turn) {
+    double angle = turned_by(world, move, turn);
+    Rot rot = rot_of(angle);
+    moves_place(world, move, shifted_by(world, move, shift, rot), rot, angle);
+}
+
+static size_t batch_size(const World *world, size_t first) {
+    size_t left = world->moves.all.count - first;
+    return left < ROTATIONS ? left : ROTATIONS;
+}
+
+void moves_advance_bodies(World *world, const Twist *moved) {
+    Rotations rotations = {0};
+    for (size_t first = 0; first < world->moves.all.count; first += ROTATIONS) {
+        Move *moves = world->moves.all.items + first;
+        size_t count = batch_size(world, first);
+        for (size_t i = 0; i < count; i++)
+            rotations.angle[i] = turned_by(world, &moves[i], moved[first + i].angle);
+        KERNEL_FOR(world->backend, rotations_of)(&rotations, count);
+        for (size_t i = 0; i < count; i++) {
+            Rot rot = {rotations.cos[i], rotations.sin[i]};
+            Vec2 shift = {moved[first + i].x, moved[first + i].y};
+            if (world_flags(world, moves[i].slot) & IS_DYNAMIC)
+                place(world, &moves[i], shifted_by(world, &moves[i], shift, rot), rot,
+                      rotations.angle[i]);
+        }
+    }
+}
+
+// Here and below, dividing keeps whole steps whole: 60 / 60 is exact, and 60 * (1 / 60) need not
+// be.
+static inline double driven_angle(const World *world, const Move *move) {
+    if (world_flags(world, move->slot) & MARK_TO_ANGLE)
+        return sprites_orders(&world->sprites, move->slot)->to_angle + 0.0;
+    return move->motion.angle + move->motion.spin / world->settings.rate;
+}
+
+static inline Vec2 driven_pos(const World *world, const Move *move) {
+    uint32_t flags = world_flags(world, move->slot);
+    if (flags & (IS_WALKER | MARK_TO))
+        return flags & IS_WALKER
+                   ? move->pose.pos
+                   : vec_add(sprites_orders(&world->sprites, move->slot)->to, (Vec2){0, 0});
+    double rate = world->settings.rate;
+    return vec_add(move->pose.pos, (Vec2){move->motion.vel.x / rate, move->motion.vel.y / rate});
+}
+
+void moves_drive_kinematics(World *world) {
+    if (world->moves.all.count == world->sprites.dynamic_count - world->sprites.asleep_count)
+        return;
+    Rotations rotations = {0};
+    for (size_t first = 0; first < world->moves.all.count; first += ROTATIONS) {
+        Move *moves = world->moves.all.items + first;
+        size_t count = batch_size(world, first);
+        for (size_t i = 0; i < count; i++)
+            rotations.angle[i] = driven_angle(world, &moves[i]);
+        KERNEL_FOR(world->backend, rotations_of)(&rotations, count);
+        for (size_t i = 0; i < count; i++)
+            if (!(world_flags(world, moves[i].slot) & IS_DYNAMIC))
+                place(world, &moves[i], driven_pos(world, &moves[i]),
+                      (Rot){rotations.cos[i], rotations.sin[i]}, rotations.angle[i]);
+    }
+}
+
+bool moves_add_bounce(World *world, Move *move, double fraction) {
+    Path path = moves_path(world, move->slot, fraction, 1);
+    Leg leg = {move->last_leg, fraction, path.start, path.angle};
+    if (!array_push(world->heap, &world->moves.legs, leg))
+        return false;
+    move->last_leg = (uint32_t)world->moves.legs.count - 1;
+    move->bounces++;
+    world->sprites.pose[move->slot] = path_pose(&path, 0);
+    world->sprites.motion[move->slot].angle = path.angle;
+    return true;
+}
+
+bool moves_list_escaped(World *world) {
+    U32Array *escaped = &world->moves.escaped;
+    if (!world->moves.any_escaped)
+        return true;
+    KeyedArray ids = {0};
+    bool listed = true;
+    for (size_t i = 0; listed && i < world->moves.all.count; i++)
+        if (world->moves.all.items[i].escaped)
+            listed = array_push(world->heap, &ids,
+                                (Keyed){.key = world_id(world, world->moves.all.items[i].slot)});
+    listed = listed && world_sort(world, &ids);
+    for (size_t i = 0; listed && i < ids.count; i++)
+        listed = array_push(world->heap, escaped, (uint32_t)ids.items[i].key);
+    array_free(&ids);
+    return listed;
+}
+
+// A sprite may spin for ever, so an angle that passes the range starts again near 0.
+static void wrap_angle(Sprites *sprites, Slot slot) {
+    double *angle = &sprites->motion[slot].angle;
+    *angle -= 2 * PI * floor(*angle / (2 * PI));
+    sprites->pose[slot].rot = rot_of(*angle);
+}
+
+void moves_commit(World *world) {
+    Sprites *sprites = &world->sprites;
+    for (size_t i = 0; i < world->moves.all.count; i++) {
+        const Move *move = &world->moves.all.items[i];
+        Presence *presence = &sprites->presence[move->slot];
+        presence->flags &= ~(uint32_t)(IS_MOVING | IS_SWEPT);
+        if (fabs(sprites->motion[move->slot].angle) > LIMIT_COORDINATE)
+            wrap_angle(sprites, move->slot);
+        if (move->escaped)
+            sprites_enlist(sprites, &sprites->edited, IS_EDITED, move->slot);
+        if (!(presence->flags & IS_EDITED))
+            sprites_rehash(sprites, move->slot);
+    }
+    world->moves.all.count = 0;
+    sprites_clear_marks(sprites);
+}
+
+void moves_undo(World *world) {
+    Sprites *sprites = &world->sprites;
+    for (size_t i = 0; i < world->moves.all.count; i++) {
+        const Move *move = &world->moves.all.items[i];
+        sprites->presence[move->slot].flags &= ~(uint32_t)(IS_MOVING | IS_SWEPT);
+        sprites->pose[move->slot] = move->pose;
+        sprites->motion[move->slot] = move->motion;
+        sprites->status[move->slot].ground = move->ground;
+        sprites_set_asleep(sprites, move->slot, move->was_asleep);
+        // What its pairs have noted since was true of a pose that it no longer has.
+        sprites->presence[move->slot].flags |= STALE_ENTRY;
+        sprites_enlist(sprites, &sprites->unfiled, IS_UNFILED, move->slot);
+    }
+    world->moves.all.count = 0;
+    world->moves.escaped.count = 0;
+}
+
+double moves_last_bounce(const World *world, Slot slot) {
+    const Move *move = world_move(world, slot);
+    return move && move->last_leg != NO_INDEX ? world->moves.legs.items[move->last_leg].end_fraction
+                                              : 0;
+}
+
+double moves_next_bounce(const World *world, Slot slot, double fraction) {
+    const Move *move = world_move(world, slot);
+    const Leg *legs = world->moves.legs.items;
+    double next = 1;
+    for (uint32_t at = move ? move->last_leg : NO_INDEX; at != NO_INDEX; at = legs[at].previous)
+        if (legs[at].end_fraction > fraction)
+            next = legs[at].end_fraction;
+    return next;
+}
+
+Path moves_path(const World *world, Slot slot, double from, double to) {
+    const Sprites *sprites = &world->sprites;
+    const Move *move = world_move(world, slot);
+    Vec2 pivot = sprites->matter[slot].pivot;
+    Leg end = {NO_INDEX, 1, pose_apply(sprites->pose[slot], pivot), sprites->motion[slot].angle};
+    if (!move)
+        return (Path){.pivot = pivot, .start = end.end_pivot, .angle = end.end_angle};
+
+    const Leg *legs = world->moves.legs.items;
+    uint32_t at = move->last_leg;
+    for (; at != NO_INDEX && legs[at].end_fraction > from; at = legs[at].previous)
+        end = legs[at];
+    Leg start = at != NO_INDEX
+                    ? legs[at]
+                    : (Leg){NO_INDEX, 0, pose_apply(move->pose, pivot), move->motion.angle};
+    double span = end.end_fraction - start.end_fraction;
+    double skipped = span > 0 ? (from - start.end_fraction) / span : 0;
+    double share = span > 0 ? (to - from) / span : 0;
+    Vec2 shift = vec_sub(end.end_pivot, start.end_pivot);
+    double turn = end.end_angle - start.end_angle;
+    return (Path){pivot, vec_add_scaled(start.end_pivot, shift, skipped), vec_scale(shift, share),
+                  start.end_angle + turn * skipped, turn * share};
+}
+
+Pose moves_pose_at(const World *world, Slot slot, double fraction) {
+    Path path = moves_path(world, slot, fraction, fraction);
+    return path_pose(&path, 0);
+}
+
+static Box box_at(const World *world, Slot slot, Pose pose) {
+    const Presence *presence = &world->sprites.presence[slot];
+    if (presence->flags & IS_ROUNDISH)
+        return box_around(pose.pos, (Vec2){presence->reach, presence->reach});
+    return box_placed(world_shape(world, slot)->bounds, pose);
+}
+
+Box moves_swept_box(const World *world, Slot slot) {
+    const Sprites *sprites = &world->sprites;
+    const Move *move = world_move(world, slot);
+    Box box = box_at(world, slot, sprites->pose[slot]);
+    if (!move)
+        return box;
+    Vec2 pivot = sprites->matter[slot].pivot;
+    double angle = sprites->motion[slot].angle;
+    double bulge = 0;
+    for (uint32_t at = move->last_leg; at != NO_INDEX; at = world->moves.legs.items[at].previous) {
+        const Leg *leg = &world->moves.legs.items[at];
+        Path rest = {.pivot = pivot, .start = leg->end_pivot, .angle = leg->end_angle};
+        box = box_union(box, box_at(world, slot, path_pose(&rest, 0)));
+        bulge = real_max(bulge, bulge_of(angle - leg->end_angle));
+        angle = leg->end_angle;
+    }
+    bulge = real_max(bulge, bulge_of(angle - move->motion.angle));
+    double radius = world_flags(world, slot) & IS_ROUNDISH ? fabs(pivot.x) + fabs(pivot.y)
+                                                           : sprites->matter[slot].turn_radius;
+    return box_grow(box_union(box, box_at(world, slot, move->pose)), bulge * radius);
+}
+
+Pose world_pose_before(const World *world, Slot slot) {
+    const Move *move = world_move(world, slot);
+    return move ? move->pose : world->sprites.pose[slot];
+}
+
+Vec2 world_velocity_at(const World *world, Slot slot, Vec2 point) {
+    const Sprites *sprites = &world->sprites;
+    if (world_flags(world, slot) & IS_STATIC)
+        return (Vec2){0, 0};
+    Vec2 arm = vec_sub(point, pose_apply(sprites->pose[slot], sprites->matter[slot].pivot));
+    return vec_add_scaled(sprites->motion[slot].vel, vec_perp(arm), sprites->motion[slot].spin);
+}

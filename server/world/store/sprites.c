@@ -1,0 +1,243 @@
+#include "world/store/sprites.h"
+
+#include "base/hash.h"
+#include "geometry/trig.h"
+#include "world/internal.h"
+
+#include <assert.h>
+
+void sprites_free(Sprites *sprites) {
+    for (Slot slot = 0; slot < sprites->capacity; slot++)
+        if (sprites->presence[slot].id != 0)
+            holding_release(&sprites->profiles, &sprites->holding[slot]);
+    profiles_free(&sprites->profiles);
+#define X(Type, name) heap_free(sprites->name);
+    SPRITE_COLUMNS(X)
+#undef X
+#define X(name) heap_free(sprites->name.slots);
+    SPRITE_LISTS(X)
+#undef X
+    heap_free(sprites->restless);
+    array_free(&sprites->orders);
+    array_free(&sprites->by_id);
+    map_free(&sprites->slot_by_id);
+}
+
+static uint32_t grown_from(uint32_t capacity) {
+    return capacity + capacity / 8 + 16;
+}
+
+static bool grow(World *world) {
+    Heap *heap = world->heap;
+    Sprites *sprites = &world->sprites;
+    uint32_t from = sprites->capacity;
+    uint32_t to = grown_from(from);
+    bool grown = array_extend(heap, &sprites->restless, (from + 63) / 64, (to + 63) / 64, 8) &&
+                 tree_reserve(heap, &world->index.moving, to);
+#define X(Type, name) grown = grown && array_extend(heap, &sprites->name, from, to, sizeof(Type));
+    SPRITE_COLUMNS(X)
+#undef X
+#define X(name) grown = grown && array_extend(heap, &sprites->name.slots, from, to, sizeof(Slot));
+    SPRITE_LISTS(X)
+#undef X
+    if (!grown)
+        return false;
+    for (Slot slot = to; slot > from; slot--)
+        sprites->free.slots[sprites->free.count++] = slot - 1;
+    sprites->capacity = to;
+    return true;
+}
+
+static bool has_orders(const Sprite *sprite) {
+    return (sprite->marks & (MARK_TO | MARK_TO_ANGLE)) || !vec_is_zero(sprite->orders.force) ||
+           sprite->orders.torque != 0 || !vec_is_zero(sprite->orders.leap);
+}
+
+bool sprites_reserve(World *world, const Sprite *sprite, bool is_new) {
+    Sprites *sprites = &world->sprites;
+    if (has_orders(sprite) &&
+        !array_reserve(world->heap, &sprites->orders, sprites->orders.count + 1))
+        return false;
+    Tree *still = &world->index.still;
+    if (sprite->traits.type == SPRITE_STATIC && sprites->static_count == still->capacity &&
+        !tree_reserve(world->heap, still, grown_from(still->capacity)))
+        return false;
+    if (!is_new)
+        return true;
+    return map_reserve(world->heap, &sprites->slot_by_id, sprites->slot_by_id.count + 1) &&
+           (sprites->free.count > 0 || grow(world));
+}
+
+Slot sprites_claim(Sprites *sprites, uint32_t id) {
+    assert(sprites->free.count > 0);
+    Slot slot = sprites->free.slots[--sprites->free.count];
+    map_put(&sprites->slot_by_id, id, slot);
+    sprites->by_id.count = 0;
+    sprites->revision[slot].born = ++sprites->revisions;
+    return slot;
+}
+
+const Orders *sprites_orders(const Sprites *sprites, Slot slot) {
+    static const Orders none = {{0, 0}, 0, {0, 0}, 0, {0, 0}};
+    uint32_t number = sprites->links[slot].orders;
+    return number ? &sprites->orders.items[number - 1] : &none;
+}
+
+static uint64_t orders_hash(const Orders *orders, uint64_t seed) {
+    const uint64_t words[] = {word_of_real(orders->to.x),     word_of_real(orders->to.y),
+                              word_of_real(orders->to_angle), word_of_real(orders->force.x),
+                              word_of_real(orders->force.y),  word_of_real(orders->torque)};
+    const uint64_t leap[] = {word_of_real(orders->leap.x), word_of_real(orders->leap.y)};
+    return hash_words(words, vec_is_zero(orders->leap) ? seed : hash_words(leap, seed));
+}
+
+void sprites_rehash(Sprites *sprites, Slot slot) {
+    const Presence *presence = &sprites->presence[slot];
+    const Pose *pose = &sprites->pose[slot];
+    const Motion *motion = &sprites->motion[slot];
+    Status *status = &sprites->status[slot];
+    uint32_t state = (presence->flags & (MARK_ALL | IS_ASLEEP)) | (uint32_t)status->rest_ticks
+                                                                      << 16;
+    const uint64_t words[] = {
+        (uint64_t)presence->id << 32 | state,
+        sprites->holding[slot].hash + status->ground,
+        word_of_real(pose->pos.x),
+        word_of_real(pose->pos.y),
+        word_of_real(motion->angle),
+        word_of_real(motion->spin),
+        word_of_real(motion->vel.x),
+        word_of_real(motion->vel.y),
+    };
+    uint64_t hash = hash_words(words, 0);
+    if (state & MARK_ALL)
+        hash = orders_hash(sprites_orders(sprites, slot), hash);
+    sprites->hash += hash - status->hash;
+    status->hash = hash;
+}
+
+static void update_restless(Sprites *sprites, Slot slot) {
+    uint32_t flags = sprites->presence[slot].flags;
+    const Motion *motion = &sprites->motion[slot];
+    bool driven = (flags & (IS_DYNAMIC | IS_WALKER | MARK_TO | MARK_TO_ANGLE)) ||
+                  !vec_is_zero(motion->vel) || motion->spin != 0;
+    bool restless = driven && sprites->presence[slot].id != 0 && !(flags & (IS_STATIC | IS_ASLEEP));
+    uint64_t *word = &sprites->restless[slot / 64];
+    *word = (*word & ~((uint64_t)1 << slot % 64)) | (uint64_t)restless << slot % 64;
+}
+
+static void replace_flags(Sprites *sprites, Slot slot, uint32_t which, uint32_t values) {
+    uint32_t old = sprites->presence[slot].flags;
+    uint32_t flags = (old & ~which) | values;
+    sprites->dynamic_count += (uint32_t)(!!(flags & IS_DYNAMIC) - !!(old & IS_DYNAMIC));
+    sprites->asleep_count += (uint32_t)(!!(flags & IS_ASLEEP) - !!(old & IS_ASLEEP));
+    sprites->walker_count += (uint32_t)(!!(flags & IS_WALKER) - !!(old & IS_WALKER));
+    sprites->static_count += (uint32_t)(!!(flags & IS_STATIC) - !!(old & IS_STATIC));
+    sprites->ledge_count += (uint32_t)(!!(flags & IS_LEDGE) - !!(old & IS_LEDGE));
+    sprites->presence[slot].flags = flags;
+}
+
+void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep) {
+    replace_flags(sprites, slot, IS_ASLEEP, asleep ? IS_ASLEEP : 0);
+    update_restless(sprites, slot);
+}
+
+static uint32_t flags_of(const Traits *traits) {
+    const Shape *shape = traits->shape;
+    Vec2 span = vec_sub(shape->bounds.max, shape->bounds.min);
+    bool is_circle = shape->convex.count == 1 && vec_is_zero(shape->convex.points[0]);
+    return (traits->type == SPRITE_STATIC ? IS_STATIC : 0) |
+           (traits->type == SPRITE_DYNAMIC ? IS_DYNAMIC : 0) | (traits->sensor ? IS_SENSOR : 0) |
+           (vec_is_zero(traits->one_way) ? 0 : IS_LEDGE) |
+           (traits->walks && traits->type == SPRITE_KINEMATIC ? IS_WALKER : 0) |
+           (traits->max_speed < INFINITY ? HAS_MAX_SPEED : 0) |
+           (traits->damping != 0 || traits->spin_damping != 0 || traits->gravity_scale != 1
+                ? IS_DAMPED_OR_SCALED
+                : 0) |
+           (traits->restitution > 0 ? IS_BOUNCY : 0) | (is_circle ? IS_CIRCLE : 0) |
+           (shape_is_convex(shape) ? IS_CONVEX : 0) |
+           (shape->reach <= 1.25 * real_min(span.x, span.y) ? IS_ROUNDISH : 0);
+}
+
+static void note_edit(Sprites *sprites, Slot slot) {
+    sprites_enlist(sprites, &sprites->edited, IS_EDITED, slot);
+    sprites_enlist(sprites, &sprites->unfiled, IS_UNFILED, slot);
+    update_restless(sprites, slot);
+}
+
+static void write_orders(Sprites *sprites, Slot slot, const Sprite *sprite) {
+    uint32_t *number = &sprites->links[slot].orders;
+    if (*number == 0 && has_orders(sprite))
+        *number = (uint32_t)++sprites->orders.count;
+    if (*number != 0)
+        sprites->orders.items[*number - 1] = sprite->orders;
+}
+
+void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding holding) {
+    Presence *presence = &sprites->presence[slot];
+    Status *status = &sprites->status[slot];
+    if (presence->id == 0 || !holdings_equal(&sprites->holding[slot], &holding)) {
+        replace_flags(sprites, slot, TRAIT_FLAGS,
+                      flags_of(&sprite->traits) | STALE_ENTRY | STALE_OUTLINE);
+        presence->reach = (float)sprite->traits.shape->reach;
+        sprites->matter[slot] = traits_matter(&sprite->traits);
+        sprites->revision[slot].edited = ++sprites->revisions;
+    }
+    replace_flags(sprites, slot, MARK_ALL | IS_ASLEEP,
+                  sprite->marks | (sprite->asleep ? IS_ASLEEP : 0));
+    presence->id = sprite->id;
+    *status = (Status){status->hash, sprite->ground, sprite->rest_ticks};
+    sprites->holding[slot] = holding;
+    Motion *motion = &sprites->motion[slot];
+    if (!vec_equal(sprite->pos, sprites->pose[slot].pos) || sprite->angle != motion->angle)
+        sprites_add_travel(sprites, slot, vec_sub(sprite->pos, sprites->pose[slot].pos),
+                           sprite->angle - motion->angle);
+    // Adding 0 turns -0 into 0, so that equal states are equal bits.
+    const Vec2 zero = {0, 0};
+    sprites->pose[slot] = pose_of(vec_add(sprite->pos, zero), sprite->angle + 0.0);
+    *motion = (Motion){sprite->angle + 0.0, vec_add(sprite->vel, zero), sprite->spin + 0.0};
+    write_orders(sprites, slot, sprite);
+    sprites_rehash(sprites, slot);
+    note_edit(sprites, slot);
+}
+
+void sprites_swap_aim(Sprites *sprites, Slot slot, Aim *aim) {
+    const uint32_t aim_marks = MARK_TO | MARK_TO_ANGLE;
+    uint32_t *flags = &sprites->presence[slot].flags;
+    uint32_t *number = &sprites->links[slot].orders;
+    const Orders *old = sprites_orders(sprites, slot);
+    Aim wanted = *aim;
+    *aim = (Aim){*flags & aim_marks, old->to, old->to_angle};
+    Orders orders = {.to = wanted.to, .to_angle = wanted.to_angle, .leap = old->leap};
+    if (*number == 0)
+        *number = (uint32_t)++sprites->orders.count;
+    sprites->orders.items[*number - 1] = orders;
+    *flags = (*flags & ~aim_marks) | wanted.marks;
+    sprites_rehash(sprites, slot);
+    note_edit(sprites, slot);
+}
+
+void sprites_erase(Sprites *sprites, Slot slot) {
+    map_remove(&sprites->slot_by_id, sprites->presence[slot].id);
+    sprites->by_id.count = 0;
+    sprites->hash -= sprites->status[slot].hash;
+    sprites->status[slot].hash = 0;
+    sprites->presence[slot].id = 0;
+    replace_flags(sprites, slot, MARK_ALL | IS_ASLEEP | TRAIT_FLAGS, STALE_ENTRY | STALE_OUTLINE);
+    sprites->free.slots[sprites->free.count++] = slot;
+    sprites->any_removed = true;
+    note_edit(sprites, slot);
+}
+
+void sprites_clear_marks(Sprites *sprites) {
+    for (uint32_t i = 0; i < sprites->edited.count; i++) {
+        Slot slot = sprites->edited.slots[i];
+        sprites->presence[slot].flags &= ~(uint32_t)(MARK_ALL | IS_EDITED);
+        sprites->links[slot].orders = 0;
+        update_restless(sprites, slot);
+        if (sprites->presence[slot].id != 0)
+            sprites_rehash(sprites, slot);
+    }
+    sprites->edited.count = 0;
+    sprites->orders.count = 0;
+    sprites->any_removed = false;
+}

@@ -1,0 +1,156 @@
+// The sprites of a world, split by use over arrays that are indexed by slot.
+#pragma once
+
+#include "base/map.h"
+#include "world/broad_phase/tree.h"
+#include "world/store/traits_ref.h"
+#include "world/world.h"
+
+#define NO_INDEX UINT32_MAX
+
+// The low bits of a sprite's flags are its SpriteMarks.
+enum {
+    // State.
+    IS_ASLEEP = 1 << 6,
+
+    // Worked out from the traits.
+    IS_STATIC = 1 << 7,
+    IS_DYNAMIC = 1 << 8,
+    IS_SENSOR = 1 << 9,
+    IS_LEDGE = 1 << 10,
+    IS_WALKER = 1 << 11,
+    IS_CIRCLE = 1 << 12, // about its origin
+    IS_CONVEX = 1 << 13,
+    IS_ROUNDISH = 1 << 14, // its bounding circle is a fair stand-in for it
+    HAS_MAX_SPEED = 1 << 15,
+    IS_BOUNCY = 1 << 16,
+    IS_DAMPED_OR_SCALED = 1 << 17, // more than plain gravity acts on it
+    TRAIT_FLAGS = (1 << 18) - IS_STATIC,
+
+    // Bookkeeping.
+    HAS_JOINTS = 1 << 18,
+    HAS_OUTLINE = 1 << 19,
+    IS_EDITED = 1 << 20,       // it is in `edited`
+    IS_UNFILED = 1 << 21,      // it is in `unfiled`
+    IS_REFILED = 1 << 22,      // its pairs must be found again
+    IS_FILED = 1 << 23,        // it is in a tree,
+    IS_FILED_STATIC = 1 << 24, // and that is the static one
+    STALE_ENTRY = 1 << 25,
+    STALE_OUTLINE = 1 << 26,
+
+    // During a tick.
+    IS_MOVING = 1 << 27, // it has a Move
+    IS_SWEPT = 1 << 28,
+};
+
+// What is looked at for every pair.
+typedef struct Presence {
+    uint32_t id; // 0 in a free slot
+    uint32_t flags;
+    float reach;
+    uint32_t outline;
+} Presence;
+
+// The physical properties that follow from the traits.
+typedef struct Matter {
+    Vec2 pivot; // the centre of mass if it is dynamic, else its origin
+    float inverse_mass, inverse_moment;
+    float size;        // what tolerances follow from: thickness if dynamic, else extent
+    float turn_radius; // how far its outline moves for each radian that it turns
+    float half_thickness;
+    float root_friction, restitution;
+} Matter;
+
+typedef struct Status {
+    uint64_t hash;
+    uint32_t ground;
+    uint16_t rest_ticks;
+} Status;
+
+typedef struct Links {
+    uint32_t orders;      // its index in `orders` plus 1, or 0
+    uint32_t first_joint; // an id, or 0
+} Links;
+
+#define SPRITE_COLUMNS(X)                                                                          \
+    X(Presence, presence)                                                                          \
+    X(Pose, pose)                                                                                  \
+    X(Motion, motion)                                                                              \
+    X(Matter, matter)                                                                              \
+    X(Status, status)                                                                              \
+    X(Holding, holding)                                                                            \
+    X(Links, links)                                                                                \
+    X(Revision, revision)                                                                          \
+    X(Bounds, filed_bounds)                                                                        \
+    X(float, travel)                                                                               \
+    X(uint32_t, filed_place)                                                                       \
+    X(uint32_t, move)
+
+// Lists that hold a slot at most once. They have room for all, so adding to one cannot fail.
+#define SPRITE_LISTS(X) X(free) X(edited) X(unfiled) X(refiled)
+
+typedef struct SlotList {
+    Slot *slots;
+    uint32_t count;
+} SlotList;
+
+typedef struct Sprites {
+#define X(Type, name) Type *name; // NOLINT(bugprone-macro-parentheses): a declaration
+    SPRITE_COLUMNS(X)
+#undef X
+#define X(name) SlotList name;
+    SPRITE_LISTS(X)
+#undef X
+    uint64_t *restless; // a bit for each slot whose sprite the next tick may move
+    uint32_t capacity, dynamic_count, asleep_count, walker_count, ledge_count, static_count;
+    Profiles profiles;
+    ARRAY(Orders) orders;
+    Map slot_by_id;
+    U32Array by_id; // empty when out of date
+    uint64_t hash, revisions;
+    bool any_removed; // since the last tick
+} Sprites;
+
+void sprites_free(Sprites *sprites);
+// Makes room for one more sprite, and for its orders.
+bool sprites_reserve(World *world, const Sprite *sprite, bool is_new);
+
+// Takes the slot that was freed last, so that undoing a removal brings back the same one.
+Slot sprites_claim(Sprites *sprites, uint32_t id);
+// These two leave releasing the sprite's old holding to the caller.
+void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding holding);
+void sprites_erase(Sprites *sprites, Slot slot);
+
+// Where a kinematic sprite is to go during the next tick.
+typedef struct Aim {
+    uint32_t marks; // MARK_TO and MARK_TO_ANGLE alone
+    Vec2 to;
+    double to_angle;
+} Aim;
+
+// Trades the sprite's aim for this one. There must be room for its orders.
+void sprites_swap_aim(Sprites *sprites, Slot slot, Aim *aim);
+
+void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep);
+// Brings the hash up to date after a tick has changed the sprite.
+void sprites_rehash(Sprites *sprites, Slot slot);
+// Clears every mark and order, once a tick has consumed them.
+void sprites_clear_marks(Sprites *sprites);
+const Orders *sprites_orders(const Sprites *sprites, Slot slot);
+
+Matter traits_matter(const Traits *traits);
+
+// `travel` is at least how far any point of the sprite has gone since it was last filed.
+static inline void sprites_add_travel(Sprites *sprites, Slot slot, Vec2 shift, double turn) {
+    const Matter *matter = &sprites->matter[slot];
+    double radius = matter->turn_radius + fabs(matter->pivot.x) + fabs(matter->pivot.y);
+    double travel = sprites->travel[slot] + fabs(shift.x) + fabs(shift.y) + fabs(turn) * radius;
+    sprites->travel[slot] = (float)(travel * (1 + 0x1p-23));
+}
+
+static inline void sprites_enlist(Sprites *sprites, SlotList *list, uint32_t flag, Slot slot) {
+    if (sprites->presence[slot].flags & flag)
+        return;
+    sprites->presence[slot].flags |= flag;
+    list->slots[list->count++] = slot;
+}

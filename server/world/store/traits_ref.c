@@ -1,0 +1,88 @@
+#include "world/store/traits_ref.h"
+
+#include "base/hash.h"
+
+// Those of a profile's traits, as they are hashed and compared.
+typedef struct ProfileWords {
+    uint64_t common[11];
+    uint64_t walker[5];
+} ProfileWords;
+
+static ProfileWords words_of(const Traits *traits) {
+    const Walker *walker = traits->walks ? &traits->walker : &(Walker){0};
+    return (ProfileWords){
+        {traits->type | traits->sensor << 8 | traits->fixed_angle << 9 | traits->walks << 10,
+         (uint64_t)traits->layer << 32 | traits->mask, word_of_real(traits->one_way.x),
+         word_of_real(traits->one_way.y), word_of_real(traits->density),
+         word_of_real(traits->friction), word_of_real(traits->restitution),
+         word_of_real(traits->damping), word_of_real(traits->spin_damping),
+         word_of_real(traits->gravity_scale), word_of_real(traits->max_speed)},
+        {word_of_real(walker->up.x), word_of_real(walker->up.y), word_of_real(walker->max_slope),
+         word_of_real(walker->step), word_of_real(walker->snap)}};
+}
+
+// Never 0, since it is a key.
+static uint64_t profile_hash(const ProfileWords *words, bool walks) {
+    uint64_t hash = hash_words(words->common, 0);
+    return (walks ? hash_words(words->walker, hash) : hash) | 1;
+}
+
+static bool profile_has(const Profile *profile, const ProfileWords *words) {
+    ProfileWords own = words_of(&profile->traits);
+    return memcmp(&own, words, sizeof own) == 0;
+}
+
+// MAP_MISSING if memory runs out.
+static uint32_t add_profile(Heap *heap, Profiles *profiles, const Traits *traits, uint64_t hash) {
+    if (!map_reserve(heap, &profiles->by_hash, profiles->by_hash.count + 1) ||
+        (!profiles->first_free && !array_reserve(heap, &profiles->all, profiles->all.count + 1)))
+        return MAP_MISSING;
+    uint32_t index =
+        profiles->first_free ? profiles->first_free - 1 : (uint32_t)profiles->all.count++;
+    Profile *profile = &profiles->all.items[index];
+    if (profiles->first_free)
+        profiles->first_free = profile->references;
+    *profile = (Profile){*traits, hash, 0};
+    profile->traits.shape = NULL;
+    profile->traits.data = NULL;
+    map_put(&profiles->by_hash, hash, index);
+    return index;
+}
+
+bool holding_acquire(Heap *heap, Profiles *profiles, const Traits *traits, Holding *holding) {
+    ProfileWords wanted = words_of(traits);
+    const uint64_t words[] = {profile_hash(&wanted, traits->walks), traits->shape->hash,
+                              traits->data ? hash_bytes(traits->data->bytes, traits->data->size, 0)
+                                           : 0};
+    uint32_t index = map_get(&profiles->by_hash, words[0]);
+    // A client can make different traits hash alike. The map then knows only the latest.
+    if (index == MAP_MISSING || !profile_has(&profiles->all.items[index], &wanted))
+        index = add_profile(heap, profiles, traits, words[0]);
+    if (index == MAP_MISSING)
+        return false;
+    profiles->all.items[index].references++;
+    *holding = (Holding){shape_retain(traits->shape), blob_retain(traits->data),
+                         hash_words(words, 0), index};
+    return true;
+}
+
+void holding_release(Profiles *profiles, const Holding *holding) {
+    shape_release(holding->shape);
+    blob_release(holding->data);
+    Profile *profile = &profiles->all.items[holding->profile];
+    if (--profile->references > 0)
+        return;
+    if (map_get(&profiles->by_hash, profile->hash) == holding->profile)
+        map_remove(&profiles->by_hash, profile->hash);
+    profile->references = profiles->first_free;
+    profiles->first_free = holding->profile + 1;
+}
+
+bool holdings_equal(const Holding *a, const Holding *b) {
+    return a->hash == b->hash && a->profile == b->profile && shapes_equal(a->shape, b->shape);
+}
+
+void profiles_free(Profiles *profiles) {
+    array_free(&profiles->all);
+    map_free(&profiles->by_hash);
+}
