@@ -57,11 +57,11 @@ static const FieldType field_cap = {field_read_real, field_write_real, .size = s
 static bool read_to(const FieldReader *reader, const Value *value, void *record) {
     Sprite *sprite = record;
     sprite->marks |= MARK_TO;
-    return value_vec(value, reader->range, &sprite->orders.to, reader->error);
+    return value_vec(value, reader->range, &sprite->pending.to, reader->error);
 }
 
 static void write_to(Output *out, const void *record) {
-    output_vec(out, ((const Sprite *)record)->orders.to);
+    output_vec(out, ((const Sprite *)record)->pending.to);
 }
 
 static bool has_to(const void *record) {
@@ -70,7 +70,7 @@ static bool has_to(const void *record) {
 
 static void copy_to(void *target, const void *source) {
     Sprite *sprite = target;
-    sprite->orders.to = ((const Sprite *)source)->orders.to;
+    sprite->pending.to = ((const Sprite *)source)->pending.to;
     sprite->marks = (sprite->marks & ~(uint32_t)MARK_TO) | (has_to(source) ? MARK_TO : 0);
 }
 
@@ -84,11 +84,11 @@ static const FieldType field_to = {read_to, write_to, .copy = copy_to, .is_set =
 static bool read_to_angle(const FieldReader *reader, const Value *value, void *record) {
     Sprite *sprite = record;
     sprite->marks |= MARK_TO_ANGLE;
-    return value_real(value, reader->range, &sprite->orders.to_angle, reader->error);
+    return value_real(value, reader->range, &sprite->pending.to_angle, reader->error);
 }
 
 static void write_to_angle(Output *out, const void *record) {
-    output_real(out, ((const Sprite *)record)->orders.to_angle);
+    output_real(out, ((const Sprite *)record)->pending.to_angle);
 }
 
 static bool has_to_angle(const void *record) {
@@ -97,7 +97,7 @@ static bool has_to_angle(const void *record) {
 
 static void copy_to_angle(void *target, const void *source) {
     Sprite *sprite = target;
-    sprite->orders.to_angle = ((const Sprite *)source)->orders.to_angle;
+    sprite->pending.to_angle = ((const Sprite *)source)->pending.to_angle;
     sprite->marks =
         (sprite->marks & ~(uint32_t)MARK_TO_ANGLE) | (has_to_angle(source) ? MARK_TO_ANGLE : 0);
 }

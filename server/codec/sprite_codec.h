@@ -10,7 +10,7 @@ typedef enum SpriteField {
     SPRITE_FIELD_ANGLE,
     SPRITE_FIELD_VEL,
     SPRITE_FIELD_SPIN,
-    // Orders: only calls have them.
+    // PendingInput: only calls have them.
     SPRITE_FIELD_TO,
     SPRITE_FIELD_TO_ANGLE,
     // Traits.
@@ -51,7 +51,7 @@ extern const FieldTable sprite_table;
 // A whole sprite. Optional fields that are not set are left out.
 void sprite_write(Output *out, const Sprite *sprite);
 
-// The fields, orders aside, in which two sprites differ. Both must hold their shape and data.
+// The fields, pending aside, in which two sprites differ. Both must hold their shape and data.
 FieldSet sprite_changes(const Sprite *before, const Sprite *after);
 FieldSet sprite_trait_changes(const Sprite *before, const Sprite *after);
 // The id and those fields. An optional field that is not set is written as false.

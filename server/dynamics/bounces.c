@@ -148,8 +148,8 @@ static bool redirect(const Queue *queue, Slot slot, double fraction) {
     const Motion *motion = &world->sprites.motion[slot];
     double left_s = move->bounces < MOST_BOUNCES ? (1 - fraction) / world->settings.rate : 0;
     moves_advance(world, move, vec_scale(motion->vel, left_s), motion->spin * left_s);
-    world->sprites.presence[slot].flags |= IS_SWEPT;
-    index_file(world, slot);
+    world->sprites.header[slot].flags |= IS_SWEPT;
+    broad_phase_update_proxy(world, slot);
     return true;
 }
 
@@ -183,7 +183,8 @@ static bool resolve(Queue *queue, const Crossing *crossing) {
     queue->searched = NO_SLOT;
     for (int i = 0; i < 2; i++) {
         queue->searcher = slots[i];
-        if (bouncing[i] && !index_visit_partners(world, slots[i], foresee_with_searcher, queue))
+        if (bouncing[i] &&
+            !broad_phase_visit_partners(world, slots[i], foresee_with_searcher, queue))
             return false;
         queue->searched = bouncing[i] ? slots[i] : NO_SLOT;
     }
@@ -192,8 +193,8 @@ static bool resolve(Queue *queue, const Crossing *crossing) {
 
 bool bounces_resolve(World *world) {
     Queue queue = {.world = world};
-    for (size_t i = 0; i < world->index.pairs.count; i++) {
-        Pair pair = world->index.pairs.items[i];
+    for (size_t i = 0; i < world->broad_phase.pairs.count; i++) {
+        Pair pair = world->broad_phase.pairs.items[i];
         uint32_t flags = world_flags(world, pair.a) | world_flags(world, pair.b);
         if ((flags & IS_MOVING) && (flags & (IS_SWEPT | IS_LEDGE)) &&
             !foresee(&queue, pair.a, pair.b))

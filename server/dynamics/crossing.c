@@ -122,7 +122,7 @@ static bool try_parts(void *context, uint32_t number_a, const Part *a, uint32_t 
 
 // How far the pair may move against each other and still be left to the solver.
 static double safe_travel(const World *world, Slot a, Slot b) {
-    const Matter *matter = world->sprites.matter;
+    const MassData *mass_data = world->sprites.mass_data;
     if (!(world_flags(world, b) & IS_DYNAMIC) && moves_last_bounce(world, a) > 0)
         return 0;
     // A body that sank into a ledge would meet the next one in a row from its side, and fall
@@ -130,8 +130,8 @@ static double safe_travel(const World *world, Slot a, Slot b) {
     if (world_flags(world, b) & IS_LEDGE)
         return 0;
     return world_flags(world, b) & (IS_DYNAMIC | IS_SWEPT)
-               ? real_min(matter[a].half_thickness, matter[b].half_thickness)
-               : matter[a].half_thickness;
+               ? real_min(mass_data[a].half_thickness, mass_data[b].half_thickness)
+               : mass_data[a].half_thickness;
 }
 
 bool crossing_find(World *world, Slot a, Slot b, Crossing *crossing) {
@@ -139,13 +139,13 @@ bool crossing_find(World *world, Slot a, Slot b, Crossing *crossing) {
     if (both_dynamic ? world_id(world, a) > world_id(world, b)
                      : !(world_flags(world, a) & IS_DYNAMIC))
         SWAP(a, b);
-    const Matter *matter = world->sprites.matter;
+    const MassData *mass_data = world->sprites.mass_data;
     double from = real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
     Path path_a = moves_path(world, a, from, 1);
     Path path_b = moves_path(world, b, from, 1);
     double travel = vec_length(vec_sub(path_a.shift, path_b.shift)) +
-                    fabs(path_a.turn) * matter[a].turn_radius +
-                    fabs(path_b.turn) * matter[b].turn_radius;
+                    fabs(path_a.turn) * mass_data[a].turn_radius +
+                    fabs(path_b.turn) * mass_data[b].turn_radius;
     if (travel <= safe_travel(world, a, b))
         return false;
     double size = pair_size(world, a, b);

@@ -52,8 +52,8 @@ static void survey_neighbours(Survey *survey) {
     if (world_flags(world, encounter->b) & IS_DYNAMIC)
         return;
     Box box = box_placed(world_shape(world, encounter->a)->bounds, encounter->body.pose);
-    nearby_box(world, box_grow(box, 2 * NEIGHBOUR_SLOPS * encounter->slop),
-               world_profile(world, encounter->a)->mask, survey_sprite, survey);
+    broad_phase_query_box(world, box_grow(box, 2 * NEIGHBOUR_SLOPS * encounter->slop),
+                          world_profile(world, encounter->a)->mask, survey_sprite, survey);
 }
 
 static void measure_sinking(Survey *survey, Meeting neighbour, double distance) {

@@ -17,10 +17,10 @@ enum {
 #define SINGULAR 0x1p-20
 
 Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, double gap) {
-    Slot rider = contact_rider(contact);
+    Slot rider = contact_incident(contact);
     Vec2 normal = {manifold->normal_x, manifold->normal_y};
     Rot frame = {normal.x, normal.y};
-    Impact impact = {.a = contact_base(contact), .b = rider, .normal = normal};
+    Impact impact = {.a = contact_reference(contact), .b = rider, .normal = normal};
     Vec2 lever = rot_apply(frame, (Vec2){manifold->lever_across, manifold->lever_along});
     for (uint32_t i = 0; i < 2; i++) {
         Vec2 arm = rot_apply(frame, (Vec2){manifold->across, manifold->along[i]});
@@ -34,13 +34,13 @@ Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, doub
 // The two sprites while an impact works on them.
 typedef struct Collision {
     Velocity a, b;
-    const Matter *matter_a, *matter_b;
+    const MassData *matter_a, *matter_b;
 } Collision;
 
 static Collision collision_of(const World *world, const Impact *impact) {
-    const Matter *matter = world->sprites.matter;
+    const MassData *mass_data = world->sprites.mass_data;
     return (Collision){velocity_of(world, impact->a), velocity_of(world, impact->b),
-                       &matter[impact->a], &matter[impact->b]};
+                       &mass_data[impact->a], &mass_data[impact->b]};
 }
 
 static void collision_store(World *world, const Impact *impact, const Collision *collision) {
@@ -59,8 +59,8 @@ static double parting_speed(const Collision *collision, const ImpactPoint *point
 // The speed at one point that a unit impulse at another brings.
 static double mobility(const Collision *collision, const ImpactPoint *one, const ImpactPoint *other,
                        Vec2 direction) {
-    const Matter *a = collision->matter_a;
-    const Matter *b = collision->matter_b;
+    const MassData *a = collision->matter_a;
+    const MassData *b = collision->matter_b;
     return (double)a->inverse_mass + b->inverse_mass +
            a->inverse_moment * vec_cross(one->arm_a, direction) *
                vec_cross(other->arm_a, direction) +

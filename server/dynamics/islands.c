@@ -35,7 +35,7 @@ static inline void visit_links(Islands *islands, LinkVisitor *visit) {
 }
 
 static bool disturbs(const World *world, Slot slot) {
-    if (slot == NO_SLOT || (world_flags(world, slot) & (IS_DYNAMIC | MARK_STIRRED)))
+    if (slot == NO_SLOT || (world_flags(world, slot) & (IS_DYNAMIC | MARK_WAKE)))
         return true;
     Velocity velocity = velocity_of(world, slot);
     return !vec_is_zero(velocity.linear) || velocity.spin != 0;

@@ -17,7 +17,7 @@ typedef struct Knot {
 
 static bool is_deep(const World *world, const Contact *contact) {
     if ((contact->flags & (CONTACT_MAY_BE_DEEP | CONTACT_ANCHORED)) != CONTACT_MAY_BE_DEEP ||
-        !world_move(world, contact_rider(contact)))
+        !world_move(world, contact_incident(contact)))
         return false;
     FOR_EACH_MANIFOLD (manifold, &world->contacts, contact)
         if (!manifold->passing && separation_is_deep(manifold_separation(manifold),
@@ -36,7 +36,7 @@ static Vec2 free_velocity(const Solver *solver, Slot slot) {
 }
 
 static Vec2 centre_of(const World *world, Slot slot) {
-    return pose_apply(world_pose(world, slot), world->sprites.matter[slot].pivot);
+    return pose_apply(world_pose(world, slot), world->sprites.mass_data[slot].pivot);
 }
 
 // A loose body passes on no speed as it leaves, and none of a spin that the overlap gave it.
@@ -46,7 +46,7 @@ static double speed_passed_on(const Solver *solver, Slot from, Slot to) {
     if ((world_flags(world, from) & (IS_DYNAMIC | HAS_JOINTS)) == IS_DYNAMIC)
         return vec_dot(velocity, vec_unit(vec_sub(centre_of(world, to), centre_of(world, from))));
     double spin = fabsf(solver->bodies.velocity[body_of(world, from)].angle);
-    return vec_length(velocity) + spin * world->sprites.matter[from].turn_radius;
+    return vec_length(velocity) + spin * world->sprites.mass_data[from].turn_radius;
 }
 
 static void count_overlap(const World *world, const Contact *contact, Slot slot, Knot *knots) {

@@ -83,8 +83,8 @@ void landing_widen(World *world, const Crossing *crossing, Impact *impact) {
     take_in_sprite(&landing, crossing->b);
     if (is_fixed_floor(world, crossing->b)) {
         Box box = box_placed(world_shape(world, crossing->a)->bounds, landing.rider);
-        nearby_box(world, box_grow(box, landing.slop), world_profile(world, crossing->a)->mask,
-                   take_in_neighbour, &landing);
+        broad_phase_query_box(world, box_grow(box, landing.slop),
+                              world_profile(world, crossing->a)->mask, take_in_neighbour, &landing);
     }
     if (landing.most_reach - landing.least_reach <= fabs(last - first) + landing.slop)
         return;

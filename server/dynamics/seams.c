@@ -42,7 +42,7 @@ static Pose pose_now(const Mending *mending, Slot slot) {
 static PlacedPart placed(const Mending *mending, const Footing *footing, bool of_rider,
                          PartStore *store) {
     const Contact *contact = footing->contact;
-    bool of_a = (contact_rider(contact) == contact->a) == of_rider;
+    bool of_a = (contact_incident(contact) == contact->a) == of_rider;
     Slot slot = of_a ? contact->a : contact->b;
     uint32_t number = of_a ? footing->manifold->part_a : footing->manifold->part_b;
     return (PlacedPart){shape_part(world_shape(mending->world, slot), number, store),
@@ -63,7 +63,8 @@ static Flaw compare(const Mending *mending, const Footing *footing, const Footin
     PlacedPart body = placed(mending, footing, true, &stores[0]);
     Meeting mine = {placed(mending, footing, false, &stores[1]), footing->normal};
     Meeting theirs = {placed(mending, other, false, &stores[2]), other->normal};
-    double slop = SLOP_SHARE * mending->world->sprites.matter[contact_rider(footing->contact)].size;
+    double slop =
+        SLOP_SHARE * mending->world->sprites.mass_data[contact_incident(footing->contact)].size;
     if (join_buries(body, theirs, mine, slop, face))
         return FLAW_BURIED;
     // Of two that hide each other, the nearer one is real.
@@ -82,10 +83,10 @@ static Manifold *start_mending(const Mending *mending, const Footing *footing) {
 static void turn_to_face(const Mending *mending, const Footing *footing, Vec2 face) {
     const Contact *contact = footing->contact;
     Manifold *manifold = start_mending(mending, footing);
-    Slot rider = contact_rider(contact);
-    Pose base = pose_now(mending, contact_base(contact));
-    Bearing bearing = bearing_at(mending->world, contact, base, pose_now(mending, rider));
-    manifold->on_seam = !manifold_find_along(mending->world, &bearing, face, manifold);
+    Slot rider = contact_incident(contact);
+    Pose base = pose_now(mending, contact_reference(contact));
+    PairFrame frame = pair_frame_at(mending->world, contact, base, pose_now(mending, rider));
+    manifold->on_seam = !manifold_find_along(mending->world, &frame, face, manifold);
     Vec2 normal = rot_apply(base.rot, face);
     manifold->normal_x = (float)normal.x;
     manifold->normal_y = (float)normal.y;
@@ -135,8 +136,8 @@ static void list_footings(const World *world, Footing *footings, KeyedArray *ord
     const Contacts *contacts = &world->contacts;
     for (size_t i = 0; i < contacts->anchored.count; i++) {
         const Contact *contact = &contacts->list.items[contacts->anchored.items[i]];
-        Slot rider = contact_rider(contact);
-        bool rider_is_a = rider == contact->a;
+        Slot rider = contact_incident(contact);
+        bool incident_is_a = rider == contact->a;
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
             if (manifold->passing || !(world_flags(world, rider) & IS_MOVING))
                 continue;
@@ -144,8 +145,8 @@ static void list_footings(const World *world, Footing *footings, KeyedArray *ord
                                                manifold,
                                                {manifold->normal_x, manifold->normal_y},
                                                manifold_separation(manifold)};
-            order->items[order->count] = (Keyed){rider, (uint32_t)order->count,
-                                                 rider_is_a ? manifold->part_a : manifold->part_b};
+            order->items[order->count] = (Keyed){
+                rider, (uint32_t)order->count, incident_is_a ? manifold->part_a : manifold->part_b};
             order->count++;
         }
     }

@@ -31,7 +31,7 @@
 
 static double rest_speed(const World *world, Slot slot, double gravity) {
     const Traits *traits = world_profile(world, slot);
-    double size = world->sprites.matter[slot].size;
+    double size = world->sprites.mass_data[slot].size;
     bool is_plain = !(world_flags(world, slot) & IS_DAMPED_OR_SCALED);
     double fall = REST_FALL_S * gravity * (is_plain ? 1 : fabs(traits->gravity_scale));
     if (fall > 0)
@@ -43,8 +43,8 @@ static bool is_slower(const World *world, const Move *move, double speed) {
     const Sprites *sprites = &world->sprites;
     const Motion *motion = &sprites->motion[move->slot];
     // A ball that spins on the spot is not at rest, though its outline is.
-    double radius =
-        real_max(sprites->matter[move->slot].turn_radius, sprites->matter[move->slot].size / 2);
+    double radius = real_max(sprites->mass_data[move->slot].turn_radius,
+                             sprites->mass_data[move->slot].size / 2);
     double slack = speed - fabs(motion->spin) * radius;
     // Being pushed out of an overlap is motion without velocity.
     Vec2 shift =
@@ -56,7 +56,7 @@ static bool is_slower(const World *world, const Move *move, double speed) {
 // A body that is wedged under a great load can rock back and forth with every tick.
 static bool quivers(const World *world, const Move *move) {
     const Motion *motion = &world->sprites.motion[move->slot];
-    double radius = world->sprites.matter[move->slot].size / 2;
+    double radius = world->sprites.mass_data[move->slot].size / 2;
     double turning = motion->spin * move->motion.spin * radius * radius;
     return vec_dot(motion->vel, move->motion.vel) + turning < 0;
 }
@@ -105,11 +105,11 @@ static double squared_speed(const Motion *motion, double radius) {
 
 static void damp_if_slow(World *world, const Move *move) {
     double gravity = vec_length(world->settings.gravity);
-    if ((world_flags(world, move->slot) & MARK_STIRRED) ||
+    if ((world_flags(world, move->slot) & MARK_WAKE) ||
         !is_slower(world, move, STRAGGLER_SPEED * rest_speed(world, move->slot, gravity)))
         return;
     Motion *motion = &world->sprites.motion[move->slot];
-    double radius = world->sprites.matter[move->slot].size / 2;
+    double radius = world->sprites.mass_data[move->slot].size / 2;
     double before = squared_speed(&move->motion, radius);
     double slowing = before > 0 ? real_min(squared_speed(motion, radius) / before, 1) : 1;
     double keep =
@@ -126,7 +126,7 @@ typedef struct Census {
 
 static bool is_pausing(const World *world, Slot slot) {
     return world->sprites.status[slot].rest_ticks > 0 &&
-           !(world_flags(world, slot) & (MARK_STIRRED | HAS_JOINTS));
+           !(world_flags(world, slot) & (MARK_WAKE | HAS_JOINTS));
 }
 
 static bool may_sleep(const Census *census) {

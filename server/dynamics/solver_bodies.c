@@ -11,14 +11,14 @@ static float in_range(double value) {
 static void load_forces(const Solver *solver, Slot slot, uint32_t body) {
     const World *world = solver->world;
     const Traits *traits = world_profile(world, slot);
-    const Matter *matter = &world->sprites.matter[slot];
-    const Orders *orders = sprites_orders(&world->sprites, slot);
+    const MassData *mass_data = &world->sprites.mass_data[slot];
+    const PendingInput *pending = sprites_pending_input(&world->sprites, slot);
     double substep_s = solver->substep_s;
     Vec2 acceleration = vec_add_scaled(vec_scale(world->settings.gravity, traits->gravity_scale),
-                                       orders->force, matter->inverse_mass);
+                                       pending->force, mass_data->inverse_mass);
     solver->forces.gain[body] =
         (Twist){in_range(acceleration.x * substep_s), in_range(acceleration.y * substep_s),
-                in_range(orders->torque * matter->inverse_moment * substep_s), 0};
+                in_range(pending->torque * mass_data->inverse_moment * substep_s), 0};
 }
 
 static bool has_brake(uint32_t flags) {
@@ -77,17 +77,17 @@ bool solver_load_bodies(Solver *solver) {
     for (uint32_t body = 1; body < count; body++) {
         Slot slot = world->moves.all.items[body - 1].slot;
         uint32_t flags = world_flags(world, slot);
-        const Matter *matter = &world->sprites.matter[slot];
+        const MassData *mass_data = &world->sprites.mass_data[slot];
         bool is_dynamic = flags & IS_DYNAMIC;
         const Motion *motion = &world->sprites.motion[slot];
         Velocity velocity =
             is_dynamic ? (Velocity){motion->vel, motion->spin} : velocity_of(world, slot);
-        float spin = is_dynamic && matter->inverse_moment == 0 ? 0 : (float)velocity.spin;
-        load_body(
-            solver, body,
-            (Twist){(float)velocity.linear.x, (float)velocity.linear.y, spin, matter->inverse_mass},
-            matter->inverse_moment, is_dynamic ? fall : (Twist){0});
-        if (is_dynamic && (flags & (IS_DAMPED_OR_SCALED | MARK_STIRRED)))
+        float spin = is_dynamic && mass_data->inverse_moment == 0 ? 0 : (float)velocity.spin;
+        load_body(solver, body,
+                  (Twist){(float)velocity.linear.x, (float)velocity.linear.y, spin,
+                          mass_data->inverse_mass},
+                  mass_data->inverse_moment, is_dynamic ? fall : (Twist){0});
+        if (is_dynamic && (flags & (IS_DAMPED_OR_SCALED | MARK_WAKE)))
             load_forces(solver, slot, body);
         brakes += has_brake(flags);
     }

@@ -20,7 +20,7 @@ static bool note_rebounds(Solver *solver, size_t most) {
         return false;
     for (size_t i = 0; most > 0 && i < contacts->list.count; i++) {
         const Contact *contact = &contacts->list.items[i];
-        if (!is_awake_body(world, contact_rider(contact)) ||
+        if (!is_awake_body(world, contact_incident(contact)) ||
             !((world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_BOUNCY))
             continue;
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
@@ -47,8 +47,8 @@ static size_t list_constraints(Solver *solver, Constraints *between, Constraints
     size_t bouncy = 0;
     for (const Contact *contact = contacts->list.items, *end = contact + contacts->list.count;
          contact < end; contact++) {
-        Slot rider = contact_rider(contact);
-        Slot base = contact_base(contact);
+        Slot rider = contact_incident(contact);
+        Slot base = contact_reference(contact);
         if (!is_awake_body(world, rider))
             continue;
         uint32_t flags = world_flags(world, base) | world_flags(world, rider);
@@ -56,8 +56,8 @@ static size_t list_constraints(Solver *solver, Constraints *between, Constraints
                                  hash_byte(contact->key)};
         all_flags |= contact->flags;
         // Most need no look at their manifold, which is far away in memory.
-        if ((contact->flags & (CONTACT_PLAIN | CONTACT_ANCHORED)) == CONTACT_PLAIN &&
-            !(flags & (MARK_STIRRED | IS_BOUNCY))) {
+        if ((contact->flags & (CONTACT_CONVEX_PAIR | CONTACT_ANCHORED)) == CONTACT_CONVEX_PAIR &&
+            !(flags & (MARK_WAKE | IS_BOUNCY))) {
             *front++ = constraint;
             continue;
         }
@@ -95,8 +95,8 @@ static JointEnd end_of(const World *world, Slot slot) {
     uint32_t body = body_of(world, slot);
     double angle =
         body ? world->moves.all.items[body - 1].motion.angle : sprites->motion[slot].angle;
-    return (JointEnd){body, world_pose_before(world, slot), angle, sprites->matter[slot].pivot,
-                      sprites->matter[slot].size};
+    return (JointEnd){body, world_pose_before(world, slot), angle, sprites->mass_data[slot].pivot,
+                      sprites->mass_data[slot].size};
 }
 
 static bool is_awake_joint(const World *world, const JointRecord *record) {

@@ -14,20 +14,20 @@ static bool any_body_awake(const World *world) {
 
 // Sleepers are woken before the review, which forgets what they rested on.
 static bool take_in_edits(World *world, Error *error) {
-    contacts_catch_up(world);
-    index_file_edits(world);
-    if (!contacts_need_review(world))
+    contacts_resync_manifolds(world);
+    broad_phase_update_edited(world);
+    if (!contacts_need_refresh(world))
         return true;
     if (!islands_wake_disturbed(world))
         return error_out_of_memory(error);
-    return contacts_review(world, error);
+    return contacts_refresh(world, error);
 }
 
 static bool move(World *world, Solver *solver, Error *error) {
     moves_drive_kinematics(world);
     if (!islands_wake_disturbed(world) || (any_body_awake(world) && !solver_run(solver, world)))
         return error_out_of_memory(error);
-    index_file_moves(world);
+    broad_phase_update_moved(world);
     bool may_cross = (world->moves.any_swept || world->sprites.ledge_count > 0) &&
                      world->sprites.dynamic_count > 0;
     if (may_cross && !pairs_update(world, error))
@@ -59,7 +59,7 @@ static bool run(World *world, Solver *solver, Error *error) {
 
 bool world_step(World *world, Error *error) {
     Solver solver = {0};
-    world_trim_when_due(world);
+    world_shrink_when_due(world);
     arena_reset(&world->arena);
     contacts_begin_tick(&world->contacts);
     if (!run(world, &solver, error)) {

@@ -24,7 +24,7 @@ Velocity velocity_of(const World *world, Slot slot) {
         velocity.linear = walker_velocity(world, slot);
     if (flags & MARK_TO)
         velocity.linear =
-            vec_scale(vec_sub(sprites_orders(sprites, slot)->to, move->pose.pos), rate);
+            vec_scale(vec_sub(sprites_pending_input(sprites, slot)->to, move->pose.pos), rate);
     if (flags & MARK_TO_ANGLE)
         velocity.spin = (sprites->motion[slot].angle - move->motion.angle) * rate;
     return velocity;

@@ -29,7 +29,7 @@ static inline void velocity_set(World *world, Slot slot, Velocity velocity) {
             velocity.linear =
                 vec_scale(velocity.linear, world_profile(world, slot)->max_speed / speed);
     }
-    double least = STILL_SIZES_PER_S * sprites->matter[slot].size;
+    double least = STILL_SIZES_PER_S * sprites->mass_data[slot].size;
     sprites->motion[slot].vel =
         (Vec2){tidy_speed(velocity.linear.x, least), tidy_speed(velocity.linear.y, least)};
     sprites->motion[slot].spin = tidy_speed(velocity.spin, STILL_SIZES_PER_S);

@@ -125,7 +125,8 @@ bool walking_cast(const Walking *walking, Vec2 shift, WalkHit *hit) {
                  walking->tolerance / length,
                  1,
                  {.slot = NO_SLOT}};
-    nearby_cast(walking->world, walking_box(walking), shift, walking_mask(walking), cast_at, &cast);
+    broad_phase_cast(walking->world, walking_box(walking), shift, walking_mask(walking), cast_at,
+                     &cast);
     *hit = cast.best;
     hit->hit.fraction = cast.first;
     return hit->slot != NO_SLOT;
@@ -187,8 +188,8 @@ static int leave_solids(Walking walking, Vec2 direction, Vec2 *move) {
     *move = (Vec2){0, 0};
     for (int count = 0; count < MAX_EXITS; count++) {
         Exits exits = {.walking = &walking, .direction = direction};
-        nearby_box(walking.world, walking_box(&walking), walking_mask(&walking), find_deepest,
-                   &exits);
+        broad_phase_query_box(walking.world, walking_box(&walking), walking_mask(&walking),
+                              find_deepest, &exits);
         if (exits.deepest_id == 0)
             return count;
         *move = vec_add_scaled(*move, exits.deepest.normal, exits.deepest.depth);
@@ -253,7 +254,7 @@ bool walking_next_shove(const Walking *walking, Vec2 from, uint32_t after_id, Wa
                      .after_id = after_id};
     // The index knows where sprites have got to, and a fast one is past the walker by now.
     shoves.range = box_grow(walking_box(walking), SHOVE_RANGE * box_extent(walking->shape->bounds));
-    nearby_box(walking->world, shoves.range, walking_mask(walking), find_shove, &shoves);
+    broad_phase_query_box(walking->world, shoves.range, walking_mask(walking), find_shove, &shoves);
     *hit = shoves.hit;
     *push = shoves.push;
     return shoves.id != 0;

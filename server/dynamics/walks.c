@@ -19,9 +19,9 @@ static Vec2 carry_of(const World *world, Slot slot) {
 static WalkOrder order_of(const World *world, Slot slot) {
     const Sprites *sprites = &world->sprites;
     if (world_flags(world, slot) & MARK_TO)
-        return (WalkOrder){.by =
-                               vec_sub(sprites_orders(sprites, slot)->to, sprites->pose[slot].pos),
-                           .in_tick = true};
+        return (WalkOrder){
+            .by = vec_sub(sprites_pending_input(sprites, slot)->to, sprites->pose[slot].pos),
+            .in_tick = true};
     Vec2 vel = sprites->motion[slot].vel;
     double rate = world->settings.rate;
     return (WalkOrder){
@@ -33,7 +33,7 @@ static bool take_walk(World *world, Move *move) {
     Slot slot = move->slot;
     Walk walk = walker_walk(world, slot, order_of(world, slot));
     moves_place(world, move, walk.pos, sprites->pose[slot].rot, sprites->motion[slot].angle);
-    index_file(world, slot);
+    broad_phase_update_proxy(world, slot);
     if (move->escaped)
         return true;
     sprites->status[slot].ground = walk.ground == NO_SLOT ? 0 : world_id(world, walk.ground);

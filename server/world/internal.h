@@ -20,31 +20,31 @@ struct World {
     Sprites sprites;
     Joints joints;
     Contacts contacts;
-    Journal journal;
+    UndoLog undo_log;
 
     // Caches, which no result depends on.
-    Index index;
-    Outlines outlines;
+    BroadPhase broad_phase;
+    SimdShapes simd_shapes;
 
     // The tick's working memory.
     Moves moves;
     Arena arena;
     KeyedArray sort_spare;
-    Trimming trimming;
+    ShrinkSchedule shrink_schedule;
 };
 
-// Orders pairs by the lower id, then the higher.
+// PendingInput pairs by the lower id, then the higher.
 static inline uint64_t pair_key(uint32_t a, uint32_t b) {
     return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
 }
 
 static inline uint32_t world_flags(const World *world, Slot slot) {
-    return world->sprites.presence[slot].flags;
+    return world->sprites.header[slot].flags;
 }
 
 // The sprite's traits, but for its shape and data.
 static inline const Traits *world_profile(const World *world, Slot slot) {
-    return &world->sprites.profiles.all.items[world->sprites.holding[slot].profile].traits;
+    return &world->sprites.profiles.all.items[world->sprites.traits_ref[slot].profile].traits;
 }
 
 // NULL unless the sprite moves in this tick.
@@ -65,20 +65,20 @@ static inline bool pair_is_active(uint32_t flags) {
 }
 
 static inline bool pair_is_exempt(const World *world, Slot a, Slot b) {
-    const Presence *presence = world->sprites.presence;
-    return (presence[a].flags & presence[b].flags & HAS_JOINTS) &&
-           map_get(&world->joints.exempt_pairs, pair_key(presence[a].id, presence[b].id)) !=
+    const SpriteHeader *header = world->sprites.header;
+    return (header[a].flags & header[b].flags & HAS_JOINTS) &&
+           map_get(&world->joints.exempt_pairs, pair_key(header[a].id, header[b].id)) !=
                MAP_MISSING;
 }
 
 // The length that a solid pair's tolerances are shares of.
 static inline float pair_size(const World *world, Slot a, Slot b) {
-    const Matter *matter = world->sprites.matter;
-    return matter[a].size < matter[b].size ? matter[a].size : matter[b].size;
+    const MassData *mass_data = world->sprites.mass_data;
+    return mass_data[a].size < mass_data[b].size ? mass_data[a].size : mass_data[b].size;
 }
 
 static inline float pair_friction(const World *world, Slot a, Slot b) {
-    return world->sprites.matter[a].root_friction * world->sprites.matter[b].root_friction;
+    return world->sprites.mass_data[a].root_friction * world->sprites.mass_data[b].root_friction;
 }
 
 static inline bool world_sort(World *world, KeyedArray *array) {

@@ -47,12 +47,12 @@ bool world_visit_stored(const World *world, StoredContactVisitor *visit_contact,
 }
 
 bool world_load_sprite(World *world, const Sprite *sprite, Error *error) {
-    Holding holding;
+    TraitsRef traits_ref;
     if (!sprites_reserve(world, sprite, true) ||
-        !holding_acquire(world->heap, &world->sprites.profiles, &sprite->traits, &holding))
+        !traits_ref_acquire(world->heap, &world->sprites.profiles, &sprite->traits, &traits_ref))
         return error_out_of_memory(error);
 
-    sprites_write(&world->sprites, sprites_claim(&world->sprites, sprite->id), sprite, holding);
+    sprites_write(&world->sprites, sprites_claim(&world->sprites, sprite->id), sprite, traits_ref);
     return true;
 }
 
@@ -113,10 +113,10 @@ static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
     uint32_t all = world_flags(world, contact->a) | world_flags(world, contact->b);
     if (!pair_is_solid(all) || (manifold->passing && !(all & IS_LEDGE)))
         return false;
-    contact->flags |= pair_roles(world, contact->a, contact->b) | contact_plainness(common, all) |
-                      CONTACT_MAY_BE_DEEP;
-    Bearing bearing = bearing_of(world, contact);
-    return manifold_find(world, &bearing, manifold);
+    contact->flags |= pair_roles(world, contact->a, contact->b) |
+                      contact_convex_pair_flag(common, all) | CONTACT_MAY_BE_DEEP;
+    PairFrame frame = pair_frame_of(world, contact);
+    return manifold_find(world, &frame, manifold);
 }
 
 bool world_load_manifold(World *world, const StoredManifold *stored, Error *error) {
@@ -142,7 +142,7 @@ bool world_load_manifold(World *world, const StoredManifold *stored, Error *erro
         return false;
     *(last ? &contacts->manifolds.items[last].next : &contact->manifolds) = index;
     contacts->loaded_last = index;
-    contacts->born.count = 0;
+    contacts->added.count = 0;
     uint64_t hash = (last ? contact->hash : 0) + manifold_hash(&manifold, contact);
     contacts->hash += hash - contact->hash;
     contact->hash = hash;

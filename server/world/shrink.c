@@ -5,7 +5,7 @@
 #include <assert.h>
 
 enum {
-    FIRST_TRIM_TICKS = 64,
+    FIRST_SHRINK_TICKS = 64,
 };
 
 // Also puts the manifolds in their contacts' order, which is the order that a tick reads them in.
@@ -30,7 +30,7 @@ static void pack_manifolds(World *world) {
     contacts->free_manifold = NO_MANIFOLD;
 }
 
-static void trim(World *world) {
+static void shrink(World *world) {
     Heap *heap = world->heap;
     Contacts *contacts = &world->contacts;
     pack_manifolds(world);
@@ -38,28 +38,28 @@ static void trim(World *world) {
     contacts->spares[0].count = contacts->spares[1].count = 0;
     array_shrink_to_fit(heap, &contacts->spares[0]);
     array_shrink_to_fit(heap, &contacts->spares[1]);
-    array_free(&contacts->born);
+    array_free(&contacts->added);
     array_free(&contacts->retired);
     array_free(&contacts->part_pairs);
     array_free(&contacts->touches);
     array_free(&contacts->touch_order);
     array_free(&contacts->changes);
-    PairArray *pairs = &world->index.pairs;
+    PairArray *pairs = &world->broad_phase.pairs;
     array_shrink(heap, &pairs->items, &pairs->capacity,
                  array_capacity_for(pairs->count) + PAIRS_AHEAD, sizeof(Pair));
-    array_free(&world->index.found);
+    array_free(&world->broad_phase.found);
     array_free(&world->sort_spare);
     array_free(&world->moves.all);
-    array_free(&world->moves.legs);
+    array_free(&world->moves.segments);
     arena_free(&world->arena);
 }
 
-void world_trim_when_due(World *world) {
-    Trimming *trimming = &world->trimming;
+void world_shrink_when_due(World *world) {
+    ShrinkSchedule *shrink_schedule = &world->shrink_schedule;
     size_t count = world_sprite_count(world);
-    if (count > 2 * trimming->sprite_count || count < trimming->sprite_count / 2)
-        *trimming = (Trimming){count, 0};
-    uint64_t ticks = ++trimming->ticks;
-    if (ticks >= FIRST_TRIM_TICKS && (ticks & (ticks - 1)) == 0)
-        trim(world);
+    if (count > 2 * shrink_schedule->sprite_count || count < shrink_schedule->sprite_count / 2)
+        *shrink_schedule = (ShrinkSchedule){count, 0};
+    uint64_t ticks = ++shrink_schedule->ticks;
+    if (ticks >= FIRST_SHRINK_TICKS && (ticks & (ticks - 1)) == 0)
+        shrink(world);
 }

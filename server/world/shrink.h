@@ -4,10 +4,10 @@
 
 #include "world/world.h"
 
-typedef struct Trimming {
+typedef struct ShrinkSchedule {
     size_t sprite_count; // when the intervals last started afresh
     uint64_t ticks;      // since then
-} Trimming;
+} ShrinkSchedule;
 
 // Call it between ticks. It changes no result, and so cannot fail.
-void world_trim_when_due(World *world);
+void world_shrink_when_due(World *world);

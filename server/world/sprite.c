@@ -38,8 +38,8 @@ void sprite_add_impulse(Sprite *sprite, Vec2 impulse, const Vec2 *point) {
 }
 
 void sprite_add_force(Sprite *sprite, Vec2 force, const Vec2 *point) {
-    sprite->orders.force = vec_add(sprite->orders.force, force);
-    sprite->orders.torque += moment_of(sprite, force, point);
+    sprite->pending.force = vec_add(sprite->pending.force, force);
+    sprite->pending.torque += moment_of(sprite, force, point);
 }
 
 static double turn_radius_of(const Shape *shape, Vec2 pivot) {
@@ -55,22 +55,22 @@ static float inverse_of(double value) {
     return (float)real_min(1 / value, 0x1p100);
 }
 
-Matter traits_matter(const Traits *traits) {
+MassData traits_mass_data(const Traits *traits) {
     const Shape *shape = traits->shape;
     Vec2 span = vec_sub(shape->bounds.max, shape->bounds.min);
     double extent = real_max(span.x, span.y);
-    Matter matter = {.size = (float)extent,
-                     .half_thickness = (float)(shape->thickness / 2),
-                     .root_friction = (float)sqrt(traits->friction),
-                     .restitution = (float)traits->restitution};
+    MassData mass_data = {.size = (float)extent,
+                          .half_thickness = (float)(shape->thickness / 2),
+                          .root_friction = (float)sqrt(traits->friction),
+                          .restitution = (float)traits->restitution};
     if (traits->type == SPRITE_DYNAMIC) {
         double mass = traits->density * shape->area;
-        matter.pivot = shape->centre;
-        matter.inverse_mass = inverse_of(mass);
-        matter.inverse_moment = traits->fixed_angle ? 0 : inverse_of(mass * shape->gyration);
+        mass_data.pivot = shape->centre;
+        mass_data.inverse_mass = inverse_of(mass);
+        mass_data.inverse_moment = traits->fixed_angle ? 0 : inverse_of(mass * shape->gyration);
         // A needle, or a body with a bare line in it, still needs tolerances that can be met.
-        matter.size = (float)real_max(shape->thickness, extent / 64);
+        mass_data.size = (float)real_max(shape->thickness, extent / 64);
     }
-    matter.turn_radius = (float)turn_radius_of(shape, matter.pivot);
-    return matter;
+    mass_data.turn_radius = (float)turn_radius_of(shape, mass_data.pivot);
+    return mass_data;
 }

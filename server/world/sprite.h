@@ -19,7 +19,7 @@ typedef enum SpriteMark {
     MARK_NEW = 1 << 2,
     MARK_TELEPORTED = 1 << 3,
     MARK_RESHAPED = 1 << 4, // its shape changed, or what it meets
-    MARK_STIRRED = 1 << 5,  // it must wake, and so must what rests on it
+    MARK_WAKE = 1 << 5,     // it must wake, and so must what rests on it
     MARK_ALL = (1 << 6) - 1,
 } SpriteMark;
 
@@ -43,13 +43,14 @@ typedef struct Traits {
 } Traits;
 
 // What the next tick is to do, once.
-typedef struct Orders {
+typedef struct PendingInput {
     Vec2 to;         // zero without MARK_TO
     double to_angle; // zero without MARK_TO_ANGLE
     Vec2 force;
     double torque;
-    Vec2 leap; // how far teleports have taken it since the last tick, kept only for ledges
-} Orders;
+    Vec2
+        teleport_shift; // how far teleports have taken it since the last tick, kept only for ledges
+} PendingInput;
 
 typedef struct Sprite {
     uint32_t id;
@@ -61,7 +62,7 @@ typedef struct Sprite {
     uint32_t ground;     // the id of what a walker stands on, or 0
     uint16_t rest_ticks; // how long a dynamic sprite has been nearly still
     bool asleep;
-    Orders orders;
+    PendingInput pending;
     Traits traits;
 } Sprite;
 

@@ -14,7 +14,7 @@ World *world_create(Heap *heap, WorldSettings settings, Backend backend) {
     // Slot 0 always exists: a loaded contact whose sprite is gone points at it.
     Sprite any = sprite_default(1);
     if (sprites_reserve(world, &any, true) && contacts_create(heap, &world->contacts) &&
-        array_reserve(heap, &world->outlines.all, 1))
+        array_reserve(heap, &world->simd_shapes.all, 1))
         return world;
     world_destroy(world);
     return NULL;
@@ -23,12 +23,12 @@ World *world_create(Heap *heap, WorldSettings settings, Backend backend) {
 void world_destroy(World *world) {
     if (!world)
         return;
-    journal_free(world);
+    undo_log_free(world);
     sprites_free(&world->sprites);
     joints_free(&world->joints);
     contacts_free(&world->contacts);
-    index_free(&world->index);
-    outlines_free(&world->outlines);
+    broad_phase_free(&world->broad_phase);
+    simd_shapes_free(&world->simd_shapes);
     moves_free(&world->moves);
     arena_free(&world->arena);
     array_free(&world->sort_spare);
@@ -67,21 +67,21 @@ Slot world_find(const World *world, uint32_t id) {
 
 Sprite world_sprite(const World *world, Slot slot) {
     const Sprites *sprites = &world->sprites;
-    return (Sprite){.id = sprites->presence[slot].id,
-                    .marks = sprites->presence[slot].flags & MARK_ALL,
+    return (Sprite){.id = sprites->header[slot].id,
+                    .marks = sprites->header[slot].flags & MARK_ALL,
                     .pos = sprites->pose[slot].pos,
                     .angle = sprites->motion[slot].angle,
                     .vel = sprites->motion[slot].vel,
                     .spin = sprites->motion[slot].spin,
                     .ground = sprites->status[slot].ground,
                     .rest_ticks = sprites->status[slot].rest_ticks,
-                    .asleep = sprites->presence[slot].flags & IS_ASLEEP,
-                    .orders = *sprites_orders(sprites, slot),
+                    .asleep = sprites->header[slot].flags & IS_ASLEEP,
+                    .pending = *sprites_pending_input(sprites, slot),
                     .traits = world_traits(world, slot)};
 }
 
 uint32_t world_id(const World *world, Slot slot) {
-    return world->sprites.presence[slot].id;
+    return world->sprites.header[slot].id;
 }
 
 Pose world_pose(const World *world, Slot slot) {
@@ -89,13 +89,13 @@ Pose world_pose(const World *world, Slot slot) {
 }
 
 Shape *world_shape(const World *world, Slot slot) {
-    return world->sprites.holding[slot].shape;
+    return world->sprites.traits_ref[slot].shape;
 }
 
 Traits world_traits(const World *world, Slot slot) {
     Traits traits = *world_profile(world, slot);
-    traits.shape = world->sprites.holding[slot].shape;
-    traits.data = world->sprites.holding[slot].data;
+    traits.shape = world->sprites.traits_ref[slot].shape;
+    traits.data = world->sprites.traits_ref[slot].data;
     return traits;
 }
 
@@ -117,8 +117,8 @@ const Slot *world_slots_by_id(World *world) {
                   array_reserve(world->heap, &keyed, count + 1);
     assert(!listed || keyed.items);
     for (Slot slot = 0; listed && slot < sprites->capacity; slot++)
-        if (sprites->presence[slot].id != 0)
-            keyed.items[keyed.count++] = (Keyed){sprites->presence[slot].id, slot, 0};
+        if (sprites->header[slot].id != 0)
+            keyed.items[keyed.count++] = (Keyed){sprites->header[slot].id, slot, 0};
     listed = listed && world_sort(world, &keyed);
     for (size_t i = 0; listed && i < keyed.count; i++)
         sprites->by_id.items[sprites->by_id.count++] = keyed.items[i].value;

@@ -52,10 +52,10 @@ typedef struct Motion {
 } Motion;
 Motion world_motion(const World *world, Slot slot);
 
-// For those who mirror a world. `born` tells a sprite from an earlier one with its id, and
+// For those who mirror a world. `created` tells a sprite from an earlier one with its id, and
 // `edited` grows whenever its traits change. Neither is state.
 typedef struct Revision {
-    uint64_t born, edited;
+    uint64_t created, edited;
 } Revision;
 Revision world_revision(const World *world, Slot slot);
 
@@ -82,7 +82,7 @@ void world_commit(World *world);
 // Adds a sprite or replaces the one with its id, and retains its shape and data.
 bool world_put(World *world, const Sprite *sprite, Error *error);
 // Sets a kinematic sprite's `to` and `to_angle`, as world_put would but far faster.
-bool world_aim(World *world, Slot slot, Vec2 to, double to_angle, Error *error);
+bool world_set_target(World *world, Slot slot, Vec2 to, double to_angle, Error *error);
 // Also removes its joints.
 bool world_remove(World *world, Slot slot, Error *error);
 // Adds or replaces. Both of its sprites must exist, and differ.

@@ -22,7 +22,7 @@ static void shared_traits_release(SharedTraits *shared) {
 
 static bool shared_traits_is_current(const SharedTraits *shared, const World *world, Slot slot) {
     Revision revision = world_revision(world, slot);
-    if (revision.born != shared->revision.born || revision.edited != shared->revision.edited)
+    if (revision.created != shared->revision.created || revision.edited != shared->revision.edited)
         return false;
     const Sprite *painted = &shared->sprite;
     if (painted->traits.type != SPRITE_DYNAMIC && !painted->traits.walks)

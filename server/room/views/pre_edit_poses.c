@@ -10,7 +10,7 @@ static void keep(PreEditPoses *pre_edit, const World *world, uint32_t id) {
     Slot slot = world_find(world, id);
     if (slot == NO_SLOT || map_get(&pre_edit->places, id) != MAP_MISSING)
         return;
-    Stance stance = report_stance(world, slot);
+    ContactPose stance = report_contact_pose(world, slot);
     // A new sprite has no contacts, and a paused room may see any number of them come and go.
     if ((stance.flags & MARK_NEW) || !map_reserve(pre_edit->heap, &pre_edit->places, count + 1) ||
         !array_push(pre_edit->heap, &pre_edit->stances, stance))
@@ -52,12 +52,12 @@ bool pre_edit_poses_detail(const PreEditPoses *pre_edit, const World *world, con
                                map_get(&pre_edit->places, stay->b)};
     if (places[0] == MAP_MISSING && places[1] == MAP_MISSING)
         return false;
-    Stance stances[2];
+    ContactPose stances[2];
     for (int i = 0; i < 2; i++) {
         Slot slot = world_find(world, ids[i]);
         if (places[i] == MAP_MISSING && slot == NO_SLOT)
             return false;
-        stances[i] = places[i] == MAP_MISSING ? report_stance(world, slot)
+        stances[i] = places[i] == MAP_MISSING ? report_contact_pose(world, slot)
                                               : pre_edit->stances.items[places[i]];
     }
     *detail = report_detail_between(world, stay, &stances[0], &stances[1]);

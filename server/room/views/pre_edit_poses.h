@@ -8,8 +8,8 @@
 
 typedef struct PreEditPoses {
     Heap *heap;
-    Map places;            // from an id to its place in `stances`
-    ARRAY(Stance) stances; // their shapes are retained
+    Map places;                 // from an id to its place in `stances`
+    ARRAY(ContactPose) stances; // their shapes are retained
 } PreEditPoses;
 
 // Before the command is applied. A sprite that there is no memory for will be shown as it is now.

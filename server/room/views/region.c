@@ -48,7 +48,7 @@ bool region_collect(const Region *region, Heap *heap, KeyedArray *found) {
     size_t kept = found->count;
     Collecting work = {region, heap, found};
     Box bounds = box_grow(region->core, region->radius);
-    if (!nearby_box(region->world, bounds, UINT32_MAX, note_candidate, &work))
+    if (!broad_phase_query_box(region->world, bounds, UINT32_MAX, note_candidate, &work))
         return false;
     for (size_t i = kept; i < found->count; i++) {
         Slot slot = found->items[i].value;

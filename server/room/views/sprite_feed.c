@@ -95,7 +95,7 @@ static bool write_change(Output *out, Output *packed, const SpriteSample *before
     Sprite new = sample_to_sprite(after);
     FieldSet changes = sprite_changes(&old, &new);
     // A new sprite under an old id comes whole, and clears what only the old one had.
-    if (before->shared->revision.born != after->shared->revision.born)
+    if (before->shared->revision.created != after->shared->revision.created)
         changes |= fields_present(
             &sprite_table, &new, SPRITE_MOTION_FIELDS | SPRITE_TRAIT_FIELDS | SPRITE_RESULT_FIELDS);
     if (changes == 0)

@@ -11,14 +11,14 @@ bool edit_find_sprite(const World *world, uint32_t id, const char *key, Slot *sl
 static void cancel_pending_input(Sprite *sprite, FieldSet changed) {
     if (changed & (FIELD_BIT(SPRITE_FIELD_POS) | FIELD_BIT(SPRITE_FIELD_TYPE))) {
         sprite->marks &= ~(uint32_t)MARK_TO;
-        sprite->orders.to = (Vec2){0, 0};
+        sprite->pending.to = (Vec2){0, 0};
     }
     if (changed & (FIELD_BIT(SPRITE_FIELD_ANGLE) | FIELD_BIT(SPRITE_FIELD_TYPE))) {
         sprite->marks &= ~(uint32_t)MARK_TO_ANGLE;
-        sprite->orders.to_angle = 0;
+        sprite->pending.to_angle = 0;
     }
     if (changed & FIELD_BIT(SPRITE_FIELD_TYPE))
-        sprite->orders = (Orders){0};
+        sprite->pending = (PendingInput){0};
 }
 
 static void complete_walker(Traits *traits) {
@@ -73,7 +73,7 @@ static bool move_sprite(World *world, const PackedMove *move, bool teleport, Err
     Vec2 target = {move->x, move->y};
     if (!teleport)
         return world_is_kinematic(world, slot)
-                   ? world_aim(world, slot, target, move->angle, error)
+                   ? world_set_target(world, slot, target, move->angle, error)
                    : error_set(error, ERROR_INVALID,
                                "id: sprite %u is not kinematic, so it moves only by teleport",
                                move->id);
@@ -109,8 +109,8 @@ bool edit_sprite_push(World *world, const Command *command, Error *error) {
     const Vec2 *point = command_has(command, "point") ? &command->point : NULL;
     sprite_add_impulse(&sprite, command->impulse, point);
     sprite_add_force(&sprite, command->force, point);
-    sprite.orders.torque += command->torque;
-    if (!within(sprite.orders.force, sprite.orders.torque, LIMIT_FORCE))
+    sprite.pending.torque += command->torque;
+    if (!within(sprite.pending.force, sprite.pending.torque, LIMIT_FORCE))
         return error_set(error, ERROR_INVALID, "force: those on sprite %u would add up to over %g",
                          sprite.id, LIMIT_FORCE);
     return world_put(world, &sprite, error);

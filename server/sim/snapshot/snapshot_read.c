@@ -40,11 +40,11 @@ static bool read_vec(Cursor *cursor, const char *name, Range range, Vec2 *vec, E
            read_real(cursor, name, range, &vec->y, error);
 }
 
-static bool read_pending_input(Cursor *cursor, Orders *orders, Error *error) {
-    return read_vec(cursor, "to", RANGE_COORDINATE, &orders->to, error) &&
-           read_real(cursor, "to_angle", RANGE_COORDINATE, &orders->to_angle, error) &&
-           read_vec(cursor, "force", RANGE_FORCE, &orders->force, error) &&
-           read_real(cursor, "torque", RANGE_FORCE, &orders->torque, error);
+static bool read_pending_input(Cursor *cursor, PendingInput *pending, Error *error) {
+    return read_vec(cursor, "to", RANGE_COORDINATE, &pending->to, error) &&
+           read_real(cursor, "to_angle", RANGE_COORDINATE, &pending->to_angle, error) &&
+           read_vec(cursor, "force", RANGE_FORCE, &pending->force, error) &&
+           read_real(cursor, "torque", RANGE_FORCE, &pending->torque, error);
 }
 
 static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
@@ -62,10 +62,10 @@ static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
         (!read_vec(&cursor, "vel", RANGE_COORDINATE, &sprite->vel, error) ||
          !read_real(&cursor, "spin", RANGE_COORDINATE, &sprite->spin, error)))
         return false;
-    if ((flags & STATE_PENDING_INPUT) && !read_pending_input(&cursor, &sprite->orders, error))
+    if ((flags & STATE_PENDING_INPUT) && !read_pending_input(&cursor, &sprite->pending, error))
         return false;
     if ((flags & STATE_TELEPORT_OFFSET) &&
-        !read_vec(&cursor, "leap", RANGE_FORCE, &sprite->orders.leap, error))
+        !read_vec(&cursor, "leap", RANGE_FORCE, &sprite->pending.teleport_shift, error))
         return false;
     if (flags & STATE_GROUND)
         sprite->ground = cursor_varint(&cursor);
@@ -76,16 +76,16 @@ static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
 // What no live call can get wrong.
 static bool check_hidden_state(const Sprite *sprite, Error *error) {
     const Traits *traits = &sprite->traits;
-    const Orders *orders = &sprite->orders;
+    const PendingInput *pending = &sprite->pending;
     if (!traits->shape)
         return damaged(error, "has no shape");
     if ((sprite->marks & ~(uint32_t)MARK_ALL) ||
-        (!(sprite->marks & MARK_TO) && !vec_is_zero(orders->to)) ||
-        (!(sprite->marks & MARK_TO_ANGLE) && orders->to_angle != 0) ||
-        (!(sprite->marks & MARK_TELEPORTED) && !vec_is_zero(orders->leap)))
+        (!(sprite->marks & MARK_TO) && !vec_is_zero(pending->to)) ||
+        (!(sprite->marks & MARK_TO_ANGLE) && pending->to_angle != 0) ||
+        (!(sprite->marks & MARK_TELEPORTED) && !vec_is_zero(pending->teleport_shift)))
         return damaged(error, "its marks are impossible");
     if (traits->type != SPRITE_DYNAMIC &&
-        (sprite->asleep || !vec_is_zero(orders->force) || orders->torque != 0))
+        (sprite->asleep || !vec_is_zero(pending->force) || pending->torque != 0))
         return damaged(error, "only a dynamic sprite can sleep or be pushed");
     if (sprite->ground != 0 && (!traits->walks || sprite->ground == sprite->id))
         return damaged(error, "it cannot have that ground");

@@ -55,11 +55,11 @@ static void write_head(Output *out, const Sim *sim) {
 }
 
 static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
-    const Orders *orders = &sprite->orders;
+    const PendingInput *pending = &sprite->pending;
     bool moving = !vec_is_zero(sprite->vel) || sprite->spin != 0;
-    bool has_input = !vec_is_zero(orders->to) || orders->to_angle != 0 ||
-                     !vec_is_zero(orders->force) || orders->torque != 0;
-    bool teleported = !vec_is_zero(orders->leap);
+    bool has_input = !vec_is_zero(pending->to) || pending->to_angle != 0 ||
+                     !vec_is_zero(pending->force) || pending->torque != 0;
+    bool teleported = !vec_is_zero(pending->teleport_shift);
     *at++ = (sprite->asleep ? STATE_ASLEEP : 0) | (moving ? STATE_MOVING : 0) |
             (has_input ? STATE_PENDING_INPUT : 0) | (sprite->ground ? STATE_GROUND : 0) |
             (teleported ? STATE_TELEPORT_OFFSET : 0);
@@ -68,11 +68,11 @@ static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
     if (moving)
         at = put_real(put_vec(at, sprite->vel), sprite->spin);
     if (has_input) {
-        at = put_real(put_vec(at, orders->to), orders->to_angle);
-        at = put_real(put_vec(at, orders->force), orders->torque);
+        at = put_real(put_vec(at, pending->to), pending->to_angle);
+        at = put_real(put_vec(at, pending->force), pending->torque);
     }
     if (teleported)
-        at = put_vec(at, orders->leap);
+        at = put_vec(at, pending->teleport_shift);
     return sprite->ground ? put_varint(at, sprite->ground) : at;
 }
 

@@ -21,25 +21,25 @@ enum {
     PAIRS_AHEAD = 24,
 };
 
-typedef struct Index {
+typedef struct BroadPhase {
     Tree still, moving;
     PairArray pairs;
     KeyedArray found; // new pairs, by pair_key, with their slots as value and extra
     uint32_t searches_under_way;
-} Index;
+} BroadPhase;
 
-void index_free(Index *index);
+void broad_phase_free(BroadPhase *broad_phase);
 
 // Files the sprites that were edited.
-void index_file_edits(World *world);
+void broad_phase_update_edited(World *world);
 // Files a sprite that has moved, or all of them.
-void index_file(World *world, Slot slot);
-void index_file_moves(World *world);
+void broad_phase_update_proxy(World *world, Slot slot);
+void broad_phase_update_moved(World *world);
 // Files every sprite with no room to spare.
-void index_file_tightly(World *world);
+void broad_phase_reinsert_tight(World *world);
 
 // Visits the sprites that a filed sprite's box meets, and that its layer and mask allow.
-bool index_visit_partners(World *world, Slot slot, TreeVisitor *visit, void *context);
+bool broad_phase_visit_partners(World *world, Slot slot, TreeVisitor *visit, void *context);
 
 // Notes that the pair is at least this far from needing a manifold.
 void pair_note_gap(const World *world, Pair *pair, double gap);

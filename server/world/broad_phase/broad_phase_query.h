@@ -6,19 +6,20 @@
 #include "world/world.h"
 
 // Return false to stop. A visitor may search again, but must not edit.
-typedef bool NearbyVisitor(void *context, Slot slot);
+typedef bool BroadPhaseVisitor(void *context, Slot slot);
 
 // Visits each sprite with a layer in `mask` that may meet the box. False if stopped. Here and
 // below, sprites with no layer at all are offered too.
-bool nearby_box(World *world, Box box, uint32_t mask, NearbyVisitor *visit, void *context);
+bool broad_phase_query_box(World *world, Box box, uint32_t mask, BroadPhaseVisitor *visit,
+                           void *context);
 
 // Returns the fraction beyond which nothing more is wanted: 1 to see everything.
-typedef double NearbyCastVisitor(void *context, Slot slot);
+typedef double BroadPhaseCastVisitor(void *context, Slot slot);
 
 // Visits each sprite with a layer in `mask` that the box may meet as it moves by `shift`, the
 // nearer ones mostly first. A ray is a box of no size.
-void nearby_cast(World *world, Box box, Vec2 shift, uint32_t mask, NearbyCastVisitor *visit,
-                 void *context);
+void broad_phase_cast(World *world, Box box, Vec2 shift, uint32_t mask,
+                      BroadPhaseCastVisitor *visit, void *context);
 
 // Whether two sprites can meet at all, going by layers, masks, types and joints.
 bool world_pair_meets(const World *world, Slot a, Slot b);

@@ -16,7 +16,7 @@ enum {
     NEAR_MISSES_PER_SPRITE = 4,
 };
 
-typedef struct Gathering {
+typedef struct PairSearch {
     World *world;
     Slot slot;
     bool counting;
@@ -25,102 +25,102 @@ typedef struct Gathering {
     bool over_most;
     Slot waiting[MOST_WAITING][2];
     size_t waiting_count;
-} Gathering;
+} PairSearch;
 
 // More pairs than this are a crowd, and more overlaps a fault. It is a little above the limit,
 // which the collision pass enforces, so that a large world is not taken for a crowd by its near
 // misses.
-static size_t crowd_pairs(const World *world) {
+static size_t recount_threshold(const World *world) {
     return LIMIT_TOUCHING_PAIRS + NEAR_MISSES_PER_SPRITE * world_sprite_count(world);
 }
 
-static bool count_overlap(Gathering *gathering, Slot a, Slot b) {
-    const World *world = gathering->world;
+static bool count_overlap(PairSearch *search, Slot a, Slot b) {
+    const World *world = search->world;
     const Pose *pose = world->sprites.pose;
-    gathering->overlaps +=
+    search->overlaps +=
         !pair_is_exempt(world, a, b) &&
         shapes_overlap(world_shape(world, a), pose[a], world_shape(world, b), pose[b]);
-    return gathering->overlaps <= crowd_pairs(world) || contacts_over_limit(gathering->error);
+    return search->overlaps <= recount_threshold(world) || contacts_over_limit(search->error);
 }
 
-static bool gather_pair(Gathering *gathering, Slot slot, Slot other) {
-    World *world = gathering->world;
-    const Presence *mine = &world->sprites.presence[slot];
-    const Presence *theirs = &world->sprites.presence[other];
+static bool add_pair(PairSearch *search, Slot slot, Slot other) {
+    World *world = search->world;
+    const SpriteHeader *mine = &world->sprites.header[slot];
+    const SpriteHeader *theirs = &world->sprites.header[other];
     // Of two sprites that both look, the one with the lower id takes the pair.
-    if (theirs->id <= mine->id && (theirs->flags & IS_REFILED))
+    if (theirs->id <= mine->id && (theirs->flags & PROXY_MOVED))
         return true;
     Slot a = mine->id < theirs->id ? slot : other;
     Slot b = a ^ slot ^ other;
-    KeyedArray *found = &world->index.found;
-    if (found->count == gathering->most) {
-        gathering->over_most = true;
-        return error_set(gathering->error, ERROR_LIMIT,
+    KeyedArray *found = &world->broad_phase.found;
+    if (found->count == search->most) {
+        search->over_most = true;
+        return error_set(search->error, ERROR_LIMIT,
                          "more than %zu pairs of sprites have bounding boxes that meet",
-                         gathering->most);
+                         search->most);
     }
     if (!array_push(world->heap, found, (Keyed){pair_key(mine->id, theirs->id), a, b}))
-        return error_out_of_memory(gathering->error);
-    return !gathering->counting || count_overlap(gathering, a, b);
+        return error_out_of_memory(search->error);
+    return !search->counting || count_overlap(search, a, b);
 }
 
-static bool gather_waiting(Gathering *gathering) {
-    for (size_t i = 0; i < gathering->waiting_count; i++)
-        if (!gather_pair(gathering, gathering->waiting[i][0], gathering->waiting[i][1]))
+static bool add_waiting_pairs(PairSearch *search) {
+    for (size_t i = 0; i < search->waiting_count; i++)
+        if (!add_pair(search, search->waiting[i][0], search->waiting[i][1]))
             return false;
-    gathering->waiting_count = 0;
+    search->waiting_count = 0;
     return true;
 }
 
 // Finds wait a little, so that their memory arrives meanwhile.
-static bool note_find(void *context, uint32_t other) {
-    Gathering *gathering = context;
-    __builtin_prefetch(&gathering->world->sprites.presence[other]);
-    gathering->waiting[gathering->waiting_count][0] = gathering->slot;
-    gathering->waiting[gathering->waiting_count++][1] = other;
-    return gathering->waiting_count < MOST_WAITING || gather_waiting(gathering);
+static bool queue_candidate(void *context, uint32_t other) {
+    PairSearch *search = context;
+    __builtin_prefetch(&search->world->sprites.header[other]);
+    search->waiting[search->waiting_count][0] = search->slot;
+    search->waiting[search->waiting_count++][1] = other;
+    return search->waiting_count < MOST_WAITING || add_waiting_pairs(search);
 }
 
 // Neighbours in the tree search the same nodes, which matters once it outgrows the cache.
 static bool order_by_place(World *world) {
-    SlotList *refiled = &world->sprites.refiled;
-    KeyedArray *order = &world->index.found;
+    SlotList *moved_proxies = &world->sprites.moved_proxies;
+    KeyedArray *order = &world->broad_phase.found;
     if (world->sprites.capacity < LARGE_WORLD_SPRITES)
         return true;
-    if (!array_reserve(world->heap, order, refiled->count))
+    if (!array_reserve(world->heap, order, moved_proxies->count))
         return false;
-    for (uint32_t i = 0; i < refiled->count; i++)
-        order->items[order->count++] =
-            (Keyed){world->sprites.filed_place[refiled->slots[i]] / GROUP, refiled->slots[i], 0};
+    for (uint32_t i = 0; i < moved_proxies->count; i++)
+        order->items[order->count++] = (Keyed){
+            world->sprites.proxy[moved_proxies->slots[i]] / GROUP, moved_proxies->slots[i], 0};
     if (!world_sort(world, order))
         return false;
-    for (uint32_t i = 0; i < refiled->count; i++)
-        refiled->slots[i] = order->items[i].value;
+    for (uint32_t i = 0; i < moved_proxies->count; i++)
+        moved_proxies->slots[i] = order->items[i].value;
     order->count = 0;
     return true;
 }
 
 static void prefetch_searcher(const World *world, Slot slot) {
-    __builtin_prefetch(&world->sprites.presence[slot]);
-    __builtin_prefetch(&world->sprites.filed_bounds[slot]);
-    __builtin_prefetch(&world->sprites.holding[slot]);
+    __builtin_prefetch(&world->sprites.header[slot]);
+    __builtin_prefetch(&world->sprites.fat_bounds[slot]);
+    __builtin_prefetch(&world->sprites.traits_ref[slot]);
 }
 
-static bool gather(Gathering *gathering) {
-    World *world = gathering->world;
-    const SlotList *refiled = &world->sprites.refiled;
-    world->index.found.count = 0;
+static bool find_new_pairs(PairSearch *search) {
+    World *world = search->world;
+    const SlotList *moved_proxies = &world->sprites.moved_proxies;
+    world->broad_phase.found.count = 0;
     if (!order_by_place(world))
-        return error_out_of_memory(gathering->error);
-    for (uint32_t i = 0; i < refiled->count; i++) {
-        gathering->slot = refiled->slots[i];
-        if (i + SEARCHES_AHEAD < refiled->count)
-            prefetch_searcher(world, refiled->slots[i + SEARCHES_AHEAD]);
-        if (world_id(world, gathering->slot) != 0 &&
-            !index_visit_partners(world, gathering->slot, note_find, gathering))
+        return error_out_of_memory(search->error);
+    for (uint32_t i = 0; i < moved_proxies->count; i++) {
+        search->slot = moved_proxies->slots[i];
+        if (i + SEARCHES_AHEAD < moved_proxies->count)
+            prefetch_searcher(world, moved_proxies->slots[i + SEARCHES_AHEAD]);
+        if (world_id(world, search->slot) != 0 &&
+            !broad_phase_visit_partners(world, search->slot, queue_candidate, search))
             return false;
     }
-    return gather_waiting(gathering);
+    return add_waiting_pairs(search);
 }
 
 void pair_note_gap(const World *world, Pair *pair, double gap) {
@@ -130,25 +130,26 @@ void pair_note_gap(const World *world, Pair *pair, double gap) {
             (float)((travel[pair->a] + travel[pair->b] + 0.99 * gap) * (1 - 0x1p-20));
 }
 
-// Drops the pairs of refiled sprites and merges in what they have found, in one pass and in place.
+// Drops the pairs of moved_proxies sprites and merges in what they have found, in one pass and in
+// place.
 static bool merge_found(World *world) {
-    PairArray *pairs = &world->index.pairs;
-    KeyedArray *found = &world->index.found;
+    PairArray *pairs = &world->broad_phase.pairs;
+    KeyedArray *found = &world->broad_phase.found;
     size_t added = found->count;
     if (!world_sort(world, found) || !array_push(world->heap, found, (Keyed){.key = UINT64_MAX}) ||
         !array_reserve(world->heap, pairs, pairs->count + added + PAIRS_AHEAD))
         return false;
-    const Presence *presence = world->sprites.presence;
+    const SpriteHeader *header = world->sprites.header;
     const Keyed *fresh = found->items;
     const Pair *old = memmove(pairs->items + added, pairs->items, pairs->count * sizeof(Pair));
     memset(pairs->items + added + pairs->count, 0, PAIRS_AHEAD * sizeof(Pair));
     Pair *out = pairs->items;
     for (const Pair *end = old + pairs->count; old < end; old++) {
-        __builtin_prefetch(&presence[old[PAIRS_AHEAD].b]);
-        const Presence *a = &presence[old->a];
-        const Presence *b = &presence[old->b];
+        __builtin_prefetch(&header[old[PAIRS_AHEAD].b]);
+        const SpriteHeader *a = &header[old->a];
+        const SpriteHeader *b = &header[old->b];
         // A dropped pair may name slots that have new sprites in them, so its key means nothing.
-        uint64_t is_kept = !((a->flags | b->flags) & IS_REFILED);
+        uint64_t is_kept = !((a->flags | b->flags) & PROXY_MOVED);
         uint64_t key = ((uint64_t)a->id << 32 | b->id) & -is_kept;
         for (; fresh->key < key; fresh++)
             *out++ = (Pair){fresh->value, fresh->extra, 0};
@@ -161,36 +162,37 @@ static bool merge_found(World *world) {
     return true;
 }
 
-static bool gather_crowd(World *world, Error *error) {
-    index_file_tightly(world);
-    world->index.pairs.count = 0;
-    return gather(
-        &(Gathering){.world = world, .counting = true, .most = LIMIT_NEAR_PAIRS, .error = error});
+static bool find_pairs_tightly(World *world, Error *error) {
+    broad_phase_reinsert_tight(world);
+    world->broad_phase.pairs.count = 0;
+    return find_new_pairs(
+        &(PairSearch){.world = world, .counting = true, .most = LIMIT_NEAR_PAIRS, .error = error});
 }
 
 bool pairs_update(World *world, Error *error) {
-    Index *index = &world->index;
-    SlotList *refiled = &world->sprites.refiled;
-    index_file_edits(world);
-    bool crowded = index->pairs.count > crowd_pairs(world);
-    if (!crowded) {
-        if (refiled->count == 0)
+    BroadPhase *broad_phase = &world->broad_phase;
+    SlotList *moved_proxies = &world->sprites.moved_proxies;
+    broad_phase_update_edited(world);
+    bool must_recount = broad_phase->pairs.count > recount_threshold(world);
+    if (!must_recount) {
+        if (moved_proxies->count == 0)
             return true;
 
-        Gathering gathering = {
-            .world = world, .most = crowd_pairs(world) - index->pairs.count, .error = error};
-        if (!gather(&gathering) && !gathering.over_most)
+        PairSearch search = {.world = world,
+                             .most = recount_threshold(world) - broad_phase->pairs.count,
+                             .error = error};
+        if (!find_new_pairs(&search) && !search.over_most)
             return false;
-        crowded = gathering.over_most;
+        must_recount = search.over_most;
     }
-    if (crowded && !gather_crowd(world, error)) {
-        array_free(&index->found);
+    if (must_recount && !find_pairs_tightly(world, error)) {
+        array_free(&broad_phase->found);
         return false;
     }
     if (!merge_found(world))
         return error_out_of_memory(error);
-    for (uint32_t i = 0; i < refiled->count; i++)
-        world->sprites.presence[refiled->slots[i]].flags &= ~(uint32_t)IS_REFILED;
-    refiled->count = 0;
+    for (uint32_t i = 0; i < moved_proxies->count; i++)
+        world->sprites.header[moved_proxies->slots[i]].flags &= ~(uint32_t)PROXY_MOVED;
+    moved_proxies->count = 0;
     return true;
 }

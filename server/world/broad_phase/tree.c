@@ -8,31 +8,31 @@
 
 enum {
     // Packing costs about as much as this many node visits for each entry.
-    VISITS_PER_PACKED_ENTRY = 6,
+    VISITS_PER_REBUILT_ENTRY = 6,
     // Boxes are tightened when one entry in this many has changed.
-    ENTRIES_PER_LOOSE_CHANGE = 3,
+    ENTRIES_PER_REFIT_CHANGE = 3,
 };
 
-static const Entry NOTHING = {{FLT_MAX, FLT_MAX, -FLT_MAX, -FLT_MAX}, 0, 0};
+static const TreeEntry NOTHING = {{FLT_MAX, FLT_MAX, -FLT_MAX, -FLT_MAX}, 0, 0};
 
 static uint32_t groups_for(uint32_t count) {
     return (count + GROUP - 1) / GROUP;
 }
 
-static Node *node_of(const Tree *tree, uint32_t level, uint32_t place) {
+static TreeNode *node_of(const Tree *tree, uint32_t level, uint32_t place) {
     return &tree->nodes[tree->level_start[level] + place / GROUP];
 }
 
-static Entry entry_get(const Tree *tree, uint32_t level, uint32_t place) {
-    const Node *node = node_of(tree, level, place);
+static TreeEntry entry_get(const Tree *tree, uint32_t level, uint32_t place) {
+    const TreeNode *node = node_of(tree, level, place);
     uint32_t lane = place % GROUP;
-    return (Entry){{node->min_x[lane], node->min_y[lane], node->max_x[lane], node->max_y[lane]},
-                   node->layers[lane],
-                   node->masks[lane]};
+    return (TreeEntry){{node->min_x[lane], node->min_y[lane], node->max_x[lane], node->max_y[lane]},
+                       node->layers[lane],
+                       node->masks[lane]};
 }
 
-static void entry_set(Tree *tree, uint32_t level, uint32_t place, Entry entry) {
-    Node *node = node_of(tree, level, place);
+static void entry_set(Tree *tree, uint32_t level, uint32_t place, TreeEntry entry) {
+    TreeNode *node = node_of(tree, level, place);
     uint32_t lane = place % GROUP;
     node->min_x[lane] = entry.bounds.min_x;
     node->min_y[lane] = entry.bounds.min_y;
@@ -50,33 +50,33 @@ static float greater(float a, float b) {
     return a > b ? a : b;
 }
 
-static inline Entry entry_union(Entry a, Entry b) {
-    return (Entry){{lesser(a.bounds.min_x, b.bounds.min_x), lesser(a.bounds.min_y, b.bounds.min_y),
-                    greater(a.bounds.max_x, b.bounds.max_x),
-                    greater(a.bounds.max_y, b.bounds.max_y)},
-                   a.layer | b.layer,
-                   a.mask | b.mask};
+static inline TreeEntry entry_union(TreeEntry a, TreeEntry b) {
+    return (TreeEntry){
+        {lesser(a.bounds.min_x, b.bounds.min_x), lesser(a.bounds.min_y, b.bounds.min_y),
+         greater(a.bounds.max_x, b.bounds.max_x), greater(a.bounds.max_y, b.bounds.max_y)},
+        a.layer | b.layer,
+        a.mask | b.mask};
 }
 
-static inline bool entry_holds(Entry outer, Entry inner) {
+static inline bool entry_contains(TreeEntry outer, TreeEntry inner) {
     return (outer.bounds.min_x <= inner.bounds.min_x) & (outer.bounds.min_y <= inner.bounds.min_y) &
            (outer.bounds.max_x >= inner.bounds.max_x) & (outer.bounds.max_y >= inner.bounds.max_y) &
            !(inner.layer & ~outer.layer) & !(inner.mask & ~outer.mask);
 }
 
 // Works out the root's level and every box above the leaves.
-static void tighten(Tree *tree) {
+static void refit(Tree *tree) {
     tree->top = 0;
     for (uint32_t nodes = groups_for(tree->used); nodes > 1; nodes = groups_for(nodes)) {
         for (uint32_t node = 0; node < groups_for(nodes) * GROUP; node++) {
-            Entry all = NOTHING;
+            TreeEntry all = NOTHING;
             for (uint32_t lane = 0; node < nodes && lane < GROUP; lane++)
                 all = entry_union(all, entry_get(tree, tree->top, node * GROUP + lane));
             entry_set(tree, tree->top + 1, node, all);
         }
         tree->top++;
     }
-    tree->loose_changes = 0;
+    tree->changes_since_refit = 0;
 }
 
 bool tree_reserve(Heap *heap, Tree *tree, uint32_t capacity) {
@@ -90,7 +90,7 @@ bool tree_reserve(Heap *heap, Tree *tree, uint32_t capacity) {
         nodes = groups_for(nodes);
         total += nodes;
     }
-    grown.nodes = heap_resize(heap, NULL, total, sizeof(Node));
+    grown.nodes = heap_resize(heap, NULL, total, sizeof(TreeNode));
     grown.values = grown.nodes ? heap_resize(heap, tree->values, capacity, sizeof(uint32_t)) : NULL;
     if (!grown.values) {
         heap_free(grown.nodes);
@@ -100,7 +100,7 @@ bool tree_reserve(Heap *heap, Tree *tree, uint32_t capacity) {
         entry_set(&grown, 0, place, place < tree->used ? entry_get(tree, 0, place) : NOTHING);
     heap_free(tree->nodes);
     *tree = grown;
-    tighten(tree);
+    refit(tree);
     return true;
 }
 
@@ -110,7 +110,7 @@ void tree_free(Tree *tree) {
     *tree = (Tree){0};
 }
 
-uint32_t tree_insert(Tree *tree, uint32_t value, Entry entry) {
+uint32_t tree_insert(Tree *tree, uint32_t value, TreeEntry entry) {
     assert(tree->count < tree->capacity);
     uint32_t place = tree->vacant ? tree->vacant - 1 : tree->used++;
     if (tree->vacant)
@@ -118,22 +118,22 @@ uint32_t tree_insert(Tree *tree, uint32_t value, Entry entry) {
     tree->values[place] = value;
     tree->count++;
     if (place >> (3 * tree->top) >= GROUP)
-        tighten(tree);
+        refit(tree);
     tree_update(tree, place, entry);
     return place;
 }
 
-void tree_update(Tree *tree, uint32_t place, Entry entry) {
+void tree_update(Tree *tree, uint32_t place, TreeEntry entry) {
     entry_set(tree, 0, place, entry);
     for (uint32_t level = 1; level <= tree->top; level++) {
         place /= GROUP;
-        Entry above = entry_get(tree, level, place);
-        if (entry_holds(above, entry))
+        TreeEntry above = entry_get(tree, level, place);
+        if (entry_contains(above, entry))
             break;
         entry_set(tree, level, place, entry_union(above, entry));
     }
     tree->changes++;
-    tree->loose_changes++;
+    tree->changes_since_refit++;
 }
 
 void tree_prefetch(const Tree *tree, uint32_t place) {
@@ -187,10 +187,10 @@ static inline uint32_t partition(Item *items, uint32_t count, int side, float pi
 
 static void move_least_to_front(Item *items, uint32_t count, uint32_t wanted, int side) {
     // Drawn from the address, so that no order of input is always a slow one.
-    uint64_t dice = (uintptr_t)items;
+    uint64_t random_state = (uintptr_t)items;
     while (wanted > 0 && wanted < count) {
-        dice = dice * 6364136223846793005U + 1442695040888963407U;
-        float pivot = items[(dice >> 32) * count >> 32].sides[side];
+        random_state = random_state * 6364136223846793005U + 1442695040888963407U;
+        float pivot = items[(random_state >> 32) * count >> 32].sides[side];
         uint32_t front = partition(items, count, side, pivot, false);
         if (front == 0) {
             front = partition(items, count, side, pivot, true);
@@ -225,10 +225,10 @@ typedef struct Label {
     uint32_t value, layer, mask;
 } Label;
 
-static void pack(Tree *tree, Item *items, Label *labels, uint32_t *places) {
+static void rebuild(Tree *tree, Item *items, Label *labels, uint32_t *places) {
     uint32_t count = 0;
     for (uint32_t place = 0; place < tree->used; place++) {
-        Entry entry = entry_get(tree, 0, place);
+        TreeEntry entry = entry_get(tree, 0, place);
         Bounds bounds = entry.bounds;
         labels[place] = (Label){tree->values[place], entry.layer, entry.mask};
         if (bounds.min_x <= bounds.max_x)
@@ -241,7 +241,7 @@ static void pack(Tree *tree, Item *items, Label *labels, uint32_t *places) {
         const float *sides = items[place].sides;
         Label label = labels[items[place].place];
         entry_set(tree, 0, place,
-                  (Entry){{sides[0], sides[1], sides[2], sides[3]}, label.layer, label.mask});
+                  (TreeEntry){{sides[0], sides[1], sides[2], sides[3]}, label.layer, label.mask});
         tree->values[place] = label.value;
         places[label.value] = place;
     }
@@ -250,20 +250,20 @@ static void pack(Tree *tree, Item *items, Label *labels, uint32_t *places) {
     tree->used = count;
     tree->vacant = 0;
     tree->changes = 0;
-    tighten(tree);
+    refit(tree);
 }
 
-void tree_tidy(Heap *heap, Tree *tree, uint32_t *places) {
+void tree_optimize(Heap *heap, Tree *tree, uint32_t *places) {
     if (tree->changes == 0)
         return;
-    if (tree->wasted_visits > (size_t)tree->used * VISITS_PER_PACKED_ENTRY) {
+    if (tree->wasted_visits > (size_t)tree->used * VISITS_PER_REBUILT_ENTRY) {
         // Without the memory the tree stays slow, but right.
         Item *items = heap_resize(heap, NULL, tree->used, sizeof(Item) + sizeof(Label));
         if (items)
-            pack(tree, items, (Label *)(items + tree->used), places);
+            rebuild(tree, items, (Label *)(items + tree->used), places);
         heap_free(items);
         tree->wasted_visits = 0;
-    } else if (tree->loose_changes * ENTRIES_PER_LOOSE_CHANGE > tree->used) {
-        tighten(tree);
+    } else if (tree->changes_since_refit * ENTRIES_PER_REFIT_CHANGE > tree->used) {
+        refit(tree);
     }
 }

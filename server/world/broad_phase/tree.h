@@ -22,17 +22,17 @@ typedef struct Bounds {
 } Bounds;
 
 // An entry is found only by a probe whose layer is in its mask, and the reverse.
-typedef struct Entry {
+typedef struct TreeEntry {
     Bounds bounds;
     uint32_t layer, mask;
-} Entry;
+} TreeEntry;
 
-typedef struct Node {
+typedef struct TreeNode {
     float min_x[GROUP], min_y[GROUP], max_x[GROUP], max_y[GROUP];
     uint32_t layers[GROUP], masks[GROUP];
-} Node;
+} TreeNode;
 
-static inline void node_prefetch(const Node *node) {
+static inline void node_prefetch(const TreeNode *node) {
     __builtin_prefetch(node->min_x);
     __builtin_prefetch(node->max_x);
     __builtin_prefetch(node->layers);
@@ -40,13 +40,13 @@ static inline void node_prefetch(const Node *node) {
 }
 
 typedef struct Tree {
-    Node *nodes;
+    TreeNode *nodes;
     uint32_t level_start[TREE_MAX_LEVELS]; // leaves first
     uint32_t *values;                      // by place; a vacant place holds the next vacant one
     uint32_t capacity, used, count;        // `used` counts vacant places too
     uint32_t vacant;                       // the first such place plus 1, or 0
     uint32_t top;                          // the root's level
-    size_t changes, loose_changes;         // since it was packed; since its boxes were tight
+    size_t changes, changes_since_refit;   // since it was packed; since its boxes were tight
     size_t wasted_visits;
 } Tree;
 
@@ -72,18 +72,18 @@ bool tree_reserve(Heap *heap, Tree *tree, uint32_t capacity);
 void tree_free(Tree *tree);
 
 // Returns its place. The room must have been reserved.
-uint32_t tree_insert(Tree *tree, uint32_t value, Entry entry);
-void tree_update(Tree *tree, uint32_t place, Entry entry);
+uint32_t tree_insert(Tree *tree, uint32_t value, TreeEntry entry);
+void tree_update(Tree *tree, uint32_t place, TreeEntry entry);
 void tree_remove(Tree *tree, uint32_t place);
 
 void tree_prefetch(const Tree *tree, uint32_t place);
 
 // Tightens or packs the tree if that is worth it. Packing rewrites `places`, which is by value.
-void tree_tidy(Heap *heap, Tree *tree, uint32_t *places);
+void tree_optimize(Heap *heap, Tree *tree, uint32_t *places);
 
-// With `mutual` false, the entries' masks do not matter.
-KERNEL_DECLARE(bool, tree_search, Tree *tree, const Entry *probe, bool mutual, TreeVisitor *visit,
-               void *context);
+// With `mutual` false, the entries' masks do not mass_data.
+KERNEL_DECLARE(bool, tree_search, Tree *tree, const TreeEntry *probe, bool mutual,
+               TreeVisitor *visit, void *context);
 // Looks no further than the fraction `limit`, and returns it as the visitor has lowered it.
 KERNEL_DECLARE(double, tree_cast, Tree *tree, const TreeCast *cast, double limit,
                TreeCastVisitor *visit, void *context);

@@ -1,5 +1,5 @@
 // The collision pass at a tick's final poses. It merges three lists that are all in id order: the
-// old contacts, the pairs that pass the screen, and the touches made on the way.
+// old contacts, the pairs that pass the filter, and the touches made on the way.
 #include "base/limits.h"
 #include "geometry/overlap/convex.h"
 #include "world/contacts/contact_events.h"
@@ -58,17 +58,17 @@ HOT void keep(Pass *pass, const Contact *contact) {
 }
 
 static bool report(Pass *pass, Contact *contact, uint32_t old_flags) {
-    Outcome outcome = {contact,
-                       (uint32_t)pass->made->count,
-                       old_flags & CONTACT_TOUCHING,
-                       old_flags & CONTACT_PASSING,
-                       NULL,
-                       0};
+    PairOutcome outcome = {contact,
+                           (uint32_t)pass->made->count,
+                           old_flags & CONTACT_TOUCHING,
+                           old_flags & CONTACT_PASSING,
+                           NULL,
+                           0};
     if (pass->touch_key == contact->key)
         outcome.touches = &pass->world->contacts.touch_order.items[pass->touch];
     for (; pass->touch_key == contact->key; outcome.touch_count++)
         go_to_touch(pass, pass->touch + 1);
-    return phases_report(pass->world, &outcome) || error_out_of_memory(pass->error);
+    return contact_events_add(pass->world, &outcome) || error_out_of_memory(pass->error);
 }
 
 // A pair that `may_have_met` on the way needs a closer look even if it is apart at both ends.
@@ -103,35 +103,36 @@ static double least_separation(const World *world, const Contact *contact) {
     return separation;
 }
 
-HOT bool settle_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *pair) {
+HOT bool collide_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *pair) {
     World *world = pass->world;
     collect_impulse(world, contact);
     // Most of a pile is plain contacts that have not drifted, so that case is tried first.
-    bool plain = old_flags & CONTACT_PLAIN;
+    bool plain = old_flags & CONTACT_CONVEX_PAIR;
     contact->flags |= plain ? old_flags & CONTACT_ROLES : pair_roles(world, contact->a, contact->b);
-    Bearing bearing = bearing_of(world, contact);
+    PairFrame frame = pair_frame_of(world, contact);
     Manifold *manifold = &world->contacts.manifolds.items[contact->manifolds];
     double separation;
-    if (plain && manifold_follow(world, &bearing, manifold)) {
+    if (plain && manifold_follow(world, &frame, manifold)) {
         separation = manifold_separation(manifold);
     } else {
         double gap;
-        if (!contact_update_manifolds(world, contact, &bearing, &gap, pass->error))
+        if (!contact_update_manifolds(world, contact, &frame, &gap, pass->error))
             return false;
         pair_note_gap(world, pair, gap);
         separation = least_separation(world, contact);
     }
     // Parts that only touch are in contact if one bears on the other, and stay so within the slop.
-    bool struck = contact->impulse > 0;
-    bool borne = (old_flags & CONTACT_TOUCHING) | struck | (pass->touch_key == contact->key);
-    if (separation < (borne ? SLOP_SHARE : -2 * TOUCH_SHARE) * bearing.size)
+    bool has_impulse = contact->impulse > 0;
+    bool has_load =
+        (old_flags & CONTACT_TOUCHING) | has_impulse | (pass->touch_key == contact->key);
+    if (separation < (has_load ? SLOP_SHARE : -2 * TOUCH_SHARE) * frame.size)
         contact->flags |= CONTACT_TOUCHING;
-    contact->flags |= separation_is_deep(separation, bearing.size) ? CONTACT_MAY_BE_DEEP : 0;
-    return close_contact(pass, contact, old_flags, struck);
+    contact->flags |= separation_is_deep(separation, frame.size) ? CONTACT_MAY_BE_DEEP : 0;
+    return close_contact(pass, contact, old_flags, has_impulse);
 }
 
-static uint32_t judge_ledge(const World *world, const Contact *contact, uint32_t old_flags,
-                            uint32_t flags) {
+static uint32_t ledge_contact_state(const World *world, const Contact *contact, uint32_t old_flags,
+                                    uint32_t flags) {
     // A walker knows best which ledges hold it, and says so by its touches.
     if ((flags & (IS_WALKER | IS_SENSOR)) == IS_WALKER)
         return CONTACT_PASSING;
@@ -141,25 +142,25 @@ static uint32_t judge_ledge(const World *world, const Contact *contact, uint32_t
     return met ? CONTACT_TOUCHING : CONTACT_PASSING;
 }
 
-HOT bool settle_overlap(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags,
-                        const QuickTest *test) {
+HOT bool collide_overlap(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags,
+                         const SimdTest *test) {
     const World *world = pass->world;
     const Pose *pose = world->sprites.pose;
-    if (test_says_overlap(test)) {
+    if (simd_test_is_overlap(test)) {
         contact->flags = CONTACT_TOUCHING | CONTACT_HAS_MTV;
-        test_mtv(test, contact->mtv);
-    } else if (!test_says_apart(test) &&
+        simd_test_mtv(test, contact->mtv);
+    } else if (!simd_test_is_apart(test) &&
                shapes_overlap(world_shape(world, contact->a), pose[contact->a],
                               world_shape(world, contact->b), pose[contact->b])) {
         contact->flags = CONTACT_TOUCHING;
     }
     if ((flags & IS_LEDGE) && contact->flags)
-        contact->flags = judge_ledge(world, contact, old_flags, flags);
+        contact->flags = ledge_contact_state(world, contact, old_flags, flags);
     return close_contact(pass, contact, old_flags, flags & IS_SWEPT);
 }
 
-// A pair that has an old contact or a touch, but did not pass the screen.
-static bool settle_apart(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags) {
+// A pair that has an old contact or a touch, but did not pass the filter.
+static bool collide_apart(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags) {
     if (pair_is_solid(flags))
         collect_impulse(pass->world, contact);
     if (!contacts_retire_manifolds(pass->world, contact->manifolds))
@@ -168,7 +169,7 @@ static bool settle_apart(Pass *pass, Contact *contact, uint32_t old_flags, uint3
     return close_contact(pass, contact, old_flags, pair_is_solid(flags) && contact->impulse > 0);
 }
 
-static bool pass_over(Pass *pass, uint64_t key) {
+static bool advance_to(Pass *pass, uint64_t key) {
     const World *world = pass->world;
     while (pass->old->key < key || pass->touch_key < key) {
         Keyed pair = {pass->old->key, pass->old->a, pass->old->b};
@@ -185,50 +186,50 @@ static bool pass_over(Pass *pass, uint64_t key) {
             *contact = *pass->old++;
             contact->flags &= ~(uint32_t)(CONTACT_BEGAN | CONTACT_HAS_IMPULSE);
             keep(pass, contact);
-        } else if (!settle_apart(pass, contact,
-                                 open_contact(pass, contact, pair.key, pair.value, pair.extra),
-                                 flags)) {
+        } else if (!collide_apart(pass, contact,
+                                  open_contact(pass, contact, pair.key, pair.value, pair.extra),
+                                  flags)) {
             return false;
         }
     }
     return true;
 }
 
-HOT bool settle_near(Pass *pass, Pair *pair, const QuickTest *test) {
+HOT bool collide_pair(Pass *pass, Pair *pair, const SimdTest *test) {
     World *world = pass->world;
-    const Presence *a = &world->sprites.presence[pair->a];
-    const Presence *b = &world->sprites.presence[pair->b];
+    const SpriteHeader *a = &world->sprites.header[pair->a];
+    const SpriteHeader *b = &world->sprites.header[pair->b];
     uint64_t key = (uint64_t)a->id << 32 | b->id;
     uint32_t flags = a->flags | b->flags;
     if ((flags & HAS_JOINTS) && pair_is_exempt(world, pair->a, pair->b))
         return true;
-    if ((pass->old->key < key || pass->touch_key < key) && !pass_over(pass, key))
+    if ((pass->old->key < key || pass->touch_key < key) && !advance_to(pass, key))
         return false;
     Contact *contact = next_contact(pass);
     if (!contact)
         return false;
     uint32_t old_flags = open_contact(pass, contact, key, pair->a, pair->b);
-    return pair_is_solid(flags) ? settle_solid(pass, contact, old_flags, pair)
-                                : settle_overlap(pass, contact, old_flags, flags, test);
+    return pair_is_solid(flags) ? collide_solid(pass, contact, old_flags, pair)
+                                : collide_overlap(pass, contact, old_flags, flags, test);
 }
 
 static bool merge(Pass *pass) {
-    const PairArray *pairs = &pass->world->index.pairs;
-    Screen screen;
-    for (size_t first = 0; first < pairs->count; first += SCREEN_PAIRS) {
+    const PairArray *pairs = &pass->world->broad_phase.pairs;
+    PairFilter filter;
+    for (size_t first = 0; first < pairs->count; first += FILTER_BATCH_PAIRS) {
         size_t left = pairs->count - first;
-        screen_pairs(pass->world, pairs->items + first, left < SCREEN_PAIRS ? left : SCREEN_PAIRS,
-                     &screen);
-        for (size_t i = 0; i < screen.count; i++)
-            if (!settle_near(pass, screen.pairs[i], &screen.tests[i]))
+        pair_filter_run(pass->world, pairs->items + first,
+                        left < FILTER_BATCH_PAIRS ? left : FILTER_BATCH_PAIRS, &filter);
+        for (size_t i = 0; i < filter.count; i++)
+            if (!collide_pair(pass, filter.pairs[i], &filter.tests[i]))
                 return false;
     }
-    return pass_over(pass, NO_KEY);
+    return advance_to(pass, NO_KEY);
 }
 
 bool contacts_collide(World *world, Error *error) {
     Contacts *contacts = &world->contacts;
-    if (!outlines_refresh(world) || !world_sort(world, &contacts->touch_order) ||
+    if (!simd_shapes_refresh(world) || !world_sort(world, &contacts->touch_order) ||
         !array_reserve(world->heap, &contacts->list, contacts->list.count + 1))
         return error_out_of_memory(error);
     contacts->list.items[contacts->list.count] = (Contact){.key = NO_KEY};

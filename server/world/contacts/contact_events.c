@@ -10,7 +10,7 @@ static bool add_end(World *world, const Contact *contact) {
 }
 
 // Touches with no bounce between them are one contact.
-static bool report_touches(World *world, const Outcome *outcome) {
+static bool report_touches(World *world, const PairOutcome *outcome) {
     Contacts *contacts = &world->contacts;
     Contact *contact = outcome->contact;
     for (size_t i = 0; i < outcome->touch_count; i++)
@@ -66,7 +66,8 @@ static bool is_left_to_walker(const World *world, Slot a, Slot b) {
            ((other & (IS_WALKER | IS_LEDGE)) || !(other & IS_SWEPT));
 }
 
-static bool meet_on_the_way(const World *world, const Outcome *outcome, uint32_t flags, Hit *hit) {
+static bool meet_during_tick(const World *world, const PairOutcome *outcome, uint32_t flags,
+                             Hit *hit) {
     Slot a = outcome->contact->a;
     Slot b = outcome->contact->b;
     return (flags & IS_LEDGE) && !pair_is_solid(flags)
@@ -76,16 +77,16 @@ static bool meet_on_the_way(const World *world, const Outcome *outcome, uint32_t
 
 // Looks for the first touch of a pair that is not in contact at both ends of the tick, if its
 // report needs one.
-static bool find_first_touch(const World *world, const Outcome *outcome, Touch *touch) {
+static bool find_first_touch(const World *world, const PairOutcome *outcome, Touch *touch) {
     const Contact *contact = outcome->contact;
     Slot a = contact->a;
     Slot b = contact->b;
     uint32_t flags = world_flags(world, a) | world_flags(world, b);
     bool swept = flags & IS_SWEPT;
     *touch = (Touch){.a = a, .b = b, .has_toi = swept, .has_impulse = pair_is_solid(flags)};
-    bool struck = (contact->flags & CONTACT_HAS_IMPULSE) && contact->impulse > 0;
-    if (!outcome->was_touching && (contact->flags & CONTACT_TOUCHING ? swept : struck)) {
-        if (!swept || !meet_on_the_way(world, outcome, flags, &touch->hit))
+    bool has_impulse = (contact->flags & CONTACT_HAS_IMPULSE) && contact->impulse > 0;
+    if (!outcome->was_touching && (contact->flags & CONTACT_TOUCHING ? swept : has_impulse)) {
+        if (!swept || !meet_during_tick(world, outcome, flags, &touch->hit))
             touch->hit = nearest_approach(world, a, b);
         return true;
     }
@@ -93,16 +94,16 @@ static bool find_first_touch(const World *world, const Outcome *outcome, Touch *
         !world_pair_meets(world, a, b))
         return false;
     if (!outcome->was_touching)
-        return meet_on_the_way(world, outcome, flags, &touch->hit);
+        return meet_during_tick(world, outcome, flags, &touch->hit);
     // A teleport that parts the two ends their contact, and what they meet after it is a new one.
     touch->bounced = true;
     return (flags & MARK_TELEPORTED) &&
            !shapes_overlap(world_shape(world, a), world_pose_before(world, a),
                            world_shape(world, b), world_pose_before(world, b)) &&
-           meet_on_the_way(world, outcome, flags, &touch->hit);
+           meet_during_tick(world, outcome, flags, &touch->hit);
 }
 
-bool phases_report(World *world, const Outcome *outcome) {
+bool contact_events_add(World *world, const PairOutcome *outcome) {
     Contacts *contacts = &world->contacts;
     Contact *contact = outcome->contact;
     if (outcome->touch_count > 0)
@@ -112,7 +113,7 @@ bool phases_report(World *world, const Outcome *outcome) {
         return true;
     Touch touch;
     if (find_first_touch(world, outcome, &touch)) {
-        Outcome touched = *outcome;
+        PairOutcome touched = *outcome;
         touched.touches = &(Keyed){contact->key, (uint32_t)contacts->touches.count, 0};
         touched.touch_count = 1;
         return array_push(world->heap, &contacts->touches, touch) &&

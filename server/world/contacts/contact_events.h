@@ -3,13 +3,13 @@
 
 #include "world/contacts/contacts.h"
 
-typedef struct Outcome {
+typedef struct PairOutcome {
     Contact *contact; // as the tick ends
     uint32_t index;   // where it will stand in the list
     bool was_touching, was_passing;
     const Keyed *touches; // in `touch_order`
     size_t touch_count;
-} Outcome;
+} PairOutcome;
 
 // False if memory runs out.
-bool phases_report(World *world, const Outcome *outcome);
+bool contact_events_add(World *world, const PairOutcome *outcome);

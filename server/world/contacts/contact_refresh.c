@@ -5,12 +5,12 @@ enum {
     DISPLACED = MARK_NEW | MARK_TELEPORTED | MARK_RESHAPED,
 };
 
-typedef struct Review {
+typedef struct Refresh {
     World *world;
-    ContactArray *reviewed;
+    ContactArray *made;
     const Contact *old, *old_end;
     Error *error;
-} Review;
+} Refresh;
 
 static bool any_displaced(const World *world) {
     const SlotList *edited = &world->sprites.edited;
@@ -20,25 +20,25 @@ static bool any_displaced(const World *world) {
     return false;
 }
 
-bool contacts_need_review(const World *world) {
+bool contacts_need_refresh(const World *world) {
     return world->sprites.any_removed || any_displaced(world);
 }
 
-static bool keep(Review *review, const Contact *contact) {
+static bool keep(Refresh *refresh, const Contact *contact) {
     if (!(contact->flags & CONTACT_STATE) && contact->manifolds == NO_MANIFOLD)
         return true;
-    return array_push(review->world->heap, review->reviewed, *contact) ||
-           error_out_of_memory(review->error);
+    return array_push(refresh->world->heap, refresh->made, *contact) ||
+           error_out_of_memory(refresh->error);
 }
 
 // Takes the next old contact, less whatever no longer holds.
-static bool take_old(Review *review, bool keep_manifolds, Contact *contact) {
-    World *world = review->world;
-    *contact = *review->old++;
+static bool take_old(Refresh *refresh, bool keep_manifolds, Contact *contact) {
+    World *world = refresh->world;
+    *contact = *refresh->old++;
     if (keep_manifolds && contact_is_current(world, contact))
         return true;
     if (!contacts_retire_manifolds(world, contact->manifolds))
-        return error_out_of_memory(review->error);
+        return error_out_of_memory(refresh->error);
     contact->manifolds = NO_MANIFOLD;
     contact->flags &= CONTACT_STATE;
     if (!contact_is_orphan(world, contact))
@@ -47,63 +47,63 @@ static bool take_old(Review *review, bool keep_manifolds, Contact *contact) {
     contact->flags = 0;
     return !was_touching ||
            contacts_add_change(world, contact->key, PHASE_END, NO_INDEX, NO_INDEX) ||
-           error_out_of_memory(review->error);
+           error_out_of_memory(refresh->error);
 }
 
 // Goes through the old contacts before `key`. A displaced one among them is out of reach now.
-static bool pass_over(Review *review, uint64_t key) {
-    while (review->old < review->old_end && review->old->key < key) {
-        uint32_t flags =
-            world_flags(review->world, review->old->a) | world_flags(review->world, review->old->b);
+static bool advance_to(Refresh *refresh, uint64_t key) {
+    while (refresh->old < refresh->old_end && refresh->old->key < key) {
+        uint32_t flags = world_flags(refresh->world, refresh->old->a) |
+                         world_flags(refresh->world, refresh->old->b);
         Contact contact;
-        if (!take_old(review, !(flags & DISPLACED), &contact) || !keep(review, &contact))
+        if (!take_old(refresh, !(flags & DISPLACED), &contact) || !keep(refresh, &contact))
             return false;
     }
     return true;
 }
 
-static bool review_pair(Review *review, Pair pair) {
-    World *world = review->world;
+static bool refresh_pair(Refresh *refresh, Pair pair) {
+    World *world = refresh->world;
     uint64_t key = pair_key(world_id(world, pair.a), world_id(world, pair.b));
     Contact contact = {.key = key};
-    if (!pass_over(review, key))
+    if (!advance_to(refresh, key))
         return false;
-    if (review->old < review->old_end && review->old->key == key &&
-        !take_old(review, true, &contact))
+    if (refresh->old < refresh->old_end && refresh->old->key == key &&
+        !take_old(refresh, true, &contact))
         return false;
     contact.a = pair.a;
     contact.b = pair.b;
     contact.flags =
         (contact.flags & CONTACT_STATE) | pair_roles(world, pair.a, pair.b) | CONTACT_MAY_BE_DEEP;
-    Bearing bearing = bearing_of(world, &contact);
+    PairFrame frame = pair_frame_of(world, &contact);
     double gap;
-    return contact_update_manifolds(world, &contact, &bearing, &gap, review->error) &&
-           keep(review, &contact);
+    return contact_update_manifolds(world, &contact, &frame, &gap, refresh->error) &&
+           keep(refresh, &contact);
 }
 
-static bool review_displaced(Review *review) {
-    World *world = review->world;
-    if (!pairs_update(world, review->error))
+static bool refresh_displaced(Refresh *refresh) {
+    World *world = refresh->world;
+    if (!pairs_update(world, refresh->error))
         return false;
-    for (size_t i = 0; i < world->index.pairs.count; i++) {
-        Pair pair = world->index.pairs.items[i];
+    for (size_t i = 0; i < world->broad_phase.pairs.count; i++) {
+        Pair pair = world->broad_phase.pairs.items[i];
         uint32_t flags = world_flags(world, pair.a) | world_flags(world, pair.b);
         if ((flags & DISPLACED) && pair_is_solid(flags) && !pair_is_exempt(world, pair.a, pair.b) &&
-            !review_pair(review, pair))
+            !refresh_pair(refresh, pair))
             return false;
     }
     return true;
 }
 
-bool contacts_review(World *world, Error *error) {
+bool contacts_refresh(World *world, Error *error) {
     Contacts *contacts = &world->contacts;
     const Contact *old = contacts->list.items;
-    Review review = {world, contacts_begin_pass(world), old, old + contacts->list.count, error};
-    if (!review.reviewed)
+    Refresh refresh = {world, contacts_begin_pass(world), old, old + contacts->list.count, error};
+    if (!refresh.made)
         return error_out_of_memory(error);
-    if (world->sprites.dynamic_count > 0 && any_displaced(world) && !review_displaced(&review))
+    if (world->sprites.dynamic_count > 0 && any_displaced(world) && !refresh_displaced(&refresh))
         return false;
-    if (!pass_over(&review, UINT64_MAX))
+    if (!advance_to(&refresh, UINT64_MAX))
         return false;
     contacts_end_pass(contacts);
     return true;

@@ -17,7 +17,7 @@ void contacts_free(Contacts *contacts) {
     array_free(&contacts->spares[0]);
     array_free(&contacts->spares[1]);
     array_free(&contacts->manifolds);
-    array_free(&contacts->born);
+    array_free(&contacts->added);
     array_free(&contacts->retired);
     array_free(&contacts->part_pairs);
     array_free(&contacts->anchored);
@@ -28,7 +28,7 @@ void contacts_free(Contacts *contacts) {
 
 void contacts_begin_tick(Contacts *contacts) {
     contacts->passes = 0;
-    contacts->born.count = 0;
+    contacts->added.count = 0;
     contacts->retired.count = 0;
     contacts->touches.count = 0;
     contacts->touch_order.count = 0;
@@ -59,37 +59,37 @@ static void free_manifolds(Contacts *contacts, const U32Array *indexes) {
 
 void contacts_commit(Contacts *contacts) {
     free_manifolds(contacts, &contacts->retired);
-    contacts->quiet = contacts->passes == 0;
-    if (!contacts->quiet)
+    contacts->skipped_last_tick = contacts->passes == 0;
+    if (!contacts->skipped_last_tick)
         contacts->hash = contacts->next_hash;
 }
 
 void contacts_undo(Contacts *contacts) {
     if (contacts->passes > 0)
         SWAP(contacts->list, contacts->spares[0]);
-    free_manifolds(contacts, &contacts->born);
+    free_manifolds(contacts, &contacts->added);
     contacts_begin_tick(contacts);
     for (size_t i = 0; i < contacts->list.count; i++) {
         const Contact *contact = &contacts->list.items[i];
         FOR_EACH_MANIFOLD (manifold, contacts, contact)
             manifold->tick_impulse = 0;
     }
-    contacts->left_behind = true;
+    contacts->manifolds_stale = true;
 }
 
-void contacts_catch_up(World *world) {
+void contacts_resync_manifolds(World *world) {
     Contacts *contacts = &world->contacts;
-    for (size_t i = 0; contacts->left_behind && i < contacts->list.count; i++) {
+    for (size_t i = 0; contacts->manifolds_stale && i < contacts->list.count; i++) {
         const Contact *contact = &contacts->list.items[i];
         if (contact->manifolds == NO_MANIFOLD || !contact_is_current(world, contact))
             continue;
-        Bearing bearing = bearing_of(world, contact);
+        PairFrame frame = pair_frame_of(world, contact);
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
-            manifold_follow(world, &bearing, manifold);
+            manifold_follow(world, &frame, manifold);
             manifold->friction = pair_friction(world, contact->a, contact->b);
         }
     }
-    contacts->left_behind = false;
+    contacts->manifolds_stale = false;
 }
 
 uint32_t contacts_add_manifold(World *world, const Manifold *manifold, Error *error) {
@@ -102,7 +102,7 @@ uint32_t contacts_add_manifold(World *world, const Manifold *manifold, Error *er
     bool is_fresh = index == NO_MANIFOLD;
     index = is_fresh ? (uint32_t)contacts->manifolds.count : index;
     if (!array_reserve(world->heap, &contacts->manifolds, (size_t)index + 1) ||
-        !array_push(world->heap, &contacts->born, index)) {
+        !array_push(world->heap, &contacts->added, index)) {
         (void)error_out_of_memory(error);
         return NO_MANIFOLD;
     }
@@ -149,8 +149,8 @@ Report contacts_change(const Contacts *contacts, size_t index) {
 }
 
 bool contact_is_orphan(const World *world, const Contact *contact) {
-    const Presence *a = &world->sprites.presence[contact->a];
-    const Presence *b = &world->sprites.presence[contact->b];
+    const SpriteHeader *a = &world->sprites.header[contact->a];
+    const SpriteHeader *b = &world->sprites.header[contact->b];
     return ((uint64_t)a->id << 32 | b->id) != contact->key || ((a->flags | b->flags) & MARK_NEW);
 }
 

@@ -14,10 +14,10 @@ enum {
     CONTACT_STATE = CONTACT_TOUCHING | CONTACT_PASSING,
 
     CONTACT_HAS_MTV = 1 << 2,
-    CONTACT_RIDER_IS_A = 1 << 3,
-    CONTACT_ANCHORED = 1 << 4, // it is solid, and its base is not dynamic
-    CONTACT_PLAIN = 1 << 5,    // it is two convex sprites, neither a ledge, with a manifold
-    CONTACT_ROLES = CONTACT_RIDER_IS_A | CONTACT_ANCHORED | CONTACT_PLAIN,
+    CONTACT_INCIDENT_IS_A = 1 << 3,
+    CONTACT_ANCHORED = 1 << 4,    // it is solid, and its reference is not dynamic
+    CONTACT_CONVEX_PAIR = 1 << 5, // it is two convex sprites, neither a ledge, with a manifold
+    CONTACT_ROLES = CONTACT_INCIDENT_IS_A | CONTACT_ANCHORED | CONTACT_CONVEX_PAIR,
     // These two tell of the last tick alone.
     CONTACT_BEGAN = 1 << 6,
     CONTACT_HAS_IMPULSE = 1 << 7,
@@ -58,15 +58,15 @@ typedef struct Contacts {
     ARRAY(Manifold) manifolds;
     uint32_t free_manifold, loaded_last;
     size_t manifold_count;
-    bool left_behind;
-    U32Array born, retired; // during this tick
+    bool manifolds_stale;
+    U32Array added, retired; // during this tick
     KeyedArray part_pairs;
     U32Array anchored;
 
     ARRAY(Touch) touches;
     KeyedArray touch_order;
-    KeyedArray changes; // begins and ends: see contacts_add_change
-    bool quiet;         // the last tick left the list alone, so its notes are of an earlier one
+    KeyedArray changes;     // begins and ends: see contacts_add_change
+    bool skipped_last_tick; // the last tick left the list alone, so its notes are of an earlier one
 } Contacts;
 
 // The pool must not move meanwhile.
@@ -75,19 +75,19 @@ typedef struct Contacts {
          (manifold) != (contacts)->manifolds.items;                                                \
          (manifold) = &(contacts)->manifolds.items[(manifold)->next])
 
-static inline Slot contact_rider(const Contact *contact) {
+static inline Slot contact_incident(const Contact *contact) {
     // Without a branch, which would be a coin toss.
     return contact->b ^
-           ((contact->a ^ contact->b) & -(uint32_t) !!(contact->flags & CONTACT_RIDER_IS_A));
+           ((contact->a ^ contact->b) & -(uint32_t) !!(contact->flags & CONTACT_INCIDENT_IS_A));
 }
 
-static inline Slot contact_base(const Contact *contact) {
-    return contact->a ^ contact->b ^ contact_rider(contact);
+static inline Slot contact_reference(const Contact *contact) {
+    return contact->a ^ contact->b ^ contact_incident(contact);
 }
 
 // For a contact with a manifold, given the flags that its sprites have in common and in all.
-static inline uint32_t contact_plainness(uint32_t common, uint32_t all) {
-    return (common & IS_CONVEX) && !(all & IS_LEDGE) ? CONTACT_PLAIN : 0;
+static inline uint32_t contact_convex_pair_flag(uint32_t common, uint32_t all) {
+    return (common & IS_CONVEX) && !(all & IS_LEDGE) ? CONTACT_CONVEX_PAIR : 0;
 }
 
 bool contacts_create(Heap *heap, Contacts *contacts);
@@ -101,7 +101,7 @@ void contacts_end_pass(Contacts *contacts);
 void contacts_commit(Contacts *contacts);
 void contacts_undo(Contacts *contacts);
 // Brings the manifolds back to the present poses, if a failed tick has left them elsewhere.
-void contacts_catch_up(World *world);
+void contacts_resync_manifolds(World *world);
 
 // NO_MANIFOLD on failure. It may move the pool.
 uint32_t contacts_add_manifold(World *world, const Manifold *manifold, Error *error);
@@ -123,14 +123,14 @@ bool contacts_over_limit(Error *error);
 
 // The first pass of a tick, at the poses that it starts from. It ends the contacts of removed
 // sprites, and gives the solver manifolds for those that calls have made, moved or reshaped.
-bool contacts_review(World *world, Error *error);
-bool contacts_need_review(const World *world);
+bool contacts_refresh(World *world, Error *error);
+bool contacts_need_refresh(const World *world);
 // The second pass, at the final poses.
 bool contacts_collide(World *world, Error *error);
 
 // Gives a solid pair the manifolds that its present poses call for. If it has none, `gap` tells
 // at least how far it is from needing one; otherwise that is 0.
-bool contact_update_manifolds(World *world, Contact *contact, const Bearing *bearing, double *gap,
+bool contact_update_manifolds(World *world, Contact *contact, const PairFrame *frame, double *gap,
                               Error *error);
 // The first touch of any two sprites on their way through this tick.
 bool sprites_first_touch(const World *world, Slot a, Slot b, Hit *hit);

@@ -138,23 +138,23 @@ static bool lands_elsewhere(const World *world, Slot a, Slot b, Hit *hit) {
            vec_dot(hit->normal, ledges_direction(world, a, b)) > LEDGE_FACING;
 }
 
-static Path leap_of(const World *world, Slot slot) {
-    Vec2 leap = sprites_orders(&world->sprites, slot)->leap;
-    return path_straight(vec_sub(world_pose_before(world, slot).pos, leap),
-                         moves_path(world, slot, 0, 0).angle, leap);
+static Path teleport_path(const World *world, Slot slot) {
+    Vec2 teleport_shift = sprites_pending_input(&world->sprites, slot)->teleport_shift;
+    return path_straight(vec_sub(world_pose_before(world, slot).pos, teleport_shift),
+                         moves_path(world, slot, 0, 0).angle, teleport_shift);
 }
 
 // For sprites that are in each other as the tick starts.
 static bool admit_overlap(const World *world, const Arrival *arrival) {
-    Path leap_a = leap_of(world, arrival->a);
-    Path leap_b = leap_of(world, arrival->b);
-    double length = vec_length(vec_sub(leap_a.shift, leap_b.shift));
+    Path teleport_a = teleport_path(world, arrival->a);
+    Path teleport_b = teleport_path(world, arrival->b);
+    double length = vec_length(vec_sub(teleport_a.shift, teleport_b.shift));
     bool stepped_in = length > 0 &&
                       length <= LONGEST_STEP_SIZES * pair_size(world, arrival->a, arrival->b) &&
-                      !shapes_overlap(world_shape(world, arrival->a), path_pose(&leap_a, 0),
-                                      world_shape(world, arrival->b), path_pose(&leap_b, 0));
+                      !shapes_overlap(world_shape(world, arrival->a), path_pose(&teleport_a, 0),
+                                      world_shape(world, arrival->b), path_pose(&teleport_b, 0));
     Hit hit;
-    return stepped_in ? ledges_sweep(world, arrival->a, &leap_a, arrival->b, &leap_b, &hit)
+    return stepped_in ? ledges_sweep(world, arrival->a, &teleport_a, arrival->b, &teleport_b, &hit)
                       : ledges_admit(world, arrival);
 }
 

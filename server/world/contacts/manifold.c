@@ -12,49 +12,50 @@
 #define SAME_NORMAL 0.9F
 
 // A ledge holds up what it has admitted, also where the shortest way out would be sideways.
-static bool aim_at_ledge(const World *world, const Bearing *bearing, const Part *base,
-                         const Part *rider, Pose pose, ContactPoints *patch) {
+static bool align_with_ledge(const World *world, const PairFrame *frame, const Part *reference,
+                             const Part *incident, Pose pose, ContactPoints *patch) {
     Vec2 outward =
-        world_flags(world, bearing->base) & IS_LEDGE
-            ? world_profile(world, bearing->base)->one_way
-            : vec_neg(rot_apply(pose.rot, world_profile(world, bearing->rider)->one_way));
+        world_flags(world, frame->reference) & IS_LEDGE
+            ? world_profile(world, frame->reference)->one_way
+            : vec_neg(rot_apply(pose.rot, world_profile(world, frame->incident)->one_way));
     outward = vec_unit(outward);
-    if (vec_dot(patch->normal, outward) >= LEDGE_SIDEWAYS || base->count == 1 || rider->count == 1)
+    if (vec_dot(patch->normal, outward) >= LEDGE_SIDEWAYS || reference->count == 1 ||
+        incident->count == 1)
         return true;
-    return contact_points_find_along(base, rider, pose, outward, MARGIN_SHARE * bearing->size,
+    return contact_points_find_along(reference, incident, pose, outward, MARGIN_SHARE * frame->size,
                                      patch);
 }
 
 // A manifold's two parts, as they stood when it was found.
 typedef struct FoundParts {
     PartStore stores[2];
-    const Part *base, *rider;
-    Pose pose; // of the rider, in the base's frame
+    const Part *reference, *incident;
+    Pose pose; // of the incident, in the reference's frame
 } FoundParts;
 
-static inline bool find_parts(const World *world, const Bearing *bearing, const Manifold *manifold,
+static inline bool find_parts(const World *world, const PairFrame *frame, const Manifold *manifold,
                               FoundParts *parts) {
-    parts->base =
-        shape_part(world_shape(world, bearing->base),
-                   bearing->rider_is_a ? manifold->part_b : manifold->part_a, &parts->stores[0]);
-    parts->rider =
-        shape_part(world_shape(world, bearing->rider),
-                   bearing->rider_is_a ? manifold->part_a : manifold->part_b, &parts->stores[1]);
+    parts->reference =
+        shape_part(world_shape(world, frame->reference),
+                   frame->incident_is_a ? manifold->part_b : manifold->part_a, &parts->stores[0]);
+    parts->incident =
+        shape_part(world_shape(world, frame->incident),
+                   frame->incident_is_a ? manifold->part_a : manifold->part_b, &parts->stores[1]);
     Rot rot = {manifold->found_cos, manifold->found_sin};
-    Vec2 pivot = world->sprites.matter[bearing->rider].pivot;
+    Vec2 pivot = world->sprites.mass_data[frame->incident].pivot;
     parts->pose = (Pose){vec_sub(manifold->found_pos, rot_apply(rot, pivot)), rot};
-    return parts->base && parts->rider;
+    return parts->reference && parts->incident;
 }
 
-static inline void take_patch(const World *world, const Bearing *bearing,
+static inline void take_patch(const World *world, const PairFrame *frame,
                               const ContactPoints *patch, Manifold *manifold) {
     manifold->normal_on_incident = patch->normal_on_incident;
     manifold->found_normal_x = (float)patch->normal.x;
     manifold->found_normal_y = (float)patch->normal.y;
     manifold->push_speed =
-        (world_flags(world, bearing->base) & IS_DYNAMIC ? PUSH_SIZES_PER_S
-                                                        : ANCHORED_PUSH_SIZES_PER_S) *
-        bearing->size;
+        (world_flags(world, frame->reference) & IS_DYNAMIC ? PUSH_SIZES_PER_S
+                                                           : ANCHORED_PUSH_SIZES_PER_S) *
+        frame->size;
     for (uint32_t i = 0; i < 2; i++) {
         Vec2 arm = vec_sub(patch->points[i < patch->count ? i : 0], manifold->found_pos);
         manifold->along[i] = (float)vec_cross(patch->normal, arm);
@@ -62,48 +63,48 @@ static inline void take_patch(const World *world, const Bearing *bearing,
     }
     Vec2 deepest = patch->points[patch->separations[0] == contact_points_separation(patch) ? 0 : 1];
     manifold->across = (float)vec_dot(patch->normal, vec_sub(deepest, manifold->found_pos));
-    manifold->friction = pair_friction(world, bearing->base, bearing->rider);
-    manifold_follow(world, bearing, manifold);
+    manifold->friction = pair_friction(world, frame->reference, frame->incident);
+    manifold_follow(world, frame, manifold);
 }
 
-bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold) {
+bool manifold_find(const World *world, const PairFrame *frame, Manifold *manifold) {
     FoundParts parts;
     ContactPoints patch;
-    if (!find_parts(world, bearing, manifold, &parts))
+    if (!find_parts(world, frame, manifold, &parts))
         return false;
-    if (!contact_points_find(parts.base, parts.rider, parts.pose, MARGIN_SHARE * bearing->size,
-                             &patch)) {
+    if (!contact_points_find(parts.reference, parts.incident, parts.pose,
+                             MARGIN_SHARE * frame->size, &patch)) {
         manifold->separations[0] = (float)patch.distance;
         return false;
     }
     bool on_ledge =
-        (world_flags(world, bearing->base) | world_flags(world, bearing->rider)) & IS_LEDGE;
+        (world_flags(world, frame->reference) | world_flags(world, frame->incident)) & IS_LEDGE;
     if (on_ledge && !manifold->passing &&
-        !aim_at_ledge(world, bearing, parts.base, parts.rider, parts.pose, &patch))
+        !align_with_ledge(world, frame, parts.reference, parts.incident, parts.pose, &patch))
         return false;
-    take_patch(world, bearing, &patch, manifold);
+    take_patch(world, frame, &patch, manifold);
     return true;
 }
 
-bool manifold_find_along(const World *world, const Bearing *bearing, Vec2 normal,
+bool manifold_find_along(const World *world, const PairFrame *frame, Vec2 normal,
                          Manifold *manifold) {
     FoundParts parts;
     ContactPoints patch;
-    manifold_start(bearing, manifold);
-    if (!find_parts(world, bearing, manifold, &parts) ||
-        !contact_points_find_along(parts.base, parts.rider, parts.pose, normal,
-                                   MARGIN_SHARE * bearing->size, &patch))
+    manifold_start(frame, manifold);
+    if (!find_parts(world, frame, manifold, &parts) ||
+        !contact_points_find_along(parts.reference, parts.incident, parts.pose, normal,
+                                   MARGIN_SHARE * frame->size, &patch))
         return false;
-    take_patch(world, bearing, &patch, manifold);
+    take_patch(world, frame, &patch, manifold);
     return true;
 }
 
-bool manifold_was_beyond(const World *world, const Bearing *bearing, const Manifold *manifold,
+bool manifold_was_beyond(const World *world, const PairFrame *frame, const Manifold *manifold,
                          Vec2 direction) {
     FoundParts parts;
-    return find_parts(world, bearing, manifold, &parts) &&
-           convex_middle(parts.rider, parts.pose, direction) >
-               convex_middle(parts.base, POSE_ORIGIN, direction);
+    return find_parts(world, frame, manifold, &parts) &&
+           convex_middle(parts.incident, parts.pose, direction) >
+               convex_middle(parts.reference, POSE_ORIGIN, direction);
 }
 
 void manifold_inherit(Manifold *manifold, const Manifold *old) {
@@ -116,8 +117,8 @@ void manifold_inherit(Manifold *manifold, const Manifold *old) {
     float along = old->along[0];
     int nearest = fabsf(manifold->along[1] - along) < fabsf(manifold->along[0] - along);
     for (int i = 0; i < 2; i++) {
-        int heir = both_have_two ? i : nearest;
-        manifold->normal_impulses[heir] += old->normal_impulses[i];
+        int point = both_have_two ? i : nearest;
+        manifold->normal_impulses[point] += old->normal_impulses[i];
     }
     manifold->tangent_impulse = old->tangent_impulse;
 }

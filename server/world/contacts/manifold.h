@@ -13,15 +13,15 @@
 #define DEEP_SHARE 0.125  // an overlap that no ordinary load makes
 #define CLEARANCE_SHARE (1.01 * (MARGIN_SHARE + DRIFT_SHARE))
 
-// Index 0 of the pool is a blank, which also pads the solver's lanes.
+// BroadPhase 0 of the pool is a blank, which also pads the solver's lanes.
 #define NO_MANIFOLD 0
 #define PART_BITS 30
 
 typedef struct Manifold {
-    // What the solver gathers, four floats at a time. Arms start at the rider's centre of mass, and
-    // are measured along the tangent and across it, so they hold however the pair is turned.
-    float normal_x, normal_y;        // in the world, from base to rider
-    float lever_along, lever_across; // from the base's centre of mass to the rider's
+    // What the solver gathers, four floats at a time. Arms start at the incident's centre of mass,
+    // and are measured along the tangent and across it, so they hold however the pair is turned.
+    float normal_x, normal_y;        // in the world, from reference to incident
+    float lever_along, lever_across; // from the reference's centre of mass to the incident's
     float along[2], across, push_speed;
     float separations[2]; // INFINITY for a point that is not there
     float friction;
@@ -29,7 +29,8 @@ typedef struct Manifold {
     float normal_impulses[2], tangent_impulse; // state
     float tick_impulse; // from the solver to the same tick's collision pass, and otherwise 0
 
-    // State: the rider's centre of mass and rotation in the base's frame, when this was found.
+    // State: the incident's centre of mass and rotation in the reference's frame, when this was
+    // found.
     Vec2 found_pos;
     float found_cos, found_sin;
     uint32_t part_a : PART_BITS;
@@ -42,30 +43,30 @@ typedef struct Manifold {
     float found_separations[2];
 } Manifold;
 
-// Two sprites that the solver keeps apart. The rider is dynamic.
-typedef struct Bearing {
-    Slot base, rider;
-    bool rider_is_a;
+// Two sprites that the solver keeps apart. The incident is dynamic.
+typedef struct PairFrame {
+    Slot reference, incident;
+    bool incident_is_a;
     float size;
-    Pose relative; // of the rider's centre of mass, in the base's frame
-} Bearing;
+    Pose relative; // of the incident's centre of mass, in the reference's frame
+} PairFrame;
 
 // Makes the pair's present pose the found one.
-static inline void manifold_start(const Bearing *bearing, Manifold *manifold) {
-    manifold->found_pos = vec_add(bearing->relative.pos, (Vec2){0, 0});
-    manifold->found_cos = (float)bearing->relative.rot.cos + 0.0F;
-    manifold->found_sin = (float)bearing->relative.rot.sin + 0.0F;
+static inline void manifold_start(const PairFrame *frame, Manifold *manifold) {
+    manifold->found_pos = vec_add(frame->relative.pos, (Vec2){0, 0});
+    manifold->found_cos = (float)frame->relative.rot.cos + 0.0F;
+    manifold->found_sin = (float)frame->relative.rot.sin + 0.0F;
 }
 
 // Fills in the geometry from the found pose and the parts. False if they are too far apart, and
 // then the first separation is at most their distance.
-bool manifold_find(const World *world, const Bearing *bearing, Manifold *manifold);
-// Finds it afresh, along a normal in the base's frame. Neither part may be a circle.
-bool manifold_find_along(const World *world, const Bearing *bearing, Vec2 normal,
+bool manifold_find(const World *world, const PairFrame *frame, Manifold *manifold);
+// Finds it afresh, along a normal in the reference's frame. Neither part may be a circle.
+bool manifold_find_along(const World *world, const PairFrame *frame, Vec2 normal,
                          Manifold *manifold);
-// Whether, when it was found, the middle of the rider's part lay further along a direction in the
-// base's frame than the middle of the base's.
-bool manifold_was_beyond(const World *world, const Bearing *bearing, const Manifold *manifold,
+// Whether, when it was found, the middle of the incident's part lay further along a direction in
+// the reference's frame than the middle of the reference's.
+bool manifold_was_beyond(const World *world, const PairFrame *frame, const Manifold *manifold,
                          Vec2 direction);
 // Takes over the impulses of the manifold that it replaces.
 void manifold_inherit(Manifold *manifold, const Manifold *old);

@@ -23,7 +23,7 @@ static bool is_passing(const World *world, const Contact *contact, const Manifol
 // A body that is pressed more than half way into a thin wall would find its way out on the far
 // side. It keeps the manifold that it came in with, which pushes it back. One that was on that side
 // all along had only got a sharp tip round the wall's end.
-static bool is_pressed_through(const World *world, const Contact *contact, const Bearing *bearing,
+static bool is_pressed_through(const World *world, const Contact *contact, const PairFrame *frame,
                                const Manifold *manifold, const Manifold *old) {
     uint32_t flags = world_flags(world, contact->a) | world_flags(world, contact->b);
     return (contact->flags & CONTACT_ANCHORED) && !(flags & (MARK_TELEPORTED | IS_LEDGE)) &&
@@ -31,47 +31,47 @@ static bool is_pressed_through(const World *world, const Contact *contact, const
            manifold->normal_x * old->normal_x + manifold->normal_y * old->normal_y <
                OPPOSITE_NORMAL &&
            (manifold->normal_on_incident ||
-            !manifold_was_beyond(world, bearing, old,
+            !manifold_was_beyond(world, frame, old,
                                  (Vec2){manifold->found_normal_x, manifold->found_normal_y}));
 }
 
 // Finds the manifold of two parts afresh. `old` may be NULL.
-static bool find(const World *world, const Contact *contact, const Bearing *bearing,
+static bool find(const World *world, const Contact *contact, const PairFrame *frame,
                  Manifold *manifold, const Manifold *old) {
     bool on_ledge = (world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE;
-    manifold_start(bearing, manifold);
+    manifold_start(frame, manifold);
     manifold->passing = on_ledge;
-    if (!manifold_find(world, bearing, manifold))
+    if (!manifold_find(world, frame, manifold))
         return false;
     if (on_ledge && !is_passing(world, contact, manifold, old)) {
         manifold->passing = false;
-        if (!manifold_find(world, bearing, manifold))
+        if (!manifold_find(world, frame, manifold))
             return false;
     }
-    if (old && is_pressed_through(world, contact, bearing, manifold, old))
+    if (old && is_pressed_through(world, contact, frame, manifold, old))
         *manifold = *old;
     else if (old)
         manifold_inherit(manifold, old);
     return true;
 }
 
-static bool can_reuse(const World *world, const Bearing *bearing, Manifold *old) {
-    return old && !old->passing && manifold_follow(world, bearing, old);
+static bool can_reuse(const World *world, const PairFrame *frame, Manifold *old) {
+    return old && !old->passing && manifold_follow(world, frame, old);
 }
 
-static bool update_convex(World *world, Contact *contact, const Bearing *bearing, double *gap,
+static bool update_convex(World *world, Contact *contact, const PairFrame *frame, double *gap,
                           Error *error) {
     Manifold *old =
         contact->manifolds ? &world->contacts.manifolds.items[contact->manifolds] : NULL;
-    if (can_reuse(world, bearing, old))
+    if (can_reuse(world, frame, old))
         return true;
     Manifold manifold = {0};
-    bool found = find(world, contact, bearing, &manifold, old);
+    bool found = find(world, contact, frame, &manifold, old);
     if (old && !contacts_retire_manifolds(world, contact->manifolds))
         return error_out_of_memory(error);
     contact->manifolds = found ? contacts_add_manifold(world, &manifold, error) : NO_MANIFOLD;
     if (!found && !((world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE))
-        *gap = manifold.separations[0] - MARGIN_SHARE * bearing->size;
+        *gap = manifold.separations[0] - MARGIN_SHARE * frame->size;
     return !found || contact->manifolds != NO_MANIFOLD;
 }
 
@@ -121,12 +121,12 @@ static Manifold *seek(Manifold *pool, uint32_t *at, uint64_t key) {
 }
 
 // The new list is all copies, because relinking the old one could not be undone.
-static bool update_parts(World *world, Contact *contact, const Bearing *bearing, Error *error) {
+static bool update_parts(World *world, Contact *contact, const PairFrame *frame, Error *error) {
     Contacts *contacts = &world->contacts;
     uint32_t at = contact->manifolds;
     if (!contacts_retire_manifolds(world, at))
         return error_out_of_memory(error);
-    if (!list_part_pairs(world, contact, MARGIN_SHARE * bearing->size, error))
+    if (!list_part_pairs(world, contact, MARGIN_SHARE * frame->size, error))
         return false;
     contact->manifolds = NO_MANIFOLD;
     uint32_t last = NO_MANIFOLD;
@@ -134,9 +134,9 @@ static bool update_parts(World *world, Contact *contact, const Bearing *bearing,
         uint64_t key = contacts->part_pairs.items[i].key;
         Manifold *old = seek(contacts->manifolds.items, &at, key);
         Manifold manifold = {.part_a = (uint32_t)(key >> 32), .part_b = (uint32_t)key};
-        if (can_reuse(world, bearing, old))
+        if (can_reuse(world, frame, old))
             manifold = *old;
-        else if (!find(world, contact, bearing, &manifold, old))
+        else if (!find(world, contact, frame, &manifold, old))
             continue;
         manifold.next = NO_MANIFOLD;
         uint32_t index = contacts_add_manifold(world, &manifold, error);
@@ -149,26 +149,25 @@ static bool update_parts(World *world, Contact *contact, const Bearing *bearing,
 }
 
 // How far the bounding circles are from coming within the margin.
-static double circles_gap(const World *world, const Bearing *bearing) {
+static double circles_gap(const World *world, const PairFrame *frame) {
     const Sprites *sprites = &world->sprites;
-    double reach = sprites->presence[bearing->base].reach + sprites->presence[bearing->rider].reach;
-    double distance =
-        vec_length(vec_sub(sprites->pose[bearing->base].pos, sprites->pose[bearing->rider].pos));
-    return distance - reach * (1 + TOUCH_SHARE) - MARGIN_SHARE * bearing->size;
+    double reach = sprites->header[frame->reference].reach + sprites->header[frame->incident].reach;
+    double distance = vec_length(
+        vec_sub(sprites->pose[frame->reference].pos, sprites->pose[frame->incident].pos));
+    return distance - reach * (1 + TOUCH_SHARE) - MARGIN_SHARE * frame->size;
 }
 
-bool contact_update_manifolds(World *world, Contact *contact, const Bearing *bearing, double *gap,
+bool contact_update_manifolds(World *world, Contact *contact, const PairFrame *frame, double *gap,
                               Error *error) {
     uint32_t flags_a = world_flags(world, contact->a);
     uint32_t flags_b = world_flags(world, contact->b);
-    *gap = contact->manifolds == NO_MANIFOLD ? circles_gap(world, bearing) : 0;
+    *gap = contact->manifolds == NO_MANIFOLD ? circles_gap(world, frame) : 0;
     if (*gap > 0)
         return true;
-    bool updated = flags_a & flags_b & IS_CONVEX
-                       ? update_convex(world, contact, bearing, gap, error)
-                       : update_parts(world, contact, bearing, error);
-    contact->flags &= ~(uint32_t)CONTACT_PLAIN;
+    bool updated = flags_a & flags_b & IS_CONVEX ? update_convex(world, contact, frame, gap, error)
+                                                 : update_parts(world, contact, frame, error);
+    contact->flags &= ~(uint32_t)CONTACT_CONVEX_PAIR;
     if (contact->manifolds != NO_MANIFOLD)
-        contact->flags |= contact_plainness(flags_a & flags_b, flags_a | flags_b);
+        contact->flags |= contact_convex_pair_flag(flags_a & flags_b, flags_a | flags_b);
     return updated;
 }

@@ -17,118 +17,118 @@ typedef enum TestKind {
 } TestKind;
 
 typedef struct Queue {
-    uint32_t tests[SCREEN_PAIRS + GROUP], outlines_a[SCREEN_PAIRS + GROUP],
-        outlines_b[SCREEN_PAIRS + GROUP];
+    uint32_t tests[FILTER_BATCH_PAIRS + GROUP], shapes_a[FILTER_BATCH_PAIRS + GROUP],
+        shapes_b[FILTER_BATCH_PAIRS + GROUP];
     size_t count;
 } Queue;
 
 // Whether a pair is kept is a coin toss, so nothing here branches on it. Returns whether any of
 // them may be other than solid.
-static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, Screen *screen) {
-    const Presence *presence = world->sprites.presence;
+static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairFilter *filter) {
+    const SpriteHeader *header = world->sprites.header;
     const Pose *pose = world->sprites.pose;
     const float *travel = world->sprites.travel;
     bool any_to_test = false;
     size_t kept = 0;
     for (Pair *pair = pairs; pair < pairs + count; pair++) {
-        __builtin_prefetch(&presence[pair[PAIRS_AHEAD].b]);
+        __builtin_prefetch(&header[pair[PAIRS_AHEAD].b]);
         __builtin_prefetch(&pose[pair[PAIRS_AHEAD].b]);
-        uint32_t flags = presence[pair->a].flags | presence[pair->b].flags;
+        uint32_t flags = header[pair->a].flags | header[pair->b].flags;
         if (!pair_is_active(flags))
             continue;
-        screen->pairs[kept] = pair;
+        filter->pairs[kept] = pair;
         if (pair_is_solid(flags)) {
             kept += travel[pair->a] + travel[pair->b] >= pair->apart_until;
             continue;
         }
         Vec2 offset = vec_sub(pose[pair->a].pos, pose[pair->b].pos);
-        double reach = (presence[pair->a].reach + presence[pair->b].reach) * WIDENING;
+        double reach = (header[pair->a].reach + header[pair->b].reach) * WIDENING;
         kept += (vec_dot(offset, offset) <= reach * reach) | !!(flags & IS_SWEPT);
         any_to_test = true;
     }
-    screen->count = kept;
+    filter->count = kept;
     return any_to_test;
 }
 
-static inline TestKind kind_of(const Presence *a, const Presence *b) {
-    const uint32_t testable = IS_CIRCLE | HAS_OUTLINE;
+static inline TestKind kind_of(const SpriteHeader *a, const SpriteHeader *b) {
+    const uint32_t testable = IS_CIRCLE | HAS_SIMD_SHAPE;
     bool applies = !!(a->flags & testable) & !!(b->flags & testable) &
                    (a->reach < MOST_UNEQUAL * b->reach) & (b->reach < MOST_UNEQUAL * a->reach);
     return applies ? !!(a->flags & IS_CIRCLE) + !!(b->flags & IS_CIRCLE) : TEST_NONE;
 }
 
 // A sprite without one has some harmless number.
-static inline void prefetch_outline(const World *world, const Presence *presence) {
-    const Corner *corners = world->outlines.all.items[presence->outline].corners;
+static inline void prefetch_simd_shape(const World *world, const SpriteHeader *header) {
+    const SimdCorner *corners = world->simd_shapes.all.items[header->simd_shape].corners;
     __builtin_prefetch(corners);
-    __builtin_prefetch(corners + OUTLINE_CORNERS / 2);
-    __builtin_prefetch(&corners[OUTLINE_CORNERS - 1].normal_y);
+    __builtin_prefetch(corners + SIMD_SHAPE_CORNERS / 2);
+    __builtin_prefetch(&corners[SIMD_SHAPE_CORNERS - 1].normal_y);
 }
 
-static inline void enqueue(const World *world, Pair pair, uint32_t number, QuickTest *test,
+static inline void enqueue(const World *world, Pair pair, uint32_t number, SimdTest *test,
                            Queue *queues) {
-    const Presence *presence = world->sprites.presence;
-    uint32_t turned = !!(presence[pair.b].flags & IS_CIRCLE);
+    const SpriteHeader *header = world->sprites.header;
+    uint32_t turned = !!(header[pair.b].flags & IS_CIRCLE);
     Slot slot_a = pair.a ^ ((pair.a ^ pair.b) & -turned);
     Slot slot_b = pair.a ^ pair.b ^ slot_a;
-    const Presence *a = &presence[slot_a];
-    const Presence *b = &presence[slot_b];
+    const SpriteHeader *a = &header[slot_a];
+    const SpriteHeader *b = &header[slot_b];
     const Pose *pose_a = &world->sprites.pose[slot_a];
     const Pose *pose_b = &world->sprites.pose[slot_b];
-    *test = (QuickTest){.offset_x = (float)(pose_a->pos.x - pose_b->pos.x),
-                        .offset_y = (float)(pose_a->pos.y - pose_b->pos.y),
-                        .radius = a->reach,
-                        .tie = (a->reach + b->reach) * (float)TOUCH_SHARE *
-                               (float)(1 - 2 * (int)turned),
-                        .cos_a = (float)pose_a->rot.cos,
-                        .sin_a = (float)pose_a->rot.sin,
-                        .cos_b = (float)pose_b->rot.cos,
-                        .sin_b = (float)pose_b->rot.sin};
-    prefetch_outline(world, a);
-    prefetch_outline(world, b);
+    *test =
+        (SimdTest){.offset_x = (float)(pose_a->pos.x - pose_b->pos.x),
+                   .offset_y = (float)(pose_a->pos.y - pose_b->pos.y),
+                   .radius = a->reach,
+                   .tie = (a->reach + b->reach) * (float)TOUCH_SHARE * (float)(1 - 2 * (int)turned),
+                   .cos_a = (float)pose_a->rot.cos,
+                   .sin_a = (float)pose_a->rot.sin,
+                   .cos_b = (float)pose_b->rot.cos,
+                   .sin_b = (float)pose_b->rot.sin};
+    prefetch_simd_shape(world, a);
+    prefetch_simd_shape(world, b);
     Queue *queue = &queues[kind_of(a, b)];
     queue->tests[queue->count] = number;
-    queue->outlines_a[queue->count] = a->outline;
-    queue->outlines_b[queue->count++] = b->outline;
+    queue->shapes_a[queue->count] = a->simd_shape;
+    queue->shapes_b[queue->count++] = b->simd_shape;
 }
 
-static QuickList padded(Queue *queue) {
+static SimdTestList padded(Queue *queue) {
     for (size_t i = queue->count; i % GROUP != 0; i++) {
-        queue->tests[i] = SCREEN_PAIRS;
-        queue->outlines_a[i] = queue->outlines_b[i] = 0;
+        queue->tests[i] = FILTER_BATCH_PAIRS;
+        queue->shapes_a[i] = queue->shapes_b[i] = 0;
     }
-    return (QuickList){queue->tests, queue->outlines_a, queue->outlines_b, queue->count};
+    return (SimdTestList){queue->tests, queue->shapes_a, queue->shapes_b, queue->count};
 }
 
-static void test_circles(const World *world, const Queue *queue, Screen *screen) {
+static void test_circles(const World *world, const Queue *queue, PairFilter *filter) {
     for (size_t i = 0; i < queue->count; i++) {
-        QuickTest *test = &screen->tests[queue->tests[i]];
+        SimdTest *test = &filter->tests[queue->tests[i]];
         float length = sqrtf(test->offset_x * test->offset_x + test->offset_y * test->offset_y);
         if (length <= fabsf(test->tie))
             continue;
-        float other_radius = world->sprites.presence[screen->pairs[queue->tests[i]]->a].reach;
+        float other_radius = world->sprites.header[filter->pairs[queue->tests[i]]->a].reach;
         test->distance = length - test->radius - other_radius;
         test->normal_x = test->offset_x / length;
         test->normal_y = test->offset_y / length;
     }
 }
 
-void screen_pairs(const World *world, Pair *pairs, size_t count, Screen *screen) {
-    if (!keep_near_pairs(world, pairs, count, screen))
+void pair_filter_run(const World *world, Pair *pairs, size_t count, PairFilter *filter) {
+    if (!keep_near_pairs(world, pairs, count, filter))
         return;
     Queue queues[TEST_KINDS];
     for (int kind = 0; kind < TEST_KINDS; kind++)
         queues[kind].count = 0;
-    for (uint32_t i = 0; i < screen->count; i++) {
-        Pair pair = *screen->pairs[i];
+    for (uint32_t i = 0; i < filter->count; i++) {
+        Pair pair = *filter->pairs[i];
         if (!pair_is_solid(world_flags(world, pair.a) | world_flags(world, pair.b)))
-            enqueue(world, pair, i, &screen->tests[i], queues);
+            enqueue(world, pair, i, &filter->tests[i], queues);
     }
-    screen->tests[SCREEN_PAIRS] = (QuickTest){0};
-    const Outline *outlines = world->outlines.all.items;
-    KERNEL_FOR(world->backend, test_polygons)
-    (outlines, padded(&queues[TEST_POLYGONS]), screen->tests);
-    KERNEL_FOR(world->backend, test_circles_on_polygons)
-    (outlines, padded(&queues[TEST_CIRCLE_ON_POLYGON]), screen->tests);
-    test_circles(world, &queues[TEST_CIRCLES], screen);
+    filter->tests[FILTER_BATCH_PAIRS] = (SimdTest){0};
+    const SimdShape *simd_shapes = world->simd_shapes.all.items;
+    KERNEL_FOR(world->backend, simd_test_polygons)
+    (simd_shapes, padded(&queues[TEST_POLYGONS]), filter->tests);
+    KERNEL_FOR(world->backend, simd_test_circles_on_polygons)
+    (simd_shapes, padded(&queues[TEST_CIRCLE_ON_POLYGON]), filter->tests);
+    test_circles(world, &queues[TEST_CIRCLES], filter);
 }

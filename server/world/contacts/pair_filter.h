@@ -6,31 +6,31 @@
 #include "world/contacts/simd_shapes.h"
 
 enum {
-    SCREEN_PAIRS = 256,
+    FILTER_BATCH_PAIRS = 256,
 };
 
-typedef struct Screen {
+typedef struct PairFilter {
     size_t count;
-    Pair *pairs[SCREEN_PAIRS];
-    QuickTest tests[SCREEN_PAIRS + 1]; // the last takes the padding lanes
-} Screen;
+    Pair *pairs[FILTER_BATCH_PAIRS];
+    SimdTest tests[FILTER_BATCH_PAIRS + 1]; // the last takes the padding lanes
+} PairFilter;
 
-// Takes at most SCREEN_PAIRS.
-void screen_pairs(const World *world, Pair *pairs, size_t count, Screen *screen);
+// Takes at most FILTER_BATCH_PAIRS.
+void pair_filter_run(const World *world, Pair *pairs, size_t count, PairFilter *filter);
 
 // Rounding cannot carry a distance across this many ties.
-#define TIES_OF_DOUBT 4
+#define CERTAIN_BEYOND_TIES 4
 
-static inline bool test_says_apart(const QuickTest *test) {
-    return test->distance > TIES_OF_DOUBT * fabsf(test->tie);
+static inline bool simd_test_is_apart(const SimdTest *test) {
+    return test->distance > CERTAIN_BEYOND_TIES * fabsf(test->tie);
 }
 
-static inline bool test_says_overlap(const QuickTest *test) {
-    return test->distance < -TIES_OF_DOUBT * fabsf(test->tie);
+static inline bool simd_test_is_overlap(const SimdTest *test) {
+    return test->distance < -CERTAIN_BEYOND_TIES * fabsf(test->tie);
 }
 
 // A pair that was tested the other way round has a negative tie.
-static inline void test_mtv(const QuickTest *test, float mtv[2]) {
+static inline void simd_test_mtv(const SimdTest *test, float mtv[2]) {
     float depth = -test->distance * copysignf(1, test->tie);
     mtv[0] = test->normal_x * depth + 0.0F;
     mtv[1] = test->normal_y * depth + 0.0F;

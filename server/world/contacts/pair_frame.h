@@ -6,40 +6,42 @@
 #include "world/internal.h"
 
 // A circle rides best: its turning is no drift.
-static inline bool rides_better(const World *world, Slot a, Slot b) {
+static inline bool is_better_incident(const World *world, Slot a, Slot b) {
     if (!(world_flags(world, a) & world_flags(world, b) & IS_DYNAMIC))
         return world_flags(world, a) & IS_DYNAMIC;
-    return world->sprites.matter[a].turn_radius <= world->sprites.matter[b].turn_radius;
+    return world->sprites.mass_data[a].turn_radius <= world->sprites.mass_data[b].turn_radius;
 }
 
 // The contact flags that say which sprite rides.
 static inline uint32_t pair_roles(const World *world, Slot a, Slot b) {
     bool both_dynamic = world_flags(world, a) & world_flags(world, b) & IS_DYNAMIC;
-    return (rides_better(world, a, b) ? CONTACT_RIDER_IS_A : 0) |
+    return (is_better_incident(world, a, b) ? CONTACT_INCIDENT_IS_A : 0) |
            (both_dynamic ? 0 : CONTACT_ANCHORED);
 }
 
-static inline Bearing bearing_at(const World *world, const Contact *contact, Pose base_pose,
-                                 Pose rider_pose) {
-    Slot rider = contact_rider(contact);
-    Slot base = contact_base(contact);
-    Pose relative = pose_relative(base_pose, rider_pose);
-    relative.pos = pose_apply(relative, world->sprites.matter[rider].pivot);
-    return (Bearing){base, rider, rider == contact->a, pair_size(world, base, rider), relative};
+static inline PairFrame pair_frame_at(const World *world, const Contact *contact,
+                                      Pose reference_pose, Pose incident_pose) {
+    Slot incident = contact_incident(contact);
+    Slot reference = contact_reference(contact);
+    Pose relative = pose_relative(reference_pose, incident_pose);
+    relative.pos = pose_apply(relative, world->sprites.mass_data[incident].pivot);
+    return (PairFrame){reference, incident, incident == contact->a,
+                       pair_size(world, reference, incident), relative};
 }
 
-static inline Bearing bearing_of(const World *world, const Contact *contact) {
+static inline PairFrame pair_frame_of(const World *world, const Contact *contact) {
     const Pose *poses = world->sprites.pose;
-    return bearing_at(world, contact, poses[contact_base(contact)], poses[contact_rider(contact)]);
+    return pair_frame_at(world, contact, poses[contact_reference(contact)],
+                         poses[contact_incident(contact)]);
 }
 
 // Brings the normal and separations to the present poses. False if the pair has drifted too far.
 static inline __attribute__((always_inline)) bool
-manifold_follow(const World *world, const Bearing *bearing, Manifold *manifold) {
+manifold_follow(const World *world, const PairFrame *frame, Manifold *manifold) {
     const Sprites *sprites = &world->sprites;
     Rot found = {manifold->found_cos, manifold->found_sin};
-    Vec2 turned = rot_undo(found, (Vec2){bearing->relative.rot.cos, bearing->relative.rot.sin});
-    Vec2 drift = vec_sub(bearing->relative.pos, manifold->found_pos);
+    Vec2 turned = rot_undo(found, (Vec2){frame->relative.rot.cos, frame->relative.rot.sin});
+    Vec2 drift = vec_sub(frame->relative.pos, manifold->found_pos);
     Vec2 normal = {manifold->found_normal_x, manifold->found_normal_y};
     // Which face gave the normal is a coin toss, so it is a factor here rather than a branch.
     double follows = manifold->normal_on_incident;
@@ -48,17 +50,17 @@ manifold_follow(const World *world, const Bearing *bearing, Manifold *manifold) 
     for (int i = 0; i < 2; i++)
         manifold->separations[i] =
             manifold->found_separations[i] + opened - (float)turned.y * manifold->along[i];
-    Vec2 lever = vec_sub(bearing->relative.pos, sprites->matter[bearing->base].pivot);
+    Vec2 lever = vec_sub(frame->relative.pos, sprites->mass_data[frame->reference].pivot);
     manifold->lever_along = (float)vec_cross(normal, lever);
     manifold->lever_across = (float)vec_dot(normal, lever);
-    normal = rot_apply(sprites->pose[bearing->base].rot, normal);
+    normal = rot_apply(sprites->pose[frame->reference].rot, normal);
     manifold->normal_x = (float)normal.x;
     manifold->normal_y = (float)normal.y;
 
     // The sine stands for the angle, and the second term keeps a half turn from passing for none.
     double turn = fabs(turned.y) + (1 - turned.x);
-    return fabs(drift.x) + fabs(drift.y) + turn * sprites->matter[bearing->rider].turn_radius <=
-           DRIFT_SHARE * bearing->size;
+    return fabs(drift.x) + fabs(drift.y) + turn * sprites->mass_data[frame->incident].turn_radius <=
+           DRIFT_SHARE * frame->size;
 }
 
 // A contact's hash is that of its key and state alone, or else the sum of these.

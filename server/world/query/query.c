@@ -53,7 +53,7 @@ static int compare_fractions(const void *left, const void *right) {
     return compare_ids(a, b);
 }
 
-static void offer(Query *query, const QuerySprite *sprite) {
+static void test_sprite(Query *query, const QuerySprite *sprite) {
     QueryHits *hits = query->hits;
     QueryHit hit;
     hit.id = sprite->id;
@@ -74,20 +74,21 @@ static void offer(Query *query, const QuerySprite *sprite) {
         hits->items[0] = hit;
 }
 
-static bool offer_slot(void *context, Slot slot) {
+static bool visit_slot(void *context, Slot slot) {
     Query *query = context;
     const QueryOverlay *overlay = query->filter->overlay;
     const Sprites *sprites = &query->world->sprites;
-    const Presence *presence = &sprites->presence[slot];
-    QuerySprite sprite = {presence->id, .shape = sprites->holding[slot].shape, sprites->pose[slot]};
-    if (presence->flags & IS_LEDGE)
+    const SpriteHeader *header = &sprites->header[slot];
+    QuerySprite sprite = {header->id, .shape = sprites->traits_ref[slot].shape,
+                          sprites->pose[slot]};
+    if (header->flags & IS_LEDGE)
         sprite.one_way = world_profile(query->world, slot)->one_way;
     // Waiting for memory is most of a query's time, so wait for all of the shape at once.
     for (size_t offset = 0; offset < SMALL_SHAPE_BYTES; offset += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)sprite.shape + offset);
     if (world_profile(query->world, slot)->layer != 0 &&
         (!overlay || !ids_contain(&overlay->hidden, sprite.id)))
-        offer(query, &sprite);
+        test_sprite(query, &sprite);
     return !query->failed;
 }
 
@@ -95,28 +96,28 @@ static double fraction_wanted(const Query *query) {
     return query->cast.all || query->hits->count == 0 ? 1 : query->hits->items[0].hit.fraction;
 }
 
-static double offer_slot_to_sweep(void *query, Slot slot) {
-    offer_slot(query, slot);
+static double visit_slot_for_sweep(void *query, Slot slot) {
+    visit_slot(query, slot);
     return fraction_wanted(query);
 }
 
-static double offer_slot_to_ray(void *context, Slot slot) {
+static double visit_slot_for_ray(void *context, Slot slot) {
     Query *query = context;
     const Sprites *sprites = &query->world->sprites;
-    __builtin_prefetch(&sprites->holding[slot].shape);
-    double reach = sprites->presence[slot].reach * (1 + FLT_EPSILON);
+    __builtin_prefetch(&sprites->traits_ref[slot].shape);
+    double reach = sprites->header[slot].reach * (1 + FLT_EPSILON);
     if (ray_passes(query->ray, fraction_wanted(query), sprites->pose[slot].pos, reach))
-        offer_slot(query, slot);
+        visit_slot(query, slot);
     return fraction_wanted(query);
 }
 
-static void offer_overlay(Query *query, Box box) {
+static void test_overlay(Query *query, Box box) {
     const QueryOverlay *overlay = query->filter->overlay;
     for (size_t i = 0; overlay && i < overlay->sprite_count; i++) {
         const QuerySprite *sprite = &overlay->sprites[i];
         if ((sprite->layer & query->filter->mask) &&
             box_meets(box, box_placed(sprite->shape->bounds, sprite->pose)))
-            offer(query, sprite);
+            test_sprite(query, sprite);
     }
 }
 
@@ -129,15 +130,15 @@ static bool finish(const Query *query, int (*compare)(const void *, const void *
 static bool search_box(Query *query, Box box) {
     query->hits->count = 0;
     query->cast.all = true;
-    nearby_box(query->world, box, query->filter->mask, offer_slot, query);
-    offer_overlay(query, box);
+    broad_phase_query_box(query->world, box, query->filter->mask, visit_slot, query);
+    test_overlay(query, box);
     return finish(query, compare_ids);
 }
 
-static bool search_way(Query *query, Box box, Vec2 shift, NearbyCastVisitor *visit) {
+static bool search_path(Query *query, Box box, Vec2 shift, BroadPhaseCastVisitor *visit) {
     query->hits->count = 0;
-    nearby_cast(query->world, box, shift, query->filter->mask, visit, query);
-    offer_overlay(query, box_swept(box, shift));
+    broad_phase_cast(query->world, box, shift, query->filter->mask, visit, query);
+    test_overlay(query, box_swept(box, shift));
     return finish(query, compare_fractions);
 }
 
@@ -185,14 +186,14 @@ bool query_ray(World *world, const QueryFilter *filter, Vec2 from, Vec2 to, Quer
     Vec2 shift = vec_sub(to, from);
     Ray ray = ray_of(from, shift);
     Query query = {world, filter, hits, error, test_ray, cast, .ray = &ray};
-    return search_way(&query, (Box){from, from}, shift, offer_slot_to_ray);
+    return search_path(&query, (Box){from, from}, shift, visit_slot_for_ray);
 }
 
 bool query_sweep(World *world, const QueryFilter *filter, const Shape *shape, Vec2 pos,
                  double angle, Vec2 by, QueryCast cast, QueryHits *hits, Error *error) {
     Placed placed = {shape, pose_of(pos, angle), path_straight(pos, angle, by)};
     Query query = {world, filter, hits, error, test_sweep, cast, .placed = &placed};
-    return search_way(&query, box_placed(shape->bounds, placed.pose), by, offer_slot_to_sweep);
+    return search_path(&query, box_placed(shape->bounds, placed.pose), by, visit_slot_for_sweep);
 }
 
 bool query_point(World *world, const QueryFilter *filter, Vec2 point, QueryHits *hits,

@@ -11,7 +11,8 @@ ReportReader report_reader(const World *world, ReportScope scope) {
 
 bool report_next(ReportReader *reader, Report *report) {
     const Contacts *contacts = &reader->world->contacts;
-    uint32_t began = reader->scope == REPORT_TICK && !contacts->quiet ? CONTACT_BEGAN : 0;
+    uint32_t began =
+        reader->scope == REPORT_TICK && !contacts->skipped_last_tick ? CONTACT_BEGAN : 0;
     while (reader->contact < contacts->list.count &&
            (contacts->list.items[reader->contact].flags & (CONTACT_TOUCHING | began)) !=
                CONTACT_TOUCHING)
@@ -43,15 +44,17 @@ static bool has_ledge(const World *world, Slot a, Slot b) {
     return (world_flags(world, a) | world_flags(world, b)) & IS_LEDGE;
 }
 
-Stance report_stance(const World *world, Slot slot) {
-    Stance stance = {world_shape(world, slot), world->sprites.pose[slot],
-                     .size = world->sprites.matter[slot].size, .flags = world_flags(world, slot)};
-    if (stance.flags & IS_LEDGE)
-        stance.facing = ledge_facing(world_profile(world, slot)->one_way, stance.pose.rot);
-    return stance;
+ContactPose report_contact_pose(const World *world, Slot slot) {
+    ContactPose contact_pose = {world_shape(world, slot), world->sprites.pose[slot],
+                                .size = world->sprites.mass_data[slot].size,
+                                .flags = world_flags(world, slot)};
+    if (contact_pose.flags & IS_LEDGE)
+        contact_pose.facing =
+            ledge_facing(world_profile(world, slot)->one_way, contact_pose.pose.rot);
+    return contact_pose;
 }
 
-static Overlap overlap_between(const Stance *a, const Stance *b) {
+static Overlap overlap_between(const ContactPose *a, const ContactPose *b) {
     bool on_ledge = (a->flags | b->flags) & IS_LEDGE;
     Vec2 direction = b->flags & IS_LEDGE ? b->facing : vec_neg(a->facing);
     Overlap overlap;
@@ -67,14 +70,14 @@ static Overlap overlap_between(const Stance *a, const Stance *b) {
 }
 
 static Overlap overlap_now(const World *world, Slot a, Slot b) {
-    const Stance stances[] = {report_stance(world, a), report_stance(world, b)};
-    return overlap_between(&stances[0], &stances[1]);
+    const ContactPose poses[] = {report_contact_pose(world, a), report_contact_pose(world, b)};
+    return overlap_between(&poses[0], &poses[1]);
 }
 
 // A sleeping contact still bears its load, which is what its last substep applied.
 static double impulse_of(const World *world, const Contact *contact) {
     const Contacts *contacts = &world->contacts;
-    if ((contact->flags & CONTACT_HAS_IMPULSE) && !contacts->quiet)
+    if ((contact->flags & CONTACT_HAS_IMPULSE) && !contacts->skipped_last_tick)
         return contact->impulse;
     double impulse = 0;
     FOR_EACH_MANIFOLD (manifold, contacts, contact)
@@ -108,8 +111,8 @@ ReportDetail report_detail(const World *world, const Report *report) {
     return detail;
 }
 
-ReportDetail report_detail_between(const World *world, const Report *stay, const Stance *a,
-                                   const Stance *b) {
+ReportDetail report_detail_between(const World *world, const Report *stay, const ContactPose *a,
+                                   const ContactPose *b) {
     ReportDetail detail = {overlap_between(a, b),
                            .has_impulse = pair_is_solid(a->flags | b->flags)};
     if (detail.has_impulse)

@@ -49,18 +49,18 @@ Report report_ending(uint32_t a, uint32_t b);
 ReportDetail report_detail(const World *world, const Report *report);
 
 // All of a sprite that the details of its contacts depend on. The shape is borrowed.
-typedef struct Stance {
+typedef struct ContactPose {
     Shape *shape;
     Pose pose;
     Vec2 facing; // of a ledge
     float size;
     uint32_t flags;
-} Stance;
+} ContactPose;
 
-Stance report_stance(const World *world, Slot slot);
+ContactPose report_contact_pose(const World *world, Slot slot);
 // For a stay, with its sprites as they stood before they were edited.
-ReportDetail report_detail_between(const World *world, const Report *stay, const Stance *a,
-                                   const Stance *b);
+ReportDetail report_detail_between(const World *world, const Report *stay, const ContactPose *a,
+                                   const ContactPose *b);
 
 // The packed form of a report, as it goes on the wire.
 typedef struct PackedReport {

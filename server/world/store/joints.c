@@ -75,7 +75,7 @@ static void link_on_sprite(World *world, Slot slot, uint32_t before, uint32_t af
         return;
     }
     world->sprites.links[slot].first_joint = after;
-    uint32_t *flags = &world->sprites.presence[slot].flags;
+    uint32_t *flags = &world->sprites.header[slot].flags;
     *flags = after ? *flags | HAS_JOINTS : *flags & ~(uint32_t)HAS_JOINTS;
 }
 

@@ -6,18 +6,18 @@
 
 void moves_free(Moves *moves) {
     array_free(&moves->all);
-    array_free(&moves->legs);
+    array_free(&moves->segments);
     array_free(&moves->escaped);
 }
 
 static inline void add_move(World *world, Slot slot, bool was_asleep) {
     Sprites *sprites = &world->sprites;
-    uint32_t flags = sprites->presence[slot].flags;
-    sprites->presence[slot].flags = flags | IS_MOVING;
+    uint32_t flags = sprites->header[slot].flags;
+    sprites->header[slot].flags = flags | IS_MOVING;
     sprites->move[slot] = (uint32_t)world->moves.all.count;
     world->moves.all.items[world->moves.all.count++] =
         (Move){.slot = slot,
-               .last_leg = NO_INDEX,
+               .last_segment = NO_INDEX,
                .pose = sprites->pose[slot],
                .motion = sprites->motion[slot],
                .ground = flags & IS_WALKER ? sprites->status[slot].ground : 0,
@@ -26,11 +26,11 @@ static inline void add_move(World *world, Slot slot, bool was_asleep) {
 
 bool moves_begin(World *world) {
     Moves *moves = &world->moves;
-    moves->legs.count = 0;
+    moves->segments.count = 0;
     moves->any_swept = moves->any_escaped = false;
     moves->escaped.count = 0;
     for (Slot first = 0; first < world->sprites.capacity; first += 64) {
-        uint64_t bits = world->sprites.restless[first / 64];
+        uint64_t bits = world->sprites.movable[first / 64];
         if (bits != 0 && !array_reserve(world->heap, &moves->all, moves->all.count + 64))
             return false;
         for (; bits != 0; bits &= bits - 1)
@@ -71,9 +71,10 @@ static inline __attribute__((always_inline)) void place(World *world, Move *move
     double turn = fabs(angle - move->motion.angle);
     if (sprites->dynamic_count > 0)
         sprites_add_travel(sprites, slot, shift, turn);
-    double slack = sprites->matter[slot].half_thickness - turn * sprites->matter[slot].turn_radius;
+    double slack =
+        sprites->mass_data[slot].half_thickness - turn * sprites->mass_data[slot].turn_radius;
     if (slack < 0 || vec_dot(shift, shift) > slack * slack) {
-        sprites->presence[slot].flags |= IS_SWEPT;
+        sprites->header[slot].flags |= IS_SWEPT;
         world->moves.any_swept = true;
     }
 }
@@ -91,7 +92,7 @@ static inline Vec2 shifted_by(const World *world, const Move *move, Vec2 shift, 
     const Pose *pose = &world->sprites.pose[move->slot];
     Rot change = {pose->rot.cos - rot.cos, pose->rot.sin - rot.sin};
     return vec_add(pose->pos,
-                   vec_add(shift, rot_apply(change, world->sprites.matter[move->slot].pivot)));
+                   vec_add(shift, rot_apply(change, world->sprites.mass_data[move->slot].pivot)));
 }
 
 void moves_advance(World *world, Move *move, Vec2 shift, double turn) {
@@ -127,7 +128,7 @@ void moves_advance_bodies(World *world, const Twist *moved) {
 // be.
 static inline double driven_angle(const World *world, const Move *move) {
     if (world_flags(world, move->slot) & MARK_TO_ANGLE)
-        return sprites_orders(&world->sprites, move->slot)->to_angle + 0.0;
+        return sprites_pending_input(&world->sprites, move->slot)->to_angle + 0.0;
     return move->motion.angle + move->motion.spin / world->settings.rate;
 }
 
@@ -136,7 +137,7 @@ static inline Vec2 driven_pos(const World *world, const Move *move) {
     if (flags & (IS_WALKER | MARK_TO))
         return flags & IS_WALKER
                    ? move->pose.pos
-                   : vec_add(sprites_orders(&world->sprites, move->slot)->to, (Vec2){0, 0});
+                   : vec_add(sprites_pending_input(&world->sprites, move->slot)->to, (Vec2){0, 0});
     double rate = world->settings.rate;
     return vec_add(move->pose.pos, (Vec2){move->motion.vel.x / rate, move->motion.vel.y / rate});
 }
@@ -160,10 +161,10 @@ void moves_drive_kinematics(World *world) {
 
 bool moves_add_bounce(World *world, Move *move, double fraction) {
     Path path = moves_path(world, move->slot, fraction, 1);
-    Leg leg = {move->last_leg, fraction, path.start, path.angle};
-    if (!array_push(world->heap, &world->moves.legs, leg))
+    PathSegment segment = {move->last_segment, fraction, path.start, path.angle};
+    if (!array_push(world->heap, &world->moves.segments, segment))
         return false;
-    move->last_leg = (uint32_t)world->moves.legs.count - 1;
+    move->last_segment = (uint32_t)world->moves.segments.count - 1;
     move->bounces++;
     world->sprites.pose[move->slot] = path_pose(&path, 0);
     world->sprites.motion[move->slot].angle = path.angle;
@@ -198,13 +199,13 @@ void moves_commit(World *world) {
     Sprites *sprites = &world->sprites;
     for (size_t i = 0; i < world->moves.all.count; i++) {
         const Move *move = &world->moves.all.items[i];
-        Presence *presence = &sprites->presence[move->slot];
-        presence->flags &= ~(uint32_t)(IS_MOVING | IS_SWEPT);
+        SpriteHeader *header = &sprites->header[move->slot];
+        header->flags &= ~(uint32_t)(IS_MOVING | IS_SWEPT);
         if (fabs(sprites->motion[move->slot].angle) > LIMIT_COORDINATE)
             wrap_angle(sprites, move->slot);
         if (move->escaped)
-            sprites_enlist(sprites, &sprites->edited, IS_EDITED, move->slot);
-        if (!(presence->flags & IS_EDITED))
+            sprites_add_to_list(sprites, &sprites->edited, IS_EDITED, move->slot);
+        if (!(header->flags & IS_EDITED))
             sprites_rehash(sprites, move->slot);
     }
     world->moves.all.count = 0;
@@ -215,14 +216,14 @@ void moves_undo(World *world) {
     Sprites *sprites = &world->sprites;
     for (size_t i = 0; i < world->moves.all.count; i++) {
         const Move *move = &world->moves.all.items[i];
-        sprites->presence[move->slot].flags &= ~(uint32_t)(IS_MOVING | IS_SWEPT);
+        sprites->header[move->slot].flags &= ~(uint32_t)(IS_MOVING | IS_SWEPT);
         sprites->pose[move->slot] = move->pose;
         sprites->motion[move->slot] = move->motion;
         sprites->status[move->slot].ground = move->ground;
         sprites_set_asleep(sprites, move->slot, move->was_asleep);
         // What its pairs have noted since was true of a pose that it no longer has.
-        sprites->presence[move->slot].flags |= STALE_ENTRY;
-        sprites_enlist(sprites, &sprites->unfiled, IS_UNFILED, move->slot);
+        sprites->header[move->slot].flags |= STALE_PROXY;
+        sprites_add_to_list(sprites, &sprites->pending_proxies, PROXY_PENDING, move->slot);
     }
     world->moves.all.count = 0;
     world->moves.escaped.count = 0;
@@ -230,35 +231,38 @@ void moves_undo(World *world) {
 
 double moves_last_bounce(const World *world, Slot slot) {
     const Move *move = world_move(world, slot);
-    return move && move->last_leg != NO_INDEX ? world->moves.legs.items[move->last_leg].end_fraction
-                                              : 0;
+    return move && move->last_segment != NO_INDEX
+               ? world->moves.segments.items[move->last_segment].end_fraction
+               : 0;
 }
 
 double moves_next_bounce(const World *world, Slot slot, double fraction) {
     const Move *move = world_move(world, slot);
-    const Leg *legs = world->moves.legs.items;
+    const PathSegment *segments = world->moves.segments.items;
     double next = 1;
-    for (uint32_t at = move ? move->last_leg : NO_INDEX; at != NO_INDEX; at = legs[at].previous)
-        if (legs[at].end_fraction > fraction)
-            next = legs[at].end_fraction;
+    for (uint32_t at = move ? move->last_segment : NO_INDEX; at != NO_INDEX;
+         at = segments[at].previous)
+        if (segments[at].end_fraction > fraction)
+            next = segments[at].end_fraction;
     return next;
 }
 
 Path moves_path(const World *world, Slot slot, double from, double to) {
     const Sprites *sprites = &world->sprites;
     const Move *move = world_move(world, slot);
-    Vec2 pivot = sprites->matter[slot].pivot;
-    Leg end = {NO_INDEX, 1, pose_apply(sprites->pose[slot], pivot), sprites->motion[slot].angle};
+    Vec2 pivot = sprites->mass_data[slot].pivot;
+    PathSegment end = {NO_INDEX, 1, pose_apply(sprites->pose[slot], pivot),
+                       sprites->motion[slot].angle};
     if (!move)
         return (Path){.pivot = pivot, .start = end.end_pivot, .angle = end.end_angle};
 
-    const Leg *legs = world->moves.legs.items;
-    uint32_t at = move->last_leg;
-    for (; at != NO_INDEX && legs[at].end_fraction > from; at = legs[at].previous)
-        end = legs[at];
-    Leg start = at != NO_INDEX
-                    ? legs[at]
-                    : (Leg){NO_INDEX, 0, pose_apply(move->pose, pivot), move->motion.angle};
+    const PathSegment *segments = world->moves.segments.items;
+    uint32_t at = move->last_segment;
+    for (; at != NO_INDEX && segments[at].end_fraction > from; at = segments[at].previous)
+        end = segments[at];
+    PathSegment start = at != NO_INDEX ? segments[at]
+                                       : (PathSegment){NO_INDEX, 0, pose_apply(move->pose, pivot),
+                                                       move->motion.angle};
     double span = end.end_fraction - start.end_fraction;
     double skipped = span > 0 ? (from - start.end_fraction) / span : 0;
     double share = span > 0 ? (to - from) / span : 0;
@@ -274,9 +278,9 @@ Pose moves_pose_at(const World *world, Slot slot, double fraction) {
 }
 
 static Box box_at(const World *world, Slot slot, Pose pose) {
-    const Presence *presence = &world->sprites.presence[slot];
-    if (presence->flags & IS_ROUNDISH)
-        return box_around(pose.pos, (Vec2){presence->reach, presence->reach});
+    const SpriteHeader *header = &world->sprites.header[slot];
+    if (header->flags & IS_ROUNDISH)
+        return box_around(pose.pos, (Vec2){header->reach, header->reach});
     return box_placed(world_shape(world, slot)->bounds, pose);
 }
 
@@ -286,20 +290,21 @@ Box moves_swept_box(const World *world, Slot slot) {
     Box box = box_at(world, slot, sprites->pose[slot]);
     if (!move)
         return box;
-    Vec2 pivot = sprites->matter[slot].pivot;
+    Vec2 pivot = sprites->mass_data[slot].pivot;
     double angle = sprites->motion[slot].angle;
-    double bulge = 0;
-    for (uint32_t at = move->last_leg; at != NO_INDEX; at = world->moves.legs.items[at].previous) {
-        const Leg *leg = &world->moves.legs.items[at];
-        Path rest = {.pivot = pivot, .start = leg->end_pivot, .angle = leg->end_angle};
+    double sagitta = 0;
+    for (uint32_t at = move->last_segment; at != NO_INDEX;
+         at = world->moves.segments.items[at].previous) {
+        const PathSegment *segment = &world->moves.segments.items[at];
+        Path rest = {.pivot = pivot, .start = segment->end_pivot, .angle = segment->end_angle};
         box = box_union(box, box_at(world, slot, path_pose(&rest, 0)));
-        bulge = real_max(bulge, bulge_of(angle - leg->end_angle));
-        angle = leg->end_angle;
+        sagitta = real_max(sagitta, sagitta_of(angle - segment->end_angle));
+        angle = segment->end_angle;
     }
-    bulge = real_max(bulge, bulge_of(angle - move->motion.angle));
+    sagitta = real_max(sagitta, sagitta_of(angle - move->motion.angle));
     double radius = world_flags(world, slot) & IS_ROUNDISH ? fabs(pivot.x) + fabs(pivot.y)
-                                                           : sprites->matter[slot].turn_radius;
-    return box_grow(box_union(box, box_at(world, slot, move->pose)), bulge * radius);
+                                                           : sprites->mass_data[slot].turn_radius;
+    return box_grow(box_union(box, box_at(world, slot, move->pose)), sagitta * radius);
 }
 
 Pose world_pose_before(const World *world, Slot slot) {
@@ -311,6 +316,6 @@ Vec2 world_velocity_at(const World *world, Slot slot, Vec2 point) {
     const Sprites *sprites = &world->sprites;
     if (world_flags(world, slot) & IS_STATIC)
         return (Vec2){0, 0};
-    Vec2 arm = vec_sub(point, pose_apply(sprites->pose[slot], sprites->matter[slot].pivot));
+    Vec2 arm = vec_sub(point, pose_apply(sprites->pose[slot], sprites->mass_data[slot].pivot));
     return vec_add_scaled(sprites->motion[slot].vel, vec_perp(arm), sprites->motion[slot].spin);
 }

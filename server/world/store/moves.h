@@ -8,7 +8,7 @@
 
 typedef struct Move {
     Slot slot;
-    uint32_t last_leg; // NO_INDEX unless it has bounced
+    uint32_t last_segment; // NO_INDEX unless it has bounced
     Pose pose;
     Motion motion;
     uint32_t ground;
@@ -18,16 +18,16 @@ typedef struct Move {
 
 // A stretch of steady motion that ends in a bounce. The last stretch is not stored: it leads from
 // the last bounce to the sprite's present pose.
-typedef struct Leg {
+typedef struct PathSegment {
     uint32_t previous;
     double end_fraction;
     Vec2 end_pivot;
     double end_angle;
-} Leg;
+} PathSegment;
 
 typedef struct Moves {
     ARRAY(Move) all;
-    ARRAY(Leg) legs;
+    ARRAY(PathSegment) segments;
     bool any_swept, any_escaped;
     U32Array escaped; // ids
 } Moves;
@@ -62,14 +62,14 @@ void moves_place(World *world, Move *move, Vec2 pos, Rot rot, double angle);
 void moves_advance(World *world, Move *move, Vec2 shift, double turn);
 // The same for every dynamic sprite, with one displacement for each Move.
 void moves_advance_bodies(World *world, const Twist *moved);
-// Ends the sprite's present leg at this fraction of the tick, and puts it there.
+// Ends the sprite's present segment at this fraction of the tick, and puts it there.
 bool moves_add_bounce(World *world, Move *move, double fraction);
 
 bool moves_list_escaped(World *world);
 void moves_commit(World *world);
 void moves_undo(World *world);
 
-// The fraction at which the sprite's last leg starts.
+// The fraction at which the sprite's last segment starts.
 double moves_last_bounce(const World *world, Slot slot);
 // The first fraction after `fraction` at which it bounces, or 1.
 double moves_next_bounce(const World *world, Slot slot, double fraction);
@@ -80,6 +80,6 @@ Pose moves_pose_at(const World *world, Slot slot, double fraction);
 Box moves_swept_box(const World *world, Slot slot);
 
 // How far a point at radius 1 strays from the chord of this turn.
-static inline double bulge_of(double turn) {
+static inline double sagitta_of(double turn) {
     return real_min(turn * turn / 8, 2);
 }

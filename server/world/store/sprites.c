@@ -8,8 +8,8 @@
 
 void sprites_free(Sprites *sprites) {
     for (Slot slot = 0; slot < sprites->capacity; slot++)
-        if (sprites->presence[slot].id != 0)
-            holding_release(&sprites->profiles, &sprites->holding[slot]);
+        if (sprites->header[slot].id != 0)
+            traits_ref_release(&sprites->profiles, &sprites->traits_ref[slot]);
     profiles_free(&sprites->profiles);
 #define X(Type, name) heap_free(sprites->name);
     SPRITE_COLUMNS(X)
@@ -17,8 +17,8 @@ void sprites_free(Sprites *sprites) {
 #define X(name) heap_free(sprites->name.slots);
     SPRITE_LISTS(X)
 #undef X
-    heap_free(sprites->restless);
-    array_free(&sprites->orders);
+    heap_free(sprites->movable);
+    array_free(&sprites->pending);
     array_free(&sprites->by_id);
     map_free(&sprites->slot_by_id);
 }
@@ -32,8 +32,8 @@ static bool grow(World *world) {
     Sprites *sprites = &world->sprites;
     uint32_t from = sprites->capacity;
     uint32_t to = grown_from(from);
-    bool grown = array_extend(heap, &sprites->restless, (from + 63) / 64, (to + 63) / 64, 8) &&
-                 tree_reserve(heap, &world->index.moving, to);
+    bool grown = array_extend(heap, &sprites->movable, (from + 63) / 64, (to + 63) / 64, 8) &&
+                 tree_reserve(heap, &world->broad_phase.moving, to);
 #define X(Type, name) grown = grown && array_extend(heap, &sprites->name, from, to, sizeof(Type));
     SPRITE_COLUMNS(X)
 #undef X
@@ -48,17 +48,17 @@ static bool grow(World *world) {
     return true;
 }
 
-static bool has_orders(const Sprite *sprite) {
-    return (sprite->marks & (MARK_TO | MARK_TO_ANGLE)) || !vec_is_zero(sprite->orders.force) ||
-           sprite->orders.torque != 0 || !vec_is_zero(sprite->orders.leap);
+static bool has_pending_input(const Sprite *sprite) {
+    return (sprite->marks & (MARK_TO | MARK_TO_ANGLE)) || !vec_is_zero(sprite->pending.force) ||
+           sprite->pending.torque != 0 || !vec_is_zero(sprite->pending.teleport_shift);
 }
 
 bool sprites_reserve(World *world, const Sprite *sprite, bool is_new) {
     Sprites *sprites = &world->sprites;
-    if (has_orders(sprite) &&
-        !array_reserve(world->heap, &sprites->orders, sprites->orders.count + 1))
+    if (has_pending_input(sprite) &&
+        !array_reserve(world->heap, &sprites->pending, sprites->pending.count + 1))
         return false;
-    Tree *still = &world->index.still;
+    Tree *still = &world->broad_phase.still;
     if (sprite->traits.type == SPRITE_STATIC && sprites->static_count == still->capacity &&
         !tree_reserve(world->heap, still, grown_from(still->capacity)))
         return false;
@@ -73,72 +73,69 @@ Slot sprites_claim(Sprites *sprites, uint32_t id) {
     Slot slot = sprites->free.slots[--sprites->free.count];
     map_put(&sprites->slot_by_id, id, slot);
     sprites->by_id.count = 0;
-    sprites->revision[slot].born = ++sprites->revisions;
+    sprites->revision[slot].created = ++sprites->revisions;
     return slot;
 }
 
-const Orders *sprites_orders(const Sprites *sprites, Slot slot) {
-    static const Orders none = {{0, 0}, 0, {0, 0}, 0, {0, 0}};
-    uint32_t number = sprites->links[slot].orders;
-    return number ? &sprites->orders.items[number - 1] : &none;
+const PendingInput *sprites_pending_input(const Sprites *sprites, Slot slot) {
+    static const PendingInput none = {{0, 0}, 0, {0, 0}, 0, {0, 0}};
+    uint32_t number = sprites->links[slot].pending;
+    return number ? &sprites->pending.items[number - 1] : &none;
 }
 
-static uint64_t orders_hash(const Orders *orders, uint64_t seed) {
-    const uint64_t words[] = {word_of_real(orders->to.x),     word_of_real(orders->to.y),
-                              word_of_real(orders->to_angle), word_of_real(orders->force.x),
-                              word_of_real(orders->force.y),  word_of_real(orders->torque)};
-    const uint64_t leap[] = {word_of_real(orders->leap.x), word_of_real(orders->leap.y)};
-    return hash_words(words, vec_is_zero(orders->leap) ? seed : hash_words(leap, seed));
+static uint64_t pending_input_hash(const PendingInput *pending, uint64_t seed) {
+    const uint64_t words[] = {word_of_real(pending->to.x),     word_of_real(pending->to.y),
+                              word_of_real(pending->to_angle), word_of_real(pending->force.x),
+                              word_of_real(pending->force.y),  word_of_real(pending->torque)};
+    const uint64_t teleport_shift[] = {word_of_real(pending->teleport_shift.x),
+                                       word_of_real(pending->teleport_shift.y)};
+    return hash_words(
+        words, vec_is_zero(pending->teleport_shift) ? seed : hash_words(teleport_shift, seed));
 }
 
 void sprites_rehash(Sprites *sprites, Slot slot) {
-    const Presence *presence = &sprites->presence[slot];
+    const SpriteHeader *header = &sprites->header[slot];
     const Pose *pose = &sprites->pose[slot];
     const Motion *motion = &sprites->motion[slot];
-    Status *status = &sprites->status[slot];
-    uint32_t state = (presence->flags & (MARK_ALL | IS_ASLEEP)) | (uint32_t)status->rest_ticks
-                                                                      << 16;
+    SpriteStatus *status = &sprites->status[slot];
+    uint32_t state = (header->flags & (MARK_ALL | IS_ASLEEP)) | (uint32_t)status->rest_ticks << 16;
     const uint64_t words[] = {
-        (uint64_t)presence->id << 32 | state,
-        sprites->holding[slot].hash + status->ground,
-        word_of_real(pose->pos.x),
-        word_of_real(pose->pos.y),
-        word_of_real(motion->angle),
-        word_of_real(motion->spin),
-        word_of_real(motion->vel.x),
-        word_of_real(motion->vel.y),
+        (uint64_t)header->id << 32 | state, sprites->traits_ref[slot].hash + status->ground,
+        word_of_real(pose->pos.x),          word_of_real(pose->pos.y),
+        word_of_real(motion->angle),        word_of_real(motion->spin),
+        word_of_real(motion->vel.x),        word_of_real(motion->vel.y),
     };
     uint64_t hash = hash_words(words, 0);
     if (state & MARK_ALL)
-        hash = orders_hash(sprites_orders(sprites, slot), hash);
+        hash = pending_input_hash(sprites_pending_input(sprites, slot), hash);
     sprites->hash += hash - status->hash;
     status->hash = hash;
 }
 
-static void update_restless(Sprites *sprites, Slot slot) {
-    uint32_t flags = sprites->presence[slot].flags;
+static void update_movable(Sprites *sprites, Slot slot) {
+    uint32_t flags = sprites->header[slot].flags;
     const Motion *motion = &sprites->motion[slot];
     bool driven = (flags & (IS_DYNAMIC | IS_WALKER | MARK_TO | MARK_TO_ANGLE)) ||
                   !vec_is_zero(motion->vel) || motion->spin != 0;
-    bool restless = driven && sprites->presence[slot].id != 0 && !(flags & (IS_STATIC | IS_ASLEEP));
-    uint64_t *word = &sprites->restless[slot / 64];
-    *word = (*word & ~((uint64_t)1 << slot % 64)) | (uint64_t)restless << slot % 64;
+    bool movable = driven && sprites->header[slot].id != 0 && !(flags & (IS_STATIC | IS_ASLEEP));
+    uint64_t *word = &sprites->movable[slot / 64];
+    *word = (*word & ~((uint64_t)1 << slot % 64)) | (uint64_t)movable << slot % 64;
 }
 
 static void replace_flags(Sprites *sprites, Slot slot, uint32_t which, uint32_t values) {
-    uint32_t old = sprites->presence[slot].flags;
+    uint32_t old = sprites->header[slot].flags;
     uint32_t flags = (old & ~which) | values;
     sprites->dynamic_count += (uint32_t)(!!(flags & IS_DYNAMIC) - !!(old & IS_DYNAMIC));
     sprites->asleep_count += (uint32_t)(!!(flags & IS_ASLEEP) - !!(old & IS_ASLEEP));
     sprites->walker_count += (uint32_t)(!!(flags & IS_WALKER) - !!(old & IS_WALKER));
     sprites->static_count += (uint32_t)(!!(flags & IS_STATIC) - !!(old & IS_STATIC));
     sprites->ledge_count += (uint32_t)(!!(flags & IS_LEDGE) - !!(old & IS_LEDGE));
-    sprites->presence[slot].flags = flags;
+    sprites->header[slot].flags = flags;
 }
 
 void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep) {
     replace_flags(sprites, slot, IS_ASLEEP, asleep ? IS_ASLEEP : 0);
-    update_restless(sprites, slot);
+    update_movable(sprites, slot);
 }
 
 static uint32_t flags_of(const Traits *traits) {
@@ -159,34 +156,34 @@ static uint32_t flags_of(const Traits *traits) {
 }
 
 static void note_edit(Sprites *sprites, Slot slot) {
-    sprites_enlist(sprites, &sprites->edited, IS_EDITED, slot);
-    sprites_enlist(sprites, &sprites->unfiled, IS_UNFILED, slot);
-    update_restless(sprites, slot);
+    sprites_add_to_list(sprites, &sprites->edited, IS_EDITED, slot);
+    sprites_add_to_list(sprites, &sprites->pending_proxies, PROXY_PENDING, slot);
+    update_movable(sprites, slot);
 }
 
-static void write_orders(Sprites *sprites, Slot slot, const Sprite *sprite) {
-    uint32_t *number = &sprites->links[slot].orders;
-    if (*number == 0 && has_orders(sprite))
-        *number = (uint32_t)++sprites->orders.count;
+static void write_pending_input(Sprites *sprites, Slot slot, const Sprite *sprite) {
+    uint32_t *number = &sprites->links[slot].pending;
+    if (*number == 0 && has_pending_input(sprite))
+        *number = (uint32_t)++sprites->pending.count;
     if (*number != 0)
-        sprites->orders.items[*number - 1] = sprite->orders;
+        sprites->pending.items[*number - 1] = sprite->pending;
 }
 
-void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding holding) {
-    Presence *presence = &sprites->presence[slot];
-    Status *status = &sprites->status[slot];
-    if (presence->id == 0 || !holdings_equal(&sprites->holding[slot], &holding)) {
+void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, TraitsRef traits_ref) {
+    SpriteHeader *header = &sprites->header[slot];
+    SpriteStatus *status = &sprites->status[slot];
+    if (header->id == 0 || !traits_refs_equal(&sprites->traits_ref[slot], &traits_ref)) {
         replace_flags(sprites, slot, TRAIT_FLAGS,
-                      flags_of(&sprite->traits) | STALE_ENTRY | STALE_OUTLINE);
-        presence->reach = (float)sprite->traits.shape->reach;
-        sprites->matter[slot] = traits_matter(&sprite->traits);
+                      flags_of(&sprite->traits) | STALE_PROXY | STALE_SIMD_SHAPE);
+        header->reach = (float)sprite->traits.shape->reach;
+        sprites->mass_data[slot] = traits_mass_data(&sprite->traits);
         sprites->revision[slot].edited = ++sprites->revisions;
     }
     replace_flags(sprites, slot, MARK_ALL | IS_ASLEEP,
                   sprite->marks | (sprite->asleep ? IS_ASLEEP : 0));
-    presence->id = sprite->id;
-    *status = (Status){status->hash, sprite->ground, sprite->rest_ticks};
-    sprites->holding[slot] = holding;
+    header->id = sprite->id;
+    *status = (SpriteStatus){status->hash, sprite->ground, sprite->rest_ticks};
+    sprites->traits_ref[slot] = traits_ref;
     Motion *motion = &sprites->motion[slot];
     if (!vec_equal(sprite->pos, sprites->pose[slot].pos) || sprite->angle != motion->angle)
         sprites_add_travel(sprites, slot, vec_sub(sprite->pos, sprites->pose[slot].pos),
@@ -195,34 +192,36 @@ void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding ho
     const Vec2 zero = {0, 0};
     sprites->pose[slot] = pose_of(vec_add(sprite->pos, zero), sprite->angle + 0.0);
     *motion = (Motion){sprite->angle + 0.0, vec_add(sprite->vel, zero), sprite->spin + 0.0};
-    write_orders(sprites, slot, sprite);
+    write_pending_input(sprites, slot, sprite);
     sprites_rehash(sprites, slot);
     note_edit(sprites, slot);
 }
 
-void sprites_swap_aim(Sprites *sprites, Slot slot, Aim *aim) {
-    const uint32_t aim_marks = MARK_TO | MARK_TO_ANGLE;
-    uint32_t *flags = &sprites->presence[slot].flags;
-    uint32_t *number = &sprites->links[slot].orders;
-    const Orders *old = sprites_orders(sprites, slot);
-    Aim wanted = *aim;
-    *aim = (Aim){*flags & aim_marks, old->to, old->to_angle};
-    Orders orders = {.to = wanted.to, .to_angle = wanted.to_angle, .leap = old->leap};
+void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target) {
+    const uint32_t target_marks = MARK_TO | MARK_TO_ANGLE;
+    uint32_t *flags = &sprites->header[slot].flags;
+    uint32_t *number = &sprites->links[slot].pending;
+    const PendingInput *old = sprites_pending_input(sprites, slot);
+    KinematicTarget wanted = *target;
+    *target = (KinematicTarget){*flags & target_marks, old->to, old->to_angle};
+    PendingInput pending = {
+        .to = wanted.to, .to_angle = wanted.to_angle, .teleport_shift = old->teleport_shift};
     if (*number == 0)
-        *number = (uint32_t)++sprites->orders.count;
-    sprites->orders.items[*number - 1] = orders;
-    *flags = (*flags & ~aim_marks) | wanted.marks;
+        *number = (uint32_t)++sprites->pending.count;
+    sprites->pending.items[*number - 1] = pending;
+    *flags = (*flags & ~target_marks) | wanted.marks;
     sprites_rehash(sprites, slot);
     note_edit(sprites, slot);
 }
 
 void sprites_erase(Sprites *sprites, Slot slot) {
-    map_remove(&sprites->slot_by_id, sprites->presence[slot].id);
+    map_remove(&sprites->slot_by_id, sprites->header[slot].id);
     sprites->by_id.count = 0;
     sprites->hash -= sprites->status[slot].hash;
     sprites->status[slot].hash = 0;
-    sprites->presence[slot].id = 0;
-    replace_flags(sprites, slot, MARK_ALL | IS_ASLEEP | TRAIT_FLAGS, STALE_ENTRY | STALE_OUTLINE);
+    sprites->header[slot].id = 0;
+    replace_flags(sprites, slot, MARK_ALL | IS_ASLEEP | TRAIT_FLAGS,
+                  STALE_PROXY | STALE_SIMD_SHAPE);
     sprites->free.slots[sprites->free.count++] = slot;
     sprites->any_removed = true;
     note_edit(sprites, slot);
@@ -231,13 +230,13 @@ void sprites_erase(Sprites *sprites, Slot slot) {
 void sprites_clear_marks(Sprites *sprites) {
     for (uint32_t i = 0; i < sprites->edited.count; i++) {
         Slot slot = sprites->edited.slots[i];
-        sprites->presence[slot].flags &= ~(uint32_t)(MARK_ALL | IS_EDITED);
-        sprites->links[slot].orders = 0;
-        update_restless(sprites, slot);
-        if (sprites->presence[slot].id != 0)
+        sprites->header[slot].flags &= ~(uint32_t)(MARK_ALL | IS_EDITED);
+        sprites->links[slot].pending = 0;
+        update_movable(sprites, slot);
+        if (sprites->header[slot].id != 0)
             sprites_rehash(sprites, slot);
     }
     sprites->edited.count = 0;
-    sprites->orders.count = 0;
+    sprites->pending.count = 0;
     sprites->any_removed = false;
 }

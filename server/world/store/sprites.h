@@ -29,14 +29,14 @@ enum {
 
     // Bookkeeping.
     HAS_JOINTS = 1 << 18,
-    HAS_OUTLINE = 1 << 19,
-    IS_EDITED = 1 << 20,       // it is in `edited`
-    IS_UNFILED = 1 << 21,      // it is in `unfiled`
-    IS_REFILED = 1 << 22,      // its pairs must be found again
-    IS_FILED = 1 << 23,        // it is in a tree,
-    IS_FILED_STATIC = 1 << 24, // and that is the static one
-    STALE_ENTRY = 1 << 25,
-    STALE_OUTLINE = 1 << 26,
+    HAS_SIMD_SHAPE = 1 << 19,
+    IS_EDITED = 1 << 20,        // it is in `edited`
+    PROXY_PENDING = 1 << 21,    // it is in `pending_proxies`
+    PROXY_MOVED = 1 << 22,      // its pairs must be found again
+    HAS_PROXY = 1 << 23,        // it is in a tree,
+    HAS_STATIC_PROXY = 1 << 24, // and that is the static one
+    STALE_PROXY = 1 << 25,
+    STALE_SIMD_SHAPE = 1 << 26,
 
     // During a tick.
     IS_MOVING = 1 << 27, // it has a Move
@@ -44,50 +44,50 @@ enum {
 };
 
 // What is looked at for every pair.
-typedef struct Presence {
+typedef struct SpriteHeader {
     uint32_t id; // 0 in a free slot
     uint32_t flags;
     float reach;
-    uint32_t outline;
-} Presence;
+    uint32_t simd_shape;
+} SpriteHeader;
 
 // The physical properties that follow from the traits.
-typedef struct Matter {
+typedef struct MassData {
     Vec2 pivot; // the centre of mass if it is dynamic, else its origin
     float inverse_mass, inverse_moment;
     float size;        // what tolerances follow from: thickness if dynamic, else extent
-    float turn_radius; // how far its outline moves for each radian that it turns
+    float turn_radius; // how far its simd_shape moves for each radian that it turns
     float half_thickness;
     float root_friction, restitution;
-} Matter;
+} MassData;
 
-typedef struct Status {
+typedef struct SpriteStatus {
     uint64_t hash;
     uint32_t ground;
     uint16_t rest_ticks;
-} Status;
+} SpriteStatus;
 
-typedef struct Links {
-    uint32_t orders;      // its index in `orders` plus 1, or 0
+typedef struct SpriteLinks {
+    uint32_t pending;     // its index in `pending` plus 1, or 0
     uint32_t first_joint; // an id, or 0
-} Links;
+} SpriteLinks;
 
 #define SPRITE_COLUMNS(X)                                                                          \
-    X(Presence, presence)                                                                          \
+    X(SpriteHeader, header)                                                                        \
     X(Pose, pose)                                                                                  \
     X(Motion, motion)                                                                              \
-    X(Matter, matter)                                                                              \
-    X(Status, status)                                                                              \
-    X(Holding, holding)                                                                            \
-    X(Links, links)                                                                                \
+    X(MassData, mass_data)                                                                         \
+    X(SpriteStatus, status)                                                                        \
+    X(TraitsRef, traits_ref)                                                                       \
+    X(SpriteLinks, links)                                                                          \
     X(Revision, revision)                                                                          \
-    X(Bounds, filed_bounds)                                                                        \
+    X(Bounds, fat_bounds)                                                                          \
     X(float, travel)                                                                               \
-    X(uint32_t, filed_place)                                                                       \
+    X(uint32_t, proxy)                                                                             \
     X(uint32_t, move)
 
 // Lists that hold a slot at most once. They have room for all, so adding to one cannot fail.
-#define SPRITE_LISTS(X) X(free) X(edited) X(unfiled) X(refiled)
+#define SPRITE_LISTS(X) X(free) X(edited) X(pending_proxies) X(moved_proxies)
 
 typedef struct SlotList {
     Slot *slots;
@@ -101,10 +101,10 @@ typedef struct Sprites {
 #define X(name) SlotList name;
     SPRITE_LISTS(X)
 #undef X
-    uint64_t *restless; // a bit for each slot whose sprite the next tick may move
+    uint64_t *movable; // a bit for each slot whose sprite the next tick may move
     uint32_t capacity, dynamic_count, asleep_count, walker_count, ledge_count, static_count;
     Profiles profiles;
-    ARRAY(Orders) orders;
+    ARRAY(PendingInput) pending;
     Map slot_by_id;
     U32Array by_id; // empty when out of date
     uint64_t hash, revisions;
@@ -112,45 +112,45 @@ typedef struct Sprites {
 } Sprites;
 
 void sprites_free(Sprites *sprites);
-// Makes room for one more sprite, and for its orders.
+// Makes room for one more sprite, and for its pending.
 bool sprites_reserve(World *world, const Sprite *sprite, bool is_new);
 
 // Takes the slot that was freed last, so that undoing a removal brings back the same one.
 Slot sprites_claim(Sprites *sprites, uint32_t id);
-// These two leave releasing the sprite's old holding to the caller.
-void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, Holding holding);
+// These two leave releasing the sprite's old traits_ref to the caller.
+void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, TraitsRef traits_ref);
 void sprites_erase(Sprites *sprites, Slot slot);
 
 // Where a kinematic sprite is to go during the next tick.
-typedef struct Aim {
+typedef struct KinematicTarget {
     uint32_t marks; // MARK_TO and MARK_TO_ANGLE alone
     Vec2 to;
     double to_angle;
-} Aim;
+} KinematicTarget;
 
-// Trades the sprite's aim for this one. There must be room for its orders.
-void sprites_swap_aim(Sprites *sprites, Slot slot, Aim *aim);
+// Trades the sprite's target for this one. There must be room for its pending.
+void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target);
 
 void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep);
 // Brings the hash up to date after a tick has changed the sprite.
 void sprites_rehash(Sprites *sprites, Slot slot);
 // Clears every mark and order, once a tick has consumed them.
 void sprites_clear_marks(Sprites *sprites);
-const Orders *sprites_orders(const Sprites *sprites, Slot slot);
+const PendingInput *sprites_pending_input(const Sprites *sprites, Slot slot);
 
-Matter traits_matter(const Traits *traits);
+MassData traits_mass_data(const Traits *traits);
 
 // `travel` is at least how far any point of the sprite has gone since it was last filed.
 static inline void sprites_add_travel(Sprites *sprites, Slot slot, Vec2 shift, double turn) {
-    const Matter *matter = &sprites->matter[slot];
-    double radius = matter->turn_radius + fabs(matter->pivot.x) + fabs(matter->pivot.y);
+    const MassData *mass_data = &sprites->mass_data[slot];
+    double radius = mass_data->turn_radius + fabs(mass_data->pivot.x) + fabs(mass_data->pivot.y);
     double travel = sprites->travel[slot] + fabs(shift.x) + fabs(shift.y) + fabs(turn) * radius;
     sprites->travel[slot] = (float)(travel * (1 + 0x1p-23));
 }
 
-static inline void sprites_enlist(Sprites *sprites, SlotList *list, uint32_t flag, Slot slot) {
-    if (sprites->presence[slot].flags & flag)
+static inline void sprites_add_to_list(Sprites *sprites, SlotList *list, uint32_t flag, Slot slot) {
+    if (sprites->header[slot].flags & flag)
         return;
-    sprites->presence[slot].flags |= flag;
+    sprites->header[slot].flags |= flag;
     list->slots[list->count++] = slot;
 }

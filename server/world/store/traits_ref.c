@@ -49,7 +49,8 @@ static uint32_t add_profile(Heap *heap, Profiles *profiles, const Traits *traits
     return index;
 }
 
-bool holding_acquire(Heap *heap, Profiles *profiles, const Traits *traits, Holding *holding) {
+bool traits_ref_acquire(Heap *heap, Profiles *profiles, const Traits *traits,
+                        TraitsRef *traits_ref) {
     ProfileWords wanted = words_of(traits);
     const uint64_t words[] = {profile_hash(&wanted, traits->walks), traits->shape->hash,
                               traits->data ? hash_bytes(traits->data->bytes, traits->data->size, 0)
@@ -61,24 +62,24 @@ bool holding_acquire(Heap *heap, Profiles *profiles, const Traits *traits, Holdi
     if (index == MAP_MISSING)
         return false;
     profiles->all.items[index].references++;
-    *holding = (Holding){shape_retain(traits->shape), blob_retain(traits->data),
-                         hash_words(words, 0), index};
+    *traits_ref = (TraitsRef){shape_retain(traits->shape), blob_retain(traits->data),
+                              hash_words(words, 0), index};
     return true;
 }
 
-void holding_release(Profiles *profiles, const Holding *holding) {
-    shape_release(holding->shape);
-    blob_release(holding->data);
-    Profile *profile = &profiles->all.items[holding->profile];
+void traits_ref_release(Profiles *profiles, const TraitsRef *traits_ref) {
+    shape_release(traits_ref->shape);
+    blob_release(traits_ref->data);
+    Profile *profile = &profiles->all.items[traits_ref->profile];
     if (--profile->references > 0)
         return;
-    if (map_get(&profiles->by_hash, profile->hash) == holding->profile)
+    if (map_get(&profiles->by_hash, profile->hash) == traits_ref->profile)
         map_remove(&profiles->by_hash, profile->hash);
     profile->references = profiles->first_free;
-    profiles->first_free = holding->profile + 1;
+    profiles->first_free = traits_ref->profile + 1;
 }
 
-bool holdings_equal(const Holding *a, const Holding *b) {
+bool traits_refs_equal(const TraitsRef *a, const TraitsRef *b) {
     return a->hash == b->hash && a->profile == b->profile && shapes_equal(a->shape, b->shape);
 }
 

@@ -19,16 +19,17 @@ typedef struct Profiles {
 } Profiles;
 
 // Has a reference to each of its three parts.
-typedef struct Holding {
+typedef struct TraitsRef {
     Shape *shape;
     Blob *data;
     uint64_t hash; // of all the traits
     uint32_t profile;
-} Holding;
+} TraitsRef;
 
 // False if memory runs out.
-bool holding_acquire(Heap *heap, Profiles *profiles, const Traits *traits, Holding *holding);
-void holding_release(Profiles *profiles, const Holding *holding);
+bool traits_ref_acquire(Heap *heap, Profiles *profiles, const Traits *traits,
+                        TraitsRef *traits_ref);
+void traits_ref_release(Profiles *profiles, const TraitsRef *traits_ref);
 // It may deny that two are equal, but never the reverse.
-bool holdings_equal(const Holding *a, const Holding *b);
+bool traits_refs_equal(const TraitsRef *a, const TraitsRef *b);
 void profiles_free(Profiles *profiles);

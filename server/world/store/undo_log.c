@@ -8,25 +8,25 @@
 #include <assert.h>
 
 static bool reserve_edit(World *world) {
-    return array_reserve(world->heap, &world->journal.edits, world->journal.edits.count + 1);
+    return array_reserve(world->heap, &world->undo_log.edits, world->undo_log.edits.count + 1);
 }
 
 static void record_edit(World *world, EditKind kind, uint32_t subject) {
-    world->journal.edits.items[world->journal.edits.count++] = (Edit){kind, subject};
+    world->undo_log.edits.items[world->undo_log.edits.count++] = (Edit){kind, subject};
 }
 
 static bool reserve_old_sprite(World *world) {
-    Journal *journal = &world->journal;
+    UndoLog *undo_log = &world->undo_log;
     return reserve_edit(world) &&
-           array_reserve(world->heap, &journal->sprites, journal->sprites.count + 1);
+           array_reserve(world->heap, &undo_log->sprites, undo_log->sprites.count + 1);
 }
 
-// Hands the sprite's holding to the journal.
+// Hands the sprite's traits_ref to the undo_log.
 static const Sprite *record_sprite(World *world, EditKind kind, Slot slot) {
-    OldSprite *old = &world->journal.sprites.items[world->journal.sprites.count++];
+    OldSprite *old = &world->undo_log.sprites.items[world->undo_log.sprites.count++];
     old->sprite = world_sprite(world, slot);
-    old->holding = world->sprites.holding[slot];
-    old->born = world->sprites.revision[slot].born;
+    old->traits_ref = world->sprites.traits_ref[slot];
+    old->created = world->sprites.revision[slot].created;
     record_edit(world, kind, slot);
     return &old->sprite;
 }
@@ -45,42 +45,42 @@ static bool behaves_the_same(const Traits *a, const Traits *b) {
 static uint32_t marks_for_change(const Sprite *old, const Sprite *sprite) {
     uint32_t marks = 0;
     if (!vec_equal(old->pos, sprite->pos) || old->angle != sprite->angle)
-        marks |= MARK_TELEPORTED | MARK_STIRRED;
+        marks |= MARK_TELEPORTED | MARK_WAKE;
     if (!meets_the_same(&old->traits, &sprite->traits))
-        marks |= MARK_RESHAPED | MARK_STIRRED;
+        marks |= MARK_RESHAPED | MARK_WAKE;
     if (!vec_equal(old->vel, sprite->vel) || old->spin != sprite->spin ||
-        !vec_is_zero(sprite->orders.force) || sprite->orders.torque != 0 ||
+        !vec_is_zero(sprite->pending.force) || sprite->pending.torque != 0 ||
         !behaves_the_same(&old->traits, &sprite->traits))
-        marks |= MARK_STIRRED;
+        marks |= MARK_WAKE;
     return marks;
 }
 
 // Drops the state that the sprite's type has no use for, or that its marks have outdated.
-static void settle(Sprite *sprite) {
+static void normalize(Sprite *sprite) {
     const Traits *traits = &sprite->traits;
-    if (sprite->marks & MARK_STIRRED) {
+    if (sprite->marks & MARK_WAKE) {
         sprite->asleep = false;
         sprite->rest_ticks = 0;
     }
     if (traits->type != SPRITE_KINEMATIC)
         sprite->marks &= ~(uint32_t)(MARK_TO | MARK_TO_ANGLE);
     if (!(sprite->marks & MARK_TO))
-        sprite->orders.to = (Vec2){0, 0};
+        sprite->pending.to = (Vec2){0, 0};
     if (!(sprite->marks & MARK_TO_ANGLE))
-        sprite->orders.to_angle = 0;
+        sprite->pending.to_angle = 0;
     if (traits->type != SPRITE_DYNAMIC) {
-        sprite->orders.force = (Vec2){0, 0};
-        sprite->orders.torque = 0;
+        sprite->pending.force = (Vec2){0, 0};
+        sprite->pending.torque = 0;
     }
     if (traits->type != SPRITE_KINEMATIC || !traits->walks)
         sprite->ground = 0;
 }
 
 // Only ledges ask which way a sprite came, so a room without any keeps no note of it.
-static Vec2 leap_to(const World *world, Slot slot, Vec2 pos) {
+static Vec2 teleport_shift_to(const World *world, Slot slot, Vec2 pos) {
     if (slot == NO_SLOT || world->sprites.ledge_count == 0 || (world_flags(world, slot) & MARK_NEW))
         return (Vec2){0, 0};
-    return vec_add(sprites_orders(&world->sprites, slot)->leap,
+    return vec_add(sprites_pending_input(&world->sprites, slot)->teleport_shift,
                    vec_sub(pos, world->sprites.pose[slot].pos));
 }
 
@@ -89,26 +89,26 @@ static bool put_marked(World *world, Sprite sprite, uint32_t marks, Error *error
     Slot slot = world_find(world, sprite.id);
     if (slot == NO_SLOT && world_sprite_count(world) >= LIMIT_SPRITES)
         return error_set(error, ERROR_LIMIT, "a room holds at most %d sprites", LIMIT_SPRITES);
-    Holding holding;
-    sprite.orders.leap = leap_to(world, slot, sprite.pos);
+    TraitsRef traits_ref;
+    sprite.pending.teleport_shift = teleport_shift_to(world, slot, sprite.pos);
     if (!sprites_reserve(world, &sprite, slot == NO_SLOT) || !reserve_old_sprite(world) ||
-        !holding_acquire(world->heap, &world->sprites.profiles, &sprite.traits, &holding))
+        !traits_ref_acquire(world->heap, &world->sprites.profiles, &sprite.traits, &traits_ref))
         return error_out_of_memory(error);
     if (slot == NO_SLOT) {
         slot = sprites_claim(&world->sprites, sprite.id);
         record_edit(world, EDIT_SPRITE_ADDED, slot);
-        marks |= MARK_NEW | MARK_STIRRED;
+        marks |= MARK_NEW | MARK_WAKE;
     } else {
         const Sprite *old = record_sprite(world, EDIT_SPRITE_CHANGED, slot);
         marks |= (old->marks & ~callers_marks) | marks_for_change(old, &sprite);
     }
     // A new sprite is the same however many calls it took to make.
     if (marks & MARK_NEW)
-        marks = MARK_NEW | MARK_STIRRED;
+        marks = MARK_NEW | MARK_WAKE;
     sprite.marks = (sprite.marks & callers_marks) | marks;
-    settle(&sprite);
+    normalize(&sprite);
 
-    sprites_write(&world->sprites, slot, &sprite, holding);
+    sprites_write(&world->sprites, slot, &sprite, traits_ref);
     return true;
 }
 
@@ -120,15 +120,15 @@ bool world_is_kinematic(const World *world, Slot slot) {
     return !(world_flags(world, slot) & (IS_STATIC | IS_DYNAMIC));
 }
 
-bool world_aim(World *world, Slot slot, Vec2 to, double to_angle, Error *error) {
+bool world_set_target(World *world, Slot slot, Vec2 to, double to_angle, Error *error) {
     Sprites *sprites = &world->sprites;
-    Journal *journal = &world->journal;
-    Aim aim = {MARK_TO | MARK_TO_ANGLE, to, to_angle};
-    if (!array_reserve(world->heap, &sprites->orders, sprites->orders.count + 1) ||
-        !reserve_edit(world) || !array_push(world->heap, &journal->aims, aim))
+    UndoLog *undo_log = &world->undo_log;
+    KinematicTarget target = {MARK_TO | MARK_TO_ANGLE, to, to_angle};
+    if (!array_reserve(world->heap, &sprites->pending, sprites->pending.count + 1) ||
+        !reserve_edit(world) || !array_push(world->heap, &undo_log->targets, target))
         return error_out_of_memory(error);
-    record_edit(world, EDIT_SPRITE_AIMED, slot);
-    sprites_swap_aim(sprites, slot, &journal->aims.items[journal->aims.count - 1]);
+    record_edit(world, EDIT_TARGET_SET, slot);
+    sprites_swap_target(sprites, slot, &undo_log->targets.items[undo_log->targets.count - 1]);
     return true;
 }
 
@@ -140,7 +140,7 @@ static bool mark_ends(World *world, const Joint *joint, uint32_t marks, Error *e
 static bool remove_joint(World *world, Joint joint, uint32_t marks, Error *error) {
     if (!mark_ends(world, &joint, marks, error))
         return false;
-    if (!reserve_edit(world) || !array_push(world->heap, &world->journal.joints, joint))
+    if (!reserve_edit(world) || !array_push(world->heap, &world->undo_log.joints, joint))
         return error_out_of_memory(error);
     record_edit(world, EDIT_JOINT_REMOVED, joint.id);
     joints_erase(world, joint.id);
@@ -170,7 +170,7 @@ bool world_put_joint(World *world, const Joint *joint, Error *error) {
     const Joint *old = world_joint(world, joint->id);
     bool same_pair =
         old && old->a == joint->a && old->b == joint->b && old->collide == joint->collide;
-    uint32_t marks = same_pair ? MARK_STIRRED : MARK_STIRRED | MARK_RESHAPED;
+    uint32_t marks = same_pair ? MARK_WAKE : MARK_WAKE | MARK_RESHAPED;
     Savepoint start = world_savepoint(world);
     bool done = (!old || remove_joint(world, *old, marks, error)) &&
                 add_joint(world, &wanted, marks, error);
@@ -180,7 +180,7 @@ bool world_put_joint(World *world, const Joint *joint, Error *error) {
 bool world_remove_joint(World *world, uint32_t id, Error *error) {
     const Joint *joint = world_joint(world, id);
     Savepoint start = world_savepoint(world);
-    bool done = !joint || remove_joint(world, *joint, MARK_STIRRED | MARK_RESHAPED, error);
+    bool done = !joint || remove_joint(world, *joint, MARK_WAKE | MARK_RESHAPED, error);
     return all_or_nothing(world, start, done);
 }
 
@@ -203,7 +203,8 @@ bool world_remove(World *world, Slot slot, Error *error) {
 bool world_set_gravity(World *world, Vec2 gravity, Error *error) {
     if (vec_equal(gravity, world->settings.gravity))
         return true;
-    if (!reserve_edit(world) || !array_push(world->heap, &world->journal.settings, world->settings))
+    if (!reserve_edit(world) ||
+        !array_push(world->heap, &world->undo_log.settings, world->settings))
         return error_out_of_memory(error);
     record_edit(world, EDIT_SETTINGS_CHANGED, 0);
     world->settings.gravity = gravity;
@@ -212,71 +213,71 @@ bool world_set_gravity(World *world, Vec2 gravity, Error *error) {
 }
 
 Savepoint world_savepoint(const World *world) {
-    return world->journal.edits.count;
+    return world->undo_log.edits.count;
 }
 
 static void restore_sprite(World *world, Slot slot, bool was_removed) {
     Sprites *sprites = &world->sprites;
-    const OldSprite *old = &world->journal.sprites.items[--world->journal.sprites.count];
+    const OldSprite *old = &world->undo_log.sprites.items[--world->undo_log.sprites.count];
     if (was_removed) {
         Slot claimed = sprites_claim(sprites, old->sprite.id);
         assert(claimed == slot);
-        sprites->revision[claimed].born = old->born;
+        sprites->revision[claimed].created = old->created;
     } else {
-        holding_release(&sprites->profiles, &sprites->holding[slot]);
+        traits_ref_release(&sprites->profiles, &sprites->traits_ref[slot]);
     }
-    sprites_write(sprites, slot, &old->sprite, old->holding);
+    sprites_write(sprites, slot, &old->sprite, old->traits_ref);
 }
 
 static void undo(World *world, Edit edit) {
-    Journal *journal = &world->journal;
+    UndoLog *undo_log = &world->undo_log;
     switch (edit.kind) {
     case EDIT_SPRITE_ADDED:
-        holding_release(&world->sprites.profiles, &world->sprites.holding[edit.subject]);
+        traits_ref_release(&world->sprites.profiles, &world->sprites.traits_ref[edit.subject]);
         sprites_erase(&world->sprites, edit.subject);
         break;
     case EDIT_SPRITE_CHANGED:
     case EDIT_SPRITE_REMOVED:
         restore_sprite(world, edit.subject, edit.kind == EDIT_SPRITE_REMOVED);
         break;
-    case EDIT_SPRITE_AIMED:
-        sprites_swap_aim(&world->sprites, edit.subject,
-                         &journal->aims.items[--journal->aims.count]);
+    case EDIT_TARGET_SET:
+        sprites_swap_target(&world->sprites, edit.subject,
+                            &undo_log->targets.items[--undo_log->targets.count]);
         break;
     case EDIT_JOINT_ADDED:
         joints_erase(world, edit.subject);
         break;
     case EDIT_JOINT_REMOVED:
-        joints_add(world, &journal->joints.items[--journal->joints.count]);
+        joints_add(world, &undo_log->joints.items[--undo_log->joints.count]);
         break;
     case EDIT_SETTINGS_CHANGED:
-        world->settings = journal->settings.items[--journal->settings.count];
+        world->settings = undo_log->settings.items[--undo_log->settings.count];
         break;
     }
 }
 
 void world_rollback(World *world, Savepoint savepoint) {
-    Journal *journal = &world->journal;
-    while (journal->edits.count > savepoint)
-        undo(world, journal->edits.items[--journal->edits.count]);
+    UndoLog *undo_log = &world->undo_log;
+    while (undo_log->edits.count > savepoint)
+        undo(world, undo_log->edits.items[--undo_log->edits.count]);
 }
 
 void world_commit(World *world) {
-    Journal *journal = &world->journal;
-    for (size_t i = 0; i < journal->sprites.count; i++)
-        holding_release(&world->sprites.profiles, &journal->sprites.items[i].holding);
-    journal->edits.count = 0;
-    journal->sprites.count = 0;
-    journal->aims.count = 0;
-    journal->joints.count = 0;
-    journal->settings.count = 0;
+    UndoLog *undo_log = &world->undo_log;
+    for (size_t i = 0; i < undo_log->sprites.count; i++)
+        traits_ref_release(&world->sprites.profiles, &undo_log->sprites.items[i].traits_ref);
+    undo_log->edits.count = 0;
+    undo_log->sprites.count = 0;
+    undo_log->targets.count = 0;
+    undo_log->joints.count = 0;
+    undo_log->settings.count = 0;
 }
 
-void journal_free(World *world) {
+void undo_log_free(World *world) {
     world_commit(world);
-    array_free(&world->journal.edits);
-    array_free(&world->journal.sprites);
-    array_free(&world->journal.aims);
-    array_free(&world->journal.joints);
-    array_free(&world->journal.settings);
+    array_free(&world->undo_log.edits);
+    array_free(&world->undo_log.sprites);
+    array_free(&world->undo_log.targets);
+    array_free(&world->undo_log.joints);
+    array_free(&world->undo_log.settings);
 }

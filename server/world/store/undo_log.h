@@ -8,7 +8,7 @@
 typedef enum EditKind {
     EDIT_SPRITE_ADDED,
     EDIT_SPRITE_CHANGED,
-    EDIT_SPRITE_AIMED,
+    EDIT_TARGET_SET,
     EDIT_SPRITE_REMOVED,
     EDIT_JOINT_ADDED,
     EDIT_JOINT_REMOVED,
@@ -22,16 +22,16 @@ typedef struct Edit {
 
 typedef struct OldSprite {
     Sprite sprite;
-    Holding holding;
-    uint64_t born;
+    TraitsRef traits_ref;
+    uint64_t created;
 } OldSprite;
 
-typedef struct Journal {
+typedef struct UndoLog {
     ARRAY(Edit) edits;
     ARRAY(OldSprite) sprites;
-    ARRAY(Aim) aims;
+    ARRAY(KinematicTarget) targets;
     ARRAY(Joint) joints;
     ARRAY(WorldSettings) settings;
-} Journal;
+} UndoLog;
 
-void journal_free(World *world);
+void undo_log_free(World *world);

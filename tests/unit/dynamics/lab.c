@@ -204,7 +204,7 @@ void lab_teleport(Lab *lab, uint32_t id, Vec2 pos) {
 
 void lab_send_to(Lab *lab, uint32_t id, Vec2 pos) {
     Sprite sprite = sprite_of(lab, id);
-    sprite.orders.to = vec_in(lab, pos);
+    sprite.pending.to = vec_in(lab, pos);
     sprite.marks |= MARK_TO;
     put(lab, &sprite);
 }

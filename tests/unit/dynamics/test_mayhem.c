@@ -113,7 +113,7 @@ static void edit(Mayhem *mayhem) {
     }
     if (chance(mayhem, 8)) {
         sprite.marks |= MARK_TO;
-        sprite.orders.to = vec_add(sprite.pos, any_vec(mayhem, 3));
+        sprite.pending.to = vec_add(sprite.pos, any_vec(mayhem, 3));
     }
     assert_true(world_put(mayhem->world, &sprite, &error));
     shape_release(shape);

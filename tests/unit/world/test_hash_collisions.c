@@ -10,7 +10,7 @@ static Shape *circle(double radius) {
 }
 
 // XXH3 multiplies the word that holds `type` by zero if `layer` and `mask` match a word of its key.
-static Traits blinding_traits(Shape *shape, SpriteType type, bool sensor) {
+static Traits colliding_traits(Shape *shape, SpriteType type, bool sensor) {
     uint64_t key;
     memcpy(&key, XXH3_kSecret + sizeof key, sizeof key);
     Traits traits = sprite_default(1).traits;
@@ -24,19 +24,20 @@ static Traits blinding_traits(Shape *shape, SpriteType type, bool sensor) {
 
 TEST(traits_with_one_hash_get_profiles_of_their_own) {
     Shape *shape = circle(1);
-    const Traits traits[] = {
-        blinding_traits(shape, SPRITE_STATIC, false), blinding_traits(shape, SPRITE_DYNAMIC, false),
-        blinding_traits(shape, SPRITE_DYNAMIC, true), blinding_traits(shape, SPRITE_STATIC, false)};
+    const Traits traits[] = {colliding_traits(shape, SPRITE_STATIC, false),
+                             colliding_traits(shape, SPRITE_DYNAMIC, false),
+                             colliding_traits(shape, SPRITE_DYNAMIC, true),
+                             colliding_traits(shape, SPRITE_STATIC, false)};
     Profiles profiles = {0};
-    Holding holdings[COUNT_OF(traits)];
+    TraitsRef refs[COUNT_OF(traits)];
     for (size_t i = 0; i < COUNT_OF(traits); i++)
-        assert_true(holding_acquire(&heap, &profiles, &traits[i], &holdings[i]));
-    assert_int_equal(holdings[0].hash, holdings[1].hash);
-    assert_false(holdings_equal(&holdings[0], &holdings[1]));
+        assert_true(traits_ref_acquire(&heap, &profiles, &traits[i], &refs[i]));
+    assert_int_equal(refs[0].hash, refs[1].hash);
+    assert_false(traits_refs_equal(&refs[0], &refs[1]));
     for (size_t i = 0; i < COUNT_OF(traits); i++) {
-        const Traits *held = &profiles.all.items[holdings[i].profile].traits;
+        const Traits *held = &profiles.all.items[refs[i].profile].traits;
         assert_true(held->type == traits[i].type && held->sensor == traits[i].sensor);
-        holding_release(&profiles, &holdings[i]);
+        traits_ref_release(&profiles, &refs[i]);
     }
     assert_int_equal(profiles.by_hash.count, 0);
     profiles_free(&profiles);

@@ -18,7 +18,7 @@ static void count_waste(Tree *tree, size_t visits, size_t finds) {
         tree->wasted_visits += visits - expected;
 }
 
-LANES_INLINE unsigned lanes_meeting(const Node *node, Bounds bounds) {
+LANES_INLINE unsigned lanes_meeting(const TreeNode *node, Bounds bounds) {
     unsigned bits = 0;
     for (int i = 0; i < GROUP; i += LANES) {
         Lanes min_x = lanes_load(node->min_x + i);
@@ -32,11 +32,11 @@ LANES_INLINE unsigned lanes_meeting(const Node *node, Bounds bounds) {
     return bits;
 }
 
-bool KERNEL(tree_search)(Tree *tree, const Entry *probe, bool mutual, TreeVisitor *visit,
+bool KERNEL(tree_search)(Tree *tree, const TreeEntry *probe, bool mutual, TreeVisitor *visit,
                          void *context) {
     if (tree->count == 0)
         return true;
-    const Entry wanted = *probe;
+    const TreeEntry wanted = *probe;
     Branch stack[STACK_DEPTH];
     stack[0] = (Branch){tree->top + 1, 0, 0};
     size_t visits = 0;
@@ -44,7 +44,7 @@ bool KERNEL(tree_search)(Tree *tree, const Entry *probe, bool mutual, TreeVisito
     for (size_t depth = 1; depth > 0; visits++) {
         Branch branch = stack[--depth];
         uint32_t level = branch.level - 1;
-        const Node *node = &tree->nodes[tree->level_start[level] + branch.place];
+        const TreeNode *node = &tree->nodes[tree->level_start[level] + branch.place];
         if (level == 0)
             __builtin_prefetch(&tree->values[(size_t)branch.place * GROUP]);
         for (unsigned bits = lanes_meeting(node, wanted.bounds); bits != 0; bits &= bits - 1) {
@@ -80,7 +80,8 @@ static Slab slab_of(float min, float max, float shift) {
     return (Slab){max, min, shift > 1 / steep ? 1 / shift : steep, false};
 }
 
-LANES_INLINE unsigned lanes_crossed(const Node *node, Slab x, Slab y, float limit, float *entered) {
+LANES_INLINE unsigned lanes_crossed(const TreeNode *node, Slab x, Slab y, float limit,
+                                    float *entered) {
     const float *near_x = x.backwards ? node->max_x : node->min_x;
     const float *far_x = x.backwards ? node->min_x : node->max_x;
     const float *near_y = y.backwards ? node->max_y : node->min_y;
@@ -129,7 +130,7 @@ double KERNEL(tree_cast)(Tree *tree, const TreeCast *cast, double limit, TreeCas
             continue;
         }
         uint32_t level = branch.level - 1;
-        const Node *node = &tree->nodes[tree->level_start[level] + branch.place];
+        const TreeNode *node = &tree->nodes[tree->level_start[level] + branch.place];
         if (level == 0)
             __builtin_prefetch(&tree->values[(size_t)branch.place * GROUP]);
         float entered[GROUP];
