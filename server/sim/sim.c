@@ -15,7 +15,7 @@ static Sim *sim_with_world(World *world, Heap *heap) {
         world_destroy(world);
         return NULL;
     }
-    *sim = (Sim){.heap = heap, .rules = rules_find(RULES_NEWEST, NULL), .world = world};
+    *sim = (Sim){.heap = heap, .world = world};
     return sim;
 }
 
@@ -29,7 +29,6 @@ Sim *sim_copy(Sim *sim, Heap *heap) {
         sim_destroy(copy);
         return NULL;
     }
-    copy->rules = sim->rules;
     copy->now = sim->now;
     return copy;
 }
@@ -48,7 +47,7 @@ World *sim_world(const Sim *sim) {
 }
 
 const Rules *sim_rules(const Sim *sim) {
-    return sim->rules;
+    return world_settings(sim->world).rules;
 }
 
 uint64_t sim_now(const Sim *sim) {
@@ -56,8 +55,10 @@ uint64_t sim_now(const Sim *sim) {
 }
 
 uint64_t sim_hash(const Sim *sim) {
+    // The same under all rules, so that a room which no switch affects keeps its hashes.
+    const uint64_t seed = 1;
     uint64_t words[] = {sim->now, sim->schedule.hash, world_hash(sim->world)};
-    return hash_words(words, sim->rules->number);
+    return hash_words(words, seed);
 }
 
 const NoticeArray *sim_notices(const Sim *sim) {

@@ -4,11 +4,10 @@
 
 #include "dynamics/walker.h"
 #include "sim/commands/command.h"
-#include "world/rules.h"
 
 typedef struct Sim Sim;
 
-// At tick 0, under the newest rules. NULL if memory runs out, as for the copy.
+// At tick 0. NULL if memory runs out, as for the copy.
 Sim *sim_create(Heap *heap, WorldSettings settings, Backend backend);
 // Independent, but for the same thread: it shares shapes, data and commands.
 Sim *sim_copy(Sim *sim, Heap *heap);

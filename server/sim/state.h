@@ -6,7 +6,6 @@
 
 struct Sim {
     Heap *heap;
-    const Rules *rules;
     World *world;
     uint64_t now;
     Schedule schedule;

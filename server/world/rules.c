@@ -1,5 +1,6 @@
 #include "world/rules.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stddef.h>
 
@@ -8,9 +9,14 @@ static const Rules known_rules[RULES_NEWEST] = {
     {.number = 1},
 };
 
+const Rules *rules_get(uint32_t number) {
+    assert(number >= 1 && number <= RULES_NEWEST);
+    return &known_rules[number - 1];
+}
+
 const Rules *rules_find(uint64_t number, Error *error) {
     if (number >= 1 && number <= RULES_NEWEST)
-        return &known_rules[number - 1];
+        return rules_get((uint32_t)number);
     error_write(error, ERROR_STATE, "made under rules %" PRIu64 ", and this build knows 1 to %d",
                 number, RULES_NEWEST);
     return NULL;

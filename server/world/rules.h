@@ -1,5 +1,6 @@
-// The rules number names one exact behaviour of the simulation. When a change would alter any
-// result, it gets a new number and a field here that selects it, and old numbers keep theirs.
+// A rules number names one exact behaviour of the simulation. A change that alters any result gets
+// a switch here, named for the behaviour, which is on from a new number and off for older ones.
+// Code tests a switch, never the number.
 #pragma once
 
 #include "base/error.h"
@@ -14,5 +15,7 @@ enum {
     RULES_NEWEST = 1,
 };
 
-// NULL, with ERROR_STATE, if this build does not know that number.
+// `number` must be from 1 to RULES_NEWEST. The result lasts as long as the program.
+const Rules *rules_get(uint32_t number);
+// For a number that came from outside. Returns NULL and sets ERROR_STATE if it is unknown.
 const Rules *rules_find(uint64_t number, Error *error);

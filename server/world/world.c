@@ -5,6 +5,7 @@
 #include <assert.h>
 
 World *world_create(Heap *heap, WorldSettings settings, Backend backend) {
+    assert(settings.rules);
     World *world = heap_alloc(heap, 1, sizeof(World));
     if (!world)
         return NULL;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "world/backend.h"
 #include "world/joint.h"
+#include "world/rules.h"
 #include "world/sprite.h"
 
 typedef struct World World;
@@ -15,7 +16,8 @@ typedef uint32_t Slot;
 #define NO_SLOT UINT32_MAX
 
 typedef struct WorldSettings {
-    double rate; // ticks per second
+    const Rules *rules; // never NULL; not hashed
+    double rate;        // ticks per second
     Vec2 gravity;
     bool sleep;
     bool gravity_changed; // a mark for the next tick, which wakes everything

@@ -149,7 +149,8 @@ static bool create_from_recording(Call *call, const Plan *plan, const Value *rec
 static bool create_empty(Call *call, const Plan *plan) {
     Args *args = &call->args;
     ServerCore *core = call->shard->core;
-    WorldSettings settings = {.rate = DEFAULT_RATE, .sleep = true};
+    WorldSettings settings = {
+        .rules = rules_get(RULES_NEWEST), .rate = DEFAULT_RATE, .sleep = true};
     args_real(args, "rate", RANGE(LIMIT_RATE_MIN, LIMIT_RATE_MAX), &settings.rate);
     args_vec(args, "gravity", &settings.gravity);
     args_bool(args, "sleep", &settings.sleep);

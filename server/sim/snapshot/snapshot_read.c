@@ -259,7 +259,7 @@ static bool load(Loader *loader, const Rules *rules, Backend backend) {
     uint64_t hash;
     CURSOR_READ(cursor, tick);
     CURSOR_READ(cursor, hash);
-    WorldSettings settings;
+    WorldSettings settings = {.rules = rules};
     if (!(range_check(RANGE_TICK, (double)tick, error) || error_in_field(error, "tick")) ||
         !read_real(cursor, "rate", RANGE(LIMIT_RATE_MIN, LIMIT_RATE_MAX), &settings.rate, error) ||
         !read_vec(cursor, "gravity", RANGE_COORDINATE, &settings.gravity, error))
@@ -272,7 +272,6 @@ static bool load(Loader *loader, const Rules *rules, Backend backend) {
     loader->sim = sim_create(loader->heap, settings, backend);
     if (!loader->sim)
         return error_out_of_memory(error);
-    loader->sim->rules = rules;
     loader->sim->now = tick;
     if (!load_contents(loader))
         return false;

@@ -40,7 +40,7 @@ static void write_head(Output *out, const Sim *sim) {
     WorldSettings settings = world_settings(sim->world);
     at = put_bytes(at, SNAPSHOT_MAGIC, SNAPSHOT_MAGIC_BYTES);
     at = PUT(at, uint32_t, SNAPSHOT_FORMAT);
-    at = PUT(at, uint32_t, sim->rules->number);
+    at = PUT(at, uint32_t, settings.rules->number);
     at = PUT(at, uint64_t, sim->now);
     at = PUT(at, uint64_t, sim_hash(sim));
     at = put_vec(put_real(at, settings.rate), settings.gravity);

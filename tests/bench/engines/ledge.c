@@ -40,7 +40,10 @@ static void add_scene_sprite(Ledge *ledge, const SceneSprite *given) {
 
 Ledge *ledge_create(const Scene *scene) {
     Ledge *ledge = bench_alloc(1, sizeof *ledge);
-    WorldSettings settings = {.rate = SCENE_RATE, .gravity = scene->gravity, .sleep = scene->sleep};
+    WorldSettings settings = {.rules = rules_get(RULES_NEWEST),
+                              .rate = SCENE_RATE,
+                              .gravity = scene->gravity,
+                              .sleep = scene->sleep};
     ledge->world = world_create(&ledge->heap, settings, backend_fastest());
     if (!ledge->world)
         bench_fail("out of memory");

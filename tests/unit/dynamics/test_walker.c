@@ -32,7 +32,8 @@ static const ShapeDef *hero_def;
 
 static void reset_world(void) {
     world_destroy(world);
-    world = world_create(&heap, (WorldSettings){.rate = 60}, backend_fastest());
+    world = world_create(&heap, (WorldSettings){.rules = rules_get(RULES_NEWEST), .rate = 60},
+                         backend_fastest());
     assert_non_null(world);
 }
 

@@ -51,7 +51,8 @@ void must_tick(Sim *sim, int ticks) {
 }
 
 Sim *new_sim(Heap *heap) {
-    WorldSettings settings = {.rate = 60, .gravity = {0, -10}, .sleep = true};
+    WorldSettings settings = {
+        .rules = rules_get(RULES_NEWEST), .rate = 60, .gravity = {0, -10}, .sleep = true};
     Sim *sim = sim_create(heap, settings, backend_fastest());
     assert_non_null(sim);
     return sim;

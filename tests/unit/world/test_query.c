@@ -16,7 +16,8 @@ static const QueryCast nearest = {0};
 
 static int open_world(void **state) {
     (void)state;
-    world = world_create(&heap, (WorldSettings){.rate = 60}, backend_fastest());
+    world = world_create(&heap, (WorldSettings){.rules = rules_get(RULES_NEWEST), .rate = 60},
+                         backend_fastest());
     return world ? 0 : -1;
 }
 
