@@ -30,7 +30,7 @@ static void set_out(Offload *offload, Call *call, bool (*work)(Call *, void *)) 
                          .work = work,
                          .task.run = do_work,
                          .ack.deliver = deliver,
-                         .completion.open = complete};
+                         .completion.handle = complete};
 }
 
 void offload_to_disk(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
@@ -40,10 +40,10 @@ void offload_to_disk(Offload *offload, Call *call, bool (*work)(Call *, void *))
 }
 
 void offload_to_pool(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
-    const ComputePool *helpers = &call->shard->core->helpers;
+    const ComputePool *pool = &call->shard->core->pool;
     set_out(offload, call, work);
-    if (helpers->submit)
-        helpers->submit(helpers->context, &offload->task);
+    if (pool->submit)
+        pool->submit(pool->context, &offload->task);
     else
         do_work(&offload->task, NULL);
 }

@@ -33,8 +33,8 @@ static void share_out_memory(ServerCore *core) {
     settings->lag_bytes = at_most(settings->lag_bytes, bytes / 16);
 }
 
-bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbox post) {
-    *core = (ServerCore){.settings = *settings, .host = host, .post = post};
+bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbox mailbox) {
+    *core = (ServerCore){.settings = *settings, .host = host, .mailbox = mailbox};
     share_out_memory(core);
     core->shards = heap_alloc(&core->heap, settings->shard_count, sizeof(Shard));
     for (size_t i = 0; core->shards && i < settings->shard_count; i++) {
@@ -58,8 +58,8 @@ void core_drain(ServerCore *core, const char *cause) {
     if (atomic_exchange(&core->is_draining, true))
         return;
     host_log(&core->host, LOG_INFO, "draining", "cause", cause);
-    if (core->drain_wakeup.ring)
-        core->drain_wakeup.ring(core->drain_wakeup.context);
+    if (core->drain_wakeup.wake)
+        core->drain_wakeup.wake(core->drain_wakeup.context);
 }
 
 bool core_accepts_new_work(const ServerCore *core, Error *error) {

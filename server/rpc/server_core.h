@@ -12,7 +12,7 @@ typedef struct Reopened Reopened;
 // Part of whatever is being sent, so that posting never needs memory.
 struct Message {
     STAILQ_ENTRY(Message) in_mailbox;
-    void (*open)(Message *message); // called on the thread of the shard that it was posted to
+    void (*handle)(Message *message); // called on the thread of the shard that it was posted to
 };
 
 // Any thread may post. Letters to one shard are opened in order, and never from within `post`.
@@ -30,7 +30,7 @@ typedef struct ComputePool {
 // Any thread may ring it.
 typedef struct Wakeup {
     void *context;
-    void (*ring)(void *context);
+    void (*wake)(void *context);
 } Wakeup;
 
 enum {
@@ -60,8 +60,8 @@ typedef struct Shard {
 struct ServerCore {
     CoreSettings settings;
     Host host;
-    Mailbox post;
-    ComputePool helpers;
+    Mailbox mailbox;
+    ComputePool pool;
     Wakeup drain_wakeup; // if there is one, it rings when draining starts
     Heap heap;           // everything
     Heap room_heap;      // a part of it, so that full rooms leave enough to answer calls
@@ -71,7 +71,7 @@ struct ServerCore {
 };
 
 // The core must not move afterwards. False if memory runs out.
-bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbox post);
+bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbox mailbox);
 // Every session must have freed itself, and every message been opened.
 void core_free(ServerCore *core);
 
@@ -86,7 +86,7 @@ bool core_accepts_new_work(const ServerCore *core, Error *error);
 Shard *core_shard_of(const ServerCore *core, const char *room);
 
 static inline void shard_post(const Shard *shard, Message *message) {
-    shard->core->post.post(shard->core->post.context, shard->index, message);
+    shard->core->mailbox.post(shard->core->mailbox.context, shard->index, message);
 }
 
 // Runs due ticks and waiting calls for a few milliseconds at most.

@@ -111,7 +111,7 @@ static bool print_as_text(const Settings *settings, const char *path,
                       verdict->reason.message);
     if (!print_text(stdout, &line, error))
         return false;
-    if (!verification->demands->wants_contacts)
+    if (!verification->options->wants_contacts)
         return true;
     Output map = {.heap = &(Heap){0}};
     output_map(&map, 1);
@@ -167,7 +167,7 @@ static void verify_file(void *context, size_t index) {
     Verification *verification = &outcome->verification;
     outcome->heap.limit_bytes = run->settings->max_memory_bytes;
     Output file = {.heap = &outcome->heap};
-    *verification = (Verification){.demands = &run->demands, .finished = true};
+    *verification = (Verification){.options = &run->demands, .finished = true};
     if (recording_load(run->paths.items[index], &file, &verification->verdict.reason))
         verification_start(verification, output_bytes(&file), &run->demands, &outcome->heap,
                            run->settings->backend);

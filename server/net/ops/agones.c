@@ -49,7 +49,7 @@ static void report_health(Agones *agones) {
     agones->next_health_ns = now_ns(agones) + HEALTH_PERIOD_NS;
     for (size_t i = 0; i < shard_count; i++) {
         Heartbeat *heartbeat = &agones->heartbeats[i];
-        heartbeat->message.open = on_heartbeat;
+        heartbeat->message.handle = on_heartbeat;
         atomic_store(&heartbeat->is_pending, true);
         shard_post(&agones->core->shards[i], &heartbeat->message);
     }

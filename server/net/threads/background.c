@@ -48,7 +48,7 @@ bool background_start(Background *background, ServerCore *core, const char *data
         thread_pool_start(&background->helpers, core->settings.shard_count, NULL, error);
     if (!background->has_helpers)
         return false;
-    core->helpers = (ComputePool){&background->helpers, submit_to_helpers};
+    core->pool = (ComputePool){&background->helpers, submit_to_helpers};
     if (!data_path)
         return true;
 

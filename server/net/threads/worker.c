@@ -25,7 +25,7 @@ static bool deliver_messages(Worker *worker) {
     bool had_messages = !STAILQ_EMPTY(&letters);
     for (Message *message; (message = STAILQ_FIRST(&letters));) {
         STAILQ_REMOVE_HEAD(&letters, in_mailbox);
-        message->open(message);
+        message->handle(message);
     }
     return had_messages;
 }
@@ -129,7 +129,7 @@ static bool check_started(int status, Error *error) {
 bool worker_init(Worker *worker, ServerState *shared, Shard *shard, Error *error) {
     worker->shared = shared;
     worker->shard = shard;
-    worker->stop.open = on_stop;
+    worker->stop.handle = on_stop;
     STAILQ_INIT(&worker->inbox);
     TAILQ_INIT(&worker->changed);
     if (!check_started(uv_loop_init(&worker->loop), error))

@@ -295,7 +295,7 @@ bool connection_assign(Worker *worker, int fd, Peer peer, const Protocol *protoc
                                .write_buffer.heap = heap,
                                .peer = peer,
                                .fd = fd,
-                               .assignment.open = on_assigned,
+                               .assignment.handle = on_assigned,
                                .input_deadline_ns = TIME_NEVER,
                                .close_deadline_ns = TIME_NEVER};
     atomic_fetch_add(&worker->shared->connection_count, 1);

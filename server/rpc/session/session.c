@@ -167,7 +167,7 @@ void session_settle(Session *session) {
             session->final_error.code = ERROR_NONE;
         }
         session->changed(session->context);
-    } else if (has_finished(session) && !session->cut_message.open) {
+    } else if (has_finished(session) && !session->cut_message.handle) {
         ledge_framer_reset(&session->framer);
         rights_release(session->rights);
         atomic_fetch_sub(&core_of(session)->session_count, 1);

@@ -11,7 +11,7 @@ static void on_cut(Message *message) {
     metric_add(&session->home->table.metrics, METRIC_DROPPED, 1);
     host_log(&session->home->core->host, LOG_WARN, "client cut off", "peer", session->peer.text,
              "cause", too_slow ? "it does not read what it is sent" : "out of memory");
-    session->cut_message.open = NULL;
+    session->cut_message.handle = NULL;
     session_settle(session);
 }
 
@@ -19,7 +19,7 @@ static void cut_off(Session *session, Cut cause) {
     Cut none = CUT_NONE;
     if (!atomic_compare_exchange_strong(&session->cut, &none, cause))
         return;
-    session->cut_message.open = on_cut;
+    session->cut_message.handle = on_cut;
     shard_post(session->home, &session->cut_message);
 }
 
@@ -69,7 +69,7 @@ static Delivery *delivery_create(Session *session, Packet *packet) {
         cut_off(session, CUT_NO_MEMORY);
         return NULL;
     }
-    *delivery = (Delivery){.message.open = on_delivery,
+    *delivery = (Delivery){.message.handle = on_delivery,
                            .session = session,
                            .packet = packet_retain(packet),
                            .is_exempt = keeps_up && packet->size > low_bytes};
@@ -139,7 +139,7 @@ static void on_call_returned(Message *message) {
 }
 
 void session_link_return_call(Call *call) {
-    call->message.open = on_call_returned;
+    call->message.handle = on_call_returned;
     shard_post(call->client->session->home, &call->message);
 }
 
@@ -152,6 +152,6 @@ static void on_client_returned(Message *message) {
 }
 
 void session_link_return_client(ShardClient *client) {
-    client->detach.open = on_client_returned;
+    client->detach.handle = on_client_returned;
     shard_post(client->session->home, &client->detach);
 }

@@ -74,8 +74,8 @@ ShardClient *shard_client_create(Session *session, Shard *shard) {
                             .session = session,
                             .shard = shard,
                             .stop_jobs_ns = TIME_NEVER,
-                            .notify.open = on_notify,
-                            .detach.open = on_detach};
+                            .notify.handle = on_notify,
+                            .detach.handle = on_detach};
     STAILQ_INIT(&client->calls);
     STAILQ_INIT(&client->jobs);
     return client;
@@ -84,7 +84,7 @@ ShardClient *shard_client_create(Session *session, Shard *shard) {
 void shard_client_post_call(ShardClient *client, Call *call) {
     call->client = client;
     call->shard = client->shard;
-    call->message.open = open_call;
+    call->message.handle = open_call;
     shard_post(client->shard, &call->message);
 }
 

@@ -54,7 +54,7 @@ bool fake_start_with(FakeServer *server, const CoreSettings *settings) {
     bool started =
         core_init(&server->core, settings, (Host){server, read_clock, read_date, print_log},
                   (Mailbox){server, post});
-    server->core.helpers = (ComputePool){server, submit_to_pool};
+    server->core.pool = (ComputePool){server, submit_to_pool};
     return started;
 }
 
@@ -105,7 +105,7 @@ bool fake_deliver_message(FakeServer *server, size_t shard) {
     if (!message)
         return false;
     STAILQ_REMOVE_HEAD(&server->mail[shard], in_mailbox);
-    message->open(message);
+    message->handle(message);
     return true;
 }
 
