@@ -1,5 +1,7 @@
 #include "codec/args.h"
 
+#include <inttypes.h>
+
 // No call has this many keys, so a longer map has an unknown or repeated one among these.
 enum {
     KEYS_SEEN = 64,
@@ -141,4 +143,17 @@ bool args_hash(Args *args, const char *key, uint64_t *hash) {
 bool args_ids(Args *args, const char *key, Heap *heap, U32Array *ids) {
     const Value *value = args_take(args, key);
     return value && args_check(args, key, value_ids(value, heap, ids, args->error));
+}
+
+bool args_rules(Args *args, const char *key, const Rules **rules) {
+    int64_t number;
+    if (!args_whole(args, key, RANGE(-WHOLE_MAX, WHOLE_MAX), &number))
+        return false;
+    if (number < 1 || number > RULES_NEWEST) {
+        error_write(args->error, ERROR_STATE, ": this build knows 1 to %d, not %" PRId64,
+                    RULES_NEWEST, number);
+        return args_check(args, key, false);
+    }
+    *rules = rules_get((uint32_t)number);
+    return true;
 }

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "codec/value.h"
+#include "world/rules.h"
 
 typedef struct Args {
     const msgpack_object_kv *pairs;
@@ -50,3 +51,5 @@ bool args_choice(Args *args, const char *key, const char *const *names, int *ind
 bool args_list(Args *args, const char *key, List *list);
 bool args_hash(Args *args, const char *key, uint64_t *hash);
 bool args_ids(Args *args, const char *key, Heap *heap, U32Array *ids);
+// A number that this build does not know is ERROR_STATE.
+bool args_rules(Args *args, const char *key, const Rules **rules);

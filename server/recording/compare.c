@@ -212,6 +212,11 @@ static void report_parting(Comparison *comparison) {
     else if (sim_hash(sides[0].replay.sim) != sim_hash(sides[1].replay.sim))
         what = report_states(comparison);
     output_string(add_key(comparison, "what"), what);
+    const Rules *rules[2] = {sim_rules(sides[0].replay.sim), sim_rules(sides[1].replay.sim)};
+    if (rules[0] != rules[1]) {
+        output_uint(add_key(comparison, "rules_a"), rules[0]->number);
+        output_uint(add_key(comparison, "rules_b"), rules[1]->number);
+    }
     report_calls(comparison);
     if (sides[damaged].damage.code != ERROR_NONE)
         output_string(add_key(comparison, damaged == 0 ? "damage_a" : "damage_b"),

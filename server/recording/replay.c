@@ -33,6 +33,9 @@ static bool load_state(Replay *replay, const Entry *entry, Error *error) {
     if (sim_now(sim) != entry->tick)
         return error_set(error, ERROR_DAMAGED, "the block at byte %zu names the wrong tick",
                          replay->reader.block.offset);
+    if (entry->kind == ENTRY_OPENING && sim_rules(sim)->number != replay->reader.scanner.rules)
+        return error_set(error, ERROR_DAMAGED, "its header names rules %u, but it opens under %u",
+                         replay->reader.scanner.rules, sim_rules(sim)->number);
     return allow_scheduled(replay->allow, sim, error);
 }
 

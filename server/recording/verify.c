@@ -1,5 +1,7 @@
 #include "recording/verify.h"
 
+#include "sim/snapshot/snapshot.h"
+
 #include <inttypes.h>
 
 void verify_options_read(VerifyOptions *options, Args *args, MethodTest *is_method, Heap *heap) {
@@ -15,7 +17,9 @@ void verify_options_read(VerifyOptions *options, Args *args, MethodTest *is_meth
         options->start_snapshot = blob_create(heap, snapshot.start, snapshot.size);
         args_check(args, "start_snapshot",
                    options->start_snapshot || error_out_of_memory(args->error));
+        options->start_rules = snapshot_rules(snapshot);
     }
+    args_rules(args, "start_rules", &options->start_rules);
     const Value *allow = args_take(args, "allow");
     if (allow) {
         options->allow = allow_read(allow, heap, args->error);
@@ -93,6 +97,17 @@ static bool check_opening(Replay *replay, Bytes snapshot, const Blob *wanted, Er
     return error_set(error, ERROR_DAMAGED, "start_snapshot: it opens with another state");
 }
 
+// The hash does not cover the rules, so an upload could otherwise pick the ones that suit it.
+static bool check_rules(Replay *replay, const VerifyOptions *options, Error *error) {
+    const Rules *found = sim_rules(replay->sim);
+    if (!options->start_rules || found == options->start_rules)
+        return true;
+    replay->bad_tick = sim_now(replay->sim);
+    return error_set(error, ERROR_DENIED, "%s: it runs under rules %u, not %u",
+                     options->start_snapshot ? "start_snapshot" : "start_rules", found->number,
+                     options->start_rules->number);
+}
+
 // Going over the client's own bound is a verdict; going over the server's is a refusal.
 static bool check_length(const Verification *verification, const Entry *entry, Error *error) {
     const VerifyOptions *options = verification->options;
@@ -107,10 +122,13 @@ static bool judge_entry(Verification *verification, const Entry *entry, Error *e
     Replay *replay = &verification->replay;
     switch (entry->kind) {
     case ENTRY_OPENING:
-        return (!options->has_start_hash ||
+        return check_rules(replay, options, error) &&
+               (!options->has_start_hash ||
                 check_hash(replay, "start_hash", options->start_hash, error)) &&
                (!options->start_snapshot ||
                 check_opening(replay, entry->snapshot, options->start_snapshot, error));
+    case ENTRY_RESTORE:
+        return check_rules(replay, options, error);
     case ENTRY_TICK:
         return !options->wants_contacts ||
                begin_log_add_tick(&verification->begins, sim_world(replay->sim), entry->tick,

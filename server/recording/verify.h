@@ -15,6 +15,7 @@ typedef struct VerifyOptions {
     bool has_start_hash, has_end_hash, has_max_ticks, wants_contacts;
     uint64_t start_hash, end_hash, max_ticks;
     Blob *start_snapshot;
+    const Rules *start_rules; // as given, or else those of start_snapshot; NULL for any
     Allow *allow;
     U32Array contacts;
 } VerifyOptions;

@@ -11,6 +11,7 @@ void clock_state_add_details(const ClockState *state, PacketBuilder *builder) {
     output_real(builder_key(builder, "frame_ms"), (double)state->frame_ns / NS_PER_MS);
     output_real(builder_key(builder, "step_ms"), (double)state->step_ns / NS_PER_MS);
     output_real(builder_key(builder, "slipped_ms"), (double)state->slipped_ns / NS_PER_MS);
+    output_uint(builder_key(builder, "rules"), state->rules);
     output_hash(builder_key(builder, "hash"), state->hash);
     if (state->fault.code == ERROR_NONE)
         output_nil(builder_key(builder, "fault"));

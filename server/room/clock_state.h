@@ -8,6 +8,7 @@
 typedef struct ClockState {
     RoomName room;
     uint64_t tick, hash;
+    uint32_t rules;
     bool paused;
     double rate, scale, fps;
     int64_t frame_ns, step_ns, slipped_ns;

@@ -206,6 +206,7 @@ ClockState room_clock_state(const Room *room) {
     ClockState state = {.room = room->name,
                         .tick = sim_now(room->sim),
                         .hash = sim_hash(room->sim),
+                        .rules = sim_rules(room->sim)->number,
                         .paused = clock->paused,
                         .rate = clock->rate,
                         .scale = clock->scale,

@@ -35,6 +35,8 @@ static void share_out_memory(ServerCore *core) {
 
 bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbox mailbox) {
     *core = (ServerCore){.settings = *settings, .host = host, .mailbox = mailbox};
+    if (settings->rules == 0)
+        core->settings.rules = RULES_NEWEST;
     share_out_memory(core);
     core->shards = heap_alloc(&core->heap, settings->shard_count, sizeof(Shard));
     for (size_t i = 0; core->shards && i < settings->shard_count; i++) {

@@ -40,7 +40,8 @@ enum {
 typedef struct CoreSettings {
     uint64_t shard_count;
     Backend backend;
-    Bytes secret; // if it is empty, everyone may do everything
+    uint64_t rules; // of a new, empty room that names none; 0 for the newest
+    Bytes secret;   // if it is empty, everyone may do everything
     uint64_t max_rooms, max_connections, max_views;
     uint64_t max_message_bytes, lag_bytes, max_queue_bytes;
     uint64_t max_memory_bytes; // 0 for no limit

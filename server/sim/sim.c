@@ -42,6 +42,21 @@ void sim_destroy(Sim *sim) {
     heap_free(sim);
 }
 
+bool sim_carry_forward(Sim *sim, const Rules *rules, Error *error) {
+    uint32_t present = sim_rules(sim)->number;
+    if (rules->number == present)
+        return true;
+    if (rules->number < present)
+        return error_set(error, ERROR_STATE, "rules: a state cannot go back from rules %u to %u",
+                         present, rules->number);
+    World *carried = world_carry_forward(sim->world, rules);
+    if (!carried)
+        return error_out_of_memory(error);
+    world_destroy(sim->world);
+    sim->world = carried;
+    return true;
+}
+
 World *sim_world(const Sim *sim) {
     return sim->world;
 }

@@ -13,6 +13,9 @@ Sim *sim_create(Heap *heap, WorldSettings settings, Backend backend);
 Sim *sim_copy(Sim *sim, Heap *heap);
 // Takes NULL.
 void sim_destroy(Sim *sim);
+// Moves the whole state to `rules`, which replaces the world that sim_world returns. Its own rules
+// are a no-op, and older ones are ERROR_STATE. A failure changes nothing.
+bool sim_carry_forward(Sim *sim, const Rules *rules, Error *error);
 
 // For reading and searching only.
 World *sim_world(const Sim *sim);

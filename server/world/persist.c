@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "world/contacts/pair_frame.h"
 
+#include <assert.h>
+
 size_t world_stored_contact_count(const World *world) {
     return world->contacts.list.count;
 }
@@ -159,8 +161,8 @@ static bool copy_manifold(void *copy, const StoredManifold *manifold) {
     return world_load_manifold(copy, manifold, &error);
 }
 
-World *world_copy(World *world, Heap *heap) {
-    World *copy = world_create(heap, world->settings, world->backend);
+static World *copy_with_settings(World *world, Heap *heap, WorldSettings settings) {
+    World *copy = world_create(heap, settings, world->backend);
     Error error;
     bool copied = copy != NULL;
     for (Slot slot = 0; copied && slot < world->sprites.capacity; slot++) {
@@ -175,4 +177,17 @@ World *world_copy(World *world, Heap *heap) {
         return copy;
     world_destroy(copy);
     return NULL;
+}
+
+World *world_copy(World *world, Heap *heap) {
+    return copy_with_settings(world, heap, world->settings);
+}
+
+// The stored state is loaded into a new world, so that every cache and hash is rebuilt as the new
+// rules have it. State that the new rules keep differently must be converted here.
+World *world_carry_forward(World *world, const Rules *rules) {
+    assert(rules->number > world->settings.rules->number);
+    WorldSettings settings = world->settings;
+    settings.rules = rules;
+    return copy_with_settings(world, world->heap, settings);
 }

@@ -7,6 +7,7 @@
 // Oldest first, numbered from 1.
 static const Rules known_rules[RULES_NEWEST] = {
     {.number = 1},
+    {.number = 2},
 };
 
 const Rules *rules_get(uint32_t number) {
@@ -20,4 +21,10 @@ const Rules *rules_find(uint64_t number, Error *error) {
     error_write(error, ERROR_STATE, "made under rules %" PRIu64 ", and this build knows 1 to %d",
                 number, RULES_NEWEST);
     return NULL;
+}
+
+bool rules_require(const Rules *rules, uint32_t since, const char *name, Error *error) {
+    return rules->number >= since ||
+           error_set(error, ERROR_STATE, "%s: needs rules %u, and the room is under rules %u", name,
+                     since, rules->number);
 }

@@ -12,10 +12,14 @@ typedef struct Rules {
 } Rules;
 
 enum {
-    RULES_NEWEST = 1,
+    RULES_NEWEST = 2,
 };
 
 // `number` must be from 1 to RULES_NEWEST. The result lasts as long as the program.
 const Rules *rules_get(uint32_t number);
 // For a number that came from outside. Returns NULL and sets ERROR_STATE if it is unknown.
 const Rules *rules_find(uint64_t number, Error *error);
+
+// Refuses a field or call that older rules lack. If `rules` are older than number `since`, sets
+// ERROR_STATE to "<name>: needs rules <since>, ..." and returns false.
+bool rules_require(const Rules *rules, uint32_t since, const char *name, Error *error);

@@ -27,6 +27,8 @@ typedef struct WorldSettings {
 World *world_create(Heap *heap, WorldSettings settings, Backend backend);
 // An independent world in the same state, for the same thread: it shares shapes and data.
 World *world_copy(World *world, Heap *heap);
+// A copy that goes on under newer rules, with nothing woken. NULL if memory runs out.
+World *world_carry_forward(World *world, const Rules *rules);
 // Takes NULL.
 void world_destroy(World *world);
 

@@ -37,10 +37,24 @@ static void add_block(Output *file, uint64_t *chain, Bytes text) {
     output_free(&contents);
 }
 
+// The header must name the same rules as the first snapshot.
+static uint32_t opening_rules(Bytes input) {
+    const char *snapshot = memmem(input.start, input.size, SNAPSHOT_MAGIC, SNAPSHOT_MAGIC_BYTES);
+    if (!snapshot)
+        return RULES_NEWEST;
+    Cursor cursor = cursor_over(input);
+    uint32_t format;
+    uint32_t rules;
+    cursor_take(&cursor, (size_t)(snapshot - input.start) + SNAPSHOT_MAGIC_BYTES);
+    CURSOR_READ(&cursor, format);
+    CURSOR_READ(&cursor, rules);
+    return rules;
+}
+
 static Output forge_recording(Bytes input, size_t dropped_block, Heap *heap) {
     Output file = {.heap = heap};
     uint64_t chain;
-    recording_write_header(&file, &chain, RULES_NEWEST);
+    recording_write_header(&file, &chain, opening_rules(input));
     size_t number = 0;
     for (Cursor rest = cursor_over(input); !rest.failed; cursor_take(&rest, strlen(BLOCK_MARK))) {
         const char *mark = memmem(rest.at, rest.left, BLOCK_MARK, strlen(BLOCK_MARK));

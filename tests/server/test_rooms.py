@@ -4,7 +4,7 @@ import re
 from harness import Room, ball, block, near, refused, wait_for_event
 
 CLOCK_FIELDS = {"room", "tick", "time", "paused", "rate", "scale", "fps", "frame_ms", "step_ms",
-                "slipped_ms", "hash", "fault"}
+                "slipped_ms", "rules", "hash", "fault"}
 
 
 def test_a_new_room_runs_at_60_from_tick_0(client):

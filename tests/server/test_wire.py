@@ -47,7 +47,7 @@ def suite_cases():
 
 def test_hello_describes_the_server(client):
     hello = client.call("hello")
-    assert (hello["server"], hello["protocol"], hello["rules"]) == ("ledge", 1, 1)
+    assert (hello["server"], hello["protocol"], hello["rules"]) == ("ledge", 1, 2)
     assert hello["version"].count(".") == 2 and hello["limits"]
 
 

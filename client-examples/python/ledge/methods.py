@@ -59,6 +59,7 @@ class ServerMethods:
         data: t.Bytes | None = None,
         start_hash: str | None = None,
         start_snapshot: t.Bytes | None = None,
+        start_rules: int | None = None,
         end_hash: str | None = None,
         allow: Sequence[t.Permission] | None = None,
         contacts: Sequence[int] | None = None,
@@ -77,6 +78,7 @@ class RoomMethods:
         rate: float | None = None,
         gravity: t.Vec | None = None,
         sleep: bool | None = None,
+        rules: int | None = None,
         snapshot: t.Bytes | None = None,
         recording: t.RecordingSource | None = None,
         tick: int | None = None,
@@ -106,7 +108,7 @@ class RoomMethods:
         """Returns a room's whole state."""
 
     @remote("room.restore")
-    def restore(self, *, snapshot: t.Bytes) -> t.Clock:
+    def restore(self, *, snapshot: t.Bytes, rules: int | None = None) -> t.Clock:
         """Replaces a room's state with a snapshot."""
 
     @remote("room.sync")

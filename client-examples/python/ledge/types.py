@@ -196,6 +196,7 @@ Clock = TypedDict("Clock", {
     "frame_ms": Required[float],
     "step_ms": Required[float],
     "slipped_ms": Required[float],
+    "rules": Required[int],
     "hash": Required[str],
     "fault": Required[Failure | None],
     "recording": str | None,

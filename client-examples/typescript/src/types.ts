@@ -191,6 +191,7 @@ export interface Clock {
   frame_ms: number;
   step_ms: number;
   slipped_ms: number;
+  rules: number;
   hash: string;
   fault: Failure | null;
   recording?: string | null;
@@ -415,6 +416,7 @@ export interface Methods {
       rate?: number;
       gravity?: Vec;
       sleep?: boolean;
+      rules?: number;
       snapshot?: Bytes;
       recording?: RecordingSource;
       tick?: number;
@@ -459,6 +461,7 @@ export interface Methods {
     params: {
       room: string;
       snapshot: Bytes;
+      rules?: number;
     };
     result: Clock;
   };
@@ -739,6 +742,7 @@ export interface Methods {
       data?: Bytes;
       start_hash?: string;
       start_snapshot?: Bytes;
+      start_rules?: number;
       end_hash?: string;
       allow?: Permission[];
       contacts?: number[];

@@ -19,6 +19,7 @@ typedef struct Tally {
     uint64_t entries[ENTRY_END + 1];
     uint64_t calls[COMMAND_KIND_COUNT];
     uint64_t last_tick, last_hash;
+    const Rules *restored_rules; // of the last restore; NULL if there is none, or it is damaged
 } Tally;
 
 static bool describe_opening(PacketBuilder *report, const EntryReader *reader, const Entry *entry,
@@ -50,6 +51,8 @@ static bool read_entries(PacketBuilder *report, EntryReader *reader, Tally *tall
         tally->last_tick = entry.tick;
         if (entry.kind == ENTRY_CALL)
             tally->calls[entry.command->kind]++;
+        if (entry.kind == ENTRY_RESTORE)
+            tally->restored_rules = snapshot_rules(entry.snapshot);
         if (entry.kind == ENTRY_TICK || entry.kind == ENTRY_SEAL)
             tally->last_hash = entry.hash;
     }
@@ -82,6 +85,8 @@ static ExitStatus inspect(const Settings *settings, const char *path, EntryReade
         return report_file_error(path, &error);
     if (tally.entries[ENTRY_OPENING] > 0)
         describe_tally(&report, &tally);
+    if (tally.restored_rules && tally.restored_rules->number != reader->scanner.rules)
+        output_uint(builder_key(&report, "last_rules"), tally.restored_rules->number);
     output_string(builder_key(&report, "ending"), ending_name(reader->ending));
     if (!sound)
         output_string(builder_key(&report, "damage"), error.message);

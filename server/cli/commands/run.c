@@ -17,6 +17,7 @@ typedef struct RunSettings {
     RemoteSettings remote;
     bool records;
     bool tap;
+    uint64_t rules; // 0 if not given
     const char *junit_path, *recordings_folder;
 } RunSettings;
 
@@ -42,13 +43,17 @@ static void run_in_session(const RunSettings *settings, const Scenario *scenario
     ScenarioSession session;
     Error error;
     size_t client_count = scenario->clients.count > 0 ? scenario->clients.count : 1;
-    if (scenario_session_open(&session, &settings->remote, settings->records, client_count, heap,
-                              &error))
+    RoomDefaults defaults = {.records = settings->records,
+                             .rules = scenario->assumes_rules_1 ? 1 : settings->rules};
+    if (scenario_session_open(&session, &settings->remote, defaults, client_count, heap, &error))
         report->status = scenario_run(scenario, report->path, &session, &report->explanation);
     else
         output_format(&report->explanation, "%s\n", error.message);
     if (report->status == EXIT_CHECK_FAILED && settings->recordings_folder)
         save_recordings(&session, settings->recordings_folder, &report->explanation);
+    if (scenario->assumes_rules_1)
+        output_format(&report->explanation,
+                      "run under rules 1, since it expects a literal hash and names no rules\n");
     scenario_session_close(&session);
 }
 
@@ -119,7 +124,7 @@ static ExitStatus run_on_child_server(RunSettings settings, Operands files, FILE
     settings.records = true;
     settings.remote.address = server.address;
     settings.remote.token = "";
-    ExitStatus status = child_server_start(&server, &error)
+    ExitStatus status = child_server_start(&server, settings.rules, &error)
                             ? run_files(&settings, files, junit)
                             : report_error(EXIT_BAD_USAGE, "%s", error.message);
     return child_server_stop(&server) ? status : report_error(EXIT_BAD_USAGE, "the server failed");
@@ -160,6 +165,8 @@ static const Option OPTIONS[] = {
      "use this server instead of starting one", 0, 0},
     TOKEN_OPTIONS(RunSettings),
     TIMEOUT_OPTION(RunSettings, "300"),
+    {"rules", OPTION_COUNT, AT(rules), "N", NULL,
+     "of a new room that names none (default the server's)", 1, RULES_NEWEST},
     {"tap", OPTION_FLAG, AT(tap), NULL, NULL, "report in TAP", 0, 0},
     {"junit", OPTION_TEXT, AT(junit_path), "FILE", NULL, "also write a JUnit XML report", 0, 0},
     {"record", OPTION_TEXT, AT(recordings_folder), "DIR", NULL,

@@ -75,6 +75,8 @@ static const Option OPTIONS[] = {
      "delete the oldest sealed recordings above this total", 0, 0},
     {"keep-days", OPTION_COUNT, AT(server.store.keep_days), "N", NULL,
      "delete sealed recordings older than this", 0, 0},
+    {"rules", OPTION_COUNT, AT(server.core.rules), "N", NULL,
+     "of a new room that names none (default the newest)", 1, RULES_NEWEST},
     {"threads", OPTION_COUNT, AT(server.core.shard_count), "N", NULL,
      "workers (default one for each core)", 1, CORE_MAX_SHARDS},
     BACKEND_OPTION(ServeSettings, server.core.backend),

@@ -32,6 +32,8 @@ static const Option OPTIONS[] = {
      "the snapshot that it must open with", 0, 0},
     {"start-hash", OPTION_TEXT, offsetof(Settings, demands.start_hash), "HASH", NULL,
      "the hash that it must open with", 0, 0},
+    {"start-rules", OPTION_COUNT, offsetof(Settings, demands.start_rules), "N", NULL,
+     "the rules that it must open under, and keep", 1, RULES_NEWEST},
     {"end-hash", OPTION_TEXT, offsetof(Settings, demands.end_hash), "HASH", NULL,
      "the hash that it must end with", 0, 0},
     {"allow", OPTION_LIST, offsetof(Settings, demands.allow), "LIST", NULL,

@@ -52,6 +52,8 @@ static bool write_args(const VerifyFlags *flags, Output *out, Error *error) {
     PacketBuilder args = builder_map(out);
     if (flags->start_hash)
         output_string(builder_key(&args, "start_hash"), flags->start_hash);
+    if (flags->start_rules > 0)
+        output_uint(builder_key(&args, "start_rules"), flags->start_rules);
     if (flags->end_hash)
         output_string(builder_key(&args, "end_hash"), flags->end_hash);
     if (flags->max_ticks > 0)

@@ -7,7 +7,7 @@
 typedef struct VerifyFlags {
     const char *start_snapshot, *start_hash, *end_hash;
     char allow[OPTION_LIST_BYTES], contacts[OPTION_LIST_BYTES];
-    uint64_t max_ticks; // 0 if it is not given
+    uint64_t start_rules, max_ticks; // 0 if not given
 } VerifyFlags;
 
 // Takes zeroed demands. Free them after a failure too.

@@ -1,9 +1,11 @@
 #include "cli/scenario/child_server.h"
 
 #include "cli/subcommands.h"
+#include "world/rules.h"
 
 #include <errno.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -18,7 +20,7 @@ static int remove_entry(const char *path, const struct stat *status __attribute_
     return remove(path);
 }
 
-static ExitStatus serve_as_child(void) {
+static ExitStatus serve_as_child(uint64_t rules) {
     const char *parent = getenv("TMPDIR");
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s/ledge-run-XXXXXX", parent && *parent ? parent : "/tmp");
@@ -26,13 +28,16 @@ static ExitStatus serve_as_child(void) {
         return report_error(EXIT_BAD_USAGE, "cannot make %s: %s", folder, strerror(errno));
     // LEDGE_* variables are meant for the user's real server.
     clearenv();
-    char *flags[] = {"--listen=127.0.0.1:0", "--threads=1", "--log-level=warn", "--data", folder};
+    char rules_flag[32];
+    snprintf(rules_flag, sizeof rules_flag, "--rules=%" PRIu64, rules > 0 ? rules : RULES_NEWEST);
+    char *flags[] = {
+        rules_flag, "--listen=127.0.0.1:0", "--threads=1", "--log-level=warn", "--data", folder};
     ExitStatus status = subcommand_run(&SERVE_SUBCOMMAND, (Operands){flags, COUNT_OF(flags)});
     nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
     return status;
 }
 
-bool child_server_start(ChildServer *server, Error *error) {
+bool child_server_start(ChildServer *server, uint64_t rules, Error *error) {
     int ends[2];
     pid_t parent = getpid();
     if (pipe(ends) != 0 || (server->pid = fork()) < 0)
@@ -40,7 +45,7 @@ bool child_server_start(ChildServer *server, Error *error) {
     if (server->pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
         dup2(ends[1], STDOUT_FILENO);
-        _exit(getppid() == parent ? serve_as_child() : EXIT_OK);
+        _exit(getppid() == parent ? serve_as_child(rules) : EXIT_OK);
     }
     close(ends[1]);
     // The line is written at once, and is short enough to arrive whole.

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <stdint.h>
 #include <sys/types.h>
 
 typedef struct ChildServer {
@@ -12,6 +13,7 @@ typedef struct ChildServer {
 } ChildServer;
 
 // It forks, so call it before any thread starts. Stop it after a failure too.
-bool child_server_start(ChildServer *server, Error *error);
+// `rules` is its default, or 0 for the newest.
+bool child_server_start(ChildServer *server, uint64_t rules, Error *error);
 // False if it had crashed, or did not end cleanly. Takes a zeroed one.
 bool child_server_stop(ChildServer *server);

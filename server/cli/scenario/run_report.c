@@ -95,13 +95,16 @@ static void write_test_case(Output *out, const RunReport *report) {
     write_attribute(out, "name", report->name.size > 0 ? output_bytes(&report->name) : path);
     write_attribute(out, "classname", path);
     write_attribute(out, "file", path);
-    if (report->status == EXIT_OK) {
+    if (report->status == EXIT_OK && report->explanation.size == 0) {
         output_format(out, "/>\n");
         return;
     }
-    const char *element = report->status == EXIT_CHECK_FAILED ? "failure" : "error";
+    static const char *const elements[] = {
+        [EXIT_OK] = "system-out", [EXIT_CHECK_FAILED] = "failure", [EXIT_BAD_USAGE] = "error"};
+    const char *element = elements[report->status];
     output_format(out, ">\n      <%s", element);
-    write_attribute(out, "message", first_line(output_bytes(&report->explanation)));
+    if (report->status != EXIT_OK)
+        write_attribute(out, "message", first_line(output_bytes(&report->explanation)));
     output_format(out, ">");
     write_escaped(out, output_bytes(&report->explanation), &IN_XML);
     output_format(out, "</%s>\n    </testcase>\n", element);

@@ -195,6 +195,40 @@ static bool read_steps(Scenario *scenario, List list, const U32Array *lines, dou
            error_set(error, ERROR_INVALID, "no step has \"expect\", so nothing would be tested");
 }
 
+// Searches a pattern or arguments for a hash that is written out. `in_hash` says that the value is
+// that of a key such as "hash" or "end_hash", or a condition on it.
+static bool has_literal_hash(const Value *value, bool in_hash) {
+    if (!value)
+        return false;
+    for (uint32_t i = 0; value->type == MSGPACK_OBJECT_ARRAY && i < value->via.array.size; i++)
+        if (has_literal_hash(&value->via.array.ptr[i], in_hash))
+            return true;
+    for (uint32_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
+        const msgpack_object_kv *field = &value->via.map.ptr[i];
+        Bytes key = text_or_empty(&field->key);
+        if (bytes_equal(key, "data") || bytes_equal(key, PATTERN_SAVED))
+            continue;
+        bool is_hash = bytes_equal(key, "hash") || bytes_equal(key, "start_hash") ||
+                       bytes_equal(key, "end_hash");
+        if (has_literal_hash(&field->val, in_hash || is_hash))
+            return true;
+    }
+    return in_hash && value_hash(value, &(uint64_t){0}, &(Error){0});
+}
+
+static bool assumes_rules_1(const Scenario *scenario) {
+    bool names_rules = lookup_field(scenario->room, "rules");
+    bool has_hash = false;
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        const Step *step = &scenario->steps.items[i];
+        names_rules |= lookup_field(step->args, "rules") != NULL;
+        has_hash |= has_literal_hash(step->args, false);
+        for (Expectation kind = 0; kind < EXPECT_COUNT; kind++)
+            has_hash |= has_literal_hash(step->expected[kind], kind == EXPECT_HASH);
+    }
+    return has_hash && !names_rules;
+}
+
 static bool check_clients(List names, Error *error) {
     if (names.count > SCENARIO_MAX_CLIENTS)
         return value_fail(error, "there can be at most %d", SCENARIO_MAX_CLIENTS);
@@ -233,6 +267,7 @@ bool scenario_read(Scenario *scenario, Bytes source, Heap *heap, Error *error) {
                 lenient_json_find_listed_maps(source, heap, &lines, error) &&
                 read_document(scenario, &lines, heap, error);
     array_free(&lines);
+    scenario->assumes_rules_1 = read && assumes_rules_1(scenario);
     return read;
 }
 

@@ -48,6 +48,8 @@ typedef struct Scenario {
     const Value *room; // arguments for the first room, or NULL
     List clients;      // their names; with none there is one, unnamed
     ARRAY(Step) steps;
+    // It has a literal hash and names no rules, as a file does that was written for rules 1.
+    bool assumes_rules_1;
 } Scenario;
 
 // Takes the file as it was source. Free the scenario after a failure too.

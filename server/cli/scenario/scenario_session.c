@@ -55,9 +55,9 @@ static void queue_contacts(void *client, const Received *event) {
         queue_items(client, event, label, list);
 }
 
-bool scenario_session_open(ScenarioSession *session, const RemoteSettings *server, bool records,
-                           size_t client_count, Heap *heap, Error *error) {
-    *session = (ScenarioSession){.heap = heap, .records = records};
+bool scenario_session_open(ScenarioSession *session, const RemoteSettings *server,
+                           RoomDefaults defaults, size_t client_count, Heap *heap, Error *error) {
+    *session = (ScenarioSession){.heap = heap, .defaults = defaults};
     uint32_t number;
     if (getentropy(&number, sizeof number) != 0)
         return error_set(error, ERROR_UNAVAILABLE, "cannot name a room: %s", strerror(errno));
@@ -101,6 +101,16 @@ static size_t write_default(Output *out, const Value *args, const char *key, boo
     return 1;
 }
 
+// A room from a snapshot or a recording gets none, so that it keeps its own.
+static size_t write_default_rules(Output *out, const Value *args, uint64_t rules) {
+    if (rules == 0 || lookup_field(args, "rules") || lookup_field(args, "snapshot") ||
+        lookup_field(args, "recording"))
+        return 0;
+    output_string(out, "rules");
+    output_uint(out, rules);
+    return 1;
+}
+
 static void write_args(const ScenarioSession *session, const char *room, const char *method,
                        const Value *args, Output *out) {
     size_t map = output_open_map(out);
@@ -117,7 +127,8 @@ static void write_args(const ScenarioSession *session, const char *room, const c
     }
     if (strcmp(method, "room.create") == 0) {
         count += write_default(out, args, "paused", true);
-        count += session->records ? 0 : write_default(out, args, "record", false);
+        count += session->defaults.records ? 0 : write_default(out, args, "record", false);
+        count += write_default_rules(out, args, session->defaults.rules);
     }
     output_close(out, map, count);
 }

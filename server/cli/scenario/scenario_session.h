@@ -26,9 +26,15 @@ typedef struct ScenarioRoom {
     RecordingName recording; // empty if there is none
 } ScenarioRoom;
 
+// What a scenario's room.create gets where its arguments do not say.
+typedef struct RoomDefaults {
+    bool records;   // rooms are recorded, if the server can
+    uint64_t rules; // of an empty room; 0 leaves it to the server
+} RoomDefaults;
+
 typedef struct ScenarioSession {
     Heap *heap;
-    bool records; // its rooms are recorded, if the server can
+    RoomDefaults defaults;
     char prefix[sizeof(RoomName) - SCENARIO_ROOM_MAX_CHARS];
     // The scenario's clients, and then the observer, which watches contacts and reads the state.
     ARRAY(ScenarioClient) clients;
@@ -37,8 +43,8 @@ typedef struct ScenarioSession {
 } ScenarioSession;
 
 // Close it after a failure too. That closes its rooms.
-bool scenario_session_open(ScenarioSession *session, const RemoteSettings *server, bool records,
-                           size_t client_count, Heap *heap, Error *error);
+bool scenario_session_open(ScenarioSession *session, const RemoteSettings *server,
+                           RoomDefaults defaults, size_t client_count, Heap *heap, Error *error);
 void scenario_session_close(ScenarioSession *session);
 
 // As remote_call, adding the room where the method takes one. `args` is a map, or NULL.

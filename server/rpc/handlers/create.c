@@ -11,6 +11,7 @@ static const double DEFAULT_RATE = 60;
 typedef struct Plan {
     bool paused, record, play;
     uint32_t history_ticks;
+    const Rules *rules; // NULL unless the call names them
 } Plan;
 
 // It takes over the simulation and the playback, which may be NULL, after a failure too.
@@ -96,6 +97,8 @@ static bool replay_slice(Call *call, void *state) {
 static bool open_fork(Call *call, Fork *fork) {
     if (!allow_scheduled(rights_allow(call->rights), fork->replay.sim, &call->error))
         return false;
+    if (fork->plan.rules && !sim_carry_forward(fork->replay.sim, fork->plan.rules, &call->error))
+        return false;
     Playback *playback = NULL;
     if (fork->plan.play && !(playback = playback_create(&fork->source.file, &fork->replay)))
         return error_out_of_memory(&call->error);
@@ -149,8 +152,10 @@ static bool create_from_recording(Call *call, const Plan *plan, const Value *rec
 static bool create_empty(Call *call, const Plan *plan) {
     Args *args = &call->args;
     ServerCore *core = call->shard->core;
-    WorldSettings settings = {
-        .rules = rules_get(RULES_NEWEST), .rate = DEFAULT_RATE, .sleep = true};
+    WorldSettings settings = {.rules = plan->rules ? plan->rules
+                                                   : rules_get((uint32_t)core->settings.rules),
+                              .rate = DEFAULT_RATE,
+                              .sleep = true};
     args_real(args, "rate", RANGE(LIMIT_RATE_MIN, LIMIT_RATE_MAX), &settings.rate);
     args_vec(args, "gravity", &settings.gravity);
     args_bool(args, "sleep", &settings.sleep);
@@ -184,6 +189,8 @@ static Plan read_plan(Call *call) {
                                   "history: a room keeps at most %d ticks", LIMIT_HISTORY_TICKS);
     if (args_bool(args, "play", &plan.play) && plan.play && !args_has(args, "recording"))
         args_fail(args, ERROR_INVALID, "play", "needs a recording");
+    if (args_rules(args, "rules", &plan.rules) && plan.play)
+        args_fail(args, ERROR_INVALID, "rules", "a playback runs under those of its recording");
     bool can_record = call->shard->table.store != NULL;
     if (!args_bool(args, "record", &plan.record))
         plan.record = can_record && !plan.play;
@@ -204,6 +211,6 @@ bool handle_room_create(Call *call) {
         return create_from_recording(call, &plan, recording);
     if (!has_snapshot)
         return create_empty(call, &plan);
-    Sim *sim = close_arguments(call) ? call_load_snapshot(call, snapshot) : NULL;
+    Sim *sim = close_arguments(call) ? call_load_snapshot(call, snapshot, plan.rules) : NULL;
     return sim && open_room(call, &plan, sim, NULL);
 }

@@ -19,7 +19,8 @@ Handler handle_room_sync, handle_room_close, handle_room_list;
 Handler handle_room_snapshot, handle_room_restore;
 // Its timers and waiting calls must be within the client's rights. NULL, with the call's error set,
 // on failure.
-Sim *call_load_snapshot(Call *call, Bytes snapshot);
+// It is carried forward to `rules`, unless that is NULL.
+Sim *call_load_snapshot(Call *call, Bytes snapshot, const Rules *rules);
 
 // handle_recording.c
 Handler handle_recording_list, handle_recording_read, handle_recording_remove;

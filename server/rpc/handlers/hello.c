@@ -61,7 +61,7 @@ bool handle_hello(Call *call) {
     output_string(call_key(call, "server"), "ledge");
     output_string(call_key(call, "version"), LEDGE_VERSION);
     output_uint(call_key(call, "protocol"), PROTOCOL_VERSION);
-    output_uint(call_key(call, "rules"), RULES_NEWEST);
+    output_uint(call_key(call, "rules"), call->shard->core->settings.rules);
     write_limits(call_key(call, "limits"), &call->shard->core->settings);
     Output *out = call_key(call, "methods");
     output_array(out, METHOD_COUNT);

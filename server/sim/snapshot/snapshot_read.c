@@ -320,3 +320,7 @@ Sim *snapshot_read(Bytes snapshot, Heap *heap, Backend backend, Error *error) {
         error_prepend(error, "snapshot: ");
     return loader.sim;
 }
+
+const Rules *snapshot_rules(Bytes snapshot) {
+    return read_header(&(Cursor){0}, snapshot, &(Error){0});
+}
