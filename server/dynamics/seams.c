@@ -3,6 +3,7 @@
 #include "dynamics/joins.h"
 #include "world/broad_phase/broad_phase_query.h"
 #include "world/contacts/pair_frame.h"
+#include "world/internal.h"
 
 enum {
     // A manifold is compared with this many others on each side of it, in id and part order.

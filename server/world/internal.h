@@ -1,91 +1,18 @@
-// Everything that a world holds. Only world/ and dynamics/ look inside.
+// What dynamics/ uses of a world: its state, and the operations that a tick is made of.
 #pragma once
 
-#include "base/arena.h"
 #include "world/broad_phase/broad_phase.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/broad_phase/pairs.h"
+#include "world/contacts/collide.h"
+#include "world/contacts/contact_refresh.h"
 #include "world/contacts/contacts.h"
-#include "world/contacts/simd_shapes.h"
+#include "world/contacts/manifold_find.h"
+#include "world/contacts/pair_sweep.h"
+#include "world/query/report.h"
 #include "world/shrink.h"
+#include "world/state.h"
 #include "world/store/joints.h"
 #include "world/store/moves.h"
 #include "world/store/sprites.h"
-#include "world/store/undo_log.h"
-
-struct World {
-    Heap *heap;
-    Backend backend;
-
-    // State.
-    WorldSettings settings;
-    Sprites sprites;
-    Joints joints;
-    Contacts contacts;
-    UndoLog undo_log;
-
-    // Caches, which no result depends on.
-    BroadPhase broad_phase;
-    SimdShapes simd_shapes;
-
-    // The tick's working memory.
-    Moves moves;
-    Arena arena;
-    KeyedArray sort_spare;
-    ShrinkSchedule shrink_schedule;
-};
-
-// PendingInput pairs by the lower id, then the higher.
-static inline uint64_t pair_key(uint32_t a, uint32_t b) {
-    return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
-}
-
-static inline uint32_t world_flags(const World *world, Slot slot) {
-    return world->sprites.header[slot].flags;
-}
-
-// The sprite's traits, but for its shape and data.
-static inline const Traits *world_profile(const World *world, Slot slot) {
-    return &world->sprites.profiles.all.items[world->sprites.traits_ref[slot].profile].traits;
-}
-
-// NULL unless the sprite moves in this tick.
-static inline Move *world_move(const World *world, Slot slot) {
-    return world_flags(world, slot) & IS_MOVING ? &world->moves.all.items[world->sprites.move[slot]]
-                                                : NULL;
-}
-
-// Whether the solver keeps these two apart, given the union of their flags.
-static inline bool pair_is_solid(uint32_t flags) {
-    return (flags & (IS_DYNAMIC | IS_SENSOR)) == IS_DYNAMIC;
-}
-
-// Whether a pair must be looked at in this tick. An edit that left no mark changed no state, and
-// looking at a solid pair would; any other pair may be looked at freely, to refill its caches.
-static inline bool pair_is_active(uint32_t flags) {
-    return (flags & (IS_MOVING | MARK_ALL)) || ((flags & IS_EDITED) && !pair_is_solid(flags));
-}
-
-static inline bool pair_is_exempt(const World *world, Slot a, Slot b) {
-    const SpriteHeader *header = world->sprites.header;
-    return (header[a].flags & header[b].flags & HAS_JOINTS) &&
-           map_get(&world->joints.exempt_pairs, pair_key(header[a].id, header[b].id)) !=
-               MAP_MISSING;
-}
-
-// The length that a solid pair's tolerances are shares of.
-static inline float pair_size(const World *world, Slot a, Slot b) {
-    const MassData *mass_data = world->sprites.mass_data;
-    return mass_data[a].size < mass_data[b].size ? mass_data[a].size : mass_data[b].size;
-}
-
-static inline float pair_friction(const World *world, Slot a, Slot b) {
-    return world->sprites.mass_data[a].root_friction * world->sprites.mass_data[b].root_friction;
-}
-
-static inline bool world_sort(World *world, KeyedArray *array) {
-    return keyed_sort(world->heap, array, &world->sort_spare);
-}
-
-// Substeps have a fixed length rather than a fixed count, so a stack sags the same at any rate.
-static inline uint32_t world_substeps(const World *world) {
-    return (uint32_t)ceil(240 / world->settings.rate);
-}
+#include "world/world.h"

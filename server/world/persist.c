@@ -1,9 +1,13 @@
 #include "world/persist.h"
 
 #include "base/limits.h"
+#include "world/contacts/contacts.h"
+#include "world/contacts/manifold_find.h"
 #include "world/contacts/pair_frame.h"
-
-#include <assert.h>
+#include "world/state.h"
+#include "world/store/joints.h"
+#include "world/store/read.h"
+#include "world/store/sprites.h"
 
 size_t world_stored_contact_count(const World *world) {
     return world->contacts.list.count;
@@ -149,45 +153,4 @@ bool world_load_manifold(World *world, const StoredManifold *stored, Error *erro
     contacts->hash += hash - contact->hash;
     contact->hash = hash;
     return true;
-}
-
-static bool copy_contact(void *copy, const StoredContact *contact) {
-    Error error;
-    return world_load_contact(copy, contact, &error);
-}
-
-static bool copy_manifold(void *copy, const StoredManifold *manifold) {
-    Error error;
-    return world_load_manifold(copy, manifold, &error);
-}
-
-static World *copy_with_settings(World *world, Heap *heap, WorldSettings settings) {
-    World *copy = world_create(heap, settings, world->backend);
-    Error error;
-    bool copied = copy != NULL;
-    for (Slot slot = 0; copied && slot < world->sprites.capacity; slot++) {
-        if (world_id(world, slot) == 0)
-            continue;
-        Sprite sprite = world_sprite(world, slot);
-        copied = world_load_sprite(copy, &sprite, &error);
-    }
-    for (size_t i = 0; copied && i < world->joints.records.count; i++)
-        copied = world_load_joint(copy, &world->joints.records.items[i].joint, &error);
-    if (copied && world_visit_stored(world, copy_contact, copy_manifold, copy))
-        return copy;
-    world_destroy(copy);
-    return NULL;
-}
-
-World *world_copy(World *world, Heap *heap) {
-    return copy_with_settings(world, heap, world->settings);
-}
-
-// The stored state is loaded into a new world, so that every cache and hash is rebuilt as the new
-// rules have it. State that the new rules keep differently must be converted here.
-World *world_carry_forward(World *world, const Rules *rules) {
-    assert(rules->number > world->settings.rules->number);
-    WorldSettings settings = world->settings;
-    settings.rules = rules;
-    return copy_with_settings(world, world->heap, settings);
 }

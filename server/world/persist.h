@@ -1,7 +1,9 @@
 // The part of a world's state that only snapshots see, and loading a world exactly as it was.
 #pragma once
 
-#include "world/world.h"
+#include "base/error.h"
+#include "world/joint.h"
+#include "world/types.h"
 
 // A pair of sprites that touch, or that are near enough for the solver to watch.
 typedef struct StoredContact {

@@ -1,6 +1,7 @@
 #include "world/shrink.h"
 
-#include "world/internal.h"
+#include "world/state.h"
+#include "world/store/read.h"
 
 #include <assert.h>
 

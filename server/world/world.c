@@ -1,6 +1,16 @@
+#include "world/world.h"
+
 #include "base/hash.h"
-#include "world/broad_phase/broad_phase_query.h"
-#include "world/internal.h"
+#include "world/broad_phase/broad_phase.h"
+#include "world/contacts/contacts.h"
+#include "world/contacts/simd_shapes.h"
+#include "world/persist.h"
+#include "world/state.h"
+#include "world/store/joints.h"
+#include "world/store/moves.h"
+#include "world/store/read.h"
+#include "world/store/sprites.h"
+#include "world/store/undo_log.h"
 
 #include <assert.h>
 
@@ -58,79 +68,43 @@ uint64_t world_hash(const World *world) {
     return hash_words(words, 0);
 }
 
-size_t world_sprite_count(const World *world) {
-    return world->sprites.slot_by_id.count;
+static bool copy_contact(void *copy, const StoredContact *contact) {
+    Error error;
+    return world_load_contact(copy, contact, &error);
 }
 
-Slot world_find(const World *world, uint32_t id) {
-    return map_get(&world->sprites.slot_by_id, id);
+static bool copy_manifold(void *copy, const StoredManifold *manifold) {
+    Error error;
+    return world_load_manifold(copy, manifold, &error);
 }
 
-Sprite world_sprite(const World *world, Slot slot) {
-    const Sprites *sprites = &world->sprites;
-    return (Sprite){.id = sprites->header[slot].id,
-                    .marks = sprites->header[slot].flags & MARK_ALL,
-                    .pos = sprites->pose[slot].pos,
-                    .angle = sprites->motion[slot].angle,
-                    .vel = sprites->motion[slot].vel,
-                    .spin = sprites->motion[slot].spin,
-                    .ground = sprites->status[slot].ground,
-                    .rest_ticks = sprites->status[slot].rest_ticks,
-                    .asleep = sprites->header[slot].flags & IS_ASLEEP,
-                    .pending = *sprites_pending_input(sprites, slot),
-                    .traits = world_traits(world, slot)};
+static World *copy_with_settings(World *world, Heap *heap, WorldSettings settings) {
+    World *copy = world_create(heap, settings, world->backend);
+    Error error;
+    bool copied = copy != NULL;
+    for (Slot slot = 0; copied && slot < world->sprites.capacity; slot++) {
+        if (world_id(world, slot) == 0)
+            continue;
+        Sprite sprite = world_sprite(world, slot);
+        copied = world_load_sprite(copy, &sprite, &error);
+    }
+    for (size_t i = 0; copied && i < world->joints.records.count; i++)
+        copied = world_load_joint(copy, &world->joints.records.items[i].joint, &error);
+    if (copied && world_visit_stored(world, copy_contact, copy_manifold, copy))
+        return copy;
+    world_destroy(copy);
+    return NULL;
 }
 
-uint32_t world_id(const World *world, Slot slot) {
-    return world->sprites.header[slot].id;
+World *world_copy(World *world, Heap *heap) {
+    return copy_with_settings(world, heap, world->settings);
 }
 
-Pose world_pose(const World *world, Slot slot) {
-    return world->sprites.pose[slot];
-}
-
-Shape *world_shape(const World *world, Slot slot) {
-    return world->sprites.traits_ref[slot].shape;
-}
-
-Traits world_traits(const World *world, Slot slot) {
-    Traits traits = *world_profile(world, slot);
-    traits.shape = world->sprites.traits_ref[slot].shape;
-    traits.data = world->sprites.traits_ref[slot].data;
-    return traits;
-}
-
-Motion world_motion(const World *world, Slot slot) {
-    return world->sprites.motion[slot];
-}
-
-Revision world_revision(const World *world, Slot slot) {
-    return world->sprites.revision[slot];
-}
-
-const Slot *world_slots_by_id(World *world) {
-    Sprites *sprites = &world->sprites;
-    size_t count = world_sprite_count(world);
-    if (sprites->by_id.count == count && sprites->by_id.items)
-        return sprites->by_id.items;
-    KeyedArray keyed = {0};
-    bool listed = array_reserve(world->heap, &sprites->by_id, count + 1) &&
-                  array_reserve(world->heap, &keyed, count + 1);
-    assert(!listed || keyed.items);
-    for (Slot slot = 0; listed && slot < sprites->capacity; slot++)
-        if (sprites->header[slot].id != 0)
-            keyed.items[keyed.count++] = (Keyed){sprites->header[slot].id, slot, 0};
-    listed = listed && world_sort(world, &keyed);
-    for (size_t i = 0; listed && i < keyed.count; i++)
-        sprites->by_id.items[sprites->by_id.count++] = keyed.items[i].value;
-    array_free(&keyed);
-    return listed ? sprites->by_id.items : NULL;
-}
-
-bool world_pair_meets(const World *world, Slot a, Slot b) {
-    const Traits *first = world_profile(world, a);
-    const Traits *second = world_profile(world, b);
-    return a != b && (first->layer & second->mask) && (second->layer & first->mask) &&
-           !(world_flags(world, a) & world_flags(world, b) & IS_STATIC) &&
-           !pair_is_exempt(world, a, b);
+// The stored state is loaded into a new world, so that every cache and hash is rebuilt as the new
+// rules have it. State that the new rules keep differently must be converted here.
+World *world_carry_forward(World *world, const Rules *rules) {
+    assert(rules->number > world->settings.rules->number);
+    WorldSettings settings = world->settings;
+    settings.rules = rules;
+    return copy_with_settings(world, world->heap, settings);
 }

@@ -1,7 +1,9 @@
 #include "world/broad_phase/broad_phase.h"
 
-#include "world/broad_phase/broad_phase_query.h"
-#include "world/internal.h"
+#include "world/state.h"
+#include "world/store/moves.h"
+#include "world/store/read.h"
+#include "world/store/sprites.h"
 
 // A filed box reaches ahead for some ticks of its sprite's motion. The number differs from sprite
 // to sprite, so that they do not all leave their boxes in the same tick.
@@ -17,20 +19,10 @@ enum {
 #define MAX_RESTING_SPAN 4.6
 
 void broad_phase_free(BroadPhase *broad_phase) {
-    tree_free(&broad_phase->still);
-    tree_free(&broad_phase->moving);
+    tree_free(&broad_phase->static_tree);
+    tree_free(&broad_phase->moving_tree);
     array_free(&broad_phase->pairs);
     array_free(&broad_phase->found);
-}
-
-// Rounding to the nearest float errs by less than this share of the number.
-#define FLOAT_ERROR 0x1p-23
-
-static Bounds bounds_of(Box box) {
-    return (Bounds){(float)(box.min.x - fabs(box.min.x) * FLOAT_ERROR),
-                    (float)(box.min.y - fabs(box.min.y) * FLOAT_ERROR),
-                    (float)(box.max.x + fabs(box.max.x) * FLOAT_ERROR),
-                    (float)(box.max.y + fabs(box.max.y) * FLOAT_ERROR)};
 }
 
 static inline bool bounds_contain(const Bounds *bounds, Box box) {
@@ -64,15 +56,7 @@ static Box fat_box(const World *world, Slot slot, Box box) {
 }
 
 static Tree *tree_of(World *world, bool is_static) {
-    return is_static ? &world->broad_phase.still : &world->broad_phase.moving;
-}
-
-static TreeEntry entry_of(const World *world, Slot slot) {
-    const Traits *traits = world_profile(world, slot);
-    // One with no layer meets nothing, which an empty mask says too; but views must still find it.
-    if (traits->layer == 0)
-        return (TreeEntry){world->sprites.fat_bounds[slot], UINT32_MAX, 0};
-    return (TreeEntry){world->sprites.fat_bounds[slot], traits->layer, traits->mask};
+    return is_static ? &world->broad_phase.static_tree : &world->broad_phase.moving_tree;
 }
 
 static void remove_proxy(World *world, Slot slot) {
@@ -91,9 +75,9 @@ static void set_proxy_box(World *world, Slot slot, Box box) {
     sprites->fat_bounds[slot] = bounds_of(box);
     sprites->travel[slot] = 0;
     if (*flags & HAS_PROXY)
-        tree_update(tree, sprites->proxy[slot], entry_of(world, slot));
+        tree_update(tree, sprites->proxy[slot], proxy_entry(world, slot));
     else
-        sprites->proxy[slot] = tree_insert(tree, slot, entry_of(world, slot));
+        sprites->proxy[slot] = tree_insert(tree, slot, proxy_entry(world, slot));
     *flags |= HAS_PROXY | (*flags & IS_STATIC ? HAS_STATIC_PROXY : 0);
     sprites_add_to_list(sprites, &sprites->moved_proxies, PROXY_MOVED, slot);
 }
@@ -146,7 +130,7 @@ static inline bool circle_fits_proxy(const World *world, const Move *move) {
 
 static void update_batch(World *world, const Slot *slots, size_t count) {
     for (size_t i = 0; i < count; i++)
-        tree_prefetch(&world->broad_phase.moving, world->sprites.proxy[slots[i]]);
+        tree_prefetch(&world->broad_phase.moving_tree, world->sprites.proxy[slots[i]]);
     for (size_t i = 0; i < count; i++)
         set_proxy_box(world, slots[i], fat_box(world, slots[i], needed_box(world, slots[i])));
 }
@@ -179,52 +163,4 @@ void broad_phase_reinsert_tight(World *world) {
     for (Slot slot = 0; slot < world->sprites.capacity; slot++)
         if (world->sprites.header[slot].id != 0)
             set_proxy_box(world, slot, needed_box(world, slot));
-}
-
-static void begin_search(World *world) {
-    BroadPhase *broad_phase = &world->broad_phase;
-    if (broad_phase->searches_under_way++ > 0)
-        return;
-    broad_phase_update_edited(world);
-    tree_optimize(world->heap, &broad_phase->still, world->sprites.proxy);
-    tree_optimize(world->heap, &broad_phase->moving, world->sprites.proxy);
-}
-
-static bool search(World *world, TreeEntry probe, bool mutual, bool with_statics,
-                   TreeVisitor *visit, void *context) {
-    __auto_type kernel = KERNEL_FOR(world->backend, tree_search);
-    begin_search(world);
-    bool finished =
-        kernel(&world->broad_phase.moving, &probe, mutual, visit, context) &&
-        (!with_statics || kernel(&world->broad_phase.still, &probe, mutual, visit, context));
-    world->broad_phase.searches_under_way--;
-    return finished;
-}
-
-bool broad_phase_visit_partners(World *world, Slot slot, TreeVisitor *visit, void *context) {
-    bool with_statics = !(world_flags(world, slot) & IS_STATIC);
-    return search(world, entry_of(world, slot), true, with_statics, visit, context);
-}
-
-bool broad_phase_query_box(World *world, Box box, uint32_t mask, BroadPhaseVisitor *visit,
-                           void *context) {
-    return search(world, (TreeEntry){bounds_of(box), 0, mask}, false, true, visit, context);
-}
-
-void broad_phase_cast(World *world, Box box, Vec2 shift, uint32_t mask,
-                      BroadPhaseCastVisitor *visit, void *context) {
-    __auto_type kernel = KERNEL_FOR(world->backend, tree_cast);
-    const Sprites *sprites = &world->sprites;
-    double rounding = 4 * FLOAT_ERROR * (fabs(shift.x) + fabs(shift.y));
-    TreeCast cast = {bounds_of(box_grow(box, rounding)),
-                     (float)shift.x,
-                     (float)shift.y,
-                     mask,
-                     {{sprites->header, sizeof(SpriteHeader)},
-                      {sprites->pose, sizeof(Pose)},
-                      {sprites->traits_ref, sizeof(TraitsRef)}}};
-    begin_search(world);
-    double limit = kernel(&world->broad_phase.still, &cast, 1, visit, context);
-    kernel(&world->broad_phase.moving, &cast, limit, visit, context);
-    world->broad_phase.searches_under_way--;
 }

@@ -3,30 +3,7 @@
 // for its pairs again. Static sprites have a tree of their own, which so stays well packed.
 #pragma once
 
-#include "base/sort.h"
-#include "world/broad_phase/tree.h"
-#include "world/world.h"
-
-typedef struct Pair {
-    Slot a, b; // a has the lower id
-    // A solid pair can have no manifold until its sprites' travels add up to this.
-    float apart_until;
-} Pair;
-
-typedef ARRAY(Pair) PairArray;
-
-enum {
-    // The second sprite of a pair is anywhere in memory, so a pass over the pairs asks for it this
-    // far ahead. The array always has room for that many more.
-    PAIRS_AHEAD = 24,
-};
-
-typedef struct BroadPhase {
-    Tree still, moving;
-    PairArray pairs;
-    KeyedArray found; // new pairs, by pair_key, with their slots as value and extra
-    uint32_t searches_under_way;
-} BroadPhase;
+#include "world/state.h"
 
 void broad_phase_free(BroadPhase *broad_phase);
 
@@ -38,11 +15,20 @@ void broad_phase_update_moved(World *world);
 // Files every sprite with no room to spare.
 void broad_phase_reinsert_tight(World *world);
 
-// Visits the sprites that a filed sprite's box meets, and that its layer and mask allow.
-bool broad_phase_visit_partners(World *world, Slot slot, TreeVisitor *visit, void *context);
+// Rounding to the nearest float errs by less than this share of the number.
+#define FLOAT_ERROR 0x1p-23
 
-// Notes that the pair is at least this far from needing a manifold.
-void pair_note_gap(const World *world, Pair *pair, double gap);
+static inline Bounds bounds_of(Box box) {
+    return (Bounds){(float)(box.min.x - fabs(box.min.x) * FLOAT_ERROR),
+                    (float)(box.min.y - fabs(box.min.y) * FLOAT_ERROR),
+                    (float)(box.max.x + fabs(box.max.x) * FLOAT_ERROR),
+                    (float)(box.max.y + fabs(box.max.y) * FLOAT_ERROR)};
+}
 
-// Brings `pairs` up to date.
-bool pairs_update(World *world, Error *error);
+static inline TreeEntry proxy_entry(const World *world, Slot slot) {
+    const Traits *traits = world_profile(world, slot);
+    // One with no layer meets nothing, which an empty mask says too; but views must still find it.
+    if (traits->layer == 0)
+        return (TreeEntry){world->sprites.fat_bounds[slot], UINT32_MAX, 0};
+    return (TreeEntry){world->sprites.fat_bounds[slot], traits->layer, traits->mask};
+}

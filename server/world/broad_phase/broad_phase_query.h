@@ -3,7 +3,7 @@
 // Searching may tidy the index, which is why the world is not const; it cannot fail.
 #pragma once
 
-#include "world/world.h"
+#include "world/types.h"
 
 // Return false to stop. A visitor may search again, but must not edit.
 typedef bool BroadPhaseVisitor(void *context, Slot slot);
@@ -21,10 +21,5 @@ typedef double BroadPhaseCastVisitor(void *context, Slot slot);
 void broad_phase_cast(World *world, Box box, Vec2 shift, uint32_t mask,
                       BroadPhaseCastVisitor *visit, void *context);
 
-// Whether two sprites can meet at all, going by layers, masks, types and joints.
-bool world_pair_meets(const World *world, Slot a, Slot b);
-
-// During a tick, the sprite's pose when the tick began.
-Pose world_pose_before(const World *world, Slot slot);
-// The velocity of the sprite's material at a point in the world.
-Vec2 world_velocity_at(const World *world, Slot slot, Vec2 point);
+// Visits the sprites that a filed sprite's box meets, and that its layer and mask allow.
+bool broad_phase_visit_partners(World *world, Slot slot, BroadPhaseVisitor *visit, void *context);

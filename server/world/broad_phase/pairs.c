@@ -3,9 +3,14 @@
 // How many there are depends on the room that boxes were given, which is a cache, so that number
 // may not decide a fault. It only tells when to count: a crowd is filed again with no room to
 // spare, and what is then counted follows from the state alone.
+#include "world/broad_phase/pairs.h"
+
 #include "base/limits.h"
 #include "geometry/overlap/overlap.h"
-#include "world/internal.h"
+#include "world/broad_phase/broad_phase.h"
+#include "world/broad_phase/broad_phase_query.h"
+#include "world/state.h"
+#include "world/store/read.h"
 
 #include <string.h>
 
@@ -34,13 +39,18 @@ static size_t recount_threshold(const World *world) {
     return LIMIT_TOUCHING_PAIRS + NEAR_MISSES_PER_SPRITE * world_sprite_count(world);
 }
 
+bool pairs_over_limit(Error *error) {
+    return error_set(error, ERROR_LIMIT, "more than %d pairs of sprites would touch",
+                     LIMIT_TOUCHING_PAIRS);
+}
+
 static bool count_overlap(PairSearch *search, Slot a, Slot b) {
     const World *world = search->world;
     const Pose *pose = world->sprites.pose;
     search->overlaps +=
         !pair_is_exempt(world, a, b) &&
         shapes_overlap(world_shape(world, a), pose[a], world_shape(world, b), pose[b]);
-    return search->overlaps <= recount_threshold(world) || contacts_over_limit(search->error);
+    return search->overlaps <= recount_threshold(world) || pairs_over_limit(search->error);
 }
 
 static bool add_pair(PairSearch *search, Slot slot, Slot other) {

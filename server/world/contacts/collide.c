@@ -1,11 +1,20 @@
 // The collision pass at a tick's final poses. It merges three lists that are all in id order: the
 // old contacts, the pairs that pass the filter, and the touches made on the way.
+#include "world/contacts/collide.h"
+
 #include "base/limits.h"
 #include "geometry/overlap/convex.h"
+#include "geometry/overlap/overlap.h"
+#include "world/broad_phase/pairs.h"
 #include "world/contacts/contact_events.h"
+#include "world/contacts/contacts.h"
 #include "world/contacts/ledges.h"
+#include "world/contacts/manifold_update.h"
 #include "world/contacts/pair_filter.h"
 #include "world/contacts/pair_frame.h"
+#include "world/contacts/simd_shapes.h"
+#include "world/state.h"
+#include "world/store/read.h"
 
 // No pair has this key, since its ids would be equal.
 #define NO_KEY UINT64_MAX
@@ -243,7 +252,7 @@ bool contacts_collide(World *world, Error *error) {
     if (!merge(&pass))
         return false;
     if (pass.touching_count > LIMIT_TOUCHING_PAIRS)
-        return contacts_over_limit(error);
+        return pairs_over_limit(error);
     contacts_end_pass(contacts);
     contacts->next_hash = pass.hash;
     // The ends of removed sprites came first, and stay before a namesake's begin.

@@ -1,9 +1,12 @@
 #include "world/contacts/contact_events.h"
 
 #include "geometry/overlap/overlap.h"
-#include "world/broad_phase/broad_phase_query.h"
+#include "world/contacts/contacts.h"
 #include "world/contacts/ledges.h"
-#include "world/internal.h"
+#include "world/contacts/pair_sweep.h"
+#include "world/state.h"
+#include "world/store/moves.h"
+#include "world/store/read.h"
 
 static bool add_end(World *world, const Contact *contact) {
     return contacts_add_change(world, contact->key, PHASE_END, NO_INDEX, NO_INDEX);

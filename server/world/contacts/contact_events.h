@@ -1,7 +1,7 @@
 // Turns what a pair did during a tick into its begins and ends.
 #pragma once
 
-#include "world/contacts/contacts.h"
+#include "world/contacts/types.h"
 
 typedef struct PairOutcome {
     Contact *contact; // as the tick ends

@@ -1,5 +1,12 @@
 // The first collision pass of a tick, which catches up with what calls have done since the last.
+#include "world/contacts/contact_refresh.h"
+
+#include "world/broad_phase/pairs.h"
+#include "world/contacts/contacts.h"
+#include "world/contacts/manifold_update.h"
 #include "world/contacts/pair_frame.h"
+#include "world/state.h"
+#include "world/store/read.h"
 
 enum {
     DISPLACED = MARK_NEW | MARK_TELEPORTED | MARK_RESHAPED,

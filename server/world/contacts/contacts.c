@@ -1,8 +1,9 @@
 #include "world/contacts/contacts.h"
 
 #include "base/limits.h"
-#include "world/contacts/ledges.h"
 #include "world/contacts/pair_frame.h"
+#include "world/state.h"
+#include "world/store/read.h"
 
 bool contacts_create(Heap *heap, Contacts *contacts) {
     // The lists are walked by pointer, so even empty ones have a buffer.
@@ -157,23 +158,4 @@ bool contact_is_orphan(const World *world, const Contact *contact) {
 bool contact_is_current(const World *world, const Contact *contact) {
     return !contact_is_orphan(world, contact) &&
            !((world_flags(world, contact->a) | world_flags(world, contact->b)) & MARK_RESHAPED);
-}
-
-bool contacts_over_limit(Error *error) {
-    return error_set(error, ERROR_LIMIT, "more than %d pairs of sprites would touch",
-                     LIMIT_TOUCHING_PAIRS);
-}
-
-bool sprites_first_touch(const World *world, Slot a, Slot b, Hit *hit) {
-    for (double from = 0; from < 1;) {
-        double to = real_min(moves_next_bounce(world, a, from), moves_next_bounce(world, b, from));
-        Path path_a = moves_path(world, a, from, to);
-        Path path_b = moves_path(world, b, from, to);
-        if (ledges_sweep(world, a, &path_a, b, &path_b, hit)) {
-            hit->fraction = from + (to - from) * hit->fraction;
-            return true;
-        }
-        from = to;
-    }
-    return false;
 }

@@ -1,9 +1,13 @@
 #include "world/contacts/ledges.h"
 
 #include "geometry/casts/ray_cast.h"
+#include "geometry/overlap/overlap.h"
 #include "geometry/shapes/face.h"
-#include "world/broad_phase/broad_phase_query.h"
-#include "world/internal.h"
+#include "world/contacts/pair_sweep.h"
+#include "world/state.h"
+#include "world/store/moves.h"
+#include "world/store/read.h"
+#include "world/store/sprites.h"
 
 // A normal less than this off a ledge's side is on the side.
 #define LEDGE_GRAZING 0x1p-10
@@ -27,12 +31,8 @@ typedef struct Arrival {
     bool of_parts; // so the face may be an inner one
 } Arrival;
 
-static Vec2 facing_at(const World *world, Slot slot, Rot rot) {
-    return ledge_facing(world_profile(world, slot)->one_way, rot);
-}
-
 static Vec2 final_facing(const World *world, Slot slot) {
-    return facing_at(world, slot, world->sprites.pose[slot].rot);
+    return ledge_facing(world_profile(world, slot)->one_way, world->sprites.pose[slot].rot);
 }
 
 static Slot ledge_of(const World *world, Slot a, Slot b) {
@@ -109,23 +109,6 @@ bool ledges_admit_hit(const World *world, Slot a, Slot b, const Hit *hit) {
            ((world_flags(world, ledge) & IS_CONVEX) ||
             shape_visit_part_pairs(world_shape(world, body), seam.body, world_shape(world, ledge),
                                    seam.ledge, 0, is_clear_of_part, &seam));
-}
-
-static bool sweep_onto(const World *world, Slot slot, const Path *path, Slot ledge,
-                       const Path *ledge_path, Hit *hit) {
-    return shapes_sweep_ledge(world_shape(world, slot), path, world_shape(world, ledge), ledge_path,
-                              facing_at(world, ledge, rot_of(ledge_path->angle)), hit);
-}
-
-bool ledges_sweep(const World *world, Slot a, const Path *path_a, Slot b, const Path *path_b,
-                  Hit *hit) {
-    if (!(world_flags(world, a) & IS_LEDGE))
-        return sweep_onto(world, a, path_a, b, path_b, hit);
-    if (((world_flags(world, b) & IS_LEDGE) && !sweep_onto(world, a, path_a, b, path_b, hit)) ||
-        !sweep_onto(world, b, path_b, a, path_a, hit))
-        return false;
-    hit->normal = vec_neg(hit->normal);
-    return true;
 }
 
 // What is passing through one part of a ledge may still land squarely on another. A sprite of many

@@ -3,16 +3,13 @@
 #pragma once
 
 #include "geometry/casts/sweep.h"
-#include "world/world.h"
+#include "world/contacts/pair_sweep.h"
+#include "world/types.h"
 
 // Cosines with the ledge's direction: a normal above the first is on its solid face, and one
 // below the second is on its side.
 #define LEDGE_FACING 0.5
 #define LEDGE_SIDEWAYS 0.25
-
-// As shapes_sweep for any two sprites, but a ledge is hit only from its solid side.
-bool ledges_sweep(const World *world, Slot a, const Path *path_a, Slot b, const Path *path_b,
-                  Hit *hit);
 
 // In the rest, at least one of the sprites is a ledge.
 

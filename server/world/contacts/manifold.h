@@ -4,7 +4,7 @@
 #pragma once
 
 #include "geometry/overlap/contact_points.h"
-#include "world/store/sprites.h"
+#include "world/types.h"
 
 // Shares of a pair's size.
 #define SLOP_SHARE 0.005  // a gap that counts as none
@@ -57,19 +57,6 @@ static inline void manifold_start(const PairFrame *frame, Manifold *manifold) {
     manifold->found_cos = (float)frame->relative.rot.cos + 0.0F;
     manifold->found_sin = (float)frame->relative.rot.sin + 0.0F;
 }
-
-// Fills in the geometry from the found pose and the parts. False if they are too far apart, and
-// then the first separation is at most their distance.
-bool manifold_find(const World *world, const PairFrame *frame, Manifold *manifold);
-// Finds it afresh, along a normal in the reference's frame. Neither part may be a circle.
-bool manifold_find_along(const World *world, const PairFrame *frame, Vec2 normal,
-                         Manifold *manifold);
-// Whether, when it was found, the middle of the incident's part lay further along a direction in
-// the reference's frame than the middle of the reference's.
-bool manifold_was_beyond(const World *world, const PairFrame *frame, const Manifold *manifold,
-                         Vec2 direction);
-// Takes over the impulses of the manifold that it replaces.
-void manifold_inherit(Manifold *manifold, const Manifold *old);
 
 static inline bool separation_is_deep(double separation, double size) {
     return separation < -DEEP_SHARE * size;

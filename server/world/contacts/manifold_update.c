@@ -1,8 +1,14 @@
 // Keeps a solid pair's manifolds in step with its poses.
+#include "world/contacts/manifold_update.h"
+
 #include "base/limits.h"
 #include "geometry/overlap/convex.h"
+#include "world/contacts/contacts.h"
 #include "world/contacts/ledges.h"
+#include "world/contacts/manifold_find.h"
 #include "world/contacts/pair_frame.h"
+#include "world/state.h"
+#include "world/store/read.h"
 
 #define OPPOSITE_NORMAL (-0.5F) // a cosine
 

@@ -1,7 +1,7 @@
 #include "world/contacts/pair_filter.h"
 
 #include "geometry/overlap/convex.h"
-#include "world/internal.h"
+#include "world/state.h"
 
 // Bounding circles are widened by this factor, for rounding.
 #define WIDENING (1 + 0x1p-16)

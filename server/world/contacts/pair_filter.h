@@ -2,7 +2,7 @@
 // puts the rest to the quick test where it applies.
 #pragma once
 
-#include "world/broad_phase/broad_phase.h"
+#include "world/broad_phase/types.h"
 #include "world/contacts/simd_shapes.h"
 
 enum {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "world/internal.h"
+#include "world/state.h"
 
 // A circle rides best: its turning is no drift.
 static inline bool is_better_incident(const World *world, Slot a, Slot b) {

@@ -1,6 +1,7 @@
 #include "world/contacts/simd_shapes.h"
 
-#include "world/internal.h"
+#include "world/state.h"
+#include "world/store/read.h"
 
 // Floats would blur a shape that lies further from its origin than this many times its extent.
 #define FURTHEST_FROM_ORIGIN 4

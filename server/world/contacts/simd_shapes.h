@@ -2,26 +2,8 @@
 // only answers where rounding cannot mass_data, and leaves near misses to the exact test.
 #pragma once
 
+#include "world/contacts/types.h"
 #include "world/kernel.h"
-#include "world/world.h"
-
-enum {
-    SIMD_SHAPE_CORNERS = 8,
-};
-
-typedef struct SimdCorner {
-    float x, y, normal_x, normal_y;
-} SimdCorner;
-
-// Padded with copies of its first corner.
-typedef struct SimdShape {
-    SimdCorner corners[SIMD_SHAPE_CORNERS];
-} SimdShape;
-
-typedef struct SimdShapes {
-    ARRAY(SimdShape) all;
-    U32Array free;
-} SimdShapes;
 
 // A pair that is put to the quick test, and the answer.
 typedef struct SimdTest {

@@ -2,7 +2,8 @@
 
 #include "geometry/casts/ray_cast.h"
 #include "world/broad_phase/broad_phase_query.h"
-#include "world/internal.h"
+#include "world/state.h"
+#include "world/world.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -1,7 +1,9 @@
 #include "world/query/report.h"
 
+#include "world/contacts/contacts.h"
 #include "world/contacts/ledges.h"
-#include "world/internal.h"
+#include "world/state.h"
+#include "world/store/read.h"
 
 ReportReader report_reader(const World *world, ReportScope scope) {
     const Contacts *contacts = &world->contacts;

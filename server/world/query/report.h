@@ -3,20 +3,8 @@
 #pragma once
 
 #include "geometry/overlap/overlap.h"
+#include "world/contacts/phase.h"
 #include "world/world.h"
-
-typedef enum Phase {
-    PHASE_BEGIN,
-    PHASE_STAY,
-    PHASE_END,
-} Phase;
-
-// Good until the next tick starts.
-typedef struct Report {
-    uint32_t a, b;
-    Phase phase;
-    uint32_t contact, touch; // where its details are kept
-} Report;
 
 typedef struct ReportDetail {
     Overlap overlap;

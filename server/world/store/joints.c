@@ -1,7 +1,7 @@
 #include "world/store/joints.h"
 
 #include "base/hash.h"
-#include "world/internal.h"
+#include "world/state.h"
 
 void joints_free(Joints *joints) {
     array_free(&joints->records);
@@ -81,10 +81,11 @@ static void link_on_sprite(World *world, Slot slot, uint32_t before, uint32_t af
 
 void joints_add(World *world, const Joint *joint) {
     Joints *joints = &world->joints;
+    const Map *slot_by_id = &world->sprites.slot_by_id;
     map_put(&joints->index_by_id, joint->id, (uint32_t)joints->records.count);
     JointRecord *record = &joints->records.items[joints->records.count++];
-    *record = (JointRecord){.joint = *joint,
-                            .slots = {world_find(world, joint->a), world_find(world, joint->b)}};
+    *record = (JointRecord){
+        .joint = *joint, .slots = {map_get(slot_by_id, joint->a), map_get(slot_by_id, joint->b)}};
     for (int end = 0; end < 2; end++) {
         Slot slot = record->slots[end];
         link_on_sprite(world, slot, joint->id, world->sprites.links[slot].first_joint);
@@ -122,22 +123,4 @@ bool joints_sort(World *world) {
     bool sorted = world_sort(world, &joints->by_id);
     joints->by_id.count = sorted ? count : 0;
     return sorted;
-}
-
-size_t world_joint_count(const World *world) {
-    return world->joints.records.count;
-}
-
-const Joint *world_joint(const World *world, uint32_t id) {
-    const JointRecord *record = joints_find(&world->joints, id);
-    return record ? &record->joint : NULL;
-}
-
-bool world_joint_ids(World *world, Heap *heap, U32Array *ids) {
-    const KeyedArray *by_id = &world->joints.by_id;
-    if (!joints_sort(world) || !array_reserve(heap, ids, ids->count + by_id->count))
-        return false;
-    for (size_t i = 0; i < by_id->count; i++)
-        ids->items[ids->count++] = (uint32_t)by_id->items[i].key;
-    return true;
 }

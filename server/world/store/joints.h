@@ -1,25 +1,7 @@
 // The joints of a world.
 #pragma once
 
-#include "base/map.h"
-#include "base/sort.h"
-#include "world/world.h"
-
-// Each end of a joint is on its sprite's list. The lists link by id, so records are free to move.
-typedef struct JointRecord {
-    Joint joint;
-    Slot slots[2];
-    uint32_t next[2], previous[2];
-    uint64_t hash;
-} JointRecord;
-
-typedef struct Joints {
-    ARRAY(JointRecord) records;
-    Map index_by_id;
-    Map exempt_pairs; // how many joints keep each pair from colliding
-    KeyedArray by_id; // empty when out of date
-    uint64_t hash;
-} Joints;
+#include "world/store/types.h"
 
 void joints_free(Joints *joints);
 bool joints_reserve(World *world);

@@ -1,8 +1,9 @@
 #include "world/store/moves.h"
 
 #include "base/limits.h"
-#include "world/broad_phase/broad_phase_query.h"
-#include "world/internal.h"
+#include "world/state.h"
+#include "world/store/read.h"
+#include "world/store/sprites.h"
 
 void moves_free(Moves *moves) {
     array_free(&moves->all);
@@ -305,17 +306,4 @@ Box moves_swept_box(const World *world, Slot slot) {
     double radius = world_flags(world, slot) & IS_ROUNDISH ? fabs(pivot.x) + fabs(pivot.y)
                                                            : sprites->mass_data[slot].turn_radius;
     return box_grow(box_union(box, box_at(world, slot, move->pose)), sagitta * radius);
-}
-
-Pose world_pose_before(const World *world, Slot slot) {
-    const Move *move = world_move(world, slot);
-    return move ? move->pose : world->sprites.pose[slot];
-}
-
-Vec2 world_velocity_at(const World *world, Slot slot, Vec2 point) {
-    const Sprites *sprites = &world->sprites;
-    if (world_flags(world, slot) & IS_STATIC)
-        return (Vec2){0, 0};
-    Vec2 arm = vec_sub(point, pose_apply(sprites->pose[slot], sprites->mass_data[slot].pivot));
-    return vec_add_scaled(sprites->motion[slot].vel, vec_perp(arm), sprites->motion[slot].spin);
 }

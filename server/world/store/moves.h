@@ -4,33 +4,7 @@
 
 #include "geometry/casts/sweep.h"
 #include "world/kernel.h"
-#include "world/world.h"
-
-typedef struct Move {
-    Slot slot;
-    uint32_t last_segment; // NO_INDEX unless it has bounced
-    Pose pose;
-    Motion motion;
-    uint32_t ground;
-    uint8_t bounces;
-    bool was_asleep, escaped;
-} Move;
-
-// A stretch of steady motion that ends in a bounce. The last stretch is not stored: it leads from
-// the last bounce to the sprite's present pose.
-typedef struct PathSegment {
-    uint32_t previous;
-    double end_fraction;
-    Vec2 end_pivot;
-    double end_angle;
-} PathSegment;
-
-typedef struct Moves {
-    ARRAY(Move) all;
-    ARRAY(PathSegment) segments;
-    bool any_swept, any_escaped;
-    U32Array escaped; // ids
-} Moves;
+#include "world/store/types.h"
 
 enum {
     ROTATIONS = 8 * GROUP,

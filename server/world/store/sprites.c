@@ -2,7 +2,8 @@
 
 #include "base/hash.h"
 #include "geometry/trig.h"
-#include "world/internal.h"
+#include "world/state.h"
+#include "world/store/mass_data.h"
 
 #include <assert.h>
 
@@ -33,7 +34,7 @@ static bool grow(World *world) {
     uint32_t from = sprites->capacity;
     uint32_t to = grown_from(from);
     bool grown = array_extend(heap, &sprites->movable, (from + 63) / 64, (to + 63) / 64, 8) &&
-                 tree_reserve(heap, &world->broad_phase.moving, to);
+                 tree_reserve(heap, &world->broad_phase.moving_tree, to);
 #define X(Type, name) grown = grown && array_extend(heap, &sprites->name, from, to, sizeof(Type));
     SPRITE_COLUMNS(X)
 #undef X
@@ -58,7 +59,7 @@ bool sprites_reserve(World *world, const Sprite *sprite, bool is_new) {
     if (has_pending_input(sprite) &&
         !array_reserve(world->heap, &sprites->pending, sprites->pending.count + 1))
         return false;
-    Tree *still = &world->broad_phase.still;
+    Tree *still = &world->broad_phase.static_tree;
     if (sprite->traits.type == SPRITE_STATIC && sprites->static_count == still->capacity &&
         !tree_reserve(world->heap, still, grown_from(still->capacity)))
         return false;

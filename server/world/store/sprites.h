@@ -1,115 +1,7 @@
 // The sprites of a world, split by use over arrays that are indexed by slot.
 #pragma once
 
-#include "base/map.h"
-#include "world/broad_phase/tree.h"
-#include "world/store/traits_ref.h"
-#include "world/world.h"
-
-#define NO_INDEX UINT32_MAX
-
-// The low bits of a sprite's flags are its SpriteMarks.
-enum {
-    // State.
-    IS_ASLEEP = 1 << 6,
-
-    // Worked out from the traits.
-    IS_STATIC = 1 << 7,
-    IS_DYNAMIC = 1 << 8,
-    IS_SENSOR = 1 << 9,
-    IS_LEDGE = 1 << 10,
-    IS_WALKER = 1 << 11,
-    IS_CIRCLE = 1 << 12, // about its origin
-    IS_CONVEX = 1 << 13,
-    IS_ROUNDISH = 1 << 14, // its bounding circle is a fair stand-in for it
-    HAS_MAX_SPEED = 1 << 15,
-    IS_BOUNCY = 1 << 16,
-    IS_DAMPED_OR_SCALED = 1 << 17, // more than plain gravity acts on it
-    TRAIT_FLAGS = (1 << 18) - IS_STATIC,
-
-    // Bookkeeping.
-    HAS_JOINTS = 1 << 18,
-    HAS_SIMD_SHAPE = 1 << 19,
-    IS_EDITED = 1 << 20,        // it is in `edited`
-    PROXY_PENDING = 1 << 21,    // it is in `pending_proxies`
-    PROXY_MOVED = 1 << 22,      // its pairs must be found again
-    HAS_PROXY = 1 << 23,        // it is in a tree,
-    HAS_STATIC_PROXY = 1 << 24, // and that is the static one
-    STALE_PROXY = 1 << 25,
-    STALE_SIMD_SHAPE = 1 << 26,
-
-    // During a tick.
-    IS_MOVING = 1 << 27, // it has a Move
-    IS_SWEPT = 1 << 28,
-};
-
-// What is looked at for every pair.
-typedef struct SpriteHeader {
-    uint32_t id; // 0 in a free slot
-    uint32_t flags;
-    float reach;
-    uint32_t simd_shape;
-} SpriteHeader;
-
-// The physical properties that follow from the traits.
-typedef struct MassData {
-    Vec2 pivot; // the centre of mass if it is dynamic, else its origin
-    float inverse_mass, inverse_moment;
-    float size;        // what tolerances follow from: thickness if dynamic, else extent
-    float turn_radius; // how far its simd_shape moves for each radian that it turns
-    float half_thickness;
-    float root_friction, restitution;
-} MassData;
-
-typedef struct SpriteStatus {
-    uint64_t hash;
-    uint32_t ground;
-    uint16_t rest_ticks;
-} SpriteStatus;
-
-typedef struct SpriteLinks {
-    uint32_t pending;     // its index in `pending` plus 1, or 0
-    uint32_t first_joint; // an id, or 0
-} SpriteLinks;
-
-#define SPRITE_COLUMNS(X)                                                                          \
-    X(SpriteHeader, header)                                                                        \
-    X(Pose, pose)                                                                                  \
-    X(Motion, motion)                                                                              \
-    X(MassData, mass_data)                                                                         \
-    X(SpriteStatus, status)                                                                        \
-    X(TraitsRef, traits_ref)                                                                       \
-    X(SpriteLinks, links)                                                                          \
-    X(Revision, revision)                                                                          \
-    X(Bounds, fat_bounds)                                                                          \
-    X(float, travel)                                                                               \
-    X(uint32_t, proxy)                                                                             \
-    X(uint32_t, move)
-
-// Lists that hold a slot at most once. They have room for all, so adding to one cannot fail.
-#define SPRITE_LISTS(X) X(free) X(edited) X(pending_proxies) X(moved_proxies)
-
-typedef struct SlotList {
-    Slot *slots;
-    uint32_t count;
-} SlotList;
-
-typedef struct Sprites {
-#define X(Type, name) Type *name; // NOLINT(bugprone-macro-parentheses): a declaration
-    SPRITE_COLUMNS(X)
-#undef X
-#define X(name) SlotList name;
-    SPRITE_LISTS(X)
-#undef X
-    uint64_t *movable; // a bit for each slot whose sprite the next tick may move
-    uint32_t capacity, dynamic_count, asleep_count, walker_count, ledge_count, static_count;
-    Profiles profiles;
-    ARRAY(PendingInput) pending;
-    Map slot_by_id;
-    U32Array by_id; // empty when out of date
-    uint64_t hash, revisions;
-    bool any_removed; // since the last tick
-} Sprites;
+#include "world/store/sprite_columns.h"
 
 void sprites_free(Sprites *sprites);
 // Makes room for one more sprite, and for its pending.
@@ -121,13 +13,6 @@ Slot sprites_claim(Sprites *sprites, uint32_t id);
 void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, TraitsRef traits_ref);
 void sprites_erase(Sprites *sprites, Slot slot);
 
-// Where a kinematic sprite is to go during the next tick.
-typedef struct KinematicTarget {
-    uint32_t marks; // MARK_TO and MARK_TO_ANGLE alone
-    Vec2 to;
-    double to_angle;
-} KinematicTarget;
-
 // Trades the sprite's target for this one. There must be room for its pending.
 void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target);
 
@@ -137,8 +22,6 @@ void sprites_rehash(Sprites *sprites, Slot slot);
 // Clears every mark and order, once a tick has consumed them.
 void sprites_clear_marks(Sprites *sprites);
 const PendingInput *sprites_pending_input(const Sprites *sprites, Slot slot);
-
-MassData traits_mass_data(const Traits *traits);
 
 // `travel` is at least how far any point of the sprite has gone since it was last filed.
 static inline void sprites_add_travel(Sprites *sprites, Slot slot, Vec2 shift, double turn) {

@@ -1,219 +1,33 @@
-// Editing a world, and taking edits back. Every edit first makes room and only then changes
-// anything. Nothing shrinks, so undoing needs no memory.
 #include "world/store/undo_log.h"
 
-#include "base/limits.h"
-#include "world/internal.h"
+#include "world/state.h"
+#include "world/store/joints.h"
+#include "world/store/read.h"
+#include "world/store/sprites.h"
 
 #include <assert.h>
 
-static bool reserve_edit(World *world) {
+bool undo_log_reserve(World *world) {
     return array_reserve(world->heap, &world->undo_log.edits, world->undo_log.edits.count + 1);
 }
 
-static void record_edit(World *world, EditKind kind, uint32_t subject) {
+void undo_log_add(World *world, EditKind kind, uint32_t subject) {
     world->undo_log.edits.items[world->undo_log.edits.count++] = (Edit){kind, subject};
 }
 
-static bool reserve_old_sprite(World *world) {
+bool undo_log_reserve_sprite(World *world) {
     UndoLog *undo_log = &world->undo_log;
-    return reserve_edit(world) &&
+    return undo_log_reserve(world) &&
            array_reserve(world->heap, &undo_log->sprites, undo_log->sprites.count + 1);
 }
 
-// Hands the sprite's traits_ref to the undo_log.
-static const Sprite *record_sprite(World *world, EditKind kind, Slot slot) {
+const Sprite *undo_log_add_sprite(World *world, EditKind kind, Slot slot) {
     OldSprite *old = &world->undo_log.sprites.items[world->undo_log.sprites.count++];
     old->sprite = world_sprite(world, slot);
     old->traits_ref = world->sprites.traits_ref[slot];
     old->created = world->sprites.revision[slot].created;
-    record_edit(world, kind, slot);
+    undo_log_add(world, kind, slot);
     return &old->sprite;
-}
-
-static bool meets_the_same(const Traits *a, const Traits *b) {
-    return shapes_equal(a->shape, b->shape) && a->type == b->type && a->sensor == b->sensor &&
-           a->walks == b->walks && a->layer == b->layer && a->mask == b->mask &&
-           vec_equal(a->one_way, b->one_way);
-}
-
-static bool behaves_the_same(const Traits *a, const Traits *b) {
-    return a->density == b->density && a->friction == b->friction &&
-           a->gravity_scale == b->gravity_scale && a->fixed_angle == b->fixed_angle;
-}
-
-static uint32_t marks_for_change(const Sprite *old, const Sprite *sprite) {
-    uint32_t marks = 0;
-    if (!vec_equal(old->pos, sprite->pos) || old->angle != sprite->angle)
-        marks |= MARK_TELEPORTED | MARK_WAKE;
-    if (!meets_the_same(&old->traits, &sprite->traits))
-        marks |= MARK_RESHAPED | MARK_WAKE;
-    if (!vec_equal(old->vel, sprite->vel) || old->spin != sprite->spin ||
-        !vec_is_zero(sprite->pending.force) || sprite->pending.torque != 0 ||
-        !behaves_the_same(&old->traits, &sprite->traits))
-        marks |= MARK_WAKE;
-    return marks;
-}
-
-// Drops the state that the sprite's type has no use for, or that its marks have outdated.
-static void normalize(Sprite *sprite) {
-    const Traits *traits = &sprite->traits;
-    if (sprite->marks & MARK_WAKE) {
-        sprite->asleep = false;
-        sprite->rest_ticks = 0;
-    }
-    if (traits->type != SPRITE_KINEMATIC)
-        sprite->marks &= ~(uint32_t)(MARK_TO | MARK_TO_ANGLE);
-    if (!(sprite->marks & MARK_TO))
-        sprite->pending.to = (Vec2){0, 0};
-    if (!(sprite->marks & MARK_TO_ANGLE))
-        sprite->pending.to_angle = 0;
-    if (traits->type != SPRITE_DYNAMIC) {
-        sprite->pending.force = (Vec2){0, 0};
-        sprite->pending.torque = 0;
-    }
-    if (traits->type != SPRITE_KINEMATIC || !traits->walks)
-        sprite->ground = 0;
-}
-
-// Only ledges ask which way a sprite came, so a room without any keeps no note of it.
-static Vec2 teleport_shift_to(const World *world, Slot slot, Vec2 pos) {
-    if (slot == NO_SLOT || world->sprites.ledge_count == 0 || (world_flags(world, slot) & MARK_NEW))
-        return (Vec2){0, 0};
-    return vec_add(sprites_pending_input(&world->sprites, slot)->teleport_shift,
-                   vec_sub(pos, world->sprites.pose[slot].pos));
-}
-
-static bool put_marked(World *world, Sprite sprite, uint32_t marks, Error *error) {
-    const uint32_t callers_marks = MARK_TO | MARK_TO_ANGLE;
-    Slot slot = world_find(world, sprite.id);
-    if (slot == NO_SLOT && world_sprite_count(world) >= LIMIT_SPRITES)
-        return error_set(error, ERROR_LIMIT, "a room holds at most %d sprites", LIMIT_SPRITES);
-    TraitsRef traits_ref;
-    sprite.pending.teleport_shift = teleport_shift_to(world, slot, sprite.pos);
-    if (!sprites_reserve(world, &sprite, slot == NO_SLOT) || !reserve_old_sprite(world) ||
-        !traits_ref_acquire(world->heap, &world->sprites.profiles, &sprite.traits, &traits_ref))
-        return error_out_of_memory(error);
-    if (slot == NO_SLOT) {
-        slot = sprites_claim(&world->sprites, sprite.id);
-        record_edit(world, EDIT_SPRITE_ADDED, slot);
-        marks |= MARK_NEW | MARK_WAKE;
-    } else {
-        const Sprite *old = record_sprite(world, EDIT_SPRITE_CHANGED, slot);
-        marks |= (old->marks & ~callers_marks) | marks_for_change(old, &sprite);
-    }
-    // A new sprite is the same however many calls it took to make.
-    if (marks & MARK_NEW)
-        marks = MARK_NEW | MARK_WAKE;
-    sprite.marks = (sprite.marks & callers_marks) | marks;
-    normalize(&sprite);
-
-    sprites_write(&world->sprites, slot, &sprite, traits_ref);
-    return true;
-}
-
-bool world_put(World *world, const Sprite *sprite, Error *error) {
-    return put_marked(world, *sprite, 0, error);
-}
-
-bool world_is_kinematic(const World *world, Slot slot) {
-    return !(world_flags(world, slot) & (IS_STATIC | IS_DYNAMIC));
-}
-
-bool world_set_target(World *world, Slot slot, Vec2 to, double to_angle, Error *error) {
-    Sprites *sprites = &world->sprites;
-    UndoLog *undo_log = &world->undo_log;
-    KinematicTarget target = {MARK_TO | MARK_TO_ANGLE, to, to_angle};
-    if (!array_reserve(world->heap, &sprites->pending, sprites->pending.count + 1) ||
-        !reserve_edit(world) || !array_push(world->heap, &undo_log->targets, target))
-        return error_out_of_memory(error);
-    record_edit(world, EDIT_TARGET_SET, slot);
-    sprites_swap_target(sprites, slot, &undo_log->targets.items[undo_log->targets.count - 1]);
-    return true;
-}
-
-static bool mark_ends(World *world, const Joint *joint, uint32_t marks, Error *error) {
-    return put_marked(world, world_sprite(world, world_find(world, joint->a)), marks, error) &&
-           put_marked(world, world_sprite(world, world_find(world, joint->b)), marks, error);
-}
-
-static bool remove_joint(World *world, Joint joint, uint32_t marks, Error *error) {
-    if (!mark_ends(world, &joint, marks, error))
-        return false;
-    if (!reserve_edit(world) || !array_push(world->heap, &world->undo_log.joints, joint))
-        return error_out_of_memory(error);
-    record_edit(world, EDIT_JOINT_REMOVED, joint.id);
-    joints_erase(world, joint.id);
-    return true;
-}
-
-static bool add_joint(World *world, const Joint *joint, uint32_t marks, Error *error) {
-    if (world_joint_count(world) >= LIMIT_JOINTS)
-        return error_set(error, ERROR_LIMIT, "a room holds at most %d joints", LIMIT_JOINTS);
-    if (!mark_ends(world, joint, marks, error))
-        return false;
-    if (!reserve_edit(world) || !joints_reserve(world))
-        return error_out_of_memory(error);
-    record_edit(world, EDIT_JOINT_ADDED, joint->id);
-    joints_add(world, joint);
-    return true;
-}
-
-static bool all_or_nothing(World *world, Savepoint start, bool done) {
-    if (!done)
-        world_rollback(world, start);
-    return done;
-}
-
-bool world_put_joint(World *world, const Joint *joint, Error *error) {
-    const Joint wanted = *joint;
-    const Joint *old = world_joint(world, joint->id);
-    bool same_pair =
-        old && old->a == joint->a && old->b == joint->b && old->collide == joint->collide;
-    uint32_t marks = same_pair ? MARK_WAKE : MARK_WAKE | MARK_RESHAPED;
-    Savepoint start = world_savepoint(world);
-    bool done = (!old || remove_joint(world, *old, marks, error)) &&
-                add_joint(world, &wanted, marks, error);
-    return all_or_nothing(world, start, done);
-}
-
-bool world_remove_joint(World *world, uint32_t id, Error *error) {
-    const Joint *joint = world_joint(world, id);
-    Savepoint start = world_savepoint(world);
-    bool done = !joint || remove_joint(world, *joint, MARK_WAKE | MARK_RESHAPED, error);
-    return all_or_nothing(world, start, done);
-}
-
-static bool remove_sprite(World *world, Slot slot, Error *error) {
-    while (world->sprites.links[slot].first_joint != 0)
-        if (!world_remove_joint(world, world->sprites.links[slot].first_joint, error))
-            return false;
-    if (!reserve_old_sprite(world))
-        return error_out_of_memory(error);
-    record_sprite(world, EDIT_SPRITE_REMOVED, slot);
-    sprites_erase(&world->sprites, slot);
-    return true;
-}
-
-bool world_remove(World *world, Slot slot, Error *error) {
-    Savepoint start = world_savepoint(world);
-    return all_or_nothing(world, start, remove_sprite(world, slot, error));
-}
-
-bool world_set_gravity(World *world, Vec2 gravity, Error *error) {
-    if (vec_equal(gravity, world->settings.gravity))
-        return true;
-    if (!reserve_edit(world) ||
-        !array_push(world->heap, &world->undo_log.settings, world->settings))
-        return error_out_of_memory(error);
-    record_edit(world, EDIT_SETTINGS_CHANGED, 0);
-    world->settings.gravity = gravity;
-    world->settings.gravity_changed = true;
-    return true;
-}
-
-Savepoint world_savepoint(const World *world) {
-    return world->undo_log.edits.count;
 }
 
 static void restore_sprite(World *world, Slot slot, bool was_removed) {
@@ -256,13 +70,13 @@ static void undo(World *world, Edit edit) {
     }
 }
 
-void world_rollback(World *world, Savepoint savepoint) {
+void undo_log_roll_back(World *world, size_t edit_count) {
     UndoLog *undo_log = &world->undo_log;
-    while (undo_log->edits.count > savepoint)
+    while (undo_log->edits.count > edit_count)
         undo(world, undo_log->edits.items[--undo_log->edits.count]);
 }
 
-void world_commit(World *world) {
+void undo_log_clear(World *world) {
     UndoLog *undo_log = &world->undo_log;
     for (size_t i = 0; i < undo_log->sprites.count; i++)
         traits_ref_release(&world->sprites.profiles, &undo_log->sprites.items[i].traits_ref);
@@ -274,7 +88,7 @@ void world_commit(World *world) {
 }
 
 void undo_log_free(World *world) {
-    world_commit(world);
+    undo_log_clear(world);
     array_free(&world->undo_log.edits);
     array_free(&world->undo_log.sprites);
     array_free(&world->undo_log.targets);

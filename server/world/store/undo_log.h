@@ -1,37 +1,19 @@
-// What the edits since the last commit replaced, so that they can be taken back.
+// What the edits since the last commit replaced, so that they can be rolled back. No array shrinks
+// before a commit, so rolling back needs no memory.
 #pragma once
 
-#include "world/store/sprites.h"
-#include "world/store/traits_ref.h"
-#include "world/world.h"
-
-typedef enum EditKind {
-    EDIT_SPRITE_ADDED,
-    EDIT_SPRITE_CHANGED,
-    EDIT_TARGET_SET,
-    EDIT_SPRITE_REMOVED,
-    EDIT_JOINT_ADDED,
-    EDIT_JOINT_REMOVED,
-    EDIT_SETTINGS_CHANGED,
-} EditKind;
-
-typedef struct Edit {
-    EditKind kind;
-    uint32_t subject; // a sprite's slot or a joint's id
-} Edit;
-
-typedef struct OldSprite {
-    Sprite sprite;
-    TraitsRef traits_ref;
-    uint64_t created;
-} OldSprite;
-
-typedef struct UndoLog {
-    ARRAY(Edit) edits;
-    ARRAY(OldSprite) sprites;
-    ARRAY(KinematicTarget) targets;
-    ARRAY(Joint) joints;
-    ARRAY(WorldSettings) settings;
-} UndoLog;
+#include "world/store/types.h"
 
 void undo_log_free(World *world);
+
+// Each undo_log_add needs a reserve before it, which returns false if memory runs out.
+bool undo_log_reserve(World *world);
+void undo_log_add(World *world, EditKind kind, uint32_t subject);
+bool undo_log_reserve_sprite(World *world);
+// Saves the sprite as it is now, takes over its TraitsRef, and returns the saved copy.
+const Sprite *undo_log_add_sprite(World *world, EditKind kind, Slot slot);
+
+// Undoes the latest edits until `edit_count` are left.
+void undo_log_roll_back(World *world, size_t edit_count);
+// Forgets every edit, which makes them permanent.
+void undo_log_clear(World *world);

@@ -1,8 +1,10 @@
-#include "world/contacts/manifold.h"
+#include "world/contacts/manifold_find.h"
 
 #include "geometry/overlap/convex.h"
 #include "world/contacts/ledges.h"
 #include "world/contacts/pair_frame.h"
+#include "world/state.h"
+#include "world/store/read.h"
 
 // Overlaps are undone at no more than this many of the pair's sizes a second.
 #define PUSH_SIZES_PER_S 3.0F

@@ -1,0 +1,52 @@
+#include "world/broad_phase/broad_phase_query.h"
+
+#include "world/broad_phase/broad_phase.h"
+#include "world/state.h"
+
+static void begin_search(World *world) {
+    BroadPhase *broad_phase = &world->broad_phase;
+    if (broad_phase->searches_under_way++ > 0)
+        return;
+    broad_phase_update_edited(world);
+    tree_optimize(world->heap, &broad_phase->static_tree, world->sprites.proxy);
+    tree_optimize(world->heap, &broad_phase->moving_tree, world->sprites.proxy);
+}
+
+static bool search(World *world, TreeEntry probe, bool mutual, bool with_statics,
+                   BroadPhaseVisitor *visit, void *context) {
+    __auto_type kernel = KERNEL_FOR(world->backend, tree_search);
+    begin_search(world);
+    bool finished =
+        kernel(&world->broad_phase.moving_tree, &probe, mutual, visit, context) &&
+        (!with_statics || kernel(&world->broad_phase.static_tree, &probe, mutual, visit, context));
+    world->broad_phase.searches_under_way--;
+    return finished;
+}
+
+bool broad_phase_visit_partners(World *world, Slot slot, BroadPhaseVisitor *visit, void *context) {
+    bool with_statics = !(world_flags(world, slot) & IS_STATIC);
+    return search(world, proxy_entry(world, slot), true, with_statics, visit, context);
+}
+
+bool broad_phase_query_box(World *world, Box box, uint32_t mask, BroadPhaseVisitor *visit,
+                           void *context) {
+    return search(world, (TreeEntry){bounds_of(box), 0, mask}, false, true, visit, context);
+}
+
+void broad_phase_cast(World *world, Box box, Vec2 shift, uint32_t mask,
+                      BroadPhaseCastVisitor *visit, void *context) {
+    __auto_type kernel = KERNEL_FOR(world->backend, tree_cast);
+    const Sprites *sprites = &world->sprites;
+    double rounding = 4 * FLOAT_ERROR * (fabs(shift.x) + fabs(shift.y));
+    TreeCast cast = {bounds_of(box_grow(box, rounding)),
+                     (float)shift.x,
+                     (float)shift.y,
+                     mask,
+                     {{sprites->header, sizeof(SpriteHeader)},
+                      {sprites->pose, sizeof(Pose)},
+                      {sprites->traits_ref, sizeof(TraitsRef)}}};
+    begin_search(world);
+    double limit = kernel(&world->broad_phase.static_tree, &cast, 1, visit, context);
+    kernel(&world->broad_phase.moving_tree, &cast, limit, visit, context);
+    world->broad_phase.searches_under_way--;
+}

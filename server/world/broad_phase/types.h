@@ -1,0 +1,27 @@
+// What the broad phase keeps. All of it is a cache, which no result depends on.
+#pragma once
+
+#include "base/sort.h"
+#include "world/broad_phase/tree.h"
+#include "world/types.h"
+
+typedef struct Pair {
+    Slot a, b; // a has the lower id
+    // A solid pair can have no manifold until its sprites' travels add up to this.
+    float apart_until;
+} Pair;
+
+typedef ARRAY(Pair) PairArray;
+
+enum {
+    // The second sprite of a pair is anywhere in memory, so a pass over the pairs asks for it this
+    // far ahead. The array always has room for that many more.
+    PAIRS_AHEAD = 24,
+};
+
+typedef struct BroadPhase {
+    Tree static_tree, moving_tree;
+    PairArray pairs;
+    KeyedArray found; // new pairs, by pair_key, with their slots as value and extra
+    uint32_t searches_under_way;
+} BroadPhase;

@@ -1,0 +1,108 @@
+// How contacts are stored.
+#pragma once
+
+#include "base/sort.h"
+#include "geometry/casts/sweep.h"
+#include "world/contacts/manifold.h"
+#include "world/store/sprite_columns.h"
+
+enum {
+    // State.
+    CONTACT_TOUCHING = 1 << 0,
+    CONTACT_PASSING = 1 << 1,
+    CONTACT_STATE = CONTACT_TOUCHING | CONTACT_PASSING,
+
+    CONTACT_HAS_MTV = 1 << 2,
+    CONTACT_INCIDENT_IS_A = 1 << 3,
+    CONTACT_ANCHORED = 1 << 4,    // it is solid, and its reference is not dynamic
+    CONTACT_CONVEX_PAIR = 1 << 5, // it is two convex sprites, neither a ledge, with a manifold
+    CONTACT_ROLES = CONTACT_INCIDENT_IS_A | CONTACT_ANCHORED | CONTACT_CONVEX_PAIR,
+    // These two tell of the last tick alone.
+    CONTACT_BEGAN = 1 << 6,
+    CONTACT_HAS_IMPULSE = 1 << 7,
+
+    CONTACT_MAY_BE_DEEP = 1 << 8, // without it, none of its manifolds is
+};
+
+typedef struct Contact {
+    uint64_t key;
+    Slot a, b;
+    uint32_t flags;
+    uint32_t manifolds;
+    union {
+        float mtv[2];
+        double impulse;
+    };
+    uint64_t hash;
+} Contact;
+
+// A meeting on the way through a tick.
+typedef struct Touch {
+    Slot a, b;
+    Hit hit;
+    double impulse;
+    bool has_toi, has_impulse;
+    bool bounced; // so a later touch of the same pair is a new contact
+    bool lasting; // they are in contact at the tick's end, even if they only touch
+} Touch;
+
+typedef ARRAY(Contact) ContactArray;
+
+typedef struct Contacts {
+    ContactArray list;
+    uint64_t hash, next_hash;
+    ContactArray spares[2]; // one for each pass of a tick; the first then holds the old list
+    uint32_t passes;
+
+    ARRAY(Manifold) manifolds;
+    uint32_t free_manifold, loaded_last;
+    size_t manifold_count;
+    bool manifolds_stale;
+    U32Array added, retired; // during this tick
+    KeyedArray part_pairs;
+    U32Array anchored;
+
+    ARRAY(Touch) touches;
+    KeyedArray touch_order;
+    KeyedArray changes;     // begins and ends: see contacts_add_change
+    bool skipped_last_tick; // the last tick left the list alone, so its notes are of an earlier one
+} Contacts;
+
+// The pool must not move meanwhile.
+#define FOR_EACH_MANIFOLD(manifold, contacts, contact)                                             \
+    for (Manifold * (manifold) = &(contacts)->manifolds.items[(contact)->manifolds];               \
+         (manifold) != (contacts)->manifolds.items;                                                \
+         (manifold) = &(contacts)->manifolds.items[(manifold)->next])
+
+static inline Slot contact_incident(const Contact *contact) {
+    // Without a branch, which would be a coin toss.
+    return contact->b ^
+           ((contact->a ^ contact->b) & -(uint32_t) !!(contact->flags & CONTACT_INCIDENT_IS_A));
+}
+
+static inline Slot contact_reference(const Contact *contact) {
+    return contact->a ^ contact->b ^ contact_incident(contact);
+}
+
+// For a contact with a manifold, given the flags that its sprites have in common and in all.
+static inline uint32_t contact_convex_pair_flag(uint32_t common, uint32_t all) {
+    return (common & IS_CONVEX) && !(all & IS_LEDGE) ? CONTACT_CONVEX_PAIR : 0;
+}
+
+enum {
+    SIMD_SHAPE_CORNERS = 8,
+};
+
+typedef struct SimdCorner {
+    float x, y, normal_x, normal_y;
+} SimdCorner;
+
+// Padded with copies of its first corner.
+typedef struct SimdShape {
+    SimdCorner corners[SIMD_SHAPE_CORNERS];
+} SimdShape;
+
+typedef struct SimdShapes {
+    ARRAY(SimdShape) all;
+    U32Array free;
+} SimdShapes;

@@ -1,0 +1,34 @@
+#include "world/store/mass_data.h"
+
+static double turn_radius_of(const Shape *shape, Vec2 pivot) {
+    if (shape->convex.count == 1)
+        return vec_length(vec_sub(shape->convex.points[0], pivot));
+    Vec2 corner = {real_max(shape->bounds.max.x - pivot.x, pivot.x - shape->bounds.min.x),
+                   real_max(shape->bounds.max.y - pivot.y, pivot.y - shape->bounds.min.y)};
+    return real_min(vec_length(corner), shape->reach + vec_length(pivot));
+}
+
+// Slivers can be lighter than a float can hold the inverse of.
+static float inverse_of(double value) {
+    return (float)real_min(1 / value, 0x1p100);
+}
+
+MassData traits_mass_data(const Traits *traits) {
+    const Shape *shape = traits->shape;
+    Vec2 span = vec_sub(shape->bounds.max, shape->bounds.min);
+    double extent = real_max(span.x, span.y);
+    MassData mass_data = {.size = (float)extent,
+                          .half_thickness = (float)(shape->thickness / 2),
+                          .root_friction = (float)sqrt(traits->friction),
+                          .restitution = (float)traits->restitution};
+    if (traits->type == SPRITE_DYNAMIC) {
+        double mass = traits->density * shape->area;
+        mass_data.pivot = shape->centre;
+        mass_data.inverse_mass = inverse_of(mass);
+        mass_data.inverse_moment = traits->fixed_angle ? 0 : inverse_of(mass * shape->gyration);
+        // A needle, or a body with a bare line in it, still needs tolerances that can be met.
+        mass_data.size = (float)real_max(shape->thickness, extent / 64);
+    }
+    mass_data.turn_radius = (float)turn_radius_of(shape, mass_data.pivot);
+    return mass_data;
+}

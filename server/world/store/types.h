@@ -1,0 +1,77 @@
+// How joints, a tick's moves and the undo log are stored. Sprites are in sprite_columns.h.
+#pragma once
+
+#include "base/sort.h"
+#include "world/joint.h"
+#include "world/store/sprite_columns.h"
+
+// Each end of a joint is on its sprite's list. The lists link by id, so records are free to move.
+typedef struct JointRecord {
+    Joint joint;
+    Slot slots[2];
+    uint32_t next[2], previous[2];
+    uint64_t hash;
+} JointRecord;
+
+typedef struct Joints {
+    ARRAY(JointRecord) records;
+    Map index_by_id;
+    Map exempt_pairs; // how many joints keep each pair from colliding
+    KeyedArray by_id; // empty when out of date
+    uint64_t hash;
+} Joints;
+
+typedef struct Move {
+    Slot slot;
+    uint32_t last_segment; // NO_INDEX unless it has bounced
+    Pose pose;
+    Motion motion;
+    uint32_t ground;
+    uint8_t bounces;
+    bool was_asleep, escaped;
+} Move;
+
+// A stretch of steady motion that ends in a bounce. The last stretch is not stored: it leads from
+// the last bounce to the sprite's present pose.
+typedef struct PathSegment {
+    uint32_t previous;
+    double end_fraction;
+    Vec2 end_pivot;
+    double end_angle;
+} PathSegment;
+
+typedef struct Moves {
+    ARRAY(Move) all;
+    ARRAY(PathSegment) segments;
+    bool any_swept, any_escaped;
+    U32Array escaped; // ids
+} Moves;
+
+typedef enum EditKind {
+    EDIT_SPRITE_ADDED,
+    EDIT_SPRITE_CHANGED,
+    EDIT_TARGET_SET,
+    EDIT_SPRITE_REMOVED,
+    EDIT_JOINT_ADDED,
+    EDIT_JOINT_REMOVED,
+    EDIT_SETTINGS_CHANGED,
+} EditKind;
+
+typedef struct Edit {
+    EditKind kind;
+    uint32_t subject; // a sprite's slot or a joint's id
+} Edit;
+
+typedef struct OldSprite {
+    Sprite sprite;
+    TraitsRef traits_ref;
+    uint64_t created;
+} OldSprite;
+
+typedef struct UndoLog {
+    ARRAY(Edit) edits;
+    ARRAY(OldSprite) sprites;
+    ARRAY(KinematicTarget) targets;
+    ARRAY(Joint) joints;
+    ARRAY(WorldSettings) settings;
+} UndoLog;
