@@ -1,7 +1,6 @@
 #!/bin/sh
-# Builds Ledge in several ways, and checks that each verifies the golden recordings and some made
-# just now, prints the same replay of them, and holds no fused multiply-add. Run it by
-# './dev determinism', on x86-64 Debian.
+# Builds Ledge in several ways, and checks that each passes the golden files and holds no fused
+# multiply-add. Run it by './dev determinism', on x86-64 Debian.
 set -eu
 cd "$(dirname "$0")/../.."
 work=$PWD/build-everywhere
@@ -80,23 +79,16 @@ check_unfused() {
 check_results() {
     name=$1 backends=$2
     shift 2
+    printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$*" "$work/$name/ledge" >"$work/run-$name"
+    chmod +x "$work/run-$name"
     for backend in $backends; do
-        for recording in tests/golden/*.ledge "$work"/fresh/*.ledge; do
-            "$@" "$work/$name/ledge" verify --complete --backend "$backend" "$recording" \
-                >"$work/verdict" || fail "$name with $backend: $(cat "$work/verdict")"
-            digest=$("$@" "$work/$name/ledge" replay --every 10 --backend "$backend" "$recording" |
-                sha256sum)
-            [ "${digest%% *}" = "$(cat "${recording%.ledge}.sha256")" ] ||
-                fail "$name with $backend prints another replay of $recording"
-        done
+        LEDGE=$work/run-$name "${PYTHON:-python3}" tests/golden/check.py --backend "$backend" ||
+            fail "$name with $backend gives other results"
         echo "$name, $backend: the same"
     done
 }
 
 mkdir -p "$work"
-rm -rf "$work/fresh"
-"${PYTHON:-python3}" tests/golden/generate.py "$work/fresh"
-
 set --
 if ! grep -qw avx2 /proc/cpuinfo; then
     set -- qemu-x86_64 -cpu max

@@ -1,14 +1,11 @@
-"""ledge verify, inspect, replay and diff, and the golden recordings."""
-import importlib.util
+"""ledge verify, inspect, replay and diff."""
 import json
 import os
 import pty
 import subprocess
 
 import pytest
-from harness import PROGRAM, ROOT, Room, ball, block, run_ledge
-
-GOLDEN = ROOT / "tests/golden"
+from harness import PROGRAM, Room, ball, block, run_ledge
 
 
 @pytest.fixture
@@ -144,17 +141,3 @@ def test_diff_names_the_tick_the_call_and_the_field(record):
     assert (found["tick"], found["call_a"], found["call_b"][0]) == (50, None, "sprite.push")
     text = run_ledge("diff", record(ticks=40), record(), status=1).stdout
     assert "tick: 41" in text and "a ends" in text
-
-
-def test_golden_and_fresh_recordings_verify_and_cover_every_command(tmp_path):
-    spec = importlib.util.spec_from_file_location("generate", GOLDEN / "generate.py")
-    generator = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(generator)
-    generator.generate(tmp_path)
-    paths = list(GOLDEN.glob("*.ledge"))
-    run_ledge("verify", "--complete", "--backend", "plain", *paths, *tmp_path.glob("*.ledge"))
-    for path in paths:
-        assert generator.replay_digest(path) == path.with_suffix(".sha256").read_text().strip()
-    used = set().union(*(json_lines("inspect", "--json", path)[0]["calls"] for path in paths))
-    assert used == set("""sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set
-                          joint.remove room.set timer.set timer.remove""".split())

@@ -1,0 +1,68 @@
+#!/usr/bin/python3
+"""Checks the program that $LEDGE names against the golden files. See docs/determinism.md."""
+import argparse
+import hashlib
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path[:0] = [str(HERE.parent / "server"), str(HERE.parents[1] / "client-examples/python")]
+
+import transcript  # noqa: E402
+from harness import Server, run_ledge  # noqa: E402
+
+
+def replay_digest(path, *flags):
+    """Pins what a recording's hashes do not: the geometry of its contacts."""
+    replay = run_ledge("replay", "--every", 10, *flags, path, text=False).stdout
+    return hashlib.sha256(replay).hexdigest()
+
+
+def check_recordings(paths, *flags):
+    verdicts = run_ledge("verify", "--complete", *flags, *paths, status=None)
+    failures = [line for line in verdicts.stdout.splitlines() if ": ok," not in line]
+    assert verdicts.returncode == 0, "\n".join(failures) + verdicts.stderr
+
+
+def check_digests(paths, *flags):
+    for path in paths:
+        digest = replay_digest(path.with_suffix(".ledge"), *flags)
+        assert digest == path.read_text().strip(), f"{path}: the replay has changed"
+
+
+def check_transcripts(paths, *flags):
+    for path in paths:
+        with Server(*flags) as server:
+            transcript.match(transcript.load(path), server.connect(), path)
+
+
+def check_crashes(paths, *flags):
+    """The rooms of a killed server reopen and go on as they would have, in sound files."""
+    for path in paths:
+        with tempfile.TemporaryDirectory() as folder:
+            data = shutil.copytree(path.with_suffix(""), Path(folder, "data"))
+            with Server("--data", data, *flags) as server:
+                transcript.match(transcript.load(path), server.connect(), path)
+            assert not list(data.glob("*~damaged*")), server.log
+            check_recordings(data.glob("*.ledge"), *flags)
+
+
+CHECKS = {".ledge": check_recordings, ".calls": check_transcripts, ".sha256": check_digests,
+          ".crash": check_crashes}
+
+
+def golden_files(suffix):
+    return sorted([*HERE.glob(f"*{suffix}"), *HERE.glob(f"rules-*/*{suffix}")])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--backend", default="auto")
+    backend = parser.parse_args().backend
+    try:
+        for suffix, check in CHECKS.items():
+            check(golden_files(suffix), "--backend", backend)
+    except AssertionError as error:
+        sys.exit(str(error))

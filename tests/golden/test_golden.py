@@ -1,0 +1,58 @@
+"""The golden files hold, their checks can fail, and their generator still works."""
+import json
+import shutil
+
+import check
+import generate
+import pytest
+import transcript
+from harness import run_ledge
+
+RULES_1 = check.HERE / "rules-1"
+
+
+@pytest.mark.parametrize("backend", ["plain", "auto"])
+@pytest.mark.parametrize("suffix", check.CHECKS)
+def test_golden_files_hold(suffix, backend):
+    paths = check.golden_files(suffix)
+    assert paths
+    check.CHECKS[suffix](paths, "--backend", backend)
+
+
+def test_golden_recordings_use_every_command():
+    used = set()
+    for path in check.HERE.glob("*.ledge"):
+        used.update(json.loads(run_ledge("inspect", "--json", path).stdout)["calls"])
+    assert used == set("""sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set
+                          joint.remove room.set timer.set timer.remove""".split())
+
+
+def test_a_room_that_reopens_short_of_its_last_calls_is_noticed(tmp_path):
+    shutil.copytree(RULES_1 / "killed", tmp_path / "killed")
+    torn = next(tmp_path.glob("killed/joints-*.ledge"))
+    torn.write_bytes(torn.read_bytes()[:-9])
+    with pytest.raises(transcript.Mismatch, match="room.list"):
+        check.check_crashes([shutil.copyfile(RULES_1 / "killed.crash", tmp_path / "killed.crash")])
+
+
+@pytest.mark.parametrize("new, complaint", [
+    ({"pos": [1, 2.5], "ok": True, "data": {}, "fps": 0, "added": 1}, None),
+    ({"pos": [1, 2.5], "data": {}, "fps": 60}, ".ok is missing"),
+    ({"pos": [1, 2.5], "ok": 1, "data": {}, "fps": 60}, ".ok was True, and is 1"),
+    ({"pos": [1], "ok": True, "data": {}, "fps": 60}, ".pos had 2 items, and has 1"),
+    ({"pos": [1, 2.5 + 2 ** -51], "ok": True, "data": {}, "fps": 60},
+     ".pos[1] was 2.5, and is 2.5000000000000004"),
+    ({"pos": [1, 2.5], "ok": True, "data": {"a": 1}, "fps": 60},
+     """.data was '{}', and is "{'a': 1}\""""),
+])
+def test_an_answer_may_gain_keys_and_nothing_else(new, complaint):
+    old = {"pos": [1, 2.5], "ok": True, "data": {}, "fps": 60}
+    assert next(transcript.differences(old, new), None) == complaint
+
+
+@pytest.mark.parametrize("name", ["arch.ledge", "joints-1.ledge", "queries-drift.calls",
+                                  "killed.crash"])
+def test_the_generator_makes_files_that_hold(name, tmp_path):
+    path = tmp_path / name
+    dict(generate.makers(1))[name](path=path)
+    check.CHECKS[path.suffix]([path])
