@@ -1,9 +1,6 @@
 #include "room/playback.h"
 
-#include "room/room.h"
-#include "sim/snapshot/snapshot.h"
-
-#include <inttypes.h>
+#include <assert.h>
 
 Playback *playback_create(Output *file, Replay *replay) {
     Playback *playback = heap_alloc(replay->heap, 1, sizeof *playback);
@@ -23,34 +20,6 @@ void playback_destroy(Playback *playback) {
     heap_free(playback);
 }
 
-static bool restore(Room *room, Bytes snapshot, Error *error) {
-    Sim *sim = snapshot_read(snapshot, room->table->room_heap, room->playback->backend, error);
-    if (!sim)
-        return false;
-    // To a client that is stepping through the recording, this is part of the same run.
-    uint64_t run = room->run;
-    room_restore(room, sim);
-    room->run = run;
-    return true;
-}
-
-// A failure here changes nothing, so resuming can try again.
-static bool carry_out(Room *room, const Entry *entry, Error *error) {
-    switch (entry->kind) {
-    case ENTRY_CALL:
-        pre_edit_poses_save(&room->pre_edit, sim_world(room->sim), entry->command);
-        return sim_apply(room->sim, entry->command, NULL, error);
-    case ENTRY_TICK:
-        return sim_tick(room->sim, error);
-    case ENTRY_RESTORE:
-        return restore(room, entry->snapshot, error);
-    case ENTRY_END:
-        return error_set(error, ERROR_STATE, "the recording ends at tick %" PRIu64, entry->tick);
-    default:
-        return true;
-    }
-}
-
 static bool read_entry(Playback *playback, Error *error) {
     if (playback->stop.code != ERROR_NONE) {
         *error = playback->stop;
@@ -63,17 +32,15 @@ static bool read_entry(Playback *playback, Error *error) {
     return false;
 }
 
-bool playback_tick(Room *room, Error *error) {
-    Playback *playback = room->playback;
-    Entry *entry = &playback->entry;
-    do {
-        if (!playback->has_entry && !read_entry(playback, error))
-            return false;
-        playback->has_entry = !carry_out(room, entry, error);
-        if (playback->has_entry)
-            return false;
-    } while (entry->kind != ENTRY_TICK);
-    // This tick has happened, whatever its hash. A wrong one stops the next.
-    entry_check_state(entry, room->sim, &playback->stop);
-    return true;
+const Entry *playback_peek(Playback *playback, Error *error) {
+    playback->has_entry = playback->has_entry || read_entry(playback, error);
+    return playback->has_entry ? &playback->entry : NULL;
+}
+
+void playback_advance(Playback *playback, const Sim *sim) {
+    assert(playback->has_entry);
+    playback->has_entry = false;
+    // This tick has happened, whatever its hash. A wrong hash stops the next one.
+    if (playback->entry.kind == ENTRY_TICK)
+        entry_check_state(&playback->entry, sim, &playback->stop);
 }

@@ -4,8 +4,6 @@
 
 #include "recording/replay.h"
 
-typedef struct Room Room;
-
 typedef struct Playback {
     Output file;
     EntryReader reader; // of that file
@@ -20,5 +18,7 @@ Playback *playback_create(Output *file, Replay *replay);
 // Takes NULL.
 void playback_destroy(Playback *playback);
 
-// In place of sim_tick: carries out the recording up to and including its next tick.
-bool playback_tick(Room *room, Error *error);
+// The next entry, which stays the next until playback_advance. NULL on failure.
+const Entry *playback_peek(Playback *playback, Error *error);
+// Moves past that entry, which has been applied to `sim`.
+void playback_advance(Playback *playback, const Sim *sim);

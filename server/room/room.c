@@ -2,6 +2,9 @@
 
 #include "room/playback.h"
 #include "room/storage/recorder.h"
+#include "sim/snapshot/snapshot.h"
+
+#include <inttypes.h>
 
 static int64_t now_ns(const Room *room) {
     return host_now_ns(room->table->host);
@@ -140,10 +143,50 @@ static void count_tick(Room *room, int64_t start_ns) {
     room_table_reschedule(room->table, room);
 }
 
+static bool play_restore(Room *room, Bytes snapshot, Error *error) {
+    Sim *sim = snapshot_read(snapshot, room->table->room_heap, room->playback->backend, error);
+    if (!sim)
+        return false;
+    // To a client that is stepping through the recording, this is part of the same run.
+    uint64_t run = room->run;
+    room_restore(room, sim);
+    room->run = run;
+    return true;
+}
+
+// A failure here changes nothing, so resuming can try again.
+static bool play_entry(Room *room, const Entry *entry, Error *error) {
+    switch (entry->kind) {
+    case ENTRY_CALL:
+        pre_edit_poses_save(&room->pre_edit, sim_world(room->sim), entry->command);
+        return sim_apply(room->sim, entry->command, NULL, error);
+    case ENTRY_TICK:
+        return sim_tick(room->sim, error);
+    case ENTRY_RESTORE:
+        return play_restore(room, entry->snapshot, error);
+    case ENTRY_END:
+        return error_set(error, ERROR_STATE, "the recording ends at tick %" PRIu64, entry->tick);
+    default:
+        return true;
+    }
+}
+
+// In place of sim_tick: applies the recording up to and including its next tick.
+static bool play_tick(Room *room, Error *error) {
+    const Entry *entry;
+    do {
+        entry = playback_peek(room->playback, error);
+        if (!entry || !play_entry(room, entry, error))
+            return false;
+        playback_advance(room->playback, room->sim);
+    } while (entry->kind != ENTRY_TICK);
+    return true;
+}
+
 bool room_tick(Room *room, const Listener *stepper) {
     int64_t start_ns = now_ns(room);
     Error error;
-    bool ticked = room->playback ? playback_tick(room, &error) : sim_tick(room->sim, &error);
+    bool ticked = room->playback ? play_tick(room, &error) : sim_tick(room->sim, &error);
     note_change(room); // a playback may have applied calls before it stopped
     if (!ticked) {
         stop_on_fault(room, &error);
@@ -199,38 +242,4 @@ void room_resume(Room *room) {
 void room_scale(Room *room, double scale) {
     tick_clock_change(&room->clock, room->clock.rate, scale, now_ns(room));
     announce_clock(room);
-}
-
-ClockState room_clock_state(const Room *room) {
-    const TickClock *clock = &room->clock;
-    ClockState state = {.room = room->name,
-                        .tick = sim_now(room->sim),
-                        .hash = sim_hash(room->sim),
-                        .rules = sim_rules(room->sim)->number,
-                        .paused = clock->paused,
-                        .rate = clock->rate,
-                        .scale = clock->scale,
-                        .fps = tick_clock_fps(clock, now_ns(room)),
-                        .frame_ns = clock->frame_ns,
-                        .step_ns = clock->step_ns,
-                        .slipped_ns = clock->slipped_ns,
-                        .fault = room->fault};
-    if (room->recorder) {
-        const Error *failure = recorder_failure(room->recorder);
-        state.recording = *recorder_file(room->recorder);
-        state.recording_failure = failure ? *failure : (Error){0};
-    }
-    return state;
-}
-
-PacketBuilder room_event(const Room *room, const char *method) {
-    PacketBuilder event = builder_event(&room->table->event_space, method);
-    output_string(builder_key(&event, "room"), room->name.text);
-    output_uint(builder_key(&event, "tick"), sim_now(room->sim));
-    return event;
-}
-
-void room_add_clock(const Room *room, PacketBuilder *event) {
-    ClockState state = room_clock_state(room);
-    clock_state_add_details(&state, event);
 }

@@ -1,32 +1,10 @@
-// A room: a simulation, and all around it that is not hashed. The simulation changes only in
-// room_apply, room_tick and room_restore.
+// Opening, changing, ticking and closing a room. Its simulation changes only in room_apply,
+// room_tick and room_restore, which keep the views, the history and the recorder in step with it.
 #pragma once
 
-#include "room/clock_state.h"
-#include "room/history/history.h"
+#include "room/room_events.h"
 #include "room/room_table.h"
-#include "room/tick_clock.h"
 #include "room/views/subscribers.h"
-#include "sim/sim.h"
-
-struct Room {
-    RoomTable *table;
-    RoomName name;
-    Sim *sim;
-    uint64_t run; // tells this room from others of its name, and from itself before a restore
-    TickClock clock;
-    Error fault;
-    Subscribers subscribers;
-    History history;
-    SampleCache cache;
-    PreEditPoses pre_edit;
-    struct Recorder *recorder; // NULL if it is not recorded
-    struct Playback *playback; // NULL unless it plays a recording
-    const Listener *stepper;   // during a stepped tick: who asked for it, and so must not lag
-    size_t counted_sprites;    // its share of the metric
-    size_t schedule_place;
-    int64_t turn_ns;
-};
 
 // Paused. The name must be free. It takes over the simulation, and destroys it if memory runs out.
 Room *room_create(RoomTable *table, const RoomName *name, Sim *sim, uint32_t history_ticks);
@@ -47,9 +25,3 @@ void room_restore(Room *room, Sim *sim);
 void room_pause(Room *room);
 void room_resume(Room *room);
 void room_scale(Room *room, double scale);
-ClockState room_clock_state(const Room *room);
-
-// An event from this room, with `room` and `tick`.
-PacketBuilder room_event(const Room *room, const char *method);
-// Adds the rest of the clock state to such an event.
-void room_add_clock(const Room *room, PacketBuilder *event);

@@ -1,7 +1,6 @@
 #include "room/room_table.h"
 
-#include "room/room.h"
-#include "room/storage/recorder.h"
+#include <assert.h>
 
 void room_table_init(RoomTable *table, const Host *host, Heap *room_heap, Heap *traffic_heap) {
     *table = (RoomTable){.host = host,
@@ -22,8 +21,7 @@ static void free_working_space(RoomTable *table) {
 }
 
 void room_table_free(RoomTable *table) {
-    while (table->rooms.count > 0)
-        room_destroy(table->rooms.items[table->rooms.count - 1]);
+    assert(table->rooms.count == 0 && TAILQ_EMPTY(&table->recorders));
     array_free(&table->rooms);
     array_free(&table->schedule);
     free_working_space(table);
@@ -106,21 +104,6 @@ void room_table_remove(RoomTable *table, Room *room) {
     free_working_space(table);
 }
 
-static int64_t next_turn_ns(const RoomTable *table) {
+int64_t room_table_next_turn_ns(const RoomTable *table) {
     return table->schedule.count > 0 ? table->schedule.items[0]->turn_ns : TIME_NEVER;
-}
-
-int64_t room_table_deadline_ns(const RoomTable *table) {
-    int64_t tick_ns = next_turn_ns(table);
-    int64_t recorder_ns = recorders_deadline_ns(table);
-    return tick_ns < recorder_ns ? tick_ns : recorder_ns;
-}
-
-void room_table_run_ticks(RoomTable *table, int64_t until_ns) {
-    int64_t now_ns = host_now_ns(table->host);
-    recorders_run(table, now_ns);
-    while (next_turn_ns(table) <= now_ns && now_ns <= until_ns) {
-        room_tick(table->schedule.items[0], NULL);
-        now_ns = host_now_ns(table->host);
-    }
 }

@@ -3,12 +3,12 @@
 
 #include "room/host.h"
 #include "room/metrics.h"
+#include "room/room_state.h"
 #include "room/views/contact_feed.h"
 #include "room/views/sprite_feed.h"
 
 #include <sys/queue.h>
 
-typedef struct Room Room;
 typedef ARRAY(Room *) RoomArray;
 
 typedef struct RoomTable {
@@ -30,15 +30,13 @@ typedef struct RoomTable {
 } RoomTable;
 
 void room_table_init(RoomTable *table, const Host *host, Heap *room_heap, Heap *traffic_heap);
-// Destroys the rooms that are left.
+// The table must be empty.
 void room_table_free(RoomTable *table);
 
 // NULL if there is none.
 Room *room_table_find(const RoomTable *table, const char *name);
-// When a tick or a recorder is next due, or TIME_NEVER.
-int64_t room_table_deadline_ns(const RoomTable *table);
-// Runs the ticks that are due, the longest overdue first, and starts none after `until_ns`.
-void room_table_run_ticks(RoomTable *table, int64_t until_ns);
+// When the first room in `schedule` is due to tick, or TIME_NEVER.
+int64_t room_table_next_turn_ns(const RoomTable *table);
 
 // For room.c.
 

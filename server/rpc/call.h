@@ -2,11 +2,10 @@
 // handler runs; once it has been answered it goes back to the session to be freed.
 #pragma once
 
-#include "ledge_framing.h"
 #include "rpc/auth/rights.h"
+#include "rpc/method.h"
 #include "rpc/server_core.h"
 
-typedef struct Call Call;
 typedef STAILQ_HEAD(CallQueue, Call) CallQueue;
 
 typedef enum JobStatus {
@@ -36,7 +35,7 @@ struct Call {
     Args args; // `room` has been taken
     Error error;
     Rights *rights; // the client's when it made the call; NULL before a needed hello
-    const struct Method *method;
+    const Method *method;
     struct ShardClient *client;
     Output gathered; // for a method that visits every shard
 
@@ -55,9 +54,6 @@ struct Call {
     char encoded[];
 };
 
-// Copies and decodes a encoded. NULL if it is no call or memory runs out. A call that is wrong in
-// a way that can be answered is returned with its error set.
-Call *call_decode(Heap *heap, const LedgeMessage *encoded, Error *error);
 void call_free(Call *call);
 
 // The result's map. Nothing may wait between the first use of it and the call's end.
@@ -71,7 +67,3 @@ Room *call_find_room(Call *call);
 // Gives the job's zeroed state, or NULL with the call's error set. If the handler then fails, the
 // job is finished without having run.
 void *call_start_job(Call *call, const JobKind *kind);
-// Lets a waiting job run again. Only on the thread of the call's shard.
-void call_wake(Call *call);
-// Sets the error of a job that gives up because its client is leaving. Always false.
-bool call_stop_as_left(Call *call);

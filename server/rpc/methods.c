@@ -1,3 +1,5 @@
+#include "rpc/methods.h"
+
 #include "rpc/handlers/handlers.h"
 
 const Method METHODS[] = {

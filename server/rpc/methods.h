@@ -1,40 +1,7 @@
-// The table of methods: where each call goes, who may make it, and what handles it.
+// The table of all methods, and running a call through it.
 #pragma once
 
 #include "rpc/call.h"
-
-typedef enum Target {
-    TARGET_SESSION,     // the client's own session, and then any shard
-    TARGET_SERVER,      // any shard
-    TARGET_EVERY_SHARD, // each in turn, the last of which answers
-    TARGET_ROOM_NAME,   // the shard of a room that need not exist
-    TARGET_ROOM,
-} Target;
-
-// What a token must give. For a method that takes a room, it must name that room too.
-typedef enum Right {
-    RIGHT_NONE,
-    RIGHT_WATCH,   // any valid token
-    RIGHT_ALLOWED, // its `allow` names the method
-    RIGHT_SECRET,  // no JWT will do
-} Right;
-
-typedef enum Effect {
-    READS,
-    ACTS, // on a room, the server or the client's own session
-} Effect;
-
-// Reads and closes the call's arguments, then writes its result or starts a job. False, with the
-// call's error set, if it refuses.
-typedef bool Handler(Call *call);
-
-typedef struct Method {
-    const char *name;
-    Target target;
-    Right right;
-    Effect effect;
-    Handler *handle;
-} Method;
 
 extern const Method METHODS[];
 extern const size_t METHOD_COUNT;
@@ -47,10 +14,6 @@ const Method *method_find(Bytes name);
 
 static inline bool method_exists(Bytes name) {
     return method_find(name) != NULL;
-}
-
-static inline bool method_takes_room(const Method *method) {
-    return method->target == TARGET_ROOM_NAME || method->target == TARGET_ROOM;
 }
 
 // Checks the client's rights, finds the room, and runs the handler.

@@ -1,6 +1,6 @@
 #include "rpc/offload.h"
 
-#include "rpc/session/session_link.h"
+#include "rpc/session/shard_client.h"
 
 enum {
     SLICE_NS = 50 * NS_PER_MS,

@@ -1,21 +1,9 @@
 #include "rpc/server_core.h"
 
 #include "base/hash.h"
-#include "room/storage/recorder.h"
-#include "rpc/session/shard_client.h"
+#include "room/room_loop.h"
 
 #include <inttypes.h>
-
-enum {
-    // Ticks run for this long before calls and sockets get a turn.
-    TICK_TURN_NS = 2 * NS_PER_MS,
-    // Calls run for this long before sockets are read again,
-    CALL_TURN_NS = NS_PER_MS,
-    // and one client's for this long before another's.
-    CLIENT_TURN_NS = NS_PER_MS / 4,
-    // However far behind the ticks are, calls get this fraction of the time that those take.
-    CALL_SHARE_DIVISOR = 4,
-};
 
 static uint64_t at_most(uint64_t value, uint64_t most) {
     return value < most ? value : most;
@@ -50,7 +38,7 @@ bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbo
 
 void core_free(ServerCore *core) {
     for (size_t i = 0; core->shards && i < core->settings.shard_count; i++) {
-        room_table_free(&core->shards[i].table);
+        room_loop_stop(&core->shards[i].table);
         output_free(&core->shards[i].reply_space);
     }
     heap_free(core->shards);
@@ -71,30 +59,6 @@ bool core_accepts_new_work(const ServerCore *core, Error *error) {
 
 Shard *core_shard_of(const ServerCore *core, const char *room) {
     return &core->shards[hash_bytes(room, strlen(room), 0) % core->settings.shard_count];
-}
-
-static int64_t earlier(int64_t a_ns, int64_t b_ns) {
-    return a_ns < b_ns ? a_ns : b_ns;
-}
-
-void shard_run(Shard *shard) {
-    const Host *host = &shard->core->host;
-    int64_t start_ns = host_now_ns(host);
-    room_table_run_ticks(&shard->table, start_ns + TICK_TURN_NS);
-    int64_t now_ns = host_now_ns(host);
-    int64_t share_end_ns = now_ns + (now_ns - start_ns) / CALL_SHARE_DIVISOR;
-    int64_t until_ns = earlier(now_ns + CALL_TURN_NS, room_table_deadline_ns(&shard->table));
-    if (until_ns < share_end_ns)
-        until_ns = share_end_ns;
-    while (!TAILQ_EMPTY(&shard->ready) && now_ns <= until_ns) {
-        shard_client_take_turn(TAILQ_FIRST(&shard->ready),
-                               earlier(until_ns, now_ns + CLIENT_TURN_NS));
-        now_ns = host_now_ns(host);
-    }
-}
-
-int64_t shard_deadline_ns(const Shard *shard) {
-    return TAILQ_EMPTY(&shard->ready) ? room_table_deadline_ns(&shard->table) : 0;
 }
 
 static bool refuse_one_more(const ServerCore *core, Error *error) {
@@ -137,23 +101,4 @@ Room *shard_open_room(Shard *shard, const RoomName *name, Sim *sim, uint32_t his
 void shard_close_room(Shard *shard, Room *room) {
     room_close(room);
     atomic_fetch_sub(&shard->core->room_count, 1);
-}
-
-void core_reopen_room(ServerCore *core, Reopened *reopened) {
-    Recovered *recovered = &reopened->recovered;
-    if (!recovered->sim)
-        return;
-    Shard *shard = core_shard_of(core, reopened->room.text);
-    uint32_t history_ticks = (uint32_t)at_most(recovered->opening.history, LIMIT_HISTORY_TICKS);
-    Error error;
-    Room *room = shard_open_room(shard, &reopened->room, recovered->sim, history_ticks, &error);
-    recovered->sim = NULL;
-    if (room && recorder_resume(room, reopened))
-        return;
-    if (room) {
-        shard_close_room(shard, room);
-        (void)error_out_of_memory(&error);
-    }
-    host_log(&core->host, LOG_ERROR, "room not reopened", "recording", reopened->file.text, "cause",
-             error.message);
 }

@@ -7,12 +7,14 @@
 
 typedef struct Task Task;
 typedef struct Message Message;
-typedef struct Reopened Reopened;
+
+// Called on the thread of the shard that the message was posted to.
+typedef void MessageHandler(Message *message);
 
 // Part of whatever is being sent, so that posting never needs memory.
 struct Message {
     STAILQ_ENTRY(Message) in_mailbox;
-    void (*handle)(Message *message); // called on the thread of the shard that it was posted to
+    MessageHandler *handle;
 };
 
 // Any thread may post. Letters to one shard are opened in order, and never from within `post`.
@@ -76,9 +78,6 @@ bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbo
 // Every session must have freed itself, and every message been opened.
 void core_free(ServerCore *core);
 
-// Before any shard runs. It takes over the simulation, if there is one, and logs a failure.
-void core_reopen_room(ServerCore *core, Reopened *reopened);
-
 // From any thread. From now on the core takes no new rooms or uploads. `cause` is for the log.
 void core_drain(ServerCore *core, const char *cause);
 // False, with the error set, if it is draining.
@@ -89,11 +88,6 @@ Shard *core_shard_of(const ServerCore *core, const char *room);
 static inline void shard_post(const Shard *shard, Message *message) {
     shard->core->mailbox.post(shard->core->mailbox.context, shard->index, message);
 }
-
-// Runs due ticks and waiting calls for a few milliseconds at most.
-void shard_run(Shard *shard);
-// When shard_run next has work: 0 for at once, or TIME_NEVER. Opening a message may change it.
-int64_t shard_deadline_ns(const Shard *shard);
 
 // Whether a room of that name could open now.
 bool shard_can_open_room(const Shard *shard, const RoomName *name, Error *error);

@@ -5,6 +5,7 @@
 #include "net/data_directory.h"
 #include "recording/verify.h"
 #include "room/room.h"
+#include "room/room_loop.h"
 #include "room/storage/recorder.h"
 #include "sim/snapshot/snapshot.h"
 
@@ -156,7 +157,7 @@ void measure_recording(char **arguments) {
     bench_print("idle_hour_bytes", (double)file.size);
     output_free(&file);
 
-    room_table_free(&stage.table);
+    room_loop_stop(&stage.table);
     store_free(&stage.store);
     data_directory_close(&stage.directory);
     ledge_destroy(ledge);

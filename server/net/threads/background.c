@@ -1,7 +1,7 @@
 #include "net/threads/background.h"
 
 #include "net/threads/parallel.h"
-#include "room/storage/recorder.h"
+#include "rpc/mount.h"
 
 #include <signal.h>
 
@@ -13,32 +13,9 @@ static void submit_to_writer(RecordingStore *store, Task *task) {
     thread_pool_submit(&CONTAINER_OF(store, Background, store)->writer, task);
 }
 
-typedef struct Recovery {
-    ServerCore *core;
-    const RecordingStore *store;
-    Reopening reopening;
-} Recovery;
-
-static void recover_room(void *context, size_t index) {
-    Recovery *recovery = context;
-    ServerCore *core = recovery->core;
-    reopening_recover(&recovery->reopening.rooms.items[index], recovery->store, &core->room_heap,
-                      core->settings.backend);
-}
-
-static bool reopen_rooms(Background *background, ServerCore *core, Error *error) {
-    Recovery recovery = {.core = core, .store = &background->store};
-    Reopening *reopening = &recovery.reopening;
-    bool planned = reopening_plan(reopening, &background->store, error);
-    if (planned)
-        run_in_parallel(reopening->rooms.count, core->settings.shard_count, recover_room,
-                        &recovery);
-    // Only now, so that retention deletes nothing that recovery is looking at.
-    background->has_writer =
-        planned && thread_pool_start(&background->writer, 1, &background->store, error);
-    for (size_t i = 0; background->has_writer && i < reopening->rooms.count; i++)
-        core_reopen_room(core, &reopening->rooms.items[i]);
-    reopening_free(reopening);
+static bool start_writer(RecordingStore *store, Error *error) {
+    Background *background = CONTAINER_OF(store, Background, store);
+    background->has_writer = thread_pool_start(&background->writer, 1, store, error);
     return background->has_writer;
 }
 
@@ -57,28 +34,18 @@ bool background_start(Background *background, ServerCore *core, const char *data
     background->has_directory = data_directory_open(&background->directory, data_path, error);
     if (!background->has_directory)
         return false;
-    background->store = (RecordingStore){.settings = *settings,
-                                         .disk = &background->directory.disk,
-                                         .host = &core->host,
-                                         .heap = &core->heap,
-                                         .metrics = &core->shards[0].table.metrics,
-                                         .submit = submit_to_writer};
-    store_init(&background->store);
-    for (size_t i = 0; i < core->settings.shard_count; i++)
-        core->shards[i].table.store = &background->store;
-    return reopen_rooms(background, core, error);
+    StoreThreads threads = {run_in_parallel, start_writer, submit_to_writer};
+    return core_mount(core, &background->store, &background->directory.disk, settings, &threads,
+                      error);
 }
 
 void background_stop(Background *background, ServerCore *core) {
     if (background->has_helpers)
         thread_pool_stop(&background->helpers);
-    for (size_t i = 0; background->has_writer && i < core->settings.shard_count; i++) {
-        const RoomArray *rooms = &core->shards[i].table.rooms;
-        for (size_t j = 0; j < rooms->count; j++)
-            recorder_suspend(rooms->items[j]->recorder);
-    }
-    if (background->has_writer)
+    if (background->has_writer) {
+        core_suspend_recorders(core);
         thread_pool_stop(&background->writer);
+    }
     if (background->has_directory) {
         store_free(&background->store);
         data_directory_close(&background->directory);

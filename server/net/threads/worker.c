@@ -1,6 +1,7 @@
 #include "net/threads/worker.h"
 
 #include "net/transport/connection.h"
+#include "rpc/shard_loop.h"
 
 enum {
     PATROL_PERIOD_MS = 250,

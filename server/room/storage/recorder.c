@@ -1,6 +1,5 @@
 #include "room/storage/recorder.h"
 
-#include "room/room.h"
 #include "sim/snapshot/snapshot.h"
 
 #include <stdio.h>

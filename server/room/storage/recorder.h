@@ -3,11 +3,10 @@
 // or memory fails it, it says so, lets play go on, and later tries again with a new file.
 #pragma once
 
+#include "room/room_table.h"
 #include "room/storage/recording_writer.h"
 #include "room/storage/reopen.h"
 
-typedef struct Room Room;
-typedef struct RoomTable RoomTable;
 typedef struct Recorder Recorder;
 
 // These set the room's `recorder`, and are false if memory runs out. The table needs an store.

@@ -4,9 +4,6 @@
 #include "room/storage/retention.h"
 
 #define SWEEP_PERIOD_NS (60 * (int64_t)NS_PER_SECOND)
-// Rooms may close by the thousand, and a sweep reads the whole directory.
-#define SWEEP_DELAY_NS (NS_PER_SECOND / 4)
-#define RESEALING_PERIOD_NS (30 * (int64_t)NS_PER_SECOND)
 
 void store_init(RecordingStore *store) {
     LIST_INIT(&store->writers);
@@ -34,25 +31,12 @@ static bool pay_seals(RecordingStore *store, const RecordingName *newer) {
     return all_paid;
 }
 
-void store_defer_seal(RecordingStore *store, RecordingWriter *writer) {
-    LIST_REMOVE(writer, in_store);
-    LIST_INSERT_HEAD(&store->unsealed, writer, in_store);
-    if (store->resealing_ns == TIME_NEVER)
-        store->resealing_ns = host_now_ns(store->host) + RESEALING_PERIOD_NS;
-}
-
 void store_free(RecordingStore *store) {
     pay_seals(store, NULL);
     while (!LIST_EMPTY(&store->unsealed))
         writer_free(LIST_FIRST(&store->unsealed));
     ZSTD_freeCCtx(store->compressor);
     output_free(&store->block_space);
-}
-
-void store_report_failure(RecordingStore *store, const char *recording, const Error *error) {
-    metric_add(store->metrics, METRIC_RECORDING_FAILURES, 1);
-    host_log(store->host, LOG_ERROR, "recording failed", "recording", recording, "cause",
-             error->message);
 }
 
 // Among `writer` and those after it. NULL if there is none.
@@ -84,10 +68,22 @@ bool store_remove(RecordingStore *store, const RecordingName *name, Error *error
     return true;
 }
 
+static bool delete_if_finished(RecordingStore *store, const Listing *listing) {
+    Error error;
+    if (!store_is_finished(store, listing))
+        return false;
+    if (!store_remove(store, &listing->name, &error)) {
+        host_log(store->host, LOG_WARN, "old recording not deleted", "cause", error.message);
+        return false;
+    }
+    host_log(store->host, LOG_INFO, "old recording deleted", "recording", listing->name.text);
+    return true;
+}
+
 int64_t store_maintain(RecordingStore *store) {
     int64_t now_ns = host_now_ns(store->host);
     if (store->sweep_ns <= now_ns) {
-        retention_sweep(store);
+        retention_sweep(store, delete_if_finished);
         store->sweep_ns = now_ns + SWEEP_PERIOD_NS;
     } else if (store->resealing_ns <= now_ns) {
         store->resealing_ns = pay_seals(store, NULL) ? TIME_NEVER : now_ns + RESEALING_PERIOD_NS;
@@ -97,10 +93,4 @@ int64_t store_maintain(RecordingStore *store) {
     if (!TAILQ_EMPTY(&store->unflushed))
         return now_ns;
     return store->sweep_ns < store->resealing_ns ? store->sweep_ns : store->resealing_ns;
-}
-
-void store_note_seal(RecordingStore *store) {
-    int64_t soon_ns = host_now_ns(store->host) + SWEEP_DELAY_NS;
-    if (store->sweep_ns != TIME_NEVER && store->sweep_ns > soon_ns)
-        store->sweep_ns = soon_ns;
 }

@@ -1,5 +1,8 @@
 #include "room/storage/recording_writer.h"
 
+// Rooms may close by the thousand, and a sweep reads the whole directory.
+#define SWEEP_DELAY_NS (NS_PER_SECOND / 4)
+
 enum {
     BACKLOG_MAX_BYTES = 256 << 20,
     SPACE_KEPT_BYTES = 1 << 20,
@@ -151,6 +154,13 @@ void writer_sync(RecordingWriter *writer, RecordingStore *store, WriteAck *ack) 
     store->submit(store, &ack->task);
 }
 
+// Brings the next retention sweep forward, because a file has been finished.
+static void schedule_sweep(RecordingStore *store) {
+    int64_t soon_ns = host_now_ns(store->host) + SWEEP_DELAY_NS;
+    if (store->sweep_ns != TIME_NEVER && store->sweep_ns > soon_ns)
+        store->sweep_ns = soon_ns;
+}
+
 // A failed writer is sealed too, or its room would come back at the next start. Its `end` stays
 // short of the seal, so that this can be done again.
 static bool seal(RecordingWriter *writer, RecordingStore *store) {
@@ -166,7 +176,7 @@ static bool seal(RecordingWriter *writer, RecordingStore *store) {
     writer->end = end;
     if (!appended)
         fail(writer, store, &error);
-    store_note_seal(store);
+    schedule_sweep(store);
     return appended;
 }
 
@@ -192,9 +202,17 @@ bool writer_retry_seal(RecordingWriter *writer, RecordingStore *store) {
                                               : error.code == ERROR_NOT_FOUND;
 }
 
+// Hands a closed writer to the store, which keeps trying to seal it.
+static void defer_seal(RecordingStore *store, RecordingWriter *writer) {
+    LIST_REMOVE(writer, in_store);
+    LIST_INSERT_HEAD(&store->unsealed, writer, in_store);
+    if (store->resealing_ns == TIME_NEVER)
+        store->resealing_ns = host_now_ns(store->host) + RESEALING_PERIOD_NS;
+}
+
 static void release(RecordingWriter *writer, RecordingStore *store, bool is_owed_a_seal) {
     if (is_owed_a_seal)
-        store_defer_seal(store, writer);
+        defer_seal(store, writer);
     else
         writer_free(writer);
 }

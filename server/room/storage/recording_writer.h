@@ -3,7 +3,7 @@
 // back to its last whole block, and takes no more.
 #pragma once
 
-#include "room/storage/recording_store.h"
+#include "room/storage/store_state.h"
 
 // The state that a block leads to.
 typedef struct StateId {

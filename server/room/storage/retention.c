@@ -2,19 +2,8 @@
 
 #define SECONDS_PER_DAY 86400
 
-static bool delete_if_finished(RecordingStore *store, const Listing *listing) {
-    Error error;
-    if (!store_is_finished(store, listing))
-        return false;
-    if (!store_remove(store, &listing->name, &error)) {
-        host_log(store->host, LOG_WARN, "old recording not deleted", "cause", error.message);
-        return false;
-    }
-    host_log(store->host, LOG_INFO, "old recording deleted", "recording", listing->name.text);
-    return true;
-}
-
-static void delete_excess(RecordingStore *store, const Catalog *catalog) {
+static void delete_excess(RecordingStore *store, const Catalog *catalog,
+                          RecordingDeleter *try_delete) {
     const StoreSettings *settings = &store->settings;
     uint64_t total_bytes = 0;
     for (size_t i = 0; i < catalog->listings.count; i++)
@@ -25,16 +14,16 @@ static void delete_excess(RecordingStore *store, const Catalog *catalog) {
         const Listing *listing = &catalog->listings.items[i];
         bool too_much = settings->keep_bytes > 0 && total_bytes > settings->keep_bytes;
         bool too_old = settings->keep_days > 0 && listing->modified_s < oldest_s;
-        if ((too_much || too_old) && delete_if_finished(store, listing))
+        if ((too_much || too_old) && try_delete(store, listing))
             total_bytes -= listing->size;
     }
 }
 
-void retention_sweep(RecordingStore *store) {
+void retention_sweep(RecordingStore *store, RecordingDeleter *try_delete) {
     Catalog catalog;
     Error error;
     if (catalog_read(&catalog, store->disk, store->heap, &error))
-        delete_excess(store, &catalog);
+        delete_excess(store, &catalog, try_delete);
     else
         host_log(store->host, LOG_WARN, "old recordings not deleted", "cause", error.message);
     catalog_free(&catalog);

@@ -1,6 +1,7 @@
 #include "room/views/subscribers.h"
 
-#include "room/room.h"
+#include "room/room_events.h"
+#include "room/room_table.h"
 
 // Takes NULL.
 static void view_free(View *view) {
@@ -15,7 +16,7 @@ static void view_free(View *view) {
 // Joins the room, with no subscriber yet. NULL if memory runs out.
 static View *view_create(Room *room, const ViewSpec *spec, Packet **full_picture) {
     Heap *heap = room->table->traffic_heap;
-    ViewArray *views = &room->subscribers.views[spec->topic];
+    ViewArray *views = &room->views[spec->topic];
     View *view = heap_alloc(heap, 1, sizeof *view);
     if (!view)
         return NULL;
@@ -39,12 +40,12 @@ static void leave_view(Subscription *subscription) {
     if (!LIST_EMPTY(&view->subscriptions))
         return;
     Room *room = view->room;
-    ViewArray *views = &room->subscribers.views[view->spec.topic];
+    ViewArray *views = &room->views[view->spec.topic];
     View *last = views->items[--views->count];
     views->items[view->place] = last;
     last->place = view->place;
     view_free(view);
-    const ViewArray *all = room->subscribers.views;
+    const ViewArray *all = room->views;
     if (all[TOPIC_SPRITES].count + all[TOPIC_CONTACTS].count == 0 && room->history.depth == 0)
         sample_cache_free(&room->cache);
 }
@@ -177,11 +178,11 @@ static void publish_topic(RoomTable *table, ViewArray *views) {
 void subscribers_publish_tick(Room *room) {
     room->table->contact_scratch.index.is_current = false;
     for (Topic topic = 0; topic < TOPIC_COUNT; topic++)
-        publish_topic(room->table, &room->subscribers.views[topic]);
+        publish_topic(room->table, &room->views[topic]);
 }
 
 void subscribers_publish_clock(Room *room) {
-    const ViewArray *views = &room->subscribers.views[TOPIC_CLOCK];
+    const ViewArray *views = &room->views[TOPIC_CLOCK];
     for (size_t i = 0; i < views->count; i++) {
         PacketBuilder event = room_event(room, "clock");
         room_add_clock(room, &event);
@@ -193,7 +194,7 @@ typedef void SubscriptionVisitor(Subscription *subscription, Packet *packet);
 
 static void visit_subscriptions(Room *room, SubscriptionVisitor *visit, Packet *packet) {
     for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
-        const ViewArray *views = &room->subscribers.views[topic];
+        const ViewArray *views = &room->views[topic];
         for (size_t i = 0; i < views->count; i++) {
             Subscription *subscription;
             LIST_FOREACH(subscription, &views->items[i]->subscriptions, in_view) {
@@ -222,7 +223,7 @@ void subscribers_notify(Room *room, PacketBuilder *event) {
 }
 
 void subscribers_flush_topic(Room *room, Topic topic) {
-    const ViewArray *views = &room->subscribers.views[topic];
+    const ViewArray *views = &room->views[topic];
     for (size_t i = 0; i < views->count; i++)
         view_publish_deferred(views->items[i]);
 }
@@ -234,7 +235,7 @@ void subscribers_flush(Room *room) {
 
 void subscribers_restart(Room *room) {
     for (Topic topic = TOPIC_CONTACTS; topic < TOPIC_COUNT; topic++) {
-        const ViewArray *views = &room->subscribers.views[topic];
+        const ViewArray *views = &room->views[topic];
         for (size_t i = 0; i < views->count; i++)
             view_restart(views->items[i]);
     }
@@ -242,7 +243,7 @@ void subscribers_restart(Room *room) {
 
 void subscribers_remove_all(Room *room) {
     for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
-        ViewArray *views = &room->subscribers.views[topic];
+        ViewArray *views = &room->views[topic];
         while (views->count > 0)
             subscription_end(LIST_FIRST(&views->items[0]->subscriptions));
         array_free(views);

@@ -7,12 +7,6 @@
 
 #include "room/views/view.h"
 
-typedef ARRAY(View *) ViewArray;
-
-typedef struct Subscribers {
-    ViewArray views[TOPIC_COUNT];
-} Subscribers;
-
 // Replaces any of the same topic and label, and sends the full picture. All or nothing.
 bool subscribers_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
                            Error *error);

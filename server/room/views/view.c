@@ -1,6 +1,7 @@
 #include "room/views/view.h"
 
-#include "room/room.h"
+#include "room/room_events.h"
+#include "room/room_table.h"
 
 // A copy, which costs little beside encoding it again. NULL if memory runs out.
 static Packet *with_label(const Subscription *subscription, Packet *event) {

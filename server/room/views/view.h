@@ -1,11 +1,10 @@
 // A view: one stream of events from a room, encoded once for all who subscribe to it.
 #pragma once
 
+#include "room/room_state.h"
 #include "room/views/contact_feed.h"
 #include "room/views/listener.h"
 #include "room/views/sprite_feed.h"
-
-typedef struct Room Room;
 
 typedef struct Subscription {
     Listener *listener;

@@ -1,5 +1,6 @@
 #include "rpc/handlers/handlers.h"
-#include "rpc/session/session_link.h"
+#include "rpc/session/outbox.h"
+#include "rpc/session/shard_client.h"
 
 bool answer_clock_state(Call *call, const Room *room) {
     ClockState state = room_clock_state(room);
@@ -57,7 +58,7 @@ static JobStatus run_step(Call *call, void *state) {
     }
     if (!step_is_done(step, room)) {
         Session *session = call->client->session;
-        if (session_link_is_over(session, 2 * session_link_low_bytes(session)))
+        if (outbox_is_over(session, 2 * outbox_low_bytes(session)))
             return JOB_WAITING;
         if (!room_tick(room, &call->client->listener)) {
             call->error = room->fault;

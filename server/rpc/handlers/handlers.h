@@ -1,7 +1,7 @@
 // The handlers that the table of methods names, by file.
 #pragma once
 
-#include "rpc/methods.h"
+#include "rpc/call.h"
 
 // handle_hello.c
 Handler handle_hello;

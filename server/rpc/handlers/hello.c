@@ -1,5 +1,7 @@
+#include "ledge_framing.h"
 #include "recording/verify.h"
 #include "rpc/handlers/handlers.h"
+#include "rpc/methods.h"
 #include "sim/prediction.h"
 
 typedef struct Limit {

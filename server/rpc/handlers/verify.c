@@ -1,6 +1,7 @@
 #include "recording/verify.h"
 #include "rpc/handlers/handlers.h"
 #include "rpc/handlers/recording_source.h"
+#include "rpc/methods.h"
 #include "rpc/offload.h"
 
 typedef struct VerifyJob {

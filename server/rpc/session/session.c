@@ -1,5 +1,9 @@
+#include "rpc/session/session.h"
+
 #include "rpc/methods.h"
-#include "rpc/session/session_link.h"
+#include "rpc/session/call_decode.h"
+#include "rpc/session/outbox.h"
+#include "rpc/session/shard_client.h"
 
 enum {
     // A client that has not yet shown a token gets room for one, and little more.
@@ -26,10 +30,84 @@ static void set_rights(Session *session, Rights *rights) {
         rights ? TIME_NEVER : host_now_ns(&core->host) + core->settings.hello_timeout_ns;
 }
 
+static void notify_clients(Session *session) {
+    for (size_t i = 0; i < session->home->core->settings.shard_count; i++)
+        if (session->clients[i])
+            shard_client_notify(session->clients[i]);
+}
+
+static void detach_clients(Session *session) {
+    for (size_t i = 0; i < core_of(session)->settings.shard_count; i++) {
+        if (session->clients[i])
+            shard_client_post_detach(session->clients[i]);
+        session->clients[i] = NULL;
+    }
+}
+
+static void send_error(Session *session, Bytes method, const Error *error) {
+    PacketBuilder event = builder_event(&session->home->reply_space, "error");
+    builder_add_error(&event, method, error);
+    Packet *packet = builder_finish(&event);
+    outbox_send_here(session, packet);
+    packet_release(packet);
+}
+
+static bool has_finished(const Session *session) {
+    return session->input_ended && session->pending_bytes == 0 && session->client_count == 0;
+}
+
+static bool awaits_cut_message(const Session *session) {
+    return atomic_load(&session->cut) != CUT_NONE && !session->has_seen_cut;
+}
+
+// Takes the next step towards finishing or freeing the session, if it is due, and tells the owner.
+static void settle(Session *session) {
+    if (session->input_ended && session->pending_bytes == 0)
+        detach_clients(session);
+    if (session->changed) {
+        if (has_finished(session) && session->final_error.code != ERROR_NONE) {
+            send_error(session, (Bytes){0}, &session->final_error);
+            session->final_error.code = ERROR_NONE;
+        }
+        session->changed(session->context);
+    } else if (has_finished(session) && !awaits_cut_message(session)) {
+        ledge_framer_reset(&session->framer);
+        rights_release(session->rights);
+        atomic_fetch_sub(&core_of(session)->session_count, 1);
+        heap_free(session);
+    }
+}
+
+static void on_cut(Message *message) {
+    Session *session = CONTAINER_OF(message, Session, cut_message);
+    bool too_slow = atomic_load(&session->cut) == CUT_TOO_SLOW;
+    metric_add(&session->home->table.metrics, METRIC_DROPPED, 1);
+    host_log(&session->home->core->host, LOG_WARN, "client cut off", "peer", session->peer.text,
+             "cause", too_slow ? "it does not read what it is sent" : "out of memory");
+    session->has_seen_cut = true;
+    settle(session);
+}
+
+static void on_call_returned(Message *message) {
+    Call *call = CONTAINER_OF(message, Call, message);
+    Session *session = call->client->session;
+    session->pending_bytes -= call->cost_bytes;
+    call_free(call);
+    settle(session);
+}
+
+static void on_client_returned(Message *message) {
+    ShardClient *client = CONTAINER_OF(message, ShardClient, detach);
+    Session *session = client->session;
+    heap_free(client);
+    session->client_count--;
+    settle(session);
+}
+
 static ShardClient *client_on(Session *session, Shard *shard) {
     ShardClient **client = &session->clients[shard->index];
     if (!*client) {
-        *client = shard_client_create(session, shard);
+        *client = shard_client_create(session, shard, on_call_returned, on_client_returned);
         session->client_count += *client != NULL;
     }
     return *client;
@@ -63,7 +141,7 @@ static void review_views(Session *session) {
             continue;
         Call *call = heap_alloc(&core_of(session)->heap, 1, sizeof *call);
         if (!call) {
-            session_link_send_here(session, NULL);
+            outbox_send_here(session, NULL);
             return;
         }
         *call = (Call){.method = &REVIEW_VIEWS_METHOD, .cost_bytes = sizeof *call};
@@ -104,7 +182,7 @@ static bool take_message(void *context, const LedgeMessage *message) {
     ShardClient *client = client_for(session, call);
     if (!client) {
         call_free(call);
-        session_link_send_here(session, NULL);
+        outbox_send_here(session, NULL);
         return false;
     }
     post_call(session, client, call);
@@ -126,6 +204,7 @@ Session *session_open(Shard *home, Peer peer, SessionChanged *changed, void *con
         return NULL;
     session->home = session->last_shard = home;
     session->peer = peer;
+    session->cut_message.handle = on_cut;
     session->changed = changed;
     session->context = context;
     session->framer =
@@ -136,43 +215,6 @@ Session *session_open(Shard *home, Peer peer, SessionChanged *changed, void *con
     metric_add(&home->table.metrics, METRIC_CLIENTS, 1);
     host_log(&core->host, LOG_DEBUG, "client connected", "peer", peer.text);
     return session;
-}
-
-static void detach_clients(Session *session) {
-    for (size_t i = 0; i < core_of(session)->settings.shard_count; i++) {
-        if (session->clients[i])
-            shard_client_post_detach(session->clients[i]);
-        session->clients[i] = NULL;
-    }
-}
-
-static void send_error(Session *session, Bytes method, const Error *error) {
-    PacketBuilder event = builder_event(&session->home->reply_space, "error");
-    builder_add_error(&event, method, error);
-    Packet *packet = builder_finish(&event);
-    session_link_send_here(session, packet);
-    packet_release(packet);
-}
-
-static bool has_finished(const Session *session) {
-    return session->input_ended && session->pending_bytes == 0 && session->client_count == 0;
-}
-
-void session_settle(Session *session) {
-    if (session->input_ended && session->pending_bytes == 0)
-        detach_clients(session);
-    if (session->changed) {
-        if (has_finished(session) && session->final_error.code != ERROR_NONE) {
-            send_error(session, (Bytes){0}, &session->final_error);
-            session->final_error.code = ERROR_NONE;
-        }
-        session->changed(session->context);
-    } else if (has_finished(session) && !session->cut_message.handle) {
-        ledge_framer_reset(&session->framer);
-        rights_release(session->rights);
-        atomic_fetch_sub(&core_of(session)->session_count, 1);
-        heap_free(session);
-    }
 }
 
 void session_close(Session *session) {
@@ -241,13 +283,13 @@ uint64_t session_message_count(const Session *session) {
 
 void session_stop_long_work(Session *session) {
     if (!atomic_exchange(&session->is_leaving, true))
-        session_link_notify_clients(session);
+        notify_clients(session);
 }
 
 void session_end_input(Session *session) {
     session->input_ended = true;
     session_stop_long_work(session);
-    session_settle(session);
+    settle(session);
 }
 
 void session_fail(Session *session, const Error *error) {
@@ -263,7 +305,7 @@ void session_fail(Session *session, const Error *error) {
 void session_check_limits(Session *session) {
     const Host *host = &core_of(session)->host;
     Error error;
-    session_link_shed_if_needed(session);
+    outbox_shed_if_needed(session);
     if (session->input_ended)
         return;
     if (session->rights && !rights_check_time(session->rights, host, &error)) {
@@ -274,4 +316,13 @@ void session_check_limits(Session *session) {
         error_write(&error, ERROR_UNAUTHENTICATED, "no hello with a valid token came in time");
         session_fail(session, &error);
     }
+}
+
+const Packet *session_output(const Session *session) {
+    return outbox_first(session);
+}
+
+void session_output_sent(Session *session) {
+    if (outbox_pop(session))
+        notify_clients(session);
 }

@@ -3,13 +3,9 @@
 #pragma once
 
 #include "rpc/server_core.h"
+#include "rpc/session/peer.h"
 
 typedef struct Session Session;
-
-// A client's address, for logs.
-typedef struct Peer {
-    char text[56];
-} Peer;
 
 typedef enum SessionState {
     SESSION_OPEN,

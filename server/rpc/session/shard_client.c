@@ -1,7 +1,7 @@
 #include "rpc/session/shard_client.h"
 
 #include "rpc/methods.h"
-#include "rpc/session/session_link.h"
+#include "rpc/session/outbox.h"
 
 enum {
     // A client that has only finished sending looks like one that has left, and still gets the
@@ -31,12 +31,12 @@ void call_wake(Call *call) {
 }
 
 static void send_packet(Listener *listener, Packet *packet) {
-    session_link_send(CONTAINER_OF(listener, ShardClient, listener)->session, packet);
+    outbox_send(CONTAINER_OF(listener, ShardClient, listener)->session, packet);
 }
 
 static bool is_behind(Listener *listener) {
     ShardClient *client = CONTAINER_OF(listener, ShardClient, listener);
-    return session_link_is_over(client->session, client->shard->core->settings.lag_bytes);
+    return outbox_is_over(client->session, client->shard->core->settings.lag_bytes);
 }
 
 static void on_notify(Message *message) {
@@ -54,7 +54,8 @@ static void on_detach(Message *message) {
     make_idle(client);
     listener_leave(&client->listener, NULL, NULL);
     rights_release(client->new_rights);
-    session_link_return_client(client);
+    client->detach.handle = client->on_detached;
+    shard_post(client->session->home, &client->detach);
 }
 
 static void open_call(Message *message) {
@@ -63,7 +64,8 @@ static void open_call(Message *message) {
     make_ready(call->client);
 }
 
-ShardClient *shard_client_create(Session *session, Shard *shard) {
+ShardClient *shard_client_create(Session *session, Shard *shard, MessageHandler *on_answered,
+                                 MessageHandler *on_detached) {
     ShardClient *client = heap_alloc(&shard->core->heap, 1, sizeof *client);
     if (!client)
         return NULL;
@@ -75,7 +77,9 @@ ShardClient *shard_client_create(Session *session, Shard *shard) {
                             .shard = shard,
                             .stop_jobs_ns = TIME_NEVER,
                             .notify.handle = on_notify,
-                            .detach.handle = on_detach};
+                            .detach.handle = on_detach,
+                            .on_answered = on_answered,
+                            .on_detached = on_detached};
     STAILQ_INIT(&client->calls);
     STAILQ_INIT(&client->jobs);
     return client;
@@ -134,10 +138,11 @@ static void answer(Call *call, bool succeeded) {
     metric_add(&call->shard->table.metrics, METRIC_CALLS, 1);
     if (!succeeded || call->wants_reply) {
         Packet *packet = succeeded ? write_result(call) : write_refusal(call);
-        session_link_send(call->client->session, packet);
+        outbox_send(call->client->session, packet);
         packet_release(packet);
     }
-    session_link_return_call(call);
+    call->message.handle = call->client->on_answered;
+    shard_post(call->client->session->home, &call->message);
 }
 
 static bool jobs_must_stop(ShardClient *client, bool has_grace) {
@@ -195,7 +200,7 @@ static bool is_worth_running(const ShardClient *client, const Call *call) {
     // Thousands of questions fit in what a client leaves behind, and each answer may be huge.
     const Method *method = call->method;
     bool only_asks = method && (method->effect == READS || method->right == RIGHT_WATCH);
-    return !only_asks || session_link_is_heard(client->session);
+    return !only_asks || outbox_is_open(client->session);
 }
 
 static void begin_call(ShardClient *client, Call *call, int64_t until_ns) {

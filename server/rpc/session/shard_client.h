@@ -3,8 +3,7 @@
 #pragma once
 
 #include "rpc/call.h"
-
-typedef struct Session Session;
+#include "rpc/session/session_internal.h"
 
 typedef struct ShardClient {
     Listener listener;
@@ -20,12 +19,15 @@ typedef struct ShardClient {
     Rights *new_rights;  // to these, or to none
     Message notify, detach;
     atomic_bool is_notified;
+    MessageHandler *on_answered, *on_detached;
 } ShardClient;
 
 // For the session's thread.
 
-// NULL if memory runs out.
-ShardClient *shard_client_create(Session *session, Shard *shard);
+// The handlers run on the session's thread: one gets the `message` of each answered call, and the
+// other gets `detach` once the shard has let go of the client. NULL if memory runs out.
+ShardClient *shard_client_create(Session *session, Shard *shard, MessageHandler *on_answered,
+                                 MessageHandler *on_detached);
 void shard_client_post_call(ShardClient *client, Call *call);
 // Has it look again at its client, who has caught up with reading or is leaving.
 void shard_client_notify(ShardClient *client);
@@ -36,3 +38,8 @@ void shard_client_post_detach(ShardClient *client);
 
 // Does at least one piece of work, and begins none after `until_ns`.
 void shard_client_take_turn(ShardClient *client, int64_t until_ns);
+
+// Lets a waiting job run again. Only on the thread of the call's shard.
+void call_wake(Call *call);
+// Sets the error of a job that gives up because its client is leaving. Always false.
+bool call_stop_as_left(Call *call);

@@ -1,5 +1,6 @@
 #include "recording/recorded_room.h"
 
+#include "room/room_loop.h"
 #include "rpc/methods.h"
 #include "sim/snapshot/snapshot.h"
 
@@ -47,7 +48,7 @@ void recorded_open(RecordedRoom *recorded, StoreSettings settings) {
 }
 
 void recorded_close(RecordedRoom *recorded) {
-    room_table_free(&recorded->table);
+    room_loop_stop(&recorded->table);
     recorded_settle(recorded);
     store_free(&recorded->store);
     memory_disk_free(&recorded->disk);
@@ -78,7 +79,7 @@ void recorded_tick(RecordedRoom *recorded, int ticks) {
     for (int i = 0; i < ticks; i++) {
         assert_true(room_tick(recorded->room, NULL));
         recorded->now_ns += NS_PER_SECOND / 60;
-        room_table_run_ticks(&recorded->table, recorded->now_ns);
+        room_loop_run(&recorded->table, recorded->now_ns);
     }
 }
 

@@ -1,4 +1,5 @@
 #include "recording/recorded_room.h"
+#include "room/room_loop.h"
 
 #define FIRST_FILE "r.000001.ledge"
 
@@ -21,10 +22,10 @@ TEST(a_change_reaches_the_disk_within_half_a_second_even_in_a_pause) {
     recorded_open(&recorded, USUAL);
     recorded_create_playground(&recorded);
     uint64_t hash = sim_hash(recorded.room->sim);
-    assert_int_equal(room_table_deadline_ns(&recorded.table), recorded.now_ns + NS_PER_SECOND / 2);
+    assert_int_equal(room_loop_deadline_ns(&recorded.table), recorded.now_ns + NS_PER_SECOND / 2);
     recorded.now_ns += NS_PER_SECOND / 2;
-    room_table_run_ticks(&recorded.table, recorded.now_ns);
-    assert_int_equal(room_table_deadline_ns(&recorded.table), TIME_NEVER);
+    room_loop_run(&recorded.table, recorded.now_ns);
+    assert_int_equal(room_loop_deadline_ns(&recorded.table), TIME_NEVER);
     recorded_settle(&recorded);
     recorded_crash(&recorded);
     memory_disk_lose_power(&recorded.disk, &(Random){0});

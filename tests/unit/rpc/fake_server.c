@@ -1,6 +1,7 @@
 #include "rpc/fake_server.h"
 
-#include "room/storage/recorder.h"
+#include "rpc/mount.h"
+#include "rpc/shard_loop.h"
 #include "support/check.h"
 
 const CoreSettings FAKE_SETTINGS = {.shard_count = 2,
@@ -62,36 +63,21 @@ void fake_start(FakeServer *server) {
     assert_true(fake_start_with(server, &FAKE_SETTINGS));
 }
 
+static void run_in_turn(size_t count, size_t thread_count __attribute__((unused)),
+                        void (*work)(void *context, size_t index), void *context) {
+    for (size_t i = 0; i < count; i++)
+        work(context, i);
+}
+
 bool fake_mount(FakeServer *server, Disk *disk, StoreSettings settings) {
-    ServerCore *core = &server->core;
-    server->store = (RecordingStore){.settings = settings,
-                                     .disk = disk,
-                                     .host = &core->host,
-                                     .heap = &core->heap,
-                                     .metrics = &core->shards[0].table.metrics,
-                                     .submit = submit_to_disk};
-    store_init(&server->store);
-    for (size_t i = 0; i < core->settings.shard_count; i++)
-        core->shards[i].table.store = &server->store;
-    Reopening reopening;
-    bool planned = reopening_plan(&reopening, &server->store, &(Error){0});
-    for (size_t i = 0; planned && i < reopening.rooms.count; i++) {
-        Reopened *room = &reopening.rooms.items[i];
-        reopening_recover(room, &server->store, &core->room_heap, core->settings.backend);
-        core_reopen_room(core, room);
-    }
-    reopening_free(&reopening);
-    return planned;
+    StoreThreads threads = {.for_each = run_in_turn, .submit = submit_to_disk};
+    return core_mount(&server->core, &server->store, disk, &settings, &threads, &(Error){0});
 }
 
 void fake_stop(FakeServer *server) {
     fake_run_until(server, server->now_ns);
     assert_int_equal(server->core.session_count, 0);
-    for (size_t i = 0; i < server->core.settings.shard_count; i++) {
-        const RoomArray *rooms = &server->core.shards[i].table.rooms;
-        for (size_t j = 0; j < rooms->count; j++)
-            recorder_suspend(rooms->items[j]->recorder);
-    }
+    core_suspend_recorders(&server->core);
     while (!STAILQ_EMPTY(&server->disk_tasks))
         fake_run_disk_task(server);
     if (server->store.disk)

@@ -1,5 +1,6 @@
 #include "simulation/workload.h"
 
+#include "rpc/shard_loop.h"
 #include "simulation/alloc_faults.h"
 #include "simulation/audit.h"
 #include "simulation/calls.h"

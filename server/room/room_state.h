@@ -1,0 +1,32 @@
+// The data of a room: a simulation, and all around it that is not hashed. The views, the recorder
+// and the room table read it from here, below room.h, which has the operations that drive them.
+#pragma once
+
+#include "room/history/history.h"
+#include "room/room_name.h"
+#include "room/tick_clock.h"
+#include "room/views/listener.h"
+#include "room/views/pre_edit_poses.h"
+#include "room/views/view_spec.h"
+#include "sim/sim.h"
+
+typedef ARRAY(struct View *) ViewArray;
+
+typedef struct Room {
+    struct RoomTable *table;
+    RoomName name;
+    Sim *sim;
+    uint64_t run; // tells this room from others of its name, and from itself before a restore
+    TickClock clock;
+    Error fault;
+    ViewArray views[TOPIC_COUNT];
+    History history;
+    SampleCache cache;
+    PreEditPoses pre_edit;
+    struct Recorder *recorder; // NULL if it is not recorded
+    struct Playback *playback; // NULL unless it plays a recording
+    const Listener *stepper;   // during a stepped tick: who asked for it, and so must not lag
+    size_t counted_sprites;    // its share of the metric
+    size_t schedule_place;
+    int64_t turn_ns;
+} Room;
