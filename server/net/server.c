@@ -29,7 +29,8 @@ static bool start_workers(Server *server, Error *error) {
     ServerState *shared = &server->shared;
     size_t count = shared->core.settings.shard_count;
     for (size_t i = 0; i < count; i = ++server->workers_made)
-        if (!worker_init(&server->workers[i], shared, &shared->core.shards[i], error))
+        if (!worker_init(&server->workers[i], shared, &shared->core.shards[i], &CONNECTION_OPS,
+                         error))
             return false;
     for (size_t i = 0; i < count; i = ++server->workers_started)
         if (!worker_start(&server->workers[i], error))
@@ -83,10 +84,10 @@ Server *server_start(const ServerSettings *settings, Error *error) {
     ServerState *shared = &server->shared;
     shared->settings = *settings;
     server->logger.settings = settings->log;
-    bool has_hub = core_init(&shared->core, &settings->core, system_host(&server->logger),
-                             (Mailbox){server, post_to_worker}) ||
-                   error_out_of_memory(error);
-    if (has_hub && start_listening(server, error) && start_watching(server, error) &&
+    bool has_core = core_init(&shared->core, &settings->core, system_host(&server->logger),
+                              (Mailbox){server, post_to_worker}) ||
+                    error_out_of_memory(error);
+    if (has_core && start_listening(server, error) && start_watching(server, error) &&
         background_start(&server->background, &shared->core, settings->data, &settings->store,
                          error) &&
         start_workers(server, error) &&

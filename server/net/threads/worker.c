@@ -1,10 +1,9 @@
 #include "net/threads/worker.h"
 
-#include "net/transport/connection.h"
 #include "rpc/shard_loop.h"
 
 enum {
-    PATROL_PERIOD_MS = 250,
+    TIMEOUT_CHECK_PERIOD_MS = 250,
 };
 
 void worker_post(Worker *worker, Message *message) {
@@ -16,22 +15,22 @@ void worker_post(Worker *worker, Message *message) {
     uv_mutex_unlock(&worker->inbox_lock);
 }
 
-// False if there was none.
+// Returns false if the inbox was empty.
 static bool deliver_messages(Worker *worker) {
-    LetterQueue letters = STAILQ_HEAD_INITIALIZER(letters);
+    MessageQueue messages = STAILQ_HEAD_INITIALIZER(messages);
     uv_mutex_lock(&worker->inbox_lock);
     worker->is_awake = true;
-    STAILQ_CONCAT(&letters, &worker->inbox);
+    STAILQ_CONCAT(&messages, &worker->inbox);
     uv_mutex_unlock(&worker->inbox_lock);
-    bool had_messages = !STAILQ_EMPTY(&letters);
-    for (Message *message; (message = STAILQ_FIRST(&letters));) {
-        STAILQ_REMOVE_HEAD(&letters, in_mailbox);
+    bool had_messages = !STAILQ_EMPTY(&messages);
+    for (Message *message; (message = STAILQ_FIRST(&messages));) {
+        STAILQ_REMOVE_HEAD(&messages, in_mailbox);
         message->handle(message);
     }
     return had_messages;
 }
 
-// False if inbox has come meanwhile.
+// Returns false if a message has come meanwhile.
 static bool try_to_sleep(Worker *worker) {
     uv_mutex_lock(&worker->inbox_lock);
     bool sleeps = STAILQ_EMPTY(&worker->inbox);
@@ -50,14 +49,15 @@ void worker_note_awake(Worker *worker) {
 static void do_nothing(uv_idle_t *handle __attribute__((unused))) {
 }
 
-// All the work is done here, just before the loop looks at its sockets. Their callbacks take note.
+// All the work is done here, just before the loop looks at its sockets. Socket callbacks only mark
+// their connection as changed.
 static void work(uv_prepare_t *handle) {
     Worker *worker = handle->data;
     deliver_messages(worker);
     shard_run(worker->shard);
     deliver_messages(worker);
     while (!TAILQ_EMPTY(&worker->changed))
-        connection_update(TAILQ_FIRST(&worker->changed));
+        worker->connection_ops->update(TAILQ_FIRST(&worker->changed));
     if (uv_is_closing((uv_handle_t *)handle))
         return;
     int64_t deadline_ns = shard_deadline_ns(worker->shard);
@@ -69,21 +69,19 @@ static void work(uv_prepare_t *handle) {
     }
 }
 
-static void patrol(uv_timer_t *timer) {
+static void check_timeouts(uv_timer_t *timer) {
     Worker *worker = timer->data;
-    int64_t now_ns = worker_now_ns(worker);
-    Connection *next = LIST_FIRST(&worker->connections);
-    if (!next)
+    if (LIST_EMPTY(&worker->connections))
         uv_timer_stop(timer);
-    for (Connection *connection; (connection = next);) {
-        next = LIST_NEXT(connection, in_worker);
-        connection_check_timeouts(connection, now_ns);
-    }
+    else
+        worker->connection_ops->check_timeouts(LIST_FIRST(&worker->connections),
+                                               worker_now_ns(worker));
 }
 
-void worker_start_patrol(Worker *worker) {
-    if (!uv_is_active((uv_handle_t *)&worker->patrol))
-        uv_timer_start(&worker->patrol, patrol, PATROL_PERIOD_MS, PATROL_PERIOD_MS);
+void worker_start_timeout_checks(Worker *worker) {
+    if (!uv_is_active((uv_handle_t *)&worker->timeout_check))
+        uv_timer_start(&worker->timeout_check, check_timeouts, TIMEOUT_CHECK_PERIOD_MS,
+                       TIMEOUT_CHECK_PERIOD_MS);
 }
 
 static void close_handle(uv_handle_t *handle, void *context __attribute__((unused))) {
@@ -97,11 +95,11 @@ void loop_dispose(uv_loop_t *loop) {
     uv_loop_close(loop);
 }
 
-// It stays awake from here on, so nobody rings the bell after it has been closed.
+// `is_awake` stays set from here on, so that nobody signals `inbox_async` after it is closed.
 static void on_stop(Message *message) {
     Worker *worker = CONTAINER_OF(message, Worker, stop);
     while (!LIST_EMPTY(&worker->connections))
-        connection_close(LIST_FIRST(&worker->connections));
+        worker->connection_ops->close(LIST_FIRST(&worker->connections));
     deadline_timer_close(&worker->deadline_timer);
     uv_walk(&worker->loop, close_handle, NULL);
 }
@@ -109,12 +107,12 @@ static void on_stop(Message *message) {
 static int open_handles(Worker *worker) {
     uv_loop_t *loop = &worker->loop;
     uv_idle_init(loop, &worker->stay_awake);
-    uv_timer_init(loop, &worker->patrol);
+    uv_timer_init(loop, &worker->timeout_check);
     // libuv reserves a file descriptor with a loop's first stream. Left until a rush of clients, it
     // could take the spare one that the acceptor frees in order to refuse them.
     uv_tcp_init(loop, &worker->first_stream);
     uv_prepare_init(loop, &worker->before_sleep);
-    worker->patrol.data = worker->before_sleep.data = worker;
+    worker->timeout_check.data = worker->before_sleep.data = worker;
     uv_prepare_start(&worker->before_sleep, work);
     int status = uv_async_init(loop, &worker->inbox_async, NULL);
     if (status == 0)
@@ -127,9 +125,11 @@ static bool check_started(int status, Error *error) {
            error_set(error, ERROR_UNAVAILABLE, "cannot start a worker: %s", uv_strerror(status));
 }
 
-bool worker_init(Worker *worker, ServerState *shared, Shard *shard, Error *error) {
+bool worker_init(Worker *worker, ServerState *shared, Shard *shard, const ConnectionOps *ops,
+                 Error *error) {
     worker->shared = shared;
     worker->shard = shard;
+    worker->connection_ops = ops;
     worker->stop.handle = on_stop;
     STAILQ_INIT(&worker->inbox);
     TAILQ_INIT(&worker->changed);

@@ -8,7 +8,19 @@ enum {
     WORKER_READ_BYTES = 64 << 10,
 };
 
-typedef STAILQ_HEAD(LetterQueue, Message) LetterQueue;
+typedef STAILQ_HEAD(MessageQueue, Message) MessageQueue;
+
+typedef struct Connection Connection;
+
+// What a worker does to its connections. The transport implements it.
+typedef struct ConnectionOps {
+    // Must take the connection off the `changed` list.
+    void (*update)(Connection *connection);
+    // Checks the deadlines of `first`, and of those after it in the worker's list.
+    void (*check_timeouts)(Connection *first, int64_t now_ns);
+    // Must take the connection off both of the worker's lists.
+    void (*close)(Connection *connection);
+} ConnectionOps;
 
 // What the workers and the acceptor share.
 typedef struct ServerState {
@@ -21,11 +33,12 @@ typedef struct ServerState {
 typedef struct Worker {
     ServerState *shared;
     Shard *shard;
+    const ConnectionOps *connection_ops;
     uv_loop_t loop;
     uv_thread_t thread;
     uv_prepare_t before_sleep;
     uv_idle_t stay_awake;
-    uv_timer_t patrol;
+    uv_timer_t timeout_check;
     uv_tcp_t first_stream; // never opened
     DeadlineTimer deadline_timer;
     Message stop;
@@ -33,32 +46,33 @@ typedef struct Worker {
     TAILQ_HEAD(, Connection) changed; // those that may have something to send or do
 
     uv_mutex_t inbox_lock; // guards the next three
-    LetterQueue inbox;
+    MessageQueue inbox;
     uv_async_t inbox_async;
-    bool is_awake; // it will look at its inbox without being rung
+    bool is_awake; // it will look at its inbox without a wakeup
 
     char read_buffer[WORKER_READ_BYTES];
 } Worker;
 
 // A failure leaves nothing to free.
-bool worker_init(Worker *worker, ServerState *shared, Shard *shard, Error *error);
+bool worker_init(Worker *worker, ServerState *shared, Shard *shard, const ConnectionOps *ops,
+                 Error *error);
 // Every worker must have been made first, since this one may post to any.
 bool worker_start(Worker *worker, Error *error);
-// Has it close its connections and end. Then call worker_join.
+// Tells the worker to close its connections and end. Then call worker_join.
 void worker_stop(Worker *worker);
-// If it never started, this does the stopping.
+// For a worker that never started, this runs its loop until it has stopped.
 void worker_join(Worker *worker, bool started);
-// Once all have been joined: opens its inbox and runs its shard a little. False if it had neither.
+// Once all have been joined: delivers its messages and runs its shard once. False if it was idle.
 bool worker_finish_some(Worker *worker);
 void worker_free(Worker *worker);
 
 // From any thread.
 void worker_post(Worker *worker, Message *message);
 
-// Spares the bell for what the worker is about to post to itself.
+// Saves the wakeup, a system call, for messages that the worker is about to post to itself.
 void worker_note_awake(Worker *worker);
-// Call it when it gets a connection: from then on it checks their deadlines.
-void worker_start_patrol(Worker *worker);
+// Call it for each new connection. The checks stop by themselves when none is left.
+void worker_start_timeout_checks(Worker *worker);
 
 // Closes a loop that is not running, with whatever handles it still has.
 void loop_dispose(uv_loop_t *loop);

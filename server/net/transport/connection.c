@@ -224,7 +224,8 @@ static void write_output(Connection *connection) {
     }
 }
 
-void connection_update(Connection *connection) {
+// Writes what can be written, and starts or stops reading as the session would like.
+static void connection_update(Connection *connection) {
     forget_change(connection);
     SessionState state = connection->session ? session_state(connection->session) : SESSION_OPEN;
     if (state == SESSION_CUT)
@@ -243,7 +244,7 @@ static void check_hang_up(Connection *connection) {
         session_stop_long_work(connection->session);
 }
 
-void connection_check_timeouts(Connection *connection, int64_t now_ns) {
+static void connection_check_timeouts(Connection *connection, int64_t now_ns) {
     Session *session = connection->session;
     bool is_overdue = now_ns >= connection->input_deadline_ns;
     if (now_ns >= connection->close_deadline_ns || (is_overdue && !session)) {
@@ -263,6 +264,15 @@ void connection_check_timeouts(Connection *connection, int64_t now_ns) {
         check_hang_up(connection);
 }
 
+static void check_all_timeouts(Connection *first, int64_t now_ns) {
+    for (Connection *next = first, *connection; (connection = next);) {
+        next = LIST_NEXT(connection, in_worker);
+        connection_check_timeouts(connection, now_ns);
+    }
+}
+
+const ConnectionOps CONNECTION_OPS = {connection_update, check_all_timeouts, connection_close};
+
 static void on_assigned(Message *message) {
     Connection *connection = CONTAINER_OF(message, Connection, assignment);
     Worker *worker = connection->worker;
@@ -277,7 +287,7 @@ static void on_assigned(Message *message) {
     int64_t quiet_seconds = (worker->shared->settings.keep_alive_ns - 1) / NS_PER_SECOND + 1;
     uv_tcp_keepalive(&connection->socket, true, (unsigned)quiet_seconds);
     uv_tcp_nodelay(&connection->socket, true);
-    worker_start_patrol(worker);
+    worker_start_timeout_checks(worker);
     if (connection->protocol->start(connection))
         update_reading(connection);
     else

@@ -4,8 +4,6 @@
 
 #include "net/threads/worker.h"
 
-typedef struct Connection Connection;
-
 enum {
     // A protocol stops staging once this much is ready to be written.
     CONNECTION_WRITE_BYTES = 64 << 10,
@@ -60,6 +58,4 @@ bool connection_switch(Connection *connection, const Protocol *protocol);
 // Closes at once. Its memory lasts until the loop's next turn.
 void connection_close(Connection *connection);
 
-// Writes what can be written, and reads or not as the session would like.
-void connection_update(Connection *connection);
-void connection_check_timeouts(Connection *connection, int64_t now_ns);
+extern const ConnectionOps CONNECTION_OPS;
