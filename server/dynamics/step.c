@@ -1,11 +1,11 @@
 #include "dynamics/step.h"
 
-#include "dynamics/bounces.h"
-#include "dynamics/islands.h"
-#include "dynamics/sleep.h"
-#include "dynamics/solver.h"
-#include "dynamics/strikes.h"
-#include "dynamics/walks.h"
+#include "dynamics/begin_impulses.h"
+#include "dynamics/continuous/continuous.h"
+#include "dynamics/sleep/islands.h"
+#include "dynamics/sleep/sleep.h"
+#include "dynamics/solver/solver.h"
+#include "dynamics/walker/walker_step.h"
 #include "world/internal.h"
 
 static bool any_body_awake(const World *world) {

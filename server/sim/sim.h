@@ -2,7 +2,7 @@
 // calls. It changes only through sim_apply and sim_tick.
 #pragma once
 
-#include "dynamics/walker.h"
+#include "dynamics/walker/walker.h"
 #include "sim/commands/command.h"
 
 typedef struct Sim Sim;

@@ -2,7 +2,7 @@
 // rolls them back.
 #pragma once
 
-#include "dynamics/walker.h"
+#include "dynamics/walker/walker.h"
 #include "sim/commands/command.h"
 
 bool edit_sprite_set(World *world, const Command *command, Error *error);

@@ -2,7 +2,7 @@
 // taken back, it must behave like a fresh copy of itself, and like testing every pair.
 
 #include "dynamics/step.h"
-#include "dynamics/walker.h"
+#include "dynamics/walker/walker.h"
 #include "support/check.h"
 #include "support/random.h"
 #include "world/broad_phase/broad_phase_query.h"

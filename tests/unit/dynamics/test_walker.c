@@ -1,6 +1,6 @@
 // y is down. The walker is 8 wide and 16 tall, and its position is between its feet.
 #include "dynamics/step.h"
-#include "dynamics/walker.h"
+#include "dynamics/walker/walker.h"
 #include "geometry/overlap/overlap.h"
 #include "support/check.h"
 #include "support/random.h"

@@ -1,0 +1,211 @@
+#include "dynamics/continuous/continuous.h"
+
+#include "dynamics/continuous/time_of_impact.h"
+#include "dynamics/continuous/toi_manifold.h"
+#include "dynamics/impact.h"
+#include "world/internal.h"
+
+enum {
+    // After this many in one tick, a body waits where it is for the next. It keeps its velocity.
+    MOST_BOUNCES = 16,
+    // In a crowd, each bounce foresees an impact with every other body. Once a tick has foreseen
+    // this many, and some more for each body, a body's next bounce is its last.
+    CROWD_EVENTS = 1 << 20,
+    EVENTS_PER_BODY = 4 * MOST_BOUNCES,
+};
+
+// A patch is used if its normal has at least this cosine with the sweep's.
+#define PATCH_AGREES 0.95
+
+typedef struct Event {
+    Crossing crossing;
+    uint64_t key;
+    uint8_t bounces_a, bounces_b; // it is void if either has bounced since
+} Event;
+
+typedef struct Queue {
+    World *world;
+    Event *events; // a binary heap
+    size_t count, capacity;
+    size_t foreseen; // all are real crossings, so the broad phase cannot change their number
+    Slot searcher, searched;
+} Queue;
+
+static uint8_t bounces_of(const World *world, Slot slot) {
+    const Move *move = world_move(world, slot);
+    return move ? move->bounces : 0;
+}
+
+static bool can_bounce(const World *world, Slot slot) {
+    const Move *move = world_move(world, slot);
+    return (world_flags(world, slot) & IS_DYNAMIC) &&
+           (!move || (move->bounces < MOST_BOUNCES && !move->escaped));
+}
+
+static bool is_sooner(const Event *one, const Event *other) {
+    double when = one->crossing.hit.fraction;
+    return when != other->crossing.hit.fraction ? when < other->crossing.hit.fraction
+                                                : one->key < other->key;
+}
+
+static bool queue_push(Queue *queue, const Event *event) {
+    if (queue->count == queue->capacity) {
+        Event *events;
+        queue->capacity = 2 * queue->capacity + 16;
+        if (!arena_array(queue->world->heap, &queue->world->arena, events, queue->capacity))
+            return false;
+        for (size_t i = 0; i < queue->count; i++)
+            events[i] = queue->events[i];
+        queue->events = events;
+    }
+    size_t at = queue->count++;
+    for (; at > 0 && is_sooner(event, &queue->events[(at - 1) / 2]); at = (at - 1) / 2)
+        queue->events[at] = queue->events[(at - 1) / 2];
+    queue->events[at] = *event;
+    return true;
+}
+
+static Event queue_pop(Queue *queue) {
+    Event *events = queue->events;
+    Event soonest = events[0];
+    const Event *last = &events[--queue->count];
+    size_t at = 0;
+    for (size_t child = 1; child < queue->count; child = 2 * at + 1) {
+        child += child + 1 < queue->count && is_sooner(&events[child + 1], &events[child]);
+        if (!is_sooner(&events[child], last))
+            break;
+        events[at] = events[child];
+        at = child;
+    }
+    events[at] = *last;
+    return soonest;
+}
+
+static bool foresee(Queue *queue, Slot a, Slot b) {
+    World *world = queue->world;
+    Event event;
+    if (!pair_is_solid(world_flags(world, a) | world_flags(world, b)) ||
+        !(can_bounce(world, a) || can_bounce(world, b)) || pair_is_exempt(world, a, b) ||
+        !crossing_find(world, a, b, &event.crossing))
+        return true;
+    event.key = pair_key(world_id(world, a), world_id(world, b));
+    event.bounces_a = bounces_of(world, event.crossing.a);
+    event.bounces_b = bounces_of(world, event.crossing.b);
+    queue->foreseen++;
+    return queue_push(queue, &event);
+}
+
+static bool foresee_with_searcher(void *context, uint32_t other) {
+    Queue *queue = context;
+    return other == queue->searcher || other == queue->searched ||
+           foresee(queue, queue->searcher, other);
+}
+
+static ImpactPoint point_at(const Path *base, const Path *rider, Vec2 point) {
+    return (ImpactPoint){.arm_a = vec_sub(point, base->start),
+                         .arm_b = vec_sub(point, rider->start)};
+}
+
+// A sweep gives one point, but a box that lands flat strikes at two.
+static Impact impact_of(const World *world, const Crossing *crossing) {
+    const Hit *hit = &crossing->hit;
+    Path rider = moves_path(world, crossing->a, hit->fraction, hit->fraction);
+    Path base = moves_path(world, crossing->b, hit->fraction, hit->fraction);
+    Impact impact = {.a = crossing->b,
+                     .b = crossing->a,
+                     .normal = hit->normal,
+                     .points = {point_at(&base, &rider, hit->point)},
+                     .count = 1};
+    Pose frame = path_pose(&base, 0);
+    double size = pair_size(world, crossing->a, crossing->b);
+    PartStore stores[2];
+    ContactPoints patch;
+    if (crossing->is_buried ||
+        !contact_points_find(
+            shape_part(world_shape(world, crossing->b), crossing->part_b, &stores[0]),
+            shape_part(world_shape(world, crossing->a), crossing->part_a, &stores[1]),
+            pose_relative(frame, path_pose(&rider, 0)), MARGIN_SHARE * size, &patch) ||
+        vec_dot(rot_apply(frame.rot, patch.normal), hit->normal) < PATCH_AGREES)
+        return impact;
+    impact.normal = rot_apply(frame.rot, patch.normal);
+    impact.count = 0;
+    for (uint32_t i = 0; i < patch.count; i++)
+        if (patch.separations[i] <=
+            real_max(contact_points_separation(&patch), 0) + SLOP_SHARE * size)
+            impact.points[impact.count++] =
+                point_at(&base, &rider, pose_apply(frame, patch.points[i]));
+    return impact;
+}
+
+// Sends a body on from the impact, at its new velocity.
+static bool redirect(const Queue *queue, Slot slot, double fraction) {
+    World *world = queue->world;
+    Move *move = world_move(world, slot);
+    if (!moves_add_bounce(world, move, fraction))
+        return false;
+    if (queue->foreseen > CROWD_EVENTS + EVENTS_PER_BODY * world->sprites.dynamic_count)
+        move->bounces = MOST_BOUNCES;
+    const Motion *motion = &world->sprites.motion[slot];
+    double left_s = move->bounces < MOST_BOUNCES ? (1 - fraction) / world->settings.rate : 0;
+    moves_advance(world, move, vec_scale(motion->vel, left_s), motion->spin * left_s);
+    world->sprites.header[slot].flags |= IS_SWEPT;
+    broad_phase_update_proxy(world, slot);
+    return true;
+}
+
+static bool strike(World *world, const Crossing *crossing) {
+    Impact impact = impact_of(world, crossing);
+    landing_widen(world, crossing, &impact);
+    impact_aim(world, &impact, (1 - crossing->hit.fraction) / world->settings.rate);
+    impacts_absorb(world, &impact, 1);
+    impacts_rebound(world, &impact, 1);
+    return contacts_add_touch(world, (Touch){.a = crossing->a,
+                                             .b = crossing->b,
+                                             .hit = crossing->hit,
+                                             .impulse = impact_impulse(&impact),
+                                             .has_toi = (world_flags(world, crossing->a) |
+                                                         world_flags(world, crossing->b)) &
+                                                        IS_SWEPT,
+                                             .has_impulse = true,
+                                             .bounced = impact_bounces(&impact)});
+}
+
+static bool resolve(Queue *queue, const Crossing *crossing) {
+    World *world = queue->world;
+    const Slot slots[] = {crossing->a, crossing->b};
+    const bool bouncing[] = {can_bounce(world, crossing->a), can_bounce(world, crossing->b)};
+    if (!moves_wake(world, crossing->a) || !moves_wake(world, crossing->b) ||
+        !strike(world, crossing))
+        return false;
+    for (int i = 0; i < 2; i++)
+        if (bouncing[i] && !redirect(queue, slots[i], crossing->hit.fraction))
+            return false;
+    queue->searched = NO_SLOT;
+    for (int i = 0; i < 2; i++) {
+        queue->searcher = slots[i];
+        if (bouncing[i] &&
+            !broad_phase_visit_partners(world, slots[i], foresee_with_searcher, queue))
+            return false;
+        queue->searched = bouncing[i] ? slots[i] : NO_SLOT;
+    }
+    return true;
+}
+
+bool bounces_resolve(World *world) {
+    Queue queue = {.world = world};
+    for (size_t i = 0; i < world->broad_phase.pairs.count; i++) {
+        Pair pair = world->broad_phase.pairs.items[i];
+        uint32_t flags = world_flags(world, pair.a) | world_flags(world, pair.b);
+        if ((flags & IS_MOVING) && (flags & (IS_SWEPT | IS_LEDGE)) &&
+            !foresee(&queue, pair.a, pair.b))
+            return false;
+    }
+    while (queue.count > 0) {
+        Event event = queue_pop(&queue);
+        if (event.bounces_a == bounces_of(world, event.crossing.a) &&
+            event.bounces_b == bounces_of(world, event.crossing.b) &&
+            !resolve(&queue, &event.crossing))
+            return false;
+    }
+    return true;
+}

@@ -1,9 +1,0 @@
-// A sweep meets one pair of parts, but a table lands on both legs, and a box across a seam on both
-// sides of it. Struck at one alone, either would spin away.
-#pragma once
-
-#include "dynamics/crossing.h"
-#include "dynamics/impact.h"
-
-// Moves the impact's points out to the ends of all that strikes flat at the same moment.
-void landing_widen(World *world, const Crossing *crossing, Impact *impact);

@@ -1,0 +1,103 @@
+// Each deep overlap is undone at a bounded speed, but along a row of them those speeds add up, and
+// a heap created on one spot would burst. So a knot, a body that is deep in several others, may not
+// get faster than that bound, unless it was already, or something faster runs into it.
+#include "dynamics/solver/solver.h"
+
+#include <string.h>
+
+// With fewer deep overlaps nothing adds up, and momentum is kept exactly.
+enum {
+    KNOTTED_OVERLAPS = 2,
+};
+
+typedef struct Knot {
+    uint32_t overlaps;
+    float max_speed;
+} Knot;
+
+static bool is_deep(const World *world, const Contact *contact) {
+    if ((contact->flags & (CONTACT_MAY_BE_DEEP | CONTACT_ANCHORED)) != CONTACT_MAY_BE_DEEP ||
+        !world_move(world, contact_incident(contact)))
+        return false;
+    FOR_EACH_MANIFOLD (manifold, &world->contacts, contact)
+        if (!manifold->passing && separation_is_deep(manifold_separation(manifold),
+                                                     pair_size(world, contact->a, contact->b)))
+            return true;
+    return false;
+}
+
+// The sprite's velocity by the tick's end, with nothing in its way.
+static Vec2 free_velocity(const Solver *solver, Slot slot) {
+    uint32_t body = body_of(solver->world, slot);
+    Twist velocity = solver->bodies.velocity[body];
+    Twist gain = solver->forces.gain[body];
+    return vec_add_scaled((Vec2){velocity.x, velocity.y}, (Vec2){gain.x, gain.y},
+                          world_substeps(solver->world));
+}
+
+static Vec2 centre_of(const World *world, Slot slot) {
+    return pose_apply(world_pose(world, slot), world->sprites.mass_data[slot].pivot);
+}
+
+// A loose body passes on no speed as it leaves, and none of a spin that the overlap gave it.
+static double speed_passed_on(const Solver *solver, Slot from, Slot to) {
+    const World *world = solver->world;
+    Vec2 velocity = free_velocity(solver, from);
+    if ((world_flags(world, from) & (IS_DYNAMIC | HAS_JOINTS)) == IS_DYNAMIC)
+        return vec_dot(velocity, vec_unit(vec_sub(centre_of(world, to), centre_of(world, from))));
+    double spin = fabsf(solver->bodies.velocity[body_of(world, from)].angle);
+    return vec_length(velocity) + spin * world->sprites.mass_data[from].turn_radius;
+}
+
+static void count_overlap(const World *world, const Contact *contact, Slot slot, Knot *knots) {
+    Knot *knot = &knots[body_of(world, slot)];
+    // A joint may rightly speed a body up.
+    knot->overlaps += !(world_flags(world, slot) & HAS_JOINTS);
+    knot->max_speed = (float)real_max(
+        knot->max_speed, world->contacts.manifolds.items[contact->manifolds].push_speed);
+}
+
+static void allow_for(const Solver *solver, Slot slot, Slot other) {
+    Knot *knot = &solver->knots[body_of(solver->world, slot)];
+    if (knot->overlaps < KNOTTED_OVERLAPS)
+        return;
+    double speed =
+        real_max(vec_length(free_velocity(solver, slot)), speed_passed_on(solver, other, slot));
+    knot->max_speed = (float)real_max(knot->max_speed, speed);
+}
+
+bool solver_find_knots(Solver *solver) {
+    World *world = solver->world;
+    if (!solver->any_may_be_deep)
+        return true;
+    if (!arena_array(world->heap, &world->arena, solver->knots, solver->bodies.count))
+        return false;
+    memset(solver->knots, 0, solver->bodies.count * sizeof(Knot));
+    const Contact *first = world->contacts.list.items;
+    const Contact *end = first + world->contacts.list.count;
+    for (const Contact *contact = first; contact < end; contact++) {
+        if (!is_deep(world, contact))
+            continue;
+        count_overlap(world, contact, contact->a, solver->knots);
+        count_overlap(world, contact, contact->b, solver->knots);
+    }
+    for (const Contact *contact = first; contact < end; contact++) {
+        if (contact->manifolds == NO_MANIFOLD)
+            continue;
+        allow_for(solver, contact->a, contact->b);
+        allow_for(solver, contact->b, contact->a);
+    }
+    return true;
+}
+
+void solver_calm_knots(const Solver *solver) {
+    for (uint32_t body = 1; solver->knots && body < solver->bodies.count; body++) {
+        const Knot *knot = &solver->knots[body];
+        if (knot->overlaps < KNOTTED_OVERLAPS)
+            continue;
+        const Twist *velocity = &solver->bodies.velocity[body];
+        double speed = vec_length((Vec2){velocity->x, velocity->y});
+        if (speed > knot->max_speed)
+            solver_slow_down(solver, body, (float)(knot->max_speed / speed), 1);
+    }
+}

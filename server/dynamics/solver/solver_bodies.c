@@ -1,0 +1,133 @@
+// Sprites into the solver's bodies, and back.
+#include "base/limits.h"
+#include "dynamics/solver/solver.h"
+#include "dynamics/velocity.h"
+#include "world/internal.h"
+
+static float in_range(double value) {
+    return (float)real_clamp(value, -LIMIT_COORDINATE, LIMIT_COORDINATE);
+}
+
+static void load_forces(const Solver *solver, Slot slot, uint32_t body) {
+    const World *world = solver->world;
+    const Traits *traits = world_profile(world, slot);
+    const MassData *mass_data = &world->sprites.mass_data[slot];
+    const PendingInput *pending = sprites_pending_input(&world->sprites, slot);
+    double substep_s = solver->substep_s;
+    Vec2 acceleration = vec_add_scaled(vec_scale(world->settings.gravity, traits->gravity_scale),
+                                       pending->force, mass_data->inverse_mass);
+    solver->forces.gain[body] =
+        (Twist){in_range(acceleration.x * substep_s), in_range(acceleration.y * substep_s),
+                in_range(pending->torque * mass_data->inverse_moment * substep_s), 0};
+}
+
+static bool has_brake(uint32_t flags) {
+    return (flags & IS_DYNAMIC) && (flags & (IS_DAMPED_OR_SCALED | HAS_MAX_SPEED));
+}
+
+static bool load_brakes(Solver *solver, size_t count) {
+    World *world = solver->world;
+    // Steadying may add one for each body that has two joints.
+    if (!arena_array(world->heap, &world->arena, solver->brakes,
+                     count + world->joints.records.count))
+        return false;
+    for (uint32_t body = 1; solver->brake_count < count; body++) {
+        Slot slot = world->moves.all.items[body - 1].slot;
+        const Traits *traits = world_profile(world, slot);
+        if (has_brake(world_flags(world, slot)))
+            solver->brakes[solver->brake_count++] = (Brake){
+                body, (float)(1 / (1 + solver->substep_s * traits->damping)),
+                (float)(1 / (1 + solver->substep_s * traits->spin_damping)), traits->max_speed};
+    }
+    return true;
+}
+
+static bool take_arrays(Solver *solver, size_t count) {
+    Heap *heap = solver->world->heap;
+    Arena *arena = &solver->world->arena;
+    return arena_array(heap, arena, solver->bodies.velocity, count) &&
+           arena_array(heap, arena, solver->bodies.moved, count) &&
+           arena_array(heap, arena, solver->bodies.inverse_moments, count) &&
+
+           arena_array(heap, arena, solver->forces.gain, count) &&
+           arena_array(heap, arena, solver->forces.unconstrained, count);
+}
+
+static inline void load_body(const Solver *solver, uint32_t body, Twist velocity,
+                             float inverse_moment, Twist gain) {
+    solver->bodies.velocity[body] = solver->forces.unconstrained[body] = velocity;
+    solver->bodies.moved[body] = (Twist){0};
+    solver->bodies.inverse_moments[body] = inverse_moment;
+
+    solver->forces.gain[body] = gain;
+}
+
+bool solver_load_bodies(Solver *solver) {
+    const World *world = solver->world;
+    uint32_t count = (uint32_t)world->moves.all.count + 1;
+    solver->bodies.count = count;
+    // One blank more, since the widest lanes take two bodies at a time.
+    if (!take_arrays(solver, (size_t)count + 1))
+        return false;
+    load_body(solver, 0, (Twist){0}, 0, (Twist){0});
+    load_body(solver, count, (Twist){0}, 0, (Twist){0});
+    Vec2 gravity = vec_scale(world->settings.gravity, solver->substep_s);
+    const Twist fall = {in_range(gravity.x), in_range(gravity.y), 0, 0};
+    size_t brakes = 0;
+    for (uint32_t body = 1; body < count; body++) {
+        Slot slot = world->moves.all.items[body - 1].slot;
+        uint32_t flags = world_flags(world, slot);
+        const MassData *mass_data = &world->sprites.mass_data[slot];
+        bool is_dynamic = flags & IS_DYNAMIC;
+        const Motion *motion = &world->sprites.motion[slot];
+        Velocity velocity =
+            is_dynamic ? (Velocity){motion->vel, motion->spin} : velocity_of(world, slot);
+        float spin = is_dynamic && mass_data->inverse_moment == 0 ? 0 : (float)velocity.spin;
+        load_body(solver, body,
+                  (Twist){(float)velocity.linear.x, (float)velocity.linear.y, spin,
+                          mass_data->inverse_mass},
+                  mass_data->inverse_moment, is_dynamic ? fall : (Twist){0});
+        if (is_dynamic && (flags & (IS_DAMPED_OR_SCALED | MARK_WAKE)))
+            load_forces(solver, slot, body);
+        brakes += has_brake(flags);
+    }
+    return load_brakes(solver, brakes);
+}
+
+// The change is no constraint's doing, so the next substep must not repeat it.
+void solver_slow_down(const Solver *solver, uint32_t body, float keep, float keep_spin) {
+    Twist *velocity = &solver->bodies.velocity[body];
+    Twist *unconstrained = &solver->forces.unconstrained[body];
+    Twist old = *velocity;
+    *velocity = (Twist){old.x * keep, old.y * keep, old.angle * keep_spin, old.inverse_mass};
+    unconstrained->x = velocity->x - (old.x - unconstrained->x);
+    unconstrained->y = velocity->y - (old.y - unconstrained->y);
+    unconstrained->angle = velocity->angle - (old.angle - unconstrained->angle);
+}
+
+void solver_damp(const Solver *solver) {
+    for (size_t i = 0; i < solver->brake_count; i++)
+        solver_slow_down(solver, solver->brakes[i].body, solver->brakes[i].keep,
+                         solver->brakes[i].keep_spin);
+}
+
+void solver_cap_speeds(const Solver *solver) {
+    for (size_t i = 0; i < solver->brake_count; i++) {
+        const Brake *brake = &solver->brakes[i];
+        const Twist *velocity = &solver->bodies.velocity[brake->body];
+        double speed = vec_length((Vec2){velocity->x, velocity->y});
+        if (speed > brake->max_speed)
+            solver_slow_down(solver, brake->body, (float)(brake->max_speed / speed), 1);
+    }
+}
+
+void solver_store_bodies(const Solver *solver) {
+    World *world = solver->world;
+    for (uint32_t body = 1; body < solver->bodies.count; body++) {
+        Slot slot = world->moves.all.items[body - 1].slot;
+        const Twist *velocity = &solver->bodies.velocity[body];
+        if (world_flags(world, slot) & IS_DYNAMIC)
+            velocity_set(world, slot, (Velocity){{velocity->x, velocity->y}, velocity->angle});
+    }
+    moves_advance_bodies(world, solver->bodies.moved + 1);
+}
