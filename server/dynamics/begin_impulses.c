@@ -33,7 +33,7 @@ static size_t list_impacts(const World *world, Impact *impacts) {
     return count;
 }
 
-bool strikes_apply(World *world) {
+bool begin_impulses_apply(World *world) {
     Contacts *contacts = &world->contacts;
     size_t most = 0;
     uint32_t flags = 0;
@@ -48,12 +48,12 @@ bool strikes_apply(World *world) {
     if (most == 0)
         return true;
     Impact *impacts;
-    Seams seams = {0};
+    GhostContacts ghosts = {0};
     if (!arena_array(world->heap, &world->arena, impacts, most) ||
-        ((flags & CONTACT_ANCHORED) && !seams_mend(&seams, world, AFTER_COLLIDING)))
+        ((flags & CONTACT_ANCHORED) && !ghost_contacts_correct(&ghosts, world, AFTER_COLLIDING)))
         return false;
     size_t count = list_impacts(world, impacts);
-    seams_restore(&seams);
+    ghost_contacts_restore(&ghosts);
     for (size_t i = 0; i < count; i++)
         if (!moves_wake(world, impacts[i].a) || !moves_wake(world, impacts[i].b))
             return false;

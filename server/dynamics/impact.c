@@ -17,10 +17,10 @@ enum {
 #define SINGULAR 0x1p-20
 
 Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, double gap) {
-    Slot rider = contact_incident(contact);
+    Slot incident = contact_incident(contact);
     Vec2 normal = {manifold->normal_x, manifold->normal_y};
     Rot frame = {normal.x, normal.y};
-    Impact impact = {.a = contact_reference(contact), .b = rider, .normal = normal};
+    Impact impact = {.a = contact_reference(contact), .b = incident, .normal = normal};
     Vec2 lever = rot_apply(frame, (Vec2){manifold->lever_across, manifold->lever_along});
     for (uint32_t i = 0; i < 2; i++) {
         Vec2 arm = rot_apply(frame, (Vec2){manifold->across, manifold->along[i]});
@@ -34,7 +34,7 @@ Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, doub
 // The two sprites while an impact works on them.
 typedef struct Collision {
     Velocity a, b;
-    const MassData *matter_a, *matter_b;
+    const MassData *mass_a, *mass_b;
 } Collision;
 
 static Collision collision_of(const World *world, const Impact *impact) {
@@ -59,8 +59,8 @@ static double parting_speed(const Collision *collision, const ImpactPoint *point
 // The speed at one point that a unit impulse at another brings.
 static double mobility(const Collision *collision, const ImpactPoint *one, const ImpactPoint *other,
                        Vec2 direction) {
-    const MassData *a = collision->matter_a;
-    const MassData *b = collision->matter_b;
+    const MassData *a = collision->mass_a;
+    const MassData *b = collision->mass_b;
     return (double)a->inverse_mass + b->inverse_mass +
            a->inverse_moment * vec_cross(one->arm_a, direction) *
                vec_cross(other->arm_a, direction) +
@@ -70,11 +70,11 @@ static double mobility(const Collision *collision, const ImpactPoint *one, const
 
 static void apply(Collision *collision, const ImpactPoint *point, Vec2 impulse) {
     collision->a.linear =
-        vec_add_scaled(collision->a.linear, impulse, -collision->matter_a->inverse_mass);
-    collision->a.spin -= collision->matter_a->inverse_moment * vec_cross(point->arm_a, impulse);
+        vec_add_scaled(collision->a.linear, impulse, -collision->mass_a->inverse_mass);
+    collision->a.spin -= collision->mass_a->inverse_moment * vec_cross(point->arm_a, impulse);
     collision->b.linear =
-        vec_add_scaled(collision->b.linear, impulse, collision->matter_b->inverse_mass);
-    collision->b.spin += collision->matter_b->inverse_moment * vec_cross(point->arm_b, impulse);
+        vec_add_scaled(collision->b.linear, impulse, collision->mass_b->inverse_mass);
+    collision->b.spin += collision->mass_b->inverse_moment * vec_cross(point->arm_b, impulse);
 }
 
 static Vec2 gravity_on(const World *world, Slot slot) {
@@ -90,7 +90,7 @@ bool impact_aim(const World *world, Impact *impact, double ahead_s) {
     double gravity = real_max(vec_length(gravity_a), vec_length(gravity_b));
     double threshold = real_max(BOUNCE_TICKS_OF_GRAVITY * gravity / world->settings.rate,
                                 BOUNCE_SIZES_PER_S * pair_size(world, impact->a, impact->b));
-    double restitution = real_max(collision.matter_a->restitution, collision.matter_b->restitution);
+    double restitution = real_max(collision.mass_a->restitution, collision.mass_b->restitution);
     // What gravity adds after the impact is no part of the approach, and acts on the rebound.
     // A velocity is that of the substep before, so it trails its pose by half of one.
     double trail_s = 0.5 / (world->settings.rate * world_substeps(world));

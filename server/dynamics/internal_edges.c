@@ -9,9 +9,9 @@
 // A normal leans if its sine with a face's is above this.
 #define LEANS 0x1p-10
 
-bool join_hides(Meeting meeting, PlacedPart part, double slop) {
-    PlacedPart neighbour = meeting.placed;
-    Vec2 normal = meeting.normal;
+bool internal_edge_hides(PartContact contact, PlacedPart part, double slop) {
+    PlacedPart neighbour = contact.placed;
+    Vec2 normal = contact.normal;
     double face = convex_support(neighbour.part, rot_undo(neighbour.pose.rot, normal));
     double top = convex_support(part.part, rot_undo(part.pose.rot, normal));
     return vec_dot(normal, vec_sub(part.pose.pos, neighbour.pose.pos)) + top <= face + slop;
@@ -46,7 +46,8 @@ static bool is_mostly_above(const Part *body, Pose pose, PlacedFace face) {
     return convex_middle(body, pose, face.normal) > vec_dot(face.normal, face.start);
 }
 
-bool join_buries(PlacedPart body, Meeting neighbour, Meeting met, double slop, Vec2 *face) {
+bool internal_edge_tilts(PlacedPart body, PartContact neighbour, PartContact met, double slop,
+                         Vec2 *face) {
     // A ball has no faces of its own to meet with, and round ends leave a real groove.
     if (body.part->count == 1 || met.placed.part->radius > 0 || neighbour.placed.part->radius > 0)
         return false;

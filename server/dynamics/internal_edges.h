@@ -10,15 +10,16 @@ typedef struct PlacedPart {
 } PlacedPart;
 
 // A part that a body meets, and the unit normal from it towards the body.
-typedef struct Meeting {
+typedef struct PartContact {
     PlacedPart placed;
     Vec2 normal;
-} Meeting;
+} PartContact;
 
 // Whether `part` reaches further along the meeting's normal than its part by at most `slop`.
-bool join_hides(Meeting meeting, PlacedPart part, double slop);
+bool internal_edge_hides(PartContact contact, PlacedPart part, double slop);
 
 // A corner that has sunk in across a join meets both parts with the body's own faces, so that
 // neither normal is the floor's. True if that of `met` leans off one of its faces towards an end at
 // which `neighbour` carries the face on. `face` is then that face's normal, in the part's frame.
-bool join_buries(PlacedPart body, Meeting neighbour, Meeting met, double slop, Vec2 *face);
+bool internal_edge_tilts(PlacedPart body, PartContact neighbour, PartContact met, double slop,
+                         Vec2 *face);

@@ -32,8 +32,8 @@ static bool move(World *world, Solver *solver, Error *error) {
                      world->sprites.dynamic_count > 0;
     if (may_cross && !pairs_update(world, error))
         return false;
-    if ((may_cross && !bounces_resolve(world)) ||
-        (world->sprites.walker_count > 0 && !walks_take(world)))
+    if ((may_cross && !continuous_resolve(world)) ||
+        (world->sprites.walker_count > 0 && !walkers_step(world)))
         return error_out_of_memory(error);
     return true;
 }
@@ -52,7 +52,7 @@ static bool run(World *world, Solver *solver, Error *error) {
         !pairs_update(world, error) || !contacts_collide(world, error))
         return false;
     bool has_bodies = world->sprites.dynamic_count > 0;
-    return ((!has_bodies || strikes_apply(world)) && moves_list_escaped(world) &&
+    return ((!has_bodies || begin_impulses_apply(world)) && moves_list_escaped(world) &&
             (!world->settings.sleep || !any_body_awake(world) || sleep_settle(world))) ||
            error_out_of_memory(error);
 }

@@ -15,10 +15,10 @@ enum {
 };
 
 // A patch is used if its normal has at least this cosine with the sweep's.
-#define PATCH_AGREES 0.95
+#define POINTS_AGREE 0.95
 
 typedef struct Event {
-    Crossing crossing;
+    TimeOfImpact toi;
     uint64_t key;
     uint8_t bounces_a, bounces_b; // it is void if either has bounced since
 } Event;
@@ -27,7 +27,7 @@ typedef struct Queue {
     World *world;
     Event *events; // a binary heap
     size_t count, capacity;
-    size_t foreseen; // all are real crossings, so the broad phase cannot change their number
+    size_t predicted; // all are real crossings, so the broad phase cannot change their number
     Slot searcher, searched;
 } Queue;
 
@@ -43,9 +43,8 @@ static bool can_bounce(const World *world, Slot slot) {
 }
 
 static bool is_sooner(const Event *one, const Event *other) {
-    double when = one->crossing.hit.fraction;
-    return when != other->crossing.hit.fraction ? when < other->crossing.hit.fraction
-                                                : one->key < other->key;
+    double when = one->toi.hit.fraction;
+    return when != other->toi.hit.fraction ? when < other->toi.hit.fraction : one->key < other->key;
 }
 
 static bool queue_push(Queue *queue, const Event *event) {
@@ -81,59 +80,59 @@ static Event queue_pop(Queue *queue) {
     return soonest;
 }
 
-static bool foresee(Queue *queue, Slot a, Slot b) {
+static bool predict(Queue *queue, Slot a, Slot b) {
     World *world = queue->world;
     Event event;
     if (!pair_is_solid(world_flags(world, a) | world_flags(world, b)) ||
         !(can_bounce(world, a) || can_bounce(world, b)) || pair_is_exempt(world, a, b) ||
-        !crossing_find(world, a, b, &event.crossing))
+        !time_of_impact_find(world, a, b, &event.toi))
         return true;
     event.key = pair_key(world_id(world, a), world_id(world, b));
-    event.bounces_a = bounces_of(world, event.crossing.a);
-    event.bounces_b = bounces_of(world, event.crossing.b);
-    queue->foreseen++;
+    event.bounces_a = bounces_of(world, event.toi.a);
+    event.bounces_b = bounces_of(world, event.toi.b);
+    queue->predicted++;
     return queue_push(queue, &event);
 }
 
-static bool foresee_with_searcher(void *context, uint32_t other) {
+static bool predict_with_searcher(void *context, uint32_t other) {
     Queue *queue = context;
     return other == queue->searcher || other == queue->searched ||
-           foresee(queue, queue->searcher, other);
+           predict(queue, queue->searcher, other);
 }
 
-static ImpactPoint point_at(const Path *base, const Path *rider, Vec2 point) {
-    return (ImpactPoint){.arm_a = vec_sub(point, base->start),
-                         .arm_b = vec_sub(point, rider->start)};
+static ImpactPoint point_at(const Path *reference, const Path *incident, Vec2 point) {
+    return (ImpactPoint){.arm_a = vec_sub(point, reference->start),
+                         .arm_b = vec_sub(point, incident->start)};
 }
 
 // A sweep gives one point, but a box that lands flat strikes at two.
-static Impact impact_of(const World *world, const Crossing *crossing) {
-    const Hit *hit = &crossing->hit;
-    Path rider = moves_path(world, crossing->a, hit->fraction, hit->fraction);
-    Path base = moves_path(world, crossing->b, hit->fraction, hit->fraction);
-    Impact impact = {.a = crossing->b,
-                     .b = crossing->a,
+static Impact impact_of(const World *world, const TimeOfImpact *toi) {
+    const Hit *hit = &toi->hit;
+    Path incident = moves_path(world, toi->a, hit->fraction, hit->fraction);
+    Path reference = moves_path(world, toi->b, hit->fraction, hit->fraction);
+    Impact impact = {.a = toi->b,
+                     .b = toi->a,
                      .normal = hit->normal,
-                     .points = {point_at(&base, &rider, hit->point)},
+                     .points = {point_at(&reference, &incident, hit->point)},
                      .count = 1};
-    Pose frame = path_pose(&base, 0);
-    double size = pair_size(world, crossing->a, crossing->b);
+    Pose frame = path_pose(&reference, 0);
+    double size = pair_size(world, toi->a, toi->b);
     PartStore stores[2];
-    ContactPoints patch;
-    if (crossing->is_buried ||
-        !contact_points_find(
-            shape_part(world_shape(world, crossing->b), crossing->part_b, &stores[0]),
-            shape_part(world_shape(world, crossing->a), crossing->part_a, &stores[1]),
-            pose_relative(frame, path_pose(&rider, 0)), MARGIN_SHARE * size, &patch) ||
-        vec_dot(rot_apply(frame.rot, patch.normal), hit->normal) < PATCH_AGREES)
+    ContactPoints points;
+    if (toi->on_internal_edge ||
+        !contact_points_find(shape_part(world_shape(world, toi->b), toi->part_b, &stores[0]),
+                             shape_part(world_shape(world, toi->a), toi->part_a, &stores[1]),
+                             pose_relative(frame, path_pose(&incident, 0)), MARGIN_SHARE * size,
+                             &points) ||
+        vec_dot(rot_apply(frame.rot, points.normal), hit->normal) < POINTS_AGREE)
         return impact;
-    impact.normal = rot_apply(frame.rot, patch.normal);
+    impact.normal = rot_apply(frame.rot, points.normal);
     impact.count = 0;
-    for (uint32_t i = 0; i < patch.count; i++)
-        if (patch.separations[i] <=
-            real_max(contact_points_separation(&patch), 0) + SLOP_SHARE * size)
+    for (uint32_t i = 0; i < points.count; i++)
+        if (points.separations[i] <=
+            real_max(contact_points_separation(&points), 0) + SLOP_SHARE * size)
             impact.points[impact.count++] =
-                point_at(&base, &rider, pose_apply(frame, patch.points[i]));
+                point_at(&reference, &incident, pose_apply(frame, points.points[i]));
     return impact;
 }
 
@@ -143,7 +142,7 @@ static bool redirect(const Queue *queue, Slot slot, double fraction) {
     Move *move = world_move(world, slot);
     if (!moves_add_bounce(world, move, fraction))
         return false;
-    if (queue->foreseen > CROWD_EVENTS + EVENTS_PER_BODY * world->sprites.dynamic_count)
+    if (queue->predicted > CROWD_EVENTS + EVENTS_PER_BODY * world->sprites.dynamic_count)
         move->bounces = MOST_BOUNCES;
     const Motion *motion = &world->sprites.motion[slot];
     double left_s = move->bounces < MOST_BOUNCES ? (1 - fraction) / world->settings.rate : 0;
@@ -153,58 +152,56 @@ static bool redirect(const Queue *queue, Slot slot, double fraction) {
     return true;
 }
 
-static bool strike(World *world, const Crossing *crossing) {
-    Impact impact = impact_of(world, crossing);
-    landing_widen(world, crossing, &impact);
-    impact_aim(world, &impact, (1 - crossing->hit.fraction) / world->settings.rate);
+static bool apply_impact(World *world, const TimeOfImpact *toi) {
+    Impact impact = impact_of(world, toi);
+    toi_manifold_widen(world, toi, &impact);
+    impact_aim(world, &impact, (1 - toi->hit.fraction) / world->settings.rate);
     impacts_absorb(world, &impact, 1);
     impacts_rebound(world, &impact, 1);
-    return contacts_add_touch(world, (Touch){.a = crossing->a,
-                                             .b = crossing->b,
-                                             .hit = crossing->hit,
-                                             .impulse = impact_impulse(&impact),
-                                             .has_toi = (world_flags(world, crossing->a) |
-                                                         world_flags(world, crossing->b)) &
-                                                        IS_SWEPT,
-                                             .has_impulse = true,
-                                             .bounced = impact_bounces(&impact)});
+    return contacts_add_touch(
+        world,
+        (Touch){.a = toi->a,
+                .b = toi->b,
+                .hit = toi->hit,
+                .impulse = impact_impulse(&impact),
+                .has_toi = (world_flags(world, toi->a) | world_flags(world, toi->b)) & IS_SWEPT,
+                .has_impulse = true,
+                .bounced = impact_bounces(&impact)});
 }
 
-static bool resolve(Queue *queue, const Crossing *crossing) {
+static bool resolve(Queue *queue, const TimeOfImpact *toi) {
     World *world = queue->world;
-    const Slot slots[] = {crossing->a, crossing->b};
-    const bool bouncing[] = {can_bounce(world, crossing->a), can_bounce(world, crossing->b)};
-    if (!moves_wake(world, crossing->a) || !moves_wake(world, crossing->b) ||
-        !strike(world, crossing))
+    const Slot slots[] = {toi->a, toi->b};
+    const bool bouncing[] = {can_bounce(world, toi->a), can_bounce(world, toi->b)};
+    if (!moves_wake(world, toi->a) || !moves_wake(world, toi->b) || !apply_impact(world, toi))
         return false;
     for (int i = 0; i < 2; i++)
-        if (bouncing[i] && !redirect(queue, slots[i], crossing->hit.fraction))
+        if (bouncing[i] && !redirect(queue, slots[i], toi->hit.fraction))
             return false;
     queue->searched = NO_SLOT;
     for (int i = 0; i < 2; i++) {
         queue->searcher = slots[i];
         if (bouncing[i] &&
-            !broad_phase_visit_partners(world, slots[i], foresee_with_searcher, queue))
+            !broad_phase_visit_partners(world, slots[i], predict_with_searcher, queue))
             return false;
         queue->searched = bouncing[i] ? slots[i] : NO_SLOT;
     }
     return true;
 }
 
-bool bounces_resolve(World *world) {
+bool continuous_resolve(World *world) {
     Queue queue = {.world = world};
     for (size_t i = 0; i < world->broad_phase.pairs.count; i++) {
         Pair pair = world->broad_phase.pairs.items[i];
         uint32_t flags = world_flags(world, pair.a) | world_flags(world, pair.b);
         if ((flags & IS_MOVING) && (flags & (IS_SWEPT | IS_LEDGE)) &&
-            !foresee(&queue, pair.a, pair.b))
+            !predict(&queue, pair.a, pair.b))
             return false;
     }
     while (queue.count > 0) {
         Event event = queue_pop(&queue);
-        if (event.bounces_a == bounces_of(world, event.crossing.a) &&
-            event.bounces_b == bounces_of(world, event.crossing.b) &&
-            !resolve(&queue, &event.crossing))
+        if (event.bounces_a == bounces_of(world, event.toi.a) &&
+            event.bounces_b == bounces_of(world, event.toi.b) && !resolve(&queue, &event.toi))
             return false;
     }
     return true;

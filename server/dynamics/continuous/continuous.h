@@ -6,4 +6,4 @@
 #include "world/world.h"
 
 // The pairs must be up to date. False if memory runs out.
-bool bounces_resolve(World *world);
+bool continuous_resolve(World *world);

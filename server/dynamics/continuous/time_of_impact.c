@@ -16,7 +16,7 @@ typedef struct Search {
     Path path_a, path_b;
     double slop, margin;
     SweepScope scope;
-    Crossing first;
+    TimeOfImpact first;
     double first_fraction; // of the paths
 } Search;
 
@@ -24,25 +24,24 @@ static double tick_fraction(const Search *search, double fraction) {
     return search->from + (1 - search->from) * fraction;
 }
 
-static Encounter encounter_of(Search *search, const Part *a, const Part *b, double fraction) {
-    return (Encounter){.world = search->world,
-                       .a = search->a,
-                       .b = search->b,
-                       .fraction = tick_fraction(search, fraction),
-                       .body = {a, path_pose(&search->path_a, fraction)},
-                       .met = {b, path_pose(&search->path_b, fraction)},
-                       .slop = search->slop,
-                       .work_left = &search->scope.work_left};
+static ToiScene scene_at(Search *search, const Part *a, const Part *b, double fraction) {
+    return (ToiScene){.world = search->world,
+                      .a = search->a,
+                      .b = search->b,
+                      .fraction = tick_fraction(search, fraction),
+                      .body = {a, path_pose(&search->path_a, fraction)},
+                      .met = {b, path_pose(&search->path_b, fraction)},
+                      .slop = search->slop,
+                      .work_left = &search->scope.work_left};
 }
 
-static void turn_to_face_if_buried(Search *search, Crossing *crossing) {
+static void correct_internal_edge(Search *search, TimeOfImpact *toi) {
     const World *world = search->world;
     PartStore stores[2];
-    Encounter encounter = encounter_of(
-        search, shape_part(world_shape(world, search->a), crossing->part_a, &stores[0]),
-        shape_part(world_shape(world, search->b), crossing->part_b, &stores[1]),
-        search->first_fraction);
-    crossing->is_buried = encounter_is_buried(&encounter, &crossing->hit.normal);
+    ToiScene scene = scene_at(
+        search, shape_part(world_shape(world, search->a), toi->part_a, &stores[0]),
+        shape_part(world_shape(world, search->b), toi->part_b, &stores[1]), search->first_fraction);
+    toi->on_internal_edge = toi_is_on_internal_edge(&scene, &toi->hit.normal);
 }
 
 static bool sweep_to(Search *search, const Part *a, const Part *b, double distance, Hit *hit) {
@@ -80,8 +79,8 @@ static bool cross_parts(Search *search, const Part *a, const Part *b, Hit *hit) 
     if (sunk < -search->slop * TOUCHING_SLOPS && sweep_to(search, a, b, 0, hit)) {
         if (tick_fraction(search, hit->fraction) > search->first.hit.fraction)
             return false;
-        Encounter encounter = encounter_of(search, a, b, hit->fraction);
-        sunk = encounter_depth_behind_seam(&encounter);
+        ToiScene scene = scene_at(search, a, b, hit->fraction);
+        sunk = toi_depth_in_neighbours(&scene);
         if (sunk <= search->slop * TOUCHING_SLOPS)
             return true;
     }
@@ -90,30 +89,30 @@ static bool cross_parts(Search *search, const Part *a, const Part *b, Hit *hit) 
            sweep_to(search, a, b, -sunk - search->slop, hit);
 }
 
-static bool comes_before(const Crossing *one, const Crossing *other) {
+static bool comes_before(const TimeOfImpact *one, const TimeOfImpact *other) {
     if (one->hit.fraction != other->hit.fraction)
         return one->hit.fraction < other->hit.fraction;
     return one->part_a != other->part_a ? one->part_a < other->part_a : one->part_b < other->part_b;
 }
 
-static bool is_admitted(const World *world, const Part *a, const Part *b, Crossing *crossing) {
-    if (!((world_flags(world, crossing->a) | world_flags(world, crossing->b)) & IS_LEDGE) ||
-        ledges_admit_hit(world, crossing->a, crossing->b, &crossing->hit))
+static bool is_admitted(const World *world, const Part *a, const Part *b, TimeOfImpact *toi) {
+    if (!((world_flags(world, toi->a) | world_flags(world, toi->b)) & IS_LEDGE) ||
+        ledges_admit_hit(world, toi->a, toi->b, &toi->hit))
         return true;
-    crossing->is_buried = ledges_slide_on(world, crossing->a, a, crossing->b, b, &crossing->hit);
-    return crossing->is_buried;
+    toi->on_internal_edge = ledges_slide_on(world, toi->a, a, toi->b, b, &toi->hit);
+    return toi->on_internal_edge;
 }
 
 static bool try_parts(void *context, uint32_t number_a, const Part *a, uint32_t number_b,
                       const Part *b) {
     Search *search = context;
-    Crossing crossing = {.a = search->a, .b = search->b, .part_a = number_a, .part_b = number_b};
-    if (!cross_parts(search, a, b, &crossing.hit))
+    TimeOfImpact toi = {.a = search->a, .b = search->b, .part_a = number_a, .part_b = number_b};
+    if (!cross_parts(search, a, b, &toi.hit))
         return true;
-    double fraction = crossing.hit.fraction;
-    crossing.hit.fraction = tick_fraction(search, fraction);
-    if (comes_before(&crossing, &search->first) && is_admitted(search->world, a, b, &crossing)) {
-        search->first = crossing;
+    double fraction = toi.hit.fraction;
+    toi.hit.fraction = tick_fraction(search, fraction);
+    if (comes_before(&toi, &search->first) && is_admitted(search->world, a, b, &toi)) {
+        search->first = toi;
         search->first_fraction = fraction;
     }
     search->scope.until = real_min(search->scope.until, search->first_fraction);
@@ -134,7 +133,7 @@ static double safe_travel(const World *world, Slot a, Slot b) {
                : mass_data[a].half_thickness;
 }
 
-bool crossing_find(World *world, Slot a, Slot b, Crossing *crossing) {
+bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi) {
     bool both_dynamic = world_flags(world, a) & world_flags(world, b) & IS_DYNAMIC;
     if (both_dynamic ? world_id(world, a) > world_id(world, b)
                      : !(world_flags(world, a) & IS_DYNAMIC))
@@ -162,10 +161,10 @@ bool crossing_find(World *world, Slot a, Slot b, Crossing *crossing) {
                      INFINITY};
     shape_visit_swept_pairs(world_shape(world, a), &path_a, world_shape(world, b), &path_b,
                             search.slop * TOUCHING_SLOPS, &search.scope, try_parts, &search);
-    *crossing = search.first;
-    if (crossing->hit.fraction > 1)
+    *toi = search.first;
+    if (toi->hit.fraction > 1)
         return false;
-    if (!crossing->is_buried)
-        turn_to_face_if_buried(&search, crossing);
+    if (!toi->on_internal_edge)
+        correct_internal_edge(&search, toi);
     return true;
 }

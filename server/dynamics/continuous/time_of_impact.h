@@ -4,13 +4,13 @@
 #include "geometry/casts/sweep.h"
 #include "world/world.h"
 
-typedef struct Crossing {
+typedef struct TimeOfImpact {
     Slot a, b;
     uint32_t part_a, part_b;
-    Hit hit;        // at a fraction of the whole tick
-    bool is_buried; // in a seam, so that the normal is that of the face above it
-} Crossing;
+    Hit hit;               // at a fraction of the whole tick
+    bool on_internal_edge; // in a seam, so that the normal is that of the face above it
+} TimeOfImpact;
 
 // The first since either sprite last bounced. A graze that stays within the solver's margin is
 // none.
-bool crossing_find(World *world, Slot a, Slot b, Crossing *crossing);
+bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi);

@@ -6,4 +6,4 @@
 #include "dynamics/impact.h"
 
 // Moves the impact's points out to the ends of all that strikes flat at the same moment.
-void landing_widen(World *world, const Crossing *crossing, Impact *impact);
+void toi_manifold_widen(World *world, const TimeOfImpact *toi, Impact *impact);

@@ -5,17 +5,17 @@
 #include "dynamics/internal_edges.h"
 #include "world/world.h"
 
-typedef struct Encounter {
+typedef struct ToiScene {
     World *world;
     Slot a, b;       // a is the body
     double fraction; // of the tick
     PlacedPart body, met;
     double slop;
     int64_t *work_left;
-} Encounter;
+} ToiScene;
 
 // How far the body has sunk into a solid that hides the part; 0 if into none.
-double encounter_depth_behind_seam(const Encounter *encounter);
+double toi_depth_in_neighbours(const ToiScene *scene);
 
 // Whether the hit's normal is one that a join buries. If so, it becomes that of the face above.
-bool encounter_is_buried(const Encounter *encounter, Vec2 *normal);
+bool toi_is_on_internal_edge(const ToiScene *scene, Vec2 *normal);

@@ -9,27 +9,27 @@
 #define CALM_STRAIN 0.5
 
 typedef struct Load {
-    double tug;
+    double stiffness;
     uint32_t joints;
 } Load;
 
-static void load_add(Load *load, double tug) {
-    load->tug += tug;
+static void load_add(Load *load, double stiffness) {
+    load->stiffness += stiffness;
     load->joints++;
 }
 
 // A body on a single joint needs no help, since that joint is solved exactly.
-static void steady_body(Solver *solver, uint32_t body, Load load) {
-    double strain = load.tug * solver->bodies.inverse_moments[body];
+static void scale_inertia(Solver *solver, uint32_t body, Load load) {
+    double strain = load.stiffness * solver->bodies.inverse_moments[body];
     if (load.joints < 2 || strain <= CALM_STRAIN)
         return;
     float share = (float)(CALM_STRAIN / strain);
     solver->bodies.inverse_moments[body] *= share;
-    solver->brakes[solver->brake_count++] = (Brake){body, 1, share, INFINITY};
+    solver->dampers[solver->damper_count++] = (Damper){body, 1, share, INFINITY};
     solver->forces.gain[body].angle *= share;
 }
 
-bool solver_steady_bodies(Solver *solver) {
+bool inertia_scaling_apply(Solver *solver) {
     if (solver->joint_count < 2)
         return true;
     Load *loads;
@@ -39,12 +39,12 @@ bool solver_steady_bodies(Solver *solver) {
         loads[body] = (Load){0};
     for (size_t i = 0; i < solver->joint_count; i++) {
         const JointSolver *joint = &solver->joints[i];
-        JointTug tug = joint_solver_tug(joint);
-        load_add(&loads[joint->a.body], tug.a);
-        load_add(&loads[joint->b.body], tug.b);
+        GeometricStiffness stiffness = joint_solver_stiffness(joint);
+        load_add(&loads[joint->a.body], stiffness.a);
+        load_add(&loads[joint->b.body], stiffness.b);
     }
     for (uint32_t body = 0; body < solver->bodies.count; body++)
-        steady_body(solver, body, loads[body]);
+        scale_inertia(solver, body, loads[body]);
     for (size_t i = 0; i < solver->joint_count; i++)
         joint_solver_follow(&solver->joints[i], &solver->bodies);
     return true;

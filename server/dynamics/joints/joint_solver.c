@@ -123,20 +123,20 @@ static JointPush push_of_impulses(const JointSolver *solver) {
     return push;
 }
 
-static JointTug tug_of(const JointSolver *solver, JointPush push) {
+static GeometricStiffness stiffness_of(const JointSolver *solver, JointPush push) {
     double pull = vec_length(push.linear) * solver->substep_s;
-    return (JointTug){pull * solver->rows.reach_a, pull * solver->rows.reach_b};
+    return (GeometricStiffness){pull * solver->rows.reach_a, pull * solver->rows.reach_b};
 }
 
-JointTug joint_solver_tug(const JointSolver *solver) {
-    return tug_of(solver, push_of_impulses(solver));
+GeometricStiffness joint_solver_stiffness(const JointSolver *solver) {
+    return stiffness_of(solver, push_of_impulses(solver));
 }
 
 void joint_solver_warm_start(JointSolver *solver, Bodies *bodies) {
     JointPush due = push_of_impulses(solver);
-    JointTug tug = tug_of(solver, due);
-    double strain = real_max(tug.a * solver->inertia_a.inverse_moment,
-                             tug.b * solver->inertia_b.inverse_moment);
+    GeometricStiffness stiffness = stiffness_of(solver, due);
+    double strain = real_max(stiffness.a * solver->inertia_a.inverse_moment,
+                             stiffness.b * solver->inertia_b.inverse_moment);
     double kept = strain > MOST_STRAIN ? MOST_STRAIN / strain : 1;
     for (uint32_t i = 0; i < JOINT_IMPULSES; i++)
         solver->impulses[i] *= impulse_row(&solver->rows, i) ? kept : 0;

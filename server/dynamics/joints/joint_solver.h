@@ -56,10 +56,10 @@ void joint_solver_follow(JointSolver *solver, const Bodies *bodies);
 
 // A pull on an arm turns a body back in line, like a spring. A tug is that spring's stiffness
 // times the substep squared: a moment of inertia, which the body's own must outweigh.
-typedef struct JointTug {
+typedef struct GeometricStiffness {
     double a, b;
-} JointTug;
-JointTug joint_solver_tug(const JointSolver *solver);
+} GeometricStiffness;
+GeometricStiffness joint_solver_stiffness(const JointSolver *solver);
 
 // Before every substep but the first, each body is given once more all that constraints did to
 // its velocity in the substep before. So this applies only what that leaves missing.

@@ -7,13 +7,13 @@
 
 // With fewer deep overlaps nothing adds up, and momentum is kept exactly.
 enum {
-    KNOTTED_OVERLAPS = 2,
+    CLAMPED_OVERLAPS = 2,
 };
 
-typedef struct Knot {
+typedef struct OverlapClamp {
     uint32_t overlaps;
     float max_speed;
-} Knot;
+} OverlapClamp;
 
 static bool is_deep(const World *world, const Contact *contact) {
     if ((contact->flags & (CONTACT_MAY_BE_DEEP | CONTACT_ANCHORED)) != CONTACT_MAY_BE_DEEP ||
@@ -49,37 +49,38 @@ static double speed_passed_on(const Solver *solver, Slot from, Slot to) {
     return vec_length(velocity) + spin * world->sprites.mass_data[from].turn_radius;
 }
 
-static void count_overlap(const World *world, const Contact *contact, Slot slot, Knot *knots) {
-    Knot *knot = &knots[body_of(world, slot)];
+static void count_overlap(const World *world, const Contact *contact, Slot slot,
+                          OverlapClamp *clamps) {
+    OverlapClamp *clamp = &clamps[body_of(world, slot)];
     // A joint may rightly speed a body up.
-    knot->overlaps += !(world_flags(world, slot) & HAS_JOINTS);
-    knot->max_speed = (float)real_max(
-        knot->max_speed, world->contacts.manifolds.items[contact->manifolds].push_speed);
+    clamp->overlaps += !(world_flags(world, slot) & HAS_JOINTS);
+    clamp->max_speed = (float)real_max(
+        clamp->max_speed, world->contacts.manifolds.items[contact->manifolds].push_speed);
 }
 
 static void allow_for(const Solver *solver, Slot slot, Slot other) {
-    Knot *knot = &solver->knots[body_of(solver->world, slot)];
-    if (knot->overlaps < KNOTTED_OVERLAPS)
+    OverlapClamp *clamp = &solver->clamps[body_of(solver->world, slot)];
+    if (clamp->overlaps < CLAMPED_OVERLAPS)
         return;
     double speed =
         real_max(vec_length(free_velocity(solver, slot)), speed_passed_on(solver, other, slot));
-    knot->max_speed = (float)real_max(knot->max_speed, speed);
+    clamp->max_speed = (float)real_max(clamp->max_speed, speed);
 }
 
-bool solver_find_knots(Solver *solver) {
+bool overlap_clamp_prepare(Solver *solver) {
     World *world = solver->world;
     if (!solver->any_may_be_deep)
         return true;
-    if (!arena_array(world->heap, &world->arena, solver->knots, solver->bodies.count))
+    if (!arena_array(world->heap, &world->arena, solver->clamps, solver->bodies.count))
         return false;
-    memset(solver->knots, 0, solver->bodies.count * sizeof(Knot));
+    memset(solver->clamps, 0, solver->bodies.count * sizeof(OverlapClamp));
     const Contact *first = world->contacts.list.items;
     const Contact *end = first + world->contacts.list.count;
     for (const Contact *contact = first; contact < end; contact++) {
         if (!is_deep(world, contact))
             continue;
-        count_overlap(world, contact, contact->a, solver->knots);
-        count_overlap(world, contact, contact->b, solver->knots);
+        count_overlap(world, contact, contact->a, solver->clamps);
+        count_overlap(world, contact, contact->b, solver->clamps);
     }
     for (const Contact *contact = first; contact < end; contact++) {
         if (contact->manifolds == NO_MANIFOLD)
@@ -90,14 +91,14 @@ bool solver_find_knots(Solver *solver) {
     return true;
 }
 
-void solver_calm_knots(const Solver *solver) {
-    for (uint32_t body = 1; solver->knots && body < solver->bodies.count; body++) {
-        const Knot *knot = &solver->knots[body];
-        if (knot->overlaps < KNOTTED_OVERLAPS)
+void overlap_clamp_apply(const Solver *solver) {
+    for (uint32_t body = 1; solver->clamps && body < solver->bodies.count; body++) {
+        const OverlapClamp *clamp = &solver->clamps[body];
+        if (clamp->overlaps < CLAMPED_OVERLAPS)
             continue;
         const Twist *velocity = &solver->bodies.velocity[body];
         double speed = vec_length((Vec2){velocity->x, velocity->y});
-        if (speed > knot->max_speed)
-            solver_slow_down(solver, body, (float)(knot->max_speed / speed), 1);
+        if (speed > clamp->max_speed)
+            solver_slow_down(solver, body, (float)(clamp->max_speed / speed), 1);
     }
 }

@@ -118,27 +118,27 @@ static void damp_if_slow(World *world, const Move *move) {
     motion->spin *= keep;
 }
 
-typedef struct Census {
+typedef struct IslandCounts {
     uint32_t resting, stragglers;
     uint32_t pausing; // stragglers that are at rest just now
     bool accelerating;
-} Census;
+} IslandCounts;
 
 static bool is_pausing(const World *world, Slot slot) {
     return world->sprites.status[slot].rest_ticks > 0 &&
            !(world_flags(world, slot) & (MARK_WAKE | HAS_JOINTS));
 }
 
-static bool may_sleep(const Census *census) {
-    if (census->stragglers == 0)
-        return !census->accelerating || census->resting >= RESTING_PER_STRAGGLER;
-    return census->pausing == census->stragglers &&
-           census->resting / RESTING_PER_RATTLER >= census->stragglers;
+static bool may_sleep(const IslandCounts *counts) {
+    if (counts->stragglers == 0)
+        return !counts->accelerating || counts->resting >= RESTING_PER_STRAGGLER;
+    return counts->pausing == counts->stragglers &&
+           counts->resting / RESTING_PER_RATTLER >= counts->stragglers;
 }
 
 bool sleep_settle(World *world) {
     Islands islands;
-    Census *by_root;
+    IslandCounts *by_root;
     if (!islands_reserve_awake(&islands, world) ||
         !arena_array(world->heap, &world->arena, by_root, world->sprites.capacity))
         return false;
@@ -148,27 +148,27 @@ bool sleep_settle(World *world) {
     const Move *first = world->moves.all.items;
     const Move *end = first + world->moves.all.count;
     for (const Move *move = first; move < end; move++)
-        by_root[move->slot] = (Census){0};
+        by_root[move->slot] = (IslandCounts){0};
     islands_find_awake(&islands);
     for (const Move *move = first; move < end; move++) {
         if (!islands_hold(&islands, move->slot))
             continue;
-        Census *census = &by_root[islands_root(&islands, move->slot)];
+        IslandCounts *counts = &by_root[islands_root(&islands, move->slot)];
         uint16_t ticks = world->sprites.status[move->slot].rest_ticks;
         bool rests = ticks >= enough;
-        census->resting += rests;
-        census->stragglers += !rests;
-        census->pausing += !rests && is_pausing(world, move->slot);
-        census->accelerating |= ticks < enough + STEADY_TICKS;
+        counts->resting += rests;
+        counts->stragglers += !rests;
+        counts->pausing += !rests && is_pausing(world, move->slot);
+        counts->accelerating |= ticks < enough + STEADY_TICKS;
     }
     for (const Move *move = first; move < end; move++) {
         if (!islands_hold(&islands, move->slot) ||
             islands.restless[islands_root(&islands, move->slot)])
             continue;
-        Census census = by_root[islands_root(&islands, move->slot)];
-        if (may_sleep(&census))
+        IslandCounts counts = by_root[islands_root(&islands, move->slot)];
+        if (may_sleep(&counts))
             put_to_sleep(&world->sprites, move->slot);
-        else if (census.resting >= RESTING_PER_STRAGGLER * census.stragglers &&
+        else if (counts.resting >= RESTING_PER_STRAGGLER * counts.stragglers &&
                  world->sprites.status[move->slot].rest_ticks < enough)
             damp_if_slow(world, move);
     }

@@ -15,116 +15,119 @@ enum {
 #define NEARLY_LEVEL 0.7
 
 // A manifold between a body and something that is not dynamic.
-typedef struct Footing {
+typedef struct AnchoredManifold {
     const Contact *contact;
     Manifold *manifold;
     Vec2 normal; // as they were before any mending
     float separation;
-} Footing;
+} AnchoredManifold;
 
-typedef struct Mended {
+typedef struct SavedManifold {
     Manifold *manifold;
     Manifold was;
-} Mended;
+} SavedManifold;
 
-typedef struct Mending {
+typedef struct Correction {
     const World *world;
-    SeamsMoment moment;
-    const Footing *footings;
-    Seams *seams;
-} Mending;
+    GhostMoment moment;
+    const AnchoredManifold *anchored;
+    GhostContacts *ghosts;
+} Correction;
 
 // The solver runs when the kinematic sprites have moved on, but its manifolds are from before.
-static Pose pose_now(const Mending *mending, Slot slot) {
-    return mending->moment == BEFORE_SOLVING ? world_pose_before(mending->world, slot)
-                                             : mending->world->sprites.pose[slot];
+static Pose pose_now(const Correction *correction, Slot slot) {
+    return correction->moment == BEFORE_SOLVING ? world_pose_before(correction->world, slot)
+                                                : correction->world->sprites.pose[slot];
 }
 
-static PlacedPart placed(const Mending *mending, const Footing *footing, bool of_rider,
-                         PartStore *store) {
-    const Contact *contact = footing->contact;
-    bool of_a = (contact_incident(contact) == contact->a) == of_rider;
+static PlacedPart placed(const Correction *correction, const AnchoredManifold *own,
+                         bool of_incident, PartStore *store) {
+    const Contact *contact = own->contact;
+    bool of_a = (contact_incident(contact) == contact->a) == of_incident;
     Slot slot = of_a ? contact->a : contact->b;
-    uint32_t number = of_a ? footing->manifold->part_a : footing->manifold->part_b;
-    return (PlacedPart){shape_part(world_shape(mending->world, slot), number, store),
-                        pose_now(mending, slot)};
+    uint32_t number = of_a ? own->manifold->part_a : own->manifold->part_b;
+    return (PlacedPart){shape_part(world_shape(correction->world, slot), number, store),
+                        pose_now(correction, slot)};
 }
 
 typedef enum Flaw {
     FLAW_NONE,
     FLAW_HIDDEN,
-    FLAW_BURIED,
+    FLAW_TILTED,
 } Flaw;
 
-static Flaw compare(const Mending *mending, const Footing *footing, const Footing *other,
-                    Vec2 *face) {
-    if (fabs(vec_cross(footing->normal, other->normal)) < SAME_NORMAL)
+static Flaw compare(const Correction *correction, const AnchoredManifold *own,
+                    const AnchoredManifold *other, Vec2 *face) {
+    if (fabs(vec_cross(own->normal, other->normal)) < SAME_NORMAL)
         return FLAW_NONE;
     PartStore stores[3];
-    PlacedPart body = placed(mending, footing, true, &stores[0]);
-    Meeting mine = {placed(mending, footing, false, &stores[1]), footing->normal};
-    Meeting theirs = {placed(mending, other, false, &stores[2]), other->normal};
+    PlacedPart body = placed(correction, own, true, &stores[0]);
+    PartContact mine = {placed(correction, own, false, &stores[1]), own->normal};
+    PartContact theirs = {placed(correction, other, false, &stores[2]), other->normal};
     double slop =
-        SLOP_SHARE * mending->world->sprites.mass_data[contact_incident(footing->contact)].size;
-    if (join_buries(body, theirs, mine, slop, face))
-        return FLAW_BURIED;
+        SLOP_SHARE * correction->world->sprites.mass_data[contact_incident(own->contact)].size;
+    if (internal_edge_tilts(body, theirs, mine, slop, face))
+        return FLAW_TILTED;
     // Of two that hide each other, the nearer one is real.
     bool hidden =
-        join_hides(theirs, mine.placed, slop) &&
-        (!join_hides(mine, theirs.placed, slop) || footing->separation > other->separation);
+        internal_edge_hides(theirs, mine.placed, slop) &&
+        (!internal_edge_hides(mine, theirs.placed, slop) || own->separation > other->separation);
     return hidden ? FLAW_HIDDEN : FLAW_NONE;
 }
 
-static Manifold *start_mending(const Mending *mending, const Footing *footing) {
-    Seams *seams = mending->seams;
-    seams->mended[seams->count++] = (Mended){footing->manifold, *footing->manifold};
-    return footing->manifold;
+static Manifold *save_manifold(const Correction *correction, const AnchoredManifold *own) {
+    GhostContacts *ghosts = correction->ghosts;
+    ghosts->saved[ghosts->count++] = (SavedManifold){own->manifold, *own->manifold};
+    return own->manifold;
 }
 
-static void turn_to_face(const Mending *mending, const Footing *footing, Vec2 face) {
-    const Contact *contact = footing->contact;
-    Manifold *manifold = start_mending(mending, footing);
-    Slot rider = contact_incident(contact);
-    Pose base = pose_now(mending, contact_reference(contact));
-    PairFrame frame = pair_frame_at(mending->world, contact, base, pose_now(mending, rider));
-    manifold->on_seam = !manifold_find_along(mending->world, &frame, face, manifold);
-    Vec2 normal = rot_apply(base.rot, face);
+static void turn_to_face(const Correction *correction, const AnchoredManifold *own, Vec2 face) {
+    const Contact *contact = own->contact;
+    Manifold *manifold = save_manifold(correction, own);
+    Slot incident = contact_incident(contact);
+    Pose reference = pose_now(correction, contact_reference(contact));
+    PairFrame frame =
+        pair_frame_at(correction->world, contact, reference, pose_now(correction, incident));
+    manifold->on_seam = !manifold_find_along(correction->world, &frame, face, manifold);
+    Vec2 normal = rot_apply(reference.rot, face);
     manifold->normal_x = (float)normal.x;
     manifold->normal_y = (float)normal.y;
 }
 
-static void hide(const Mending *mending, const Footing *footing, const Footing *hider) {
-    Manifold *manifold = start_mending(mending, footing);
+static void hide(const Correction *correction, const AnchoredManifold *own,
+                 const AnchoredManifold *hider) {
+    Manifold *manifold = save_manifold(correction, own);
     // One that is nearly level with the face still bears load.
-    manifold->on_seam = mending->moment != BEFORE_SOLVING ||
-                        vec_dot(footing->normal, hider->normal) <= NEARLY_LEVEL;
+    manifold->on_seam =
+        correction->moment != BEFORE_SOLVING || vec_dot(own->normal, hider->normal) <= NEARLY_LEVEL;
     manifold->normal_x = (float)hider->normal.x;
     manifold->normal_y = (float)hider->normal.y;
 }
 
-static void mend(const Mending *mending, const Keyed *of_body, size_t count, size_t which) {
-    const Footing *footing = &mending->footings[of_body[which].value];
-    const Footing *hider = NULL;
+static void correct(const Correction *correction, const Keyed *of_body, size_t count,
+                    size_t which) {
+    const AnchoredManifold *own = &correction->anchored[of_body[which].value];
+    const AnchoredManifold *hider = NULL;
     size_t end = which + MOST_NEIGHBOURS < count ? which + MOST_NEIGHBOURS : count;
     for (size_t i = which > MOST_NEIGHBOURS ? which - MOST_NEIGHBOURS : 0; i < end; i++) {
         // Different parts of one body bear on different things.
         if (of_body[i].extra != of_body[which].extra)
             continue;
-        const Footing *other = &mending->footings[of_body[i].value];
+        const AnchoredManifold *other = &correction->anchored[of_body[i].value];
         Vec2 face;
-        Flaw flaw = compare(mending, footing, other, &face);
-        if (flaw == FLAW_BURIED) {
-            turn_to_face(mending, footing, face);
+        Flaw flaw = compare(correction, own, other, &face);
+        if (flaw == FLAW_TILTED) {
+            turn_to_face(correction, own, face);
             return;
         }
         if (flaw == FLAW_HIDDEN && !hider)
             hider = other;
     }
     if (hider)
-        hide(mending, footing, hider);
+        hide(correction, own, hider);
 }
 
-static size_t count_footings(const Contacts *contacts) {
+static size_t count_anchored(const Contacts *contacts) {
     size_t count = 0;
     for (size_t i = 0; i < contacts->anchored.count; i++)
         FOR_EACH_MANIFOLD (manifold, contacts, &contacts->list.items[contacts->anchored.items[i]])
@@ -133,21 +136,22 @@ static size_t count_footings(const Contacts *contacts) {
 }
 
 // Their order has the body as its key, and the body's part as its extra.
-static void list_footings(const World *world, Footing *footings, KeyedArray *order) {
+static void list_manifolds(const World *world, AnchoredManifold *anchored, KeyedArray *order) {
     const Contacts *contacts = &world->contacts;
     for (size_t i = 0; i < contacts->anchored.count; i++) {
         const Contact *contact = &contacts->list.items[contacts->anchored.items[i]];
-        Slot rider = contact_incident(contact);
-        bool incident_is_a = rider == contact->a;
+        Slot incident = contact_incident(contact);
+        bool incident_is_a = incident == contact->a;
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
-            if (manifold->passing || !(world_flags(world, rider) & IS_MOVING))
+            if (manifold->passing || !(world_flags(world, incident) & IS_MOVING))
                 continue;
-            footings[order->count] = (Footing){contact,
-                                               manifold,
-                                               {manifold->normal_x, manifold->normal_y},
-                                               manifold_separation(manifold)};
-            order->items[order->count] = (Keyed){
-                rider, (uint32_t)order->count, incident_is_a ? manifold->part_a : manifold->part_b};
+            anchored[order->count] = (AnchoredManifold){contact,
+                                                        manifold,
+                                                        {manifold->normal_x, manifold->normal_y},
+                                                        manifold_separation(manifold)};
+            order->items[order->count] =
+                (Keyed){incident, (uint32_t)order->count,
+                        incident_is_a ? manifold->part_a : manifold->part_b};
             order->count++;
         }
     }
@@ -164,41 +168,41 @@ static bool list_anchored(World *world) {
 }
 
 // Only a body with several footings can have any to mend.
-static size_t most_to_mend(const KeyedArray *order) {
+static size_t most_to_correct(const KeyedArray *order) {
     size_t count = 0;
     for (size_t i = 1; i < order->count; i++)
         count += order->items[i].key == order->items[i - 1].key ? 2 : 0;
     return count < order->count ? count : order->count;
 }
 
-bool seams_mend(Seams *seams, World *world, SeamsMoment moment) {
-    *seams = (Seams){0};
+bool ghost_contacts_correct(GhostContacts *ghosts, World *world, GhostMoment moment) {
+    *ghosts = (GhostContacts){0};
     if (!list_anchored(world))
         return false;
-    size_t count = count_footings(&world->contacts);
+    size_t count = count_anchored(&world->contacts);
     KeyedArray order = {0};
-    Footing *footings;
-    if (!arena_array(world->heap, &world->arena, footings, count) ||
+    AnchoredManifold *anchored;
+    if (!arena_array(world->heap, &world->arena, anchored, count) ||
         !arena_array(world->heap, &world->arena, order.items, count))
         return false;
-    list_footings(world, footings, &order);
+    list_manifolds(world, anchored, &order);
     if (!world_sort(world, &order) ||
-        !arena_array(world->heap, &world->arena, seams->mended, most_to_mend(&order)))
+        !arena_array(world->heap, &world->arena, ghosts->saved, most_to_correct(&order)))
         return false;
-    Mending mending = {world, moment, footings, seams};
+    Correction correction = {world, moment, anchored, ghosts};
     for (size_t first = 0, end = 0; first < order.count; first = end) {
         while (end < order.count && order.items[end].key == order.items[first].key)
             end++;
         for (size_t i = 0; end - first > 1 && i < end - first; i++)
-            mend(&mending, order.items + first, end - first, i);
+            correct(&correction, order.items + first, end - first, i);
     }
     return true;
 }
 
-void seams_restore(const Seams *seams) {
-    for (size_t i = 0; i < seams->count; i++) {
-        Manifold *manifold = seams->mended[i].manifold;
-        Manifold *was = &seams->mended[i].was;
+void ghost_contacts_restore(const GhostContacts *ghosts) {
+    for (size_t i = 0; i < ghosts->count; i++) {
+        Manifold *manifold = ghosts->saved[i].manifold;
+        Manifold *was = &ghosts->saved[i].was;
         memcpy(was->normal_impulses, manifold->normal_impulses, sizeof was->normal_impulses);
         was->tangent_impulse = manifold->tangent_impulse;
         was->tick_impulse = manifold->tick_impulse;

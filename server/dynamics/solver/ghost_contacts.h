@@ -6,18 +6,18 @@
 #include "world/contacts/contacts.h"
 
 // The manifolds that have been changed, as they were. It lives in the tick's arena.
-typedef struct Seams {
-    struct Mended *mended;
+typedef struct GhostContacts {
+    struct SavedManifold *saved;
     size_t count;
-} Seams;
+} GhostContacts;
 
-typedef enum SeamsMoment {
+typedef enum GhostMoment {
     BEFORE_SOLVING,
     AFTER_COLLIDING,
-} SeamsMoment;
+} GhostMoment;
 
 // Goes through the manifolds between moving bodies and what is not dynamic. One that is to be left
 // out gets `on_seam`. False if memory runs out, and then nothing has changed.
-bool seams_mend(Seams *seams, World *world, SeamsMoment moment);
+bool ghost_contacts_correct(GhostContacts *ghosts, World *world, GhostMoment moment);
 // Puts them back, with their new impulses. It must come before the contacts are next changed.
-void seams_restore(const Seams *seams);
+void ghost_contacts_restore(const GhostContacts *ghosts);

@@ -38,7 +38,7 @@ static void substep(Solver *solver, bool is_first) {
          substep_s);
 
     solver_cap_speeds(solver);
-    solver_calm_knots(solver);
+    overlap_clamp_apply(solver);
     KERNEL_FOR(backend, bodies_advance)(bodies, substep_s);
 
     solve_joints(solver, false);
@@ -85,7 +85,8 @@ static bool solve(Solver *solver, World *world) {
     solver->world = world;
     solver->substep_s = (float)(1 / (world->settings.rate * substeps));
     if (!solver_load_bodies(solver) || !solver_load_contacts(solver) ||
-        !solver_load_joints(solver) || !solver_steady_bodies(solver) || !solver_find_knots(solver))
+        !solver_load_joints(solver) || !inertia_scaling_apply(solver) ||
+        !overlap_clamp_prepare(solver))
         return false;
     for (uint32_t i = 0; i < substeps; i++)
         substep(solver, i == 0);
@@ -99,7 +100,7 @@ static bool solve(Solver *solver, World *world) {
 
 bool solver_run(Solver *solver, World *world) {
     bool solved = solve(solver, world);
-    seams_restore(&solver->seams);
+    ghost_contacts_restore(&solver->ghosts);
     return solved;
 }
 

@@ -9,16 +9,16 @@
 #include "world/internal.h"
 
 // For the few bodies that have damping or a max_speed.
-typedef struct Brake {
+typedef struct Damper {
     uint32_t body;
     float keep, keep_spin; // shares of the speed, in each substep
     double max_speed;
-} Brake;
+} Damper;
 
 // One tick's work. A zeroed one is ready, and its memory is the world's arena.
 typedef struct Solver {
     World *world;
-    Seams seams;
+    GhostContacts ghosts;
     float substep_s;
     Bodies bodies; // body n is the sprite with Move n - 1
     Forces forces;
@@ -27,9 +27,9 @@ typedef struct Solver {
     size_t joint_count;
     Impact *rebounds;
     size_t rebound_count;
-    Brake *brakes;
-    size_t brake_count;
-    struct Knot *knots; // by body; NULL if no overlap may be deep
+    Damper *dampers;
+    size_t damper_count;
+    struct OverlapClamp *clamps; // by body; NULL if no overlap may be deep
     bool any_may_be_deep, solved;
 } Solver;
 
@@ -50,6 +50,6 @@ void solver_cap_speeds(const Solver *solver);
 void solver_store_bodies(const Solver *solver);
 bool solver_load_contacts(Solver *solver);
 bool solver_load_joints(Solver *solver);
-bool solver_steady_bodies(Solver *solver);
-bool solver_find_knots(Solver *solver);
-void solver_calm_knots(const Solver *solver);
+bool inertia_scaling_apply(Solver *solver);
+bool overlap_clamp_prepare(Solver *solver);
+void overlap_clamp_apply(const Solver *solver);

@@ -21,21 +21,21 @@ static void load_forces(const Solver *solver, Slot slot, uint32_t body) {
                 in_range(pending->torque * mass_data->inverse_moment * substep_s), 0};
 }
 
-static bool has_brake(uint32_t flags) {
+static bool has_damper(uint32_t flags) {
     return (flags & IS_DYNAMIC) && (flags & (IS_DAMPED_OR_SCALED | HAS_MAX_SPEED));
 }
 
-static bool load_brakes(Solver *solver, size_t count) {
+static bool load_dampers(Solver *solver, size_t count) {
     World *world = solver->world;
     // Steadying may add one for each body that has two joints.
-    if (!arena_array(world->heap, &world->arena, solver->brakes,
+    if (!arena_array(world->heap, &world->arena, solver->dampers,
                      count + world->joints.records.count))
         return false;
-    for (uint32_t body = 1; solver->brake_count < count; body++) {
+    for (uint32_t body = 1; solver->damper_count < count; body++) {
         Slot slot = world->moves.all.items[body - 1].slot;
         const Traits *traits = world_profile(world, slot);
-        if (has_brake(world_flags(world, slot)))
-            solver->brakes[solver->brake_count++] = (Brake){
+        if (has_damper(world_flags(world, slot)))
+            solver->dampers[solver->damper_count++] = (Damper){
                 body, (float)(1 / (1 + solver->substep_s * traits->damping)),
                 (float)(1 / (1 + solver->substep_s * traits->spin_damping)), traits->max_speed};
     }
@@ -73,7 +73,7 @@ bool solver_load_bodies(Solver *solver) {
     load_body(solver, count, (Twist){0}, 0, (Twist){0});
     Vec2 gravity = vec_scale(world->settings.gravity, solver->substep_s);
     const Twist fall = {in_range(gravity.x), in_range(gravity.y), 0, 0};
-    size_t brakes = 0;
+    size_t dampers = 0;
     for (uint32_t body = 1; body < count; body++) {
         Slot slot = world->moves.all.items[body - 1].slot;
         uint32_t flags = world_flags(world, slot);
@@ -89,9 +89,9 @@ bool solver_load_bodies(Solver *solver) {
                   mass_data->inverse_moment, is_dynamic ? fall : (Twist){0});
         if (is_dynamic && (flags & (IS_DAMPED_OR_SCALED | MARK_WAKE)))
             load_forces(solver, slot, body);
-        brakes += has_brake(flags);
+        dampers += has_damper(flags);
     }
-    return load_brakes(solver, brakes);
+    return load_dampers(solver, dampers);
 }
 
 // The change is no constraint's doing, so the next substep must not repeat it.
@@ -106,18 +106,18 @@ void solver_slow_down(const Solver *solver, uint32_t body, float keep, float kee
 }
 
 void solver_damp(const Solver *solver) {
-    for (size_t i = 0; i < solver->brake_count; i++)
-        solver_slow_down(solver, solver->brakes[i].body, solver->brakes[i].keep,
-                         solver->brakes[i].keep_spin);
+    for (size_t i = 0; i < solver->damper_count; i++)
+        solver_slow_down(solver, solver->dampers[i].body, solver->dampers[i].keep,
+                         solver->dampers[i].keep_spin);
 }
 
 void solver_cap_speeds(const Solver *solver) {
-    for (size_t i = 0; i < solver->brake_count; i++) {
-        const Brake *brake = &solver->brakes[i];
-        const Twist *velocity = &solver->bodies.velocity[brake->body];
+    for (size_t i = 0; i < solver->damper_count; i++) {
+        const Damper *damper = &solver->dampers[i];
+        const Twist *velocity = &solver->bodies.velocity[damper->body];
         double speed = vec_length((Vec2){velocity->x, velocity->y});
-        if (speed > brake->max_speed)
-            solver_slow_down(solver, brake->body, (float)(brake->max_speed / speed), 1);
+        if (speed > damper->max_speed)
+            solver_slow_down(solver, damper->body, (float)(damper->max_speed / speed), 1);
     }
 }
 

@@ -47,13 +47,13 @@ static size_t list_constraints(Solver *solver, Constraints *between, Constraints
     size_t bouncy = 0;
     for (const Contact *contact = contacts->list.items, *end = contact + contacts->list.count;
          contact < end; contact++) {
-        Slot rider = contact_incident(contact);
-        Slot base = contact_reference(contact);
-        if (!is_awake_body(world, rider))
+        Slot incident = contact_incident(contact);
+        Slot reference = contact_reference(contact);
+        if (!is_awake_body(world, incident))
             continue;
-        uint32_t flags = world_flags(world, base) | world_flags(world, rider);
-        Constraint constraint = {body_of(world, base), body_of(world, rider), contact->manifolds,
-                                 hash_byte(contact->key)};
+        uint32_t flags = world_flags(world, reference) | world_flags(world, incident);
+        Constraint constraint = {body_of(world, reference), body_of(world, incident),
+                                 contact->manifolds, hash_byte(contact->key)};
         all_flags |= contact->flags;
         // Most need no look at their manifold, which is far away in memory.
         if ((contact->flags & (CONTACT_CONVEX_PAIR | CONTACT_ANCHORED)) == CONTACT_CONVEX_PAIR &&
@@ -62,7 +62,7 @@ static size_t list_constraints(Solver *solver, Constraints *between, Constraints
             continue;
         }
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
-            manifold->friction = pair_friction(world, base, rider);
+            manifold->friction = pair_friction(world, reference, incident);
             if (manifold->passing || manifold->on_seam)
                 continue;
             bouncy += !!(flags & IS_BOUNCY);
@@ -80,7 +80,7 @@ bool solver_load_contacts(Solver *solver) {
     World *world = solver->world;
     size_t most = world->contacts.manifold_count;
     Constraints between = {0};
-    if (!seams_mend(&solver->seams, world, BEFORE_SOLVING) ||
+    if (!ghost_contacts_correct(&solver->ghosts, world, BEFORE_SOLVING) ||
         !arena_array(world->heap, &world->arena, between.items, most))
         return false;
     Constraints anchored = {between.items + most, 0};

@@ -51,7 +51,7 @@ static bool take_walk(World *world, Move *move) {
     return true;
 }
 
-bool walks_take(World *world) {
+bool walkers_step(World *world) {
     KeyedArray order = {0};
     if (!arena_array(world->heap, &world->arena, order.items, world->sprites.walker_count))
         return false;

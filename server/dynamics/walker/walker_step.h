@@ -4,4 +4,4 @@
 #include "world/world.h"
 
 // False if memory runs out.
-bool walks_take(World *world);
+bool walkers_step(World *world);
