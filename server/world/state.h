@@ -33,7 +33,7 @@ struct World {
     ShrinkSchedule shrink_schedule;
 };
 
-// PendingInput pairs by the lower id, then the higher.
+// Orders pairs by the lower id, then the higher.
 static inline uint64_t pair_key(uint32_t a, uint32_t b) {
     return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
 }

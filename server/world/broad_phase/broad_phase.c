@@ -5,8 +5,8 @@
 #include "world/store/read.h"
 #include "world/store/sprites.h"
 
-// A filed box reaches ahead for some ticks of its sprite's motion. The number differs from sprite
-// to sprite, so that they do not all leave their boxes in the same tick.
+// A fat AABB is extended by some ticks of its sprite's motion. The number differs from sprite to
+// sprite, so that they do not all leave their AABBs in the same tick.
 enum {
     LEAST_TICKS_AHEAD = 8,
     SPREAD_OF_TICKS_AHEAD = 16,
@@ -30,7 +30,8 @@ static inline bool bounds_contain(const Bounds *bounds, Box box) {
            (bounds->max_x >= box.max.x) & (bounds->max_y >= box.max.y);
 }
 
-// Covers every manifold that the sprite may have, and the rounding of `reach`.
+// The padding that a proxy needs to cover every manifold of its sprite, and the rounding of
+// `reach`.
 static inline double clearance_of(const World *world, Slot slot) {
     const SpriteHeader *header = &world->sprites.header[slot];
     double margin =
@@ -97,7 +98,7 @@ void broad_phase_update_edited(World *world) {
         if (world_flags(world, slot) & STALE_PROXY)
             remove_proxy(world, slot);
     }
-    // Only now, because a tree has room for just the sprites that belong in it.
+    // Insertions come after all removals, because a tree has capacity only for its own sprites.
     for (uint32_t i = 0; i < sprites->pending_proxies.count; i++)
         if (world_id(world, sprites->pending_proxies.slots[i]) != 0)
             broad_phase_update_proxy(world, sprites->pending_proxies.slots[i]);
@@ -120,10 +121,10 @@ static inline bool circle_fits_proxy(const World *world, const Move *move) {
     Box ends = box_union((Box){pos, pos}, (Box){move->pose.pos, move->pose.pos});
     if (!bounds_contain(bounds, box_grow(ends, reach)))
         return false;
-    // One that has come to rest gives up the room that it needed while it was fast.
-    double room = (double)bounds->max_x - bounds->min_x + bounds->max_y - bounds->min_y;
+    // A body that has slowed down gets a new proxy, to shed the padding that its speed needed.
+    double span = (double)bounds->max_x - bounds->min_x + bounds->max_y - bounds->min_y;
     double speed = ends.max.x - ends.min.x + ends.max.y - ends.min.y;
-    return room < MAX_RESTING_SPAN * reach +
+    return span < MAX_RESTING_SPAN * reach +
                       2 * (LEAST_TICKS_AHEAD + SPREAD_OF_TICKS_AHEAD) * speed +
                       16 * FLOAT_ERROR * (fabs(pos.x) + fabs(pos.y));
 }
@@ -135,8 +136,7 @@ static void update_batch(World *world, const Slot *slots, size_t count) {
         set_proxy_box(world, slots[i], fat_box(world, slots[i], needed_box(world, slots[i])));
 }
 
-// Those that have left their boxes are moved_proxies in batches, so that their memory arrives
-// meanwhile.
+// Proxies are updated in batches, so that the prefetches for one overlap the work on others.
 void broad_phase_update_moved(World *world) {
     Slot batch[PROXY_BATCH];
     size_t count = 0;

@@ -1,18 +1,19 @@
-// The broad phase. Each sprite is filed in a tree under a box with room to move in. The pairs whose
-// boxes meet are kept in id order from tick to tick, and only a sprite that leaves its box looks
-// for its pairs again. Static sprites have a tree of their own, which so stays well packed.
+// The broad phase. Each sprite has a proxy in an AABB tree, under a fat AABB that lets it move a
+// little without an update. The pairs whose fat AABBs overlap are kept in id order from tick to
+// tick, and only a proxy that moved searches for its pairs again. Static sprites have a tree of
+// their own, which motion therefore never degrades.
 #pragma once
 
 #include "world/state.h"
 
 void broad_phase_free(BroadPhase *broad_phase);
 
-// Files the sprites that were edited.
+// Inserts, moves or removes the proxies of the sprites that calls have edited.
 void broad_phase_update_edited(World *world);
-// Files a sprite that has moved, or all of them.
+// Updates the proxy of one sprite that has moved, or of all that have.
 void broad_phase_update_proxy(World *world, Slot slot);
 void broad_phase_update_moved(World *world);
-// Files every sprite with no room to spare.
+// Reinserts every proxy with an unpadded AABB.
 void broad_phase_reinsert_tight(World *world);
 
 // Rounding to the nearest float errs by less than this share of the number.
@@ -27,7 +28,8 @@ static inline Bounds bounds_of(Box box) {
 
 static inline TreeEntry proxy_entry(const World *world, Slot slot) {
     const Traits *traits = world_profile(world, slot);
-    // One with no layer meets nothing, which an empty mask says too; but views must still find it.
+    // A sprite with no layer collides with nothing, but views must still find it. So its proxy gets
+    // every layer and an empty mask.
     if (traits->layer == 0)
         return (TreeEntry){world->sprites.fat_bounds[slot], UINT32_MAX, 0};
     return (TreeEntry){world->sprites.fat_bounds[slot], traits->layer, traits->mask};

@@ -1,6 +1,6 @@
-// Finding sprites by place. The index sees an edit at once. It offers candidates in no particular
-// order, some of them not really there, so callers must test each and order the results by id.
-// Searching may tidy the index, which is why the world is not const; it cannot fail.
+// Spatial queries on the broad phase, which see an edit at once. Candidates come in no particular
+// order and include false positives, so callers must test each and order the results by id. A query
+// may rebuild a tree, which is why the world is not const; it cannot fail.
 #pragma once
 
 #include "world/types.h"
@@ -21,5 +21,5 @@ typedef double BroadPhaseCastVisitor(void *context, Slot slot);
 void broad_phase_cast(World *world, Box box, Vec2 shift, uint32_t mask,
                       BroadPhaseCastVisitor *visit, void *context);
 
-// Visits the sprites that a filed sprite's box meets, and that its layer and mask allow.
+// Visits the sprites whose proxies overlap this sprite's, and that its layer and mask allow.
 bool broad_phase_visit_partners(World *world, Slot slot, BroadPhaseVisitor *visit, void *context);

@@ -1,8 +1,8 @@
-// Keeps the list of pairs whose filed boxes meet.
+// Keeps the list of pairs whose fat AABBs overlap.
 //
-// How many there are depends on the room that boxes were given, which is a cache, so that number
-// may not decide a fault. It only tells when to count: a crowd is filed again with no room to
-// spare, and what is then counted follows from the state alone.
+// The number of pairs depends on how the AABBs were padded, which is a cache, so it may not decide
+// whether a tick fails. It only triggers a recount: every proxy is reinserted unpadded, and the
+// count that results follows from the state alone.
 #include "world/broad_phase/pairs.h"
 
 #include "base/limits.h"
@@ -32,9 +32,9 @@ typedef struct PairSearch {
     size_t waiting_count;
 } PairSearch;
 
-// More pairs than this are a crowd, and more overlaps a fault. It is a little above the limit,
-// which the collision pass enforces, so that a large world is not taken for a crowd by its near
-// misses.
+// More pairs than this trigger a recount, and more true overlaps fail the tick. It is a little
+// above the limit that the collision pass enforces, so that the near misses of a large world do not
+// trigger a recount in every tick.
 static size_t recount_threshold(const World *world) {
     return LIMIT_TOUCHING_PAIRS + NEAR_MISSES_PER_SPRITE * world_sprite_count(world);
 }
@@ -57,7 +57,7 @@ static bool add_pair(PairSearch *search, Slot slot, Slot other) {
     World *world = search->world;
     const SpriteHeader *mine = &world->sprites.header[slot];
     const SpriteHeader *theirs = &world->sprites.header[other];
-    // Of two sprites that both look, the one with the lower id takes the pair.
+    // If both proxies moved, both find the pair, and the one with the lower id adds it.
     if (theirs->id <= mine->id && (theirs->flags & PROXY_MOVED))
         return true;
     Slot a = mine->id < theirs->id ? slot : other;
@@ -82,7 +82,7 @@ static bool add_waiting_pairs(PairSearch *search) {
     return true;
 }
 
-// Finds wait a little, so that their memory arrives meanwhile.
+// Candidates are queued, which gives the prefetch of their headers time to complete.
 static bool queue_candidate(void *context, uint32_t other) {
     PairSearch *search = context;
     __builtin_prefetch(&search->world->sprites.header[other]);
@@ -91,7 +91,8 @@ static bool queue_candidate(void *context, uint32_t other) {
     return search->waiting_count < MOST_WAITING || add_waiting_pairs(search);
 }
 
-// Neighbours in the tree search the same nodes, which matters once it outgrows the cache.
+// Sorts the moved proxies by their place in the tree. Neighbours search the same nodes, which
+// matters once it outgrows the cache.
 static bool order_by_place(World *world) {
     SlotList *moved_proxies = &world->sprites.moved_proxies;
     KeyedArray *order = &world->broad_phase.found;
@@ -140,8 +141,7 @@ void pair_note_gap(const World *world, Pair *pair, double gap) {
             (float)((travel[pair->a] + travel[pair->b] + 0.99 * gap) * (1 - 0x1p-20));
 }
 
-// Drops the pairs of moved_proxies sprites and merges in what they have found, in one pass and in
-// place.
+// Drops the old pairs of the moved proxies and merges in their new ones, in one pass and in place.
 static bool merge_found(World *world) {
     PairArray *pairs = &world->broad_phase.pairs;
     KeyedArray *found = &world->broad_phase.found;

@@ -4,10 +4,11 @@
 #include "base/error.h"
 #include "world/broad_phase/types.h"
 
-// Notes that the pair is at least this far from needing a manifold.
+// Records that the pair must close this gap before it needs a manifold, so it can be skipped until
+// then.
 void pair_note_gap(const World *world, Pair *pair, double gap);
 
-// Brings `pairs` up to date.
+// Brings the broad phase's `pairs` up to date with its moved proxies.
 bool pairs_update(World *world, Error *error);
 
 // Sets ERROR_LIMIT for too many touching pairs, and returns false.

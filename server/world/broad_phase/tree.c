@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    // Packing costs about as much as this many node visits for each entry.
+    // A rebuild costs about as much as this many node visits for each entry.
     VISITS_PER_REBUILT_ENTRY = 6,
     // Boxes are tightened when one entry in this many has changed.
     ENTRIES_PER_REFIT_CHANGE = 3,
@@ -147,7 +147,8 @@ void tree_remove(Tree *tree, uint32_t place) {
     tree->count--;
 }
 
-// Packing treats a box as a point in four dimensions, which parts large boxes from small ones.
+// A rebuild treats a box as a point in four dimensions, which separates large boxes from small
+// ones.
 typedef struct Item {
     float sides[4];
     uint32_t place;
@@ -186,7 +187,8 @@ static inline uint32_t partition(Item *items, uint32_t count, int side, float pi
 }
 
 static void move_least_to_front(Item *items, uint32_t count, uint32_t wanted, int side) {
-    // Drawn from the address, so that no order of input is always a slow one.
+    // Quickselect. Pivots are seeded from the address, so that no order of input is always slow.
+    // The tree's layout decides no result.
     uint64_t random_state = (uintptr_t)items;
     while (wanted > 0 && wanted < count) {
         random_state = random_state * 6364136223846793005U + 1442695040888963407U;
@@ -207,7 +209,7 @@ static void move_least_to_front(Item *items, uint32_t count, uint32_t wanted, in
     }
 }
 
-// Halves the items again and again, always where one subtree ends and the next begins.
+// Sorts the items top-down by median splits, each on a boundary between subtrees.
 static void arrange(Item *items, uint32_t count) {
     while (count > GROUP) {
         uint32_t subtree = GROUP;

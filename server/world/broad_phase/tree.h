@@ -1,9 +1,9 @@
-// A tree of boxes with eight children to a node, packed level by level so that it needs no
-// pointers: entry e is lane e % 8 of leaf e / 8, and likewise upwards.
+// An AABB tree with eight children to a node, stored level by level so that it needs no pointers:
+// entry e is lane e % 8 of leaf e / 8, and likewise upwards.
 //
-// A change only widens the boxes above it, which is cheap but lets the tree decay. Searches count
-// the nodes that they visit in vain, and once that waste has cost as much as packing the tree
-// afresh would, it is packed.
+// An update only widens the boxes above it, which is cheap but degrades the tree. Searches count
+// the nodes that they visit in vain, and the tree is rebuilt once that waste has cost as much as a
+// rebuild would.
 #pragma once
 
 #include "base/heap.h"
@@ -46,7 +46,7 @@ typedef struct Tree {
     uint32_t capacity, used, count;        // `used` counts vacant places too
     uint32_t vacant;                       // the first such place plus 1, or 0
     uint32_t top;                          // the root's level
-    size_t changes, changes_since_refit;   // since it was packed; since its boxes were tight
+    size_t changes, changes_since_refit;   // since the last rebuild; the last refit
     size_t wasted_visits;
 } Tree;
 
@@ -71,17 +71,17 @@ typedef struct TreeCast {
 bool tree_reserve(Heap *heap, Tree *tree, uint32_t capacity);
 void tree_free(Tree *tree);
 
-// Returns its place. The room must have been reserved.
+// Returns the entry's place. Capacity must have been reserved.
 uint32_t tree_insert(Tree *tree, uint32_t value, TreeEntry entry);
 void tree_update(Tree *tree, uint32_t place, TreeEntry entry);
 void tree_remove(Tree *tree, uint32_t place);
 
 void tree_prefetch(const Tree *tree, uint32_t place);
 
-// Tightens or packs the tree if that is worth it. Packing rewrites `places`, which is by value.
+// Refits or rebuilds the tree if that is worth it. A rebuild rewrites `places`, indexed by value.
 void tree_optimize(Heap *heap, Tree *tree, uint32_t *places);
 
-// With `mutual` false, the entries' masks do not mass_data.
+// With `mutual` false, the entries' masks are ignored.
 KERNEL_DECLARE(bool, tree_search, Tree *tree, const TreeEntry *probe, bool mutual,
                TreeVisitor *visit, void *context);
 // Looks no further than the fraction `limit`, and returns it as the visitor has lowered it.

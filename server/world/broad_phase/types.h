@@ -14,8 +14,8 @@ typedef struct Pair {
 typedef ARRAY(Pair) PairArray;
 
 enum {
-    // The second sprite of a pair is anywhere in memory, so a pass over the pairs asks for it this
-    // far ahead. The array always has room for that many more.
+    // The second sprite of a pair is anywhere in memory, so a pass over the pairs prefetches it
+    // this far ahead. The array always has room for that many more.
     PAIRS_AHEAD = 24,
 };
 

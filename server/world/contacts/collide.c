@@ -1,5 +1,6 @@
-// The collision pass at a tick's final poses. It merges three lists that are all in id order: the
-// old contacts, the pairs that pass the filter, and the touches made on the way.
+// The narrow phase at a tick's final poses. It merges three lists that are all in id order: the old
+// contacts, the pairs that pass the filter, and the touches recorded during the tick. The merge
+// needs no hash table, and its output is in id order too, which makes it deterministic.
 #include "world/contacts/collide.h"
 
 #include "base/limits.h"
@@ -115,13 +116,14 @@ static double least_separation(const World *world, const Contact *contact) {
 HOT bool collide_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *pair) {
     World *world = pass->world;
     collect_impulse(world, contact);
-    // Most of a pile is plain contacts that have not drifted, so that case is tried first.
-    bool plain = old_flags & CONTACT_CONVEX_PAIR;
-    contact->flags |= plain ? old_flags & CONTACT_ROLES : pair_roles(world, contact->a, contact->b);
+    // Most of a pile is convex pairs that have not drifted, so that case is tried first.
+    bool convex_pair = old_flags & CONTACT_CONVEX_PAIR;
+    contact->flags |=
+        convex_pair ? old_flags & CONTACT_ROLES : pair_roles(world, contact->a, contact->b);
     PairFrame frame = pair_frame_of(world, contact);
     Manifold *manifold = &world->contacts.manifolds.items[contact->manifolds];
     double separation;
-    if (plain && manifold_follow(world, &frame, manifold)) {
+    if (convex_pair && manifold_follow(world, &frame, manifold)) {
         separation = manifold_separation(manifold);
     } else {
         double gap;
@@ -130,7 +132,7 @@ HOT bool collide_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *p
         pair_note_gap(world, pair, gap);
         separation = least_separation(world, contact);
     }
-    // Parts that only touch are in contact if one bears on the other, and stay so within the slop.
+    // Parts that only touch are in contact if they carry a load, and stay so within the slop.
     bool has_impulse = contact->impulse > 0;
     bool has_load =
         (old_flags & CONTACT_TOUCHING) | has_impulse | (pass->touch_key == contact->key);
@@ -142,7 +144,7 @@ HOT bool collide_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *p
 
 static uint32_t ledge_contact_state(const World *world, const Contact *contact, uint32_t old_flags,
                                     uint32_t flags) {
-    // A walker knows best which ledges hold it, and says so by its touches.
+    // A walker decides in its own step which ledges hold it, and records those as touches.
     if ((flags & (IS_WALKER | IS_SENSOR)) == IS_WALKER)
         return CONTACT_PASSING;
     Hit hit;

@@ -61,7 +61,8 @@ static Hit nearest_approach(const World *world, Slot a, Slot b) {
     return (Hit){1, touch.normal, touch.points[0]};
 }
 
-// A walker has met the solids on its true way. A sweep would take it straight, through corners.
+// A walker records its own touches along the path that it really took. A straight sweep between its
+// two poses would cut through corners.
 static bool is_left_to_walker(const World *world, Slot a, Slot b) {
     uint32_t flags = world_flags(world, a) | world_flags(world, b);
     uint32_t other = world_flags(world, world_flags(world, a) & IS_WALKER ? b : a);

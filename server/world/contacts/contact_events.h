@@ -1,11 +1,11 @@
-// Turns what a pair did during a tick into its begins and ends.
+// Turns what a pair did during a tick into `begin` and `end` events.
 #pragma once
 
 #include "world/contacts/types.h"
 
 typedef struct PairOutcome {
     Contact *contact; // as the tick ends
-    uint32_t index;   // where it will stand in the list
+    uint32_t index;   // its index in the new contact list
     bool was_touching, was_passing;
     const Keyed *touches; // in `touch_order`
     size_t touch_count;

@@ -38,7 +38,8 @@ static bool keep(Refresh *refresh, const Contact *contact) {
            error_out_of_memory(refresh->error);
 }
 
-// Takes the next old contact, less whatever no longer holds.
+// Takes the next old contact, dropping its manifolds if they are stale, and ending it if one of its
+// sprites was removed.
 static bool take_old(Refresh *refresh, bool keep_manifolds, Contact *contact) {
     World *world = refresh->world;
     *contact = *refresh->old++;
@@ -57,7 +58,8 @@ static bool take_old(Refresh *refresh, bool keep_manifolds, Contact *contact) {
            error_out_of_memory(refresh->error);
 }
 
-// Goes through the old contacts before `key`. A displaced one among them is out of reach now.
+// Carries over the old contacts before `key`. A displaced one among them is no longer a broad-phase
+// pair, so it loses its manifolds.
 static bool advance_to(Refresh *refresh, uint64_t key) {
     while (refresh->old < refresh->old_end && refresh->old->key < key) {
         uint32_t flags = world_flags(refresh->world, refresh->old->a) |

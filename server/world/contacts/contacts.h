@@ -1,5 +1,5 @@
 // The contacts of a world, in id order. A tick writes new lists and new manifolds beside the old
-// ones, and lets go of the old only when it commits.
+// ones, and frees the old only when it commits, so that a failed tick can be undone.
 #pragma once
 
 #include "base/error.h"
@@ -24,7 +24,7 @@ uint32_t contacts_add_manifold(World *world, const Manifold *manifold, Error *er
 // Retires this manifold and those that follow it.
 bool contacts_retire_manifolds(World *world, uint32_t first);
 
-// Turns the touch round if need be, so that `a` has the lower id.
+// Swaps the touch's sprites if need be, so that `a` has the lower id.
 bool contacts_add_touch(World *world, Touch touch);
 // `contact` is the index of a contact that lasts, and `touch` of the first touch; or NO_INDEX.
 bool contacts_add_change(World *world, uint64_t key, Phase phase, uint32_t contact, uint32_t touch);

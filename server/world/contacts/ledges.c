@@ -1,3 +1,7 @@
+// One-way platforms (ledges). Whether a pair collides is decided from the normal and the relative
+// motion when it first meets, and is then kept as state (`passing`), because position alone cannot
+// tell a body that is jumping through from one that has sunk in. Most of the code is for ledges of
+// many parts, whose internal edges must not catch a body.
 #include "world/contacts/ledges.h"
 
 #include "geometry/casts/ray_cast.h"
@@ -9,7 +13,7 @@
 #include "world/store/read.h"
 #include "world/store/sprites.h"
 
-// A normal less than this off a ledge's side is on the side.
+// A normal whose cosine with the ledge's direction is below this counts as sideways.
 #define LEDGE_GRAZING 0x1p-10
 
 // No body rests this share of the pair's size deep in a ledge: it is on its way through.
@@ -28,7 +32,7 @@ typedef struct Arrival {
     Vec2 normal; // from b towards a
     Vec2 point;
     double depth;  // if they were in each other already, when the normal is only the way out
-    bool of_parts; // so the face may be an inner one
+    bool of_parts; // found between two parts, so the face may be an internal edge
 } Arrival;
 
 static Vec2 final_facing(const World *world, Slot slot) {
@@ -82,33 +86,37 @@ static bool ledges_admit(const World *world, const Arrival *arrival) {
            admits(world, arrival->a, arrival->b, vec_neg(arrival->normal), arrival);
 }
 
-// The spot where a body has hit one part of a ledge.
-typedef struct Seam {
+// The place where a body has hit one part of a ledge.
+typedef struct PartHit {
     Pose body, ledge;
     Vec2 point;
     double size;
-} Seam;
+} PartHit;
 
 static bool is_clear_of_part(void *context, uint32_t body_number, const Part *body,
                              uint32_t ledge_number, const Part *ledge) {
     (void)body_number, (void)ledge_number;
-    const Seam *seam = context;
-    return part_distance(ledge, pose_undo(seam->ledge, seam->point)) > MARGIN_SHARE * seam->size ||
-           convex_gap(body, seam->body, ledge, seam->ledge).distance > -SUNK_SHARE * seam->size;
+    const PartHit *part_hit = context;
+    return part_distance(ledge, pose_undo(part_hit->ledge, part_hit->point)) >
+               MARGIN_SHARE * part_hit->size ||
+           convex_gap(body, part_hit->body, ledge, part_hit->ledge).distance >
+               -SUNK_SHARE * part_hit->size;
 }
 
 bool ledges_admit_hit(const World *world, Slot a, Slot b, const Hit *hit) {
     Slot ledge = ledge_of(world, a, b);
     Slot body = ledge == b ? a : b;
-    Seam seam = {moves_pose_at(world, body, hit->fraction),
-                 moves_pose_at(world, ledge, hit->fraction), hit->point, pair_size(world, a, b)};
+    PartHit part_hit = {moves_pose_at(world, body, hit->fraction),
+                        moves_pose_at(world, ledge, hit->fraction), hit->point,
+                        pair_size(world, a, b)};
     // The test for an inner face is made at the ledge's final pose, so the point moves with it.
-    Vec2 point = pose_apply(world->sprites.pose[ledge], pose_undo(seam.ledge, hit->point));
+    Vec2 point = pose_apply(world->sprites.pose[ledge], pose_undo(part_hit.ledge, hit->point));
     // A body on its way through one part must not catch on the corner of the next.
     return ledges_admit(world, &(Arrival){a, b, hit->normal, point, 0, true}) &&
            ((world_flags(world, ledge) & IS_CONVEX) ||
-            shape_visit_part_pairs(world_shape(world, body), seam.body, world_shape(world, ledge),
-                                   seam.ledge, 0, is_clear_of_part, &seam));
+            shape_visit_part_pairs(world_shape(world, body), part_hit.body,
+                                   world_shape(world, ledge), part_hit.ledge, 0, is_clear_of_part,
+                                   &part_hit));
 }
 
 // What is passing through one part of a ledge may still land squarely on another. A sprite of many

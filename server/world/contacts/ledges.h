@@ -1,5 +1,5 @@
-// Whether a one-way ledge meets a sprite, or lets it pass. That is decided when the two come
-// together, and holds until they part.
+// Whether a one-way platform (a ledge) stops a sprite, or lets it pass. That is decided when the
+// two come together, and holds until they part.
 #pragma once
 
 #include "geometry/casts/sweep.h"
@@ -11,20 +11,20 @@
 #define LEDGE_FACING 0.5
 #define LEDGE_SIDEWAYS 0.25
 
-// In the rest, at least one of the sprites is a ledge.
+// In every function below, at least one of the sprites is a ledge.
 
 // Whether two sprites that are not in contact, and do not block each other, meet during this tick.
 bool ledges_meet(const World *world, Slot a, Slot b, bool was_passing, Hit *hit);
 
-// For a body's first touch, at a fraction of this tick.
+// Whether the ledge stops a body at its first touch, at a fraction of this tick.
 bool ledges_admit_hit(const World *world, Slot a, Slot b, const Hit *hit);
-// What slides on from a floor that the ledge carries on has sunk a little, so it meets the side
-// first. True if, at the hit, it is no deeper than that under a top that no other part covers. The
-// hit then takes that top's normal.
+// A body that slides from a floor onto a ledge level with it has sunk a little, so it hits the
+// ledge's side first. Returns true if, at the hit, the body is no deeper than that under a top face
+// that no other part covers, and gives the hit that face's normal.
 bool ledges_slide_on(const World *world, Slot a, const Part *part_a, Slot b, const Part *part_b,
                      Hit *hit);
-// For two parts of a solid pair. If one has just `emerged` from the other, only where it is now
-// counts.
+// Whether two parts of a solid pair collide. If one has just `emerged` from the other, only where
+// it is now counts.
 bool ledges_admit_parts(const World *world, Slot a, uint32_t part_a, Slot b, uint32_t part_b,
                         bool emerged);
 

@@ -13,7 +13,7 @@
 #define DEEP_SHARE 0.125  // an overlap that no ordinary load makes
 #define CLEARANCE_SHARE (1.01 * (MARGIN_SHARE + DRIFT_SHARE))
 
-// BroadPhase 0 of the pool is a blank, which also pads the solver's lanes.
+// Index 0 of the pool is a blank, which also pads the solver's lanes.
 #define NO_MANIFOLD 0
 #define PART_BITS 30
 
@@ -51,7 +51,7 @@ typedef struct PairFrame {
     Pose relative; // of the incident's centre of mass, in the reference's frame
 } PairFrame;
 
-// Makes the pair's present pose the found one.
+// Records the pair's present relative pose as the one at which the manifold is found.
 static inline void manifold_start(const PairFrame *frame, Manifold *manifold) {
     manifold->found_pos = vec_add(frame->relative.pos, (Vec2){0, 0});
     manifold->found_cos = (float)frame->relative.rot.cos + 0.0F;

@@ -8,24 +8,24 @@
 
 // Overlaps are undone at no more than this many of the pair's sizes a second.
 #define PUSH_SIZES_PER_S 3.0F
-// That also limits the load that a contact can bear, and a wall must bear more.
+// The push-out speed also limits a contact's load, so it is higher against what is not dynamic.
 #define ANCHORED_PUSH_SIZES_PER_S 12.0F
 // Impulses carry over between normals whose cosine is above this.
 #define SAME_NORMAL 0.9F
 
 // A ledge holds up what it has admitted, also where the shortest way out would be sideways.
 static bool align_with_ledge(const World *world, const PairFrame *frame, const Part *reference,
-                             const Part *incident, Pose pose, ContactPoints *patch) {
+                             const Part *incident, Pose pose, ContactPoints *found) {
     Vec2 outward =
         world_flags(world, frame->reference) & IS_LEDGE
             ? world_profile(world, frame->reference)->one_way
             : vec_neg(rot_apply(pose.rot, world_profile(world, frame->incident)->one_way));
     outward = vec_unit(outward);
-    if (vec_dot(patch->normal, outward) >= LEDGE_SIDEWAYS || reference->count == 1 ||
+    if (vec_dot(found->normal, outward) >= LEDGE_SIDEWAYS || reference->count == 1 ||
         incident->count == 1)
         return true;
     return contact_points_find_along(reference, incident, pose, outward, MARGIN_SHARE * frame->size,
-                                     patch);
+                                     found);
 }
 
 // A manifold's two parts, as they stood when it was found.
@@ -49,55 +49,55 @@ static inline bool find_parts(const World *world, const PairFrame *frame, const 
     return parts->reference && parts->incident;
 }
 
-static inline void take_patch(const World *world, const PairFrame *frame,
-                              const ContactPoints *patch, Manifold *manifold) {
-    manifold->normal_on_incident = patch->normal_on_incident;
-    manifold->found_normal_x = (float)patch->normal.x;
-    manifold->found_normal_y = (float)patch->normal.y;
+static inline void set_points(const World *world, const PairFrame *frame,
+                              const ContactPoints *found, Manifold *manifold) {
+    manifold->normal_on_incident = found->normal_on_incident;
+    manifold->found_normal_x = (float)found->normal.x;
+    manifold->found_normal_y = (float)found->normal.y;
     manifold->push_speed =
         (world_flags(world, frame->reference) & IS_DYNAMIC ? PUSH_SIZES_PER_S
                                                            : ANCHORED_PUSH_SIZES_PER_S) *
         frame->size;
     for (uint32_t i = 0; i < 2; i++) {
-        Vec2 arm = vec_sub(patch->points[i < patch->count ? i : 0], manifold->found_pos);
-        manifold->along[i] = (float)vec_cross(patch->normal, arm);
-        manifold->found_separations[i] = i < patch->count ? (float)patch->separations[i] : INFINITY;
+        Vec2 arm = vec_sub(found->points[i < found->count ? i : 0], manifold->found_pos);
+        manifold->along[i] = (float)vec_cross(found->normal, arm);
+        manifold->found_separations[i] = i < found->count ? (float)found->separations[i] : INFINITY;
     }
-    Vec2 deepest = patch->points[patch->separations[0] == contact_points_separation(patch) ? 0 : 1];
-    manifold->across = (float)vec_dot(patch->normal, vec_sub(deepest, manifold->found_pos));
+    Vec2 deepest = found->points[found->separations[0] == contact_points_separation(found) ? 0 : 1];
+    manifold->across = (float)vec_dot(found->normal, vec_sub(deepest, manifold->found_pos));
     manifold->friction = pair_friction(world, frame->reference, frame->incident);
     manifold_follow(world, frame, manifold);
 }
 
 bool manifold_find(const World *world, const PairFrame *frame, Manifold *manifold) {
     FoundParts parts;
-    ContactPoints patch;
+    ContactPoints found;
     if (!find_parts(world, frame, manifold, &parts))
         return false;
     if (!contact_points_find(parts.reference, parts.incident, parts.pose,
-                             MARGIN_SHARE * frame->size, &patch)) {
-        manifold->separations[0] = (float)patch.distance;
+                             MARGIN_SHARE * frame->size, &found)) {
+        manifold->separations[0] = (float)found.distance;
         return false;
     }
     bool on_ledge =
         (world_flags(world, frame->reference) | world_flags(world, frame->incident)) & IS_LEDGE;
     if (on_ledge && !manifold->passing &&
-        !align_with_ledge(world, frame, parts.reference, parts.incident, parts.pose, &patch))
+        !align_with_ledge(world, frame, parts.reference, parts.incident, parts.pose, &found))
         return false;
-    take_patch(world, frame, &patch, manifold);
+    set_points(world, frame, &found, manifold);
     return true;
 }
 
 bool manifold_find_along(const World *world, const PairFrame *frame, Vec2 normal,
                          Manifold *manifold) {
     FoundParts parts;
-    ContactPoints patch;
+    ContactPoints found;
     manifold_start(frame, manifold);
     if (!find_parts(world, frame, manifold, &parts) ||
         !contact_points_find_along(parts.reference, parts.incident, parts.pose, normal,
-                                   MARGIN_SHARE * frame->size, &patch))
+                                   MARGIN_SHARE * frame->size, &found))
         return false;
-    take_patch(world, frame, &patch, manifold);
+    set_points(world, frame, &found, manifold);
     return true;
 }
 

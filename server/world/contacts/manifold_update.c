@@ -1,4 +1,5 @@
-// Keeps a solid pair's manifolds in step with its poses.
+// Keeps a solid pair's manifolds in step with its poses. A manifold is reused while the pair has
+// barely moved, and is otherwise found again and warm started from the old one.
 #include "world/contacts/manifold_update.h"
 
 #include "base/limits.h"
@@ -12,8 +13,8 @@
 
 #define OPPOSITE_NORMAL (-0.5F) // a cosine
 
-// A body that is on its way through is caught only once it is out again on the solid side, or all
-// but out, as it is when it rests on the next ledge in a row.
+// A body that is on its way through is caught only once it is out again on the ledge's solid side,
+// or nearly out, as it is when it rests on the next ledge in a row.
 static bool is_passing(const World *world, const Contact *contact, const Manifold *manifold,
                        const Manifold *old) {
     if (old && !old->passing)
@@ -27,8 +28,8 @@ static bool is_passing(const World *world, const Contact *contact, const Manifol
 }
 
 // A body that is pressed more than half way into a thin wall would find its way out on the far
-// side. It keeps the manifold that it came in with, which pushes it back. One that was on that side
-// all along had only got a sharp tip round the wall's end.
+// side. It keeps the manifold that it came in with, which pushes it back. The exception is a body
+// that was on the far side all along, with only a sharp tip round the wall's end.
 static bool is_pressed_through(const World *world, const Contact *contact, const PairFrame *frame,
                                const Manifold *manifold, const Manifold *old) {
     uint32_t flags = world_flags(world, contact->a) | world_flags(world, contact->b);

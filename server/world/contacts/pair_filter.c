@@ -22,8 +22,8 @@ typedef struct Queue {
     size_t count;
 } Queue;
 
-// Whether a pair is kept is a coin toss, so nothing here branches on it. Returns whether any of
-// them may be other than solid.
+// Whether a pair is kept is unpredictable, so nothing here branches on it. Returns whether any pair
+// is not solid, and so may take the SIMD test.
 static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairFilter *filter) {
     const SpriteHeader *header = world->sprites.header;
     const Pose *pose = world->sprites.pose;
@@ -57,7 +57,7 @@ static inline TestKind kind_of(const SpriteHeader *a, const SpriteHeader *b) {
     return applies ? !!(a->flags & IS_CIRCLE) + !!(b->flags & IS_CIRCLE) : TEST_NONE;
 }
 
-// A sprite without one has some harmless number.
+// A sprite without a SimdShape has a stale index, which is harmless to prefetch.
 static inline void prefetch_simd_shape(const World *world, const SpriteHeader *header) {
     const SimdCorner *corners = world->simd_shapes.all.items[header->simd_shape].corners;
     __builtin_prefetch(corners);

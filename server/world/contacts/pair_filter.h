@@ -1,5 +1,5 @@
-// Screens a stretch of the broad phase's pairs: drops those that are idle or plainly apart, and
-// puts the rest to the quick test where it applies.
+// Filters a batch of the broad phase's pairs: drops those that are idle or clearly apart, and runs
+// the SIMD overlap test on the rest where it applies.
 #pragma once
 
 #include "world/broad_phase/types.h"
@@ -18,7 +18,7 @@ typedef struct PairFilter {
 // Takes at most FILTER_BATCH_PAIRS.
 void pair_filter_run(const World *world, Pair *pairs, size_t count, PairFilter *filter);
 
-// Rounding cannot carry a distance across this many ties.
+// Rounding cannot change the sign of a distance of more than this many times `tie`.
 #define CERTAIN_BEYOND_TIES 4
 
 static inline bool simd_test_is_apart(const SimdTest *test) {

@@ -1,18 +1,19 @@
-// How a solid pair stands now, and how its manifolds follow that. It runs for every contact in
-// every tick, which is why it is inline.
+// The relative pose of a solid pair, and how its manifolds follow that pose. The reference body
+// gives the frame, and the incident body is dynamic. This runs for every contact in every tick,
+// which is why it is inline.
 #pragma once
 
 #include "base/hash.h"
 #include "world/state.h"
 
-// A circle rides best: its turning is no drift.
+// Prefers a circle as the incident body: rotation cannot invalidate its manifold.
 static inline bool is_better_incident(const World *world, Slot a, Slot b) {
     if (!(world_flags(world, a) & world_flags(world, b) & IS_DYNAMIC))
         return world_flags(world, a) & IS_DYNAMIC;
     return world->sprites.mass_data[a].turn_radius <= world->sprites.mass_data[b].turn_radius;
 }
 
-// The contact flags that say which sprite rides.
+// The contact flags that say which sprite is the incident.
 static inline uint32_t pair_roles(const World *world, Slot a, Slot b) {
     bool both_dynamic = world_flags(world, a) & world_flags(world, b) & IS_DYNAMIC;
     return (is_better_incident(world, a, b) ? CONTACT_INCIDENT_IS_A : 0) |
@@ -43,7 +44,7 @@ manifold_follow(const World *world, const PairFrame *frame, Manifold *manifold) 
     Vec2 turned = rot_undo(found, (Vec2){frame->relative.rot.cos, frame->relative.rot.sin});
     Vec2 drift = vec_sub(frame->relative.pos, manifold->found_pos);
     Vec2 normal = {manifold->found_normal_x, manifold->found_normal_y};
-    // Which face gave the normal is a coin toss, so it is a factor here rather than a branch.
+    // Which face gave the normal is unpredictable, so it is a factor here rather than a branch.
     double follows = manifold->normal_on_incident;
     normal = rot_apply((Rot){1 + follows * (turned.x - 1), follows * turned.y}, normal);
     float opened = (float)vec_dot(normal, drift);
@@ -63,7 +64,7 @@ manifold_follow(const World *world, const PairFrame *frame, Manifold *manifold) 
            DRIFT_SHARE * frame->size;
 }
 
-// A contact's hash is that of its key and state alone, or else the sum of these.
+// A contact's hash is the sum of its manifolds' hashes; with none, that of its key and state.
 static inline uint64_t manifold_hash(const Manifold *manifold, const Contact *contact) {
     const uint64_t words[] = {
         contact->key,

@@ -9,7 +9,7 @@ typedef enum Phase {
     PHASE_END,
 } Phase;
 
-// Good until the next tick starts.
+// Valid until the next tick starts.
 typedef struct Report {
     uint32_t a, b;
     Phase phase;

@@ -11,7 +11,7 @@ void simd_shapes_free(SimdShapes *simd_shapes) {
     array_free(&simd_shapes->free);
 }
 
-// A dynamic sprite's pairs nearly all need a manifold, which the quick test cannot give.
+// A dynamic sprite's pairs nearly all need a manifold, which the SIMD test cannot give.
 static bool wants_simd_shape(const World *world, Slot slot) {
     if (world_id(world, slot) == 0 || (world_flags(world, slot) & IS_DYNAMIC))
         return false;

@@ -17,11 +17,11 @@ enum {
     CONTACT_ANCHORED = 1 << 4,    // it is solid, and its reference is not dynamic
     CONTACT_CONVEX_PAIR = 1 << 5, // it is two convex sprites, neither a ledge, with a manifold
     CONTACT_ROLES = CONTACT_INCIDENT_IS_A | CONTACT_ANCHORED | CONTACT_CONVEX_PAIR,
-    // These two tell of the last tick alone.
+    // These two describe the last tick alone.
     CONTACT_BEGAN = 1 << 6,
     CONTACT_HAS_IMPULSE = 1 << 7,
 
-    CONTACT_MAY_BE_DEEP = 1 << 8, // without it, none of its manifolds is
+    CONTACT_MAY_BE_DEEP = 1 << 8, // if clear, no manifold of the contact is deep
 };
 
 typedef struct Contact {
@@ -36,7 +36,7 @@ typedef struct Contact {
     uint64_t hash;
 } Contact;
 
-// A meeting on the way through a tick.
+// A collision during a tick, found by a sweep or by a walker's step.
 typedef struct Touch {
     Slot a, b;
     Hit hit;
@@ -65,7 +65,7 @@ typedef struct Contacts {
     ARRAY(Touch) touches;
     KeyedArray touch_order;
     KeyedArray changes;     // begins and ends: see contacts_add_change
-    bool skipped_last_tick; // the last tick left the list alone, so its notes are of an earlier one
+    bool skipped_last_tick; // the last tick left the list alone, so BEGAN and HAS_IMPULSE are stale
 } Contacts;
 
 // The pool must not move meanwhile.
@@ -75,7 +75,7 @@ typedef struct Contacts {
          (manifold) = &(contacts)->manifolds.items[(manifold)->next])
 
 static inline Slot contact_incident(const Contact *contact) {
-    // Without a branch, which would be a coin toss.
+    // Branch-free, because the branch would be unpredictable.
     return contact->b ^
            ((contact->a ^ contact->b) & -(uint32_t) !!(contact->flags & CONTACT_INCIDENT_IS_A));
 }

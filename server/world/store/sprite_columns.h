@@ -57,7 +57,7 @@ typedef struct MassData {
     Vec2 pivot; // the centre of mass if it is dynamic, else its origin
     float inverse_mass, inverse_moment;
     float size;        // what tolerances follow from: thickness if dynamic, else extent
-    float turn_radius; // how far its simd_shape moves for each radian that it turns
+    float turn_radius; // how far its outline moves for each radian that it turns
     float half_thickness;
     float root_friction, restitution;
 } MassData;

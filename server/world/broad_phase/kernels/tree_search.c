@@ -1,3 +1,4 @@
+// Traversal of the AABB tree, testing the eight children of a node at once with SIMD.
 #include "world/broad_phase/tree.h"
 #include "world/lanes.h"
 
@@ -11,7 +12,8 @@ typedef struct Branch {
     float fraction;
 } Branch;
 
-// A fresh tree needs about two nodes on each level, and one more for every few finds.
+// Counts the visits that a freshly built tree would have saved. Such a tree needs about two nodes
+// on each level, and one more for every few finds.
 static void count_waste(Tree *tree, size_t visits, size_t finds) {
     size_t expected = 2 * ((size_t)tree->top + 1) + finds / 2;
     if (tree->changes > 0 && visits > expected)
@@ -73,7 +75,7 @@ typedef struct Slab {
 } Slab;
 
 static Slab slab_of(float min, float max, float shift) {
-    // A finite stand-in for 1/0, because 0 times infinity is no number.
+    // A finite stand-in for 1/0, because 0 times infinity is NaN.
     const float steep = 1e30F;
     if (shift < -1 / steep)
         return (Slab){min, max, 1 / shift, true};

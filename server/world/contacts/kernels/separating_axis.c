@@ -42,8 +42,8 @@ LANES_INLINE Frame frame_of(const SimdTest *tests, const uint32_t *index) {
                    placing.z};
 }
 
-LANES_INLINE void answer(SimdTest *tests, const uint32_t *index, const Frame *frame, Lanes distance,
-                         Points normal) {
+LANES_INLINE void store_result(SimdTest *tests, const uint32_t *index, const Frame *frame,
+                               Lanes distance, Points normal) {
     normal = turn(frame->rot_b, normal);
     SCATTER(tests, distance, index, (Quad){distance, normal.x, normal.y, distance});
 }
@@ -102,7 +102,7 @@ void KERNEL(simd_test_polygons)(const SimdShape *simd_shapes, SimdTestList list,
         Axis best = best_face(&b, &a, frame.tie_bias);
         Axis of_a = best_face(&a, &b, (Points){-frame.tie_bias.x, -frame.tie_bias.y});
         keep_better(&best, of_a.distance, (Points){-of_a.normal.x, -of_a.normal.y}, frame.tie_bias);
-        answer(tests, list.tests + at, &frame, best.distance, best.normal);
+        store_result(tests, list.tests + at, &frame, best.distance, best.normal);
     }
 }
 
@@ -133,9 +133,9 @@ void KERNEL(simd_test_circles_on_polygons)(const SimdShape *simd_shapes, SimdTes
         // Within a tie of the corner the direction is only rounding, and the faces must decide.
         Mask at_corner =
             (before | beyond) & (length > lanes_sqrt(dot(frame.tie_bias, frame.tie_bias)));
-        answer(tests, list.tests + at, &frame,
-               lanes_select(at_corner, length, best.distance) - frame.radius,
-               choose(at_corner, (Points){from_corner.x / length, from_corner.y / length},
-                      best.normal));
+        store_result(tests, list.tests + at, &frame,
+                     lanes_select(at_corner, length, best.distance) - frame.radius,
+                     choose(at_corner, (Points){from_corner.x / length, from_corner.y / length},
+                            best.normal));
     }
 }
