@@ -97,6 +97,11 @@ def block(number, left, right, low, high, **fields):
     return {"id": number, "shape": {"box": [right - left, high - low]}, "pos": centre, **fields}
 
 
+def busy_room(client, **options):
+    bodies = [ball(number, number % 3, number * 2, type="dynamic") for number in range(2, 8)]
+    return Room(client, block(1, -9, 9, -1, 0, type="static"), *bodies, gravity=[0, -10], **options)
+
+
 def near(got, want, tolerance=1e-3):
     gap = math.dist(got, want) if isinstance(want, (list, tuple)) else abs(got - want)
     assert gap <= tolerance, f"got {got}, want {want} within {tolerance:.3g}"

@@ -5,10 +5,9 @@ import socket
 
 import msgpack
 import pytest
-from harness import PATIENCE_S, wait_until
+from harness import PATIENCE_S, busy_room, wait_until
 from nginx import documented_nginx, needs_nginx
-from test_http import metrics
-from test_recordings import busy_room
+from web import metrics
 
 pytestmark = needs_nginx
 

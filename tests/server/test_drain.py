@@ -1,9 +1,8 @@
 """Draining a server, and moving its rooms to another."""
 import signal
 
-from harness import PATIENCE_S, Room, ball, refused, wait_for_event, wait_until
-from test_http import fetch, metrics
-from test_recordings import busy_room
+from harness import PATIENCE_S, Room, ball, busy_room, refused, wait_for_event, wait_until
+from web import fetch, metrics
 
 FOR_EVER_S = 10 * PATIENCE_S
 

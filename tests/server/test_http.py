@@ -1,7 +1,6 @@
 """WebSocket, health and metrics, through stock clients."""
 import asyncio
 import base64
-import http.client
 import json
 import socket
 
@@ -9,26 +8,13 @@ import msgpack
 import pytest
 import websockets
 from harness import PATIENCE_S, Room, ball, refused, wait_until
-from prometheus_client.parser import text_string_to_metric_families
+from web import fetch, metrics
 
 
 @pytest.fixture
 def server(start_server):
     return start_server("--http", "127.0.0.1:0", "--threads", 2, "--max-message", "1M",
                         "--allow-origin", "https://game.example", "--allow-host", "ledge.internal")
-
-
-def fetch(server, path, method="GET", **headers):
-    connection = http.client.HTTPConnection(server.host, server.http_port, timeout=PATIENCE_S)
-    connection.request(method, path, headers=headers)
-    with connection.getresponse() as response:
-        return response.status, response.read().decode()
-
-
-def metrics(server):
-    families = text_string_to_metric_families(fetch(server, "/metrics")[1])
-    return {sample.name.removeprefix("ledge_"): sample.value
-            for family in families for sample in family.samples}
 
 
 def converse(server, conversation, **options):

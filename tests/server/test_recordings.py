@@ -3,12 +3,7 @@ import socket
 
 import msgpack
 import pytest
-from harness import Room, ball, block, refused, wait_until
-
-
-def busy_room(client, **options):
-    bodies = [ball(number, number % 3, number * 2, type="dynamic") for number in range(2, 8)]
-    return Room(client, block(1, -9, 9, -1, 0, type="static"), *bodies, gravity=[0, -10], **options)
+from harness import Room, ball, block, busy_room, refused, wait_until
 
 
 def play(room, ticks):
