@@ -7,7 +7,7 @@ endif()
 # In FOLDER, test_NAME.c is a program, and the other files are its helpers. The arguments are what
 # those are linked to.
 function(unit_tests folder)
-  file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.c)
+  file(GLOB_RECURSE helpers CONFIGURE_DEPENDS ${folder}/*.c)
   list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
   add_library(${folder}_helpers STATIC support/check.c ${helpers})
   target_include_directories(${folder}_helpers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -36,7 +36,7 @@ endforeach()
 target_link_libraries(sim_helpers PUBLIC support_helpers)
 target_link_libraries(recording_helpers PUBLIC support_helpers)
 
-# The simulation stands in for glibc's malloc, and simulation/oracle.c for these functions.
+# The simulation stands in for glibc's malloc, and simulation/checks/oracle.c for these functions.
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ stdlib.h HAS_GLIBC)
 if(HAS_GLIBC)

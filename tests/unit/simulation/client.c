@@ -1,9 +1,9 @@
 #include "simulation/client.h"
 
 #include "rpc/methods.h"
-#include "simulation/alloc_faults.h"
-#include "simulation/oracle.h"
-#include "simulation/subprocess.h"
+#include "simulation/checks/oracle.h"
+#include "simulation/faults/alloc_faults.h"
+#include "simulation/faults/subprocess.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 
 #include "recording/name.h"
 #include "rpc/fake_server.h"
-#include "simulation/replica.h"
+#include "simulation/checks/replica.h"
 
 typedef struct Request {
     const char *method;

@@ -1,7 +1,7 @@
 #include "simulation/common.h"
 
 #include "base/hash.h"
-#include "simulation/subprocess.h"
+#include "simulation/faults/subprocess.h"
 
 const char *const ROOM_NAMES[] = {"a", "b", "c"};
 Heap test_heap;

@@ -1,8 +1,8 @@
 #include "simulation/fixture.h"
 
-#include "simulation/audit.h"
 #include "simulation/calls.h"
-#include "simulation/subprocess.h"
+#include "simulation/checks/audit.h"
+#include "simulation/faults/subprocess.h"
 
 #include <openssl/hmac.h>
 #include <stdio.h>

@@ -2,9 +2,9 @@
 
 #include "recording/verify.h"
 #include "room/storage/recorder.h"
-#include "simulation/alloc_faults.h"
-#include "simulation/oracle.h"
-#include "simulation/subprocess.h"
+#include "simulation/checks/oracle.h"
+#include "simulation/faults/alloc_faults.h"
+#include "simulation/faults/subprocess.h"
 
 #include <openssl/crypto.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 // Every method, with each of its allocations and disk operations failing in turn.
 #include "rpc/methods.h"
-#include "simulation/audit.h"
 #include "simulation/cases.h"
-#include "simulation/fault_sweep.h"
-#include "simulation/oracle.h"
-#include "simulation/subprocess.h"
+#include "simulation/checks/audit.h"
+#include "simulation/checks/oracle.h"
+#include "simulation/faults/fault_sweep.h"
+#include "simulation/faults/subprocess.h"
 #include "support/check.h"
 
 // What a case comes to when nothing fails.

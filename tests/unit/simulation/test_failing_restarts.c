@@ -1,8 +1,8 @@
 // Stopping and starting, with each of their allocations and disk operations failing in turn.
-#include "simulation/fault_sweep.h"
+#include "simulation/checks/oracle.h"
+#include "simulation/faults/fault_sweep.h"
+#include "simulation/faults/subprocess.h"
 #include "simulation/fixture.h"
-#include "simulation/oracle.h"
-#include "simulation/subprocess.h"
 #include "support/check.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // The whole server, simulated. With no argument it runs the suite's seeds; with SEED it repeats
 // that one and prints every message; with FIRST LAST it runs that range.
 #include "rpc/methods.h"
-#include "simulation/subprocess.h"
+#include "simulation/faults/subprocess.h"
 #include "simulation/workload.h"
 #include "support/check.h"
 

@@ -1,10 +1,10 @@
 #include "simulation/workload.h"
 
 #include "rpc/shard_loop.h"
-#include "simulation/alloc_faults.h"
-#include "simulation/audit.h"
 #include "simulation/calls.h"
-#include "simulation/oracle.h"
+#include "simulation/checks/audit.h"
+#include "simulation/checks/oracle.h"
+#include "simulation/faults/alloc_faults.h"
 
 enum {
     EPOCHS = 6,

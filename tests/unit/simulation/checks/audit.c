@@ -1,8 +1,8 @@
-#include "simulation/audit.h"
+#include "simulation/checks/audit.h"
 
 #include "room/storage/recorder.h"
-#include "simulation/oracle.h"
-#include "simulation/subprocess.h"
+#include "simulation/checks/oracle.h"
+#include "simulation/faults/subprocess.h"
 
 // What a new subscriber with the same view_request is shown.
 static Replica fresh_picture(Harness *harness, int room, ViewRequest view_request) {

@@ -1,4 +1,4 @@
-#include "simulation/subprocess.h"
+#include "simulation/faults/subprocess.h"
 
 #include "support/check.h"
 

@@ -1,7 +1,7 @@
-#include "simulation/alloc_faults.h"
+#include "simulation/faults/alloc_faults.h"
 
 #include "base/map.h"
-#include "simulation/subprocess.h"
+#include "simulation/faults/subprocess.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
-#include "simulation/fault_sweep.h"
+#include "simulation/faults/fault_sweep.h"
 
-#include "simulation/alloc_faults.h"
-#include "simulation/subprocess.h"
+#include "simulation/faults/alloc_faults.h"
+#include "simulation/faults/subprocess.h"
 
 #include <stdio.h>
 

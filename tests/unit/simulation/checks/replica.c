@@ -1,8 +1,8 @@
-#include "simulation/replica.h"
+#include "simulation/checks/replica.h"
 
 #include "codec/contact_codec.h"
-#include "simulation/oracle.h"
-#include "simulation/subprocess.h"
+#include "simulation/checks/oracle.h"
+#include "simulation/faults/subprocess.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@ import socket
 
 import msgpack
 import pytest
-from harness import Room, ball, block, busy_room, refused, wait_until
+from harness import Room, ball, busy_room, refused, wait_until
 
 
 def play(room, ticks):

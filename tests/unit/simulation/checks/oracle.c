@@ -1,4 +1,4 @@
-#include "simulation/oracle.h"
+#include "simulation/checks/oracle.h"
 
 #include "base/hash.h"
 #include "room/storage/recorder.h"
@@ -6,8 +6,8 @@
 #include "rpc/session/shard_client.h"
 #include "sim/snapshot/snapshot.h"
 #include "sim/state.h"
-#include "simulation/alloc_faults.h"
-#include "simulation/subprocess.h"
+#include "simulation/faults/alloc_faults.h"
+#include "simulation/faults/subprocess.h"
 
 // tests/unit/CMakeLists.txt lists the same names.
 #define WRAP(name)                                                                                 \
