@@ -2,10 +2,10 @@
 
 #include "dynamics/begin_impulses.h"
 #include "dynamics/continuous/continuous.h"
+#include "dynamics/rules1/walker/slide_tick.h"
 #include "dynamics/sleep/islands.h"
 #include "dynamics/sleep/sleep.h"
 #include "dynamics/solver/solver.h"
-#include "dynamics/walker/walker_step.h"
 #include "world/internal.h"
 
 static bool any_body_awake(const World *world) {

@@ -5,7 +5,7 @@
 // it.
 #include "dynamics/walker/walker.h"
 
-#include "dynamics/walker/walker_queries.h"
+#include "dynamics/rules1/walker/slide_queries.h"
 #include "geometry/overlap/convex.h"
 #include "geometry/overlap/overlap.h"
 #include "geometry/shapes/part.h"

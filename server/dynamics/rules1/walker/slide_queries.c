@@ -1,4 +1,4 @@
-#include "dynamics/walker/walker_queries.h"
+#include "dynamics/rules1/walker/slide_queries.h"
 
 #include "geometry/casts/ray_cast.h"
 #include "geometry/overlap/overlap.h"

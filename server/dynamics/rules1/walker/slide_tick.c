@@ -1,4 +1,4 @@
-#include "dynamics/walker/walker_step.h"
+#include "dynamics/rules1/walker/slide_tick.h"
 
 #include "dynamics/walker/walker.h"
 #include "world/broad_phase/broad_phase_query.h"
