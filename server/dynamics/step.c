@@ -33,7 +33,7 @@ static bool move(World *world, Solver *solver, Error *error) {
     if (may_cross && !pairs_update(world, error))
         return false;
     if ((may_cross && !continuous_resolve(world)) ||
-        (world->sprites.walker_count > 0 && !walkers_step(world)))
+        (world->sprites.walker_count > 0 && !slide_tick(world)))
         return error_out_of_memory(error);
     return true;
 }

@@ -1,6 +1,6 @@
 #include "dynamics/rules1/walker/slide_tick.h"
 
-#include "dynamics/walker/walker.h"
+#include "dynamics/rules1/walker/slide_walk.h"
 #include "world/broad_phase/broad_phase_query.h"
 #include "world/internal.h"
 
@@ -28,10 +28,10 @@ static WalkOrder order_of(const World *world, Slot slot) {
         .carry = carry_of(world, slot), .by = {vel.x / rate, vel.y / rate}, .in_tick = true};
 }
 
-static bool take_walk(World *world, Move *move) {
+static bool walk_in_tick(World *world, Move *move) {
     Sprites *sprites = &world->sprites;
     Slot slot = move->slot;
-    Walk walk = walker_walk(world, slot, order_of(world, slot));
+    Walk walk = slide_walk(world, slot, order_of(world, slot));
     moves_place(world, move, walk.pos, sprites->pose[slot].rot, sprites->motion[slot].angle);
     broad_phase_update_proxy(world, slot);
     if (move->escaped)
@@ -51,7 +51,7 @@ static bool take_walk(World *world, Move *move) {
     return true;
 }
 
-bool walkers_step(World *world) {
+bool slide_tick(World *world) {
     KeyedArray order = {0};
     if (!arena_array(world->heap, &world->arena, order.items, world->sprites.walker_count))
         return false;
@@ -63,7 +63,7 @@ bool walkers_step(World *world) {
     if (!world_sort(world, &order))
         return false;
     for (size_t i = 0; i < order.count; i++)
-        if (!take_walk(world, &world->moves.all.items[order.items[i].value]))
+        if (!walk_in_tick(world, &world->moves.all.items[order.items[i].value]))
             return false;
     return true;
 }

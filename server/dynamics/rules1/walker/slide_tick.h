@@ -1,7 +1,7 @@
-// The walkers' part of a tick. They go last, in id order, among solids that have already moved.
+// Moves the walkers under rules 1: last in the tick, in id order, among solids that have moved.
 #pragma once
 
 #include "world/world.h"
 
 // False if memory runs out.
-bool walkers_step(World *world);
+bool slide_tick(World *world);
