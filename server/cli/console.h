@@ -21,5 +21,5 @@ bool print_text(FILE *stream, Output *text, Error *error);
 // Prints one encoded map: as a line of JSON, or else as a line of "key: value" for each entry.
 bool print_report(const Output *map, bool as_json, Error *error);
 
-// Ends the program with EXIT_OK on that signal. It is for those that have nothing to tidy.
+// Ends the program with EXIT_OK on that signal, for subcommands that need no clean-up.
 void exit_quietly_on(int signal_number);

@@ -1,4 +1,4 @@
-// Reading what a user points the program at.
+// Reads the files and the secret that the command line names.
 #pragma once
 
 #include "codec/output.h"

@@ -1,4 +1,5 @@
-// What strict JSON lacks is overwritten with spaces, so that lines and columns stay as they were.
+// The text is converted to UTF-8, and its comments and trailing commas are overwritten with spaces.
+// The strict parser then reads it, and the lines and columns in its errors match the user's file.
 #include "cli/lenient_json.h"
 
 #include "cli/input.h"
@@ -10,7 +11,8 @@ enum {
     FILE_MAX_BYTES = 1 << 30,
 };
 
-// NULL for UTF-8. Without a mark, the first character is ASCII, so its zero byte tells.
+// Returns NULL for UTF-8. JSON starts with an ASCII character, so without a byte order mark the
+// place of the zero byte gives the byte order.
 static const char *utf16_kind(Bytes source) {
     if (source.size < 2)
         return NULL;

@@ -1,4 +1,4 @@
-// Finding things in a decoded value whose form is not known. Each takes NULL for the value.
+// Finding things in a decoded value whose form is not known. Each accepts a NULL value.
 #pragma once
 
 #include "codec/output.h"

@@ -22,10 +22,11 @@ static void print_help(FILE *stream) {
           stream);
 }
 
-static ExitStatus run_subcommand(const char *name, Operands arguments) {
+static ExitStatus run_subcommand(int argc, char **argv) {
+    const char *name = argv[0];
     for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++)
         if (strcmp(name, SUBCOMMANDS[i]->name) == 0)
-            return subcommand_run(SUBCOMMANDS[i], arguments);
+            return subcommand_run(SUBCOMMANDS[i], argc, argv);
     return report_error(EXIT_BAD_USAGE, "%s \"%s\"\nTry 'ledge --help'.",
                         name[0] == '-' ? "expected a subcommand before" : "unknown subcommand",
                         name);
@@ -39,7 +40,7 @@ int main(int argc, char **argv) {
     const char *name = argv[1];
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         if (argc > 2)
-            return run_subcommand(argv[2], (Operands){(char *[]){"--help"}, 1});
+            return run_subcommand(2, (char *[]){argv[2], "--help", NULL});
         print_help(stdout);
         return EXIT_OK;
     }
@@ -47,7 +48,7 @@ int main(int argc, char **argv) {
         puts("ledge " LEDGE_VERSION);
         return EXIT_OK;
     }
-    // A peer that has gone shows as a failed write instead.
+    // A write to a closed peer then fails with EPIPE, and does not end the program.
     signal(SIGPIPE, SIG_IGN);
-    return run_subcommand(name, (Operands){argv + 2, (size_t)argc - 2});
+    return run_subcommand(argc - 1, argv + 1);
 }

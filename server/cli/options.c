@@ -4,12 +4,18 @@
 #include "room/tick_clock.h"
 #include "world/backend.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    MAX_OPTIONS = 64,
+};
 
 static const double SECONDS_MAX = 1e6;
 
@@ -82,7 +88,7 @@ static bool parse_backend(const char *text, Backend *backend, Error *error) {
 }
 
 static bool add_to_list(const char *text, char *list, Error *error) {
-    // Or else --allow "$UNSET" would pass for no --allow at all, and allow everything.
+    // Otherwise --allow "$UNSET" would mean no --allow at all, which allows everything.
     if (!*text)
         return error_set(error, ERROR_INVALID, "the list is empty");
     size_t used = strlen(list);
@@ -120,71 +126,75 @@ static bool option_set_default(const Option *option, void *settings, Error *erro
         *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
     const char *text = getenv(variable);
     if (!text || !*text)
-        text = option->fallback;
+        text = option->default_value;
     return !text || option_set(option, text, settings, error) ||
            error_prefix(error, "%s: ", variable);
 }
 
-static const Option *option_named(const Option *options, const char *flag, size_t length) {
-    for (const Option *option = options; option->name; option++)
-        if (strlen(option->name) + 2 == length && strncmp(flag, "--", 2) == 0 &&
-            strncmp(flag + 2, option->name, length - 2) == 0)
+// `word` is a whole argument, such as "--name" or "--name=value". NULL if it names no option.
+// getopt_long would also take an abbreviation, whose meaning a later release's flag could change.
+static const Option *option_named(const Option *options, const char *word) {
+    Bytes name = {word + 2, strcspn(word + 2, "=")};
+    for (const Option *option = options; word[1] == '-' && option->name; option++)
+        if (bytes_equal(name, option->name))
             return option;
     return NULL;
 }
 
-// Reads the flag at `*at` with its value. NULL on failure.
-static const Option *read_flag(const Option *options, Operands arguments, size_t *at,
-                               void *settings, Error *error) {
-    const char *flag = arguments.items[*at];
-    size_t length = strcspn(flag, "=");
-    const Option *option = option_named(options, flag, length);
-    if (!option) {
-        error_write(error, ERROR_INVALID, "unknown flag %.*s", (int)length, flag);
-        return NULL;
-    }
-    const char *text = NULL;
-    if (flag[length] == '=')
-        text = flag + length + 1;
-    else if (option->kind == OPTION_FLAG)
-        text = "true";
-    else if (*at + 1 < arguments.count && strncmp(arguments.items[*at + 1], "--", 2) != 0)
-        text = arguments.items[++*at];
-    else
-        error_write(error, ERROR_INVALID, "needs %s", option->value_name);
-    if (text && option_set(option, text, settings, error))
-        return option;
-    error_prepend(error, "--%s: ", option->name);
-    return NULL;
+// Takes the value from getopt_long's `optarg`.
+static bool read_flag(const Option *option, const char *word, void *settings, Error *error) {
+    if (option->kind == OPTION_FLAG)
+        return option_set(option, optarg ? optarg : "true", settings, error);
+    // In "--token --timeout=1" the value was forgotten. getopt_long would take the flag for it.
+    if (!optarg || (!strchr(word, '=') && strncmp(optarg, "--", 2) == 0))
+        return error_set(error, ERROR_INVALID, "needs %s", option->value_name);
+    return option_set(option, optarg, settings, error);
 }
 
-// Leaves only the operands in `arguments`.
-static bool read_arguments(const Subcommand *subcommand, Operands *arguments, void *settings,
-                           Error *error) {
-    uint64_t given = 0;
-    size_t kept = 0;
-    bool flags_ended = false;
-    for (size_t at = 0; at < arguments->count; at++) {
-        char *argument = arguments->items[at];
-        if (flags_ended || argument[0] != '-' || !argument[1]) {
-            arguments->items[kept++] = argument;
-        } else if (strcmp(argument, "--") == 0) {
-            flags_ended = true;
-        } else {
-            const Option *option = read_flag(subcommand->options, *arguments, &at, settings, error);
-            if (!option)
-                return false;
-            given |= UINT64_C(1) << (option - subcommand->options);
-        }
+// Sets the options that flags give, and moves the operands to the front of `operands`' array.
+static bool read_flags(const Option *options, int argc, char **argv, void *settings,
+                       bool given[MAX_OPTIONS], Operands *operands, Error *error) {
+    struct option table[MAX_OPTIONS + 1] = {0};
+    for (size_t i = 0; options[i].name; i++) {
+        assert(i < MAX_OPTIONS);
+        table[i].name = options[i].name;
+        table[i].has_arg = options[i].kind == OPTION_FLAG ? optional_argument : required_argument;
     }
-    arguments->count = kept;
-    for (const Option *option = subcommand->options; option->name; option++, given >>= 1)
-        if (!(given & 1) && !option_set_default(option, settings, error))
+    *operands = (Operands){argv + 1, 0};
+    optind = 0; // starts afresh
+    // "-" returns operands in order as code 1, whatever POSIXLY_CORRECT says; ":" prints nothing.
+    for (int at = 1, code; (code = getopt_long(argc, argv, "-:", table, NULL)) != -1; at = optind) {
+        char *word = argv[at];
+        if (code == 1) {
+            operands->items[operands->count++] = word;
+            continue;
+        }
+        const Option *option = option_named(options, word);
+        if (!option)
+            return error_set(error, ERROR_INVALID, "unknown flag %.*s", (int)strcspn(word, "="),
+                             word);
+        if (!read_flag(option, word, settings, error))
+            return error_prefix(error, "--%s: ", option->name);
+        given[option - options] = true;
+    }
+    while (optind < argc) // those after "--"
+        operands->items[operands->count++] = argv[optind++];
+    return true;
+}
+
+static bool read_arguments(const Subcommand *subcommand, int argc, char **argv, void *settings,
+                           Operands *operands, Error *error) {
+    const Option *options = subcommand->options;
+    bool given[MAX_OPTIONS] = {0};
+    if (!read_flags(options, argc, argv, settings, given, operands, error))
+        return false;
+    for (size_t i = 0; options[i].name; i++)
+        if (!given[i] && !option_set_default(&options[i], settings, error))
             return false;
-    if (kept > subcommand->max_operands)
+    if (operands->count > subcommand->max_operands)
         return error_set(error, ERROR_INVALID, "unexpected argument \"%s\"",
-                         arguments->items[subcommand->max_operands]);
-    return kept >= subcommand->min_operands ||
+                         operands->items[subcommand->max_operands]);
+    return operands->count >= subcommand->min_operands ||
            error_set(error, ERROR_INVALID, "expected %s", subcommand->operands);
 }
 
@@ -196,16 +206,17 @@ static void print_help(const Subcommand *subcommand) {
         snprintf(usage, sizeof usage, "--%s %s", option->name,
                  option->value_name ? option->value_name : "");
         printf("  %-34s %s", usage, option->help);
-        if (option->fallback)
-            printf(" (default %s)", option->fallback);
+        if (option->default_value)
+            printf(" (default %s)", option->default_value);
         putchar('\n');
     }
     puts("\nEvery flag --some-name can also be set by the variable LEDGE_SOME_NAME.");
 }
 
-ExitStatus subcommand_run(const Subcommand *subcommand, Operands arguments) {
-    for (size_t i = 0; i < arguments.count && strcmp(arguments.items[i], "--") != 0; i++) {
-        if (strcmp(arguments.items[i], "--help") == 0 || strcmp(arguments.items[i], "-h") == 0) {
+ExitStatus subcommand_run(const Subcommand *subcommand, int argc, char **argv) {
+    // Help is given wherever it is asked for, even among arguments that are wrong.
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
             print_help(subcommand);
             return EXIT_OK;
         }
@@ -213,9 +224,10 @@ ExitStatus subcommand_run(const Subcommand *subcommand, Operands arguments) {
     void *settings = calloc(1, subcommand->settings_bytes);
     if (!settings)
         return report_error(EXIT_BAD_USAGE, "out of memory");
+    Operands operands;
     Error error;
-    ExitStatus status = read_arguments(subcommand, &arguments, settings, &error)
-                            ? subcommand->run(settings, arguments)
+    ExitStatus status = read_arguments(subcommand, argc, argv, settings, &operands, &error)
+                            ? subcommand->run(settings, operands)
                             : report_error(EXIT_BAD_USAGE, "%s\nTry 'ledge %s --help'.",
                                            error.message, subcommand->name);
     free(settings);

@@ -25,7 +25,7 @@ typedef struct Option {
     OptionKind kind;
     size_t offset; // of the field in the subcommand's settings
     const char *value_name;
-    const char *fallback; // as a user would write it; NULL leaves the field as it is
+    const char *default_value; // as a user would write it; NULL leaves the field as it is
     const char *help;
     uint64_t min, max; // of a count or of bytes; a `max` of 0 is none
 } Option;
@@ -52,5 +52,5 @@ typedef struct Subcommand {
     ExitStatus (*run)(void *settings, Operands operands);
 } Subcommand;
 
-// Reads the arguments that follow the subcommand's name, and runs it or prints its help.
-ExitStatus subcommand_run(const Subcommand *subcommand, Operands arguments);
+// Reads the arguments, and runs the subcommand or prints its help. `argv[0]` is its name.
+ExitStatus subcommand_run(const Subcommand *subcommand, int argc, char **argv);

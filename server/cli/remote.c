@@ -165,7 +165,7 @@ static bool send_request(Remote *remote, const char *method, Bytes args, Error *
     bool sent = !request.failed || error_out_of_memory(error);
     for (size_t at = 0; sent && at < request.size;) {
         ssize_t size = send(remote->fd, request.bytes + at, request.size - at, MSG_NOSIGNAL);
-        // If the server has hung up, what it said first is the better explanation.
+        // Not reported: if the server has hung up, its `error` event gives a better cause.
         if (size < 0)
             break;
         at += (size_t)size;

@@ -12,14 +12,14 @@ typedef struct RemoteSettings {
     int64_t timeout_ns;              // for each wait; 0 for none
 } RemoteSettings;
 
-#define TIMEOUT_OPTION(Settings, fallback)                                                         \
+#define TIMEOUT_OPTION(Settings, default_value)                                                    \
     {                                                                                              \
-        "timeout", OPTION_SECONDS, offsetof(Settings, remote.timeout_ns), "SECONDS", fallback,     \
-            "give up if the server is silent for this long", 0, 0                                  \
+        "timeout", OPTION_SECONDS, offsetof(Settings, remote.timeout_ns), "SECONDS",               \
+            default_value, "give up if the server is silent for this long", 0, 0                   \
     }
 
-#define REMOTE_OPTION(Settings, field, name, value_name, fallback, help)                           \
-    { name, OPTION_TEXT, offsetof(Settings, field), value_name, fallback, help, 0, 0 }
+#define REMOTE_OPTION(Settings, field, name, value_name, default_value, help)                      \
+    { name, OPTION_TEXT, offsetof(Settings, field), value_name, default_value, help, 0, 0 }
 
 #define TOKEN_OPTIONS(Settings)                                                                    \
     REMOTE_OPTION(Settings, remote.token, "token", "TOKEN", NULL, "a token to present"),           \
@@ -51,7 +51,7 @@ typedef struct Remote {
     uint32_t last_id;
     LedgeFramer framer;
     ARRAY(Document) arrived;
-    size_t taken; // of those
+    size_t taken; // how many of `arrived` have been returned
     // Gets the events that come while a call waits for its reply. May be NULL.
     EventHandler *on_event;
     void *context;
@@ -67,7 +67,8 @@ void remote_close(Remote *remote);
 bool remote_call(Remote *remote, const char *method, Bytes args, Received *reply, Error *error);
 // As remote_call, for when the result is of no interest and a refusal is a failure.
 bool remote_require(Remote *remote, const char *method, Bytes args, Error *error);
-// Waits for the next message; free its document. It fails on the server's last words.
+// Waits for the next message; free its document. Fails on an `error` event that ends the
+// connection.
 bool remote_receive(Remote *remote, Received *received, Error *error);
 
 // These two give the status to exit with. The second takes the error of any function above.

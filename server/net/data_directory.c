@@ -56,15 +56,15 @@ static bool append(Disk *disk, int file, Bytes bytes, Error *error) {
     return true;
 }
 
-static bool cut(Disk *disk, int file, uint64_t size, Error *error) {
+static bool truncate_file(Disk *disk, int file, uint64_t size, Error *error) {
     (void)disk;
     return ftruncate(file, (off_t)size) == 0 || system_error(error, "shorten", "a file");
 }
 
 static bool flush(Disk *disk, int file, bool name_too, Error *error) {
     // Writes to a deleted file succeed, and are lost all the same.
-    struct stat facts;
-    if (fstat(file, &facts) == 0 && facts.st_nlink == 0)
+    struct stat status;
+    if (fstat(file, &status) == 0 && status.st_nlink == 0)
         return error_set(error, ERROR_UNAVAILABLE, "its file has been deleted");
     return (fdatasync(file) == 0 && (!name_too || fsync(descriptor_of(disk)) == 0)) ||
            system_error(error, "flush", "to disk");
@@ -77,12 +77,12 @@ static void close_file(Disk *disk, int file) {
 
 static bool read_range(int file, const char *name, uint64_t offset, uint64_t length, Output *out,
                        uint64_t *size, Error *error) {
-    struct stat facts;
-    if (fstat(file, &facts) != 0)
+    struct stat status;
+    if (fstat(file, &status) != 0)
         return system_error(error, "read", name);
-    if (!S_ISREG(facts.st_mode))
+    if (!S_ISREG(status.st_mode))
         return error_set(error, ERROR_NOT_FOUND, "cannot read %s: not a regular file", name);
-    *size = (uint64_t)facts.st_size;
+    *size = (uint64_t)status.st_size;
     uint64_t left = offset < *size ? *size - offset : 0;
     left = left < length ? left : length;
     if (!output_reserve(out, left))
@@ -111,9 +111,9 @@ static bool read_file(Disk *disk, const char *name, uint64_t offset, uint64_t le
 }
 
 static bool remove_file(Disk *disk, const char *name, Error *error) {
-    struct stat facts;
-    if (fstatat(descriptor_of(disk), name, &facts, AT_SYMLINK_NOFOLLOW) == 0 &&
-        !S_ISREG(facts.st_mode))
+    struct stat status;
+    if (fstatat(descriptor_of(disk), name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        !S_ISREG(status.st_mode))
         return error_set(error, ERROR_NOT_FOUND, "cannot remove %s: not a regular file", name);
     return unlinkat(descriptor_of(disk), name, 0) == 0 || system_error(error, "remove", name);
 }
@@ -124,11 +124,11 @@ static bool visit_entries(DIR *entries, FileVisitor *visit, void *context, Error
         const struct dirent *entry = readdir(entries);
         if (!entry)
             return errno == 0 || system_error(error, "list", "the data directory");
-        struct stat facts;
-        if (fstatat(dirfd(entries), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0 ||
-            !S_ISREG(facts.st_mode))
+        struct stat status;
+        if (fstatat(dirfd(entries), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+            !S_ISREG(status.st_mode))
             continue;
-        FileInfo file = {entry->d_name, (uint64_t)facts.st_size, (double)facts.st_mtime};
+        FileInfo file = {entry->d_name, (uint64_t)status.st_size, (double)status.st_mtime};
         if (!visit(context, &file, error))
             return false;
     }
@@ -148,7 +148,7 @@ static bool list(Disk *disk, FileVisitor *visit, void *context, Error *error) {
     return listed;
 }
 
-// A failure shows when the directory is opened.
+// Errors are ignored here: opening the directory reports them.
 static void make_with_parents(const char *path) {
     char prefix[PATH_MAX];
     for (size_t size = 1; size <= strlen(path) && size < sizeof prefix; size++) {
@@ -160,7 +160,7 @@ static void make_with_parents(const char *path) {
 }
 
 // The lock is on the directory itself, and the system drops it however the process ends.
-static bool claim(int descriptor, const char *path, Error *error) {
+static bool lock_directory(int descriptor, const char *path, Error *error) {
     if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
         return faccessat(descriptor, ".", W_OK | X_OK, 0) == 0 ||
                system_error(error, "write to", path);
@@ -174,12 +174,13 @@ bool data_directory_open(DataDirectory *directory, const char *path, Error *erro
     int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0)
         return system_error(error, "open or create the directory", path);
-    if (!claim(descriptor, path, error)) {
+    if (!lock_directory(descriptor, path, error)) {
         close(descriptor);
         return false;
     }
     *directory = (DataDirectory){
-        {open_file, append, cut, flush, close_file, read_file, remove_file, list}, descriptor};
+        {open_file, append, truncate_file, flush, close_file, read_file, remove_file, list},
+        descriptor};
     return true;
 }
 

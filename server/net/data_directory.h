@@ -8,6 +8,6 @@ typedef struct DataDirectory {
     int descriptor;
 } DataDirectory;
 
-// Creates it if it is missing. Fails if another server has it.
+// Creates the directory if it is missing. Fails if another server has locked it.
 bool data_directory_open(DataDirectory *directory, const char *path, Error *error);
 void data_directory_close(DataDirectory *directory);

@@ -114,7 +114,8 @@ void server_run(Server *server) {
     host_log(&core->host, LOG_INFO, "stopping", "address", server->tcp.address.text);
 }
 
-// With the threads gone, this one runs what is left of the clients' calls for all of them.
+// Runs the calls that were received before the stop. The workers have ended, so the main thread
+// runs every shard.
 static void finish_calls(Server *server) {
     for (bool had_work = true; had_work || atomic_load(&server->shared.core.session_count) > 0;) {
         if (!had_work)

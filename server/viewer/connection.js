@@ -37,9 +37,9 @@ export function decodeBytes(field) {
   if ("fromBase64" in Uint8Array && typeof Uint8Array.fromBase64 === "function") {
     return new DataView(Uint8Array.fromBase64(text).buffer);
   }
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
   return new DataView(bytes.buffer);
 }
 

@@ -4,10 +4,10 @@
 import { find, make, setText } from "./dom.js";
 
 const DIGITS = 6;
-const VALUE_MAX_LETTERS = 1100; // all of a sprite's data, but not a whole tile map
+const VALUE_MAX_CHARS = 1100; // all of a sprite's data, but not a whole tile map
 const CONTACTS_MAX = 20;
 
-/** The rows on the page, which are left alone while they hold, so that they can be copied. */
+/** The rows on the page, which are rebuilt only when they change, so that text can be selected. */
 let shown = "";
 
 /** @param {unknown} value */
@@ -15,7 +15,7 @@ function spell(value) {
   const text = JSON.stringify(value, (_, part) =>
     typeof part === "number" && !Number.isInteger(part) ? Number(part.toPrecision(DIGITS)) : part,
   );
-  return text.length > VALUE_MAX_LETTERS ? `${text.slice(0, VALUE_MAX_LETTERS)}…` : text;
+  return text.length > VALUE_MAX_CHARS ? `${text.slice(0, VALUE_MAX_CHARS)}…` : text;
 }
 
 /**

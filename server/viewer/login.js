@@ -4,7 +4,7 @@ import { find, setText } from "./dom.js";
 
 const STORAGE_KEY = "ledge-token";
 
-/** One given in the address is taken out of it, so that it is not bookmarked or passed on. */
+/** A token in the page's address is removed from it, so that it is not bookmarked or shared. */
 export function currentToken() {
   const linked = readAddress("token");
   if (linked !== undefined) {

@@ -48,10 +48,10 @@ async function repeat(connection, pauseMs, work) {
   throw new Disconnected();
 }
 
-/** A cable that is pulled closes nothing, so silence gets a notice too. */
+/** A lost network fires no close event, so a silent server gets a notice too. */
 async function refreshRooms() {
-  const alarm = setTimeout(() => setNotice("offline", "The server is not answering."), SILENCE_MS);
-  await viewer.refreshRooms().finally(() => clearTimeout(alarm));
+  const timer = setTimeout(() => setNotice("offline", "The server is not answering."), SILENCE_MS);
+  await viewer.refreshRooms().finally(() => clearTimeout(timer));
   setNotice("offline", "");
 }
 

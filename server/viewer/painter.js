@@ -189,7 +189,7 @@ export class Painter {
       const [x, y] = [camera.screenX(body.x), camera.screenY(body.y)];
       const reachPx = body.figure.reach * camera.zoom;
       if (reachPx <= speckMaxPx) {
-        // Whole pixels need no smoothing.
+        // Rounding to whole pixels avoids the cost of antialiasing.
         const side = Math.max(1, Math.round(reachPx * Math.SQRT2));
         this.#context.fillRect(Math.round(x - side / 2), Math.round(y - side / 2), side, side);
       } else if (reachPx < OUTLINE_MIN_PX && body.fields.shape?.circle) {

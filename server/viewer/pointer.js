@@ -52,7 +52,7 @@ export class Pointer {
     const pixel = pixelOf(event);
     const picks = event.button === 0 && event.isPrimary;
     const body = picks ? painter.pick(scene, pixel) : undefined;
-    // Scenery is so easily hit while panning that it must be selected first.
+    // A static sprite is easily hit while panning, so it must be selected before it is dragged.
     const carries =
       !!body && !playback && (body.fields.type !== "static" || body.id === selectedId);
     const point = camera.toWorld(pixel);

@@ -67,11 +67,11 @@ static Output forge_recording(Bytes input, size_t dropped_block, Heap *heap) {
 
 static void verify(Bytes file, Heap *heap) {
     uint32_t ids[] = {1, 2};
-    const VerifyOptions demands = {.max_ticks = LIMIT_VERIFY_TICKS,
+    const VerifyOptions options = {.max_ticks = LIMIT_VERIFY_TICKS,
                                    .wants_contacts = true,
                                    .contacts = {.items = ids, .count = COUNT_OF(ids)}};
     Verification verification;
-    verification_start(&verification, file, &demands, heap, backend_fastest());
+    verification_start(&verification, file, &options, heap, backend_fastest());
     while (!verification.finished)
         verification_step(&verification);
     if (!verification.verdict.ok)

@@ -46,7 +46,7 @@ class Wire:
     def __init__(self) -> None:
         self.events: deque[Event] = deque()
         self._last_id = 0
-        self._farewell = ""
+        self._close_reason = ""
         self._unpacker = msgpack.Unpacker(
             max_buffer_size=0, strict_map_key=False, object_pairs_hook=_map,
             unicode_errors="surrogateescape")
@@ -61,7 +61,7 @@ class Wire:
     def feed(self, data: bytes) -> list[Reply]:
         """Takes what a read returned. Raises ConnectionError if that was the stream's end."""
         if not data:
-            raise ConnectionError(f"the server closed the connection{self._farewell}")
+            raise ConnectionError(f"the server closed the connection{self._close_reason}")
         self._unpacker.feed(data)
         replies = []
         for kind, *rest in self._unpacker:
@@ -71,7 +71,7 @@ class Wire:
             topic, (body,) = rest
             self.events.append(Event(topic, body))
             if topic == "error" and not body.get("method"):  # says why the server will hang up
-                self._farewell = f": {body['message']}"
+                self._close_reason = f": {body['message']}"
         return replies
 
     def take(self, topic: str, room: str | None) -> list[Any]:

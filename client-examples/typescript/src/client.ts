@@ -31,7 +31,7 @@ export class Client {
   readonly #listeners = new Map<string, Set<(body: never) => void>>();
   #announceClosed?: (reason: ConnectionError) => void;
   #ended?: ConnectionError;
-  #farewell = "";
+  #closeReason = "";
   #lastId = 0;
 
   constructor(transport: Transport) {
@@ -99,7 +99,7 @@ export class Client {
   /** For transports: ends the connection and fails every call that is still waiting. */
   disconnect(reason: string): void {
     if (this.#ended) return;
-    this.#ended = new ConnectionError(reason + this.#farewell);
+    this.#ended = new ConnectionError(reason + this.#closeReason);
     this.#transport.close();
     for (const pending of this.#pending.values()) pending.reject(this.#ended);
     this.#pending.clear();
@@ -109,7 +109,7 @@ export class Client {
   #dispatch(topic: string, body: unknown): void {
     // An error that names no method says why the server will hang up.
     const error = body as ErrorEvent;
-    if (topic === "error" && !error.method) this.#farewell = `: ${error.message}`;
+    if (topic === "error" && !error.method) this.#closeReason = `: ${error.message}`;
     for (const listener of [...(this.#listeners.get(topic) ?? [])]) {
       try {
         listener(body as never);

@@ -92,7 +92,7 @@ static bool seek(Replay *replay, uint64_t tick, SeekTarget *start, Error *error)
         return true;
     if (!replay_find(replay, tick, start, error))
         return false;
-    // The block that starts a epoch is left to be read, since it may be the first to print.
+    // The block that starts an epoch is left to be read, since it may be the first to print.
     if (start->checkpoint.offset != start->epoch)
         return replay_skip(replay, start, error);
     entry_reader_jump(&replay->reader, &start->checkpoint);
@@ -120,7 +120,7 @@ static ExitStatus run_replay(void *context, Operands operands) {
     const Settings *settings = context;
     if (settings->from > settings->to)
         return report_error(EXIT_BAD_USAGE, "--from is after --to");
-    exit_quietly_on(SIGPIPE); // its reader has seen enough
+    exit_quietly_on(SIGPIPE); // as when piped into `head`
     const char *path = operands.items[0];
     Heap heap = {.limit_bytes = settings->max_memory_bytes};
     Output file = {.heap = &heap};

@@ -35,7 +35,8 @@ static bool serve(ServeSettings *settings, Output *secret, Error *error) {
     wanted->allowed_hosts = settings->hosts;
     if (wanted->core.shard_count == 0)
         wanted->core.shard_count = machine_core_count(CORE_MAX_SHARDS);
-    // A refusal is better than being killed, and the rest is for what the heap does not count.
+    // Refusing calls is better than an out-of-memory kill. The last quarter is for what the heap
+    // does not count: code, stacks and the allocator's overhead.
     if (wanted->core.max_memory_bytes == 0)
         wanted->core.max_memory_bytes = machine_memory_bytes() / 4 * 3;
     Server *server = server_start(wanted, error);

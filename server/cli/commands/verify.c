@@ -1,3 +1,4 @@
+// Verifies files in parallel, each in a heap of its own, so that --max-memory bounds each file.
 #include "cli/commands/recording_io.h"
 #include "cli/commands/verify_flags.h"
 #include "cli/subcommands.h"
@@ -18,7 +19,7 @@ enum {
 
 typedef struct Settings {
     bool json, complete;
-    VerifyFlags demands;
+    VerifyFlags flags;
     uint64_t threads, max_memory_bytes;
     Backend backend;
 } Settings;
@@ -28,19 +29,19 @@ static const Option OPTIONS[] = {
      "print a line of JSON for each file", 0, 0},
     {"complete", OPTION_FLAG, offsetof(Settings, complete), NULL, NULL,
      "fail a file that does not end in a clean close", 0, 0},
-    {"start-snapshot", OPTION_TEXT, offsetof(Settings, demands.start_snapshot), "FILE", NULL,
+    {"start-snapshot", OPTION_TEXT, offsetof(Settings, flags.start_snapshot), "FILE", NULL,
      "the snapshot that it must open with", 0, 0},
-    {"start-hash", OPTION_TEXT, offsetof(Settings, demands.start_hash), "HASH", NULL,
+    {"start-hash", OPTION_TEXT, offsetof(Settings, flags.start_hash), "HASH", NULL,
      "the hash that it must open with", 0, 0},
-    {"start-rules", OPTION_COUNT, offsetof(Settings, demands.start_rules), "N", NULL,
+    {"start-rules", OPTION_COUNT, offsetof(Settings, flags.start_rules), "N", NULL,
      "the rules that it must open under, and keep", 1, RULES_NEWEST},
-    {"end-hash", OPTION_TEXT, offsetof(Settings, demands.end_hash), "HASH", NULL,
+    {"end-hash", OPTION_TEXT, offsetof(Settings, flags.end_hash), "HASH", NULL,
      "the hash that it must end with", 0, 0},
-    {"allow", OPTION_LIST, offsetof(Settings, demands.allow), "LIST", NULL,
+    {"allow", OPTION_LIST, offsetof(Settings, flags.allow), "LIST", NULL,
      "the only changes that it may hold: methods with commas between, or JSON", 0, 0},
-    {"contacts", OPTION_LIST, offsetof(Settings, demands.contacts), "IDS", NULL,
+    {"contacts", OPTION_LIST, offsetof(Settings, flags.contacts), "IDS", NULL,
      "report the begins of these sprites", 0, 0},
-    {"max-ticks", OPTION_COUNT, offsetof(Settings, demands.max_ticks), "N", NULL,
+    {"max-ticks", OPTION_COUNT, offsetof(Settings, flags.max_ticks), "N", NULL,
      "fail a file that runs for longer", 1, LIMIT_VERIFY_TICKS},
     {"threads", OPTION_COUNT, offsetof(Settings, threads), "N", NULL,
      "how many files at once (default: the cores)", 1, PARALLEL_MAX_THREADS},
@@ -58,7 +59,7 @@ typedef struct Outcome {
 
 typedef struct Run {
     const Settings *settings;
-    VerifyOptions demands;
+    VerifyOptions options;
     Operands paths;
     Outcome *outcomes;
 
@@ -169,9 +170,9 @@ static void verify_file(void *context, size_t index) {
     Verification *verification = &outcome->verification;
     outcome->heap.limit_bytes = run->settings->max_memory_bytes;
     Output file = {.heap = &outcome->heap};
-    *verification = (Verification){.options = &run->demands, .finished = true};
+    *verification = (Verification){.options = &run->options, .finished = true};
     if (recording_load(run->paths.items[index], &file, &verification->verdict.reason))
-        verification_start(verification, output_bytes(&file), &run->demands, &outcome->heap,
+        verification_start(verification, output_bytes(&file), &run->options, &outcome->heap,
                            run->settings->backend);
     for (size_t steps = 1; !verification->finished; steps++) {
         if (run->has_bar && steps % PROGRESS_STEPS == 0)
@@ -192,7 +193,7 @@ static ExitStatus run_verify(void *context, Operands paths) {
     Run run = {.settings = settings, .paths = paths, .has_bar = isatty(STDERR_FILENO)};
     Error error;
     run.outcomes = heap_alloc(&heap, paths.count, sizeof(Outcome));
-    if (!demands_from_flags(&run.demands, &settings->demands, &heap, &error)) {
+    if (!verify_options_from_flags(&run.options, &settings->flags, &heap, &error)) {
         run.status = report_error(EXIT_BAD_USAGE, "%s", error.message);
     } else if (!run.outcomes || uv_mutex_init(&run.lock) != 0) {
         run.status = report_error(EXIT_BAD_USAGE, "out of memory");
@@ -202,7 +203,7 @@ static ExitStatus run_verify(void *context, Operands paths) {
         uv_mutex_destroy(&run.lock);
     }
     heap_free(run.outcomes);
-    verify_options_free(&run.demands);
+    verify_options_free(&run.options);
     return run.status;
 }
 

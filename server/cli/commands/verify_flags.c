@@ -76,15 +76,15 @@ static bool name_flag_in_error(Error *error) {
     return error_prefix(error, "--");
 }
 
-bool demands_from_flags(VerifyOptions *demands, const VerifyFlags *flags, Heap *heap,
-                        Error *error) {
+bool verify_options_from_flags(VerifyOptions *options, const VerifyFlags *flags, Heap *heap,
+                               Error *error) {
     Output encoded = {.heap = heap};
     Document document = {0};
     bool read = write_args(flags, &encoded, error) &&
                 document_from_msgpack(&document, output_bytes(&encoded), heap, error);
     if (read) {
         Args args = args_open(&document.value, error);
-        verify_options_read(demands, &args, method_exists, heap);
+        verify_options_read(options, &args, method_exists, heap);
         read = args_close(&args);
     }
     document_free(&document);

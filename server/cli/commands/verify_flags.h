@@ -1,4 +1,4 @@
-// The flags with which `ledge verify` says what it demands of a recording.
+// The flags of `ledge verify` that say what a recording must satisfy.
 #pragma once
 
 #include "cli/options.h"
@@ -10,5 +10,6 @@ typedef struct VerifyFlags {
     uint64_t start_rules, max_ticks; // 0 if not given
 } VerifyFlags;
 
-// Takes zeroed demands. Free them after a failure too.
-bool demands_from_flags(VerifyOptions *demands, const VerifyFlags *flags, Heap *heap, Error *error);
+// `options` must be zeroed. Free them after a failure too.
+bool verify_options_from_flags(VerifyOptions *options, const VerifyFlags *flags, Heap *heap,
+                               Error *error);

@@ -12,7 +12,7 @@ typedef struct WatchSettings {
 typedef struct Watch {
     Output line;
     uint64_t events_left;
-    Error failure; // to print; its code is ERROR_NONE if there was none
+    Error failure; // of printing; its code is ERROR_NONE if there was none
 } Watch;
 
 static void print_event(void *context, const Received *event) {
@@ -73,7 +73,7 @@ static ExitStatus run(void *context, Operands operands) {
     const WatchSettings *settings = context;
     exit_quietly_on(SIGINT);
     exit_quietly_on(SIGTERM);
-    exit_quietly_on(SIGPIPE); // its reader has seen enough
+    exit_quietly_on(SIGPIPE); // as when piped into `head`
     Heap heap = {0};
     Watch watch = {.line.heap = &heap,
                    .events_left = settings->count > 0 ? settings->count : UINT64_MAX};

@@ -30,9 +30,10 @@ static ExitStatus serve_as_child(uint64_t rules) {
     clearenv();
     char rules_flag[32];
     snprintf(rules_flag, sizeof rules_flag, "--rules=%" PRIu64, rules > 0 ? rules : RULES_NEWEST);
-    char *flags[] = {
-        rules_flag, "--listen=127.0.0.1:0", "--threads=1", "--log-level=warn", "--data", folder};
-    ExitStatus status = subcommand_run(&SERVE_SUBCOMMAND, (Operands){flags, COUNT_OF(flags)});
+    char *argv[] = {
+        "serve", rules_flag, "--listen=127.0.0.1:0", "--threads=1", "--log-level=warn", "--data",
+        folder,  NULL};
+    ExitStatus status = subcommand_run(&SERVE_SUBCOMMAND, COUNT_OF(argv) - 1, argv);
     nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
     return status;
 }

@@ -12,8 +12,8 @@ typedef struct ChildServer {
     char address[64];
 } ChildServer;
 
-// It forks, so call it before any thread starts. Stop it after a failure too.
-// `rules` is its default, or 0 for the newest.
+// Forks, so call it before any thread starts. Call child_server_stop after a failure too.
+// `rules` is the server's default, or 0 for the newest.
 bool child_server_start(ChildServer *server, uint64_t rules, Error *error);
-// False if it had crashed, or did not end cleanly. Takes a zeroed one.
+// Returns false if the server did not exit cleanly. Accepts a zeroed ChildServer.
 bool child_server_stop(ChildServer *server);

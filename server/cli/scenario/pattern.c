@@ -1,3 +1,6 @@
+// Matching walks the pattern and the value together. A map matches any map that has its fields, a
+// list matches item by item, and a map with "$" keys is a set of conditions. Much of the code keeps
+// a misspelt field from passing unnoticed, since a test that cannot fail is worse than none.
 #include "cli/scenario/pattern.h"
 
 #include "cli/lookup.h"
@@ -95,7 +98,7 @@ static bool match_items(const Value *pattern, const Value *actual, double tolera
             continue;
         if (!number_of(&wanted->ptr[i], &(double){0}))
             return error_in_item(&mismatch->place, i);
-        // A vector reads better whole.
+        // Report the whole vector, which is clearer than one component.
         mismatch->expected = pattern;
         mismatch->actual = actual;
         return false;

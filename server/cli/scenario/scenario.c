@@ -20,7 +20,7 @@ static const struct {
     {"closed", true},    {"escaped", true},  {"error", true},  {"lagged", true},
 };
 
-// Anything else here is a misspelling, whose empty list of events would pass.
+// Refuses an unknown topic: a misspelt one has no events, so expecting [] of it would always pass.
 static bool check_topics(const Value *events, Error *error) {
     Args args = args_open(events, error);
     size_t given = 0;

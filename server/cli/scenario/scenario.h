@@ -6,7 +6,7 @@
 
 enum {
     SCENARIO_MAX_CLIENTS = 256,
-    // Leaves space in a room's name for what sets one run apart from another.
+    // Leaves space in a room's name for the run's random prefix.
     SCENARIO_ROOM_MAX_CHARS = 32,
 };
 
@@ -32,7 +32,7 @@ typedef struct Step {
     Bytes note;
     size_t client; // an index into the scenario's
     RoomName room;
-    // It does at most one of these three.
+    // A step has at most one of the next three.
     Excerpt method;
     uint32_t ticks;
     double wait_seconds;
@@ -52,6 +52,6 @@ typedef struct Scenario {
     bool assumes_rules_1;
 } Scenario;
 
-// Takes the file as it was source. Free the scenario after a failure too.
+// `source` is the file's bytes as they were saved. Free the scenario after a failure too.
 bool scenario_read(Scenario *scenario, Bytes source, Heap *heap, Error *error);
 void scenario_free(Scenario *scenario);

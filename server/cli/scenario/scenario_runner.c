@@ -1,21 +1,25 @@
+// A step acts, and then checks each expectation in the same way: observe the actual value as
+// msgpack, fill saved results into the pattern, and match the two. So one matcher and one form of
+// report serve every kind of expectation.
 #include "cli/scenario/scenario_runner.h"
 
 #include "cli/lookup.h"
 #include "cli/scenario/pattern.h"
 #include "cli/scenario/saved_results.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <uv.h>
 
 enum {
-    // More of a value than this buries the rest of a report.
+    // A longer value is cut short in a report.
     SHOWN_MAX_BYTES = 1500,
 };
 
 typedef struct Runner {
     ScenarioSession *session;
     SavedResults saved;
-    // Of the step in hand:
+    // The current step's state:
     const Step *step;
     ScenarioClient *client;
     Received reply;
@@ -184,6 +188,7 @@ static bool evaluate_expectation(Runner *runner, Expectation kind) {
 }
 
 static bool run_step(Runner *runner, const Step *step) {
+    assert(step->client < runner->session->clients.count);
     runner->step = step;
     runner->client = &runner->session->clients.items[step->client];
     runner->reply = (Received){0};

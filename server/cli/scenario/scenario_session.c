@@ -1,3 +1,5 @@
+// Events are queued by client, room and topic until an expectation takes them. Before it does, a
+// `clock.get` to the room serves as a barrier, so that no step has to wait for a guessed time.
 #include "cli/scenario/scenario_session.h"
 
 #include "cli/lookup.h"
@@ -101,7 +103,7 @@ static size_t write_default(Output *out, const Value *args, const char *key, boo
     return 1;
 }
 
-// A room from a snapshot or a recording gets none, so that it keeps its own.
+// A room made from a snapshot or a recording gets no default, so that it keeps its own rules.
 static size_t write_default_rules(Output *out, const Value *args, uint64_t rules) {
     if (rules == 0 || lookup_field(args, "rules") || lookup_field(args, "snapshot") ||
         lookup_field(args, "recording"))

@@ -1,4 +1,6 @@
-// Each round sends whatever is due. What fails stays due, which is all the retrying there is.
+// The thread polls. Every 100 ms it sends whichever reports are due, and one that fails stays due,
+// so retries need no code of their own. Health is reported only after every worker has handled the
+// last heartbeat: a stuck worker stops the pings, and Agones then replaces the server.
 #include "net/ops/agones.h"
 
 #include "net/ops/loopback_http.h"
@@ -13,7 +15,7 @@ enum {
     SHUTDOWN_TIMEOUT_NS = 2 * NS_PER_SECOND,
 };
 
-// An allocation adds to the counter, and may never be followed by its room.
+// The counter is resent this often, since an allocation raises it even if no room is then created.
 static const int64_t COUNTER_PERIOD_NS = INT64_C(30) * NS_PER_SECOND;
 static const int64_t WARNING_PERIOD_NS = INT64_C(10) * NS_PER_SECOND;
 
@@ -94,7 +96,7 @@ static void report_shutdown(Agones *agones) {
 static void report(void *context) {
     Agones *agones = context;
     while (!atomic_load(&agones->is_stopping)) {
-        report_rooms(agones); // first, so that no allocation counts on places that are taken
+        report_rooms(agones); // before `ready`, so that allocations see the reopened rooms
         report_ready(agones);
         report_health(agones);
         uv_sleep(ROUND_MS);

@@ -6,7 +6,7 @@
 
 #include <uv.h>
 
-// A message whose opening shows that a worker is not stuck.
+// Posted to each worker, which shows that it is not stuck by handling it.
 typedef struct Heartbeat {
     Message message;
     atomic_bool is_pending;
@@ -29,7 +29,8 @@ typedef struct Agones {
     int64_t next_health_ns, next_counter_ns, next_warning_ns;
 } Agones;
 
-// Once the workers run. The sidecar is on that port of loopback.
+// Call it once the workers run. `port` is the sidecar's, on loopback.
 bool agones_start(Agones *agones, ServerCore *core, uint16_t port, Error *error);
-// Reports the shutdown, if it was started. Keep it until the core's last message has been opened.
+// Reports the shutdown, if agones_start ran. The struct holds the heartbeats, so it must outlive
+// the delivery of the core's last message.
 void agones_stop(Agones *agones);

@@ -8,7 +8,7 @@ static void check_drained(uv_timer_t *timer) {
     DrainWatch *watch = timer->data;
     const ServerCore *core = watch->core;
     int64_t now_ns = host_now_ns(&core->host);
-    // Read first: with no session left, nothing can add to the other two.
+    // Read before the other counts: with no session left, no room or job can start.
     bool has_clients = atomic_load(&core->session_count) > 0;
     if (atomic_load(&core->room_count) > 0 || atomic_load(&core->job_count) > 0)
         watch->last_busy_ns = now_ns;

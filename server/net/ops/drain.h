@@ -14,5 +14,5 @@ typedef struct DrainWatch {
     uv_timer_t timer;
 } DrainWatch;
 
-// Before any shard runs. Gives 0 or libuv's error. Disposing of the loop ends it.
+// Call it before any shard runs. Returns 0 or a libuv error. loop_dispose ends the watch.
 int drain_watch_start(DrainWatch *watch, uv_loop_t *loop, ServerCore *core, int64_t linger_ns);

@@ -1,4 +1,4 @@
-// The real host: the system's clocks, and a log on standard error, a line to an entry.
+// The Host of a real server: the system's clocks, and a log on standard error.
 #pragma once
 
 #include "room/host.h"
@@ -22,5 +22,5 @@ typedef struct Logger {
     atomic_size_t lost_entries;
 } Logger;
 
-// The logger must outlive it. Its time is CLOCK_MONOTONIC.
+// The logger must outlive the host. The host's clock is CLOCK_MONOTONIC.
 Host system_host(Logger *logger);

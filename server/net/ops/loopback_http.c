@@ -1,5 +1,7 @@
 #include "net/ops/loopback_http.h"
 
+#include "net/http_library.h"
+
 #include <assert.h>
 #include <errno.h>
 #include <netinet/in.h>
@@ -28,17 +30,29 @@ static bool connect_to(int fd, uint16_t port) {
            connect(fd, (const struct sockaddr *)&address, sizeof address) == 0;
 }
 
+// Keeps the body's first chunk, which is enough for an error message.
+static int on_body(HttpParser *parser, const char *start, size_t size) {
+    Bytes *body = parser->data;
+    if (body->size == 0)
+        *body = (Bytes){start, size};
+    return 0;
+}
+
 static bool read_status(int fd, Error *error) {
-    char answer[MESSAGE_BYTES] = "";
+    char reply[MESSAGE_BYTES];
     // Waits for the other side to close, as the request asked it to.
-    if (recv(fd, answer, sizeof answer - 1, MSG_WAITALL) < 0)
+    ssize_t size = recv(fd, reply, sizeof reply, MSG_WAITALL);
+    if (size < 0)
         return fail_with_errno(error);
-    const char *body = strstr(answer, "\r\n\r\n");
-    body = body ? body + strlen("\r\n\r\n") : "";
-    answer[strcspn(answer, "\r\n")] = '\0';
-    const char *status = strchr(answer, ' ');
-    return (status && strncmp(status, " 200", strlen(" 200")) == 0) ||
-           error_set(error, ERROR_UNAVAILABLE, "the answer was %.40s: %.140s", answer, body);
+    HttpParser parser;
+    Bytes body = bytes_of("");
+    http_parse(&parser, HTTP_RESPONSE, &(HttpCallbacks){.on_body = on_body}, &body,
+               (Bytes){reply, (size_t)size});
+    if (parser.status_code == 0)
+        return error_set(error, ERROR_UNAVAILABLE, "the answer was not HTTP");
+    return parser.status_code == 200 ||
+           error_set(error, ERROR_UNAVAILABLE, "the answer was %d: %.*s", (int)parser.status_code,
+                     (int)body.size, body.start);
 }
 
 bool loopback_http_send(uint16_t port, const char *method, const char *path, const char *json,

@@ -1,7 +1,7 @@
 // A thread with a libuv loop, which runs one shard and the connections whose sessions are on it.
 #pragma once
 
-#include "net/server.h"
+#include "net/server_state.h"
 #include "net/threads/deadline_timer.h"
 
 enum {
@@ -21,14 +21,6 @@ typedef struct ConnectionOps {
     // Must take the connection off both of the worker's lists.
     void (*close)(Connection *connection);
 } ConnectionOps;
-
-// What the workers and the acceptor share.
-typedef struct ServerState {
-    ServerSettings settings;
-    ServerCore core;
-    atomic_size_t connection_count;
-    _Atomic uint64_t refused_connections;
-} ServerState;
 
 typedef struct Worker {
     ServerState *shared;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 enum {
-    ACCEPTS_IN_A_ROW = 256,
+    MAX_ACCEPTS_PER_TURN = 256,
 };
 
 static void write_refusal(const Acceptor *acceptor, int fd, const Error *error) {
@@ -64,7 +64,7 @@ static void refuse_for_lack_of_files(Acceptor *acceptor) {
 static void accept_waiting(uv_poll_t *poll, int status __attribute__((unused)),
                            int events __attribute__((unused))) {
     Acceptor *acceptor = poll->data;
-    for (int i = 0; i < ACCEPTS_IN_A_ROW; i++) {
+    for (int i = 0; i < MAX_ACCEPTS_PER_TURN; i++) {
         struct sockaddr_storage address;
         socklen_t size = sizeof address;
         int fd = accept(acceptor->fd, (struct sockaddr *)&address, &size);

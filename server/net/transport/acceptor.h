@@ -1,5 +1,5 @@
-// A listening socket, which deals its connections out to the workers. It accepts for itself,
-// because libuv drops clients without a word when file descriptors run out.
+// A listening socket, which assigns its connections to the workers in turn. It calls accept()
+// itself, because libuv drops clients silently when file descriptors run out.
 #pragma once
 
 #include "net/transport/connection.h"
@@ -11,13 +11,13 @@ typedef struct Acceptor {
     Peer address;
     bool is_open;
     int fd;
-    int spare_fd; // given up for a moment, to tell a client that there are no more
+    int spare_fd; // closed when descriptors run out, so that a client can be told of it
     uv_poll_t poll;
     size_t accepted;
     int64_t next_log_ns;
 } Acceptor;
 
-// The first three fields must be set.
+// The caller sets `shared`, `workers` and `protocol` first.
 bool acceptor_open(Acceptor *acceptor, uv_loop_t *loop, const char *address, Error *error);
-// Takes one that never opened.
+// Does nothing to an acceptor that never opened.
 void acceptor_close(Acceptor *acceptor);

@@ -1,5 +1,13 @@
+// Callbacks only note a change; the worker then updates each changed connection once per turn of
+// its loop, so that many small replies go out in one write.
+//
+// Both directions have backpressure. Reading stops while the session has too many calls pending,
+// and libuv is given one write at a time, so that unsent output stays in the session's queue, where
+// the limits for slow readers can see it. A close is a lingering one: after the last write the
+// socket is shut down for writing, and input is discarded until the client closes too.
 #include "net/transport/connection.h"
 
+#include <assert.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -7,11 +15,11 @@ enum {
     // Each time this much of a message has come, the deadline for its rest starts again.
     PROGRESS_BYTES = 64 << 10,
     // After this many writes in a row, the other connections get a turn.
-    WRITES_IN_A_ROW = 16,
+    MAX_WRITES_PER_TURN = 16,
     // An idle connection keeps no larger a buffer.
     KEPT_BUFFER_BYTES = 4 << 10,
-    // Closing with input unread resets the connection, which may cost the client our last words.
-    // So we go on reading for this long after them.
+    // Closing with unread input sends a TCP reset, which can destroy output that the client has
+    // not read yet. So input is discarded for this long after the last write.
     LINGER_NS = 2 * NS_PER_SECOND,
 };
 
@@ -51,6 +59,7 @@ static void finish_protocol(Connection *connection) {
 
 static void free_connection(uv_handle_t *socket) {
     Connection *connection = socket->data;
+    assert(!connection->session && !connection->is_changed && !connection->is_writing);
     finish_protocol(connection);
     output_free(&connection->write_buffer);
     heap_free(connection);
@@ -69,6 +78,7 @@ void connection_close(Connection *connection) {
 }
 
 bool connection_open_session(Connection *connection) {
+    assert(!connection->session);
     connection->session =
         session_open(connection->worker->shard, connection->peer, note_change, connection);
     return connection->session != NULL;
@@ -142,7 +152,7 @@ static void on_read(uv_stream_t *socket, ssize_t size, const uv_buf_t *space) {
         on_bytes(connection, space->base, (size_t)size);
     else if (size == UV_EOF)
         on_eof(connection);
-    else if (size < 0 && size != UV_ENOBUFS) // that one only says that there was no appetite
+    else if (size < 0 && size != UV_ENOBUFS) // UV_ENOBUFS: the read limit was 0
         connection_close(connection);
     note_change(connection);
     update_reading(connection);
@@ -153,7 +163,7 @@ static void update_reading(Connection *connection) {
     if (is_closed(connection) || reads == connection->is_reading)
         return;
     connection->is_reading = reads;
-    // The time in which we would not listen is not held against the client.
+    // Time spent with reading paused does not count against the client's deadline.
     connection->input_deadline_ns = TIME_NEVER;
     if (!reads)
         uv_read_stop(stream_of(connection));
@@ -183,6 +193,7 @@ static void on_written(uv_write_t *write, int status) {
 
 // libuv would queue without limit, so it is given one write at a time.
 static void flush_write_buffer(Connection *connection, bool may_try) {
+    assert(!connection->is_writing && !connection->is_lingering);
     uv_buf_t rest = {.base = (char *)connection->write_buffer.bytes,
                      .len = connection->write_buffer.size};
     int written = may_try ? uv_try_write(stream_of(connection), &rest, 1) : 0;
@@ -213,7 +224,7 @@ static void write_output(Connection *connection) {
         if (connection->write_buffer.failed) {
             connection_close(connection);
         } else if (connection->write_buffer.size > 0) {
-            flush_write_buffer(connection, writes < WRITES_IN_A_ROW);
+            flush_write_buffer(connection, writes < MAX_WRITES_PER_TURN);
         } else {
             if (connection->write_buffer.capacity > KEPT_BUFFER_BYTES)
                 output_free(&connection->write_buffer);

@@ -5,7 +5,7 @@
 #include "net/threads/worker.h"
 
 enum {
-    // A protocol stops staging once this much is ready to be written.
+    // A protocol stops filling `write_buffer` once it holds this much.
     CONNECTION_WRITE_BYTES = 64 << 10,
 };
 
@@ -16,7 +16,7 @@ typedef struct Protocol {
     // Adds to `write_buffer` what is next to be sent, and sets `is_output_complete` with the last
     // of it.
     void (*fill_output)(Connection *connection);
-    // Whether the client owes the rest of something that it has begun.
+    // Whether a request, frame or message has begun and not ended.
     bool (*has_partial_input)(const Connection *connection);
     // Frees what `state` holds; the connection frees the block itself. May be NULL.
     void (*finish)(Connection *connection);

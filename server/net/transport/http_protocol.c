@@ -5,6 +5,7 @@
 #include "net/transport/http_request.h"
 #include "rpc/json/base64.h"
 
+#include <assert.h>
 #include <openssl/sha.h>
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
@@ -78,7 +79,7 @@ static bool wants_websocket(const HttpRequest *request) {
            bytes_equal_any_case(request->headers[HEADER_UPGRADE], bytes_of("websocket"));
 }
 
-// Its status is NULL if there is nothing against the request.
+// Returns a response whose status is NULL if the request is acceptable.
 static Response refusal_of(const HttpRequest *request, const ServerSettings *settings) {
     if (!http_request_has_known_host(request, settings->allowed_hosts, settings->allowed_origins))
         return plain("403 Forbidden", "this Host is not allowed; see --allow-host\n");
@@ -98,6 +99,7 @@ static Response refusal_of(const HttpRequest *request, const ServerSettings *set
 }
 
 static void accept_websocket(Connection *connection, Bytes key) {
+    assert(key.size == WEBSOCKET_KEY_CHARS);
     char text[WEBSOCKET_KEY_CHARS + sizeof WEBSOCKET_GUID];
     memcpy(text, key.start, WEBSOCKET_KEY_CHARS);
     memcpy(text + WEBSOCKET_KEY_CHARS, WEBSOCKET_GUID, sizeof WEBSOCKET_GUID);
@@ -167,7 +169,7 @@ static bool start(Connection *connection) {
     return head != NULL;
 }
 
-// The whole answer is write_buffer as soon as the request has come.
+// Nothing to add: `receive` writes the whole response as soon as the request has come.
 static void fill_output(Connection *connection __attribute__((unused))) {
 }
 

@@ -1,32 +1,11 @@
 #include "net/transport/http_request.h"
 
+#include "net/http_library.h"
+
 #include <arpa/inet.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-// llhttp succeeded http-parser, and systems package one or the other.
-#ifdef LEDGE_HAS_LLHTTP
-#include <llhttp.h>
-typedef llhttp_t Parser;
-typedef llhttp_settings_t ParserSettings;
-
-static void run_parser(Parser *parser, const ParserSettings *settings, void *context, Bytes head) {
-    llhttp_init(parser, HTTP_REQUEST, settings);
-    parser->data = context;
-    llhttp_execute(parser, head.start, head.size);
-}
-#else
-#include <http_parser.h>
-typedef http_parser Parser;
-typedef http_parser_settings ParserSettings;
-
-static void run_parser(Parser *parser, const ParserSettings *settings, void *context, Bytes head) {
-    http_parser_init(parser, HTTP_REQUEST);
-    parser->data = context;
-    http_parser_execute(parser, settings, head.start, head.size);
-}
-#endif
 
 static const char *const HEADER_NAMES[HEADER_COUNT] = {
     "host", "origin", "upgrade", "sec-websocket-key", "sec-websocket-version"};
@@ -54,12 +33,12 @@ static Bytes bytes_trimmed(Bytes bytes, const char *unwanted) {
     return bytes;
 }
 
-static int on_url(Parser *parser, const char *start, size_t size) {
+static int on_url(HttpParser *parser, const char *start, size_t size) {
     ((RequestReader *)parser->data)->request->path = bytes_before((Bytes){start, size}, '?');
     return 0;
 }
 
-static int on_header_name(Parser *parser, const char *start, size_t size) {
+static int on_header_name(HttpParser *parser, const char *start, size_t size) {
     RequestReader *reader = parser->data;
     reader->value = NULL;
     for (HttpHeader header = 0; header < HEADER_COUNT; header++)
@@ -68,7 +47,7 @@ static int on_header_name(Parser *parser, const char *start, size_t size) {
     return 0;
 }
 
-static int on_header_value(Parser *parser, const char *start, size_t size) {
+static int on_header_value(HttpParser *parser, const char *start, size_t size) {
     Bytes *value = ((RequestReader *)parser->data)->value;
     if (value && value->start)
         return -1;
@@ -77,20 +56,20 @@ static int on_header_value(Parser *parser, const char *start, size_t size) {
     return 0;
 }
 
-static int on_head_end(Parser *parser) {
+static int on_head_end(HttpParser *parser) {
     ((RequestReader *)parser->data)->is_complete = true;
     return 0;
 }
 
 bool http_request_read(HttpRequest *request, Bytes head) {
-    static const ParserSettings settings = {.on_url = on_url,
+    static const HttpCallbacks callbacks = {.on_url = on_url,
                                             .on_header_field = on_header_name,
                                             .on_header_value = on_header_value,
                                             .on_headers_complete = on_head_end};
     *request = (HttpRequest){0};
     RequestReader reader = {.request = request};
-    Parser parser;
-    run_parser(&parser, &settings, &reader, head);
+    HttpParser parser;
+    http_parse(&parser, HTTP_REQUEST, &callbacks, &reader, head);
     request->is_get = parser.method == HTTP_GET;
     request->is_head = parser.method == HTTP_HEAD;
     return reader.is_complete;

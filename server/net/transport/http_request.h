@@ -1,4 +1,4 @@
-// The little of an HTTP request that the server needs, and whether it may be answered.
+// Parses the head of an HTTP request, and checks its Host and Origin.
 #pragma once
 
 #include "codec/value.h"
@@ -24,9 +24,8 @@ bool http_request_read(HttpRequest *request, Bytes head);
 
 bool bytes_equal_any_case(Bytes a, Bytes b);
 
-// A page from elsewhere can reach a local server in two ways. It can just ask, and then its Origin
-// gives it away; or it can point its own name at this address, and then the Host does. Both lists
-// are comma-separated, and "*" in one allows everything.
+// A foreign web page can reach a local server by a cross-origin request, which the Origin shows, or
+// by DNS rebinding, which the Host shows. Both lists are comma-separated, and "*" allows anything.
 bool http_request_has_known_host(const HttpRequest *request, const char *hosts,
                                  const char *origins);
 bool http_request_has_known_origin(const HttpRequest *request, const char *origins);

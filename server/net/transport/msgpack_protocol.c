@@ -1,6 +1,8 @@
 // Messages straight on the socket, one after another.
 #include "net/transport/connection.h"
 
+#include <assert.h>
+
 typedef struct Cursor {
     size_t sent_bytes; // of the session's next packet
 } Cursor;
@@ -20,6 +22,7 @@ static void fill_output(Connection *connection) {
     const Packet *packet;
     while ((packet = session_output(connection->session)) &&
            write_buffer->size < CONNECTION_WRITE_BYTES) {
+        assert(cursor->sent_bytes < packet->size);
         size_t size = packet->size - cursor->sent_bytes;
         if (size > CONNECTION_WRITE_BYTES)
             size = CONNECTION_WRITE_BYTES;

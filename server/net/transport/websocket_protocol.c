@@ -1,5 +1,9 @@
 // Messages in WebSocket frames. Binary ones carry msgpack, and text ones a message each as JSON.
-// The server speaks in the kind that the client used last.
+// The server answers in the kind that the client used last.
+//
+// wslay does the framing, with its own buffering off, since that would be memory which no limit
+// counts. Binary payloads stream straight into the session. Text is collected, and converted to
+// msgpack when its message ends, so that the session never sees JSON.
 #include "net/transport/connection.h"
 #include "rpc/json/json.h"
 
@@ -29,8 +33,8 @@ static ssize_t would_block(wslay_event_context_ptr frames) {
     return -1;
 }
 
-static ssize_t give_input(wslay_event_context_ptr frames, uint8_t *space, size_t size,
-                          int flags __attribute__((unused)), void *connection) {
+static ssize_t on_wslay_read(wslay_event_context_ptr frames, uint8_t *space, size_t size,
+                             int flags __attribute__((unused)), void *connection) {
     Bytes *input = &state_of(connection)->input;
     if (input->size == 0)
         return would_block(frames);
@@ -42,8 +46,8 @@ static ssize_t give_input(wslay_event_context_ptr frames, uint8_t *space, size_t
     return (ssize_t)size;
 }
 
-static ssize_t take_output(wslay_event_context_ptr frames, const uint8_t *bytes, size_t size,
-                           int flags __attribute__((unused)), void *connection) {
+static ssize_t on_wslay_write(wslay_event_context_ptr frames, const uint8_t *bytes, size_t size,
+                              int flags __attribute__((unused)), void *connection) {
     Output *write_buffer = &((Connection *)connection)->write_buffer;
     if (write_buffer->size >= CONNECTION_WRITE_BYTES || write_buffer->failed)
         return would_block(frames);
@@ -117,8 +121,8 @@ static void on_message(wslay_event_context_ptr frames __attribute__((unused)),
 
 static bool start(Connection *connection) {
     static const struct wslay_event_callbacks callbacks = {
-        .recv_callback = give_input,
-        .send_callback = take_output,
+        .recv_callback = on_wslay_read,
+        .send_callback = on_wslay_write,
         .on_frame_recv_start_callback = on_frame_start,
         .on_frame_recv_chunk_callback = on_frame_chunk,
         .on_frame_recv_end_callback = on_frame_end,

@@ -8,7 +8,7 @@
 #include <openssl/sha.h>
 
 enum {
-    SIGNATURE_LETTERS = 43, // SHA-256's 32 bytes in base64, without the padding
+    SIGNATURE_CHARS = 43, // SHA-256's 32 bytes in base64, without the padding
 };
 
 bool secrets_compare(Bytes a, Bytes b, bool *equal) {
@@ -25,19 +25,19 @@ static bool refuse_as_unsigned(Error *error) {
                      "is neither the secret nor a JWT signed with it by HS256");
 }
 
-// The letters are compared, not what they decode to, so that a token has only one spelling.
+// Compares the base64 text, not the bytes that it decodes to, so that a token has one valid form.
 static bool check_signature(Bytes content, Bytes signature, Bytes secret, Error *error) {
     unsigned char mac[SHA256_DIGEST_LENGTH];
     if (!HMAC(EVP_sha256(), secret.start, (int)secret.size, (const unsigned char *)content.start,
               content.size, mac, NULL))
         return error_out_of_memory(error);
-    char letters[SIGNATURE_LETTERS + 2];
-    EVP_EncodeBlock((unsigned char *)letters, mac, sizeof mac);
-    for (size_t i = 0; i < SIGNATURE_LETTERS; i++)
-        letters[i] = (char)(letters[i] + (letters[i] == '+') * ('-' - '+') +
-                            (letters[i] == '/') * ('_' - '/'));
-    return (signature.size == SIGNATURE_LETTERS &&
-            CRYPTO_memcmp(signature.start, letters, SIGNATURE_LETTERS) == 0) ||
+    char expected[SIGNATURE_CHARS + 2];
+    EVP_EncodeBlock((unsigned char *)expected, mac, sizeof mac);
+    for (size_t i = 0; i < SIGNATURE_CHARS; i++)
+        expected[i] = (char)(expected[i] + (expected[i] == '+') * ('-' - '+') +
+                             (expected[i] == '/') * ('_' - '/'));
+    return (signature.size == SIGNATURE_CHARS &&
+            CRYPTO_memcmp(signature.start, expected, SIGNATURE_CHARS) == 0) ||
            refuse_as_unsigned(error);
 }
 

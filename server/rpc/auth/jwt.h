@@ -3,7 +3,7 @@
 
 #include "rpc/json/json.h"
 
-// In a time that tells nothing of either. False if memory runs out.
+// Compares in constant time. Returns false if memory runs out.
 bool secrets_compare(Bytes a, Bytes b, bool *equal);
 
 // Checks the signature before it reads anything else, and gives the claims, which the caller frees.

@@ -1,4 +1,4 @@
-// JSON as another spelling of msgpack. Bytes, which JSON lacks, are {"$base64": "..."}.
+// Converts between JSON and msgpack. Bytes, which JSON lacks, are {"$base64": "..."}.
 #pragma once
 
 #include "codec/output.h"
@@ -9,7 +9,7 @@
 bool json_to_msgpack(Bytes json, Output *out, Error *error);
 
 // Appends the value on one line. Numbers get the fewest digits that read back the same. What JSON
-// cannot hold is bent to fit: other keys become text, text that is not UTF-8 becomes bytes, an
+// cannot hold is converted: other keys become text, text that is not UTF-8 becomes bytes, an
 // extension becomes bytes with a "$type", and NaN and infinity become null.
 void json_write(Output *out, const Value *value);
 // The same, of one encoded value.
@@ -28,5 +28,5 @@ typedef struct Document {
 // all that its headers promise, as a framer makes sure.
 bool document_from_msgpack(Document *document, Bytes msgpack, Heap *heap, Error *error);
 bool document_from_json(Document *document, Bytes json, Heap *heap, Error *error);
-// Takes a zeroed one.
+// Accepts a zeroed Document.
 void document_free(Document *document);

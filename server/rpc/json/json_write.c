@@ -66,19 +66,20 @@ static void write_key(Output *out, const Value *key) {
         json_write_text(out, text_of(key));
         return;
     }
-    // Keys within keys would double their escapes at every level, so msgpack stands for those.
-    Output spelling = {.heap = out->heap};
+    // A key that is a list or a map is written as base64 of its msgpack. As JSON text, nested
+    // keys would double their escapes at every level.
+    Output encoded = {.heap = out->heap};
     if (key->type == MSGPACK_OBJECT_ARRAY || key->type == MSGPACK_OBJECT_MAP) {
-        output_value(&spelling, key);
+        output_value(&encoded, key);
         put(out, "\"");
-        base64_encode(output_bytes(&spelling), out);
+        base64_encode(output_bytes(&encoded), out);
         put(out, "\"");
     } else {
-        json_write(&spelling, key);
-        json_write_text(out, output_bytes(&spelling));
+        json_write(&encoded, key);
+        json_write_text(out, output_bytes(&encoded));
     }
-    out->failed |= spelling.failed;
-    output_free(&spelling);
+    out->failed |= encoded.failed;
+    output_free(&encoded);
 }
 
 static void write_map(Output *out, const msgpack_object_map *map) {

@@ -142,7 +142,7 @@ def test_a_view_that_waited_behind_long_work_does_not_outlive_its_token(server, 
     assert not client.take("clock")
 
 
-def test_a_stranger_gets_little_room_and_little_time(start_server, monkeypatch):
+def test_a_client_without_a_token_gets_small_messages_and_a_deadline(start_server, monkeypatch):
     monkeypatch.setenv("LEDGE_SECRET", SECRET)
     server = start_server("--hello-timeout", 1)
     member, silent, wordy = server.connect(SECRET), server.connect(), server.connect()

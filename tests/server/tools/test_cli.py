@@ -41,6 +41,12 @@ def test_the_manual_has_every_flag_of_serve():
     ([], "Usage"),
     (["dance"], "dance"),
     (["serve", "--lisen", "x"], "--lisen"),
+    (["serve", "--lis=x"], "unknown flag --lis"),
+    (["serve", "--max"], "unknown flag --max"),
+    (["serve", "-xlisten"], "unknown flag -xlisten"),
+    (["serve", "--insecure=perhaps"], "--insecure: expected"),
+    (["serve", "--threads", "-1"], '--threads: expected a whole number, not "-1"'),
+    (["serve", "--listen", "--"], "--listen: needs HOST:PORT"),
     (["serve", "--listen"], "HOST:PORT"),
     (["serve", "--listen", "127.0.0.1:99999"], "HOST:PORT"),
     (["serve", "--threads", "0"], "--threads: must be at least 1"),
@@ -59,6 +65,17 @@ def test_the_manual_has_every_flag_of_serve():
 ])
 def test_bad_usage_is_explained(words, complaint):
     assert complaint in run_ledge(*words, status=2).stderr
+
+
+@pytest.mark.parametrize("words", [
+    ["--timeout", "9", "room.create", '{"room": "a"}'],
+    ["room.create", "--timeout=9", '{"room": "a"}', "--probe=no"],
+    ["--token", "-5", "--token=--5", "room.create", "--", '{"room": "a"}'],
+])
+def test_flags_may_stand_anywhere_before_two_dashes(words, monkeypatch):
+    monkeypatch.setenv("POSIXLY_CORRECT", "1")
+    assert json.loads(run_ledge("call", *words).stdout)["room"] == "a"
+    assert "error 12" in run_ledge("call", "--", "--help", status=1).stderr
 
 
 def test_a_port_in_use_and_an_interrupt(server):

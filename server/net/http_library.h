@@ -1,0 +1,30 @@
+// The linked HTTP parser. llhttp succeeded http-parser, and systems package one or the other.
+#pragma once
+
+#include "codec/value.h"
+
+#ifdef LEDGE_HAS_LLHTTP
+#include <llhttp.h>
+typedef llhttp_t HttpParser;
+typedef llhttp_type_t HttpMessageKind;
+typedef llhttp_settings_t HttpCallbacks;
+#else
+#include <http_parser.h>
+typedef http_parser HttpParser;
+typedef enum http_parser_type HttpMessageKind;
+typedef http_parser_settings HttpCallbacks;
+#endif
+
+// Parses `bytes` from their start. The callbacks find `context` in the parser's `data`.
+static inline void http_parse(HttpParser *parser, HttpMessageKind kind,
+                              const HttpCallbacks *callbacks, void *context, Bytes bytes) {
+#ifdef LEDGE_HAS_LLHTTP
+    llhttp_init(parser, kind, callbacks);
+    parser->data = context;
+    llhttp_execute(parser, bytes.start, bytes.size);
+#else
+    http_parser_init(parser, kind);
+    parser->data = context;
+    http_parser_execute(parser, callbacks, bytes.start, bytes.size);
+#endif
+}
