@@ -40,7 +40,7 @@ static bool sizes_are_allowed(size_t packed_size, size_t size) {
            (size <= ANY_RATIO_BYTES || size / MAX_RATIO <= packed_size);
 }
 
-// Into space as large as the contents. They are stored as they are unless packing makes them less.
+// Compresses into space as large as the contents, or stores them as they are if that is smaller.
 static size_t pack(uint8_t *into, ZSTD_CCtx *compressor, Bytes contents) {
     if (compressor) {
         size_t size = ZSTD_compressCCtx(compressor, into, contents.size - 1, contents.start,

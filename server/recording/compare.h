@@ -1,5 +1,5 @@
-// Finding where two recordings part, by simulating both side by side. They part where their states
-// do: calls that differ only in order or grouping, to the same effect, make no difference.
+// Finding where two recordings diverge, by simulating both side by side. Only their states count:
+// calls that differ only in order or grouping, to the same effect, make no difference.
 #pragma once
 
 #include "codec/output.h"

@@ -22,7 +22,7 @@ static bool read_name(const Value *value, char *name, Error *error) {
     if (!value_text(value, &text, error) || text.size > RECORDING_NAME_MAX_BYTES)
         return false;
     snprintf(name, RECORDING_NAME_MAX_BYTES + 1, "%.*s", (int)text.size, text.start);
-    // Names end up on terminals.
+    // Names are printed on terminals, so they may hold no control character.
     for (; *name; name++)
         if (*name <= ' ' || *name > '~')
             return false;

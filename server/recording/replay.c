@@ -105,16 +105,16 @@ bool replay_step(Replay *replay, Entry *entry, Error *error) {
 }
 
 // One epoch, as far as it has been scanned.
-typedef struct Stretch {
+typedef struct Epoch {
     SeekTarget destination;
     uint64_t first_tick;
-} Stretch;
+} Epoch;
 
 bool replay_find(const Replay *replay, uint64_t tick, SeekTarget *destination, Error *error) {
     Scanner scanner;
     if (!scanner_open(&scanner, replay->reader.scanner.file, error))
         return false;
-    Stretch epoch = {0};
+    Epoch epoch = {0};
     bool found = false;
     Block block;
     do {
@@ -122,7 +122,7 @@ bool replay_find(const Replay *replay, uint64_t tick, SeekTarget *destination, E
         if (!scanner_next(&scanner, &block, error))
             return found;
         if (block.kind == BLOCK_OPENING || block.kind == BLOCK_RESTORE)
-            epoch = (Stretch){{tick, block.offset, bookmark}, block.tick};
+            epoch = (Epoch){{tick, block.offset, bookmark}, block.tick};
         // A checkpoint at the tick itself may hold calls that came after it.
         else if (block.kind == BLOCK_CHECKPOINT && block.tick < tick)
             epoch.destination.checkpoint = bookmark;

@@ -11,7 +11,7 @@ typedef struct Replay {
     const Allow *allow; // the only changes that it may hold, if set
     Sim *sim;           // NULL until the first snapshot is loaded
     uint64_t ticks;     // how many it has simulated
-    uint64_t bad_tick;  // after a failure, the first that cannot be vouched for
+    uint64_t bad_tick;  // after a failure, the first tick that is not verified
 } Replay;
 
 // Free it after a failure too. The file must outlast it.
@@ -21,15 +21,15 @@ void replay_free(Replay *replay);
 // Reads the next entry and carries it out. After a tick, the simulation's reports are that tick's.
 // It fails with ERROR_DAMAGED, ERROR_DENIED, ERROR_STATE for unknown rules, or for lack of memory.
 bool replay_step(Replay *replay, Entry *entry, Error *error);
-// Its two halves, for looking at an entry before it is carried out.
+// The two halves of replay_step, for looking at an entry before it is carried out.
 bool replay_read(Replay *replay, Entry *entry, Error *error);
 bool replay_apply(Replay *replay, const Entry *entry, Error *error);
 
 // Checks that a state has the tick and hash that an entry gives it.
 bool entry_check_state(const Entry *entry, const Sim *sim, Error *error);
 
-// Restores cut a recording into stretches, so a tick's number may come up more than once. It
-// means its last time.
+// Restores cut a recording into epochs, so a tick's number may occur more than once. A seek goes
+// to the last occurrence.
 typedef struct SeekTarget {
     uint64_t tick;
     size_t epoch;       // the offset of the block that starts its epoch
@@ -38,10 +38,10 @@ typedef struct SeekTarget {
 
 #define TICK_AT_END UINT64_MAX
 
-// Goes by the blocks' headers, as far as they are sound. Fails with ERROR_INVALID if no epoch has
-// the tick, or with the damage if there is any. TICK_AT_END is after the last entry.
+// Finds a tick from the blocks' headers, as far as they are sound. Fails with ERROR_INVALID if no
+// epoch has the tick, or with the damage if there is any. TICK_AT_END is after the last entry.
 bool replay_find(const Replay *replay, uint64_t tick, SeekTarget *destination, Error *error);
 // Skips to the checkpoint and takes its snapshot on trust, which is for files that are our own.
 bool replay_skip(Replay *replay, const SeekTarget *destination, Error *error);
-// Whether it has just finished that tick, or else read the last entry, which was `entry`.
+// Whether the replay has reached the target. `entry` is the one that it read last.
 bool replay_reached(const Replay *replay, const SeekTarget *destination, const Entry *entry);

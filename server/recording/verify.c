@@ -36,7 +36,7 @@ void verify_options_free(VerifyOptions *options) {
     *options = (VerifyOptions){0};
 }
 
-// Asked apart from the simulation, which may have stopped long before the end.
+// Read from the blocks, because the simulation may have stopped long before the end.
 static bool ends_in_clean_close(Bytes file) {
     Scanner scanner;
     Block block = {0};

@@ -29,7 +29,7 @@ typedef struct Verdict {
     bool has_state; // the opening could be loaded, so the hashes mean something
     uint64_t ticks, start_hash, hash;
     uint64_t first_bad_tick;
-    Error reason; // unless it is ok
+    Error reason; // why it is not ok
 } Verdict;
 
 typedef struct Verification {
@@ -42,12 +42,12 @@ typedef struct Verification {
 
 void verification_start(Verification *verification, Bytes file, const VerifyOptions *options,
                         Heap *heap, Backend backend);
-// Until it is finished.
+// Verifies one entry. Call it until `finished` is set.
 void verification_step(Verification *verification);
 void verification_free(Verification *verification);
 
 // Whether it could not be judged at all, for unknown rules or a limit. `reason` says which.
 bool verdict_is_refusal(const Verdict *verdict);
 
-// Writes the keys and values of a finished one, and returns how many pairs that makes.
+// Writes the keys and values of a finished verification, and returns how many pairs that makes.
 size_t verification_write_pairs(Output *out, const Verification *verification);

@@ -14,9 +14,9 @@ typedef struct ClockState {
     int64_t frame_ns, step_ns, slipped_ns;
     Error fault;             // its code is ERROR_NONE if there is none
     RecordingName recording; // empty if it is not recorded
-    Error recording_failure; // as for `fault`
+    Error recording_failure; // its code is ERROR_NONE while recording works
 } ClockState;
 
-// All but `room` and `tick`, which every event has anyway.
+// Adds every field but `room` and `tick`, which each event has already.
 void clock_state_add_details(const ClockState *state, PacketBuilder *builder);
 void clock_state_add(const ClockState *state, PacketBuilder *builder);

@@ -1,4 +1,4 @@
-// The time and a log, lent by the program around the rooms. A test lends fake ones.
+// The clocks and the log, which the host program provides. A test provides fake ones.
 #pragma once
 
 #include <stddef.h>
@@ -20,7 +20,7 @@ typedef struct Host {
     void *context;
     int64_t (*now_ns)(void *context); // positive, and never going back
     double (*unix_seconds)(void *context);
-    // `fields` holds names and values by turns, then NULL. The values may be clients' text.
+    // `fields` holds alternating names and values, then NULL. The values may be clients' text.
     void (*log)(void *context, LogLevel level, const char *message, const char *const *fields);
 } Host;
 

@@ -32,14 +32,14 @@ typedef struct PacketBuilder {
 
 PacketBuilder builder_event(Output *out, const char *method);
 PacketBuilder builder_result(Output *out, const Value *id);
-// Goes on with a copy of a packet that builder_finish made.
+// Starts from a copy of a packet that builder_finish made, so that keys can be added to it.
 PacketBuilder builder_reopen(Output *out, const Packet *packet);
 // A map within a message, which builder_close ends.
 PacketBuilder builder_map(Output *out);
 void builder_close(PacketBuilder *builder);
-// The value must be written next.
+// Adds a key, whose value the caller must write next.
 Output *builder_key(PacketBuilder *builder, const char *key);
-// Adds {method, code, message}. `method` has no start if there is none to name.
+// Adds {method, code, message}. A `method` whose start is NULL is written as nil.
 void builder_add_error(PacketBuilder *builder, Bytes method, const Error *error);
 
 // Both give NULL if memory runs out.

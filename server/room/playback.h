@@ -10,7 +10,7 @@ typedef struct Playback {
     Backend backend;
     Entry entry;
     bool has_entry; // it was read, and is still to be carried out
-    Error stop;     // why it can go no further, unless its code is ERROR_NONE
+    Error stop;     // why playing has stopped; its code is ERROR_NONE until then
 } Playback;
 
 // Takes over the file and the place that the replay has reached in it. NULL if memory runs out.

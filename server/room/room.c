@@ -4,6 +4,7 @@
 #include "room/storage/recorder.h"
 #include "sim/snapshot/snapshot.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 static int64_t now_ns(const Room *room) {
@@ -73,6 +74,7 @@ void room_close(Room *room) {
 
 void room_destroy(Room *room) {
     RoomTable *table = room->table;
+    assert(!room->stepper);
     recorder_suspend(room->recorder);
     playback_destroy(room->playback);
     subscribers_remove_all(room);
@@ -100,7 +102,8 @@ bool room_apply(Room *room, Command *command, Walk *walk, Error *error) {
     return true;
 }
 
-static void publish_mishaps(Room *room) {
+// Sends the last tick's `error` and `escaped` events, which go to the subscribers of any topic.
+static void publish_notices(Room *room) {
     const NoticeArray *notices = sim_notices(room->sim);
     for (size_t i = 0; i < notices->count; i++) {
         const Notice *notice = &notices->items[i];
@@ -184,6 +187,7 @@ static bool play_tick(Room *room, Error *error) {
 }
 
 bool room_tick(Room *room, const Listener *stepper) {
+    assert(room->clock.paused || !stepper);
     int64_t start_ns = now_ns(room);
     Error error;
     bool ticked = room->playback ? play_tick(room, &error) : sim_tick(room->sim, &error);
@@ -197,7 +201,7 @@ bool room_tick(Room *room, const Listener *stepper) {
     record_history(room);
     count_tick(room, start_ns);
     room->stepper = stepper;
-    publish_mishaps(room);
+    publish_notices(room);
     subscribers_publish_tick(room);
     room->stepper = NULL;
     recorder_add_tick(room->recorder);
@@ -206,6 +210,7 @@ bool room_tick(Room *room, const Listener *stepper) {
 }
 
 void room_restore(Room *room, Sim *sim) {
+    assert(sim != room->sim);
     subscribers_flush_topic(room, TOPIC_CONTACTS);
     end_run(room);
     start_run(room, sim);

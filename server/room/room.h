@@ -6,20 +6,22 @@
 #include "room/room_table.h"
 #include "room/views/subscribers.h"
 
-// Paused. The name must be free. It takes over the simulation, and destroys it if memory runs out.
+// Makes a paused room, whose name must be free. Takes over the simulation: if memory runs out, it
+// destroys that and returns NULL.
 Room *room_create(RoomTable *table, const RoomName *name, Sim *sim, uint32_t history_ticks);
-// Tells the subscribers, then destroys it.
+// Seals the recording, sends the subscribers `closed`, and destroys the room.
 void room_close(Room *room);
+// Frees the room without an event. Its recording stays open, so it reopens at the next start.
 void room_destroy(Room *room);
 
-// A playback does not.
+// Returns false for playback rooms, which are read-only.
 bool room_accepts_changes(const Room *room, Error *error);
-// As sim_apply.
+// Applies a command as sim_apply does, and records it.
 bool room_apply(Room *room, Command *command, Walk *walk, Error *error);
 // Runs one tick and sends its events. After a failure the room is paused, with its `fault` set.
 // `stepper` is NULL for a tick that came due.
 bool room_tick(Room *room, const Listener *stepper);
-// Takes over the simulation in place of its own.
+// Replaces the room's simulation with `sim`, which it takes over, and restarts every view.
 void room_restore(Room *room, Sim *sim);
 
 void room_pause(Room *room);

@@ -11,5 +11,5 @@ typedef struct RoomName {
     char text[ROOM_NAME_MAX_BYTES + 1];
 } RoomName;
 
-// An error has no path yet.
+// The caller must prefix an error with the name of the field.
 bool room_name_read(const Value *value, RoomName *name, Error *error);

@@ -12,7 +12,7 @@ void room_table_init(RoomTable *table, const Host *host, Heap *room_heap, Heap *
     TAILQ_INIT(&table->recorders);
 }
 
-// Leaves it usable.
+// The table stays usable: the space grows again on demand.
 static void free_working_space(RoomTable *table) {
     output_free(&table->event_space);
     sprite_scratch_free(&table->sprite_scratch);
@@ -27,7 +27,7 @@ void room_table_free(RoomTable *table) {
     free_working_space(table);
 }
 
-// Where the name is, or would go.
+// The index in `rooms` at which the name is, or would be inserted.
 static size_t place_by_name(const RoomTable *table, const char *name) {
     size_t low = 0;
     for (size_t high = table->rooms.count; low < high;) {
@@ -63,6 +63,7 @@ void room_table_reschedule(RoomTable *table, Room *room) {
     Room **rooms = table->schedule.items;
     size_t count = table->schedule.count;
     size_t place = room->schedule_place;
+    assert(place < count);
     room->turn_ns = turn_ns(room);
     for (; place > 0 && rooms[(place - 1) / 2]->turn_ns > room->turn_ns; place = (place - 1) / 2)
         schedule_at(table, rooms[(place - 1) / 2], place);
@@ -77,6 +78,7 @@ void room_table_reschedule(RoomTable *table, Room *room) {
 }
 
 bool room_table_add(RoomTable *table, Room *room) {
+    assert(!room_table_find(table, room->name.text));
     RoomArray *rooms = &table->rooms;
     if (!array_reserve(table->room_heap, rooms, rooms->count + 1) ||
         !array_reserve(table->room_heap, &table->schedule, rooms->count + 1))
@@ -93,6 +95,7 @@ bool room_table_add(RoomTable *table, Room *room) {
 void room_table_remove(RoomTable *table, Room *room) {
     RoomArray *rooms = &table->rooms;
     size_t place = place_by_name(table, room->name.text);
+    assert(rooms->items[place] == room && table->schedule.items[room->schedule_place] == room);
     memmove(&rooms->items[place], &rooms->items[place + 1],
             (--rooms->count - place) * sizeof(Room *));
     Room *last = table->schedule.items[--table->schedule.count];
@@ -100,7 +103,7 @@ void room_table_remove(RoomTable *table, Room *room) {
         last->schedule_place = room->schedule_place;
         room_table_reschedule(table, last);
     }
-    // It may have grown for this room alone.
+    // The scratch space may have grown for this room alone.
     free_working_space(table);
 }
 

@@ -1,4 +1,4 @@
-// The rooms of one worker: finding them by name, and ticking each when it is due.
+// The rooms of one worker: finding them by name, and the order in which they are due to tick.
 #pragma once
 
 #include "room/host.h"
@@ -20,9 +20,9 @@ typedef struct RoomTable {
     RoomArray schedule; // the same rooms, as a binary heap by deadline
     uint64_t runs_started;
     struct RecordingStore *store;     // NULL if nothing is recorded
-    TAILQ_HEAD(, Recorder) recorders; // those with something to hand over, the first due first
+    TAILQ_HEAD(, Recorder) recorders; // those with an unwritten log, by deadline
 
-    // Working space.
+    // Scratch space that all of the table's rooms share.
     Output event_space;
     SpriteScratch sprite_scratch;
     ContactScratch contact_scratch;

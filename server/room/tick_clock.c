@@ -12,7 +12,7 @@ static void add_sample(TickClock *clock) {
     clock->samples[clock->sample_count++ % TICK_CLOCK_SAMPLES] = clock->latest;
 }
 
-// 0 is the newest.
+// The sample of age 0 is the newest.
 static TickSample sample_aged(const TickClock *clock, size_t age) {
     return clock->samples[(clock->sample_count - 1 - age) % TICK_CLOCK_SAMPLES];
 }
@@ -53,7 +53,8 @@ int64_t tick_clock_deadline_ns(const TickClock *clock) {
     return clock->origin_ns + (int64_t)((double)clock->periods * period_ns(clock));
 }
 
-// Gives up wall time until this tick and those that can follow it at once are few enough.
+// Moves the origin forward so that at most TICK_CLOCK_CATCH_UP_TICKS ticks are overdue. The wall
+// time that is given up counts as slipped.
 static void limit_backlog(TickClock *clock, int64_t start_ns) {
     int64_t late_ns = start_ns - tick_clock_deadline_ns(clock);
     if ((double)late_ns < TICK_CLOCK_CATCH_UP_TICKS * period_ns(clock))

@@ -36,7 +36,7 @@ TickClock tick_clock_paused(double rate);
 void tick_clock_pause(TickClock *clock);
 // The first tick is due one period from now. Does nothing to a running clock.
 void tick_clock_resume(TickClock *clock, int64_t now_ns);
-// The part of a period that is left stays the same part.
+// Changes the period, and keeps the fraction of it that is left before the next tick.
 void tick_clock_change(TickClock *clock, double rate, double scale, int64_t now_ns);
 
 // TIME_NEVER while paused.

@@ -1,5 +1,7 @@
 #include "rpc/call.h"
 
+#include <assert.h>
+
 void call_free(Call *call) {
     if (call->zone.chunk_list.head)
         msgpack_zone_destroy(&call->zone);
@@ -29,6 +31,7 @@ Room *call_find_room(Call *call) {
 }
 
 void *call_start_job(Call *call, const JobKind *kind) {
+    assert(!call->job);
     call->job_state = heap_alloc(&call->shard->core->heap, 1, kind->state_bytes);
     if (!call->job_state) {
         (void)error_out_of_memory(&call->error);

@@ -19,7 +19,7 @@ typedef enum JobStatus {
 // the same room wait for it; everything else goes on. The room may close between two runs, so a job
 // looks it up each time, with call_find_room.
 typedef struct JobKind {
-    // Does one small piece of the work, such as a tick. It may also be run for no reason.
+    // Does one small piece of the work, such as a tick. Spurious runs must be harmless.
     JobStatus (*run)(Call *call, void *state);
     // Frees what the state holds, however the job ended. May be NULL.
     void (*finish)(void *state);

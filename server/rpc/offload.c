@@ -2,6 +2,8 @@
 
 #include "rpc/session/shard_client.h"
 
+#include <assert.h>
+
 enum {
     SLICE_NS = 50 * NS_PER_MS,
 };
@@ -24,7 +26,8 @@ static void deliver(WriteAck *ack) {
     shard_post(offload->call->shard, &offload->completion);
 }
 
-static void set_out(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
+static void offload_begin(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
+    assert(!offload->is_pending && call->job->outlives_client);
     *offload = (Offload){.call = call,
                          .is_pending = true,
                          .work = work,
@@ -35,13 +38,13 @@ static void set_out(Offload *offload, Call *call, bool (*work)(Call *, void *)) 
 
 void offload_to_disk(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
     RecordingStore *store = call->shard->table.store;
-    set_out(offload, call, work);
+    offload_begin(offload, call, work);
     store->submit(store, &offload->task);
 }
 
 void offload_to_pool(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
     const ComputePool *pool = &call->shard->core->pool;
-    set_out(offload, call, work);
+    offload_begin(offload, call, work);
     if (pool->submit)
         pool->submit(pool->context, &offload->task);
     else
@@ -49,7 +52,7 @@ void offload_to_pool(Offload *offload, Call *call, bool (*work)(Call *, void *))
 }
 
 WriteAck *offload_await_ack(Offload *offload, Call *call) {
-    set_out(offload, call, NULL);
+    offload_begin(offload, call, NULL);
     return &offload->ack;
 }
 

@@ -1,5 +1,6 @@
 // Work that a call has done on another thread, so that its shard's rooms keep ticking. The offload
-// is part of a job's state. The job must outlive its client, and only waits while it is away.
+// is part of a job's state. The job must outlive its client, and must only wait while
+// the offload is pending.
 #pragma once
 
 #include "room/storage/recording_writer.h"
@@ -16,11 +17,12 @@ typedef struct Offload {
     Message completion;
 } Offload;
 
-// The work runs after every task submitted so far. The core needs an store.
+// The work runs after every task submitted so far. The core needs a store.
 void offload_to_disk(Offload *offload, Call *call, bool (*work)(Call *, void *));
-// For computing. The work should return within a slice, so that others get their turn.
+// Runs the work on the compute pool. The work should return within a slice, so that others get
+// their turn.
 void offload_to_pool(Offload *offload, Call *call, bool (*work)(Call *, void *));
-// It is away until the ack has been delivered.
+// Suspends the job until the disk write is acknowledged.
 WriteAck *offload_await_ack(Offload *offload, Call *call);
 
 // When a slice that starts now should end.

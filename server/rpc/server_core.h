@@ -1,6 +1,6 @@
 // The server without its sockets, threads and clocks. It is split into shards, each run by one
 // thread. A room lives on the shard that its name picks, and a client's session on the shard that
-// accepted it; they share nothing that changes, but for a few counters, and talk by letters.
+// accepted it; they share nothing that changes, but for a few counters, and talk by messages.
 #pragma once
 
 #include "room/room.h"
@@ -17,7 +17,7 @@ struct Message {
     MessageHandler *handle;
 };
 
-// Any thread may post. Letters to one shard are opened in order, and never from within `post`.
+// Any thread may post. Messages to one shard are handled in order, and never from within `post`.
 typedef struct Mailbox {
     void *context;
     void (*post)(void *context, size_t shard, Message *message);
@@ -29,7 +29,7 @@ typedef struct ComputePool {
     void (*submit)(void *context, Task *task);
 } ComputePool;
 
-// Any thread may ring it.
+// Any thread may call `wake`.
 typedef struct Wakeup {
     void *context;
     void (*wake)(void *context);
@@ -65,7 +65,7 @@ struct ServerCore {
     Host host;
     Mailbox mailbox;
     ComputePool pool;
-    Wakeup drain_wakeup; // if there is one, it rings when draining starts
+    Wakeup drain_wakeup; // if set, it is woken when draining starts
     Heap heap;           // everything
     Heap room_heap;      // a part of it, so that full rooms leave enough to answer calls
     atomic_size_t room_count, session_count, job_count;
@@ -75,7 +75,7 @@ struct ServerCore {
 
 // The core must not move afterwards. False if memory runs out.
 bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbox mailbox);
-// Every session must have freed itself, and every message been opened.
+// Every session must have freed itself, and every message been handled.
 void core_free(ServerCore *core);
 
 // From any thread. From now on the core takes no new rooms or uploads. `cause` is for the log.
@@ -91,7 +91,7 @@ static inline void shard_post(const Shard *shard, Message *message) {
 
 // Whether a room of that name could open now.
 bool shard_can_open_room(const Shard *shard, const RoomName *name, Error *error);
-// A paused room. It takes over the simulation, after a failure too.
+// Opens a paused room. It takes over the simulation, after a failure too.
 Room *shard_open_room(Shard *shard, const RoomName *name, Sim *sim, uint32_t history_ticks,
                       Error *error);
 void shard_close_room(Shard *shard, Room *room);

@@ -7,5 +7,5 @@
 
 // Runs due ticks and waiting calls for a few milliseconds at most.
 void shard_run(Shard *shard);
-// When shard_run next has work: 0 for at once, or TIME_NEVER. Opening a message may change it.
+// When shard_run next has work: 0 for at once, or TIME_NEVER. Handling a message may change it.
 int64_t shard_deadline_ns(const Shard *shard);

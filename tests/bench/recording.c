@@ -1,4 +1,4 @@
-// What recording, verifying and snapshots cost. Chores run on this thread, against a real
+// What recording, verifying and snapshots cost. Tasks run on this thread, against a real
 // directory, so compressing and writing count too, though a server has them done by another.
 #include "bench.h"
 #include "engines/ledge.h"
@@ -134,17 +134,17 @@ void measure_recording(char **arguments) {
     stage_open(&stage, arguments[1]);
     Room *plain =
         open_room(&stage, (RoomName){"plain"}, sim_like(ledge, &scene, &stage.heap), false);
-    Room *taped =
-        open_room(&stage, (RoomName){"taped"}, sim_like(ledge, &scene, &stage.heap), true);
+    Room *recorded =
+        open_room(&stage, (RoomName){"recorded"}, sim_like(ledge, &scene, &stage.heap), true);
     double plain_ms = 0;
-    double taped_ms = 0;
+    double recorded_ms = 0;
     for (int turn = 0; turn < TURNS; turn++) {
         plain_ms += time_room_ms(&stage, plain, SCENE_RATE);
-        taped_ms += time_room_ms(&stage, taped, SCENE_RATE);
+        recorded_ms += time_room_ms(&stage, recorded, SCENE_RATE);
     }
-    bench_print("recording_ratio", taped_ms / plain_ms);
+    bench_print("recording_ratio", recorded_ms / plain_ms);
 
-    Output file = close_and_take_file(&stage, taped);
+    Output file = close_and_take_file(&stage, recorded);
     Sim *bare = sim_like(ledge, &scene, &stage.heap);
     bench_print("hour_bytes", (double)file.size * HOUR_TICKS / (TURNS * SCENE_RATE));
     compare_verifying(output_bytes(&file), bare, &stage.heap);

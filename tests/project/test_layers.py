@@ -1,5 +1,7 @@
 """The server's modules stay in their layers, and those that decide results stay pure."""
+import graphlib
 import re
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
@@ -20,6 +22,7 @@ ALLOWED_IMPORTS = re.compile(r"""
   | __stack_chk_\w+ | __cpu_\w+ | __popcount\w+ | __aarch64_\w+ | _GLOBAL_OFFSET_TABLE_
   | __(asan|ubsan|tsan|sanitizer)_\w+
 """, re.VERBOSE)
+MAX_SOURCES_IN_A_FOLDER = 16
 ALLOCATOR = {"malloc", "calloc", "realloc", "free", "madvise", "getpagesize"}
 
 
@@ -43,6 +46,23 @@ def test_a_module_includes_only_those_before_it(module):
     for path in (ROOT / "server" / module).rglob("*.[ch]"):
         included = re.findall(r'^\s*#\s*include\s*["<]([^/">]+)/', path.read_text(), re.MULTILINE)
         assert not forbidden.intersection(included), path
+
+
+def test_no_files_include_one_another_in_a_cycle():
+    """A source and its header count as one file."""
+    server = ROOT / "server"
+    includes = defaultdict(set)
+    for path in server.rglob("*.[ch]"):
+        unit = str(path.relative_to(server).with_suffix(""))
+        included = re.findall(r'^\s*#\s*include\s*"(.+)\.h"', path.read_text(), re.MULTILINE)
+        includes[unit] |= set(included) - {unit}
+    assert includes["room/room"]
+    graphlib.TopologicalSorter(includes).prepare()  # raises CycleError, which names the files
+
+
+def test_no_folder_holds_too_many_sources():
+    sources = Counter(path.parent for path in (ROOT / "server").rglob("*.c"))
+    assert not {folder: n for folder, n in sources.items() if n > MAX_SOURCES_IN_A_FOLDER}
 
 
 @pytest.mark.parametrize("module", PURE_MODULES)

@@ -14,8 +14,9 @@ static void lower_priority(void) {
     (void)unused;
 }
 
-// With the lock held, which it lets go of meanwhile.
-static void tidy_or_wait(ThreadPool *pool) {
+// Does the store's idle work, or waits for a task. Call it with the lock held, which it releases
+// meanwhile.
+static void maintain_or_wait(ThreadPool *pool) {
     int64_t wait_ns = TIME_NEVER;
     if (pool->store) {
         uv_mutex_unlock(&pool->lock);
@@ -40,7 +41,7 @@ static void serve(void *context) {
     while (!pool->is_stopping || !STAILQ_EMPTY(&pool->tasks)) {
         Task *task = STAILQ_FIRST(&pool->tasks);
         if (!task) {
-            tidy_or_wait(pool);
+            maintain_or_wait(pool);
             continue;
         }
         STAILQ_REMOVE_HEAD(&pool->tasks, link);

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct ThreadPool {
-    RecordingStore *store; // is passed to tasks, and tidied between them; may be NULL
+    RecordingStore *store; // is passed to tasks, and maintained between them; may be NULL
     uv_mutex_t lock;
     uv_cond_t changed;
     STAILQ_HEAD(, Task) tasks;
@@ -19,10 +19,10 @@ typedef struct ThreadPool {
     uv_thread_t threads[THREAD_POOL_MAX_THREADS];
 } ThreadPool;
 
-// A pool without an store only computes, and gives way to threads that have ticks to run. The
+// A pool without a store only computes, and gives way to threads that have ticks to run. The
 // pool must not move. A failure leaves nothing to stop.
 bool thread_pool_start(ThreadPool *pool, size_t thread_count, RecordingStore *store, Error *error);
 // From any thread.
 void thread_pool_submit(ThreadPool *pool, Task *task);
-// Runs the tasks that are left first.
+// Runs the tasks that are left, then joins the threads.
 void thread_pool_stop(ThreadPool *pool);

@@ -53,7 +53,7 @@ static bool sample_all(History *history, World *world, SampleCache *cache) {
     return true;
 }
 
-// Fills the frame with the way back from `spare` to `latest`.
+// Fills the frame with the changes that turn `spare` back into `latest`.
 static bool find_changes(History *history, HistoryFrame *frame) {
     const SampleArray *before = &history->latest;
     const SampleArray *after = &history->spare;
@@ -91,7 +91,7 @@ void history_record(History *history, World *world, uint64_t tick, SampleCache *
     history->has_overlay = false;
 }
 
-// True the first time for each id. Room for it must have been reserved.
+// Hides the present sprite of that id. False if it is hidden already. Space must be reserved.
 static bool hide(History *history, uint32_t id) {
     if (map_get(&history->undone, id) != MAP_MISSING)
         return false;
@@ -100,7 +100,7 @@ static bool hide(History *history, uint32_t id) {
     return true;
 }
 
-// Frames must come oldest first, because the oldest word on a sprite is the one that counts.
+// Frames must come oldest first: the first that names a sprite has its pose at the wanted tick.
 static bool undo_frame(History *history, const HistoryFrame *frame) {
     size_t most = history->sorting.count + frame->before.count + frame->added.count;
     if (!map_reserve(history->heap, &history->undone, most) ||

@@ -1,5 +1,10 @@
-// Where sprites were at the ends of the last few ticks, for queries about the past. It keeps the
-// sprites of the last tick's end, and for each tick only what that tick changed.
+// Where sprites were at the ends of the last few ticks, for queries about the past. This is lag
+// compensation.
+//
+// It is an undo log: the sprites as the last tick left them, and for each earlier tick only those
+// that it changed, so a still scene costs nothing. A query at a past tick runs on the present world
+// through an overlay, which hides the sprites that have changed since and shows their old poses.
+// That saves keeping a broad phase for every tick.
 #pragma once
 
 #include "base/map.h"
@@ -19,8 +24,8 @@ typedef struct HistoryFrame {
 
 typedef struct History {
     Heap *heap;
-    uint32_t depth;      // how many ticks it is to answer for
-    uint32_t kept;       // how many it can, up to and including `tick`
+    uint32_t depth;      // how many ticks it should hold
+    uint32_t kept;       // how many it does hold, up to and including `tick`
     uint64_t tick, hash; // of the world when it was last recorded
     SampleArray latest, spare;
     HistoryFrame *frames; // tick t's is number t % depth
@@ -43,7 +48,7 @@ void history_clear(History *history);
 // Call it at the end of every tick. If memory runs out, the history starts again with the next.
 void history_record(History *history, World *world, uint64_t tick, SampleCache *cache);
 
-// What turns the world into the one at the end of that tick; good until the next call or tick.
+// The overlay that shows the world as that tick left it. It is valid until the next call or tick.
 // NULL on failure.
 const QueryOverlay *history_overlay(History *history, World *world, uint64_t tick,
                                     SampleCache *cache, Error *error);

@@ -1,5 +1,6 @@
 #include "room/history/sprite_sample.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -24,11 +25,11 @@ static bool shared_traits_is_current(const SharedTraits *shared, const World *wo
     Revision revision = world_revision(world, slot);
     if (revision.created != shared->revision.created || revision.edited != shared->revision.edited)
         return false;
-    const Sprite *painted = &shared->sprite;
-    if (painted->traits.type != SPRITE_DYNAMIC && !painted->traits.walks)
+    const Sprite *cached = &shared->sprite;
+    if (cached->traits.type != SPRITE_DYNAMIC && !cached->traits.walks)
         return true;
     Sprite sprite = world_sprite(world, slot);
-    return sprite.asleep == painted->asleep && sprite.ground == painted->ground;
+    return sprite.asleep == cached->asleep && sprite.ground == cached->ground;
 }
 
 static SharedTraits *shared_traits_create(const World *world, Slot slot, Heap *heap) {
@@ -117,19 +118,21 @@ Sprite sample_to_sprite(const SpriteSample *sample) {
 }
 
 void samples_push(SampleArray *samples, SpriteSample sample) {
+    assert(samples->count < samples->capacity);
     sample.shared->references++;
     samples->items[samples->count++] = sample;
 }
 
 void samples_prefetch(const SampleArray *samples) {
-    // In a longer array, the processor sees for itself what is coming.
+    // Beyond this many, the hardware prefetcher takes over.
     const size_t most = 64;
     prefetch(samples->items,
              (samples->count < most ? samples->count : most) * sizeof(SpriteSample));
 }
 
 void samples_replace(SampleArray *kept, const SampleArray *seen) {
-    // Most portraits stay, and those are not touched.
+    assert(seen->count <= kept->capacity);
+    // Most samples keep their traits, whose reference counts are then left alone.
     size_t old = 0;
     for (size_t i = 0; i < seen->count; i++) {
         while (old < kept->count && kept->items[old].id < seen->items[i].id)

@@ -1,5 +1,5 @@
-// Remembering sprites as they were. The fields that seldom change are kept once, in a shared that
-// every view and the history share; each keeps only the motion for itself.
+// Copies of sprites as they were, for views and the history. The fields that seldom change are
+// kept once, in a reference-counted SharedTraits; each SpriteSample holds only the motion itself.
 #pragma once
 
 #include "world/world.h"
@@ -24,27 +24,28 @@ typedef ARRAY(SpriteSample) SampleArray;
 // all but the first then find it in one place, rather than scattered over the world's arrays.
 typedef struct SampleCache {
     Heap *heap;
-    uint64_t generation; // count it up before looking at a world that has changed; never 0 then
+    uint64_t generation; // increment it after every change to the world; 0 is never in use
     ARRAY(struct CacheEntry) entries;
 } SampleCache;
 
-// The sample is borrowed until the next call, and its shared until the next generation. NULL if
+// The sample is valid until the next call, and its `shared` until the next generation. NULL if
 // memory runs out.
 const SpriteSample *sample_cache_get(SampleCache *cache, const World *world, Slot slot);
 // The sprite's bounding box.
 Box sample_cache_box(SampleCache *cache, const World *world, Slot slot);
 // Says that the slot will be asked about soon, so that many waits for memory overlap.
 void sample_cache_prefetch(const SampleCache *cache, Slot slot);
-// Leaves it usable.
+// The cache stays usable.
 void sample_cache_free(SampleCache *cache);
 
 Sprite sample_to_sprite(const SpriteSample *sample);
-// The array must have room.
+// Appends the sample and retains its traits. Space must have been reserved.
 void samples_push(SampleArray *samples, SpriteSample sample);
-// As sample_cache_prefetch.
+// Prefetches the start of the array.
 void samples_prefetch(const SampleArray *samples);
-// Makes `kept` hold what `seen` borrows. Both are in id order, and `kept` must have room.
+// Copies the borrowed samples of `seen` over `kept`, and retains their traits. Both are in id
+// order, and `kept` must have the capacity.
 void samples_replace(SampleArray *kept, const SampleArray *seen);
-// Releases them, and keeps the array's memory.
+// Releases the samples, and keeps the array's memory.
 void samples_clear(SampleArray *samples);
 void samples_free(SampleArray *samples);

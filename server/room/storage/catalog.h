@@ -18,7 +18,7 @@ typedef struct Listing {
 } Listing;
 
 // Fills in what a name tells. Only one that the catalog could list passes, so none can lead out of
-// the directory. An error has no path yet.
+// the directory. The caller must prefix an error with the name of the field.
 bool listing_read_name(const Value *value, Listing *listing, Error *error);
 
 typedef struct Catalog {
@@ -30,5 +30,5 @@ typedef struct Catalog {
 bool catalog_read(Catalog *catalog, Disk *disk, Heap *heap, Error *error);
 void catalog_free(Catalog *catalog);
 
-// It reads the file's last bytes alone. One that cannot be read counts as unsealed.
+// Reads only the file's last bytes. A file that cannot be read counts as unsealed.
 bool listing_is_sealed(const Listing *listing, Disk *disk, Heap *heap);

@@ -1,4 +1,4 @@
-// The data directory, lent by the program around the rooms. A test lends one in memory, and can
+// The data directory, which the host program provides. A test provides one in memory, and can
 // make any operation fail. Names never hold a path. Any thread may use it, on files of its own.
 #pragma once
 
@@ -22,7 +22,7 @@ struct Disk {
     bool (*open)(Disk *disk, const char *name, bool create, int *file, Error *error);
     bool (*append)(Disk *disk, int file, Bytes bytes, Error *error);
     bool (*cut)(Disk *disk, int file, uint64_t size, Error *error);
-    // Once it returns, the file survives a power cut; with `name_too`, so does its being there.
+    // Once it returns, the file survives a power cut; with `name_too`, so does its directory entry.
     bool (*flush)(Disk *disk, int file, bool name_too, Error *error);
     void (*close)(Disk *disk, int file);
     // Appends up to `length` bytes to `out`, and tells the size of the whole file.

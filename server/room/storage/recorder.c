@@ -2,6 +2,7 @@
 
 #include "sim/snapshot/snapshot.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 // Half of the second that a crash may lose. The other half is for the disk.
@@ -10,7 +11,8 @@
 
 enum {
     LOG_FULL_BYTES = 256 << 10,
-    // Checkpoints bound the work of recovery, and a tick in which nothing stirs is this much less.
+    // Checkpoints bound the work of recovery. A tick that changes the world counts as this many
+    // that do not.
     BUSY_TICK_WEIGHT = 64,
     CHECKPOINT_LOG_BYTES = 4 << 20, // or twice the last snapshot, if that is more
 };
@@ -19,11 +21,11 @@ struct Recorder {
     Room *room;
     RecordingStore *store;
     RecordingWriter *writer;
-    Error failure;    // its own, as against the writer's
+    Error failure;    // one met on the room's thread; the writer keeps the disk's
     int64_t retry_ns; // 0 until a failure is noticed
 
     Log log;
-    StateId state_id; // where the log leads
+    StateId state_id; // the state after the last entry
     int64_t due_ns;   // 0 while the log is empty
     TAILQ_ENTRY(Recorder) in_table;
 
@@ -112,7 +114,7 @@ static bool start_file(Recorder *recorder) {
     return true;
 }
 
-// One that there is no memory for is left out, at no loss.
+// If memory runs out the checkpoint is skipped, which loses nothing: the log goes on.
 static void checkpoint(Recorder *recorder) {
     hand_over_log(recorder);
     if (recorder->file_bytes + recorder->snapshot_bytes > recorder->store->settings.segment_bytes) {
@@ -126,8 +128,8 @@ static void checkpoint(Recorder *recorder) {
     output_free(&contents);
 }
 
-// Whether a change that has just been made should be written. One that finds the recorder failed is
-// not, though a new file may open with the state that it led to.
+// Whether the change that has just been made should be logged. A failed recorder logs nothing, and
+// now and then tries a new file, whose opening snapshot includes that change.
 static bool is_working(Recorder *recorder) {
     if (!recorder)
         return false;
@@ -208,6 +210,7 @@ static bool keep_if_started(Recorder *recorder) {
 }
 
 bool recorder_start(Room *room) {
+    assert(!room->recorder && !room->playback);
     Recorder *recorder = recorder_create(room);
     if (!recorder)
         return false;
@@ -222,7 +225,7 @@ bool recorder_resume(Room *room, const Reopened *reopened) {
     const Recovered *recovered = &reopened->recovered;
     recorder->state_id = present(recorder);
     recorder->file_bytes = recovered->unpacked_bytes;
-    // However little came after its last snapshot, crashes must not let that add up for ever.
+    // Checkpoint at the first change, or repeated crashes would make the log to replay ever longer.
     recorder->tick_weight = recorder->store->settings.checkpoint_ticks * BUSY_TICK_WEIGHT;
     FileEnd end = {recovered->sound_bytes, recovered->chain, recorder->state_id};
     recorder->writer =
@@ -258,7 +261,8 @@ void recorder_suspend(Recorder *recorder) {
     if (!recorder)
         return;
     hand_over_log(recorder);
-    // One last try, and otherwise a checkpoint, from which the next start has nothing to simulate.
+    // A failed recorder tries a new file. A working one checkpoints, to spare the next start a
+    // replay.
     if (recorder_failure(recorder))
         start_file(recorder);
     else if (recorder->tick_weight > 0 && recorder->log_bytes > 0)

@@ -9,7 +9,7 @@
 
 typedef struct Recorder Recorder;
 
-// These set the room's `recorder`, and are false if memory runs out. The table needs an store.
+// These set the room's `recorder`, and are false if memory runs out. The table needs a store.
 bool recorder_start(Room *room);
 bool recorder_resume(Room *room, const Reopened *reopened);
 
@@ -17,10 +17,10 @@ bool recorder_resume(Room *room, const Reopened *reopened);
 void recorder_add_call(Recorder *recorder, const Command *command);
 void recorder_add_tick(Recorder *recorder);
 void recorder_add_restore(Recorder *recorder);
-// Frees it, and leaves the file open, for the room to come back from.
+// Frees the recorder, and leaves the file unsealed, so that the room reopens from it.
 void recorder_suspend(Recorder *recorder);
 
-// Frees it, and seals the file. `ack` may be NULL.
+// Frees the recorder, and seals the file. `ack` may be NULL.
 void recorder_close(Recorder *recorder, WriteAck *ack);
 void recorder_sync(Recorder *recorder, WriteAck *ack);
 
@@ -28,6 +28,6 @@ const RecordingName *recorder_file(const Recorder *recorder);
 // Why nothing is being recorded just now, or NULL.
 const Error *recorder_failure(const Recorder *recorder);
 
-// When one of the table's recorders must next hand over what it holds, or TIME_NEVER.
+// When one of the table's recorders must next submit its log, or TIME_NEVER.
 int64_t recorders_deadline_ns(const RoomTable *table);
 void recorders_run(RoomTable *table, int64_t now_ns);

@@ -3,6 +3,8 @@
 #include "room/storage/recording_writer.h"
 #include "room/storage/retention.h"
 
+#include <assert.h>
+
 #define SWEEP_PERIOD_NS (60 * (int64_t)NS_PER_SECOND)
 
 void store_init(RecordingStore *store) {
@@ -15,10 +17,10 @@ void store_init(RecordingStore *store) {
     store->sweep_ns = retention_is_on(&store->settings) ? 0 : TIME_NEVER;
 }
 
-// Tries the seals that are owed to the same room's files before `newer`, or all if that is NULL.
+// Retries the failed seals of the same room's files before `newer`, or of all if that is NULL.
 // True if none of them is left.
-static bool pay_seals(RecordingStore *store, const RecordingName *newer) {
-    bool all_paid = true;
+static bool retry_seals(RecordingStore *store, const RecordingName *newer) {
+    bool all_sealed = true;
     for (RecordingWriter *next = LIST_FIRST(&store->unsealed), *writer; (writer = next);) {
         next = LIST_NEXT(writer, in_store);
         if (newer && !recording_name_precedes(&writer->name, newer))
@@ -26,20 +28,21 @@ static bool pay_seals(RecordingStore *store, const RecordingName *newer) {
         if (writer_retry_seal(writer, store))
             writer_free(writer);
         else
-            all_paid = false;
+            all_sealed = false;
     }
-    return all_paid;
+    return all_sealed;
 }
 
 void store_free(RecordingStore *store) {
-    pay_seals(store, NULL);
+    assert(store->queued_bytes == 0 && TAILQ_EMPTY(&store->unflushed));
+    retry_seals(store, NULL);
     while (!LIST_EMPTY(&store->unsealed))
         writer_free(LIST_FIRST(&store->unsealed));
     ZSTD_freeCCtx(store->compressor);
     output_free(&store->block_space);
 }
 
-// Among `writer` and those after it. NULL if there is none.
+// Searches `writer` and those after it in its list. NULL if there is none.
 static RecordingWriter *find_writer(RecordingWriter *writer, const RecordingName *name) {
     while (writer && strcmp(writer->name.text, name->text) != 0)
         writer = LIST_NEXT(writer, in_store);
@@ -57,7 +60,7 @@ bool store_is_finished(const RecordingStore *store, const Listing *listing) {
 
 bool store_remove(RecordingStore *store, const RecordingName *name, Error *error) {
     // Only a newer file keeps an unsealed one from bringing its room back.
-    if (!pay_seals(store, name))
+    if (!retry_seals(store, name))
         return error_set(error, ERROR_UNAVAILABLE,
                          "an earlier recording of its room cannot be sealed; remove that first");
     if (!store->disk->remove(store->disk, name->text, error))
@@ -86,7 +89,7 @@ int64_t store_maintain(RecordingStore *store) {
         retention_sweep(store, delete_if_finished);
         store->sweep_ns = now_ns + SWEEP_PERIOD_NS;
     } else if (store->resealing_ns <= now_ns) {
-        store->resealing_ns = pay_seals(store, NULL) ? TIME_NEVER : now_ns + RESEALING_PERIOD_NS;
+        store->resealing_ns = retry_seals(store, NULL) ? TIME_NEVER : now_ns + RESEALING_PERIOD_NS;
     } else if (!TAILQ_EMPTY(&store->unflushed)) {
         writer_flush(TAILQ_FIRST(&store->unflushed), store);
     }

@@ -5,18 +5,18 @@
 #include "room/storage/store_state.h"
 
 void store_init(RecordingStore *store);
-// Once every recorder has stopped and every task has run.
+// Call it once every recorder has stopped and every task has run.
 void store_free(RecordingStore *store);
 
 // The rest is for the thread that runs tasks.
 
-// Does one piece of the work that can wait until no task does. Returns when there will be more,
+// Does one piece of idle work: flushing, resealing or retention. Returns when there will be more,
 // which may be now or TIME_NEVER.
 int64_t store_maintain(RecordingStore *store);
 
-// Whether a room is still writing to it, or would come back from it.
+// Whether a room is still writing to the recording, or would reopen from it.
 bool store_is_open(const RecordingStore *store, const RecordingName *name);
-// Whether it is sealed, or only owed its seal. Any other is a room that is open, or would reopen.
+// Whether the recording is sealed, or closed and waiting for its seal to be retried.
 bool store_is_finished(const RecordingStore *store, const Listing *listing);
-// Deletes one that is not open.
+// Deletes a recording that is not open.
 bool store_remove(RecordingStore *store, const RecordingName *name, Error *error);

@@ -1,5 +1,7 @@
 #include "room/storage/recording_writer.h"
 
+#include <assert.h>
+
 // Rooms may close by the thousand, and a sweep reads the whole directory.
 #define SWEEP_DELAY_NS (NS_PER_SECOND / 4)
 
@@ -141,7 +143,7 @@ static void deliver(WriteAck *ack, const RecordingWriter *writer) {
 
 static void sync_file(Task *task, RecordingStore *store) {
     WriteAck *ack = CONTAINER_OF(task, WriteAck, task);
-    // Even with nothing new: a server that was killed may have left this file unflushed.
+    // Flush even with nothing new: a server that was killed may have left this file unflushed.
     if (!ack->writer->failed)
         note_unflushed(ack->writer, store);
     writer_flush(ack->writer, store);
@@ -210,8 +212,8 @@ static void defer_seal(RecordingStore *store, RecordingWriter *writer) {
         store->resealing_ns = host_now_ns(store->host) + RESEALING_PERIOD_NS;
 }
 
-static void release(RecordingWriter *writer, RecordingStore *store, bool is_owed_a_seal) {
-    if (is_owed_a_seal)
+static void release(RecordingWriter *writer, RecordingStore *store, bool needs_seal) {
+    if (needs_seal)
         defer_seal(store, writer);
     else
         writer_free(writer);
@@ -249,6 +251,7 @@ static void close_file(Task *task, RecordingStore *store) {
 
 void writer_close(RecordingWriter *writer, RecordingStore *store, Ending ending,
                   RecordingWriter *successor, WriteAck *ack) {
+    assert(!successor || !ack);
     writer->ending = ending;
     writer->successor = successor;
     writer->ack = ack;

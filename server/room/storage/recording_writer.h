@@ -1,6 +1,9 @@
 // One recording's file while it is being written. A room's thread makes the calls here, which
 // return at once; the work is done by the tasks that they submit. After a failure the file is cut
 // back to its last whole block, and takes no more.
+//
+// An unsealed file is what reopens a room. So a room that moves to a new file keeps the old one
+// unsealed until the new one is on disk, and a closed room's seal is retried until it is.
 #pragma once
 
 #include "room/storage/store_state.h"
@@ -31,7 +34,7 @@ typedef struct RecordingWriter {
     atomic_bool failed; // once it is set, any thread may read `failure`
     Error failure;
 
-    // For tasks alone.
+    // Only for the disk thread.
     int file; // -1 unless it is open
     FileEnd end;
     bool is_unflushed, name_is_flushed;
@@ -40,8 +43,8 @@ typedef struct RecordingWriter {
     Task opening, closing;
     Ending ending;
     struct RecordingWriter *successor;
-    struct RecordingWriter
-        *fallback; // an earlier file, which a crash may need because this one failed
+    // An earlier file, which recovery would need because this one failed.
+    struct RecordingWriter *fallback;
     WriteAck *ack;
 } RecordingWriter;
 
@@ -54,14 +57,14 @@ bool writer_write(RecordingWriter *writer, RecordingStore *store, BlockKind kind
                   Output *contents, Error *error);
 void writer_sync(RecordingWriter *writer, RecordingStore *store, WriteAck *ack);
 // Seals it, unless the ending is ENDING_OPEN, and frees it. With a successor it stays open and
-// unsealed until a later file is safe, so that a crash finds the room in one of them. It takes at
-// most one of the two pointers.
+// unsealed until a later file is safe, so that a crash finds the room in one of them. At most one
+// of `successor` and `ack` may be set.
 void writer_close(RecordingWriter *writer, RecordingStore *store, Ending ending,
                   RecordingWriter *successor, WriteAck *ack);
 
-// For tasks alone.
+// Only for the disk thread.
 
 bool writer_flush(RecordingWriter *writer, RecordingStore *store);
-// Of one that is closed. True once it needs no other try.
+// Tries again to seal a closed writer. True if no further try is needed.
 bool writer_retry_seal(RecordingWriter *writer, RecordingStore *store);
 void writer_free(RecordingWriter *writer);

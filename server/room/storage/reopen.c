@@ -108,13 +108,13 @@ static bool recover_file(const RecordingStore *store, const char *name, Heap *he
     return done;
 }
 
-// A server that was killed may have left it unflushed.
+// Flushes the file that the room reopens from: a killed server may have left it unflushed.
 static bool make_safe(const RecordingStore *store, const Reopened *reopened, Error *error) {
     return rewrite_tail(store->disk, reopened->file.text, reopened->recovered.sound_bytes,
                         bytes_of(""), error);
 }
 
-// A newer file has taken over, and this one must never bring the room back.
+// Seals a file that a newer one has replaced, so that it never reopens the room.
 static bool seal_overtaken(const RecordingStore *store, const char *name,
                            const Recovered *recovered, Error *error) {
     Output seal = {.heap = store->heap};

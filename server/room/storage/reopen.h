@@ -19,9 +19,10 @@ typedef struct Reopening {
     ARRAY(Reopened) rooms;
 } Reopening;
 
-// Finds them, and sets the store's serial number. The caller frees it, after a failure too.
+// Finds the rooms to reopen, and sets the store's serial number. The caller frees it, after a
+// failure too.
 bool reopening_plan(Reopening *reopening, RecordingStore *store, Error *error);
-// Simulates one, and mends its files. Threads may each take rooms of their own.
+// Replays one room, and repairs its files. Threads may each take rooms of their own.
 void reopening_recover(Reopened *reopened, const RecordingStore *store, Heap *heap,
                        Backend backend);
 // Destroys the simulations that are still there.

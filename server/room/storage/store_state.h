@@ -29,7 +29,7 @@ struct RecordingStore {
     _Atomic uint64_t last_serial;
     atomic_size_t queued_bytes;
 
-    // For tasks alone.
+    // Only for the disk thread.
     LIST_HEAD(, RecordingWriter) writers;
     LIST_HEAD(, RecordingWriter) unsealed; // closed, but the disk would not take their seals
     TAILQ_HEAD(, RecordingWriter) unflushed;

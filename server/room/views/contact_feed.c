@@ -2,6 +2,8 @@
 
 #include "codec/contact_codec.h"
 
+#include <assert.h>
+
 enum {
     BACKLOG_MAX_BYTES = 4 << 20,
 };
@@ -21,10 +23,12 @@ static uint64_t pair_of(const Report *report) {
     return (uint64_t)report->a << 32 | report->b;
 }
 
-// `phases` has a bit for each phase that is wanted. The news must have room.
+// `phases` has a bit for each phase that is wanted. Space in `news` must have been reserved.
 static void tell(ReportArray *news, uint32_t phases, Report report) {
-    if (phases >> report.phase & 1)
-        news->items[news->count++] = report;
+    if (!(phases >> report.phase & 1))
+        return;
+    assert(news->count < news->capacity);
+    news->items[news->count++] = report;
 }
 
 static void tell_end(ReportArray *news, uint32_t phases, uint64_t pair) {
@@ -130,7 +134,7 @@ static void write_report(const ContactPass *pass, const Report *report, uint16_t
                          Output *out) {
     const World *world = pass->region.world;
     ReportDetail past;
-    bool is_past = pass->pre_edit->stances.count > 0 && report->phase == PHASE_STAY &&
+    bool is_past = pass->pre_edit->poses.count > 0 && report->phase == PHASE_STAY &&
                    pre_edit_poses_detail(pass->pre_edit, world, report, &past);
     if (pass->spec->packed) {
         PackedReport record = report_packed(world, report);

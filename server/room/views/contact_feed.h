@@ -1,5 +1,9 @@
-// The `contacts` topic. Each tick, a view's news is gathered, and then either written into events
-// or put by until the view is next due.
+// The `contacts` topic. Each tick, the reports that a view must tell are gathered, and then either
+// written into an event or kept in a backlog until the view is next due.
+//
+// Every `begin` that a subscriber gets is followed by exactly one `end`. A view of a place must
+// therefore remember its open pairs: a lasting contact that enters or leaves the place is told as a
+// begin or an end, although the world reports neither.
 #pragma once
 
 #include "room/packet.h"
@@ -12,7 +16,7 @@ typedef struct ContactFeed {
     PairArray open; // in a view of a place, the pairs that have begun and not ended, in order
     Output backlog; // begins and ends of earlier ticks, encoded
     size_t backlog_count;
-    uint64_t backlog_tick; // of the first; a packed record counts ticks since then, for now
+    uint64_t backlog_tick; // of the first; until it is sent, a packed record counts ticks from this
 } ContactFeed;
 
 // Working space that all the views on a worker share.
@@ -37,7 +41,7 @@ void contact_scratch_free(ContactScratch *scratch);
 
 // These two fill in the scratch's `news`, and are false if memory runs out.
 bool contact_feed_gather_tick(const ContactPass *pass, bool with_stays);
-// Starts the feed afresh.
+// Gathers the contacts that exist now, and resets the feed to them.
 bool contact_feed_gather_current(const ContactPass *pass);
 
 // Whether the backlog cannot wait until the view is due.

@@ -8,10 +8,10 @@
 typedef struct Listener Listener;
 
 struct Listener {
-    // Retains the packet. NULL stands for one that there was no memory to make: since a client
-    // must never miss it unawares, that ends the connection.
+    // Retains the packet. NULL means that memory ran out for one, and ends the connection,
+    // because a client must never miss an event without knowing.
     void (*send)(Listener *listener, Packet *packet);
-    // Whether too much waits to be read. After a yes, listener_catch_up follows once it has been.
+    // Whether the client is a slow reader. If so, listener_catch_up is called once it has read.
     bool (*is_behind)(Listener *listener);
     atomic_size_t *view_count; // over all workers
     size_t max_views;

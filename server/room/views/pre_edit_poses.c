@@ -1,21 +1,21 @@
 #include "room/views/pre_edit_poses.h"
 
-static const FieldSet STANCE_FIELDS = FIELD_BIT(SPRITE_FIELD_POS) | FIELD_BIT(SPRITE_FIELD_ANGLE) |
-                                      FIELD_BIT(SPRITE_FIELD_TYPE) | FIELD_BIT(SPRITE_FIELD_SHAPE) |
-                                      FIELD_BIT(SPRITE_FIELD_SENSOR) |
-                                      FIELD_BIT(SPRITE_FIELD_ONE_WAY);
+static const FieldSet POSE_FIELDS = FIELD_BIT(SPRITE_FIELD_POS) | FIELD_BIT(SPRITE_FIELD_ANGLE) |
+                                    FIELD_BIT(SPRITE_FIELD_TYPE) | FIELD_BIT(SPRITE_FIELD_SHAPE) |
+                                    FIELD_BIT(SPRITE_FIELD_SENSOR) |
+                                    FIELD_BIT(SPRITE_FIELD_ONE_WAY);
 
 static void keep(PreEditPoses *pre_edit, const World *world, uint32_t id) {
-    size_t count = pre_edit->stances.count;
+    size_t count = pre_edit->poses.count;
     Slot slot = world_find(world, id);
     if (slot == NO_SLOT || map_get(&pre_edit->places, id) != MAP_MISSING)
         return;
-    ContactPose stance = report_contact_pose(world, slot);
+    ContactPose pose = report_contact_pose(world, slot);
     // A new sprite has no contacts, and a paused room may see any number of them come and go.
-    if ((stance.flags & MARK_NEW) || !map_reserve(pre_edit->heap, &pre_edit->places, count + 1) ||
-        !array_push(pre_edit->heap, &pre_edit->stances, stance))
+    if ((pose.flags & MARK_NEW) || !map_reserve(pre_edit->heap, &pre_edit->places, count + 1) ||
+        !array_push(pre_edit->heap, &pre_edit->poses, pose))
         return;
-    shape_retain(stance.shape);
+    shape_retain(pose.shape);
     map_put(&pre_edit->places, id, (uint32_t)count);
 }
 
@@ -23,7 +23,7 @@ void pre_edit_poses_save(PreEditPoses *pre_edit, const World *world, const Comma
     if (command->waits || report_bound(world) == 0)
         return;
     for (size_t i = 0; i < command->sprites.count; i++)
-        if (command->sprites.items[i].fields & STANCE_FIELDS)
+        if (command->sprites.items[i].fields & POSE_FIELDS)
             keep(pre_edit, world, command->sprites.items[i].sprite.id);
     for (size_t i = 0; command->teleport && i < command->moves.count; i++)
         keep(pre_edit, world, command->moves.items[i].id);
@@ -35,14 +35,14 @@ void pre_edit_poses_save(PreEditPoses *pre_edit, const World *world, const Comma
 
 void pre_edit_poses_clear(PreEditPoses *pre_edit) {
     map_clear(&pre_edit->places);
-    while (pre_edit->stances.count > 0)
-        shape_release(pre_edit->stances.items[--pre_edit->stances.count].shape);
+    while (pre_edit->poses.count > 0)
+        shape_release(pre_edit->poses.items[--pre_edit->poses.count].shape);
 }
 
 void pre_edit_poses_free(PreEditPoses *pre_edit) {
     pre_edit_poses_clear(pre_edit);
     map_free(&pre_edit->places);
-    array_free(&pre_edit->stances);
+    array_free(&pre_edit->poses);
 }
 
 bool pre_edit_poses_detail(const PreEditPoses *pre_edit, const World *world, const Report *stay,
@@ -52,14 +52,14 @@ bool pre_edit_poses_detail(const PreEditPoses *pre_edit, const World *world, con
                                map_get(&pre_edit->places, stay->b)};
     if (places[0] == MAP_MISSING && places[1] == MAP_MISSING)
         return false;
-    ContactPose stances[2];
+    ContactPose poses[2];
     for (int i = 0; i < 2; i++) {
         Slot slot = world_find(world, ids[i]);
         if (places[i] == MAP_MISSING && slot == NO_SLOT)
             return false;
-        stances[i] = places[i] == MAP_MISSING ? report_contact_pose(world, slot)
-                                              : pre_edit->stances.items[places[i]];
+        poses[i] = places[i] == MAP_MISSING ? report_contact_pose(world, slot)
+                                            : pre_edit->poses.items[places[i]];
     }
-    *detail = report_detail_between(world, stay, &stances[0], &stances[1]);
+    *detail = report_detail_between(world, stay, &poses[0], &poses[1]);
     return true;
 }

@@ -8,15 +8,15 @@
 
 typedef struct PreEditPoses {
     Heap *heap;
-    Map places;                 // from an id to its place in `stances`
-    ARRAY(ContactPose) stances; // their shapes are retained
+    Map places;               // from an id to its place in `poses`
+    ARRAY(ContactPose) poses; // their shapes are retained
 } PreEditPoses;
 
-// Before the command is applied. A sprite that there is no memory for will be shown as it is now.
+// Call it before the command is applied. If memory runs out, a sprite is shown in its new pose.
 void pre_edit_poses_save(PreEditPoses *pre_edit, const World *world, const Command *command);
-// After a tick.
+// Call it after every tick.
 void pre_edit_poses_clear(PreEditPoses *pre_edit);
-// Leaves it usable.
+// The poses stay usable.
 void pre_edit_poses_free(PreEditPoses *pre_edit);
 
 // The detail of a stay. False if no call has touched the pair, so that the world can give it.

@@ -19,7 +19,7 @@ typedef struct Region {
 
 Region region_of(const ViewSpec *spec, World *world, SampleCache *cache);
 bool region_meets_box(const Region *region, Box box);
-// It goes by the sprite's bounding box. Takes NO_SLOT.
+// Tests the sprite's bounding box. False for NO_SLOT.
 bool region_holds(const Region *region, Slot slot);
 // Appends, in no order, the id and slot of each sprite in a region that is not everywhere.
 bool region_collect(const Region *region, Heap *heap, KeyedArray *found);

@@ -113,7 +113,7 @@ static bool note_absence(const World *world, uint32_t id, SpriteScratch *scratch
     return array_push(scratch->heap, list, id);
 }
 
-// Goes through what was known and what is seen, side by side.
+// Merges `known` and `scratch->seen`, which are both in id order, and writes the differences.
 static FeedStatus write_differences(const SampleArray *known, bool packed, const World *world,
                                     SpriteScratch *scratch, Output *out) {
     size_t opened = output_open_array(out);

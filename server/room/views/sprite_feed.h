@@ -1,4 +1,5 @@
-// The `sprites` topic: what a view's subscribers know, and the events that bring that up to date.
+// The `sprites` topic: delta encoding. A view keeps a sample of each sprite as its subscribers
+// last saw it, and each event holds only what differs from that.
 #pragma once
 
 #include "room/packet.h"
@@ -8,7 +9,7 @@
 typedef struct SpriteScratch {
     Heap *heap;
     KeyedArray found, spare;
-    SampleArray seen; // its portraits are borrowed
+    SampleArray seen; // their traits are borrowed
     U32Array gone, removed;
     Output packed;
 } SpriteScratch;

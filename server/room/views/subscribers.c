@@ -3,6 +3,8 @@
 #include "room/room_events.h"
 #include "room/room_table.h"
 
+#include <assert.h>
+
 // Takes NULL.
 static void view_free(View *view) {
     if (!view)
@@ -13,7 +15,7 @@ static void view_free(View *view) {
     heap_free(view);
 }
 
-// Joins the room, with no subscriber yet. NULL if memory runs out.
+// Adds a view to the room, with no subscriber yet. NULL if memory runs out.
 static View *view_create(Room *room, const ViewSpec *spec, Packet **full_picture) {
     Heap *heap = room->table->traffic_heap;
     ViewArray *views = &room->views[spec->topic];
@@ -41,6 +43,7 @@ static void leave_view(Subscription *subscription) {
         return;
     Room *room = view->room;
     ViewArray *views = &room->views[view->spec.topic];
+    assert(views->items[view->place] == view);
     View *last = views->items[--views->count];
     views->items[view->place] = last;
     last->place = view->place;
@@ -140,8 +143,8 @@ void subscribers_unsubscribe(Room *room, Listener *listener, Topic topic, const 
     subscription_end(subscription);
 }
 
-// Hands the subscribers over to an equal view that is up to date too, if one has been met, which
-// ends this one. Otherwise this one is noted for those to come.
+// If `met` has an equal view, moves the subscribers to it, which frees `view`, and returns true.
+// Otherwise adds `view` to `met`. Every view in `met` is up to date, as `view` must be.
 static bool view_merge(View *view, const ViewArray *views, Map *met) {
     view->is_new = false;
     uint32_t place = map_get(met, view->spec_hash);

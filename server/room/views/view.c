@@ -3,7 +3,8 @@
 #include "room/room_events.h"
 #include "room/room_table.h"
 
-// A copy, which costs little beside encoding it again. NULL if memory runs out.
+// Copies the event and adds `as`, which is far cheaper than encoding it again. NULL if memory
+// runs out.
 static Packet *with_label(const Subscription *subscription, Packet *event) {
     const Label *label = &subscription->label;
     if (!event || label->size == 0)
@@ -56,7 +57,7 @@ void view_send(const View *view, PacketBuilder *event) {
     send_packet(view, READERS_TIMELY | READERS_LAGGED, finish(view, event));
 }
 
-// Marks those who have fallen behind, and returns the kinds of reader that the view has.
+// Marks the slow readers as lagged, and returns the kinds of reader that the view has.
 static Readers sort_readers(const View *view) {
     Readers readers = 0;
     Subscription *subscription;
@@ -122,7 +123,8 @@ bool view_start(View *view, Packet **full_picture) {
 
 void view_restart(View *view) {
     Readers readers = sort_readers(view);
-    // Slow readers can wait for theirs, except of contacts: the ends to come must have begins.
+    // A slow reader gets its full picture when it has caught up. Contacts cannot wait, because the
+    // ends that it is still sent must have begins.
     if (view->spec.topic != TOPIC_CONTACTS)
         readers &= READERS_TIMELY;
     if (readers == 0)

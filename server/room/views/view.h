@@ -26,7 +26,7 @@ typedef struct View {
     SampleArray sprites;
 } View;
 
-// Sends the event with the subscriber's label added. Takes NULL, as Listener's `send` does.
+// Sends the event with the subscriber's label added. NULL ends the connection.
 void subscription_send(const Subscription *subscription, Packet *event);
 
 // Sends the event to every subscriber, slow or not.
@@ -35,13 +35,13 @@ void view_send(const View *view, PacketBuilder *event);
 // Starts the view afresh from the room as it is now, and gives the event that says so. The timer
 // topic has none. False if memory runs out.
 bool view_start(View *view, Packet **full_picture);
-// The same, and sends it.
+// As view_start, and sends the event.
 void view_restart(View *view);
 
-// Tells what the last tick did. True if that left the view up to date, as any equal one then is.
+// Sends what the last tick did, if the view is due. True if the view is then up to date.
 bool view_publish_tick(View *view);
 
-// Tells what it has held back since it was last due, because no tick may come for a long time.
+// Sends what the view has held back since it was last due. For when no tick may come for a while.
 void view_publish_deferred(View *view);
 
 // Sends one subscriber the begins and ends that were waiting for the view to be due.

@@ -26,7 +26,7 @@ typedef struct Label {
 
 typedef struct ViewSpec {
     Topic topic;
-    uint64_t every; // counts if `hz` is 0
+    uint64_t every; // in ticks; used only if `hz` is 0
     double hz;
     bool packed, has_area, has_ids;
     uint32_t phases; // a bit for each Phase
@@ -36,7 +36,7 @@ typedef struct ViewSpec {
     U32Array ids;
 } ViewSpec;
 
-// These take `topic` and `as`.
+// These read the arguments `topic` and `as`.
 Topic topic_read(Args *args);
 Label label_read(Args *args);
 bool label_equal(const Label *a, const Label *b);
@@ -48,7 +48,7 @@ void view_spec_free(ViewSpec *spec);
 bool view_spec_equal(const ViewSpec *a, const ViewSpec *b);
 // Never 0.
 uint64_t view_spec_hash(const ViewSpec *spec);
-// It goes by the room's tick number alone, so that equal views are due together.
+// Depends on the room's tick number alone, so that equal views are due together.
 bool view_spec_is_due(const ViewSpec *spec, uint64_t tick, double rate);
 
 static inline bool view_spec_is_local(const ViewSpec *spec) {

@@ -165,7 +165,7 @@ static bool create_empty(Call *call, const Plan *plan) {
     return sim ? open_room(call, plan, sim, NULL) : error_out_of_memory(&call->error);
 }
 
-// Says why keys that are known do not go together.
+// Refuses arguments that exclude one another, with a clearer error than "unknown key".
 static void refuse_mixtures(Args *args) {
     static const char *const settings[] = {"rate", "gravity", "sleep"};
     bool has_snapshot = args_has(args, "snapshot");

@@ -15,6 +15,6 @@ typedef struct RecordingSource {
 bool source_read_name(RecordingSource *source, Call *call, Args *args);
 // Takes `name` and `data`, of which one must be given. It leaves `args` open.
 void source_read(RecordingSource *source, Call *call, Args *args);
-// Reads a named one from disk, so it is for an offload.
+// Reads a named recording from disk. Only for the disk thread.
 bool source_load(RecordingSource *source, Call *call);
 void source_free(RecordingSource *source);

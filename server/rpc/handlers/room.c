@@ -16,7 +16,7 @@ static JobStatus run_disk_wait(Call *call, void *state) {
     if (wait->offload.is_pending)
         return JOB_WAITING;
     bool failed = ack->failure.code != ERROR_NONE;
-    // A room that has closed cannot be told as refused.
+    // room.close has taken effect, so it must not be answered with an error.
     if (failed && !wait->is_closing) {
         error_write(&call->error, ERROR_UNAVAILABLE, "the recording has failed: %s",
                     ack->failure.message);

@@ -5,6 +5,8 @@
 #include "rpc/session/outbox.h"
 #include "rpc/session/shard_client.h"
 
+#include <assert.h>
+
 enum {
     // A client that has not yet shown a token gets room for one, and little more.
     UNAUTHENTICATED_MESSAGE_BYTES = 16 << 10,
@@ -91,6 +93,7 @@ static void on_cut(Message *message) {
 static void on_call_returned(Message *message) {
     Call *call = CONTAINER_OF(message, Call, message);
     Session *session = call->client->session;
+    assert(session->pending_bytes >= call->cost_bytes);
     session->pending_bytes -= call->cost_bytes;
     call_free(call);
     settle(session);
@@ -134,7 +137,7 @@ static void post_call(Session *session, ShardClient *client, Call *call) {
     shard_client_post_call(client, call);
 }
 
-// Has every client end the views that the client's new rights do not cover.
+// Has every shard end the views that the session's new rights do not cover.
 static void review_views(Session *session) {
     for (size_t i = 0; i < core_of(session)->settings.shard_count; i++) {
         if (!session->clients[i])
@@ -235,7 +238,7 @@ SessionState session_state(const Session *session) {
 
 size_t session_read_capacity(const Session *session) {
     if (session->input_ended)
-        return MAX_PENDING_BYTES; // to be dropped, so that the client gets round to reading
+        return MAX_PENDING_BYTES; // read and dropped, so that a blocked sender goes on to read
     if (session->rights)
         return session->pending_bytes < MAX_PENDING_BYTES ? MAX_PENDING_BYTES : 0;
     size_t in_hand_bytes = session->pending_bytes + atomic_load(&session->queued_bytes);

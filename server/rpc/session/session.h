@@ -9,20 +9,21 @@ typedef struct Session Session;
 
 typedef enum SessionState {
     SESSION_OPEN,
-    SESSION_FINISHED, // it has nothing more to say: close once its output has gone
+    SESSION_FINISHED, // it will send nothing more: close once its output has gone
     SESSION_CUT,      // close at once
 } SessionState;
 
-// Says that there is new output, a new state or a new appetite. It must only take note.
+// Says that the session has new output, a new state or a new read capacity. It must not call back
+// into the session.
 typedef void SessionChanged(void *context);
 
 // NULL if memory runs out.
 Session *session_open(Shard *home, Peer peer, SessionChanged *changed, void *context);
-// Calls that it has received still run, but long work stops. It frees itself after that.
+// Calls that have been received still run, but long work stops. The session then frees itself.
 void session_close(Session *session);
 SessionState session_state(const Session *session);
 
-// How many bytes it would like at most; 0 while it has too much in hand.
+// The most bytes to read next: 0 while too many calls are unanswered (backpressure).
 size_t session_read_capacity(const Session *session);
 size_t session_max_message_bytes(const Session *session);
 void session_receive(Session *session, const void *bytes, size_t size);
@@ -33,7 +34,7 @@ uint64_t session_message_count(const Session *session);
 void session_stop_long_work(Session *session);
 // No more bytes will come. It finishes once every call has been answered.
 void session_end_input(Session *session);
-// The same, and its last word is an `error` event.
+// As session_end_input, and the last packet is an `error` event.
 void session_fail(Session *session, const Error *error);
 // Call it now and then, for the deadline of `hello`, the expiry of tokens, and lack of memory.
 void session_check_limits(Session *session);

@@ -18,8 +18,8 @@ typedef struct Session {
     Shard *home;
     Peer peer;
     atomic_size_t queued_bytes, view_count;
-    // The queue but for one large message, which a client that keeps up is excused. If a full
-    // picture could make its reader lag, it would be followed by another, for ever.
+    // `queued_bytes` without the one large message that a client that keeps up may be sent. If a
+    // full picture could make its reader lag, it would be followed by another, for ever.
     atomic_size_t overdue_bytes;
     atomic_bool is_leaving, is_awaited;
     atomic_bool is_closed; // nothing more can reach its client

@@ -3,6 +3,8 @@
 #include "rpc/methods.h"
 #include "rpc/session/outbox.h"
 
+#include <assert.h>
+
 enum {
     // A client that has only finished sending looks like one that has left, and still gets the
     // answers to work as short as this.
@@ -51,6 +53,7 @@ static void on_notify(Message *message) {
 
 static void on_detach(Message *message) {
     ShardClient *client = CONTAINER_OF(message, ShardClient, detach);
+    assert(STAILQ_EMPTY(&client->calls) && STAILQ_EMPTY(&client->jobs));
     make_idle(client);
     listener_leave(&client->listener, NULL, NULL);
     rights_release(client->new_rights);
@@ -122,7 +125,7 @@ static Packet *write_refusal(Call *call) {
 
 static Packet *write_result(Call *call) {
     Packet *packet = builder_finish(call_result(call));
-    // A call that took effect must not be told as refused.
+    // A call that took effect must not be answered with an error.
     if (packet || call->method->effect == ACTS)
         return packet;
     error_write_out_of_memory(&call->error);
@@ -162,7 +165,7 @@ bool call_stop_as_left(Call *call) {
     return refuse_as_left(call);
 }
 
-// The job must be in no queue. It ends, or goes to the back of the client's.
+// Runs a job that is in no queue. It ends, or goes to the back of the client's `jobs`.
 static void run_job(ShardClient *client, Call *call, int64_t until_ns) {
     JobStatus status;
     do
@@ -197,10 +200,11 @@ static bool is_worth_running(const ShardClient *client, const Call *call) {
     // What follows a stopped job would run at a tick that its sender did not mean.
     if (client->stopped_a_job)
         return false;
-    // Thousands of questions fit in what a client leaves behind, and each answer may be huge.
+    // Skip the reads of a client that has gone: it may have left thousands, each with a huge
+    // answer.
     const Method *method = call->method;
-    bool only_asks = method && (method->effect == READS || method->right == RIGHT_WATCH);
-    return !only_asks || outbox_is_open(client->session);
+    bool only_reads = method && (method->effect == READS || method->right == RIGHT_WATCH);
+    return !only_reads || outbox_is_open(client->session);
 }
 
 static void begin_call(ShardClient *client, Call *call, int64_t until_ns) {

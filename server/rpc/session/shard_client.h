@@ -1,5 +1,5 @@
 // A client on one shard: its subscriptions there, and the calls that it is waiting for. Its session
-// makes it when it first needs that shard, and frees it once it has come back from its detach.
+// makes it when it first needs that shard, and frees it once the shard has detached it.
 #pragma once
 
 #include "rpc/call.h"
@@ -15,7 +15,7 @@ typedef struct ShardClient {
     TAILQ_ENTRY(ShardClient) in_ready;
     int64_t stop_jobs_ns; // TIME_NEVER until its client leaves
     bool stopped_a_job;
-    bool has_new_rights; // the client's rights have changed since the client was made
+    bool has_new_rights; // the session's rights have changed since this was made
     Rights *new_rights;  // to these, or to none
     Message notify, detach;
     atomic_bool is_notified;
@@ -29,9 +29,9 @@ typedef struct ShardClient {
 ShardClient *shard_client_create(Session *session, Shard *shard, MessageHandler *on_answered,
                                  MessageHandler *on_detached);
 void shard_client_post_call(ShardClient *client, Call *call);
-// Has it look again at its client, who has caught up with reading or is leaving.
+// Tells the shard that the client has caught up with reading, or is leaving.
 void shard_client_notify(ShardClient *client);
-// It must have no call left.
+// The shard client must have no call left.
 void shard_client_post_detach(ShardClient *client);
 
 // For the shard's thread.
@@ -41,5 +41,5 @@ void shard_client_take_turn(ShardClient *client, int64_t until_ns);
 
 // Lets a waiting job run again. Only on the thread of the call's shard.
 void call_wake(Call *call);
-// Sets the error of a job that gives up because its client is leaving. Always false.
+// Sets the error of a job that gives up because its client is leaving. Returns false.
 bool call_stop_as_left(Call *call);

@@ -1,4 +1,4 @@
-// One recorded room, on a fake clock and a disk in memory. Chores run only when a test says so.
+// One recorded room, on a fake clock and a disk in memory. Tasks run only when a test says so.
 #pragma once
 
 #include "recording/verify.h"

@@ -34,7 +34,7 @@ static void ignore_change(void *context __attribute__((unused))) {
 }
 
 static void post(void *server, size_t shard, Message *message) {
-    STAILQ_INSERT_TAIL(&((FakeServer *)server)->mail[shard], message, in_mailbox);
+    STAILQ_INSERT_TAIL(&((FakeServer *)server)->inboxes[shard], message, in_mailbox);
 }
 
 static void submit_to_pool(void *server, Task *task) {
@@ -49,7 +49,7 @@ bool fake_start_with(FakeServer *server, const CoreSettings *settings) {
     assert_in_range(settings->shard_count, 1, FAKE_MAX_SHARDS);
     *server = (FakeServer){.now_ns = NS_PER_SECOND};
     for (size_t i = 0; i < FAKE_MAX_SHARDS; i++)
-        STAILQ_INIT(&server->mail[i]);
+        STAILQ_INIT(&server->inboxes[i]);
     STAILQ_INIT(&server->disk_tasks);
     STAILQ_INIT(&server->pool_tasks);
     bool started =
@@ -87,10 +87,10 @@ void fake_stop(FakeServer *server) {
 }
 
 bool fake_deliver_message(FakeServer *server, size_t shard) {
-    Message *message = STAILQ_FIRST(&server->mail[shard]);
+    Message *message = STAILQ_FIRST(&server->inboxes[shard]);
     if (!message)
         return false;
-    STAILQ_REMOVE_HEAD(&server->mail[shard], in_mailbox);
+    STAILQ_REMOVE_HEAD(&server->inboxes[shard], in_mailbox);
     message->handle(message);
     return true;
 }

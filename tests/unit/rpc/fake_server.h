@@ -17,7 +17,7 @@ typedef struct FakeServer {
     RecordingStore store; // in use if it has a disk
     int64_t now_ns;
     int64_t reading_ns; // the time that passes whenever the clock is read
-    STAILQ_HEAD(, Message) mail[FAKE_MAX_SHARDS];
+    STAILQ_HEAD(, Message) inboxes[FAKE_MAX_SHARDS];
     TaskQueue disk_tasks, pool_tasks;
     bool prints_log;
     Heap test_heap;
@@ -37,7 +37,7 @@ void fake_stop(FakeServer *server);
 // These three are false if nothing was waiting.
 bool fake_deliver_message(FakeServer *server, size_t shard);
 bool fake_run_pool_task(FakeServer *server);
-// With no task, it lets the store tidy.
+// With no task, it runs store_maintain.
 bool fake_run_disk_task(FakeServer *server);
 
 // Runs each shard once, and empties every queue before and after.

@@ -58,7 +58,7 @@ void client_hang_up(Client *client);
 void client_ask(Client *client, Request request, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void client_subscribe(Client *client, int room, ViewRequest view_request, const char *rate);
-// Up to that many bytes, if the server has an appetite.
+// Sends up to that many bytes, as far as the session will read them.
 void client_send(Client *client, size_t most);
 // Up to that many messages, and hangs up once the server has. Returns how many there were.
 size_t client_read(Client *client, size_t most);
