@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dynamics/walker/walker.h"
-#include "sim/commands/command.h"
+#include "sim/notice.h"
 
 typedef struct Sim Sim;
 
@@ -32,20 +32,6 @@ bool sim_apply(Sim *sim, Command *command, Walk *walk, Error *error);
 // Runs the due calls and timers, then steps the world. A failure is ERROR_LIMIT and changes
 // nothing. After a success, world/query/report.h and sim_notices tell what happened.
 bool sim_tick(Sim *sim, Error *error);
-
-typedef enum NoticeKind {
-    NOTICE_TIMER,  // a timer fired
-    NOTICE_FAILED, // a due call was skipped
-} NoticeKind;
-
-typedef struct Notice {
-    NoticeKind kind;
-    char timer[TIMER_NAME_MAX_BYTES + 1]; // the timer's name; empty for a call that waited
-    const char *method;                   // of the call that failed
-    Error error;
-} Notice;
-
-typedef ARRAY(Notice) NoticeArray;
 
 // The last tick's, as they happened. Good until the next tick.
 const NoticeArray *sim_notices(const Sim *sim);

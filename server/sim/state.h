@@ -1,8 +1,8 @@
 // What a Sim holds. Only the tick and snapshots look inside.
 #pragma once
 
+#include "sim/notice.h"
 #include "sim/schedule.h"
-#include "sim/sim.h"
 
 struct Sim {
     Heap *heap;
