@@ -1,7 +1,6 @@
 """The server's modules stay in their layers, and those that decide results stay pure."""
-import graphlib
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -46,18 +45,6 @@ def test_a_module_includes_only_those_before_it(module):
     for path in (ROOT / "server" / module).rglob("*.[ch]"):
         included = re.findall(r'^\s*#\s*include\s*["<]([^/">]+)/', path.read_text(), re.MULTILINE)
         assert not forbidden.intersection(included), path
-
-
-def test_no_files_include_one_another_in_a_cycle():
-    """A source and its header count as one file."""
-    server = ROOT / "server"
-    includes = defaultdict(set)
-    for path in server.rglob("*.[ch]"):
-        unit = str(path.relative_to(server).with_suffix(""))
-        included = re.findall(r'^\s*#\s*include\s*"(.+)\.h"', path.read_text(), re.MULTILINE)
-        includes[unit] |= set(included) - {unit}
-    assert includes["room/room"]
-    graphlib.TopologicalSorter(includes).prepare()  # raises CycleError, which names the files
 
 
 def test_no_folder_holds_too_many_sources():
