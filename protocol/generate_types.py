@@ -27,6 +27,7 @@ class Language:
     choice: str
     choice_separator: str
     reference: str = "{}"
+    union_in_array: str = "{}"
 
     def spell(self, schema: Schema) -> str:
         if "$ref" in schema:
@@ -40,7 +41,8 @@ class Language:
         if "prefixItems" in schema:
             return self.record.format(", ".join(map(self.spell, schema["prefixItems"])))
         if "items" in schema:
-            return self.array.format(self.spell(schema["items"]))
+            item = self.spell(schema["items"])
+            return self.array.format(self.union_in_array.format(item) if " | " in item else item)
         return self.primitives[schema.get("type", schema.get("contentEncoding", "any"))]
 
 
@@ -56,7 +58,7 @@ TYPESCRIPT = Language(
         "number": "number", "integer": "number", "string": "string", "boolean": "boolean",
         "null": "null", "false": "false", "base64": "Uint8Array", "any": "unknown",
     },
-    "{}[]", "[{}]", "{}", " | ",
+    "{}[]", "[{}]", "{}", " | ", union_in_array="({})",
 )
 
 

@@ -31,6 +31,11 @@ bool args_close(Args *args);
 void args_require(Args *args, const char *key);
 bool args_has(const Args *args, const char *key);
 
+// Whether some key has not been taken yet.
+static inline bool args_any_left(const Args *args) {
+    return args->count > 0 && args->taken != UINT64_MAX >> (64 - args->count);
+}
+
 // NULL if it is not given.
 const Value *args_take(Args *args, const char *key);
 // Passes on the outcome of reading a taken value, adding the key to a failure's path.

@@ -1,8 +1,10 @@
 #include "codec/field.h"
 
+#include <assert.h>
+
 // Runs the body with `row` at each member of the set.
 #define FOR_EACH_ROW(row, fields)                                                                  \
-    for (uint32_t left = (fields), row; left && ((row) = (uint32_t)__builtin_ctz(left), true);     \
+    for (FieldSet left = (fields), row; left && ((row) = (FieldSet)__builtin_ctzll(left), true);   \
          left &= left - 1)
 
 static bool read_bool(const FieldReader *reader, const Value *value, void *field) {
@@ -23,6 +25,11 @@ static void write_u32(Output *out, const void *field) {
 
 bool field_read_real(const FieldReader *reader, const Value *value, void *field) {
     return value_real(value, reader->range, field, reader->error);
+}
+
+bool field_ignore_real(const FieldReader *reader, const Value *value, void *field) {
+    (void)field;
+    return field_read_real(reader, value, &(double){0});
 }
 
 void field_write_real(Output *out, const void *field) {
@@ -66,20 +73,61 @@ static void clear_u32(void *field) {
     *(uint32_t *)field = 0;
 }
 
-static bool has_direction(const void *field) {
+static bool has_real(const void *field) {
+    return *(const double *)field != 0;
+}
+
+static void clear_real(void *field) {
+    *(double *)field = 0;
+}
+
+static bool read_optional(const FieldReader *reader, const Value *value, void *field) {
+    OptionalReal *optional = field;
+    optional->given = true;
+    return field_read_real(reader, value, &optional->value);
+}
+
+static void write_optional(Output *out, const void *field) {
+    output_real(out, ((const OptionalReal *)field)->value);
+}
+
+static bool equal_optionals(const void *field_a, const void *field_b) {
+    const OptionalReal *a = field_a;
+    const OptionalReal *b = field_b;
+    return a->given == b->given && a->value == b->value;
+}
+
+static bool has_optional(const void *field) {
+    return ((const OptionalReal *)field)->given;
+}
+
+static void clear_optional(void *field) {
+    *(OptionalReal *)field = (OptionalReal){0};
+}
+
+static bool has_vec(const void *field) {
     return !vec_is_zero(*(const Vec2 *)field);
 }
 
-static void clear_direction(void *field) {
+static void clear_vec(void *field) {
     *(Vec2 *)field = (Vec2){0, 0};
 }
 
 const FieldType field_flag = {read_bool, write_bool, .size = sizeof(bool), .is_set = is_true};
 const FieldType field_u32_or_none = {read_u32, write_u32, .size = sizeof(uint32_t),
                                      .is_set = has_u32, .clear = clear_u32};
-const FieldType field_direction_or_none = {
-    read_direction,          write_vec, equal_vecs, .size = sizeof(Vec2), .is_set = has_direction,
-    .clear = clear_direction};
+const FieldType field_direction_or_none = {read_direction,    write_vec,
+                                           equal_vecs,        .size = sizeof(Vec2),
+                                           .is_set = has_vec, .clear = clear_vec};
+const FieldType field_vec_or_none = {
+    read_vec, write_vec, equal_vecs, .size = sizeof(Vec2), .is_set = has_vec, .clear = clear_vec};
+const FieldType field_real_or_none = {field_read_real,    field_write_real,
+                                      equal_reals,        .size = sizeof(double),
+                                      .is_set = has_real, .clear = clear_real};
+const FieldType field_optional_real = {read_optional,          write_optional,
+                                       equal_optionals,        .size = sizeof(OptionalReal),
+                                       .is_set = has_optional, .clear = clear_optional};
+const FieldType field_ignored_real = {.read = field_ignore_real};
 const FieldType field_bool = {read_bool, write_bool, .size = sizeof(bool)};
 const FieldType field_u32 = {read_u32, write_u32, .size = sizeof(uint32_t)};
 const FieldType field_real = {field_read_real, field_write_real, equal_reals,
@@ -96,8 +144,9 @@ static bool is_set(const Field *field, const void *record) {
 }
 
 FieldSet fields_read(const FieldTable *table, Args *args, Heap *heap, void *record) {
+    assert(table->count <= FIELD_TABLE_MAX_ROWS);
     FieldSet given = 0;
-    for (uint32_t row = 0; row < table->count; row++) {
+    for (uint32_t row = 0; row < table->count && args_any_left(args); row++) {
         const Field *field = &table->rows[row];
         const Value *value = args_take(args, field->name);
         if (!value)
@@ -111,6 +160,13 @@ FieldSet fields_read(const FieldTable *table, Args *args, Heap *heap, void *reco
             args_check(args, field->name, field->type->read(&reader, value, target));
     }
     return given;
+}
+
+bool fields_read_map(const FieldTable *table, const FieldReader *reader, const Value *map,
+                     void *record) {
+    Args args = args_open(map, reader->error);
+    fields_read(table, &args, reader->heap, record);
+    return args_close(&args);
 }
 
 void fields_write_pairs(Output *out, const FieldTable *table, const void *record, FieldSet fields) {
@@ -127,6 +183,10 @@ void fields_write_pairs(Output *out, const FieldTable *table, const void *record
 void fields_write(Output *out, const FieldTable *table, const void *record, FieldSet fields) {
     output_map(out, fields_count(fields));
     fields_write_pairs(out, table, record, fields);
+}
+
+void fields_write_present(Output *out, const FieldTable *table, const void *record) {
+    fields_write(out, table, record, fields_present(table, record, fields_all(table)));
 }
 
 void fields_copy(const FieldTable *table, void *to, const void *from, FieldSet fields) {

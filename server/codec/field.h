@@ -1,11 +1,16 @@
 // Tables that describe a struct's fields once, for reading, writing, copying and comparing.
 #pragma once
 
+#include "base/optional.h"
 #include "codec/args.h"
 #include "codec/output.h"
 
 // A bit for each row of a table.
-typedef uint32_t FieldSet;
+typedef uint64_t FieldSet;
+
+enum {
+    FIELD_TABLE_MAX_ROWS = 63, // FIELD_SPAN needs one bit above the last row
+};
 
 #define FIELD_BIT(row) ((FieldSet)1 << (row))
 #define FIELD_SPAN(first, last) (FIELD_BIT((last) + 1) - FIELD_BIT(first))
@@ -44,17 +49,28 @@ typedef struct FieldTable {
 
 extern const FieldType field_bool, field_u32, field_real, field_vec, field_direction;
 // Optional ones, which are zero when they are not set.
-extern const FieldType field_flag, field_u32_or_none, field_direction_or_none;
+extern const FieldType field_flag, field_u32_or_none, field_real_or_none, field_vec_or_none,
+    field_direction_or_none;
+// An OptionalReal, for which 0 is a value like any other.
+extern const FieldType field_optional_real;
+// A number that the server reports and a call may send back: it is checked, and not stored.
+extern const FieldType field_ignored_real;
 
 // For building other types.
 bool field_read_real(const FieldReader *reader, const Value *value, void *field);
+bool field_ignore_real(const FieldReader *reader, const Value *value, void *field);
 void field_write_real(Output *out, const void *field);
 
 // Takes the table's keys from `args` into `record`, and returns those that were given.
 FieldSet fields_read(const FieldTable *table, Args *args, Heap *heap, void *record);
+// Reads a nested map that has no keys but the table's.
+bool fields_read_map(const FieldTable *table, const FieldReader *reader, const Value *map,
+                     void *record);
 // Writes keys and values, without the map's header.
 void fields_write_pairs(Output *out, const FieldTable *table, const void *record, FieldSet fields);
 void fields_write(Output *out, const FieldTable *table, const void *record, FieldSet fields);
+// Writes every field that is set, as a map.
+void fields_write_present(Output *out, const FieldTable *table, const void *record);
 void fields_copy(const FieldTable *table, void *to, const void *from, FieldSet fields);
 // Those of `fields` that differ.
 FieldSet fields_compare(const FieldTable *table, const void *a, const void *b, FieldSet fields);
@@ -63,11 +79,15 @@ FieldSet fields_present(const FieldTable *table, const void *record, FieldSet fi
 // The row with that name, or -1.
 int fields_find(const FieldTable *table, Bytes name);
 
-static inline uint32_t fields_count(FieldSet fields) {
-    return (uint32_t)__builtin_popcount(fields);
+static inline FieldSet fields_all(const FieldTable *table) {
+    return FIELD_BIT(table->count) - 1;
 }
 
-// The name of the first one.
+static inline uint32_t fields_count(FieldSet fields) {
+    return (uint32_t)__builtin_popcountll(fields);
+}
+
+// The name of the first field in a set that is not empty.
 static inline const char *fields_name(const FieldTable *table, FieldSet fields) {
-    return table->rows[__builtin_ctz(fields)].name;
+    return table->rows[__builtin_ctzll(fields)].name;
 }

@@ -1,5 +1,7 @@
 #include "codec/joint_codec.h"
 
+#include <float.h>
+
 // Indexed by JointKind.
 static const char *const kind_names[] = {"distance", "revolute", "prismatic",
                                          "weld",     "wheel",    NULL};
@@ -18,7 +20,7 @@ static void write_kind(Output *out, const void *field) {
 
 static const FieldType field_kind = {read_kind, write_kind, .size = sizeof(JointKind)};
 
-// `limits`, `spring` and `motor` are each two numbers and a flag, so they are given the Joint.
+// `limits`, `spring`, `motor` and `break` each span several members, so they are given the Joint.
 
 static bool read_limits(const FieldReader *reader, const Value *value, void *record) {
     Joint *joint = record;
@@ -54,93 +56,143 @@ static void clear_limits(void *record) {
     copy_limits(record, &(Joint){0});
 }
 
-static const FieldType field_limits = {read_limits, write_limits, .copy = copy_limits,
-                                       .is_set = has_limits, .clear = clear_limits};
-
-static void write_named_pair(Output *out, const char *first_name, double first,
-                             const char *second_name, double second) {
-    output_map(out, 2);
-    output_string(out, first_name);
-    output_real(out, first);
-    output_string(out, second_name);
-    output_real(out, second);
+static bool equal_limits(const void *record_a, const void *record_b) {
+    const Joint *a = record_a;
+    const Joint *b = record_b;
+    return a->has_limits == b->has_limits && a->lower == b->lower && a->upper == b->upper;
 }
+
+static const FieldType field_limits = {read_limits, write_limits,         equal_limits,
+                                       copy_limits, .is_set = has_limits, .clear = clear_limits};
+
+static bool equal_in(const FieldTable *table, const void *a, const void *b) {
+    return !fields_compare(table, a, b, fields_all(table));
+}
+
+static bool read_map_with(const FieldTable *table, const char *required, const FieldReader *reader,
+                          const Value *value, Joint *joint) {
+    Args args = args_open(value, reader->error);
+    args_require(&args, required);
+    fields_read(table, &args, reader->heap, joint);
+    return args_close(&args);
+}
+
+static const Field spring_rows[] = {
+    {"hz", &field_real, offsetof(Joint, spring_hz), RANGE_COEFFICIENT},
+    {"damping", &field_real, offsetof(Joint, spring_damping), RANGE_COEFFICIENT},
+    {"target", &field_optional_real, offsetof(Joint, spring_target), RANGE_COORDINATE},
+    {"max", &field_optional_real, offsetof(Joint, spring_max), RANGE(0, LIMIT_FORCE)},
+};
+static const FieldTable spring_table = {spring_rows, COUNT_OF(spring_rows)};
 
 static bool read_spring(const FieldReader *reader, const Value *value, void *record) {
     Joint *joint = record;
     joint->has_spring = true;
-    if (value->type == MSGPACK_OBJECT_ARRAY && value->via.array.size > 0) {
-        Vec2 pair;
-        if (!value_vec(value, reader->range, &pair, reader->error))
-            return false;
-        joint->spring_hz = pair.x;
-        joint->spring_damping = pair.y;
-        return true;
-    }
-    Args args = args_open(value, reader->error);
-    args_require(&args, "hz");
-    args_real(&args, "hz", reader->range, &joint->spring_hz);
-    args_real(&args, "damping", reader->range, &joint->spring_damping);
-    return args_close(&args);
+    if (value->type != MSGPACK_OBJECT_ARRAY || value->via.array.size == 0)
+        return read_map_with(&spring_table, "hz", reader, value, joint);
+    Vec2 pair;
+    if (!value_vec(value, reader->range, &pair, reader->error))
+        return false;
+    joint->spring_hz = pair.x;
+    joint->spring_damping = pair.y;
+    return true;
 }
 
 static void write_spring(Output *out, const void *record) {
-    const Joint *joint = record;
-    write_named_pair(out, "hz", joint->spring_hz, "damping", joint->spring_damping);
+    fields_write_present(out, &spring_table, record);
 }
 
 static bool has_spring(const void *record) {
     return ((const Joint *)record)->has_spring;
 }
 
+static bool equal_springs(const void *a, const void *b) {
+    return has_spring(a) == has_spring(b) && equal_in(&spring_table, a, b);
+}
+
 static void copy_spring(void *target, const void *source) {
-    Joint *to = target;
-    const Joint *from = source;
-    to->has_spring = from->has_spring;
-    to->spring_hz = from->spring_hz;
-    to->spring_damping = from->spring_damping;
+    ((Joint *)target)->has_spring = has_spring(source);
+    fields_copy(&spring_table, target, source, fields_all(&spring_table));
 }
 
 static void clear_spring(void *record) {
     copy_spring(record, &(Joint){0});
 }
 
-static const FieldType field_spring = {read_spring, write_spring, .copy = copy_spring,
-                                       .is_set = has_spring, .clear = clear_spring};
+static const FieldType field_spring = {read_spring, write_spring,         equal_springs,
+                                       copy_spring, .is_set = has_spring, .clear = clear_spring};
+
+static const Field motor_rows[] = {
+    {"speed", &field_real, offsetof(Joint, motor_speed), RANGE_COORDINATE},
+    {"max", &field_real, offsetof(Joint, motor_max), RANGE(0, LIMIT_FORCE)},
+};
+static const FieldTable motor_table = {motor_rows, COUNT_OF(motor_rows)};
 
 static bool read_motor(const FieldReader *reader, const Value *value, void *record) {
     Joint *joint = record;
     joint->has_motor = true;
-    Args args = args_open(value, reader->error);
-    args_require(&args, "max");
-    args_real(&args, "speed", RANGE_COORDINATE, &joint->motor_speed);
-    args_real(&args, "max", RANGE(0, LIMIT_FORCE), &joint->motor_max);
-    return args_close(&args);
+    return read_map_with(&motor_table, "max", reader, value, joint);
 }
 
 static void write_motor(Output *out, const void *record) {
-    const Joint *joint = record;
-    write_named_pair(out, "speed", joint->motor_speed, "max", joint->motor_max);
+    fields_write_present(out, &motor_table, record);
 }
 
 static bool has_motor(const void *record) {
     return ((const Joint *)record)->has_motor;
 }
 
+static bool equal_motors(const void *a, const void *b) {
+    return has_motor(a) == has_motor(b) && equal_in(&motor_table, a, b);
+}
+
 static void copy_motor(void *target, const void *source) {
-    Joint *to = target;
-    const Joint *from = source;
-    to->has_motor = from->has_motor;
-    to->motor_speed = from->motor_speed;
-    to->motor_max = from->motor_max;
+    ((Joint *)target)->has_motor = has_motor(source);
+    fields_copy(&motor_table, target, source, fields_all(&motor_table));
 }
 
 static void clear_motor(void *record) {
     copy_motor(record, &(Joint){0});
 }
 
-static const FieldType field_motor = {read_motor, write_motor, .copy = copy_motor,
-                                      .is_set = has_motor, .clear = clear_motor};
+static const FieldType field_motor = {read_motor, write_motor,         equal_motors,
+                                      copy_motor, .is_set = has_motor, .clear = clear_motor};
+
+static const Field break_rows[] = {
+    {"force", &field_optional_real, offsetof(Joint, break_force), RANGE(0, LIMIT_FORCE)},
+    {"torque", &field_optional_real, offsetof(Joint, break_torque), RANGE(0, LIMIT_FORCE)},
+};
+static const FieldTable break_table = {break_rows, COUNT_OF(break_rows)};
+
+static bool has_break(const void *record) {
+    return joint_can_break(record);
+}
+
+static bool read_break(const FieldReader *reader, const Value *value, void *record) {
+    return fields_read_map(&break_table, reader, value, record) &&
+           (has_break(record) || value_fail(reader->error, "needs a force or a torque"));
+}
+
+static void write_break(Output *out, const void *record) {
+    fields_write_present(out, &break_table, record);
+}
+
+static bool equal_breaks(const void *a, const void *b) {
+    return equal_in(&break_table, a, b);
+}
+
+static void copy_break(void *target, const void *source) {
+    fields_copy(&break_table, target, source, fields_all(&break_table));
+}
+
+static void clear_break(void *record) {
+    copy_break(record, &(Joint){0});
+}
+
+static const FieldType field_break = {read_break, write_break,         equal_breaks,
+                                      copy_break, .is_set = has_break, .clear = clear_break};
+
+#define RANGE_FINITE RANGE(-DBL_MAX, DBL_MAX)
 
 static const Field joint_rows[JOINT_FIELD_COUNT] = {
     {"id", &field_u32, offsetof(Joint, id), RANGE_ID},
@@ -155,13 +207,18 @@ static const Field joint_rows[JOINT_FIELD_COUNT] = {
     {"limits", &field_limits, 0, RANGE_COORDINATE},
     {"spring", &field_spring, 0, RANGE_COEFFICIENT},
     {"motor", &field_motor, 0, RANGE_NONE},
+    {"break", &field_break, 0, RANGE_NONE},
+    {"force", &field_ignored_real, 0, RANGE_FINITE},
+    {"torque", &field_ignored_real, 0, RANGE_FINITE},
+    {"angle", &field_ignored_real, 0, RANGE_FINITE},
+    {"travel", &field_ignored_real, 0, RANGE_FINITE},
 };
 
 const FieldTable joint_table = {joint_rows, JOINT_FIELD_COUNT};
 
 FieldSet joint_kind_fields(JointKind kind) {
-    FieldSet common =
-        FIELD_SPAN(JOINT_FIELD_ID, JOINT_FIELD_COLLIDE) | FIELD_BIT(JOINT_FIELD_SPRING);
+    FieldSet common = FIELD_SPAN(JOINT_FIELD_ID, JOINT_FIELD_COLLIDE) |
+                      FIELD_BIT(JOINT_FIELD_SPRING) | FIELD_BIT(JOINT_FIELD_BREAK);
     FieldSet driven = FIELD_BIT(JOINT_FIELD_LIMITS) | FIELD_BIT(JOINT_FIELD_MOTOR);
     switch (kind) {
     case JOINT_DISTANCE:
@@ -181,18 +238,8 @@ void joint_write(Output *out, const Joint *joint) {
 }
 
 FieldSet joint_changes(const Joint *before, const Joint *after) {
-    FieldSet changes =
-        fields_compare(&joint_table, before, after, FIELD_SPAN(JOINT_FIELD_ID, JOINT_FIELD_LENGTH));
-    if (before->has_limits != after->has_limits || before->lower != after->lower ||
-        before->upper != after->upper)
-        changes |= FIELD_BIT(JOINT_FIELD_LIMITS);
-    if (before->has_spring != after->has_spring || before->spring_hz != after->spring_hz ||
-        before->spring_damping != after->spring_damping)
-        changes |= FIELD_BIT(JOINT_FIELD_SPRING);
-    if (before->has_motor != after->has_motor || before->motor_speed != after->motor_speed ||
-        before->motor_max != after->motor_max)
-        changes |= FIELD_BIT(JOINT_FIELD_MOTOR);
-    return changes;
+    return fields_compare(&joint_table, before, after,
+                          fields_all(&joint_table) & ~JOINT_RESULT_FIELDS);
 }
 
 bool joint_check(const Joint *joint, FieldSet given, Error *error) {
@@ -204,5 +251,13 @@ bool joint_check(const Joint *joint, FieldSet given, Error *error) {
         return error_set(error, ERROR_INVALID, "b: cannot join sprite %u to itself", joint->b);
     if (joint->kind == JOINT_DISTANCE && joint->lower < 0)
         return error_set(error, ERROR_INVALID, "limits: a distance cannot be negative");
+    if (joint->kind == JOINT_DISTANCE && joint->spring_target.value < 0)
+        return error_set(error, ERROR_INVALID, "spring.target: a distance cannot be negative");
     return true;
+}
+
+bool joint_check_rules(const Joint *joint, const Rules *rules, Error *error) {
+    return (!joint->spring_target.given || rules_require(rules, 2, "spring.target", error)) &&
+           (!joint->spring_max.given || rules_require(rules, 2, "spring.max", error)) &&
+           (!joint_can_break(joint) || rules_require(rules, 2, "break", error));
 }

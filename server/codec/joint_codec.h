@@ -17,8 +17,16 @@ typedef enum JointField {
     JOINT_FIELD_LIMITS,
     JOINT_FIELD_SPRING,
     JOINT_FIELD_MOTOR,
+    JOINT_FIELD_BREAK,
+    // Results: a call may repeat them, to no effect. A Joint does not hold them.
+    JOINT_FIELD_FORCE,
+    JOINT_FIELD_TORQUE,
+    JOINT_FIELD_ANGLE,
+    JOINT_FIELD_TRAVEL,
     JOINT_FIELD_COUNT,
 } JointField;
+
+#define JOINT_RESULT_FIELDS FIELD_SPAN(JOINT_FIELD_FORCE, JOINT_FIELD_TRAVEL)
 
 extern const FieldTable joint_table;
 
@@ -32,3 +40,5 @@ FieldSet joint_changes(const Joint *before, const Joint *after);
 
 // Whether its fields make sense together, and its kind uses all that were `given`.
 bool joint_check(const Joint *joint, FieldSet given, Error *error);
+// Fails with ERROR_STATE if one of its settings needs newer rules.
+bool joint_check_rules(const Joint *joint, const Rules *rules, Error *error);

@@ -2,6 +2,7 @@
 
 #include "codec/data_field.h"
 #include "codec/shape_codec.h"
+#include "codec/trait_fields.h"
 
 #include <math.h>
 
@@ -52,7 +53,7 @@ static void clear_cap(void *field) {
 static const FieldType field_cap = {field_read_real, field_write_real, .size = sizeof(double),
                                     .is_set = is_capped, .clear = clear_cap};
 
-// `to` and `to_angle`: a value, and a mark that says it is there.
+// `to` and `to_angle` are each a value and a mark, so they are given the whole Sprite.
 
 static bool read_to(const FieldReader *reader, const Value *value, void *record) {
     Sprite *sprite = record;
@@ -109,72 +110,49 @@ static void clear_to_angle(void *record) {
 static const FieldType field_to_angle = {read_to_angle, write_to_angle, .copy = copy_to_angle,
                                          .is_set = has_to_angle, .clear = clear_to_angle};
 
-// `walker`, which is given the Traits.
+// `vel`. In a patch, an axis that was given as nil is NaN, which no stored velocity is.
 
-static bool is_chosen(const void *field) {
-    return *(const double *)field != WALKER_UNSET;
+static bool read_axis(const FieldReader *reader, const Value *pair, uint32_t index, double *axis) {
+    const Value *value = &pair->via.array.ptr[index];
+    *axis = NAN;
+    return value->type == MSGPACK_OBJECT_NIL || field_read_real(reader, value, axis) ||
+           error_in_item(reader->error, index);
 }
 
-static const FieldType field_setting = {field_read_real, field_write_real, .size = sizeof(double),
-                                        .is_set = is_chosen};
-
-static const Field walker_rows[] = {
-    {"up", &field_direction_or_none, offsetof(Walker, up), RANGE_NONE},
-    {"max_slope", &field_setting, offsetof(Walker, max_slope), RANGE(0, PI / 2)},
-    {"step", &field_setting, offsetof(Walker, step), RANGE_LENGTH},
-    {"snap", &field_setting, offsetof(Walker, snap), RANGE_LENGTH},
-};
-static const FieldTable walker_table = {walker_rows, COUNT_OF(walker_rows)};
-#define WALKER_FIELDS FIELD_SPAN(0, COUNT_OF(walker_rows) - 1)
-
-static bool read_walker(const FieldReader *reader, const Value *value, void *field) {
-    Traits *traits = field;
-    traits->walks = true;
-    traits->walker = (Walker){{0, 0}, WALKER_UNSET, WALKER_UNSET, WALKER_UNSET};
-    if (value->type == MSGPACK_OBJECT_BOOLEAN)
-        return true;
-    Args args = args_open(value, reader->error);
-    fields_read(&walker_table, &args, reader->heap, &traits->walker);
-    return args_close(&args);
+static bool read_vel(const FieldReader *reader, const Value *value, void *field) {
+    Vec2 *vel = field;
+    if (value->type != MSGPACK_OBJECT_ARRAY || value->via.array.size != 2)
+        return value_fail(reader->error, "must be an array of 2 numbers");
+    return read_axis(reader, value, 0, &vel->x) && read_axis(reader, value, 1, &vel->y);
 }
 
-static void write_walker(Output *out, const void *field) {
-    const Walker *walker = &((const Traits *)field)->walker;
-    fields_write(out, &walker_table, walker, fields_present(&walker_table, walker, WALKER_FIELDS));
+static void write_axis(Output *out, double axis) {
+    if (isnan(axis))
+        output_nil(out);
+    else
+        output_real(out, axis);
 }
 
-static bool walks(const void *field) {
-    return ((const Traits *)field)->walks;
+static void write_vel(Output *out, const void *field) {
+    const Vec2 *vel = field;
+    output_array(out, 2);
+    write_axis(out, vel->x);
+    write_axis(out, vel->y);
 }
 
-static bool equal_walkers(const void *field_a, const void *field_b) {
-    const Traits *a = field_a;
-    const Traits *b = field_b;
-    if (!a->walks || !b->walks)
-        return a->walks == b->walks;
-    return !fields_compare(&walker_table, &a->walker, &b->walker, WALKER_FIELDS);
+static bool equal_vels(const void *a, const void *b) {
+    return vec_equal(*(const Vec2 *)a, *(const Vec2 *)b);
 }
 
-static void copy_walker(void *target, const void *source) {
-    Traits *traits = target;
-    traits->walks = walks(source);
-    traits->walker = ((const Traits *)source)->walker;
+static void copy_vel(void *target, const void *source) {
+    Vec2 *vel = target;
+    const Vec2 *given = source;
+    *vel = (Vec2){isnan(given->x) ? vel->x : given->x, isnan(given->y) ? vel->y : given->y};
 }
 
-static void clear_walker(void *field) {
-    copy_walker(field, &(Traits){0});
-}
+static const FieldType field_vel = {read_vel, write_vel, equal_vels, .copy = copy_vel};
 
-static const FieldType field_walker = {read_walker, write_walker,    equal_walkers,
-                                       copy_walker, .is_set = walks, .clear = clear_walker};
-
-// `mass`, which is given the Traits too.
-
-static bool read_mass(const FieldReader *reader, const Value *value, void *field) {
-    (void)field;
-    double ignored;
-    return value_real(value, reader->range, &ignored, reader->error);
-}
+// `mass`, which is given the Traits.
 
 static double mass_of(const Traits *traits) {
     return traits->density * traits->shape->area;
@@ -188,7 +166,7 @@ static bool equal_masses(const void *a, const void *b) {
     return mass_of(a) == mass_of(b);
 }
 
-static const FieldType field_mass = {read_mass, write_mass, .equal = equal_masses};
+static const FieldType field_mass = {field_ignore_real, write_mass, .equal = equal_masses};
 
 #define TRAIT(name) offsetof(Sprite, traits.name)
 
@@ -196,10 +174,12 @@ static const Field sprite_rows[SPRITE_FIELD_COUNT] = {
     {"id", &field_u32, offsetof(Sprite, id), RANGE_ID},
     {"pos", &field_vec, offsetof(Sprite, pos), RANGE_COORDINATE},
     {"angle", &field_real, offsetof(Sprite, angle), RANGE_COORDINATE},
-    {"vel", &field_vec, offsetof(Sprite, vel), RANGE_COORDINATE},
+    {"vel", &field_vel, offsetof(Sprite, vel), RANGE_COORDINATE},
     {"spin", &field_real, offsetof(Sprite, spin), RANGE_COORDINATE},
     {"to", &field_to, 0, RANGE_COORDINATE},
     {"to_angle", &field_to_angle, 0, RANGE_COORDINATE},
+    {"drop", &field_flag, offsetof(Sprite, drop), RANGE_NONE},
+    {"ttl", &field_u32_or_none, offsetof(Sprite, ttl), RANGE(1, UINT32_MAX)},
     {"type", &field_type, TRAIT(type), RANGE_NONE},
     {"shape", &field_shape, TRAIT(shape), RANGE_NONE},
     {"sensor", &field_bool, TRAIT(sensor), RANGE_NONE},
@@ -210,26 +190,31 @@ static const Field sprite_rows[SPRITE_FIELD_COUNT] = {
     {"density", &field_real, TRAIT(density), RANGE(LIMIT_DENSITY_MIN, LIMIT_DENSITY_MAX)},
     {"friction", &field_real, TRAIT(friction), RANGE_COEFFICIENT},
     {"restitution", &field_real, TRAIT(restitution), RANGE_COEFFICIENT},
-    {"damping", &field_real, TRAIT(damping), RANGE_COEFFICIENT},
+    {"damping", &field_damping, offsetof(Sprite, traits), RANGE_COEFFICIENT},
     {"spin_damping", &field_real, TRAIT(spin_damping), RANGE_COEFFICIENT},
     {"gravity_scale", &field_real, TRAIT(gravity_scale),
      RANGE(-LIMIT_COEFFICIENT, LIMIT_COEFFICIENT)},
     {"fixed_angle", &field_bool, TRAIT(fixed_angle), RANGE_NONE},
     {"max_speed", &field_cap, TRAIT(max_speed), RANGE_LENGTH},
+    {"group", &field_u32_or_none, TRAIT(group), RANGE_ID},
+    {"fragile", &field_flag, TRAIT(fragile), RANGE_NONE},
+    {"rolling", &field_real_or_none, TRAIT(rolling), RANGE_COEFFICIENT},
+    {"surface_speed", &field_real_or_none, TRAIT(surface_speed), RANGE_COORDINATE},
+    {"field", &field_force_field, offsetof(Sprite, traits), RANGE_NONE},
     {"data", &field_data, TRAIT(data), RANGE_NONE},
     {"mass", &field_mass, offsetof(Sprite, traits), RANGE_FORCE},
     {"asleep", &field_bool, offsetof(Sprite, asleep), RANGE_NONE},
     {"ground", &field_u32_or_none, offsetof(Sprite, ground), RANGE_ID},
+    {"crushed", &field_flag, offsetof(Sprite, crushed), RANGE_NONE},
 };
 
 const FieldTable sprite_table = {sprite_rows, SPRITE_FIELD_COUNT};
 
-#define SHOWN_FIELDS (SPRITE_MOTION_FIELDS | SPRITE_TRAIT_FIELDS | SPRITE_RESULT_FIELDS)
-
 void sprite_write(Output *out, const Sprite *sprite) {
     // A walker always shows its ground, false in the air, since that comes and goes by itself.
     FieldSet ground = sprite->traits.walks ? FIELD_BIT(SPRITE_FIELD_GROUND) : 0;
-    sprite_write_changes(out, sprite, fields_present(&sprite_table, sprite, SHOWN_FIELDS) | ground);
+    sprite_write_changes(out, sprite,
+                         fields_present(&sprite_table, sprite, SPRITE_SHOWN_FIELDS) | ground);
 }
 
 FieldSet sprite_trait_changes(const Sprite *before, const Sprite *after) {
@@ -246,7 +231,7 @@ FieldSet sprite_trait_changes(const Sprite *before, const Sprite *after) {
 FieldSet sprite_changes(const Sprite *before, const Sprite *after) {
     FieldSet changes =
         sprite_trait_changes(before, after) |
-        fields_compare(&sprite_table, before, after, SPRITE_MOTION_FIELDS | SPRITE_RESULT_FIELDS);
+        fields_compare(&sprite_table, before, after, SPRITE_SHOWN_FIELDS & ~SPRITE_TRAIT_FIELDS);
     if (after->traits.walks && !before->traits.walks)
         changes |= FIELD_BIT(SPRITE_FIELD_GROUND);
     return changes;
@@ -260,6 +245,12 @@ bool sprite_check(const Sprite *sprite, Error *error) {
     const Traits *traits = &sprite->traits;
     if (traits->type == SPRITE_DYNAMIC && !(traits->shape->area > 0))
         return error_set(error, ERROR_INVALID, "shape: has no area, which a dynamic sprite needs");
+    if (traits->has_field && !traits->sensor)
+        return error_set(error, ERROR_INVALID, "field: is for sensors, and sprite %u is not one",
+                         sprite->id);
+    if (sprite->drop && !traits->walks)
+        return error_set(error, ERROR_INVALID, "drop: is for walkers, and sprite %u is not one",
+                         sprite->id);
     if (traits->type == SPRITE_KINEMATIC)
         return true;
     FieldSet misplaced = fields_present(&sprite_table, sprite,
@@ -267,4 +258,29 @@ bool sprite_check(const Sprite *sprite, Error *error) {
     return !misplaced ||
            error_set(error, ERROR_INVALID, "%s: is for kinematic sprites, and sprite %u is %s",
                      fields_name(&sprite_table, misplaced), sprite->id, type_names[traits->type]);
+}
+
+// The name of the first of `fields` whose value rules 1 cannot hold, or NULL.
+static const char *rules_2_field(const Sprite *sprite, FieldSet fields) {
+    const FieldSet added = FIELD_SPAN(SPRITE_FIELD_DROP, SPRITE_FIELD_TTL) |
+                           FIELD_SPAN(SPRITE_FIELD_GROUP, SPRITE_FIELD_FIELD) |
+                           FIELD_BIT(SPRITE_FIELD_CRUSHED);
+    FieldSet used = fields_present(&sprite_table, sprite, fields & added);
+    if (isnan(sprite->vel.x) || isnan(sprite->vel.y))
+        used |= FIELD_BIT(SPRITE_FIELD_VEL);
+    if (sprite->traits.directional_damping)
+        used |= FIELD_BIT(SPRITE_FIELD_DAMPING);
+    if (used)
+        return fields_name(&sprite_table, used);
+    const Walker *walker = &sprite->traits.walker;
+    if (walker->gravity)
+        return "walker.gravity";
+    if (walker->max_rise.given)
+        return "walker.max_rise";
+    return walker->max_fall.given ? "walker.max_fall" : NULL;
+}
+
+bool sprite_check_rules(const Sprite *sprite, FieldSet fields, const Rules *rules, Error *error) {
+    const char *name = rules_2_field(sprite, fields);
+    return !name || rules_require(rules, 2, name, error);
 }

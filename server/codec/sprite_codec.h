@@ -10,9 +10,12 @@ typedef enum SpriteField {
     SPRITE_FIELD_ANGLE,
     SPRITE_FIELD_VEL,
     SPRITE_FIELD_SPIN,
-    // PendingInput: only calls have them.
+    // Input for the next tick, which reads do not show.
     SPRITE_FIELD_TO,
     SPRITE_FIELD_TO_ANGLE,
+    SPRITE_FIELD_DROP,
+    // State that ticks count down.
+    SPRITE_FIELD_TTL,
     // Traits.
     SPRITE_FIELD_TYPE,
     SPRITE_FIELD_SHAPE,
@@ -29,11 +32,17 @@ typedef enum SpriteField {
     SPRITE_FIELD_GRAVITY_SCALE,
     SPRITE_FIELD_FIXED_ANGLE,
     SPRITE_FIELD_MAX_SPEED,
+    SPRITE_FIELD_GROUP,
+    SPRITE_FIELD_FRAGILE,
+    SPRITE_FIELD_ROLLING,
+    SPRITE_FIELD_SURFACE_SPEED,
+    SPRITE_FIELD_FIELD,
     SPRITE_FIELD_DATA,
     // Results: a call may repeat them, to no effect.
     SPRITE_FIELD_MASS,
     SPRITE_FIELD_ASLEEP,
     SPRITE_FIELD_GROUND,
+    SPRITE_FIELD_CRUSHED,
     SPRITE_FIELD_COUNT,
 } SpriteField;
 
@@ -41,17 +50,18 @@ typedef enum SpriteField {
 #define SPRITE_MOTION_FIELDS FIELD_SPAN(SPRITE_FIELD_POS, SPRITE_FIELD_SPIN)
 #define SPRITE_TARGET_FIELDS FIELD_SPAN(SPRITE_FIELD_TO, SPRITE_FIELD_TO_ANGLE)
 #define SPRITE_TRAIT_FIELDS FIELD_SPAN(SPRITE_FIELD_TYPE, SPRITE_FIELD_DATA)
-#define SPRITE_RESULT_FIELDS FIELD_SPAN(SPRITE_FIELD_MASS, SPRITE_FIELD_GROUND)
-
-// A walker's setting that a call left out, and that the sprite's shape is to decide.
-#define WALKER_UNSET (-1.0)
+#define SPRITE_RESULT_FIELDS FIELD_SPAN(SPRITE_FIELD_MASS, SPRITE_FIELD_CRUSHED)
+// What a read shows, beside the id.
+#define SPRITE_SHOWN_FIELDS                                                                        \
+    (SPRITE_MOTION_FIELDS | FIELD_BIT(SPRITE_FIELD_TTL) | SPRITE_TRAIT_FIELDS |                    \
+     SPRITE_RESULT_FIELDS)
 
 extern const FieldTable sprite_table;
 
 // A whole sprite. Optional fields that are not set are left out.
 void sprite_write(Output *out, const Sprite *sprite);
 
-// The fields, pending aside, in which two sprites differ. Both must hold their shape and data.
+// The shown fields in which two sprites differ. Both must hold their shape and data.
 FieldSet sprite_changes(const Sprite *before, const Sprite *after);
 FieldSet sprite_trait_changes(const Sprite *before, const Sprite *after);
 // The id and those fields. An optional field that is not set is written as false.
@@ -59,3 +69,5 @@ void sprite_write_changes(Output *out, const Sprite *sprite, FieldSet changes);
 
 // Whether its fields make sense together.
 bool sprite_check(const Sprite *sprite, Error *error);
+// Fails with ERROR_STATE if the value of one of `fields` needs newer rules.
+bool sprite_check_rules(const Sprite *sprite, FieldSet fields, const Rules *rules, Error *error);

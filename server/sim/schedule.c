@@ -133,14 +133,24 @@ size_t schedule_due_count(const Schedule *schedule, uint64_t tick) {
     return count;
 }
 
-// Each firing is reckoned from the start, so a period that is no whole number of ticks never
-// drifts.
+// Each firing is counted from the start, so a period that is no whole number of ticks never drifts.
 bool timer_is_due(const Timer *timer, uint64_t tick, double rate) {
+    const Command *set = timer->set;
+    uint64_t elapsed = tick - timer->started;
+    // The first firing comes when the delay ends, or without a delay after one period.
+    uint64_t periods = timer->fired + (set->delay == 0);
+    if (elapsed < set->delay || periods == 0)
+        return elapsed >= set->delay;
     // Keeps rounding from making a firing late that falls exactly on a tick.
     const double just_under_one = 1 - 0x1p-48;
-    double period_ticks = timer->set->every > 0 ? timer->set->every : rate / timer->set->hz;
-    return (double)(tick - timer->started) >=
-           (double)(timer->fired + 1) * period_ticks * just_under_one;
+    double period_ticks = set->every > 0 ? set->every : rate / set->hz;
+    return (double)(elapsed - set->delay) >= (double)periods * period_ticks * just_under_one;
+}
+
+bool timer_is_spent(const Timer *timer) {
+    const Command *set = timer->set;
+    uint32_t times = set->every > 0 || set->hz > 0 ? set->times : 1;
+    return times > 0 && timer->fired >= times;
 }
 
 void schedule_advance(Schedule *schedule, uint64_t tick, double rate) {
@@ -157,7 +167,7 @@ void schedule_advance(Schedule *schedule, uint64_t tick, double rate) {
         schedule->hash -= timer_hash(timer);
         timer->fired++;
         schedule->hash += timer_hash(timer);
-        if (timer->fired == timer->set->times)
+        if (timer_is_spent(timer))
             remove_timer_at(schedule, i);
     }
 }

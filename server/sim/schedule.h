@@ -30,5 +30,7 @@ void schedule_remove_timer(Schedule *schedule, const char *name);
 // How many of the waiting calls, from the first, run before that tick.
 size_t schedule_due_count(const Schedule *schedule, uint64_t tick);
 bool timer_is_due(const Timer *timer, uint64_t tick, double rate);
+// Whether it has fired as often as it was set to.
+bool timer_is_spent(const Timer *timer);
 // Drops the calls that ran before a finished tick, and counts the timers that fired.
 void schedule_advance(Schedule *schedule, uint64_t tick, double rate);

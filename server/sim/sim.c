@@ -102,8 +102,9 @@ static bool run_command(Sim *sim, Command *command, Walk *walk, Error *error) {
     case COMMAND_JOINT_REMOVE:
         return edit_joint_remove(world, command, error);
     case COMMAND_ROOM_SET:
-        return !command_has(command, "gravity") ||
-               world_set_gravity(world, command->gravity, error);
+        return (!command_has(command, "gravity") ||
+                world_set_gravity(world, command->gravity, error)) &&
+               (command->substeps == 0 || world_set_substeps(world, command->substeps, error));
     case COMMAND_TIMER_SET:
         return schedule_set_timer(&sim->schedule, sim->heap,
                                   (Timer){.set = command, .started = sim->now}, rate_of(sim),
@@ -124,6 +125,8 @@ static bool run_atomically(Sim *sim, Command *command, Walk *walk, Error *error)
 }
 
 bool sim_apply(Sim *sim, Command *command, Walk *walk, Error *error) {
+    if (!command_check_rules(command, sim_rules(sim), error))
+        return false;
     if (command->waits)
         return schedule_add_waiting(&sim->schedule, sim->heap, command, sim->now, error);
     bool applied = run_atomically(sim, command, walk, error);

@@ -1,6 +1,7 @@
 // One joint's whole state as a plain value.
 #pragma once
 
+#include "base/optional.h"
 #include "geometry/vec.h"
 
 #include <stdint.h>
@@ -28,6 +29,13 @@ typedef struct Joint {
     double rest_angle; // b's angle minus a's when the joint was made; limits count from here
     double lower, upper;
     double spring_hz, spring_damping; // the damping is a ratio: 1 is critical
+    OptionalReal spring_target;       // the length, angle or travel at which the spring rests
+    OptionalReal spring_max;          // the spring's greatest force or torque
     double motor_speed, motor_max;
-    float impulses[JOINT_IMPULSES]; // the last tick's, which start the next; the kind gives meaning
+    OptionalReal break_force, break_torque; // a greater load removes the joint
+    float impulses[JOINT_IMPULSES];         // for warm starting; the kind says what each row is
 } Joint;
+
+static inline bool joint_can_break(const Joint *joint) {
+    return joint->break_force.given || joint->break_torque.given;
+}

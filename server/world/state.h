@@ -71,6 +71,14 @@ static inline bool pair_is_exempt(const World *world, Slot a, Slot b) {
                MAP_MISSING;
 }
 
+// Such a pair never enters the broad phase's list, just as if their layers did not meet.
+static inline bool pair_shares_group(const World *world, Slot a, Slot b) {
+    if (world->sprites.profiles.grouped_count == 0)
+        return false;
+    uint32_t group = world_profile(world, a)->group;
+    return group != 0 && group == world_profile(world, b)->group;
+}
+
 // The length that a solid pair's tolerances are shares of.
 static inline float pair_size(const World *world, Slot a, Slot b) {
     const MassData *mass_data = world->sprites.mass_data;
@@ -85,7 +93,9 @@ static inline bool world_sort(World *world, KeyedArray *array) {
     return keyed_sort(world->heap, array, &world->sort_spare);
 }
 
-// Substeps have a fixed length rather than a fixed count, so a stack sags the same at any rate.
+// By default substeps have a fixed length rather than a fixed count, so a stack sags the same at
+// any rate.
 static inline uint32_t world_substeps(const World *world) {
-    return (uint32_t)ceil(240 / world->settings.rate);
+    uint32_t chosen = world->settings.substeps;
+    return chosen > 0 ? chosen : (uint32_t)ceil(240 / world->settings.rate);
 }

@@ -14,6 +14,7 @@ typedef struct WorldSettings {
     const Rules *rules; // never NULL; not hashed
     double rate;        // ticks per second
     Vec2 gravity;
+    uint32_t substeps; // in a tick; 0 lets the rate decide
     bool sleep;
     bool gravity_changed; // a mark for the next tick, which wakes everything
 } WorldSettings;

@@ -60,8 +60,8 @@ uint64_t world_hash(const World *world) {
         word_of_real(settings->rate),
         word_of_real(settings->gravity.x),
         word_of_real(settings->gravity.y),
-        settings->sleep | settings->gravity_changed << 1,
-        world->sprites.hash,
+        settings->sleep | settings->gravity_changed << 1 | settings->substeps << 2,
+        world->sprites.hash + world->sprites.lifetimes.hash,
         world->joints.hash,
         world->contacts.hash,
     };

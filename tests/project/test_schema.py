@@ -13,7 +13,7 @@ SCHEMA = json.loads((PROTOCOL / "schema.json").read_text())
 METHODS, EVENTS, TYPES = SCHEMA["methods"], SCHEMA["events"], SCHEMA["$defs"]
 PAGES = [page.read_text() for page in PROTOCOL.glob("*.md")]
 # A key that the server knows must be spelt out somewhere in its source.
-WORDS = {word for path in ROOT.glob("server/*/*.[ch]")
+WORDS = {word for path in ROOT.glob("server/**/*.[ch]")
          for word in re.findall(r'"([a-z][a-z_]*)"', path.read_text())}
 # Every probe ends in this key, so that it is refused and has no effect.
 STRANGER = {"~": None}
@@ -54,6 +54,7 @@ def test_each_method_takes_exactly_the_schemas_arguments(room):
 
 
 @pytest.mark.parametrize("kind, method, key", [("Sprite", "sprite.set", "sprites"),
+                                               ("SpritePatch", "sprite.set", "sprites"),
                                                ("Joint", "joint.set", "joints")])
 def test_sprites_and_joints_take_exactly_the_schemas_fields(room, kind, method, key):
     def wrap(field):

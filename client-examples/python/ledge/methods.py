@@ -78,6 +78,7 @@ class RoomMethods:
         rate: float | None = None,
         gravity: t.Vec | None = None,
         sleep: bool | None = None,
+        substeps: int | None = None,
         rules: int | None = None,
         snapshot: t.Bytes | None = None,
         recording: t.RecordingSource | None = None,
@@ -94,10 +95,11 @@ class RoomMethods:
         self,
         *,
         gravity: t.Vec | None = None,
+        substeps: int | None = None,
         at: int | None = None,
         order: int | None = None,
     ) -> t.Done:
-        """Changes a room's gravity."""
+        """Changes a room's settings."""
 
     @remote("room.close")
     def close(self) -> t.Closed:
@@ -143,6 +145,7 @@ class RoomMethods:
         every: int | None = None,
         hz: float | None = None,
         times: int | None = None,
+        delay: int | None = None,
         calls: Sequence[t.Call] | None = None,
     ) -> t.Done:
         """Runs calls at a period in game time."""
@@ -155,7 +158,7 @@ class RoomMethods:
     def sprite_set(
         self,
         *,
-        sprites: Sequence[t.Sprite],
+        sprites: Sequence[t.SpritePatch | t.Sprite],
         at: int | None = None,
         order: int | None = None,
     ) -> t.Done:

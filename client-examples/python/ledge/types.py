@@ -8,6 +8,9 @@ from typing_extensions import Required, TypeAlias, TypedDict
 # [x, y]
 Vec: TypeAlias = Sequence[float]
 
+# [x, y], where null keeps an axis as it is.
+PartialVec: TypeAlias = Sequence[float | None]
+
 # [left, top, width, height]
 Rect: TypeAlias = Sequence[float]
 
@@ -51,6 +54,18 @@ Walker = TypedDict("Walker", {
     "max_slope": float,
     "step": float,
     "snap": float,
+    "gravity": bool,
+    "max_rise": float | Literal[False],
+    "max_fall": float | Literal[False],
+}, total=False)
+
+# What a sensor does to the bodies in it.
+ForceField = TypedDict("ForceField", {
+    "accel": Vec,
+    "pull": float,
+    "drag": float,
+    "flow": Vec,
+    "buoyancy": float,
 }, total=False)
 
 # A sprite, or those of its fields that change.
@@ -72,14 +87,60 @@ Sprite = TypedDict("Sprite", {
     "density": float,
     "friction": float,
     "restitution": float,
-    "damping": float,
+    "damping": float | Vec,
     "spin_damping": float,
     "gravity_scale": float,
     "fixed_angle": bool,
     "max_speed": float | Literal[False],
+    "group": int | Literal[False],
+    "ttl": int | Literal[False],
+    "fragile": bool,
+    "rolling": float | Literal[False],
+    "surface_speed": float | Literal[False],
+    "field": ForceField | Literal[False],
+    "drop": bool,
     "data": Any,
     "mass": float,
     "asleep": bool,
+    "crushed": bool,
+    "ground": int | Literal[False],
+}, total=False)
+
+# A Sprite to send, whose vel may have a null axis.
+SpritePatch = TypedDict("SpritePatch", {
+    "id": Required[int],
+    "type": Literal["static", "kinematic", "dynamic"],
+    "shape": Shape,
+    "pos": Vec,
+    "angle": float,
+    "to": Vec | Literal[False],
+    "to_angle": float | Literal[False],
+    "vel": PartialVec,
+    "spin": float,
+    "walker": Walker | bool,
+    "sensor": bool,
+    "layer": int,
+    "mask": int,
+    "one_way": Vec | Literal[False],
+    "density": float,
+    "friction": float,
+    "restitution": float,
+    "damping": float | Vec,
+    "spin_damping": float,
+    "gravity_scale": float,
+    "fixed_angle": bool,
+    "max_speed": float | Literal[False],
+    "group": int | Literal[False],
+    "ttl": int | Literal[False],
+    "fragile": bool,
+    "rolling": float | Literal[False],
+    "surface_speed": float | Literal[False],
+    "field": ForceField | Literal[False],
+    "drop": bool,
+    "data": Any,
+    "mass": float,
+    "asleep": bool,
+    "crushed": bool,
     "ground": int | Literal[False],
 }, total=False)
 
@@ -87,6 +148,14 @@ Sprite = TypedDict("Sprite", {
 Spring = TypedDict("Spring", {
     "hz": Required[float],
     "damping": float,
+    "target": float,
+    "max": float,
+}, total=False)
+
+# The loads above which a joint breaks.
+Strength = TypedDict("Strength", {
+    "force": float,
+    "torque": float,
 }, total=False)
 
 # Drives a joint.
@@ -111,7 +180,12 @@ Joint = TypedDict("Joint", {
     "limits": Vec | Literal[False],
     "spring": Spring | Literal[False],
     "motor": Motor | Literal[False],
+    "break": Strength | Literal[False],
     "collide": bool,
+    "force": float,
+    "torque": float,
+    "angle": float,
+    "travel": float,
 }, total=False)
 
 # Where a contact is in its life.

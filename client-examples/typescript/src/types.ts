@@ -3,6 +3,9 @@
 /** [x, y] */
 export type Vec = [number, number];
 
+/** [x, y], where null keeps an axis as it is. */
+export type PartialVec = [number | null, number | null];
+
 /** [left, top, width, height] */
 export type Rect = [number, number, number, number];
 
@@ -46,6 +49,18 @@ export interface Walker {
   max_slope?: number;
   step?: number;
   snap?: number;
+  gravity?: boolean;
+  max_rise?: number | false;
+  max_fall?: number | false;
+}
+
+/** What a sensor does to the bodies in it. */
+export interface ForceField {
+  accel?: Vec;
+  pull?: number;
+  drag?: number;
+  flow?: Vec;
+  buoyancy?: number;
 }
 
 /** A sprite, or those of its fields that change. */
@@ -67,14 +82,60 @@ export interface Sprite {
   density?: number;
   friction?: number;
   restitution?: number;
-  damping?: number;
+  damping?: number | Vec;
   spin_damping?: number;
   gravity_scale?: number;
   fixed_angle?: boolean;
   max_speed?: number | false;
+  group?: number | false;
+  ttl?: number | false;
+  fragile?: boolean;
+  rolling?: number | false;
+  surface_speed?: number | false;
+  field?: ForceField | false;
+  drop?: boolean;
   data?: unknown;
   mass?: number;
   asleep?: boolean;
+  crushed?: boolean;
+  ground?: number | false;
+}
+
+/** A Sprite to send, whose vel may have a null axis. */
+export interface SpritePatch {
+  id: number;
+  type?: "static" | "kinematic" | "dynamic";
+  shape?: Shape;
+  pos?: Vec;
+  angle?: number;
+  to?: Vec | false;
+  to_angle?: number | false;
+  vel?: PartialVec;
+  spin?: number;
+  walker?: Walker | boolean;
+  sensor?: boolean;
+  layer?: number;
+  mask?: number;
+  one_way?: Vec | false;
+  density?: number;
+  friction?: number;
+  restitution?: number;
+  damping?: number | Vec;
+  spin_damping?: number;
+  gravity_scale?: number;
+  fixed_angle?: boolean;
+  max_speed?: number | false;
+  group?: number | false;
+  ttl?: number | false;
+  fragile?: boolean;
+  rolling?: number | false;
+  surface_speed?: number | false;
+  field?: ForceField | false;
+  drop?: boolean;
+  data?: unknown;
+  mass?: number;
+  asleep?: boolean;
+  crushed?: boolean;
   ground?: number | false;
 }
 
@@ -82,6 +143,14 @@ export interface Sprite {
 export interface Spring {
   hz: number;
   damping?: number;
+  target?: number;
+  max?: number;
+}
+
+/** The loads above which a joint breaks. */
+export interface Strength {
+  force?: number;
+  torque?: number;
 }
 
 /** Drives a joint. */
@@ -106,7 +175,12 @@ export interface Joint {
   limits?: Vec | false;
   spring?: Spring | false;
   motor?: Motor | false;
+  break?: Strength | false;
   collide?: boolean;
+  force?: number;
+  torque?: number;
+  angle?: number;
+  travel?: number;
 }
 
 /** Where a contact is in its life. */
@@ -416,6 +490,7 @@ export interface Methods {
       rate?: number;
       gravity?: Vec;
       sleep?: boolean;
+      substeps?: number;
       rules?: number;
       snapshot?: Bytes;
       recording?: RecordingSource;
@@ -427,11 +502,12 @@ export interface Methods {
     };
     result: Clock;
   };
-  /** Changes a room's gravity. */
+  /** Changes a room's settings. */
   "room.set": {
     params: {
       room: string;
       gravity?: Vec;
+      substeps?: number;
       at?: number;
       order?: number;
     };
@@ -518,6 +594,7 @@ export interface Methods {
       every?: number;
       hz?: number;
       times?: number;
+      delay?: number;
       calls?: Call[];
     };
     result: Done;
@@ -534,7 +611,7 @@ export interface Methods {
   "sprite.set": {
     params: {
       room: string;
-      sprites: Sprite[];
+      sprites: (SpritePatch | Sprite)[];
       at?: number;
       order?: number;
     };

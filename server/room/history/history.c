@@ -111,7 +111,7 @@ static bool undo_frame(History *history, const HistoryFrame *frame) {
         hide(history, frame->added.items[i]);
     for (size_t i = 0; i < frame->before.count; i++) {
         const SpriteSample *was = &frame->before.items[i];
-        const Traits *traits = &was->shared->sprite.traits;
+        const Traits *traits = &was->shared->traits;
         if (hide(history, was->id))
             history->shown.items[history->shown.count++] =
                 (QuerySprite){was->id, traits->layer, traits->shape,

@@ -16,8 +16,8 @@ typedef struct CacheEntry {
 static void shared_traits_release(SharedTraits *shared) {
     if (!shared || --shared->references > 0)
         return;
-    shape_release(shared->sprite.traits.shape);
-    blob_release(shared->sprite.traits.data);
+    shape_release(shared->traits.shape);
+    blob_release(shared->traits.data);
     heap_free(shared);
 }
 
@@ -25,20 +25,21 @@ static bool shared_traits_is_current(const SharedTraits *shared, const World *wo
     Revision revision = world_revision(world, slot);
     if (revision.created != shared->revision.created || revision.edited != shared->revision.edited)
         return false;
-    const Sprite *cached = &shared->sprite;
-    if (cached->traits.type != SPRITE_DYNAMIC && !cached->traits.walks)
+    if (shared->traits.type != SPRITE_DYNAMIC && !shared->traits.walks)
         return true;
-    Sprite sprite = world_sprite(world, slot);
-    return sprite.asleep == cached->asleep && sprite.ground == cached->ground;
+    SpriteResults now = world_results(world, slot);
+    return now.asleep == shared->results.asleep && now.ground == shared->results.ground &&
+           now.crushed == shared->results.crushed;
 }
 
 static SharedTraits *shared_traits_create(const World *world, Slot slot, Heap *heap) {
     SharedTraits *shared = heap_resize(heap, NULL, 1, sizeof *shared);
     if (!shared)
         return NULL;
-    *shared = (SharedTraits){1, world_revision(world, slot), world_sprite(world, slot)};
-    shape_retain(shared->sprite.traits.shape);
-    blob_retain(shared->sprite.traits.data);
+    *shared = (SharedTraits){1, world_revision(world, slot), world_traits(world, slot),
+                             world_results(world, slot)};
+    shape_retain(shared->traits.shape);
+    blob_retain(shared->traits.data);
     return shared;
 }
 
@@ -67,8 +68,8 @@ const SpriteSample *sample_cache_get(SampleCache *cache, const World *world, Slo
         shared_traits_release(entry->sample.shared);
     }
     entry->sample_generation = cache->generation;
-    entry->sample = (SpriteSample){world_id(world, slot), shared, world_pose(world, slot).pos,
-                                   world_motion(world, slot)};
+    entry->sample = (SpriteSample){world_id(world, slot), world_ttl(world, slot), shared,
+                                   world_pose(world, slot).pos, world_motion(world, slot)};
     return &entry->sample;
 }
 
@@ -109,7 +110,13 @@ void sample_cache_free(SampleCache *cache) {
 }
 
 Sprite sample_to_sprite(const SpriteSample *sample) {
-    Sprite sprite = sample->shared->sprite;
+    const SharedTraits *shared = sample->shared;
+    Sprite sprite = {.id = sample->id,
+                     .ttl = sample->ttl,
+                     .ground = shared->results.ground,
+                     .asleep = shared->results.asleep,
+                     .crushed = shared->results.crushed,
+                     .traits = shared->traits};
     sprite.pos = sample->pos;
     sprite.angle = sample->motion.angle;
     sprite.vel = sample->motion.vel;

@@ -7,12 +7,13 @@
 typedef struct SharedTraits {
     size_t references;
     Revision revision;
-    Sprite sprite; // holds its shape and data; its motion is stale
+    Traits traits; // holds its shape and data
+    SpriteResults results;
 } SharedTraits;
 
 // One sprite at one generation.
 typedef struct SpriteSample {
-    uint32_t id;
+    uint32_t id, ttl;
     SharedTraits *shared; // retained
     Vec2 pos;
     Motion motion;

@@ -85,9 +85,10 @@ static void pack(Output *packed, const SpriteSample *sample) {
 // `packed` is NULL in a plain view. True if the sprite went into `out`.
 static bool write_change(Output *out, Output *packed, const SpriteSample *before,
                          const SpriteSample *after) {
-    if (before->shared == after->shared && !has_moved(before, after))
+    bool same_but_for_motion = before->shared == after->shared && before->ttl == after->ttl;
+    if (same_but_for_motion && !has_moved(before, after))
         return false;
-    if (before->shared == after->shared && packed) {
+    if (same_but_for_motion && packed) {
         pack(packed, after);
         return false;
     }
@@ -96,8 +97,7 @@ static bool write_change(Output *out, Output *packed, const SpriteSample *before
     FieldSet changes = sprite_changes(&old, &new);
     // A new sprite under an old id comes whole, and clears what only the old one had.
     if (before->shared->revision.created != after->shared->revision.created)
-        changes |= fields_present(
-            &sprite_table, &new, SPRITE_MOTION_FIELDS | SPRITE_TRAIT_FIELDS | SPRITE_RESULT_FIELDS);
+        changes |= fields_present(&sprite_table, &new, SPRITE_SHOWN_FIELDS);
     if (changes == 0)
         return false;
     if (packed && !(changes & ~SPRITE_MOTION_FIELDS)) {

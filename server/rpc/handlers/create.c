@@ -159,7 +159,9 @@ static bool create_empty(Call *call, const Plan *plan) {
     args_real(args, "rate", RANGE(LIMIT_RATE_MIN, LIMIT_RATE_MAX), &settings.rate);
     args_vec(args, "gravity", &settings.gravity);
     args_bool(args, "sleep", &settings.sleep);
-    if (!close_arguments(call))
+    bool has_substeps = args_u32(args, "substeps", RANGE(1, LIMIT_SUBSTEPS), &settings.substeps);
+    if (!close_arguments(call) ||
+        (has_substeps && !rules_require(settings.rules, 2, "substeps", &call->error)))
         return false;
     Sim *sim = sim_create(&core->room_heap, settings, core->settings.backend);
     return sim ? open_room(call, plan, sim, NULL) : error_out_of_memory(&call->error);
@@ -167,7 +169,7 @@ static bool create_empty(Call *call, const Plan *plan) {
 
 // Refuses arguments that exclude one another, with a clearer error than "unknown key".
 static void refuse_mixtures(Args *args) {
-    static const char *const settings[] = {"rate", "gravity", "sleep"};
+    static const char *const settings[] = {"rate", "gravity", "sleep", "substeps"};
     bool has_snapshot = args_has(args, "snapshot");
     bool has_recording = args_has(args, "recording");
     if (has_snapshot && has_recording)

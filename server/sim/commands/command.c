@@ -9,6 +9,7 @@ static const Field joint_rows[] = {{"joints", &field_joints, 0, RANGE_NONE}};
 static const Field remove_rows[] = {{"ids", &field_ids, 0, RANGE_NONE}};
 static const Field room_rows[] = {
     {"gravity", &field_vec, offsetof(Command, gravity), RANGE_COORDINATE},
+    {"substeps", &field_u32, offsetof(Command, substeps), RANGE(1, LIMIT_SUBSTEPS)},
 };
 static const Field move_rows[] = {
     {"packed", &field_moves, 0, RANGE_NONE},
@@ -31,6 +32,7 @@ static const Field timer_rows[] = {
     {"every", &field_u32_or_none, offsetof(Command, every), RANGE(1, UINT32_MAX)},
     {"hz", &field_real, offsetof(Command, hz), RANGE(SLOWEST_TIMER_HZ, LIMIT_RATE_MAX)},
     {"times", &field_u32_or_none, offsetof(Command, times), RANGE(1, UINT32_MAX)},
+    {"delay", &field_u32_or_none, offsetof(Command, delay), RANGE(1, UINT32_MAX)},
 };
 
 typedef struct CommandSpec {
@@ -75,6 +77,24 @@ FieldSet command_required_fields(CommandKind kind) {
 bool command_has(const Command *command, const char *argument) {
     int row = fields_find(command_table(command->kind), bytes_of(argument));
     return row >= 0 && (command->fields & FIELD_BIT(row));
+}
+
+bool command_check_rules(const Command *command, const Rules *rules, Error *error) {
+    if (rules->number == RULES_NEWEST)
+        return true;
+    for (size_t i = 0; i < command->sprites.count; i++) {
+        const SpritePatch *patch = &command->sprites.items[i];
+        if (!sprite_check_rules(&patch->sprite, patch->fields, rules, error))
+            return error_in_item(error, i) || error_in_field(error, "sprites");
+    }
+    for (size_t i = 0; i < command->joints.count; i++)
+        if (!joint_check_rules(&command->joints.items[i].joint, rules, error))
+            return error_in_item(error, i) || error_in_field(error, "joints");
+    for (size_t i = 0; i < command->calls.count; i++)
+        if (!command_check_rules(command->calls.items[i], rules, error))
+            return error_in_item(error, i) || error_in_field(error, "calls");
+    return (command->substeps == 0 || rules_require(rules, 2, "substeps", error)) &&
+           (command->delay == 0 || rules_require(rules, 2, "delay", error));
 }
 
 static bool read_timed_method(const Value *value, CommandKind *kind, Error *error) {
@@ -126,6 +146,13 @@ static bool read_timed_calls(Command *timer, List list, const char *room, Heap *
     return true;
 }
 
+// A timer with a delay and no period fires once.
+static bool has_valid_period(const Command *timer) {
+    if (timer->every > 0 || timer->hz > 0)
+        return timer->every == 0 || timer->hz == 0;
+    return timer->delay > 0 && timer->times <= 1;
+}
+
 static bool read_arguments(Command *command, Args *args, const char *room, Heap *heap) {
     const CommandSpec *spec = &specs[command->kind];
     if (spec->needs_first)
@@ -144,7 +171,7 @@ static bool read_arguments(Command *command, Args *args, const char *room, Heap 
 
     if (command->order != 0 && !command->waits)
         return args_fail(args, ERROR_INVALID, "order", "means nothing without at");
-    if (command->kind == COMMAND_TIMER_SET && (command->every > 0) == (command->hz > 0))
+    if (command->kind == COMMAND_TIMER_SET && !has_valid_period(command))
         return args_fail(args, ERROR_INVALID, "every", "give either every or hz");
     return true;
 }

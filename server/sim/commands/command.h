@@ -59,7 +59,7 @@ typedef struct Command {
     Vec2 impulse, force, point, by, gravity;
     double torque;
     char *name;
-    uint32_t every, times; // 0 if not given
+    uint32_t substeps, every, times, delay; // 0 if not given
     double hz;
 } Command;
 
@@ -77,6 +77,9 @@ Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap
 Command *command_retain(Command *command);
 // Takes NULL.
 void command_release(Command *command);
+
+// Fails with ERROR_STATE if the command, or a call in its timer, needs newer rules.
+bool command_check_rules(const Command *command, const Rules *rules, Error *error);
 
 // Whether that argument was given.
 bool command_has(const Command *command, const char *argument);

@@ -57,6 +57,7 @@ static bool read_joints(const FieldReader *reader, const Value *value, void *rec
         *patch = (JointPatch){0};
         if (!read_patch(reader, &list.items[i], &joint_table, &patch->joint, &patch->fields))
             return error_in_item(reader->error, i);
+        patch->fields &= ~JOINT_RESULT_FIELDS;
     }
     return true;
 }

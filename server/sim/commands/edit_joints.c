@@ -8,7 +8,8 @@ static Joint patched_joint(const Joint *old, const JointPatch *patch, bool new_k
     if (old && !new_kind)
         joint = *old;
     else if (old)
-        fields_copy(&joint_table, &joint, old, FIELD_SPAN(JOINT_FIELD_ID, JOINT_FIELD_COLLIDE));
+        fields_copy(&joint_table, &joint, old,
+                    FIELD_SPAN(JOINT_FIELD_ID, JOINT_FIELD_COLLIDE) | FIELD_BIT(JOINT_FIELD_BREAK));
     if (new_kind && patch->joint.kind == JOINT_PRISMATIC)
         joint.axis = (Vec2){1, 0};
     if (new_kind && patch->joint.kind == JOINT_WHEEL)

@@ -1,5 +1,7 @@
 #include "sim/commands/edit.h"
 
+#include "codec/trait_fields.h"
+
 #include <math.h>
 
 bool edit_find_sprite(const World *world, uint32_t id, const char *key, Slot *slot, Error *error) {
@@ -47,6 +49,9 @@ static bool set_sprite(World *world, const SpritePatch *patch, Error *error) {
         complete_walker(&sprite.traits);
     if (!sprite.traits.walks || !vec_equal(sprite.pos, old_pos))
         sprite.ground = 0;
+    // A walker that stops being one forgets an earlier call's drop.
+    if (!sprite.traits.walks)
+        sprite.drop = patch->sprite.drop;
     return sprite_check(&sprite, error) && world_put(world, &sprite, error);
 }
 

@@ -11,6 +11,7 @@ enum {
 typedef enum RoomFlag {
     ROOM_SLEEPS = 1 << 0,
     ROOM_GRAVITY_CHANGED = 1 << 1,
+    ROOM_SUBSTEPS = 1 << 2, // their number follows
 } RoomFlag;
 
 // Most of these say that a group of numbers is there, because one of them is not zero.
@@ -20,6 +21,9 @@ typedef enum StateFlag {
     STATE_PENDING_INPUT = 1 << 2,
     STATE_GROUND = 1 << 3,
     STATE_TELEPORT_OFFSET = 1 << 4,
+    STATE_TTL = 1 << 5,
+    STATE_CRUSHED = 1 << 6,
+    STATE_DROP = 1 << 7,
 } StateFlag;
 
 typedef enum PairFlag {

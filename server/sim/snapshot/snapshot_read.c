@@ -52,6 +52,8 @@ static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
     uint8_t flags;
     CURSOR_READ(&cursor, flags);
     sprite->asleep = flags & STATE_ASLEEP;
+    sprite->crushed = flags & STATE_CRUSHED;
+    sprite->drop = flags & STATE_DROP;
     sprite->marks = cursor_varint(&cursor);
     uint32_t rest_ticks = cursor_varint(&cursor);
     sprite->rest_ticks = (uint16_t)rest_ticks;
@@ -69,6 +71,8 @@ static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
         return false;
     if (flags & STATE_GROUND)
         sprite->ground = cursor_varint(&cursor);
+    if (flags & STATE_TTL)
+        sprite->ttl = cursor_varint(&cursor);
     return (!cursor.failed && cursor.left == 0 && rest_ticks <= UINT16_MAX) ||
            damaged(error, "its state is malformed");
 }
@@ -89,6 +93,8 @@ static bool check_hidden_state(const Sprite *sprite, Error *error) {
         return damaged(error, "only a dynamic sprite can sleep or be pushed");
     if (sprite->ground != 0 && (!traits->walks || sprite->ground == sprite->id))
         return damaged(error, "it cannot have that ground");
+    if (sprite->crushed && !traits->walks)
+        return damaged(error, "only a walker can be crushed");
     const Walker *walker = &traits->walker;
     return (walker->max_slope >= 0 && walker->step >= 0 && walker->snap >= 0) ||
            damaged(error, "its walker is incomplete");
@@ -110,9 +116,10 @@ static bool load_sprite(Loader *loader) {
     Args args = args_open(&record.items[2], error);
     FieldSet fields = fields_read(&sprite_table, &args, loader->heap, &given);
     fields_copy(&sprite_table, &sprite, &given, fields & SPRITE_TRAIT_FIELDS);
-    bool loaded = args_close(&args) && check_hidden_state(&sprite, error) &&
-                  sprite_check(&sprite, error) &&
-                  world_load_sprite(loader->sim->world, &sprite, error);
+    bool loaded =
+        args_close(&args) && check_hidden_state(&sprite, error) && sprite_check(&sprite, error) &&
+        sprite_check_rules(&sprite, fields_all(&sprite_table), sim_rules(loader->sim), error) &&
+        world_load_sprite(loader->sim->world, &sprite, error);
     shape_release(given.traits.shape);
     blob_release(given.traits.data);
     loader->sprite = sprite;
@@ -131,7 +138,8 @@ static bool load_joint(Loader *loader) {
     double impulses[JOINT_IMPULSES];
     Range turns = {-2 * LIMIT_COORDINATE, 2 * LIMIT_COORDINATE};
     Slot slot;
-    if (!args_close(&args) || !joint_check(&joint, fields, error) ||
+    if (!args_close(&args) || !joint_check(&joint, fields & ~JOINT_RESULT_FIELDS, error) ||
+        !joint_check_rules(&joint, sim_rules(loader->sim), error) ||
         !edit_find_sprite(world, joint.a, "a", &slot, error) ||
         !edit_find_sprite(world, joint.b, "b", &slot, error) ||
         !value_real(&record.items[1], turns, &joint.rest_angle, error) ||
@@ -203,7 +211,7 @@ static bool check_timer(const Timer *timer, const Sim *sim, Error *error) {
     if (timer->set->kind != COMMAND_TIMER_SET)
         return damaged(error, "is no timer");
     bool possible = timer->started <= sim->now && timer->fired <= sim->now - timer->started &&
-                    (timer->set->times == 0 || timer->fired < timer->set->times);
+                    !timer_is_spent(timer);
     return possible || damaged(error, "cannot have fired that often");
 }
 
@@ -214,6 +222,7 @@ static bool load_timer(Loader *loader) {
     CURSOR_READ(&loader->cursor, timer.fired);
     timer.set = read_command(loader);
     bool loaded = timer.set && check_timer(&timer, sim, loader->error) &&
+                  command_check_rules(timer.set, sim_rules(sim), loader->error) &&
                   schedule_set_timer(&sim->schedule, loader->heap, timer,
                                      world_settings(sim->world).rate, loader->error);
     command_release(timer.set);
@@ -252,6 +261,13 @@ static bool load_contents(Loader *loader) {
            load_all(loader, "waiting", counts.waiting, LIMIT_WAITING_CALLS, load_waiting);
 }
 
+static bool read_substeps(Cursor *cursor, WorldSettings *settings, Error *error) {
+    settings->substeps = cursor_varint(cursor);
+    return rules_require(settings->rules, 2, "substeps", error) &&
+           (range_check(RANGE(1, LIMIT_SUBSTEPS), settings->substeps, error) ||
+            error_in_field(error, "substeps"));
+}
+
 static bool load(Loader *loader, const Rules *rules, Backend backend) {
     Cursor *cursor = &loader->cursor;
     Error *error = loader->error;
@@ -268,6 +284,8 @@ static bool load(Loader *loader, const Rules *rules, Backend backend) {
     CURSOR_READ(cursor, flags);
     settings.sleep = flags & ROOM_SLEEPS;
     settings.gravity_changed = flags & ROOM_GRAVITY_CHANGED;
+    if ((flags & ROOM_SUBSTEPS) && !read_substeps(cursor, &settings, error))
+        return false;
 
     loader->sim = sim_create(loader->heap, settings, backend);
     if (!loader->sim)

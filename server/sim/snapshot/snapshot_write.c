@@ -6,8 +6,10 @@
 #include "sim/state.h"
 #include "world/persist.h"
 
+#include <assert.h>
+
 enum {
-    CHUNK_MAX_BYTES = 128, // more than any run of plain numbers here takes
+    CHUNK_MAX_BYTES = 160, // more than any run of plain numbers here takes
 };
 
 // Adding 0 turns -0 into 0, as the hash does.
@@ -30,6 +32,7 @@ static uint8_t *reserve_chunk(Output *out) {
 }
 
 static void commit_chunk(Output *out, const uint8_t *end) {
+    assert(end <= out->bytes + out->size + CHUNK_MAX_BYTES);
     out->size = (size_t)(end - out->bytes);
 }
 
@@ -44,8 +47,11 @@ static void write_head(Output *out, const Sim *sim) {
     at = PUT(at, uint64_t, sim->now);
     at = PUT(at, uint64_t, sim_hash(sim));
     at = put_vec(put_real(at, settings.rate), settings.gravity);
-    *at++ =
-        (settings.sleep ? ROOM_SLEEPS : 0) | (settings.gravity_changed ? ROOM_GRAVITY_CHANGED : 0);
+    *at++ = (settings.sleep ? ROOM_SLEEPS : 0) |
+            (settings.gravity_changed ? ROOM_GRAVITY_CHANGED : 0) |
+            (settings.substeps > 0 ? ROOM_SUBSTEPS : 0);
+    if (settings.substeps > 0)
+        at = put_varint(at, settings.substeps);
     at = put_varint(at, (uint32_t)world_sprite_count(sim->world));
     at = put_varint(at, (uint32_t)world_joint_count(sim->world));
     at = put_varint(at, (uint32_t)world_stored_contact_count(sim->world));
@@ -62,7 +68,8 @@ static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
     bool teleported = !vec_is_zero(pending->teleport_shift);
     *at++ = (sprite->asleep ? STATE_ASLEEP : 0) | (moving ? STATE_MOVING : 0) |
             (has_input ? STATE_PENDING_INPUT : 0) | (sprite->ground ? STATE_GROUND : 0) |
-            (teleported ? STATE_TELEPORT_OFFSET : 0);
+            (teleported ? STATE_TELEPORT_OFFSET : 0) | (sprite->ttl > 0 ? STATE_TTL : 0) |
+            (sprite->crushed ? STATE_CRUSHED : 0) | (sprite->drop ? STATE_DROP : 0);
     at = put_varint(put_varint(at, sprite->marks), sprite->rest_ticks);
     at = put_real(put_vec(at, sprite->pos), sprite->angle);
     if (moving)
@@ -73,7 +80,9 @@ static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
     }
     if (teleported)
         at = put_vec(at, pending->teleport_shift);
-    return sprite->ground ? put_varint(at, sprite->ground) : at;
+    if (sprite->ground)
+        at = put_varint(at, sprite->ground);
+    return sprite->ttl > 0 ? put_varint(at, sprite->ttl) : at;
 }
 
 // As a msgpack bin, made in place.

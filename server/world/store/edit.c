@@ -12,12 +12,22 @@
 static bool meets_the_same(const Traits *a, const Traits *b) {
     return shapes_equal(a->shape, b->shape) && a->type == b->type && a->sensor == b->sensor &&
            a->walks == b->walks && a->layer == b->layer && a->mask == b->mask &&
-           vec_equal(a->one_way, b->one_way);
+           a->group == b->group && vec_equal(a->one_way, b->one_way);
+}
+
+static bool has_same_field(const Traits *a, const Traits *b) {
+    const ForceField *first = &a->field;
+    const ForceField *second = &b->field;
+    return vec_equal(first->accel, second->accel) && first->pull == second->pull &&
+           first->drag == second->drag && vec_equal(first->flow, second->flow) &&
+           first->buoyancy == second->buoyancy;
 }
 
 static bool behaves_the_same(const Traits *a, const Traits *b) {
     return a->density == b->density && a->friction == b->friction &&
-           a->gravity_scale == b->gravity_scale && a->fixed_angle == b->fixed_angle;
+           a->gravity_scale == b->gravity_scale && a->fixed_angle == b->fixed_angle &&
+           a->rolling == b->rolling && a->surface_speed == b->surface_speed &&
+           a->walker.gravity == b->walker.gravity && has_same_field(a, b);
 }
 
 static uint32_t marks_for_change(const Sprite *old, const Sprite *sprite) {
@@ -50,8 +60,10 @@ static void normalize(Sprite *sprite) {
         sprite->pending.force = (Vec2){0, 0};
         sprite->pending.torque = 0;
     }
-    if (traits->type != SPRITE_KINEMATIC || !traits->walks)
+    if (traits->type != SPRITE_KINEMATIC || !traits->walks) {
         sprite->ground = 0;
+        sprite->crushed = sprite->drop = false;
+    }
 }
 
 // Only ledges ask which way a sprite came, so a room without any keeps no note of it.
@@ -174,16 +186,26 @@ bool world_remove(World *world, Slot slot, Error *error) {
     return all_or_nothing(world, start, remove_sprite(world, slot, error));
 }
 
-bool world_set_gravity(World *world, Vec2 gravity, Error *error) {
-    if (vec_equal(gravity, world->settings.gravity))
-        return true;
+static bool change_settings(World *world, WorldSettings settings, Error *error) {
     if (!undo_log_reserve(world) ||
         !array_push(world->heap, &world->undo_log.settings, world->settings))
         return error_out_of_memory(error);
     undo_log_add(world, EDIT_SETTINGS_CHANGED, 0);
-    world->settings.gravity = gravity;
+    world->settings = settings;
     world->settings.gravity_changed = true;
     return true;
+}
+
+bool world_set_gravity(World *world, Vec2 gravity, Error *error) {
+    WorldSettings settings = world->settings;
+    settings.gravity = gravity;
+    return vec_equal(gravity, world->settings.gravity) || change_settings(world, settings, error);
+}
+
+bool world_set_substeps(World *world, uint32_t substeps, Error *error) {
+    WorldSettings settings = world->settings;
+    settings.substeps = substeps;
+    return substeps == world->settings.substeps || change_settings(world, settings, error);
 }
 
 Savepoint world_savepoint(const World *world) {

@@ -24,4 +24,6 @@ bool world_remove(World *world, Slot slot, Error *error);
 bool world_put_joint(World *world, const Joint *joint, Error *error);
 // Passes over an unknown id.
 bool world_remove_joint(World *world, uint32_t id, Error *error);
+// A change to either of these wakes every sprite.
 bool world_set_gravity(World *world, Vec2 gravity, Error *error);
+bool world_set_substeps(World *world, uint32_t substeps, Error *error);

@@ -23,6 +23,18 @@ JointRecord *joints_find(const Joints *joints, uint32_t id) {
     return index == MAP_MISSING ? NULL : &joints->records.items[index];
 }
 
+// Absent settings leave the hash alone, so a joint without them hashes as under rules 1.
+static uint64_t hash_optional_settings(const Joint *joint, uint64_t hash) {
+    const OptionalReal settings[] = {joint->spring_target, joint->spring_max, joint->break_force,
+                                     joint->break_torque};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const uint64_t words[] = {i, word_of_real(settings[i].value)};
+        if (settings[i].given)
+            hash = hash_words(words, hash);
+    }
+    return hash;
+}
+
 void joints_rehash(Joints *joints, JointRecord *record) {
     const Joint *joint = &record->joint;
     const uint64_t words[] = {
@@ -47,7 +59,7 @@ void joints_rehash(Joints *joints, JointRecord *record) {
     uint64_t impulses[JOINT_IMPULSES];
     for (int i = 0; i < JOINT_IMPULSES; i++)
         impulses[i] = word_of_real(joint->impulses[i]);
-    uint64_t hash = hash_words(impulses, hash_words(words, 0));
+    uint64_t hash = hash_optional_settings(joint, hash_words(impulses, hash_words(words, 0)));
     joints->hash += hash - record->hash;
     record->hash = hash;
 }

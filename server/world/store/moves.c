@@ -22,7 +22,8 @@ static inline void add_move(World *world, Slot slot, bool was_asleep) {
                .pose = sprites->pose[slot],
                .motion = sprites->motion[slot],
                .ground = flags & IS_WALKER ? sprites->status[slot].ground : 0,
-               .was_asleep = was_asleep};
+               .was_asleep = was_asleep,
+               .was_crushed = (flags & IS_WALKER) && sprites->status[slot].crushed};
 }
 
 bool moves_begin(World *world) {
@@ -221,6 +222,7 @@ void moves_undo(World *world) {
         sprites->pose[move->slot] = move->pose;
         sprites->motion[move->slot] = move->motion;
         sprites->status[move->slot].ground = move->ground;
+        sprites->status[move->slot].crushed = move->was_crushed;
         sprites_set_asleep(sprites, move->slot, move->was_asleep);
         // What its pairs have noted since was true of a pose that it no longer has.
         sprites->header[move->slot].flags |= STALE_PROXY;

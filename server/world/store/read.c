@@ -23,8 +23,11 @@ Sprite world_sprite(const World *world, Slot slot) {
                     .vel = sprites->motion[slot].vel,
                     .spin = sprites->motion[slot].spin,
                     .ground = sprites->status[slot].ground,
+                    .ttl = world_ttl(world, slot),
                     .rest_ticks = sprites->status[slot].rest_ticks,
                     .asleep = sprites->header[slot].flags & IS_ASLEEP,
+                    .crushed = sprites->status[slot].crushed,
+                    .drop = sprites->status[slot].drop,
                     .pending = *sprites_pending_input(sprites, slot),
                     .traits = world_traits(world, slot)};
 }
@@ -50,6 +53,15 @@ Traits world_traits(const World *world, Slot slot) {
 
 Motion world_motion(const World *world, Slot slot) {
     return world->sprites.motion[slot];
+}
+
+SpriteResults world_results(const World *world, Slot slot) {
+    const SpriteStatus *status = &world->sprites.status[slot];
+    return (SpriteResults){status->ground, world_flags(world, slot) & IS_ASLEEP, status->crushed};
+}
+
+uint32_t world_ttl(const World *world, Slot slot) {
+    return lifetimes_get(&world->sprites.lifetimes, world_id(world, slot));
 }
 
 Revision world_revision(const World *world, Slot slot) {
@@ -80,7 +92,7 @@ bool world_pair_meets(const World *world, Slot a, Slot b) {
     const Traits *second = world_profile(world, b);
     return a != b && (first->layer & second->mask) && (second->layer & first->mask) &&
            !(world_flags(world, a) & world_flags(world, b) & IS_STATIC) &&
-           !pair_is_exempt(world, a, b);
+           !pair_shares_group(world, a, b) && !pair_is_exempt(world, a, b);
 }
 
 bool world_is_kinematic(const World *world, Slot slot) {

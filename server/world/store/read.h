@@ -17,6 +17,16 @@ Traits world_traits(const World *world, Slot slot);
 
 Motion world_motion(const World *world, Slot slot);
 
+// What ticks decide about a sprite, apart from its motion.
+typedef struct SpriteResults {
+    uint32_t ground;
+    bool asleep, crushed;
+} SpriteResults;
+SpriteResults world_results(const World *world, Slot slot);
+
+// Ticks until the sprite is removed, or 0 for never.
+uint32_t world_ttl(const World *world, Slot slot);
+
 Revision world_revision(const World *world, Slot slot);
 
 // During a tick, the sprite's pose when the tick began.

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "world/broad_phase/tree.h"
+#include "world/store/lifetimes.h"
 #include "world/store/traits_ref.h"
 #include "world/types.h"
 
@@ -66,6 +67,7 @@ typedef struct SpriteStatus {
     uint64_t hash;
     uint32_t ground;
     uint16_t rest_ticks;
+    bool crushed, drop;
 } SpriteStatus;
 
 typedef struct SpriteLinks {
@@ -105,6 +107,7 @@ typedef struct Sprites {
     uint64_t *movable; // a bit for each slot whose sprite the next tick may move
     uint32_t capacity, dynamic_count, asleep_count, walker_count, ledge_count, static_count;
     Profiles profiles;
+    Lifetimes lifetimes;
     ARRAY(PendingInput) pending;
     Map slot_by_id;
     U32Array by_id; // empty when out of date

@@ -12,6 +12,7 @@ void sprites_free(Sprites *sprites) {
         if (sprites->header[slot].id != 0)
             traits_ref_release(&sprites->profiles, &sprites->traits_ref[slot]);
     profiles_free(&sprites->profiles);
+    lifetimes_free(&sprites->lifetimes);
 #define X(Type, name) heap_free(sprites->name);
     SPRITE_COLUMNS(X)
 #undef X
@@ -59,6 +60,8 @@ bool sprites_reserve(World *world, const Sprite *sprite, bool is_new) {
     if (has_pending_input(sprite) &&
         !array_reserve(world->heap, &sprites->pending, sprites->pending.count + 1))
         return false;
+    if (sprite->ttl > 0 && !lifetimes_reserve(world->heap, &sprites->lifetimes))
+        return false;
     Tree *still = &world->broad_phase.static_tree;
     if (sprite->traits.type == SPRITE_STATIC && sprites->static_count == still->capacity &&
         !tree_reserve(world->heap, still, grown_from(still->capacity)))
@@ -99,7 +102,8 @@ void sprites_rehash(Sprites *sprites, Slot slot) {
     const Pose *pose = &sprites->pose[slot];
     const Motion *motion = &sprites->motion[slot];
     SpriteStatus *status = &sprites->status[slot];
-    uint32_t state = (header->flags & (MARK_ALL | IS_ASLEEP)) | (uint32_t)status->rest_ticks << 16;
+    uint32_t state = (header->flags & (MARK_ALL | IS_ASLEEP)) | (uint32_t)status->crushed << 14 |
+                     (uint32_t)status->drop << 15 | (uint32_t)status->rest_ticks << 16;
     const uint64_t words[] = {
         (uint64_t)header->id << 32 | state, sprites->traits_ref[slot].hash + status->ground,
         word_of_real(pose->pos.x),          word_of_real(pose->pos.y),
@@ -148,7 +152,8 @@ static uint32_t flags_of(const Traits *traits) {
            (vec_is_zero(traits->one_way) ? 0 : IS_LEDGE) |
            (traits->walks && traits->type == SPRITE_KINEMATIC ? IS_WALKER : 0) |
            (traits->max_speed < INFINITY ? HAS_MAX_SPEED : 0) |
-           (traits->damping != 0 || traits->spin_damping != 0 || traits->gravity_scale != 1
+           (traits->damping != 0 || traits->damping_across != 0 || traits->spin_damping != 0 ||
+                    traits->gravity_scale != 1
                 ? IS_DAMPED_OR_SCALED
                 : 0) |
            (traits->restitution > 0 ? IS_BOUNCY : 0) | (is_circle ? IS_CIRCLE : 0) |
@@ -183,7 +188,9 @@ void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, TraitsRef 
     replace_flags(sprites, slot, MARK_ALL | IS_ASLEEP,
                   sprite->marks | (sprite->asleep ? IS_ASLEEP : 0));
     header->id = sprite->id;
-    *status = (SpriteStatus){status->hash, sprite->ground, sprite->rest_ticks};
+    *status = (SpriteStatus){status->hash, sprite->ground, sprite->rest_ticks, sprite->crushed,
+                             sprite->drop};
+    lifetimes_set(&sprites->lifetimes, sprite->id, sprite->ttl);
     sprites->traits_ref[slot] = traits_ref;
     Motion *motion = &sprites->motion[slot];
     if (!vec_equal(sprite->pos, sprites->pose[slot].pos) || sprite->angle != motion->angle)
@@ -217,6 +224,7 @@ void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target) {
 
 void sprites_erase(Sprites *sprites, Slot slot) {
     map_remove(&sprites->slot_by_id, sprites->header[slot].id);
+    lifetimes_set(&sprites->lifetimes, sprites->header[slot].id, 0);
     sprites->by_id.count = 0;
     sprites->hash -= sprites->status[slot].hash;
     sprites->status[slot].hash = 0;
@@ -233,6 +241,7 @@ void sprites_clear_marks(Sprites *sprites) {
         Slot slot = sprites->edited.slots[i];
         sprites->header[slot].flags &= ~(uint32_t)(MARK_ALL | IS_EDITED);
         sprites->links[slot].pending = 0;
+        sprites->status[slot].drop = false;
         update_movable(sprites, slot);
         if (sprites->header[slot].id != 0)
             sprites_rehash(sprites, slot);

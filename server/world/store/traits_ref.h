@@ -16,6 +16,8 @@ typedef struct Profiles {
     ARRAY(Profile) all;
     Map by_hash;
     uint32_t first_free; // counts from 1
+    // How many profiles have each trait, so that a room without it can skip its work.
+    uint32_t grouped_count, fragile_count, field_count;
 } Profiles;
 
 // Has a reference to each of its three parts.

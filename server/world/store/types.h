@@ -28,7 +28,7 @@ typedef struct Move {
     Motion motion;
     uint32_t ground;
     uint8_t bounces;
-    bool was_asleep, escaped;
+    bool was_asleep, was_crushed, escaped;
 } Move;
 
 // A stretch of steady motion that ends in a bounce. The last stretch is not stored: it leads from
