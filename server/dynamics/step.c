@@ -1,7 +1,7 @@
 #include "dynamics/step.h"
 
-#include "dynamics/begin_impulses.h"
-#include "dynamics/continuous/continuous.h"
+#include "dynamics/rules1/begin_impulses.h"
+#include "dynamics/rules1/toi_loop.h"
 #include "dynamics/rules1/walker/slide_tick.h"
 #include "dynamics/sleep/islands.h"
 #include "dynamics/sleep/sleep.h"

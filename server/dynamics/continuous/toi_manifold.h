@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dynamics/continuous/time_of_impact.h"
-#include "dynamics/impact.h"
+#include "dynamics/impacts/impact.h"
 
 // Moves the impact's points out to the ends of all that strikes flat at the same moment.
 void toi_manifold_widen(World *world, const TimeOfImpact *toi, Impact *impact);

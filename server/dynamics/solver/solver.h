@@ -2,8 +2,8 @@
 // tick's impulses. The method is Erin Catto's, from "Solver2D".
 #pragma once
 
-#include "dynamics/impact.h"
-#include "dynamics/joints/joint_solver.h"
+#include "dynamics/impacts/impact.h"
+#include "dynamics/rules1/joints/joint_solver.h"
 #include "dynamics/solver/colouring.h"
 #include "dynamics/solver/ghost_contacts.h"
 #include "world/internal.h"

@@ -1,5 +1,5 @@
 // Keeps a joint's rows, and the masses along them, up with its bodies as they move.
-#include "dynamics/joints/joint_solver.h"
+#include "dynamics/rules1/joints/joint_solver.h"
 
 #include "geometry/trig.h"
 

@@ -1,4 +1,4 @@
-#include "dynamics/impact.h"
+#include "dynamics/impacts/impact.h"
 
 #include "dynamics/velocity.h"
 #include "world/internal.h"

@@ -1,4 +1,4 @@
-#include "dynamics/joints/joint_rows.h"
+#include "dynamics/rules1/joints/joint_rows.h"
 
 // A line between anchors that is shorter than this share of the span counts as that long.
 #define SHORTEST_SWING_SHARE 0.125

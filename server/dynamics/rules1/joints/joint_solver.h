@@ -2,7 +2,7 @@
 // with bias, move, solve without bias.
 #pragma once
 
-#include "dynamics/joints/joint_rows.h"
+#include "dynamics/rules1/joints/joint_rows.h"
 #include "dynamics/solver/body.h"
 
 // One of a joint's sprites as the tick begins.

@@ -1,8 +1,8 @@
-#include "dynamics/continuous/continuous.h"
+#include "dynamics/rules1/toi_loop.h"
 
 #include "dynamics/continuous/time_of_impact.h"
 #include "dynamics/continuous/toi_manifold.h"
-#include "dynamics/impact.h"
+#include "dynamics/impacts/impact.h"
 #include "world/internal.h"
 
 enum {

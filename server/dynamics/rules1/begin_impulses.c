@@ -1,6 +1,6 @@
-#include "dynamics/begin_impulses.h"
+#include "dynamics/rules1/begin_impulses.h"
 
-#include "dynamics/impact.h"
+#include "dynamics/impacts/impact.h"
 #include "dynamics/solver/ghost_contacts.h"
 #include "world/internal.h"
 

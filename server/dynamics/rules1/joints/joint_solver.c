@@ -3,7 +3,7 @@
 // with it the reactions that keep the locks as they are. So a joint on its own is exact in one
 // pass: a motor turns a flipper about its hinge, and a spring has the frequency that was asked for,
 // however far the anchor lies from the centre of mass.
-#include "dynamics/joints/joint_solver.h"
+#include "dynamics/rules1/joints/joint_solver.h"
 
 #include <float.h>
 #include <stddef.h>
