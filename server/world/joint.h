@@ -34,6 +34,7 @@ typedef struct Joint {
     double motor_speed, motor_max;
     OptionalReal break_force, break_torque; // a greater load removes the joint
     float impulses[JOINT_IMPULSES];         // for warm starting; the kind says what each row is
+    float force, torque; // mean magnitudes over the last tick; rules 1 leaves them 0
 } Joint;
 
 static inline bool joint_can_break(const Joint *joint) {

@@ -26,6 +26,7 @@ static bool set_rest_pose(const World *world, Joint *joint, FieldSet given, Erro
         !edit_find_sprite(world, joint->b, "b", &b, error))
         return false;
     memset(joint->impulses, 0, sizeof joint->impulses);
+    joint->force = joint->torque = 0;
     joint->rest_angle = world_motion(world, b).angle - world_motion(world, a).angle;
     if (joint->kind != JOINT_DISTANCE || (given & FIELD_BIT(JOINT_FIELD_LENGTH)))
         return true;

@@ -126,6 +126,16 @@ static bool load_sprite(Loader *loader) {
     return loaded;
 }
 
+static bool read_joint_load(const Loader *loader, const Value *value, Joint *joint) {
+    Vec2 load;
+    if (!rules_require(sim_rules(loader->sim), 2, "force", loader->error) ||
+        !value_vec(value, RANGE(0, FLT_MAX), &load, loader->error))
+        return false;
+    joint->force = (float)load.x;
+    joint->torque = (float)load.y;
+    return true;
+}
+
 static bool load_joint(Loader *loader) {
     Error *error = loader->error;
     World *world = loader->sim->world;
@@ -152,7 +162,8 @@ static bool load_joint(Loader *loader) {
     loader->last_joint = joint.id;
     for (size_t i = 0; i < JOINT_IMPULSES; i++)
         joint.impulses[i] = (float)impulses[i];
-    return world_load_joint(world, &joint, error);
+    return (record.count == 3 || read_joint_load(loader, &record.items[3], &joint)) &&
+           world_load_joint(world, &joint, error);
 }
 
 static bool load_manifold(Loader *loader) {

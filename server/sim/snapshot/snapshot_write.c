@@ -121,12 +121,15 @@ static void write_joints(Output *out, World *world) {
     out->failed |= !world_joint_ids(world, out->heap, &ids);
     for (size_t i = 0; i < ids.count; i++) {
         const Joint *joint = world_joint(world, ids.items[i]);
-        output_array(out, 3);
+        bool has_load = joint->force != 0 || joint->torque != 0;
+        output_array(out, 3U + has_load);
         joint_write(out, joint);
         output_real(out, joint->rest_angle);
         output_array(out, JOINT_IMPULSES);
         for (size_t row = 0; row < JOINT_IMPULSES; row++)
             output_real(out, joint->impulses[row]);
+        if (has_load)
+            output_vec(out, (Vec2){joint->force, joint->torque});
     }
     array_free(&ids);
 }

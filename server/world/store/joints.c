@@ -60,6 +60,9 @@ void joints_rehash(Joints *joints, JointRecord *record) {
     for (int i = 0; i < JOINT_IMPULSES; i++)
         impulses[i] = word_of_real(joint->impulses[i]);
     uint64_t hash = hash_optional_settings(joint, hash_words(impulses, hash_words(words, 0)));
+    const uint64_t load[] = {word_of_floats(joint->force, joint->torque)};
+    if (load[0] != 0)
+        hash = hash_words(load, hash);
     joints->hash += hash - record->hash;
     record->hash = hash;
 }
