@@ -6,7 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import PROGRAM, ROOT, Room, Server  # noqa: E402
+from harness import ALL_RULES, PROGRAM, ROOT, Room, Server  # noqa: E402
 
 # The programs that tests start find the server and the Python client through these.
 os.environ["LEDGE"] = PROGRAM
@@ -20,9 +20,22 @@ def start_server():
         yield lambda *flags, **popen: servers.enter_context(Server(*flags, **popen))
 
 
+def pytest_generate_tests(metafunc):
+    """A test in physics/ runs under all rules, or under those of its `rules` mark."""
+    if "rules" in metafunc.fixturenames and metafunc.definition.path.parent.name == "physics":
+        mark = metafunc.definition.get_closest_marker("rules")
+        metafunc.parametrize("rules", mark.args if mark else ALL_RULES, ids="rules{}".format)
+
+
 @pytest.fixture
-def server(start_server):
-    return start_server()
+def rules():
+    """The default rules of the `server` fixture."""
+    return ALL_RULES[-1]
+
+
+@pytest.fixture
+def server(start_server, rules):
+    return start_server("--rules", rules)
 
 
 @pytest.fixture

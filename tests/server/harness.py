@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = str(Path(os.environ.get("LEDGE", ROOT / "build/ledge")).resolve())
+ALL_RULES = (1, 2)
 PATIENCE_S = 60  # only a failing test waits this long
 SANITIZER_MARKS = ("Sanitizer", "runtime error:")
 

@@ -69,8 +69,7 @@ static Shape *shape_in(Lab *lab, ShapeDef def) {
 Lab *lab_open(Setting setting, bool sleep) {
     Lab *lab = test_calloc(1, sizeof *lab);
     lab->setting = setting;
-    WorldSettings settings = {
-        .rules = rules_get(RULES_NEWEST), .rate = setting.rate, .sleep = sleep};
+    WorldSettings settings = {.rules = tested_rules(), .rate = setting.rate, .sleep = sleep};
     lab->world = world_create(&lab->heap, settings, setting.backend);
     assert_non_null(lab->world);
     return lab;

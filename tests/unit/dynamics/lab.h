@@ -2,7 +2,7 @@
 // the world's own units, so that one test can run in every setting.
 #pragma once
 
-#include "support/check.h"
+#include "support/tested_rules.h"
 #include "world/query/report.h"
 
 #define GRAVITY 10.0

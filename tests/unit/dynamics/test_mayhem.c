@@ -3,8 +3,8 @@
 
 #include "dynamics/step.h"
 #include "dynamics/walker/walker.h"
-#include "support/check.h"
 #include "support/random.h"
+#include "support/tested_rules.h"
 #include "world/broad_phase/broad_phase_query.h"
 #include "world/internal.h"
 
@@ -213,8 +213,7 @@ static void step_beside_a_copy(Mayhem *mayhem, int tick) {
 static void run(Mayhem *mayhem, Vec2 gravity) {
     mayhem->world = world_create(
         &mayhem->heap,
-        (WorldSettings){
-            .rules = rules_get(RULES_NEWEST), .rate = 60, .gravity = gravity, .sleep = true},
+        (WorldSettings){.rules = tested_rules(), .rate = 60, .gravity = gravity, .sleep = true},
         backend_fastest());
     for (int i = 0; i < 2 * IDS; i++)
         edit(mayhem);
@@ -248,8 +247,8 @@ TEST(bodies_ledges_and_walkers_owe_nothing_to_caches) {
 TEST(a_crowd_on_one_point_is_refused_and_leaves_no_trace) {
     Heap heap = {0};
     Error error;
-    World *world = world_create(
-        &heap, (WorldSettings){.rules = rules_get(RULES_NEWEST), .rate = 60}, backend_fastest());
+    World *world = world_create(&heap, (WorldSettings){.rules = tested_rules(), .rate = 60},
+                                backend_fastest());
     Sprite sprite = sprite_default(0);
     sprite.traits.shape = shape_create(&heap, &(ShapeDef){SHAPE_CIRCLE, .radius = 1}, &error);
     sprite.vel.x = 1;

@@ -2,9 +2,9 @@
 #include "dynamics/step.h"
 #include "dynamics/walker/walker.h"
 #include "geometry/overlap/overlap.h"
-#include "support/check.h"
 #include "support/random.h"
 #include "support/shapes.h"
+#include "support/tested_rules.h"
 
 enum {
     HERO = 1,
@@ -32,7 +32,7 @@ static const ShapeDef *hero_def;
 
 static void reset_world(void) {
     world_destroy(world);
-    world = world_create(&heap, (WorldSettings){.rules = rules_get(RULES_NEWEST), .rate = 60},
+    world = world_create(&heap, (WorldSettings){.rules = tested_rules(), .rate = 60},
                          backend_fastest());
     assert_non_null(world);
 }

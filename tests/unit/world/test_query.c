@@ -1,6 +1,6 @@
 #include "geometry/casts/ray_cast.h"
-#include "support/check.h"
 #include "support/random.h"
+#include "support/tested_rules.h"
 #include "world/query/query.h"
 
 enum {
@@ -16,7 +16,7 @@ static const QueryCast nearest = {0};
 
 static int open_world(void **state) {
     (void)state;
-    world = world_create(&heap, (WorldSettings){.rules = rules_get(RULES_NEWEST), .rate = 60},
+    world = world_create(&heap, (WorldSettings){.rules = tested_rules(), .rate = 60},
                          backend_fastest());
     return world ? 0 : -1;
 }
