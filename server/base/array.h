@@ -14,7 +14,7 @@
 
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 
-// Makes room for `wanted` items in all. False if memory runs out, with the array as it was.
+// Reserves capacity for `wanted` items in all. False if memory runs out, with the array as it was.
 #define array_reserve(heap, array, wanted)                                                         \
     ((wanted) <= (array)->capacity ||                                                              \
      array_grow(heap, &(array)->items, &(array)->capacity, wanted, sizeof *(array)->items))
@@ -23,7 +23,7 @@
     (array_reserve(heap, array, (array)->count + 1) &&                                             \
      ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
 
-// Gives back nearly all of the room that is not in use.
+// Frees nearly all of the unused capacity.
 #define array_shrink_to_fit(heap, array)                                                           \
     array_shrink(heap, &(array)->items, &(array)->capacity, array_capacity_for((array)->count),    \
                  sizeof *(array)->items)

@@ -25,7 +25,7 @@ typedef enum ErrorCode {
 
 typedef struct Error {
     ErrorCode code;
-    // Unlike the other limits, this one says nothing of the call: elsewhere it might have worked.
+    // Unlike other limits, running out of memory is not deterministic: a replay might succeed.
     bool out_of_memory;
     char message[320];
 } Error;

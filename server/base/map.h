@@ -16,7 +16,7 @@ typedef struct Map {
 
 // After this, puts cannot fail while the map holds at most `wanted` keys.
 bool map_reserve(Heap *heap, Map *map, size_t wanted);
-// Adds or replaces. The room must have been reserved.
+// Adds or replaces. Capacity must have been reserved.
 void map_put(Map *map, uint64_t key, uint32_t value);
 uint32_t map_get(const Map *map, uint64_t key);
 void map_remove(Map *map, uint64_t key);

@@ -1,4 +1,4 @@
-// A tree of boxes that is built once and then only searched. Its shape, and so the order of a
+// An AABB tree that is built once and then only searched. Its shape, and so the order of a
 // visit, depends on nothing but the boxes.
 #pragma once
 

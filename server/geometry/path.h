@@ -26,7 +26,7 @@ static inline Pose path_pose(const Path *path, double fraction) {
     return (Pose){vec_sub(pivot, rot_apply(rot, path->pivot)), rot};
 }
 
-// Of the material at a point, per whole path.
+// The velocity of the shape's material at a point, with the whole path as the unit of time.
 static inline Vec2 path_velocity(const Path *path, double fraction, Vec2 point) {
     Vec2 arm = vec_sub(point, vec_add_scaled(path->start, path->shift, fraction));
     return vec_add_scaled(path->shift, vec_perp(arm), path->turn);

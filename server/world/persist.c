@@ -111,7 +111,8 @@ static bool follows(const Manifold *manifold, const Manifold *before) {
                                               : manifold->part_b > before->part_b;
 }
 
-// The manifolds of a removed or reshaped sprite are only carried, until the next tick drops them.
+// The manifolds of a removed or reshaped sprite are kept as they are, until the next tick drops
+// them.
 static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
     if (!contact_is_current(world, contact))
         return true;

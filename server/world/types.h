@@ -25,7 +25,7 @@ typedef struct Motion {
     double spin;
 } Motion;
 
-// For those who mirror a world. `created` tells a sprite from an earlier one with its id, and
+// Lets views notice changes. `created` tells a sprite from an earlier one with its id, and
 // `edited` grows whenever its traits change. Neither is state.
 typedef struct Revision {
     uint64_t created, edited;

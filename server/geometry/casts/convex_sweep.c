@@ -5,7 +5,8 @@
 // the way. From there time advances by steps in which the parts provably stay apart (conservative
 // advancement). The proofs use each corner's true velocity and bound only its acceleration, so the
 // steps close in on an impact quadratically and do not stall where a part merely grazes.
-#include "geometry/casts/sweep.h"
+#include "geometry/casts/convex_sweep.h"
+
 #include "geometry/overlap/convex.h"
 #include "geometry/shapes/part.h"
 
@@ -43,7 +44,7 @@ static MovingPart moving_part_start(const Part *part, const Path *path, Vec2 ori
     return moving;
 }
 
-// A part that holds the moving at every angle that it takes.
+// A part that encloses the moving part at every angle that it takes.
 static Part moving_part_envelope(const MovingPart *moving) {
     Part envelope = *moving->part;
     if (moving->reach > 0 && fabs(moving->path.turn) > 1) {
@@ -73,7 +74,7 @@ static bool envelope_interval(const MovingPart *a, const MovingPart *b, double d
     return interval->enter <= 1 && interval->exit >= 0;
 }
 
-// How long a gap duration that opens at `rate`, and whose rate falls by at most `deceleration`.
+// How long a gap lasts that opens at `rate`, and whose rate falls by at most `deceleration`.
 static double time_to_close(double gap, double rate, double deceleration) {
     double root = sqrt(rate * rate + 2 * deceleration * gap);
     if (rate < 0)
@@ -90,7 +91,7 @@ static double time_clear_of(const MovingPart *reference, const MovingPart *incid
     Vec2 between = vec_sub(incident->pivot, reference->pivot);
     Vec2 shift = vec_sub(incident->path.shift, reference->path.shift);
     double speed = vec_length(shift);
-    // A step ends before the pivots are twice as far apart, which bounds the line's whip.
+    // A step ends before the pivots are twice as far apart, which bounds how fast the line swings.
     double apart = vec_length(between) + reference->part->extent;
     double duration = reference_turn != 0 && speed > 0 ? apart / speed : INFINITY;
     double pivot_deceleration =

@@ -1,8 +1,7 @@
-// A ray hits a part that it goes deeper into than the tolerance, and also where it is pinched.
+// A ray hits a part that it goes deeper into than the tolerance, and also a seam between two parts.
 #include "geometry/casts/ray_cast.h"
 
 #include "geometry/overlap/ray_seam.h"
-#include "geometry/ray_sides.h"
 
 enum {
     // In tolerances: how far to either side of a hit on a corner its normal is looked for, and
@@ -115,7 +114,8 @@ static bool probe_part(void *context, uint32_t number, const Part *part) {
     return charge_part(&tracer->ray, part);
 }
 
-// At a corner, the side that was entered may be an inner one. A ray just beside it cannot be wrong.
+// At a corner, the side that was entered may be an internal edge, so the normal is taken from a ray
+// just beside the corner.
 static Vec2 outer_normal(const Shape *shape, const Ray *ray, Entry entry) {
     double back = PROBE_ALONG * ray->tolerance;
     double nearest = back;

@@ -1,5 +1,6 @@
 // Sweeps of whole shapes. A pair of parts is hit if it comes to overlap by more than the touch
-// tolerance, which sliding along a surface never does. The hit is then dated back to the touch.
+// tolerance, which sliding along a surface never does. The hit is then moved back to the moment of
+// first touch.
 #include "geometry/casts/sweep.h"
 
 #include "geometry/casts/ray_cast.h"
@@ -136,8 +137,8 @@ static bool sweep_pair(void *context, uint32_t number_a, const Part *a, uint32_t
     return sweep->overlap_fraction > 0;
 }
 
-// Where parts meet, one of them may have been hit on a side that lies inside the whole shape. The
-// way out of the whole shape, a moment after the hit, shows no such side.
+// Prevents ghost collisions. Where parts meet, one of them may have been hit on an internal edge.
+// The MTV of the whole shapes, a moment after the hit, never points along such an edge's normal.
 static void hide_inner_edges(Sweep *sweep) {
     Hit *hit = &sweep->hit;
     Vec2 velocity = closing_velocity(sweep, hit);

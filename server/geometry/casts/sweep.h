@@ -1,25 +1,8 @@
 // When two moving shapes first touch.
 #pragma once
 
+#include "geometry/casts/convex_sweep.h"
 #include "geometry/overlap/part_pairs.h"
-
-typedef struct Hit {
-    double fraction;
-    Vec2 normal; // from b towards a
-    Vec2 point;
-} Hit;
-
-// The first fraction at which the parts' distance falls to `distance`, which may be negative: a
-// depth. It is 0 if they start at or below it. False if they stay above it. The work is bounded.
-bool convex_sweep(const Part *a, const Path *path_a, const Part *b, const Path *path_b,
-                  double distance, Hit *hit);
-
-// The same, and it takes its work from the scope. A hit after the scope's end may be missed.
-bool convex_sweep_within(const Part *a, const Path *path_a, const Part *b, const Path *path_b,
-                         double distance, SweepScope *scope, Hit *hit);
-
-// A direction is along a ledge's if it is more than this far from square to it, in radians.
-#define FACING_MARGIN 0x1p-20
 
 // The unit direction of a ledge's solid side in the world, or zero for a sprite that is no ledge.
 static inline Vec2 ledge_facing(Vec2 one_way, Rot rot) {

@@ -1,8 +1,10 @@
-// Each pair of parts forbids a convex obstacle of the plane of moves, and the shortest way out is
-// the nearest move outside all obstacles. Few of them matter. So: take the nearest move outside the
-// obstacles collected so far; if some pair still overlaps there, add_obstacle the deepest, and
-// repeat. A move that is free is then the shortest, because more obstacles could only have
-// forbidden more.
+// The minimum translation vector (MTV) of shapes that have many parts.
+//
+// Each pair of parts forbids a convex obstacle in the plane of translations, and the MTV is the
+// nearest point outside all obstacles. Few of them matter, so they are collected lazily: take the
+// nearest point outside those collected so far; if some pair still overlaps there, add the deepest,
+// and repeat. A translation that is free is then the shortest, because more obstacles could only
+// have forbidden more.
 #include "geometry/overlap/concave_mtv.h"
 
 #include "base/array.h"
@@ -11,10 +13,10 @@
 #include "geometry/shapes/part.h"
 
 enum {
-    // Each is some milliseconds.
+    // Work budgets, each worth some milliseconds.
     SHORTEST_WORK = 1 << 20,
     MARCH_WORK = 1 << 17,
-    // The search is only traced near the origin, and this many times as far when that fails.
+    // The search covers only a range around the origin, which grows by this factor when it fails.
     RANGE_GROWTH = 4,
 };
 
@@ -51,7 +53,7 @@ static bool rebuild_search(ConcaveMtv *state, double range) {
     return true;
 }
 
-// Adds a obstacle and finds the nearest move outside all of them. False if that is too much work.
+// Adds an obstacle and finds the nearest move outside all of them. False if that is too much work.
 static bool add_obstacle(ConcaveMtv *state, const PartOverlap *pair, Translation *move) {
     if (state->obstacle_count == MTV_MAX_OBSTACLES)
         return false;
@@ -62,12 +64,12 @@ static bool add_obstacle(ConcaveMtv *state, const PartOverlap *pair, Translation
         *move = (Translation){pair->normal, pair->depth};
         return true;
     }
-    bool traced = state->obstacle_count == 2
-                      ? rebuild_search(state, 2 * (move->distance + pair->depth))
-                      : insert_obstacle(state, obstacle);
-    while (traced && !mtv_search_nearest(&state->search, move))
-        traced = rebuild_search(state, RANGE_GROWTH * state->search.range);
-    return traced;
+    bool added = state->obstacle_count == 2
+                     ? rebuild_search(state, 2 * (move->distance + pair->depth))
+                     : insert_obstacle(state, obstacle);
+    while (added && !mtv_search_nearest(&state->search, move))
+        added = rebuild_search(state, RANGE_GROWTH * state->search.range);
+    return added;
 }
 
 // On failure, `move` is the last move that was tried.
@@ -100,7 +102,8 @@ static void march_past(void *context, const PartOverlap *pair) {
         march->move.distance = real_max(march->move.distance, distance);
 }
 
-// Goes straight on until `a` is free. False if that is beyond `limit`, or too much work.
+// Moves `a` along the direction until it is free. False if that is beyond `limit`, or too much
+// work.
 static bool march_out(OverlapSet *set, Vec2 direction, double limit, Overlap *overlap) {
     March march = {set, {direction, 0}};
     Probe probe = PROBE_OVERLAPPING;
@@ -119,7 +122,8 @@ Overlap concave_mtv(OverlapSet *set) {
     if (search_shortest(set, &move))
         return (Overlap){.normal = move.direction, .depth = move.distance};
 
-    // Parting the boxes always works. A straight march may do better.
+    // The fallback: separating the AABBs always works, and a move in a straight line may be
+    // shorter.
     Separation boxes = overlap_set_box_separation(set);
     Overlap best = {.normal = boxes.normal, .depth = -boxes.distance, .approx = true};
     const Vec2 directions[] = {move.direction, {0, -1}, {-1, 0}, {1, 0}, {0, 1}};

@@ -1,8 +1,8 @@
-// Ways out of an overlap between shapes that have many parts. Both take a set that holds, do
-// bounded work, and leave the contact points out.
+// Minimum translation vectors between shapes that have many parts. Both functions take a set whose
+// shapes overlap, do bounded work, and leave the contact points unset.
 #pragma once
 
-#include "geometry/overlap/overlap.h"
+#include "geometry/hit.h"
 #include "geometry/overlap/overlap_set.h"
 
 Overlap concave_mtv(OverlapSet *set);

@@ -1,3 +1,6 @@
+// Contact points for the solver. Small polygons take the separating axis test, and circles a
+// nearest-face test; anything else falls back on the exact test in convex.c. The incident edge is
+// then clipped to the reference edge, which gives the two points that let a box rest on a face.
 #include "geometry/overlap/contact_points.h"
 
 #include "geometry/overlap/convex.h"

@@ -1,4 +1,4 @@
-// Where one convex part, the incident, bears on another, the reference: one or two points with a
+// Where one convex part, the incident, touches another, the reference: one or two points with a
 // common normal. Everything is in the reference's frame.
 #pragma once
 
@@ -9,7 +9,7 @@ typedef struct ContactPoints {
     Vec2 points[2];
     double separations[2]; // along the normal; negative in an overlap
     uint32_t count;
-    double distance;         // if none was found: at most how far apart the parts are
+    double distance;         // if no point was found: a lower bound on the parts' distance
     bool normal_on_incident; // it is one of the incident's faces, and turns with it
 } ContactPoints;
 

@@ -1,3 +1,6 @@
+// Distance, penetration depth and line intersection for two convex parts, each in one pass over the
+// edges of their Minkowski difference (see minkowski.h). Unlike GJK and EPA this does not iterate,
+// so it needs no convergence tolerance and its cost is known.
 #include "geometry/overlap/convex.h"
 
 #include "geometry/shapes/minkowski.h"

@@ -8,11 +8,11 @@
 // turn.
 #define TOUCH_SHARE 0x1p-20
 
-// Of equally short ways out, the one nearest to this direction wins: -y, then -x, +x, +y.
+// Of equally short MTVs, the one nearest to this direction wins: -y, then -x, +x, +y.
 // Its slope is no simple fraction, or two moves on a grid could be equally near to it.
 #define TIE_DIRECTION ((Vec2){-320 / 1024.0, -973 / 1024.0})
 
-// Ways out are equally short if they differ by less than this share of the touch tolerance.
+// MTVs are equally short if they differ by less than this share of the touch tolerance.
 #define TIE_SHARE 0x1p-4
 
 typedef struct Separation {
@@ -58,7 +58,7 @@ static inline double convex_middle(const Part *part, Pose pose, Vec2 direction) 
 bool convex_exit_along(const Part *a, Pose pose_a, const Part *b, Pose pose_b, Vec2 direction,
                        double *distance);
 
-// A stretch of a line, as distances from where `a` stands.
+// An interval of a line, as distances from where `a` stands.
 typedef struct LineInterval {
     double enter, exit;
     Vec2 normal; // from b towards a, on entering

@@ -3,10 +3,10 @@
 
 #include "geometry/shapes/minkowski.h"
 
-// An edge is square to the normal if the cosine between the two normals is at least this.
+// An edge is perpendicular to the normal if the cosine between the two normals is at least this.
 #define SQUARE_COSINE (1 - 0x1p-40)
 
-// The edge of a part's surface that looks most nearly in some direction.
+// The edge of a part's surface that faces most nearly in some direction.
 typedef struct Face {
     Vec2 ends[2]; // the farther in that direction first
     double cosine;

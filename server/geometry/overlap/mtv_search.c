@@ -31,7 +31,7 @@ static double height_over(const Boundary *boundary, Vec2 point) {
            boundary->size;
 }
 
-// Within the range, the boundaries that are within it are enough to tell.
+// For a point within the range, the boundaries within the range are enough to decide.
 static bool obstacle_covers(MtvSearch *search, uint32_t obstacle, Vec2 point) {
     uint32_t first = search->obstacle_starts[obstacle];
     uint32_t end = search->obstacle_starts[obstacle + 1];
@@ -66,7 +66,7 @@ static void offer_nearest(MtvSearch *search, const Boundary *boundary) {
     Translation move = {boundary->normal, vec_dot(boundary->start, boundary->normal)};
     if (boundary->is_arc) {
         double to_centre = vec_length(boundary->start);
-        if (to_centre <= search->tolerance) // all of it is as near: let the tie rule have its say
+        if (to_centre <= search->tolerance) // the whole arc is equally near: break the tie
             move = (Translation){{0, -1}, boundary->size + vec_dot(boundary->start, (Vec2){0, -1})};
         else
             move = (Translation){vec_neg(vec_unit(boundary->start)), boundary->size - to_centre};
@@ -171,7 +171,7 @@ bool mtv_search_add(MtvSearch *search, const Part *a, Pose pose_a, const Part *b
     minkowski_start(&difference, a, pose_a, b, pose_b);
     add_boundaries(search, &difference, a->radius + b->radius);
     uint32_t end = search->obstacle_starts[obstacle + 1];
-    // A obstacle is only ever added for a point in range that it covers.
+    // An obstacle is only ever added for a point in range that it covers.
     search->range_covered |= first == end;
 
     drop_covered_candidates(search, obstacle);

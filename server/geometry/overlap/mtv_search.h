@@ -10,7 +10,7 @@ enum {
     MTV_MAX_CANDIDATES = 1024,
 };
 
-// A stretch of a obstacle's outline: straight, or an arc about a corner of its difference.
+// A piece of an obstacle's outline: straight, or an arc about a corner of its difference.
 typedef struct Boundary {
     Vec2 start;  // or an arc's centre
     Vec2 normal; // outward; at its start, for an arc
@@ -37,7 +37,7 @@ typedef struct MtvSearch {
     int64_t work;
 } MtvSearch;
 
-// A point counts as outside a obstacle while it is no deeper in it than `tolerance`. That keeps
+// A point counts as outside an obstacle while it is no deeper in it than `tolerance`. That keeps
 // open the line between two obstacles that only touch: the shaft that a sprite exactly fits.
 void mtv_search_reset(MtvSearch *search, double range, double tolerance);
 

@@ -1,23 +1,16 @@
 // Overlaps and minimum translation vectors between whole shapes of any kind.
 #pragma once
 
+#include "geometry/hit.h"
 #include "geometry/shapes/shape.h"
-
-typedef struct Overlap {
-    Vec2 normal; // `a` is free once it moves by normal * depth
-    double depth;
-    Vec2 points[2];
-    uint32_t point_count;
-    bool approx; // it frees `a`, but a shorter move may too
-} Overlap;
 
 // Shapes that only touch do not overlap. None of these functions allocates.
 bool shapes_overlap(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b);
 
-// As shapes_overlap, and fills in the shortest way out.
+// As shapes_overlap, and fills in the minimum translation vector (MTV).
 bool shapes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Overlap *overlap);
 
-// As shapes_mtv, but the way out lies along the unit vector.
+// As shapes_mtv, but the translation lies along the unit vector.
 bool shapes_mtv_along(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Vec2 direction,
                       Overlap *overlap);
 

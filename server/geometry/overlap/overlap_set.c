@@ -1,3 +1,6 @@
+// Finds the overlapping pairs of parts of two shapes. A bare line that lies along an internal edge
+// overlaps neither part beside it, though it is inside the shape, so such a line is given a small
+// radius.
 #include "geometry/overlap/overlap_set.h"
 
 #include "geometry/overlap/part_pairs.h"
@@ -95,8 +98,8 @@ static inline bool stays_aside(const Part *line, const Part *other, Pose pose, d
     return real_min(first, last) >= gap || real_max(first, last) <= -gap;
 }
 
-// A quicker test, because two chains can have millions of pairs. Lines that touch pass it only
-// after the last look for a pinch.
+// A quicker test, because two chains can have millions of pairs. Lines that touch count as apart
+// only once the seam tests are used up.
 static bool lines_are_plainly_apart(const Prober *prober, const Part *a, const Part *b) {
     if (!part_is_line(a) || !part_is_line(b))
         return false;
@@ -155,7 +158,7 @@ bool overlap_set_any(OverlapSet *set) {
     set->is_undecided = probe == PROBE_EXHAUSTED;
     if (!set->is_undecided)
         return probe == PROBE_OVERLAPPING;
-    // With the second test, a broad phase cannot have passed over what would count here.
+    // The second test keeps the answer false for any pair that a broad phase might have skipped.
     return overlap_set_box_separation(set).distance < 0 &&
            shapes_bounds_meet(set->a, set->pose_a, set->b, set->pose_b, 0);
 }

@@ -8,10 +8,10 @@ typedef struct OverlapSet {
     Pose pose_a, pose_b; // with `a` at the origin
     double tolerance;
     int64_t work_left;
-    bool is_undecided; // overlap_set_any went by the boxes
+    bool is_undecided; // overlap_set_any ran out of work, and used the bounding boxes
 } OverlapSet;
 
-// Two parts that overlap. Their points are lent for as long as it is visited.
+// Two parts that overlap. Their points are valid only during the visit.
 typedef struct PartOverlap {
     uint32_t number_a, number_b;
     Part a, b; // a bare line that runs between two parts is given a radius, to make it overlap
@@ -37,11 +37,13 @@ static inline void overlap_set_budget(OverlapSet *set, int64_t work) {
 // their boxes do.
 bool overlap_set_any(OverlapSet *set);
 
-// Of either shape. It is grown a little, so that even the boxes of two lines overlap.
+// The bounding box of either shape. It is grown a little, so that even the boxes of two lines
+// overlap.
 const Part *overlap_set_box(const OverlapSet *set, const Shape *shape, PartStore *store);
 Separation overlap_set_box_separation(const OverlapSet *set);
 
-// Visits the snags that `a` has after moving by `offset`, or some dozens if there are more.
+// Visits the pairs of parts that overlap once `a` has moved by `offset`, or some dozens if there
+// are more.
 Probe overlap_set_probe(OverlapSet *set, Vec2 offset, PartOverlapVisitor *visit, void *context);
 
 // Makes a copied pair outlast its visit.

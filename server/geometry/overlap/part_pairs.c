@@ -1,7 +1,7 @@
-// Each part of the outer shape looks for its neighbours in the inner one, by its box. Two things
-// make a box far larger than what it stands for, and each has a remedy that only large parts pay
-// for. A part that lies aslant, or is round, is fenced in by its own edges. A sweep that turns far
-// is searched in stages, each longer than the last, until one of them has a hit.
+// The mid phase: each part of the outer shape searches the inner shape's index with its AABB. Two
+// things make an AABB far larger than its part, and each has a remedy that only large parts pay
+// for. A part that lies aslant, or is round, adds its own edges as clip planes. A sweep that turns
+// far is searched in stages, each longer than the last, until one of them has a hit.
 #include "geometry/overlap/part_pairs.h"
 
 #include "geometry/overlap/convex.h"
@@ -16,14 +16,14 @@ enum {
     WIDEST_TURN = 2,
 };
 
-// One shape's way as the other sees it: a straight shift, give or take what turning adds.
+// One shape's motion in the other's frame: a straight shift, give or take what turning adds.
 typedef struct RelativeMotion {
     Pose start;
     Vec2 shift;
     Vec2 pivot;        // of the moving shape, in its own frame
     double turn;       // of one against the other
-    double frame_turn; // of the one that sees it
-    double apart;      // the most that their pivots are
+    double frame_turn; // of the shape that gives the frame
+    double apart;      // the greatest distance between their pivots
 } RelativeMotion;
 
 typedef struct PairSearch {

@@ -1,4 +1,4 @@
-// Which parts of two shapes are near each other, standing or on the move.
+// Which parts of two shapes are near each other, at rest or during a sweep.
 #pragma once
 
 #include "geometry/path.h"

@@ -1,6 +1,6 @@
 // Whether a point is inside a shape. One that lies on the edges of parts is inside all the same if
 // each of those edges has another part behind it.
-#include "geometry/casts/ray_cast.h"
+#include "geometry/overlap/point.h"
 
 #include "geometry/shapes/minkowski.h"
 

@@ -1,15 +1,15 @@
 #include "geometry/overlap/ray_seam.h"
 
-#include "geometry/ray_sides.h"
+#include "geometry/shapes/part.h"
 
 enum {
-    // A search is followed along at most this many lines that lie end to end on the ray,
+    // A seam is followed along at most this many lines that lie end to end on the ray,
     // and looked for among at most this many parts.
     MAX_SEAM_HOPS = 16,
     MAX_SEAM_PARTS = 1024,
 };
 
-// The stretch of a ray's line that a part touches without crossing it.
+// The interval of a ray's line that a part touches without crossing it.
 typedef struct Graze {
     double from, to;
     int side; // 1 on the left, -1 on the right, 0 if it lies wholly on the line
@@ -32,7 +32,7 @@ typedef struct SeamSearch {
     const Ray *ray;
     Graze graze;
     double onward;   // how far lines on the ray carry the graze
-    double distance; // where the search starts
+    double distance; // where the seam starts
     int parts_seen;
 } SeamSearch;
 

@@ -53,7 +53,7 @@ static void flip(Mesh *mesh, uint32_t edge) {
     }
 }
 
-// An edge is marked while it waits.
+// An edge is marked while it is in the queue.
 static void queue_edge(Mesh *mesh, U32Array *waiting, uint32_t edge) {
     HalfEdge *half = &mesh->edges[edge];
     if (half->twin != NO_EDGE && !half->marked && !mesh->edges[half->twin].marked) {
@@ -92,7 +92,7 @@ static bool is_convex_without(const Mesh *mesh, uint32_t edge) {
                    start_of(mesh, edges[onward].next)) >= 0;
 }
 
-// Marks the edges that it takes out.
+// Merges the two faces beside the edge, and marks its half-edges as removed.
 static void remove_diagonal(Mesh *mesh, uint32_t edge) {
     HalfEdge *half = &mesh->edges[edge];
     HalfEdge *twin = &mesh->edges[half->twin];

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-// The points are only lent.
+// The points are valid only during the call.
 typedef void PieceSink(void *context, const Vec2 *points, uint32_t count);
 
 // Takes a clean ring that never meets itself. A ring of n corners gives at most n - 2 pieces, with

@@ -1,7 +1,7 @@
 // The faces of a convex part: each is the edge from one of its points to the next.
 #pragma once
 
-#include "geometry/shapes/shape.h"
+#include "geometry/shapes/types.h"
 
 typedef struct Edge {
     Vec2 start, end;

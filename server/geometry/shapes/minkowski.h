@@ -8,13 +8,13 @@
 // so the parts' distance from the world's origin costs no accuracy.
 #pragma once
 
-#include "geometry/shapes/shape.h"
+#include "geometry/shapes/types.h"
 
 typedef struct MinkowskiEdge {
     Vec2 from, to, normal;
 } MinkowskiEdge;
 
-// A place on the way round one core.
+// An iterator over the edges of one core.
 typedef struct MinkowskiCursor {
     const Part *part;
     Rot rot;
@@ -79,7 +79,7 @@ static inline void minkowski_start(Minkowski *difference, const Part *a, Pose po
     difference->side = (MinkowskiEdge){.to = minkowski_corner(difference), .normal = lead->normal};
 }
 
-// The cursor whose edge turns least from the last side.
+// The cursor whose edge turns least from the previous side.
 static inline MinkowskiCursor *minkowski_next_cursor(Minkowski *difference) {
     MinkowskiCursor *lead = &difference->cursors[0];
     MinkowskiCursor *other = &difference->cursors[1];

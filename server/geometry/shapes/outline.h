@@ -1,7 +1,7 @@
 // Outlines as people draw them, made into clean rings of corners.
 #pragma once
 
-#include "geometry/shapes/shape.h"
+#include "geometry/shapes/types.h"
 
 // 1 for a turn from +x towards +y, -1 for the other way, and 0 if it is straight within rounding.
 static inline int turn_at(Vec2 before, Vec2 corner, Vec2 after) {

@@ -2,7 +2,7 @@
 
 #include "geometry/shapes/minkowski.h"
 
-// The least gap between parallel lines that hold it.
+// The least gap between two parallel lines that enclose the part.
 static double part_width(const Part *part) {
     if (part->count <= 2)
         return 2 * part->radius;

@@ -1,9 +1,9 @@
 // Making convex parts, and measuring them.
 #pragma once
 
-#include "geometry/shapes/shape.h"
+#include "geometry/shapes/types.h"
 
-// Any union with the first gives the other box. The second holds every shape, yet can be added to.
+// BOX_NOWHERE is the identity of box_union. BOX_EVERYWHERE holds every shape, and is finite.
 #define BOX_NOWHERE ((Box){{INFINITY, INFINITY}, {-INFINITY, -INFINITY}})
 #define BOX_EVERYWHERE ((Box){{-0x1p60, -0x1p60}, {0x1p60, 0x1p60}})
 
@@ -14,7 +14,7 @@ typedef struct Mass {
     double moment; // about the centre, for a density of 1
 } Mass;
 
-// What Shape tells of its parts as a whole.
+// The totals over a shape's parts, from which Shape is filled in.
 typedef struct Measures {
     Box bounds;
     double reach, thickness;
@@ -23,7 +23,7 @@ typedef struct Measures {
 
 #define MEASURES_NONE ((Measures){.bounds = BOX_NOWHERE, .thickness = INFINITY})
 
-// A part goes by its extent unless it is slender, when a share of that could swallow its width.
+// Tolerances follow from a part's extent, unless it is so slender that they could exceed its width.
 // The floor keeps a sliver's tolerance far above the rounding of its coordinates.
 #define SCALE_MAX_WIDTHS 64
 #define SCALE_MIN_SHARE 0x1p-16

@@ -1,5 +1,5 @@
-// Whatever a shape nests, it comes down to stored parts and tile grids, all in the shape's frame.
-// One tree holds both: the parts first, then the grids.
+// A shape that is not convex is flattened, however it nests, into stored parts and tile grids, all
+// in the shape's frame. One AABB tree holds both: the parts first, then the grids.
 #include "geometry/shapes/part_index.h"
 
 #include "base/limits.h"

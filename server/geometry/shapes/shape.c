@@ -28,7 +28,7 @@ static Shape *create_convex(Heap *heap, const ShapeDef *def, const Vec2 *core, u
                       memcmp(def->points, core, count * sizeof *core) == 0;
     // All boxes have the same normals, so they share them.
     static const Vec2 box_normals[4] = {{0, -1}, {1, 0}, {0, 1}, {-1, 0}};
-    Vec2 unkept[4];
+    Vec2 unused_normals[4];
     bool is_box = def->kind == SHAPE_BOX;
     uint32_t normal_count = count > 1 && !is_box ? count : 0;
     Vec2 *spare = NULL;
@@ -39,7 +39,7 @@ static Shape *create_convex(Heap *heap, const ShapeDef *def, const Vec2 *core, u
     }
     const Vec2 *points =
         lists_core ? shape->def.points : memcpy(spare + normal_count, core, count * sizeof *core);
-    shape->convex = part_make(points, is_box ? unkept : spare, count, shape->def.radius);
+    shape->convex = part_make(points, is_box ? unused_normals : spare, count, shape->def.radius);
     if (is_box)
         shape->convex.normals = box_normals;
     return shape;

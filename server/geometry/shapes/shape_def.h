@@ -1,7 +1,7 @@
 // A shape's description: checking its numbers and limits, copying, comparing and hashing it.
 #pragma once
 
-#include "geometry/shapes/shape.h"
+#include "geometry/shapes/types.h"
 
 // The key that names this kind on the wire.
 const char *shape_kind_name(ShapeKind kind);
@@ -15,6 +15,6 @@ size_t shape_def_bytes(const ShapeDef *def);
 // Fields that the kind does not use come out zero.
 ShapeDef shape_def_copy(const ShapeDef *def, char **space);
 
-// These take copies, because they read every field.
+// These two take only what shape_def_copy made, because they read every field.
 bool shape_def_equal(const ShapeDef *a, const ShapeDef *b);
 uint64_t shape_def_hash(const ShapeDef *copy);

@@ -4,7 +4,7 @@
 #define CELL_SLACK 0x1p-24
 
 enum {
-    // What a row costs, and setting out, in steps of a tree's search.
+    // The work that a row costs, and that starting a cast costs, in steps of a tree's search.
     ROW_STEPS = 3,
     START_STEPS = 4,
     RUNS_PER_STEP = 2,
@@ -91,7 +91,7 @@ Box tile_grid_bounds(const TileGrid *grid) {
     return box_placed(run_box(grid, &(TileRun){0, grid->columns, 0, grid->rows}), grid->pose);
 }
 
-// A rectangle goes by the number of its top run.
+// A rectangle's part number is that of its top run.
 static uint32_t run_number(const TileGrid *grid, const TileRun *run) {
     return grid->first_number + next_run(grid, run->top, run->left);
 }
@@ -126,7 +126,7 @@ static Mass row_mass(const TileGrid *grid, uint32_t row) {
 void tile_grid_measure(const TileGrid *grid, Measures *measures) {
     PartStore store;
     measures->thickness = real_min(measures->thickness, real_min(grid->size.x, grid->size.y));
-    if (grid->run_count == 0) // it must still be somewhere: let it take the room of its first tile
+    if (grid->run_count == 0) // an empty map still needs bounds, and takes its first tile's
         measures_widen(measures, part_of_box((Box){.max = grid->size}, grid->pose, &store));
     for (uint32_t row = 0; row < grid->rows; row++) {
         Span runs = {next_run(grid, row, 0), next_run(grid, row + 1, 0)};

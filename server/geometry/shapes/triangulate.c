@@ -1,5 +1,5 @@
 // Ear clipping. An ear is a convex corner whose triangle holds no other corner. Cutting one off
-// changes only its two neighbours' standing, so they alone go back into the queue.
+// can change only whether its two neighbours are ears, so they alone go back into the queue.
 #include "geometry/shapes/triangulate.h"
 
 #include "geometry/box_tree.h"

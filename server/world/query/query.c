@@ -13,7 +13,7 @@ enum {
     SMALL_SHAPE_BYTES = 448, // a shape with eight corners, which follow it in memory
 };
 
-// What a sweep or an overlap asks with.
+// The shape that a sweep or an overlap query was given.
 typedef struct Placed {
     const Shape *shape;
     Pose pose;
@@ -84,7 +84,7 @@ static bool visit_slot(void *context, Slot slot) {
                           sprites->pose[slot]};
     if (header->flags & IS_LEDGE)
         sprite.one_way = world_profile(query->world, slot)->one_way;
-    // Waiting for memory is most of a query's time, so wait for all of the shape at once.
+    // Cache misses are most of a query's time, so all of a small shape is prefetched at once.
     for (size_t offset = 0; offset < SMALL_SHAPE_BYTES; offset += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)sprite.shape + offset);
     if (world_profile(query->world, slot)->layer != 0 &&

@@ -1,5 +1,5 @@
-// Questions about a world, which change nothing in it. All four agree on what touching means:
-// what only touches a sprite is not in it, and does not hit it.
+// Ray, sweep, point and overlap queries on a world, which change nothing in it. All four agree on
+// what touching means: what only touches a sprite is not in it, and does not hit it.
 //
 // Sensors answer like any sprite; leave them out with `mask`. A ledge stops only the rays and
 // sweeps that arrive at its solid side. To points and overlaps, which arrive from nowhere, it is
@@ -11,7 +11,7 @@
 #include "geometry/overlap/overlap.h"
 #include "world/world.h"
 
-// A sprite as it once was.
+// A sprite as a query sees it: live, or as it was at a past tick.
 typedef struct QuerySprite {
     uint32_t id, layer;
     const Shape *shape;
@@ -21,7 +21,7 @@ typedef struct QuerySprite {
 
 // Turns the live world into a past one.
 typedef struct QueryOverlay {
-    U32Array hidden;            // the ids of live sprites to pass over
+    U32Array hidden;            // the ids of live sprites to skip
     const QuerySprite *sprites; // tested as well, in any order; no id twice, and none still visible
     size_t sprite_count;
 } QueryOverlay;

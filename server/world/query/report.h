@@ -1,5 +1,5 @@
-// What the last tick found. Reading changes nothing, and geometry is worked out only when asked
-// for, from the poses as they are then: so read a tick's reports before the next edit.
+// The contact events of the last tick. Reading changes nothing, and geometry is worked out only
+// when asked for, from the poses as they are then: so read a tick's reports before the next edit.
 #pragma once
 
 #include "geometry/overlap/overlap.h"
@@ -33,7 +33,7 @@ size_t report_bound(const World *world);
 // An end that the tick did not report, as when a contact leaves a view.
 Report report_ending(uint32_t a, uint32_t b);
 
-// For a begin or a stay.
+// The geometry and impulse of a begin or a stay.
 ReportDetail report_detail(const World *world, const Report *report);
 
 // All of a sprite that the details of its contacts depend on. The shape is borrowed.
@@ -46,7 +46,7 @@ typedef struct ContactPose {
 } ContactPose;
 
 ContactPose report_contact_pose(const World *world, Slot slot);
-// For a stay, with its sprites as they stood before they were edited.
+// The same for a stay, with its sprites as they stood before they were edited.
 ReportDetail report_detail_between(const World *world, const Report *stay, const ContactPose *a,
                                    const ContactPose *b);
 

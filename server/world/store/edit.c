@@ -1,4 +1,4 @@
-// Editing a world, and taking edits back. Every edit first makes room and only then changes
+// Editing a world, and taking edits back. Every edit first reserves memory and only then changes
 // anything. Nothing shrinks, so undoing needs no memory.
 #include "world/store/edit.h"
 
@@ -9,7 +9,7 @@
 #include "world/store/sprites.h"
 #include "world/store/undo_log.h"
 
-static bool meets_the_same(const Traits *a, const Traits *b) {
+static bool collides_the_same(const Traits *a, const Traits *b) {
     return shapes_equal(a->shape, b->shape) && a->type == b->type && a->sensor == b->sensor &&
            a->walks == b->walks && a->layer == b->layer && a->mask == b->mask &&
            a->group == b->group && vec_equal(a->one_way, b->one_way);
@@ -34,7 +34,7 @@ static uint32_t marks_for_change(const Sprite *old, const Sprite *sprite) {
     uint32_t marks = 0;
     if (!vec_equal(old->pos, sprite->pos) || old->angle != sprite->angle)
         marks |= MARK_TELEPORTED | MARK_WAKE;
-    if (!meets_the_same(&old->traits, &sprite->traits))
+    if (!collides_the_same(&old->traits, &sprite->traits))
         marks |= MARK_RESHAPED | MARK_WAKE;
     if (!vec_equal(old->vel, sprite->vel) || old->spin != sprite->spin ||
         !vec_is_zero(sprite->pending.force) || sprite->pending.torque != 0 ||

@@ -22,7 +22,7 @@ bool world_set_target(World *world, Slot slot, Vec2 to, double to_angle, Error *
 bool world_remove(World *world, Slot slot, Error *error);
 // Adds or replaces. Both of its sprites must exist, and differ.
 bool world_put_joint(World *world, const Joint *joint, Error *error);
-// Passes over an unknown id.
+// Ignores an unknown id.
 bool world_remove_joint(World *world, uint32_t id, Error *error);
 // A change to either of these wakes every sprite.
 bool world_set_gravity(World *world, Vec2 gravity, Error *error);

@@ -6,7 +6,7 @@
 void joints_free(Joints *joints);
 bool joints_reserve(World *world);
 JointRecord *joints_find(const Joints *joints, uint32_t id);
-// The room must have been reserved, and the id must be new.
+// joints_reserve must have been called, and the id must be new.
 void joints_add(World *world, const Joint *joint);
 void joints_erase(World *world, uint32_t id);
 // Brings the hash up to date after a tick has changed the impulses.

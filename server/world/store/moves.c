@@ -224,7 +224,7 @@ void moves_undo(World *world) {
         sprites->status[move->slot].ground = move->ground;
         sprites->status[move->slot].crushed = move->was_crushed;
         sprites_set_asleep(sprites, move->slot, move->was_asleep);
-        // What its pairs have noted since was true of a pose that it no longer has.
+        // The gaps cached in its pairs were measured at a pose that is now undone.
         sprites->header[move->slot].flags |= STALE_PROXY;
         sprites_add_to_list(sprites, &sprites->pending_proxies, PROXY_PENDING, move->slot);
     }

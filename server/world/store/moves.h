@@ -14,7 +14,7 @@ typedef struct Rotations {
     double angle[ROTATIONS], cos[ROTATIONS], sin[ROTATIONS];
 } Rotations;
 
-// It may work on the rest of the last group too.
+// Fills in `cos` and `sin`. It may write past `count`, to the end of the last group.
 KERNEL_DECLARE(void, rotations_of, Rotations *rotations, size_t count);
 
 // A velocity with its body's inverse mass, or a displacement. Four floats, to load as one vector.
@@ -50,7 +50,7 @@ double moves_next_bounce(const World *world, Slot slot, double fraction);
 // Its motion between two fractions of the tick, with no bounce between them.
 Path moves_path(const World *world, Slot slot, double from, double to);
 Pose moves_pose_at(const World *world, Slot slot, double fraction);
-// Holds the sprite at every moment of the tick.
+// An AABB that holds the sprite at every moment of the tick.
 Box moves_swept_box(const World *world, Slot slot);
 
 // How far a point at radius 1 strays from the chord of this turn.

@@ -45,7 +45,7 @@ enum {
     IS_SWEPT = 1 << 28,
 };
 
-// What is looked at for every pair.
+// What the narrow phase reads for every pair.
 typedef struct SpriteHeader {
     uint32_t id; // 0 in a free slot
     uint32_t flags;

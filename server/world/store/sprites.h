@@ -4,7 +4,7 @@
 #include "world/store/sprite_columns.h"
 
 void sprites_free(Sprites *sprites);
-// Makes room for one more sprite, and for its pending.
+// Reserves memory for one more sprite, and for its pending input.
 bool sprites_reserve(World *world, const Sprite *sprite, bool is_new);
 
 // Takes the slot that was freed last, so that undoing a removal brings back the same one.
@@ -13,17 +13,17 @@ Slot sprites_claim(Sprites *sprites, uint32_t id);
 void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, TraitsRef traits_ref);
 void sprites_erase(Sprites *sprites, Slot slot);
 
-// Trades the sprite's target for this one. There must be room for its pending.
+// Trades the sprite's target for this one. Its pending input must have been reserved.
 void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target);
 
 void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep);
 // Brings the hash up to date after a tick has changed the sprite.
 void sprites_rehash(Sprites *sprites, Slot slot);
-// Clears every mark and order, once a tick has consumed them.
+// Clears every mark and all pending input, once a tick has consumed them.
 void sprites_clear_marks(Sprites *sprites);
 const PendingInput *sprites_pending_input(const Sprites *sprites, Slot slot);
 
-// `travel` is at least how far any point of the sprite has gone since it was last filed.
+// `travel` is at least how far any point of the sprite has gone since its proxy was last updated.
 static inline void sprites_add_travel(Sprites *sprites, Slot slot, Vec2 shift, double turn) {
     const MassData *mass_data = &sprites->mass_data[slot];
     double radius = mass_data->turn_radius + fabs(mass_data->pivot.x) + fabs(mass_data->pivot.y);

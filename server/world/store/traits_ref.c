@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-// Those of a profile's traits, as they are hashed and compared.
+// A profile's traits, as they are hashed and compared.
 typedef struct ProfileWords {
     uint64_t common[11];
     uint64_t walker[5];

@@ -20,7 +20,7 @@ typedef struct Profiles {
     uint32_t grouped_count, fragile_count, field_count;
 } Profiles;
 
-// Has a reference to each of its three parts.
+// Holds a reference to the shape, the data and the profile.
 typedef struct TraitsRef {
     Shape *shape;
     Blob *data;
@@ -32,6 +32,6 @@ typedef struct TraitsRef {
 bool traits_ref_acquire(Heap *heap, Profiles *profiles, const Traits *traits,
                         TraitsRef *traits_ref);
 void traits_ref_release(Profiles *profiles, const TraitsRef *traits_ref);
-// It may deny that two are equal, but never the reverse.
+// May return false for equal traits, but never true for unequal ones.
 bool traits_refs_equal(const TraitsRef *a, const TraitsRef *b);
 void profiles_free(Profiles *profiles);

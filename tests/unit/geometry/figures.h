@@ -1,4 +1,4 @@
-// Shapes for tests, and a slow account of them that shares no code with the real one.
+// Shapes for tests, and a slow reference model of them that shares no code with the real one.
 #pragma once
 
 #include "geometry/casts/sweep.h"

@@ -1,4 +1,4 @@
-// Large parts among small ones: nothing is passed over, and little is looked at in vain.
+// Large parts among small ones: no pair is missed, and few are tested needlessly.
 #include "geometry/casts/ray_cast.h"
 #include "geometry/figures.h"
 #include "geometry/overlap/convex.h"

@@ -1,9 +1,29 @@
-// Where points and parts lie, as seen along a ray in their frame.
+// A ray, and where points and parts lie relative to it.
 #pragma once
 
-#include "geometry/casts/ray_cast.h"
+#include "geometry/shapes/types.h"
 
-// What a look at a part costs besides its corners.
+typedef struct Ray {
+    Vec2 from, direction;
+    double length;
+    double tolerance;   // 0 for the shape's own
+    Vec2 facing;        // the unit direction of the shape's solid side if it is a ledge, or zero
+    int64_t *work_left; // NULL for no limit. If it runs out, the hit is the first found by then
+} Ray;
+
+static inline Ray ray_of(Vec2 from, Vec2 shift) {
+    return (Ray){.from = from, .direction = vec_unit(shift), .length = vec_length(shift)};
+}
+
+// Whether the ray, up to a fraction of it, may come within `reach` of a point.
+static inline bool ray_passes(const Ray *ray, double fraction, Vec2 point, double reach) {
+    Vec2 arm = vec_sub(point, ray->from);
+    double along = vec_dot(arm, ray->direction);
+    return fabs(vec_cross(ray->direction, arm)) <= reach && along >= -reach &&
+           along <= fraction * ray->length + reach;
+}
+
+// The work that testing a part costs, besides its corners.
 #define RAY_PART_WORK 2
 
 // How far a part lies to the right (low) and to the left (high) of a ray's line.
