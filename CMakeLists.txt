@@ -25,6 +25,7 @@ if(LEDGE_SANITIZE)
   string(REPLACE undefined undefined,float-cast-overflow sanitizers ${LEDGE_SANITIZE})
   add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${sanitizers})
+  add_compile_definitions(LEDGE_VALIDATE)
 endif()
 if(LEDGE_FUZZ)
   # The stack's depth varies with its address, and would make a seeded run vary too.

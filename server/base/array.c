@@ -1,5 +1,6 @@
 #include "base/array.h"
 
+#include <assert.h>
 #include <string.h>
 
 static char *resize(Heap *heap, void *items_address, size_t *capacity, size_t wanted,
@@ -15,6 +16,7 @@ static char *resize(Heap *heap, void *items_address, size_t *capacity, size_t wa
 }
 
 bool array_extend(Heap *heap, void *items_address, size_t count, size_t wanted, size_t item_bytes) {
+    assert(wanted >= count);
     size_t capacity;
     char *items = resize(heap, items_address, &capacity, wanted, item_bytes);
     if (items)

@@ -1,5 +1,6 @@
 #include "base/blob.h"
 
+#include <assert.h>
 #include <string.h>
 
 Blob *blob_create(Heap *heap, const void *bytes, size_t size) {
@@ -20,6 +21,7 @@ Blob *blob_retain(Blob *blob) {
 }
 
 void blob_release(Blob *blob) {
+    assert(!blob || blob->references > 0);
     if (blob && --blob->references == 0)
         heap_free(blob);
 }

@@ -1,5 +1,6 @@
 #include "base/sort.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -32,6 +33,7 @@ static void sort_by_digit(const Keyed *from, Keyed *to, size_t count, int shift)
 }
 
 bool keyed_sort(Heap *heap, KeyedArray *array, KeyedArray *spare) {
+    assert(array != spare && array->count <= UINT32_MAX);
     size_t count = array->count;
     if (count <= SHORT_ENOUGH_FOR_INSERTION) {
         insertion_sort(array->items, count);

@@ -9,6 +9,8 @@
 #include "world/store/read.h"
 #include "world/store/sprites.h"
 
+#include <assert.h>
+
 size_t world_stored_contact_count(const World *world) {
     return world->contacts.list.count;
 }
@@ -53,6 +55,7 @@ bool world_visit_stored(const World *world, StoredContactVisitor *visit_contact,
 }
 
 bool world_load_sprite(World *world, const Sprite *sprite, Error *error) {
+    assert(world_find(world, sprite->id) == NO_SLOT);
     TraitsRef traits_ref;
     if (!sprites_reserve(world, sprite, true) ||
         !traits_ref_acquire(world->heap, &world->sprites.profiles, &sprite->traits, &traits_ref))
@@ -127,6 +130,7 @@ static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
 }
 
 bool world_load_manifold(World *world, const StoredManifold *stored, Error *error) {
+    assert(world->contacts.list.count > 0);
     Contacts *contacts = &world->contacts;
     Contact *contact = &contacts->list.items[contacts->list.count - 1];
     uint32_t last = contacts->loaded_last;

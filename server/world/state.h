@@ -31,6 +31,7 @@ struct World {
     Arena arena;
     KeyedArray sort_spare;
     ShrinkSchedule shrink_schedule;
+    size_t commits_since_validation;
 };
 
 // Orders pairs by the lower id, then the higher.

@@ -6,6 +6,8 @@
 #include "geometry/overlap/convex.h"
 #include "geometry/shapes/minkowski.h"
 
+#include <assert.h>
+
 // Lines that are closer to parallel than this, in radians, have no crossing worth trying.
 #define PARALLEL_SINE 0x1p-40
 
@@ -163,6 +165,7 @@ static void drop_covered_candidates(MtvSearch *search, uint32_t obstacle) {
 
 bool mtv_search_add(MtvSearch *search, const Part *a, Pose pose_a, const Part *b, Pose pose_b,
                     int64_t *work_left) {
+    assert(search->obstacle_count < MTV_MAX_OBSTACLES);
     uint32_t obstacle = search->obstacle_count++;
     uint32_t first = search->obstacle_starts[obstacle];
     search->obstacle_starts[obstacle + 1] = first;

@@ -9,6 +9,8 @@
 #include "geometry/shapes/outline.h"
 #include "geometry/shapes/triangulate.h"
 
+#include <assert.h>
+
 enum {
     // Real outlines need about two. Stopping early leaves thinner pieces, but still right ones.
     MAX_FLIPS_PER_CORNER = 64,
@@ -138,6 +140,7 @@ static void emit_faces(Mesh *mesh, PieceSink *sink, void *context) {
 
 bool decompose(Heap *heap, const Vec2 *ring, uint32_t count, PieceSink *sink, void *context,
                Error *error) {
+    assert(count <= LIMIT_SHAPE_POINTS);
     Mesh mesh = {ring, count, .edges = heap_alloc(heap, 3 * (size_t)count, sizeof(HalfEdge))};
     if (!mesh.edges)
         return error_out_of_memory(error);

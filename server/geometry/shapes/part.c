@@ -2,6 +2,8 @@
 
 #include "geometry/shapes/minkowski.h"
 
+#include <assert.h>
+
 // The least gap between two parallel lines that enclose the part.
 static double part_width(const Part *part) {
     if (part->count <= 2)
@@ -16,6 +18,7 @@ static double part_width(const Part *part) {
 }
 
 Part part_make(const Vec2 *points, Vec2 *normals, uint32_t count, double radius) {
+    assert(count > 0 && radius >= 0);
     double extent = box_extent(points_bounds(points, count)) + 2 * radius;
     Part part = {points, count > 1 ? normals : NULL, count, radius, extent, extent};
     for (uint32_t i = 0; count > 1 && i < count; i++) {

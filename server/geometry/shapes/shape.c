@@ -6,6 +6,7 @@
 #include "geometry/shapes/part_index.h"
 #include "geometry/shapes/shape_def.h"
 
+#include <assert.h>
 #include <string.h>
 
 // One block holds the shape, its description and `spare_points` more points, at `*spare`.
@@ -99,6 +100,7 @@ Shape *shape_retain(Shape *shape) {
 }
 
 void shape_release(Shape *shape) {
+    assert(!shape || shape->references > 0);
     if (!shape || --shape->references > 0)
         return;
     part_index_destroy(shape->parts);

@@ -1,5 +1,7 @@
 #include "geometry/shapes/tile_grid.h"
 
+#include <assert.h>
+
 // In cells: covers the rounding of a division, so that tiles which only touch a box are found.
 #define CELL_SLACK 0x1p-24
 
@@ -219,6 +221,7 @@ static bool scan_row(RowScan *scan, uint32_t row) {
 }
 
 bool tile_grid_cast(const TileGrid *grid, const BoxCast *cast, PartVisitor *visit, void *context) {
+    assert(cast->plane_count <= MAX_CLIP_PLANES);
     RowScan scan = {.grid = grid, .cast = *cast, .visit = visit, .context = context};
     scan.cast.box = box_placed(cast->box, pose_relative(grid->pose, POSE_ORIGIN));
     scan.cast.shift = rot_undo(grid->pose.rot, cast->shift);

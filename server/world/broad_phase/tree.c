@@ -136,6 +136,17 @@ void tree_update(Tree *tree, uint32_t place, TreeEntry entry) {
     tree->changes_since_refit++;
 }
 
+bool tree_holds(const Tree *tree, uint32_t place, uint32_t value, Bounds bounds) {
+    if (place >= tree->used || tree->values[place] != value)
+        return false;
+    TreeEntry leaf = entry_get(tree, 0, place);
+    TreeEntry wanted = {bounds, leaf.layer, leaf.mask};
+    bool holds = entry_contains(wanted, leaf);
+    for (uint32_t level = 0; level <= tree->top; level++, place /= GROUP)
+        holds = holds && entry_contains(entry_get(tree, level, place), wanted);
+    return holds;
+}
+
 void tree_prefetch(const Tree *tree, uint32_t place) {
     node_prefetch(node_of(tree, 0, place));
 }

@@ -76,6 +76,9 @@ uint32_t tree_insert(Tree *tree, uint32_t value, TreeEntry entry);
 void tree_update(Tree *tree, uint32_t place, TreeEntry entry);
 void tree_remove(Tree *tree, uint32_t place);
 
+// For validation: whether `value` is at `place` with these bounds, inside every box above it.
+bool tree_holds(const Tree *tree, uint32_t place, uint32_t value, Bounds bounds);
+
 void tree_prefetch(const Tree *tree, uint32_t place);
 
 // Refits or rebuilds the tree if that is worth it. A rebuild rewrites `places`, indexed by value.

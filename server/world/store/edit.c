@@ -8,6 +8,9 @@
 #include "world/store/read.h"
 #include "world/store/sprites.h"
 #include "world/store/undo_log.h"
+#include "world/validate.h"
+
+#include <assert.h>
 
 static bool collides_the_same(const Traits *a, const Traits *b) {
     return shapes_equal(a->shape, b->shape) && a->type == b->type && a->sensor == b->sensor &&
@@ -75,6 +78,7 @@ static Vec2 teleport_shift_to(const World *world, Slot slot, Vec2 pos) {
 }
 
 static bool put_marked(World *world, Sprite sprite, uint32_t marks, Error *error) {
+    assert(sprite.id != 0 && sprite.traits.shape);
     const uint32_t callers_marks = MARK_TO | MARK_TO_ANGLE;
     Slot slot = world_find(world, sprite.id);
     if (slot == NO_SLOT && world_sprite_count(world) >= LIMIT_SPRITES)
@@ -152,6 +156,7 @@ static bool all_or_nothing(World *world, Savepoint start, bool done) {
 }
 
 bool world_put_joint(World *world, const Joint *joint, Error *error) {
+    assert(joint->id != 0 && joint->a != joint->b);
     const Joint wanted = *joint;
     const Joint *old = world_joint(world, joint->id);
     bool same_pair =
@@ -182,6 +187,7 @@ static bool remove_sprite(World *world, Slot slot, Error *error) {
 }
 
 bool world_remove(World *world, Slot slot, Error *error) {
+    assert(world_id(world, slot) != 0);
     Savepoint start = world_savepoint(world);
     return all_or_nothing(world, start, remove_sprite(world, slot, error));
 }
@@ -213,9 +219,11 @@ Savepoint world_savepoint(const World *world) {
 }
 
 void world_rollback(World *world, Savepoint savepoint) {
+    assert(savepoint <= world->undo_log.edits.count);
     undo_log_roll_back(world, savepoint);
 }
 
 void world_commit(World *world) {
     undo_log_clear(world);
+    world_validate(world);
 }

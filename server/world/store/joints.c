@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "world/state.h"
 
+#include <assert.h>
+
 void joints_free(Joints *joints) {
     array_free(&joints->records);
     array_free(&joints->by_id);
@@ -95,6 +97,7 @@ static void link_on_sprite(World *world, Slot slot, uint32_t before, uint32_t af
 }
 
 void joints_add(World *world, const Joint *joint) {
+    assert(world->joints.records.count < world->joints.records.capacity);
     Joints *joints = &world->joints;
     const Map *slot_by_id = &world->sprites.slot_by_id;
     map_put(&joints->index_by_id, joint->id, (uint32_t)joints->records.count);
@@ -112,6 +115,7 @@ void joints_add(World *world, const Joint *joint) {
 }
 
 void joints_erase(World *world, uint32_t id) {
+    assert(joints_find(&world->joints, id));
     Joints *joints = &world->joints;
     uint32_t index = map_get(&joints->index_by_id, id);
     JointRecord *record = &joints->records.items[index];

@@ -5,6 +5,8 @@
 #include "world/store/read.h"
 #include "world/store/sprites.h"
 
+#include <assert.h>
+
 void moves_free(Moves *moves) {
     array_free(&moves->all);
     array_free(&moves->segments);
@@ -27,6 +29,7 @@ static inline void add_move(World *world, Slot slot, bool was_asleep) {
 }
 
 bool moves_begin(World *world) {
+    assert(world->moves.all.count == 0);
     Moves *moves = &world->moves;
     moves->segments.count = 0;
     moves->any_swept = moves->any_escaped = false;

@@ -97,11 +97,11 @@ static uint64_t pending_input_hash(const PendingInput *pending, uint64_t seed) {
         words, vec_is_zero(pending->teleport_shift) ? seed : hash_words(teleport_shift, seed));
 }
 
-void sprites_rehash(Sprites *sprites, Slot slot) {
+static inline __attribute__((always_inline)) uint64_t hash_of(const Sprites *sprites, Slot slot) {
     const SpriteHeader *header = &sprites->header[slot];
     const Pose *pose = &sprites->pose[slot];
     const Motion *motion = &sprites->motion[slot];
-    SpriteStatus *status = &sprites->status[slot];
+    const SpriteStatus *status = &sprites->status[slot];
     uint32_t state = (header->flags & (MARK_ALL | IS_ASLEEP)) | (uint32_t)status->crushed << 14 |
                      (uint32_t)status->drop << 15 | (uint32_t)status->rest_ticks << 16;
     const uint64_t words[] = {
@@ -113,8 +113,17 @@ void sprites_rehash(Sprites *sprites, Slot slot) {
     uint64_t hash = hash_words(words, 0);
     if (state & MARK_ALL)
         hash = pending_input_hash(sprites_pending_input(sprites, slot), hash);
-    sprites->hash += hash - status->hash;
-    status->hash = hash;
+    return hash;
+}
+
+uint64_t sprites_hash_of(const Sprites *sprites, Slot slot) {
+    return hash_of(sprites, slot);
+}
+
+void sprites_rehash(Sprites *sprites, Slot slot) {
+    uint64_t hash = hash_of(sprites, slot);
+    sprites->hash += hash - sprites->status[slot].hash;
+    sprites->status[slot].hash = hash;
 }
 
 static void update_movable(Sprites *sprites, Slot slot) {
@@ -223,6 +232,7 @@ void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target) {
 }
 
 void sprites_erase(Sprites *sprites, Slot slot) {
+    assert(sprites->header[slot].id != 0 && sprites->links[slot].first_joint == 0);
     map_remove(&sprites->slot_by_id, sprites->header[slot].id);
     lifetimes_set(&sprites->lifetimes, sprites->header[slot].id, 0);
     sprites->by_id.count = 0;

@@ -17,6 +17,8 @@ void sprites_erase(Sprites *sprites, Slot slot);
 void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target);
 
 void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep);
+// The hash that the sprite has now, worked out afresh.
+uint64_t sprites_hash_of(const Sprites *sprites, Slot slot);
 // Brings the hash up to date after a tick has changed the sprite.
 void sprites_rehash(Sprites *sprites, Slot slot);
 // Clears every mark and all pending input, once a tick has consumed them.

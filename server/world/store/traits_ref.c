@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 
+#include <assert.h>
+
 // A profile's traits, as they are hashed and compared.
 typedef struct ProfileWords {
     uint64_t common[11];
@@ -91,6 +93,7 @@ bool traits_ref_acquire(Heap *heap, Profiles *profiles, const Traits *traits,
 }
 
 void traits_ref_release(Profiles *profiles, const TraitsRef *traits_ref) {
+    assert(profiles->all.items[traits_ref->profile].references > 0);
     shape_release(traits_ref->shape);
     blob_release(traits_ref->data);
     Profile *profile = &profiles->all.items[traits_ref->profile];

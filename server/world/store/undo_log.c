@@ -12,6 +12,7 @@ bool undo_log_reserve(World *world) {
 }
 
 void undo_log_add(World *world, EditKind kind, uint32_t subject) {
+    assert(world->undo_log.edits.count < world->undo_log.edits.capacity);
     world->undo_log.edits.items[world->undo_log.edits.count++] = (Edit){kind, subject};
 }
 
@@ -22,6 +23,7 @@ bool undo_log_reserve_sprite(World *world) {
 }
 
 const Sprite *undo_log_add_sprite(World *world, EditKind kind, Slot slot) {
+    assert(world->undo_log.sprites.count < world->undo_log.sprites.capacity);
     OldSprite *old = &world->undo_log.sprites.items[world->undo_log.sprites.count++];
     old->sprite = world_sprite(world, slot);
     old->traits_ref = world->sprites.traits_ref[slot];
