@@ -6,8 +6,8 @@
 //     if (!args_close(args))
 //         return false;
 //
-// The first failure sticks, and later reads do nothing. Each read is true if the key was given and
-// good, and otherwise leaves its target alone. A nil counts as not given.
+// The first failure sticks, and later reads do nothing. A read returns true if the key was given
+// and valid, and otherwise leaves its target alone. A nil counts as not given.
 #pragma once
 
 #include "codec/value.h"
@@ -22,12 +22,12 @@ typedef struct Args {
     Error *error;
 } Args;
 
-// NULL is an empty map. What is no map fails with an error that has no path, as in value.h.
+// NULL is an empty map. A value that is not a map fails with an error that has no path yet.
 Args args_open(const Value *map, Error *error);
 // Fails on a key that nothing took, and then on one that was required.
 bool args_close(Args *args);
 
-// Only args_close reports it, so that a misspelt key is named rather than missed.
+// A missing key is reported by args_close, after unknown ones, so that a misspelling is named.
 void args_require(Args *args, const char *key);
 bool args_has(const Args *args, const char *key);
 
@@ -40,7 +40,7 @@ static inline bool args_any_left(const Args *args) {
 const Value *args_take(Args *args, const char *key);
 // Passes on the outcome of reading a taken value, adding the key to a failure's path.
 bool args_check(Args *args, const char *key, bool succeeded);
-// Fails with "key: cause", unless something has failed already. Always false.
+// Fails with "key: cause", unless something has failed already. Returns false.
 bool args_fail(Args *args, ErrorCode code, const char *key, const char *cause);
 
 bool args_bool(Args *args, const char *key, bool *flag);
@@ -48,7 +48,7 @@ bool args_real(Args *args, const char *key, Range range, double *number);
 bool args_whole(Args *args, const char *key, Range range, int64_t *number);
 bool args_u32(Args *args, const char *key, Range range, uint32_t *number);
 bool args_u64(Args *args, const char *key, Range range, uint64_t *number);
-// Within the range of coordinates.
+// Both numbers must be in the range of coordinates.
 bool args_vec(Args *args, const char *key, Vec2 *vec);
 bool args_bytes(Args *args, const char *key, Bytes *bytes);
 bool args_text(Args *args, const char *key, Bytes *text);

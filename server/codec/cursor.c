@@ -2,6 +2,8 @@
 
 #include "ledge_framing.h"
 
+#include <assert.h>
+
 Bytes cursor_take(Cursor *cursor, size_t size) {
     if (cursor->failed || size > cursor->left) {
         cursor->failed = true;
@@ -60,13 +62,14 @@ bool record_read(RecordReader *reader, Cursor *cursor, List *record, Error *erro
     else
         reader->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     reader->charge.heap = reader->heap;
-    output_rewind(&reader->charge, 0); // of an earlier failure
+    output_rewind(&reader->charge, 0); // clears an earlier failure
     Bytes bytes = cursor_take(cursor, found.size);
     Value value;
     if (!reader->zone || !output_reserve(&reader->charge, found.value_count * sizeof(Value)) ||
         msgpack_unpack(bytes.start, bytes.size, NULL, reader->zone, &value) !=
             MSGPACK_UNPACK_SUCCESS)
         return error_out_of_memory(error);
+    assert(value.type == MSGPACK_OBJECT_ARRAY && value.via.array.size >= 3); // the framer checks
     *record = (List){value.via.array.ptr, value.via.array.size};
     return true;
 }

@@ -21,7 +21,7 @@ uint32_t cursor_varint(Cursor *cursor);
 
 #define CURSOR_READ(cursor, variable) cursor_read(cursor, &(variable), sizeof(variable))
 
-// The writing side, into space that the caller has made. Each returns where the next thing goes.
+// The put_ functions write into space that the caller has reserved, and return the end of it.
 enum {
     VARINT_MAX_BYTES = 5,
 };
@@ -45,12 +45,12 @@ static inline uint8_t *put_varint(uint8_t *at, uint32_t number) {
 typedef struct RecordReader {
     Heap *heap;
     msgpack_zone *zone;
-    Output charge; // never written: it stands in the heap's count for what the zone holds
+    Output charge; // never written; it charges the heap for the zone's memory
 } RecordReader;
 
 // The items last until the reader's next record.
 bool record_read(RecordReader *reader, Cursor *cursor, List *record, Error *error);
 void record_reader_free(RecordReader *reader);
 
-// Puts a failure down to the stored bytes, unless memory ran out. Always false.
+// Changes the error's code to ERROR_DAMAGED, unless memory ran out. Returns false.
 bool error_mark_damaged(Error *error);

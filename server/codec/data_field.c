@@ -1,5 +1,5 @@
-// Data goes out to every subscriber, so what stock decoders would choke on is refused on the way
-// in.
+// A sprite's data is sent to every subscriber, so values that common msgpack decoders reject are
+// refused here, when they arrive.
 #include "codec/data_field.h"
 
 #include "base/blob.h"

@@ -53,7 +53,7 @@ static bool equal_vecs(const void *a, const void *b) {
 }
 
 static bool read_direction(const FieldReader *reader, const Value *value, void *field) {
-    // Much shorter, and its square would round to nothing.
+    // The square of a much shorter vector would underflow to zero.
     const double least_length = 1e-100;
     if (!value_vec(value, RANGE_COORDINATE, field, reader->error))
         return false;
@@ -170,6 +170,7 @@ bool fields_read_map(const FieldTable *table, const FieldReader *reader, const V
 }
 
 void fields_write_pairs(Output *out, const FieldTable *table, const void *record, FieldSet fields) {
+    assert(!(fields & ~fields_all(table)));
     FOR_EACH_ROW(row, fields) {
         const Field *field = &table->rows[row];
         output_string(out, field->name);

@@ -26,11 +26,12 @@ typedef struct FieldReader {
 typedef struct FieldType {
     bool (*read)(const FieldReader *reader, const Value *value, void *field);
     void (*write)(Output *out, const void *field);
-    // Without these two, the field is `size` plain bytes.
+    // Where these are NULL, the field is compared and copied as `size` bytes.
     bool (*equal)(const void *a, const void *b);
     void (*copy)(void *to, const void *from);
     size_t size;
-    // For optional fields alone, which `false` clears and stands for.
+    // Only optional fields have these. On the wire, `false` clears one, and stands for an unset
+    // one.
     bool (*is_set)(const void *field);
     void (*clear)(void *field);
 } FieldType;
@@ -72,7 +73,7 @@ void fields_write(Output *out, const FieldTable *table, const void *record, Fiel
 // Writes every field that is set, as a map.
 void fields_write_present(Output *out, const FieldTable *table, const void *record);
 void fields_copy(const FieldTable *table, void *to, const void *from, FieldSet fields);
-// Those of `fields` that differ.
+// Returns those of `fields` in which the two records differ.
 FieldSet fields_compare(const FieldTable *table, const void *a, const void *b, FieldSet fields);
 // `fields` without the optional ones that are not set.
 FieldSet fields_present(const FieldTable *table, const void *record, FieldSet fields);

@@ -33,12 +33,12 @@ extern const FieldTable joint_table;
 // The fields that a kind of joint uses.
 FieldSet joint_kind_fields(JointKind kind);
 
-// A whole joint: the fields that its kind uses, if they are set.
+// Writes a whole joint: the fields that its kind uses, if they are set.
 void joint_write(Output *out, const Joint *joint);
 
 FieldSet joint_changes(const Joint *before, const Joint *after);
 
-// Whether its fields make sense together, and its kind uses all that were `given`.
+// Checks the constraints between a joint's fields, and that its kind uses all that were `given`.
 bool joint_check(const Joint *joint, FieldSet given, Error *error);
 // Fails with ERROR_STATE if one of its settings needs newer rules.
 bool joint_check_rules(const Joint *joint, const Rules *rules, Error *error);

@@ -1,10 +1,10 @@
 #include "codec/output.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
+#include <assert.h>
 #include <float.h>
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 // The first bytes of the msgpack headers that have a 32-bit count after them.
 enum {
@@ -165,6 +165,7 @@ void output_close(Output *out, size_t opened, size_t count) {
         out->failed = true;
     if (out->failed)
         return;
+    assert(opened + 1 + sizeof(uint32_t) <= out->size);
     uint32_t big_endian = __builtin_bswap32((uint32_t)count);
     memcpy(out->bytes + opened + 1, &big_endian, sizeof big_endian);
 }

@@ -1,5 +1,5 @@
 // A growing buffer, and msgpack written into it. When memory runs out `failed` is set and stays
-// set, and the contents are then of no use, so a writer checks once, at its end.
+// set, and the contents are then invalid, so a writer checks only once, at its end.
 #pragma once
 
 #include "codec/value.h"
@@ -16,7 +16,7 @@ typedef struct Output {
 
 // Leaves it empty and usable.
 void output_free(Output *out);
-// Drops all after the first `size` bytes, which must have been written whole, and the failure.
+// Truncates to `size` bytes, which must have been written before any failure, and clears `failed`.
 void output_rewind(Output *out, size_t size);
 // Makes room for that many more bytes.
 bool output_reserve(Output *out, size_t extra_bytes);
@@ -49,7 +49,7 @@ void output_int(Output *out, int64_t number);
 // As a float32 if that loses nothing.
 void output_real(Output *out, double number);
 void output_vec(Output *out, Vec2 vec);
-// For keys too.
+// Writes a C string, such as a map's key.
 void output_string(Output *out, const char *text);
 void output_text(Output *out, Bytes text);
 void output_bin(Output *out, Bytes bytes);

@@ -218,7 +218,8 @@ void sprite_write(Output *out, const Sprite *sprite) {
 }
 
 FieldSet sprite_trait_changes(const Sprite *before, const Sprite *after) {
-    // Most sprites differ from their neighbours, and from what they were, in nothing or in shape.
+    // Two sprites usually differ only in shape, if at all, so one memcmp rules out the other
+    // traits.
     FieldSet candidates = FIELD_BIT(SPRITE_FIELD_SHAPE);
     const size_t rest = offsetof(Traits, shape) + sizeof(Shape *);
     _Static_assert(offsetof(Traits, shape) == 0, "the other traits follow the shape");

@@ -58,16 +58,16 @@ typedef enum SpriteField {
 
 extern const FieldTable sprite_table;
 
-// A whole sprite. Optional fields that are not set are left out.
+// Writes a whole sprite. Optional fields that are not set are left out.
 void sprite_write(Output *out, const Sprite *sprite);
 
 // The shown fields in which two sprites differ. Both must hold their shape and data.
 FieldSet sprite_changes(const Sprite *before, const Sprite *after);
 FieldSet sprite_trait_changes(const Sprite *before, const Sprite *after);
-// The id and those fields. An optional field that is not set is written as false.
+// Writes the id and those fields. An optional field that is not set is written as false.
 void sprite_write_changes(Output *out, const Sprite *sprite, FieldSet changes);
 
-// Whether its fields make sense together.
+// Checks the constraints between a sprite's fields.
 bool sprite_check(const Sprite *sprite, Error *error);
 // Fails with ERROR_STATE if the value of one of `fields` needs newer rules.
 bool sprite_check_rules(const Sprite *sprite, FieldSet fields, const Rules *rules, Error *error);

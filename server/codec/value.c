@@ -1,5 +1,6 @@
 #include "codec/value.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,6 +121,7 @@ bool value_real(const Value *value, Range range, double *number, Error *error) {
 }
 
 bool value_whole(const Value *value, Range range, int64_t *number, Error *error) {
+    assert(range.low >= -WHOLE_MAX && range.high <= WHOLE_MAX);
     double read;
     if (!value_real(value, range, &read, error))
         return false;
@@ -130,6 +132,7 @@ bool value_whole(const Value *value, Range range, int64_t *number, Error *error)
 }
 
 bool value_u32(const Value *value, Range range, uint32_t *number, Error *error) {
+    assert(range.low >= 0 && range.high <= UINT32_MAX);
     int64_t read;
     if (!value_whole(value, range, &read, error))
         return false;

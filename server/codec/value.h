@@ -25,7 +25,7 @@ typedef struct List {
     uint32_t count;
 } List;
 
-// Both ends are allowed.
+// A closed interval.
 typedef struct Range {
     double low, high;
 } Range;
@@ -43,7 +43,7 @@ typedef struct Range {
 #define RANGE_BITS RANGE(0, UINT32_MAX)
 #define RANGE_TICK RANGE(0, WHOLE_MAX)
 
-// All three are false, as error_set is.
+// These three evaluate to false, as error_set does.
 #define value_fail(error, ...) error_set(error, ERROR_INVALID, ": " __VA_ARGS__)
 #define error_in_field(error, name) (error_add_field(error, name), error_failed())
 #define error_in_item(error, index) (error_add_index(error, index), error_failed())

@@ -1,5 +1,7 @@
 #include "sim/prediction.h"
 
+#include <assert.h>
+
 bool prediction_start(Prediction *prediction, Sim *sim, Args *args, Heap *heap) {
     *prediction = (Prediction){.begins = begin_log_make(heap)};
     BeginLog *begins = &prediction->begins;
@@ -26,6 +28,7 @@ bool prediction_start(Prediction *prediction, Sim *sim, Args *args, Heap *heap) 
 }
 
 bool prediction_advance(Prediction *prediction, Error *error) {
+    assert(prediction->ticks_left > 0);
     prediction->ticks_left--;
     Sim *copy = prediction->copy;
     return sim_tick(copy, error) &&

@@ -1,5 +1,5 @@
-// The begins that will come if no further call does, found by running real ticks on a copy. It
-// goes a tick at a time, so that its caller can let other work in between.
+// Predicts the contacts that will begin if no further call arrives, by running real ticks on a copy
+// of the room. It runs one tick at a time, so that its caller can do other work in between.
 #pragma once
 
 #include "codec/contact_codec.h"

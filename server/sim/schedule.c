@@ -2,29 +2,17 @@
 
 #include "base/hash.h"
 
-#include <inttypes.h>
-
-#define INSERT_AT(array, index, item)                                                              \
-    (memmove((array)->items + (index) + 1, (array)->items + (index),                               \
-             ((array)->count++ - (index)) * sizeof *(array)->items),                               \
-     (array)->items[index] = (item))
-
-#define REMOVE_AT(array, index, removed)                                                           \
-    memmove((array)->items + (index), (array)->items + (index) + (removed),                        \
-            (((array)->count -= (removed)) - (index)) * sizeof *(array)->items)
+#include <assert.h>
 
 bool schedule_copy(Schedule *copy, const Schedule *schedule, Heap *heap) {
     if (!array_reserve(heap, &copy->timers, schedule->timers.count) ||
-        !array_reserve(heap, &copy->waiting, schedule->waiting.count))
+        !waiting_copy(&copy->waiting, &schedule->waiting, heap))
         return false;
     for (size_t i = 0; i < schedule->timers.count; i++) {
         copy->timers.items[i] = schedule->timers.items[i];
         command_retain(copy->timers.items[i].set);
     }
-    for (size_t i = 0; i < schedule->waiting.count; i++)
-        copy->waiting.items[i] = command_retain(schedule->waiting.items[i]);
     copy->timers.count = schedule->timers.count;
-    copy->waiting.count = schedule->waiting.count;
     copy->hash = schedule->hash;
     return true;
 }
@@ -32,43 +20,8 @@ bool schedule_copy(Schedule *copy, const Schedule *schedule, Heap *heap) {
 void schedule_free(Schedule *schedule) {
     for (size_t i = 0; i < schedule->timers.count; i++)
         command_release(schedule->timers.items[i].set);
-    for (size_t i = 0; i < schedule->waiting.count; i++)
-        command_release(schedule->waiting.items[i]);
     array_free(&schedule->timers);
-    array_free(&schedule->waiting);
-}
-
-static bool runs_before(const Command *a, const Command *b) {
-    return a->at != b->at ? a->at < b->at : a->order < b->order;
-}
-
-// After every call that does not run later, which keeps ties in the order of arrival.
-static size_t waiting_place(const Schedule *schedule, const Command *command) {
-    size_t low = 0;
-    for (size_t high = schedule->waiting.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (runs_before(command, schedule->waiting.items[middle]))
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-bool schedule_add_waiting(Schedule *schedule, Heap *heap, Command *command, uint64_t now,
-                          Error *error) {
-    if (command->at <= now)
-        return error_set(error, ERROR_STATE,
-                         "at: tick %" PRIu64 " is already computed; the room is at %" PRIu64,
-                         command->at, now);
-    if (schedule->waiting.count >= LIMIT_WAITING_CALLS)
-        return error_set(error, ERROR_LIMIT, "at: the room already has %d waiting calls",
-                         LIMIT_WAITING_CALLS);
-    if (!array_reserve(heap, &schedule->waiting, schedule->waiting.count + 1))
-        return error_out_of_memory(error);
-    size_t place = waiting_place(schedule, command);
-    INSERT_AT(&schedule->waiting, place, command_retain(command));
-    return true;
+    waiting_free(&schedule->waiting);
 }
 
 static uint64_t timer_hash(const Timer *timer) {
@@ -76,7 +29,7 @@ static uint64_t timer_hash(const Timer *timer) {
     return hash_words(words, timer->set_hash);
 }
 
-// Whether a timer has that name. `place` is where it is, or would be.
+// Whether a timer has that name. `place` is its index, or where it would be inserted.
 static bool find_timer(const Schedule *schedule, const char *name, size_t *place) {
     for (*place = 0; *place < schedule->timers.count; ++*place) {
         int order = strcmp(schedule->timers.items[*place].set->name, name);
@@ -87,9 +40,10 @@ static bool find_timer(const Schedule *schedule, const char *name, size_t *place
 }
 
 static void remove_timer_at(Schedule *schedule, size_t place) {
-    schedule->hash -= timer_hash(&schedule->timers.items[place]);
-    command_release(schedule->timers.items[place].set);
-    REMOVE_AT(&schedule->timers, place, 1);
+    Timer *timer = &schedule->timers.items[place];
+    schedule->hash -= timer_hash(timer);
+    command_release(timer->set);
+    memmove(timer, timer + 1, (--schedule->timers.count - place) * sizeof *timer);
 }
 
 static bool hash_command(const Command *command, Heap *heap, uint64_t *hash) {
@@ -103,6 +57,7 @@ static bool hash_command(const Command *command, Heap *heap, uint64_t *hash) {
 }
 
 bool schedule_set_timer(Schedule *schedule, Heap *heap, Timer timer, double rate, Error *error) {
+    assert(timer.set->kind == COMMAND_TIMER_SET && !timer_is_spent(&timer));
     if (timer.set->hz > rate)
         return error_set(error, ERROR_INVALID, "hz: must not be above the room's rate, %g", rate);
     size_t place;
@@ -115,7 +70,9 @@ bool schedule_set_timer(Schedule *schedule, Heap *heap, Timer timer, double rate
     command_retain(timer.set);
     if (replaces)
         remove_timer_at(schedule, place);
-    INSERT_AT(&schedule->timers, place, timer);
+    Timer *at = &schedule->timers.items[place];
+    memmove(at + 1, at, (schedule->timers.count++ - place) * sizeof *at);
+    *at = timer;
     schedule->hash += timer_hash(&timer);
     return true;
 }
@@ -126,16 +83,10 @@ void schedule_remove_timer(Schedule *schedule, const char *name) {
         remove_timer_at(schedule, place);
 }
 
-size_t schedule_due_count(const Schedule *schedule, uint64_t tick) {
-    size_t count = 0;
-    while (count < schedule->waiting.count && schedule->waiting.items[count]->at <= tick)
-        count++;
-    return count;
-}
-
 // Each firing is counted from the start, so a period that is no whole number of ticks never drifts.
 bool timer_is_due(const Timer *timer, uint64_t tick, double rate) {
     const Command *set = timer->set;
+    assert(tick > timer->started);
     uint64_t elapsed = tick - timer->started;
     // The first firing comes when the delay ends, or without a delay after one period.
     uint64_t periods = timer->fired + (set->delay == 0);
@@ -154,12 +105,7 @@ bool timer_is_spent(const Timer *timer) {
 }
 
 void schedule_advance(Schedule *schedule, uint64_t tick, double rate) {
-    size_t due = schedule_due_count(schedule, tick);
-    for (size_t i = 0; i < due; i++)
-        command_release(schedule->waiting.items[i]);
-    if (due > 0)
-        REMOVE_AT(&schedule->waiting, 0, due);
-
+    waiting_release_due(&schedule->waiting);
     for (size_t i = schedule->timers.count; i-- > 0;) {
         Timer *timer = &schedule->timers.items[i];
         if (!timer_is_due(timer, tick, rate))

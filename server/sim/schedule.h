@@ -1,7 +1,7 @@
-// The calls that a room has put off: timers, and calls that wait for a tick.
+// The calls that a room has deferred: timers, and calls that wait for a tick.
 #pragma once
 
-#include "sim/commands/command.h"
+#include "sim/waiting.h"
 
 typedef struct Timer {
     Command *set;     // the timer.set that made it
@@ -12,23 +12,20 @@ typedef struct Timer {
 
 // A zeroed one is empty. Changes are all or nothing, and retain the commands that they keep.
 typedef struct Schedule {
-    ARRAY(Timer) timers;      // by name
-    ARRAY(Command *) waiting; // in the order that they will run
-    uint64_t hash;            // of the timers
+    ARRAY(Timer) timers; // by name
+    WaitingCalls waiting;
+    uint64_t hash; // of the timers
 } Schedule;
 
-// Into an empty one.
+// Copies into an empty schedule. False if memory runs out.
 bool schedule_copy(Schedule *copy, const Schedule *schedule, Heap *heap);
 void schedule_free(Schedule *schedule);
 
-bool schedule_add_waiting(Schedule *schedule, Heap *heap, Command *command, uint64_t now,
-                          Error *error);
-// Replaces a timer of the same name. It works out `set_hash`.
+// Replaces a timer of the same name. Fills in `set_hash`.
 bool schedule_set_timer(Schedule *schedule, Heap *heap, Timer timer, double rate, Error *error);
 void schedule_remove_timer(Schedule *schedule, const char *name);
 
-// How many of the waiting calls, from the first, run before that tick.
-size_t schedule_due_count(const Schedule *schedule, uint64_t tick);
+// Whether the timer fires just before that tick.
 bool timer_is_due(const Timer *timer, uint64_t tick, double rate);
 // Whether it has fired as often as it was set to.
 bool timer_is_spent(const Timer *timer);

@@ -1,3 +1,7 @@
+// Every change to a room is a transaction. A command edits the world through its undo log, and is
+// rolled back if any part of it fails. A tick is one larger transaction: the due calls, the timers'
+// calls and the step. The schedule and the tick number advance only after all of that has
+// succeeded, so a tick that fails can be tried again and gives what it would have given.
 #include "sim/sim.h"
 
 #include "base/hash.h"
@@ -118,9 +122,11 @@ static bool run_command(Sim *sim, Command *command, Walk *walk, Error *error) {
 
 static bool run_atomically(Sim *sim, Command *command, Walk *walk, Error *error) {
     Savepoint before = world_savepoint(sim->world);
+    uint64_t hash = world_hash(sim->world);
     if (run_command(sim, command, walk, error))
         return true;
     world_rollback(sim->world, before);
+    assert(world_hash(sim->world) == hash);
     return false;
 }
 
@@ -128,7 +134,7 @@ bool sim_apply(Sim *sim, Command *command, Walk *walk, Error *error) {
     if (!command_check_rules(command, sim_rules(sim), error))
         return false;
     if (command->waits)
-        return schedule_add_waiting(&sim->schedule, sim->heap, command, sim->now, error);
+        return waiting_add(&sim->schedule.waiting, sim->heap, command, sim->now, error);
     bool applied = run_atomically(sim, command, walk, error);
     world_commit(sim->world);
     return applied;
@@ -139,8 +145,8 @@ static bool add_notice(Sim *sim, Notice notice, const char *timer, Error *error)
     return array_push(sim->heap, &sim->notices, notice) || error_out_of_memory(error);
 }
 
-// A call that is refused is skipped. But one that lacks memory fails the tick, since a replay
-// would not skip it.
+// A due call that is refused is skipped. One that runs out of memory fails the whole tick, because
+// a replay with more memory would not skip it.
 static bool run_due_call(Sim *sim, Command *call, const char *timer, Error *error) {
     if (run_atomically(sim, call, NULL, error))
         return true;
@@ -155,12 +161,13 @@ static bool fire_timer(Sim *sim, const Command *timer, Error *error) {
     return add_notice(sim, (Notice){.kind = NOTICE_TIMER}, timer->name, error);
 }
 
-// These edit only the world, so the schedule needs no rolling back.
+// Calls that can wait edit only the world, so the timers need no rolling back.
 static bool run_due(Sim *sim, uint64_t tick, Error *error) {
-    const Schedule *schedule = &sim->schedule;
-    size_t due = schedule_due_count(schedule, tick);
-    for (size_t i = 0; i < due; i++)
-        if (!run_due_call(sim, schedule->waiting.items[i], "", error))
+    Schedule *schedule = &sim->schedule;
+    if (!waiting_take_due(&schedule->waiting, sim->heap, tick))
+        return error_out_of_memory(error);
+    for (size_t i = 0; i < schedule->waiting.due.count; i++)
+        if (!run_due_call(sim, schedule->waiting.due.items[i].command, "", error))
             return false;
     for (size_t i = 0; i < schedule->timers.count; i++) {
         const Timer *timer = &schedule->timers.items[i];
@@ -175,11 +182,14 @@ bool sim_tick(Sim *sim, Error *error) {
     if ((double)sim->now >= WHOLE_MAX)
         return error_set(error, ERROR_LIMIT, "the room is at the last tick that can be counted");
     Savepoint before = world_savepoint(sim->world);
+    assert(before == 0); // every call has committed
     Error failure;
     if (!run_due(sim, sim->now + 1, &failure) || !world_step(sim->world, &failure)) {
         world_rollback(sim->world, before);
         world_commit(sim->world);
+        waiting_put_back_due(&sim->schedule.waiting);
         sim->notices.count = 0;
+        assert(failure.code == ERROR_LIMIT);
         *error = failure;
         return false;
     }

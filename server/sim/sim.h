@@ -7,9 +7,9 @@
 
 typedef struct Sim Sim;
 
-// At tick 0. NULL if memory runs out, as for the copy.
+// Starts at tick 0. This and sim_copy return NULL if memory runs out.
 Sim *sim_create(Heap *heap, WorldSettings settings, Backend backend);
-// Independent, but for the same thread: it shares shapes, data and commands.
+// The copy must stay on the same thread, since it shares shapes, data and commands.
 Sim *sim_copy(Sim *sim, Heap *heap);
 // Takes NULL.
 void sim_destroy(Sim *sim);
@@ -17,12 +17,12 @@ void sim_destroy(Sim *sim);
 // are a no-op, and older ones are ERROR_STATE. A failure changes nothing.
 bool sim_carry_forward(Sim *sim, const Rules *rules, Error *error);
 
-// For reading and searching only.
+// The world, for reads and queries only.
 World *sim_world(const Sim *sim);
 const Rules *sim_rules(const Sim *sim);
 // The last finished tick.
 uint64_t sim_now(const Sim *sim);
-// Covers the tick number, the timers and the world, but not waiting calls. Costs next to nothing.
+// Covers the tick number, the timers and the world, but not waiting calls. Takes constant time.
 uint64_t sim_hash(const Sim *sim);
 
 // Applies a command now, or keeps it if it waits; all or nothing. A sprite.walk that runs now fills
@@ -33,5 +33,5 @@ bool sim_apply(Sim *sim, Command *command, Walk *walk, Error *error);
 // nothing. After a success, world/query/report.h and sim_notices tell what happened.
 bool sim_tick(Sim *sim, Error *error);
 
-// The last tick's, as they happened. Good until the next tick.
+// The last tick's notices, in the order in which they happened. Valid until the next tick.
 const NoticeArray *sim_notices(const Sim *sim);

@@ -1,4 +1,4 @@
-// What a Sim holds. Only the tick and snapshots look inside.
+// What a Sim holds. Only sim/ looks inside.
 #pragma once
 
 #include "sim/notice.h"

@@ -27,7 +27,7 @@ static const FieldTable *narrowing_table(CommandKind kind) {
 }
 
 static bool read_fields(List names, CommandKind kind, FieldSet *fields, Error *error) {
-    // What says whom a call is for changes nothing itself. In each table that is the first row.
+    // The argument that names a call's target, the first row of each table, is always allowed.
     *fields = command_required_fields(kind);
     for (uint32_t i = 0; i < names.count; i++) {
         Bytes name;
@@ -195,8 +195,8 @@ bool allow_scheduled(const Allow *allow, const Sim *sim, Error *error) {
     for (size_t i = 0; i < schedule->timers.count; i++)
         if (!allow_timed_calls(allow, schedule->timers.items[i].set, error))
             return false;
-    for (size_t i = 0; i < schedule->waiting.count; i++)
-        if (!allow_command(allow, schedule->waiting.items[i], error))
+    for (size_t i = 0; i < schedule->waiting.all.count; i++)
+        if (!allow_command(allow, schedule->waiting.all.items[i].command, error))
             return error_prefix(error, "a waiting call: ");
     return true;
 }

@@ -1,5 +1,5 @@
 // A list of the only calls that are permitted, for tokens and for verifying recordings. Each entry
-// is a method's name, or {method, ids, fields}, which only a command's method may be narrowed by.
+// is a method's name, or {method, ids, fields}; only a command takes `ids` and `fields`.
 // A change is permitted if, for every id and field that it touches, some entry covers both.
 #pragma once
 

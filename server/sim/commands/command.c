@@ -1,6 +1,11 @@
+// Each kind of command is a table of its arguments, from which it is read, written and narrowed by
+// `allow`. Reading checks only what needs no room. What depends on a room's state is checked when
+// the command runs, which for a waiting call or a timer may be much later.
 #include "sim/commands/command.h"
 
 #include "sim/commands/command_fields.h"
+
+#include <assert.h>
 
 #define SLOWEST_TIMER_HZ 1e-6
 
@@ -56,6 +61,7 @@ static const CommandSpec specs[COMMAND_KIND_COUNT] = {
 };
 
 const char *command_method(CommandKind kind) {
+    assert(kind < COMMAND_KIND_COUNT);
     return specs[kind].method;
 }
 
@@ -76,7 +82,8 @@ FieldSet command_required_fields(CommandKind kind) {
 
 bool command_has(const Command *command, const char *argument) {
     int row = fields_find(command_table(command->kind), bytes_of(argument));
-    return row >= 0 && (command->fields & FIELD_BIT(row));
+    assert(row >= 0);
+    return command->fields & FIELD_BIT(row);
 }
 
 bool command_check_rules(const Command *command, const Rules *rules, Error *error) {
@@ -193,6 +200,7 @@ Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap
 }
 
 Command *command_retain(Command *command) {
+    assert(command->references > 0);
     command->references++;
     return command;
 }
@@ -244,6 +252,7 @@ void command_write(Output *out, const Command *command) {
 }
 
 Command *command_load(List record, Heap *heap, Error *error) {
+    assert(record.count >= 3);
     const Value *items = record.items;
     Bytes method;
     List wrapped;

@@ -1,6 +1,6 @@
 #include "sim/commands/command_fields.h"
 
-#include "sim/commands/command.h"
+#include "sim/commands/types.h"
 
 _Static_assert(sizeof(PackedMove) == 16, "moves are copied as they lie in a message");
 
@@ -74,6 +74,7 @@ static void write_joints(Output *out, const void *record) {
 const FieldType field_joints = {.read = read_joints, .write = write_joints};
 
 static bool check_move(PackedMove *move, Error *error) {
+    // Adding 0 turns -0 into 0.
     *move = (PackedMove){move->id, move->x + 0.0F, move->y + 0.0F, move->angle + 0.0F};
     return (range_check(RANGE_ID, move->id, error) || error_in_field(error, "id")) &&
            (range_check(RANGE_COORDINATE, move->x, error) || error_in_field(error, "x")) &&

@@ -1,5 +1,5 @@
-// What each command does to a world. One that fails may have made some of its edits: the caller
-// rolls them back.
+// What each command does to a world. A command that fails may have made some of its edits, which
+// the caller rolls back.
 #pragma once
 
 #include "dynamics/walker/walker.h"
@@ -14,5 +14,5 @@ bool edit_sprite_walk(World *world, const Command *command, Walk *outcome, Error
 bool edit_joint_set(World *world, const Command *command, Error *error);
 bool edit_joint_remove(World *world, const Command *command, Error *error);
 
-// Fails with ERROR_NOT_FOUND, at that key.
+// Fails with ERROR_NOT_FOUND, and `key` as the error's path.
 bool edit_find_sprite(const World *world, uint32_t id, const char *key, Slot *slot, Error *error);

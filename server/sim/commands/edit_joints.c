@@ -2,7 +2,8 @@
 
 #define DEFINING_FIELDS FIELD_SPAN(JOINT_FIELD_KIND, JOINT_FIELD_B)
 
-// The joint as it would be with the patch. A change of kind keeps only what both kinds mean alike.
+// Applies the patch to a copy. A change of kind keeps only the fields that mean the same in every
+// kind.
 static Joint patched_joint(const Joint *old, const JointPatch *patch, bool new_kind) {
     Joint joint = {0};
     if (old && !new_kind)
@@ -18,7 +19,7 @@ static Joint patched_joint(const Joint *old, const JointPatch *patch, bool new_k
     return joint;
 }
 
-// Takes the sprites' present poses as the ones in which the joint is at rest.
+// Makes the sprites' present poses the joint's rest pose, and clears its solver state.
 static bool set_rest_pose(const World *world, Joint *joint, FieldSet given, Error *error) {
     Slot a;
     Slot b;

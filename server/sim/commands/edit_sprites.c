@@ -9,7 +9,7 @@ bool edit_find_sprite(const World *world, uint32_t id, const char *key, Slot *sl
     return *slot != NO_SLOT || error_set(error, ERROR_NOT_FOUND, "%s: no sprite %u", key, id);
 }
 
-// Drops what a sprite was about to do, where a change to these fields overtakes it.
+// A teleport cancels an earlier `to` or `to_angle`, and a change of type cancels all pending input.
 static void cancel_pending_input(Sprite *sprite, FieldSet changed) {
     if (changed & (FIELD_BIT(SPRITE_FIELD_POS) | FIELD_BIT(SPRITE_FIELD_TYPE))) {
         sprite->marks &= ~(uint32_t)MARK_TO;

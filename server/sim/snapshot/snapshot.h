@@ -4,11 +4,11 @@
 
 #include "sim/sim.h"
 
-// Appends to `out`, which tells of failure.
+// Appends to `out`, and sets `out->failed` if memory runs out.
 void snapshot_write(Output *out, Sim *sim);
 
-// Trusts nothing. NULL on failure: ERROR_DAMAGED, ERROR_LIMIT, or ERROR_STATE for a format or
-// rules that this build does not know. The message starts with "snapshot: ".
+// The bytes may be hostile. NULL on failure: ERROR_DAMAGED, ERROR_LIMIT, or ERROR_STATE for a
+// format or rules that this build does not know. The message starts with "snapshot: ".
 Sim *snapshot_read(Bytes snapshot, Heap *heap, Backend backend, Error *error);
 // The rules that a snapshot names, without loading it. NULL if its header or checksum is bad.
 const Rules *snapshot_rules(Bytes snapshot);

@@ -14,7 +14,7 @@ typedef enum RoomFlag {
     ROOM_SUBSTEPS = 1 << 2, // their number follows
 } RoomFlag;
 
-// Most of these say that a group of numbers is there, because one of them is not zero.
+// Most of these announce a group of numbers, which is left out where all of them are zero.
 typedef enum StateFlag {
     STATE_ASLEEP = 1 << 0,
     STATE_MOVING = 1 << 1,

@@ -1,5 +1,6 @@
 // Traits, joints and calls are stored as they go on the wire, and are read by the code that reads
-// live calls, so a snapshot can hold nothing that calls could not have made.
+// live calls, so a snapshot can hold nothing that calls could not have made. The state that no call
+// sets is checked here, since an upload can carry any checksum and hash that its author likes.
 #include "sim/snapshot/snapshot.h"
 
 #include "base/hash.h"
@@ -21,7 +22,7 @@ typedef struct Loader {
     Heap *heap;
     Error *error;
     Sim *sim;
-    Sprite sprite; // the last one read, which the next takes its traits from
+    Sprite sprite; // the last one read; the next inherits the traits that it does not list
     uint32_t last_joint, last_a;
 } Loader;
 
@@ -77,7 +78,7 @@ static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
            damaged(error, "its state is malformed");
 }
 
-// What no live call can get wrong.
+// Checks the state that calls cannot set, and that sprite_check therefore does not cover.
 static bool check_hidden_state(const Sprite *sprite, Error *error) {
     const Traits *traits = &sprite->traits;
     const PendingInput *pending = &sprite->pending;

@@ -1,3 +1,6 @@
+// Rollback takes a snapshot every tick, so the bulk of one is written as plain numbers straight
+// into the buffer. Everything goes in id order and nothing that is a cache goes in, so equal states
+// give equal bytes. A sprite stores only the traits that differ from those of the sprite before it.
 #include "sim/snapshot/snapshot.h"
 
 #include "base/hash.h"
@@ -9,7 +12,7 @@
 #include <assert.h>
 
 enum {
-    CHUNK_MAX_BYTES = 160, // more than any run of plain numbers here takes
+    CHUNK_MAX_BYTES = 160, // more than the head, a sprite's state or a manifold takes
 };
 
 // Adding 0 turns -0 into 0, as the hash does.
@@ -25,7 +28,7 @@ static uint8_t *put_vec(uint8_t *at, Vec2 vec) {
     return put_real(put_real(at, vec.x), vec.y);
 }
 
-// Where up to CHUNK_MAX_BYTES may be put, or NULL. commit_chunk takes where they end.
+// Returns space for CHUNK_MAX_BYTES, or NULL. Pass the end of what was written to commit_chunk.
 static uint8_t *reserve_chunk(Output *out) {
     bool fits = out->capacity - out->size > CHUNK_MAX_BYTES || output_reserve(out, CHUNK_MAX_BYTES);
     return fits ? out->bytes + out->size : NULL;
@@ -56,7 +59,7 @@ static void write_head(Output *out, const Sim *sim) {
     at = put_varint(at, (uint32_t)world_joint_count(sim->world));
     at = put_varint(at, (uint32_t)world_stored_contact_count(sim->world));
     at = put_varint(at, (uint32_t)sim->schedule.timers.count);
-    at = put_varint(at, (uint32_t)sim->schedule.waiting.count);
+    at = put_varint(at, (uint32_t)sim->schedule.waiting.all.count);
     commit_chunk(out, at);
 }
 
@@ -85,7 +88,7 @@ static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
     return sprite->ttl > 0 ? put_varint(at, sprite->ttl) : at;
 }
 
-// As a msgpack bin, made in place.
+// Writes the state as a msgpack bin, whose length is filled in afterwards.
 static void write_sprite_state(Output *out, const Sprite *sprite) {
     enum {
         HEADER_BIN8 = 0xc4,
@@ -104,7 +107,7 @@ static void write_sprites(Output *out, World *world) {
     size_t count = world_sprite_count(world);
     const Slot *slots = count > 0 ? world_slots_by_id(world) : NULL;
     out->failed |= count > 0 && !slots;
-    // The one before and this one, by turns.
+    // The two entries take turns at holding this sprite and the previous one.
     Sprite sprites[2] = {sprite_default(0), sprite_default(0)};
     for (size_t i = 0; slots && i < count; i++) {
         Sprite *sprite = &sprites[i % 2];
@@ -180,19 +183,20 @@ static bool write_manifold(void *context, const StoredManifold *manifold) {
     return true;
 }
 
-static void write_schedule(Output *out, const Schedule *schedule) {
+static void write_schedule(Output *out, Schedule *schedule) {
     for (size_t i = 0; i < schedule->timers.count; i++) {
         const Timer *timer = &schedule->timers.items[i];
         output_raw(out, &timer->started, sizeof timer->started);
         output_raw(out, &timer->fired, sizeof timer->fired);
         command_store(out, timer->set);
     }
-    for (size_t i = 0; i < schedule->waiting.count; i++)
-        command_store(out, schedule->waiting.items[i]);
+    waiting_sort(&schedule->waiting);
+    for (size_t i = 0; i < schedule->waiting.all.count; i++)
+        command_store(out, schedule->waiting.all.items[i].command);
 }
 
 void snapshot_write(Output *out, Sim *sim) {
-    // Near enough for most rooms to need no second, larger buffer.
+    // With these estimates, most rooms need only one allocation.
     enum {
         USUAL_SPRITE_BYTES = 144,
         USUAL_CONTACT_BYTES = 44

@@ -3,6 +3,7 @@
 #include "support/play.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static Heap heap;
 
@@ -175,6 +176,46 @@ TEST(due_calls_run_by_order_then_arrival_and_timers_after_them_by_name) {
     sim_destroy(sim);
 }
 
+TEST(many_waiting_calls_keep_their_order_through_snapshots_and_failed_ticks) {
+    enum {
+        CALLS = 600,
+        TICKS = 6,
+        ORDERS = 4
+    };
+    Sim *sim = new_sim(&heap);
+    Random random = {.seed = 1};
+    // Each call names a missing sprite, whose id is its place in the running order.
+    for (unsigned arrival = 1; arrival <= CALLS; arrival++) {
+        unsigned at = 1 + random_below(&random, TICKS);
+        unsigned order = random_below(&random, ORDERS);
+        char args[80];
+        snprintf(args, sizeof args, "{'id': %u, 'at': %u, 'order': %u}",
+                 (at * ORDERS + order) * CALLS + arrival, at, order);
+        must_call(sim, "sprite.push", args);
+        if (arrival == CALLS / 2) {
+            Output snapshot = snapshot_of(sim);
+            output_free(&snapshot);
+        }
+    }
+    unsigned long last_id = 0;
+    size_t count = 0;
+    for (int tick = 0; tick < TICKS; tick++) {
+        size_t nth = 1;
+        do
+            heap.failing_allocation = heap.allocations + nth++;
+        while (!sim_tick(sim, &(Error){0}));
+        heap.failing_allocation = 0;
+        const NoticeArray *notices = sim_notices(sim);
+        for (size_t i = 0; i < notices->count; i++, count++) {
+            unsigned long id = strtoul(strrchr(notices->items[i].error.message, ' '), NULL, 10);
+            assert_true(id > last_id);
+            last_id = id;
+        }
+    }
+    assert_int_equal(count, CALLS);
+    sim_destroy(sim);
+}
+
 TEST(a_joint_changes_only_where_it_is_told_to) {
     Sim *sim = new_sim(&heap);
     build_playground(sim);
@@ -189,7 +230,7 @@ TEST(a_joint_changes_only_where_it_is_told_to) {
     sim_destroy(sim);
 }
 
-TEST(a_teleport_overtakes_an_earlier_to) {
+TEST(a_teleport_cancels_an_earlier_to) {
     Sim *sim = new_sim(&heap);
     must_call(sim, "sprite.set",
               "{'sprites': [{'id': 1, 'shape': {'circle': 1}, 'to': [9, 9], 'to_angle': 2}]}");
@@ -204,7 +245,7 @@ TEST(a_move_is_a_to_in_bulk) {
     Sim *moved = new_sim(&heap);
     build_playground(moved);
     must_tick(moved, 2);
-    // Where it came from by teleport is state, which a move must keep.
+    // A sprite's teleport shift is state, which a move must keep.
     must_call(moved, "sprite.set", "{'sprites': [{'id': 3, 'pos': [0, -1]}]}");
     Sim *set = sim_copy(moved, &heap);
     must_call(moved, "sprite.move", "{'packed': {'$base64': 'AwAAAAAAgD8AAAAAAAAAAA=='}}");
@@ -223,7 +264,7 @@ static bool take_step(Sim *sim, const ScriptedCall *step, Error *error) {
 }
 
 // Tries the step with each of its allocations failing in turn, until it has none left to fail.
-static void take_step_the_hard_way(Sim *sim, const ScriptedCall *step) {
+static void take_step_failing_each_allocation(Sim *sim, const ScriptedCall *step) {
     Output before = snapshot_of(sim);
     Error error;
     for (size_t nth = 1;; nth++) {
@@ -243,9 +284,9 @@ TEST(lack_of_memory_changes_nothing_now_or_later) {
     Heap ample = {0};
     Sim *twin = new_sim(&ample);
     for (const ScriptedCall *call = PLAYGROUND; call->method; call++)
-        take_step_the_hard_way(sim, call);
+        take_step_failing_each_allocation(sim, call);
     for (int tick = 0; tick < 40; tick++)
-        take_step_the_hard_way(sim, &(ScriptedCall){0});
+        take_step_failing_each_allocation(sim, &(ScriptedCall){0});
     build_playground(twin);
     must_tick(twin, 40);
     assert_int_equal(sim_hash(sim), sim_hash(twin));
@@ -339,8 +380,9 @@ int main(void) {
         cmocka_unit_test(a_sprite_as_written_makes_the_same_sprite),
         cmocka_unit_test(a_period_between_ticks_never_drifts),
         cmocka_unit_test(due_calls_run_by_order_then_arrival_and_timers_after_them_by_name),
+        cmocka_unit_test(many_waiting_calls_keep_their_order_through_snapshots_and_failed_ticks),
         cmocka_unit_test(a_joint_changes_only_where_it_is_told_to),
-        cmocka_unit_test(a_teleport_overtakes_an_earlier_to),
+        cmocka_unit_test(a_teleport_cancels_an_earlier_to),
         cmocka_unit_test(a_move_is_a_to_in_bulk),
         cmocka_unit_test(lack_of_memory_changes_nothing_now_or_later),
         cmocka_unit_test(a_prediction_is_what_then_happens),

@@ -41,7 +41,7 @@ void oracle_free(void) {
 }
 
 uint64_t recorded_state(const Room *room) {
-    return room && room->recorder ? sim_hash(room->sim) + room->sim->schedule.waiting.count : 0;
+    return room && room->recorder ? sim_hash(room->sim) + room->sim->schedule.waiting.all.count : 0;
 }
 
 uint64_t room_digest(Room *room) {
