@@ -53,16 +53,22 @@ CHECKS = {".ledge": check_recordings, ".calls": check_transcripts, ".sha256": ch
           ".crash": check_crashes}
 
 
-def golden_files(suffix):
-    return sorted([*HERE.glob(f"*{suffix}"), *HERE.glob(f"rules-*/*{suffix}")])
+def golden_files(suffix, heavy=False):
+    """The heavy ones exhaust the budgets of work, which takes seconds."""
+    folders = ["", "rules-*/", *["rules-*/heavy/"] * heavy]
+    return [path for folder in folders for path in sorted(HERE.glob(f"{folder}*{suffix}"))]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", default="auto")
-    backend = parser.parse_args().backend
+    parser.add_argument("--heavy", action="store_true", help="the slow files too")
+    parser.add_argument("--also", type=Path, nargs="+", default=[], metavar="FOLDER",
+                        help="more folders that generate.py has filled")
+    options = parser.parse_args()
     try:
         for suffix, check in CHECKS.items():
-            check(golden_files(suffix), "--backend", backend)
+            more = [path for folder in options.also for path in sorted(folder.glob(f"*{suffix}"))]
+            check(golden_files(suffix, options.heavy) + more, "--backend", options.backend)
     except AssertionError as error:
         sys.exit(str(error))

@@ -1,10 +1,12 @@
 #!/bin/sh
 # Builds Ledge in several ways, and checks that each passes the golden files and holds no fused
-# multiply-add. Run it by './dev determinism', on x86-64 Debian.
+# multiply-add. Run it by './dev determinism [BUILD...]', on x86-64 Debian.
 set -eu
 cd "$(dirname "$0")/../.."
 work=$PWD/build-everywhere
 sysroot=$work/sysroot-arm64
+BUILDS="usual gcc-O0 clang-O0 gcc-O3-v3 clang-O3-v3 arm64"
+PYTHON=${PYTHON:-python3}
 ARM_PACKAGES="libuv1-dev libxxhash-dev libzstd-dev libjansson-dev libssl-dev libwslay-dev"
 
 fail() {
@@ -82,29 +84,48 @@ check_results() {
     printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$*" "$work/$name/ledge" >"$work/run-$name"
     chmod +x "$work/run-$name"
     for backend in $backends; do
-        LEDGE=$work/run-$name "${PYTHON:-python3}" tests/golden/check.py --backend "$backend" ||
-            fail "$name with $backend gives other results"
+        LEDGE=$work/run-$name "$PYTHON" tests/golden/check.py --backend "$backend" \
+            --also "$work/fresh" || fail "$name with $backend gives other results"
         echo "$name, $backend: the same"
     done
 }
 
-mkdir -p "$work"
-set --
-if ! grep -qw avx2 /proc/cpuinfo; then
-    set -- qemu-x86_64 -cpu max
-fi
-build gcc-O0 gcc -O0
-build clang-O0 clang -O0
-build gcc-O3-v3 gcc "-O3 -march=x86-64-v3"
-build clang-O3-v3 clang "-O3 -march=x86-64-v3"
-ln -sfn "$(dirname "$LEDGE")" "$work/usual"
-for variant in usual gcc-O0 clang-O0 gcc-O3-v3 clang-O3-v3; do
-    check_results $variant "plain sse2 avx2" "$@"
-done
-check_unfused gcc-O3-v3 objdump
-check_unfused clang-O3-v3 objdump
+check_on_x86() {
+    emulator=
+    grep -qw avx2 /proc/cpuinfo || emulator="qemu-x86_64 -cpu max"
+    check_results "$1" "plain sse2 avx2" "$emulator"
+}
 
-fetch_arm_libraries
-build_for_arm
-check_results arm64 "plain neon" qemu-aarch64 -L /usr/aarch64-linux-gnu
-check_unfused arm64 aarch64-linux-gnu-objdump
+check_build() {
+    case $1 in
+    usual)
+        ln -sfn "$(dirname "$LEDGE")" "$work/usual"
+        check_on_x86 usual
+        ;;
+    gcc-O0 | clang-O0)
+        build "$1" "${1%%-*}" -O0
+        check_on_x86 "$1"
+        ;;
+    gcc-O3-v3 | clang-O3-v3)
+        build "$1" "${1%%-*}" "-O3 -march=x86-64-v3"
+        check_on_x86 "$1"
+        check_unfused "$1" objdump
+        ;;
+    arm64)
+        fetch_arm_libraries
+        build_for_arm
+        check_results arm64 "plain neon" qemu-aarch64 -L /usr/aarch64-linux-gnu
+        check_unfused arm64 aarch64-linux-gnu-objdump
+        ;;
+    *) fail "there is no build '$1'; there are: $BUILDS" ;;
+    esac
+}
+
+# The newest rules have no golden files until they are released, so the usual build makes some.
+rm -rf "$work/fresh"
+"$PYTHON" tests/golden/generate.py newest "$work/fresh"
+# shellcheck disable=SC2086 # one word for each build
+[ $# -gt 0 ] || set -- $BUILDS
+for each in "$@"; do
+    check_build "$each"
+done

@@ -11,7 +11,8 @@ import tempfile
 from pathlib import Path
 
 from check import HERE, Server, replay_digest, run_ledge, transcript
-from scenes import samples, tour
+from scenes import probes, samples, thresholds, tour
+from scenes.builder import Builder
 from scenes.observer import Observer
 from scenes.random_worlds import THEMES, Sleepers
 
@@ -38,7 +39,9 @@ def matches(rules):
     """Yields each recording's name, what plays it, and whether its replay is pinned too."""
     if rules > 1:  # those of rules 1 lie beside this file
         yield from ((play.__name__, play, True) for play in tour.SCENES)
-    yield from ((play.__name__, play, False) for play in samples.SCENES)
+    yield from ((play.__name__, play, play in thresholds.DIGESTED_SCENES)
+                for play in samples.SCENES + thresholds.SCENES)
+    yield from ((f"heavy/{play.__name__}", play, False) for play in thresholds.HEAVY_SCENES)
     for theme in THEMES:
         for seed in SEEDS:
             yield (f"{theme.__name__.lower()}-{seed}", functools.partial(play_world, theme, seed),
@@ -97,6 +100,12 @@ def queries(theme, client):
     client.transcript = kept
 
 
+def probe(ask, client):
+    room = Builder(client, ask.__name__)
+    reload(room)
+    ask(room)
+
+
 def crash(rules, path):
     """Leaves a data directory by kill -9, with the transcript of what its rooms do next."""
     with tempfile.TemporaryDirectory() as data:
@@ -125,19 +134,30 @@ def makers(rules):
     for theme in THEMES:
         yield (f"queries-{theme.__name__.lower()}.calls",
                functools.partial(transcribe, rules, play=functools.partial(queries, theme)))
+    for folder, asks in ("", probes.PROBES), ("heavy/", probes.HEAVY_PROBES):
+        for ask in asks:
+            yield (f"{folder}{ask.__name__}.calls",
+                   functools.partial(transcribe, rules, play=functools.partial(probe, ask)))
     yield "killed.crash", functools.partial(crash, rules)
 
 
 def generate(rules, folder):
-    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "heavy").mkdir(parents=True, exist_ok=True)
     for name, make in makers(rules):
         if not (folder / name).exists():
             make(path=folder / name)
 
 
+def rules_number(word):
+    if word != "newest":
+        return int(word)
+    with Server() as server:
+        return server.connect().call("hello")["rules"]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rules", type=int)
+    parser.add_argument("rules", type=rules_number, help="a number, or 'newest'")
     parser.add_argument("folder", type=Path, nargs="?", help="by default, rules-N beside this file")
     options = parser.parse_args()
     generate(options.rules, options.folder or HERE / f"rules-{options.rules}")

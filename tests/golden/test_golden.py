@@ -11,12 +11,23 @@ from harness import run_ledge
 RULES_1 = check.HERE / "rules-1"
 
 
-@pytest.mark.parametrize("backend", ["plain", "auto"])
 @pytest.mark.parametrize("suffix", check.CHECKS)
-def test_golden_files_hold(suffix, backend):
+def test_golden_files_hold(suffix):
     paths = check.golden_files(suffix)
     assert paths
-    check.CHECKS[suffix](paths, "--backend", backend)
+    check.CHECKS[suffix](paths)
+
+
+def test_golden_recordings_verify_without_vector_instructions():
+    check.check_recordings(check.golden_files(".ledge"), "--backend", "plain")
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("suffix", [".ledge", ".calls"])
+def test_heavy_golden_files_hold(suffix):
+    paths = set(check.golden_files(suffix, heavy=True)) - set(check.golden_files(suffix))
+    assert paths
+    check.CHECKS[suffix](sorted(paths))
 
 
 def test_golden_recordings_use_every_command():

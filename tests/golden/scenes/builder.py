@@ -1,7 +1,9 @@
 """A room that numbers its own sprites and joints, and shorthand for shapes."""
+import contextlib
 import math
 
 from harness import Room
+from ledge import LedgeError
 
 
 def box(width, height=None):
@@ -24,6 +26,11 @@ def regular(corners, radius):
     return [polar(radius, math.tau * k / corners) for k in range(corners)]
 
 
+def halvings(first, last):
+    """One number between each two neighbouring powers of 1/2."""
+    return [1.375 * 2 ** -power for power in range(first, last + 1)]
+
+
 class Builder(Room):
     """Sprites and joints gather here, and go to the server before the next call."""
 
@@ -39,6 +46,11 @@ class Builder(Room):
         if joints:
             super().call("joint.set", joints=joints)
         return super().call(method, **args)
+
+    def attempt(self, method, /, **args):
+        """A refusal is a result too."""
+        with contextlib.suppress(LedgeError):
+            return self.call(method, **args)
 
     def add(self, shape, x=0, y=0, **fields):
         number = len(self.poses) + 1

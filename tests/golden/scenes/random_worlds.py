@@ -2,12 +2,9 @@
 
 Half of them keep to a grid, where faces meet exactly and ties must be broken.
 """
-import contextlib
 import math
 import random
 import struct
-
-from ledge import LedgeError
 
 from .builder import Builder, polar
 
@@ -129,11 +126,6 @@ class World(Builder):
         self.build()
         for _ in range(self.population):
             self.spawn()
-
-    def attempt(self, method, /, **args):
-        """A random call may well be refused, which is a result too."""
-        with contextlib.suppress(LedgeError):
-            return self.call(method, **args)
 
     def play(self, ticks, between=lambda: None):
         while ticks > 0:
