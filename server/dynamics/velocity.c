@@ -25,6 +25,7 @@ Velocity velocity_of(const World *world, Slot slot) {
     if (flags & MARK_TO)
         velocity.linear =
             vec_scale(vec_sub(sprites_pending_input(sprites, slot)->to, move->pose.pos), rate);
+    velocity.linear = world_cap_kinematic(world, slot, velocity.linear, 1);
     if (flags & MARK_TO_ANGLE)
         velocity.spin = (sprites->motion[slot].angle - move->motion.angle) * rate;
     return velocity;

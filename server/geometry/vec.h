@@ -94,6 +94,11 @@ static inline Vec2 vec_unit(Vec2 v) {
     return length > 0 ? (Vec2){v.x / length, v.y / length} : (Vec2){0, 0};
 }
 
+// Shortened to this length, if it is longer.
+static inline Vec2 vec_capped(Vec2 v, double length) {
+    return vec_dot(v, v) > length * length ? vec_scale(vec_unit(v), length) : v;
+}
+
 static inline Vec2 rot_apply(Rot rot, Vec2 v) {
     return (Vec2){rot.cos * v.x - rot.sin * v.y, rot.sin * v.x + rot.cos * v.y};
 }

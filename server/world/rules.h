@@ -9,6 +9,7 @@
 
 typedef struct Rules {
     uint32_t number;
+    bool caps_kinematics; // max_speed applies to kinematic sprites too
 } Rules;
 
 enum {

@@ -80,6 +80,23 @@ static inline bool pair_shares_group(const World *world, Slot a, Slot b) {
     return group != 0 && group == world_profile(world, b)->group;
 }
 
+// Whether one is a walker that stands on the other. A walker acts on its ground by its weight alone
+// and follows it, so the solver leaves such a pair alone, unless the walker is crushed.
+static inline bool pair_is_riding(const World *world, Slot a, Slot b) {
+    if (!((world_flags(world, a) | world_flags(world, b)) & IS_WALKER))
+        return false;
+    Slot walker = world_flags(world, a) & IS_WALKER ? a : b;
+    const SpriteStatus *status = &world->sprites.status[walker];
+    return !status->crushed && status->ground == world->sprites.header[a ^ b ^ walker].id;
+}
+
+// A kinematic sprite's velocity, or its shift over `seconds`, within its max_speed.
+static inline Vec2 world_cap_kinematic(const World *world, Slot slot, Vec2 motion, double seconds) {
+    if (!(world_flags(world, slot) & HAS_MAX_SPEED) || !world->settings.rules->caps_kinematics)
+        return motion;
+    return vec_capped(motion, world_profile(world, slot)->max_speed * seconds);
+}
+
 // The length that a solid pair's tolerances are shares of.
 static inline float pair_size(const World *world, Slot a, Slot b) {
     const MassData *mass_data = world->sprites.mass_data;

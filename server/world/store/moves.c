@@ -137,14 +137,21 @@ static inline double driven_angle(const World *world, const Move *move) {
     return move->motion.angle + move->motion.spin / world->settings.rate;
 }
 
-static inline Vec2 driven_pos(const World *world, const Move *move) {
-    uint32_t flags = world_flags(world, move->slot);
-    if (flags & (IS_WALKER | MARK_TO))
-        return flags & IS_WALKER
-                   ? move->pose.pos
-                   : vec_add(sprites_pending_input(&world->sprites, move->slot)->to, (Vec2){0, 0});
+// Also caps the sprite's vel.
+static inline Vec2 driven_pos(World *world, const Move *move) {
+    Slot slot = move->slot;
+    if (world_flags(world, slot) & IS_WALKER)
+        return move->pose.pos;
     double rate = world->settings.rate;
-    return vec_add(move->pose.pos, (Vec2){move->motion.vel.x / rate, move->motion.vel.y / rate});
+    Vec2 vel = world_cap_kinematic(world, slot, move->motion.vel, 1);
+    if (!vec_equal(vel, move->motion.vel))
+        world->sprites.motion[slot].vel = vec_add(vel, (Vec2){0, 0});
+    if (!(world_flags(world, slot) & MARK_TO))
+        return vec_add(move->pose.pos, (Vec2){vel.x / rate, vel.y / rate});
+    Vec2 to = vec_add(sprites_pending_input(&world->sprites, slot)->to, (Vec2){0, 0});
+    Vec2 shift = vec_sub(to, move->pose.pos);
+    Vec2 capped = world_cap_kinematic(world, slot, shift, 1 / rate);
+    return vec_equal(capped, shift) ? to : vec_add(move->pose.pos, capped);
 }
 
 void moves_drive_kinematics(World *world) {
