@@ -32,7 +32,9 @@ static bool connect_to(Remote *remote, const char *address, Error *error) {
     for (const struct addrinfo *candidate = candidates; candidate && remote->fd < 0;
          candidate = candidate->ai_next) {
         remote->fd = socket(candidate->ai_family, SOCK_STREAM, 0);
-        if (remote->fd >= 0 && connect(remote->fd, candidate->ai_addr, candidate->ai_addrlen) == 0)
+        if (remote->fd >= 0 &&
+            setsockopt(remote->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
+            connect(remote->fd, candidate->ai_addr, candidate->ai_addrlen) == 0)
             break;
         fail_with_errno(error);
         if (remote->fd >= 0)
@@ -40,8 +42,6 @@ static bool connect_to(Remote *remote, const char *address, Error *error) {
         remote->fd = -1;
     }
     freeaddrinfo(candidates);
-    if (remote->fd >= 0)
-        setsockopt(remote->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     return remote->fd >= 0;
 }
 

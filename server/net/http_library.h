@@ -15,16 +15,19 @@ typedef enum http_parser_type HttpMessageKind;
 typedef http_parser_settings HttpCallbacks;
 #endif
 
-// Parses `bytes` from their start. The callbacks find `context` in the parser's `data`.
-static inline void http_parse(HttpParser *parser, HttpMessageKind kind,
-                              const HttpCallbacks *callbacks, void *context, Bytes bytes) {
+// Parses `bytes` from their start. The callbacks find `context` in the parser's `data`. Returns one
+// of the HPE_ codes, whose names both parsers share.
+static inline int http_parse(HttpParser *parser, HttpMessageKind kind,
+                             const HttpCallbacks *callbacks, void *context, Bytes bytes) {
 #ifdef LEDGE_HAS_LLHTTP
     llhttp_init(parser, kind, callbacks);
     parser->data = context;
-    llhttp_execute(parser, bytes.start, bytes.size);
+    llhttp_errno_t status = llhttp_execute(parser, bytes.start, bytes.size);
+    return status == HPE_PAUSED_UPGRADE ? HPE_OK : (int)status;
 #else
     http_parser_init(parser, kind);
     parser->data = context;
     http_parser_execute(parser, callbacks, bytes.start, bytes.size);
+    return (int)HTTP_PARSER_ERRNO(parser);
 #endif
 }

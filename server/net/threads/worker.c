@@ -49,6 +49,11 @@ void worker_note_awake(Worker *worker) {
 static void do_nothing(uv_idle_t *handle __attribute__((unused))) {
 }
 
+static void close_handle(uv_handle_t *handle, void *context __attribute__((unused))) {
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
 // All the work is done here, just before the loop looks at its sockets. Socket callbacks only mark
 // their connection as changed.
 static void work(uv_prepare_t *handle) {
@@ -58,8 +63,13 @@ static void work(uv_prepare_t *handle) {
     deliver_messages(worker);
     while (!TAILQ_EMPTY(&worker->changed))
         worker->connection_ops->update(TAILQ_FIRST(&worker->changed));
-    if (uv_is_closing((uv_handle_t *)handle))
+    if (worker->is_stopping && LIST_EMPTY(&worker->connections)) {
+        // `is_awake` stays set from here on, so that nobody signals `inbox_async` once it is
+        // closed.
+        deadline_timer_close(&worker->deadline_timer);
+        uv_walk(&worker->loop, close_handle, NULL);
         return;
+    }
     int64_t deadline_ns = shard_deadline_ns(worker->shard);
     if (deadline_ns > worker_now_ns(worker) && try_to_sleep(worker)) {
         uv_idle_stop(&worker->stay_awake);
@@ -84,24 +94,16 @@ void worker_start_timeout_checks(Worker *worker) {
                        TIMEOUT_CHECK_PERIOD_MS);
 }
 
-static void close_handle(uv_handle_t *handle, void *context __attribute__((unused))) {
-    if (!uv_is_closing(handle))
-        uv_close(handle, NULL);
-}
-
 void loop_dispose(uv_loop_t *loop) {
     uv_walk(loop, close_handle, NULL);
     uv_run(loop, UV_RUN_DEFAULT);
     uv_loop_close(loop);
 }
 
-// `is_awake` stays set from here on, so that nobody signals `inbox_async` after it is closed.
 static void on_stop(Message *message) {
     Worker *worker = CONTAINER_OF(message, Worker, stop);
-    while (!LIST_EMPTY(&worker->connections))
-        worker->connection_ops->close(LIST_FIRST(&worker->connections));
-    deadline_timer_close(&worker->deadline_timer);
-    uv_walk(&worker->loop, close_handle, NULL);
+    worker->is_stopping = true;
+    worker->connection_ops->stop(LIST_FIRST(&worker->connections));
 }
 
 static int open_handles(Worker *worker) {

@@ -18,8 +18,8 @@ typedef struct ConnectionOps {
     void (*update)(Connection *connection);
     // Checks the deadlines of `first`, and of those after it in the worker's list.
     void (*check_timeouts)(Connection *first, int64_t now_ns);
-    // Must take the connection off both of the worker's lists.
-    void (*close)(Connection *connection);
+    // Begins to close `first`, and those after it. Each leaves the worker's list within a second.
+    void (*stop)(Connection *first);
 } ConnectionOps;
 
 typedef struct Worker {
@@ -34,6 +34,7 @@ typedef struct Worker {
     uv_tcp_t first_stream; // never opened
     DeadlineTimer deadline_timer;
     Message stop;
+    bool is_stopping; // it ends once its last connection has closed
     LIST_HEAD(, Connection) connections;
     TAILQ_HEAD(, Connection) changed; // those that may have something to send or do
 

@@ -1,6 +1,7 @@
 #include "net/transport/acceptor.h"
 
 #include "net/transport/address.h"
+#include "net/transport/http_response.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -12,10 +13,9 @@ enum {
 static void write_refusal(const Acceptor *acceptor, int fd, const Error *error) {
     Output out = {.heap = &(Heap){0}}; // the server's heap may be what has run out
     if (acceptor->protocol == &HTTP_PROTOCOL) {
-        output_format(&out,
-                      "HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain\r\n"
-                      "Content-Length: %zu\r\nConnection: close\r\n\r\n%s\n",
-                      strlen(error->message) + 1, error->message);
+        char line[sizeof error->message + 1];
+        snprintf(line, sizeof line, "%s\n", error->message);
+        http_response_write(&out, http_plain_text("503 Service Unavailable", line), true);
     } else {
         PacketBuilder event = builder_event(&out, "error");
         builder_add_error(&event, (Bytes){0}, error);

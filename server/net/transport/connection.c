@@ -14,13 +14,17 @@
 enum {
     // Each time this much of a message has come, the deadline for its rest starts again.
     PROGRESS_BYTES = 64 << 10,
-    // After this many writes in a row, the other connections get a turn.
-    MAX_WRITES_PER_TURN = 16,
+    // After reading this much, or writing for this long, the rooms and other connections get a
+    // turn.
+    MAX_READ_BYTES_PER_TURN = 256 << 10,
+    MAX_WRITE_NS_PER_TURN = NS_PER_MS,
     // An idle connection keeps no larger a buffer.
     KEPT_BUFFER_BYTES = 4 << 10,
     // Closing with unread input sends a TCP reset, which can destroy output that the client has
     // not read yet. So input is discarded for this long after the last write.
     LINGER_NS = 2 * NS_PER_SECOND,
+    // How long a stopping server waits for a client to take the news.
+    STOP_GRACE_NS = NS_PER_SECOND / 2,
 };
 
 static uv_stream_t *stream_of(Connection *connection) {
@@ -103,7 +107,9 @@ static size_t read_limit(const Connection *connection) {
 static void on_alloc(uv_handle_t *socket, size_t suggested __attribute__((unused)),
                      uv_buf_t *space) {
     Connection *connection = socket->data;
-    *space = uv_buf_init(connection->worker->read_buffer, (unsigned)read_limit(connection));
+    // An empty buffer ends libuv's reading for this turn of the loop.
+    size_t size = connection->turn_bytes < MAX_READ_BYTES_PER_TURN ? read_limit(connection) : 0;
+    *space = uv_buf_init(connection->worker->read_buffer, (unsigned)size);
 }
 
 static uint64_t messages_received(const Connection *connection) {
@@ -122,6 +128,7 @@ static void update_input_deadline(Connection *connection, bool finished_a_messag
 
 static void on_bytes(Connection *connection, const char *bytes, size_t size) {
     metric_add(&connection->worker->shard->table.metrics, METRIC_RECEIVED_BYTES, (int64_t)size);
+    connection->turn_bytes += size;
     if (connection->is_output_complete)
         return;
     worker_note_awake(connection->worker);
@@ -152,7 +159,7 @@ static void on_read(uv_stream_t *socket, ssize_t size, const uv_buf_t *space) {
         on_bytes(connection, space->base, (size_t)size);
     else if (size == UV_EOF)
         on_eof(connection);
-    else if (size < 0 && size != UV_ENOBUFS) // UV_ENOBUFS: the read limit was 0
+    else if (size < 0 && size != UV_ENOBUFS) // UV_ENOBUFS: on_alloc gave no space
         connection_close(connection);
     note_change(connection);
     update_reading(connection);
@@ -218,13 +225,16 @@ static void linger(Connection *connection) {
 }
 
 static void write_output(Connection *connection) {
-    for (int writes = 0; !connection->is_writing && !is_closed(connection); writes++) {
+    int64_t turn_end_ns = worker_now_ns(connection->worker) + MAX_WRITE_NS_PER_TURN;
+    for (bool is_first = true; !connection->is_writing && !is_closed(connection);
+         is_first = false) {
         if (!connection->is_output_complete)
             connection->protocol->fill_output(connection);
         if (connection->write_buffer.failed) {
             connection_close(connection);
         } else if (connection->write_buffer.size > 0) {
-            flush_write_buffer(connection, writes < MAX_WRITES_PER_TURN);
+            flush_write_buffer(connection,
+                               is_first || worker_now_ns(connection->worker) < turn_end_ns);
         } else {
             if (connection->write_buffer.capacity > KEPT_BUFFER_BYTES)
                 output_free(&connection->write_buffer);
@@ -238,6 +248,7 @@ static void write_output(Connection *connection) {
 // Writes what can be written, and starts or stops reading as the session would like.
 static void connection_update(Connection *connection) {
     forget_change(connection);
+    connection->turn_bytes = 0;
     SessionState state = connection->session ? session_state(connection->session) : SESSION_OPEN;
     if (state == SESSION_CUT)
         connection_close(connection);
@@ -255,13 +266,23 @@ static void check_hang_up(Connection *connection) {
         session_stop_long_work(connection->session);
 }
 
+// The connection works without its socket options, so their failure is only logged.
+static void warn_unless(bool is_set, const Connection *connection) {
+    if (!is_set)
+        host_log(&connection->worker->shared->core.host, LOG_WARN, "cannot set a socket option",
+                 "peer", connection->peer.text, "cause",
+                 uv_strerror(uv_translate_sys_error(errno)));
+}
+
 static void connection_check_timeouts(Connection *connection, int64_t now_ns) {
     Session *session = connection->session;
     bool is_overdue = now_ns >= connection->input_deadline_ns;
-    if (now_ns >= connection->close_deadline_ns || (is_overdue && !session)) {
+    if (now_ns >= connection->close_deadline_ns || now_ns >= connection->stop_deadline_ns ||
+        (is_overdue && !session)) {
         connection_close(connection);
         return;
     }
+    warn_unless(keep_alive_update(&connection->keep_alive, connection->fd, now_ns), connection);
     if (!session)
         return;
     if (is_overdue) {
@@ -282,7 +303,20 @@ static void check_all_timeouts(Connection *first, int64_t now_ns) {
     }
 }
 
-const ConnectionOps CONNECTION_OPS = {connection_update, check_all_timeouts, connection_close};
+static void stop_all(Connection *first) {
+    for (Connection *next = first, *connection; (connection = next);) {
+        next = LIST_NEXT(connection, in_worker);
+        if (!connection->protocol->announce_stop || connection->is_lingering) {
+            connection_close(connection);
+            continue;
+        }
+        connection->stop_deadline_ns = worker_now_ns(connection->worker) + STOP_GRACE_NS;
+        connection->protocol->announce_stop(connection);
+        note_change(connection);
+    }
+}
+
+const ConnectionOps CONNECTION_OPS = {connection_update, check_all_timeouts, stop_all};
 
 static void on_assigned(Message *message) {
     Connection *connection = CONTAINER_OF(message, Connection, assignment);
@@ -295,9 +329,10 @@ static void on_assigned(Message *message) {
         connection_close(connection);
         return;
     }
-    int64_t quiet_seconds = (worker->shared->settings.keep_alive_ns - 1) / NS_PER_SECOND + 1;
-    uv_tcp_keepalive(&connection->socket, true, (unsigned)quiet_seconds);
-    uv_tcp_nodelay(&connection->socket, true);
+    warn_unless(uv_tcp_nodelay(&connection->socket, true) == 0, connection);
+    warn_unless(keep_alive_start(&connection->keep_alive, connection->fd,
+                                 worker->shared->settings.keep_alive_ns),
+                connection);
     worker_start_timeout_checks(worker);
     if (connection->protocol->start(connection))
         update_reading(connection);
@@ -318,7 +353,8 @@ bool connection_assign(Worker *worker, int fd, Peer peer, const Protocol *protoc
                                .fd = fd,
                                .assignment.handle = on_assigned,
                                .input_deadline_ns = TIME_NEVER,
-                               .close_deadline_ns = TIME_NEVER};
+                               .close_deadline_ns = TIME_NEVER,
+                               .stop_deadline_ns = TIME_NEVER};
     atomic_fetch_add(&worker->shared->connection_count, 1);
     worker_post(worker, &connection->assignment);
     return true;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "net/threads/worker.h"
+#include "net/transport/keep_alive.h"
 
 enum {
     // A protocol stops filling `write_buffer` once it holds this much.
@@ -20,6 +21,8 @@ typedef struct Protocol {
     bool (*has_partial_input)(const Connection *connection);
     // Frees what `state` holds; the connection frees the block itself. May be NULL.
     void (*finish)(Connection *connection);
+    // Begins a last output which says that the server is stopping. NULL to be closed at once.
+    void (*announce_stop)(Connection *connection);
 } Protocol;
 
 extern const Protocol MSGPACK_PROTOCOL, HTTP_PROTOCOL, WEBSOCKET_PROTOCOL;
@@ -46,6 +49,9 @@ struct Connection {
     int64_t input_deadline_ns; // for the rest of a message
     size_t partial_bytes;      // received since that was set
     int64_t close_deadline_ns; // for taking the last of the output
+    int64_t stop_deadline_ns;  // the same once the server stops, and never extended
+    size_t turn_bytes;         // read since the last update
+    KeepAlive keep_alive;
 };
 
 // Gives the socket to a worker, from any thread. False if memory runs out.

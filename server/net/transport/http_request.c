@@ -1,58 +1,59 @@
 #include "net/transport/http_request.h"
 
 #include "net/http_library.h"
+#include "net/transport/http_text.h"
 
-#include <arpa/inet.h>
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
-static const char *const HEADER_NAMES[HEADER_COUNT] = {
-    "host", "origin", "upgrade", "sec-websocket-key", "sec-websocket-version"};
+// Besides letters and digits. From RFC 9110, section 5.6.2.
+#define TOKEN_MARKS "!#$%&'*+-.^_`|~"
 
+static const char *const HEADER_NAMES[HEADER_COUNT] = {"host", "origin", "sec-websocket-key",
+                                                       "sec-websocket-version"};
+
+// The head is parsed in one piece, so each callback gets the whole of its name or value.
 typedef struct RequestReader {
     HttpRequest *request;
-    Bytes *value; // where the value of the header just named goes, or NULL
+    Bytes target, name;
     bool is_complete;
 } RequestReader;
 
-bool bytes_equal_any_case(Bytes a, Bytes b) {
-    return a.size == b.size && (a.size == 0 || strncasecmp(a.start, b.start, a.size) == 0);
-}
-
-static Bytes bytes_before(Bytes bytes, char stop) {
-    const char *found = bytes.size > 0 ? memchr(bytes.start, stop, bytes.size) : NULL;
-    return (Bytes){bytes.start, found ? (size_t)(found - bytes.start) : bytes.size};
-}
-
-static Bytes bytes_trimmed(Bytes bytes, const char *unwanted) {
-    while (bytes.size > 0 && strchr(unwanted, bytes.start[0]))
-        bytes = (Bytes){bytes.start + 1, bytes.size - 1};
-    while (bytes.size > 0 && strchr(unwanted, bytes.start[bytes.size - 1]))
-        bytes.size--;
-    return bytes;
-}
-
 static int on_url(HttpParser *parser, const char *start, size_t size) {
-    ((RequestReader *)parser->data)->request->path = bytes_before((Bytes){start, size}, '?');
+    ((RequestReader *)parser->data)->target = bytes_before((Bytes){start, size}, '?');
     return 0;
 }
 
+// http-parser allows spaces in a name.
 static int on_header_name(HttpParser *parser, const char *start, size_t size) {
     RequestReader *reader = parser->data;
-    reader->value = NULL;
-    for (HttpHeader header = 0; header < HEADER_COUNT; header++)
-        if (bytes_equal_any_case((Bytes){start, size}, bytes_of(HEADER_NAMES[header])))
-            reader->value = &reader->request->headers[header];
-    return 0;
+    reader->name = (Bytes){start, size};
+    return bytes_span_alphanumeric(reader->name, TOKEN_MARKS) == size ? 0 : -1;
+}
+
+static bool is_named(const RequestReader *reader, const char *name) {
+    return bytes_equal_any_case(reader->name, bytes_of(name));
 }
 
 static int on_header_value(HttpParser *parser, const char *start, size_t size) {
-    Bytes *value = ((RequestReader *)parser->data)->value;
-    if (value && value->start)
-        return -1;
-    if (value)
-        *value = bytes_trimmed((Bytes){start, size}, " \t");
+    const RequestReader *reader = parser->data;
+    HttpRequest *request = reader->request;
+    Bytes value = bytes_trimmed((Bytes){start, size}, " \t");
+    request->upgrades_to_websocket |=
+        is_named(reader, "upgrade") && list_has_item(value, "websocket");
+    request->connection_upgrades |=
+        is_named(reader, "connection") && list_has_item(value, "upgrade");
+    request->expects_continue |= is_named(reader, "expect") && list_has_item(value, "100-continue");
+    request->needs_entity_tag |= is_named(reader, "if-match") && !bytes_equal(value, "*");
+    request->needs_absence |= is_named(reader, "if-none-match") && bytes_equal(value, "*");
+    request->has_content |= is_named(reader, "transfer-encoding") ||
+                            (is_named(reader, "content-length") && parser->content_length > 0);
+    for (HttpHeader header = 0; header < HEADER_COUNT; header++) {
+        if (!is_named(reader, HEADER_NAMES[header]))
+            continue;
+        if (request->headers[header].start)
+            return -1;
+        request->headers[header] = value;
+    }
     return 0;
 }
 
@@ -61,7 +62,42 @@ static int on_head_end(HttpParser *parser) {
     return 0;
 }
 
-bool http_request_read(HttpRequest *request, Bytes head) {
+// Finds a folded line or a carriage return by itself. A proxy may read either differently from the
+// parser, so RFC 9112 has a server refuse them (sections 2.2 and 5.2).
+static bool has_ambiguous_line(Bytes head) {
+    for (size_t i = 0; i + 1 < head.size; i++) {
+        char next = head.start[i + 1];
+        if (head.start[i] == '\n' ? next == ' ' || next == '\t'
+                                  : head.start[i] == '\r' && next != '\n')
+            return true;
+    }
+    return false;
+}
+
+// The parser knows a fixed list of methods, and takes any other for a syntax error.
+static bool has_request_line(Bytes head) {
+    Bytes line = bytes_before(head, '\n');
+    size_t method_size = bytes_span_alphanumeric(line, TOKEN_MARKS);
+    return method_size > 0 && method_size < line.size && line.start[method_size] == ' ' &&
+           memmem(line.start, line.size, " HTTP/1.", strlen(" HTTP/1."));
+}
+
+static bool read_host_and_path(HttpRequest *request, Bytes target) {
+    Bytes *host = &request->headers[HEADER_HOST];
+    if (host->start ? !authority_is_valid(*host) : !request->is_http_1_0)
+        return false;
+    request->path = target;
+    Bytes authority = url_authority(target);
+    if (!authority.start)
+        return true;
+    *host = authority;
+    size_t path = (size_t)(authority.start - target.start) + authority.size;
+    request->path =
+        path < target.size ? (Bytes){target.start + path, target.size - path} : bytes_of("/");
+    return authority_is_valid(authority) && authority_host(authority).size > 0;
+}
+
+HttpParseResult http_request_read(HttpRequest *request, Bytes head) {
     static const HttpCallbacks callbacks = {.on_url = on_url,
                                             .on_header_field = on_header_name,
                                             .on_header_value = on_header_value,
@@ -69,64 +105,15 @@ bool http_request_read(HttpRequest *request, Bytes head) {
     *request = (HttpRequest){0};
     RequestReader reader = {.request = request};
     HttpParser parser;
-    http_parse(&parser, HTTP_REQUEST, &callbacks, &reader, head);
+    int status = http_parse(&parser, HTTP_REQUEST, &callbacks, &reader, head);
+    if (status == HPE_INVALID_METHOD && has_request_line(head))
+        return HTTP_UNKNOWN_METHOD;
+    if (status != HPE_OK || !reader.is_complete || has_ambiguous_line(head))
+        return HTTP_MALFORMED;
     request->is_get = parser.method == HTTP_GET;
     request->is_head = parser.method == HTTP_HEAD;
-    return reader.is_complete;
-}
-
-static Bytes as_it_is(Bytes text) {
-    return text;
-}
-
-// "https://example.com:8443" gives "example.com:8443".
-static Bytes authority_of(Bytes origin) {
-    size_t skipped = bytes_before(origin, '/').size + 2;
-    return skipped <= origin.size ? (Bytes){origin.start + skipped, origin.size - skipped}
-                                  : (Bytes){0};
-}
-
-static Bytes without_port(Bytes authority) {
-    if (authority.size > 0 && authority.start[0] == '[')
-        return bytes_before((Bytes){authority.start + 1, authority.size - 1}, ']');
-    return bytes_before(authority, ':');
-}
-
-static Bytes host_of(Bytes origin) {
-    return without_port(authority_of(origin));
-}
-
-static bool is_listed(Bytes wanted, const char *list, Bytes (*part_of)(Bytes entry)) {
-    while (*list) {
-        size_t length = strcspn(list, ",");
-        Bytes part = part_of(bytes_trimmed((Bytes){list, length}, " /"));
-        if (bytes_equal(part, "*") || (part.size > 0 && bytes_equal_any_case(part, wanted)))
-            return true;
-        list += length + (list[length] == ',');
-    }
-    return false;
-}
-
-static bool is_ip_address(Bytes host) {
-    char text[INET6_ADDRSTRLEN + 1];
-    struct in6_addr address;
-    snprintf(text, sizeof text, "%.*s", (int)host.size, host.start);
-    return inet_pton(AF_INET, text, &address) == 1 || inet_pton(AF_INET6, text, &address) == 1;
-}
-
-bool http_request_has_known_host(const HttpRequest *request, const char *hosts,
-                                 const char *origins) {
-    // Every browser sends one, and some health checkers do not.
-    if (!request->headers[HEADER_HOST].start)
-        return true;
-    Bytes host = without_port(request->headers[HEADER_HOST]);
-    return is_ip_address(host) || bytes_equal_any_case(host, bytes_of("localhost")) ||
-           is_listed(host, hosts, without_port) || is_listed(host, origins, host_of);
-}
-
-bool http_request_has_known_origin(const HttpRequest *request, const char *origins) {
-    Bytes origin = request->headers[HEADER_ORIGIN];
-    Bytes host = request->headers[HEADER_HOST];
-    return !origin.start || (host.size > 0 && bytes_equal_any_case(authority_of(origin), host)) ||
-           is_listed(origin, origins, as_it_is);
+    request->is_http_1_0 = parser.http_minor == 0;
+    if (parser.http_major != 1)
+        return HTTP_UNKNOWN_VERSION;
+    return read_host_and_path(request, reader.target) ? HTTP_PARSED : HTTP_BAD_HOST;
 }

@@ -41,4 +41,4 @@ static bool has_partial_input(const Connection *connection) {
     return session_is_midway(connection->session);
 }
 
-const Protocol MSGPACK_PROTOCOL = {start, receive, fill_output, has_partial_input, NULL};
+const Protocol MSGPACK_PROTOCOL = {start, receive, fill_output, has_partial_input, NULL, NULL};

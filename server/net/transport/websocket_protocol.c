@@ -1,17 +1,18 @@
 // Messages in WebSocket frames. Binary ones carry msgpack, and text ones a message each as JSON.
 // The server answers in the kind that the client used last.
 //
-// wslay does the framing, with its own buffering off, since that would be memory which no limit
-// counts. Binary payloads stream straight into the session. Text is collected, and converted to
-// msgpack when its message ends, so that the session never sees JSON.
+// wslay reads and checks the frames, with its own buffering off, since that would be memory which
+// no limit counts. Binary payloads stream straight into the session. Text is converted to msgpack
+// as it arrives, and the session gets that when the message ends.
 #include "net/transport/connection.h"
-#include "rpc/json/json.h"
+#include "net/transport/websocket_writer.h"
+#include "rpc/json/json_reader.h"
 
 #include <wslay/wslay.h>
 
 enum {
-    // wslay queues a pong for every ping, whether or not the client reads them.
-    MAX_QUEUED_FRAMES = 1024,
+    // Every ping gets a pong. A client that has this much of them unread is cut off.
+    MAX_CONTROL_BYTES = 1 << 20,
 };
 
 typedef struct WebSocket {
@@ -21,23 +22,24 @@ typedef struct WebSocket {
     bool in_frame;   // part of a frame has come
     bool in_data;    // that frame is not a control frame
     bool in_message; // more frames of a message are to come
-    Output text;
+    bool has_failed; // a text message has ended the session, and the rest is ignored
+    size_t text_bytes;
+    JsonReader json;
+    Output msgpack; // of the text so far
+    WebSocketWriter writer;
 } WebSocket;
 
 static WebSocket *state_of(void *connection) {
     return ((Connection *)connection)->state;
 }
 
-static ssize_t would_block(wslay_event_context_ptr frames) {
-    wslay_event_set_error(frames, WSLAY_ERR_WOULDBLOCK);
-    return -1;
-}
-
 static ssize_t on_wslay_read(wslay_event_context_ptr frames, uint8_t *space, size_t size,
                              int flags __attribute__((unused)), void *connection) {
     Bytes *input = &state_of(connection)->input;
-    if (input->size == 0)
-        return would_block(frames);
+    if (input->size == 0) {
+        wslay_event_set_error(frames, WSLAY_ERR_WOULDBLOCK);
+        return -1;
+    }
     if (size > input->size)
         size = input->size;
     memcpy(space, input->start, size);
@@ -46,77 +48,90 @@ static ssize_t on_wslay_read(wslay_event_context_ptr frames, uint8_t *space, siz
     return (ssize_t)size;
 }
 
-static ssize_t on_wslay_write(wslay_event_context_ptr frames, const uint8_t *bytes, size_t size,
-                              int flags __attribute__((unused)), void *connection) {
-    Output *write_buffer = &((Connection *)connection)->write_buffer;
-    if (write_buffer->size >= CONNECTION_WRITE_BYTES || write_buffer->failed)
-        return would_block(frames);
-    if (size > CONNECTION_WRITE_BYTES)
-        size = CONNECTION_WRITE_BYTES;
-    output_raw(write_buffer, bytes, size);
+// wslay writes only its own answers: pongs and close frames.
+static ssize_t on_wslay_write(wslay_event_context_ptr frames __attribute__((unused)),
+                              const uint8_t *bytes, size_t size, int flags __attribute__((unused)),
+                              void *connection) {
+    output_raw(&state_of(connection)->writer.control, bytes, size);
     return (ssize_t)size;
 }
 
-static void on_frame_start(wslay_event_context_ptr frames __attribute__((unused)),
+static void reset_text(WebSocket *socket) {
+    json_reader_free(&socket->json);
+    output_free(&socket->msgpack);
+    socket->json = (JsonReader){.out = &socket->msgpack};
+    socket->text_bytes = 0;
+}
+
+static void fail_text(Connection *connection, Error *error) {
+    error_prepend(error, "message: ");
+    session_fail(connection->session, error);
+    reset_text(connection->state);
+    state_of(connection)->has_failed = true;
+}
+
+static bool check_text_frame(Connection *connection, uint64_t length, Error *error) {
+    WebSocket *socket = connection->state;
+    size_t max_bytes = session_max_message_bytes(connection->session);
+    if (session_is_midway(connection->session))
+        return error_set(error, ERROR_INVALID, "text came in the middle of a binary one");
+    if (socket->text_bytes + length > max_bytes)
+        return error_set(error, ERROR_LIMIT, "too large; the limit is %zu bytes", max_bytes);
+    socket->text_bytes += length;
+    return true;
+}
+
+static void on_frame_start(wslay_event_context_ptr frames,
                            const struct wslay_event_on_frame_recv_start_arg *frame, void *context) {
     Connection *connection = context;
     WebSocket *socket = connection->state;
     socket->in_frame = true;
     socket->in_data = !wslay_is_ctrl_frame(frame->opcode);
-    if (!socket->in_data)
+    // A status code has two bytes. wslay would take one byte for no code.
+    if (frame->opcode == WSLAY_CONNECTION_CLOSE && frame->payload_length == 1)
+        wslay_event_queue_close(frames, WSLAY_CODE_PROTOCOL_ERROR, NULL, 0);
+    if (!socket->in_data || socket->has_failed)
         return;
     socket->in_message = !frame->fin;
     if (frame->opcode != WSLAY_CONTINUATION_FRAME)
         socket->uses_text = frame->opcode == WSLAY_TEXT_FRAME;
-    size_t max_bytes = session_max_message_bytes(connection->session);
-    if (socket->uses_text && socket->text.size + frame->payload_length > max_bytes) {
-        Error error;
-        error_write(&error, ERROR_LIMIT, "message: too large; the limit is %zu bytes", max_bytes);
-        session_fail(connection->session, &error);
-        output_free(&socket->text);
-        socket->text.failed = true; // so that nothing more is kept
-    }
+    Error error;
+    if (socket->uses_text && !check_text_frame(connection, frame->payload_length, &error))
+        fail_text(connection, &error);
 }
 
 static void on_frame_chunk(wslay_event_context_ptr frames __attribute__((unused)),
                            const struct wslay_event_on_frame_recv_chunk_arg *chunk, void *context) {
     Connection *connection = context;
     WebSocket *socket = connection->state;
-    if (socket->in_data && !socket->uses_text)
-        session_receive(connection->session, chunk->data, chunk->data_length);
-    else if (socket->in_data && !socket->text.failed)
-        output_raw(&socket->text, chunk->data, chunk->data_length);
+    Bytes payload = {(const char *)chunk->data, chunk->data_length};
+    Error error;
+    if (!socket->in_data || socket->has_failed)
+        return;
+    if (!socket->uses_text)
+        session_receive(connection->session, payload.start, payload.size);
+    else if (!json_reader_feed(&socket->json, payload, &error))
+        fail_text(connection, &error);
 }
 
 static void on_frame_end(wslay_event_context_ptr frames __attribute__((unused)), void *connection) {
     state_of(connection)->in_frame = false;
 }
 
-static bool translate_text(Connection *connection, Output *msgpack, Error *error) {
-    const Output *text = &state_of(connection)->text;
-    if (session_is_midway(connection->session))
-        return error_set(error, ERROR_INVALID, "text came in the middle of a binary one");
-    return text->failed ? error_out_of_memory(error)
-                        : json_to_msgpack(output_bytes(text), msgpack, error);
-}
-
-static void take_text(Connection *connection) {
-    Output msgpack = {.heap = connection->heap};
-    Error error;
-    if (translate_text(connection, &msgpack, &error)) {
-        session_receive(connection->session, msgpack.bytes, msgpack.size);
-    } else {
-        error_prepend(&error, "message: ");
-        session_fail(connection->session, &error);
-    }
-    output_free(&msgpack);
-    output_free(&state_of(connection)->text);
-}
-
 static void on_message(wslay_event_context_ptr frames __attribute__((unused)),
-                       const struct wslay_event_on_msg_recv_arg *message, void *connection) {
-    if (message->opcode == WSLAY_TEXT_FRAME)
-        take_text(connection);
+                       const struct wslay_event_on_msg_recv_arg *message, void *context) {
+    Connection *connection = context;
+    WebSocket *socket = connection->state;
+    Error error;
+    if (message->opcode != WSLAY_TEXT_FRAME || socket->has_failed)
+        return;
+    if (!json_reader_finish(&socket->json, &error)) {
+        fail_text(connection, &error);
+        return;
+    }
+    session_receive_converted(connection->session, output_bytes(&socket->msgpack),
+                              &socket->json.bad_value);
+    reset_text(socket);
 }
 
 static bool start(Connection *connection) {
@@ -135,56 +150,37 @@ static bool start(Connection *connection) {
     }
     wslay_event_config_set_no_buffering(socket->frames, true);
     wslay_event_config_set_max_recv_msg_length(socket->frames, INT64_MAX);
-    socket->text.heap = connection->heap;
+    socket->msgpack.heap = socket->writer.control.heap = connection->heap;
+    reset_text(socket);
     connection->state = socket;
     return connection_open_session(connection);
 }
 
 static void receive(Connection *connection, const char *bytes, size_t size) {
     WebSocket *socket = connection->state;
+    WebSocketWriter *writer = &socket->writer;
+    if (writer->is_closing)
+        return;
     socket->input = (Bytes){bytes, size};
-    if (wslay_event_recv(socket->frames) != 0 ||
-        wslay_event_get_queued_msg_count(socket->frames) > MAX_QUEUED_FRAMES)
+    int status = wslay_event_recv(socket->frames);
+    if (status == 0)
+        status = wslay_event_send(socket->frames);
+    writer->is_closing = wslay_event_get_close_sent(socket->frames);
+    // For a malformed frame header wslay only fails, where for other violations it sends 1002.
+    if (status != 0)
+        websocket_writer_close(writer, status == WSLAY_ERR_NOMEM ? WSLAY_CODE_INTERNAL_SERVER_ERROR
+                                                                 : WSLAY_CODE_PROTOCOL_ERROR);
+    if (writer->control.size > MAX_CONTROL_BYTES)
         connection_close(connection);
-    else if (!wslay_event_want_read(socket->frames))
+    else if (writer->is_closing)
         session_end_input(connection->session);
 }
 
-static bool queue_packet(Connection *connection, const Packet *packet) {
-    WebSocket *socket = connection->state;
-    struct wslay_event_msg message = {WSLAY_BINARY_FRAME, packet->bytes, packet->size};
-    Output json = {.heap = connection->heap};
-    if (socket->uses_text) {
-        json_write_msgpack(&json, (Bytes){(const char *)packet->bytes, packet->size});
-        message = (struct wslay_event_msg){WSLAY_TEXT_FRAME, json.bytes, json.size};
-    }
-    bool queued = !json.failed && wslay_event_queue_msg(socket->frames, &message) == 0;
-    output_free(&json);
-    session_output_sent(connection->session);
-    return queued;
-}
-
-// wslay gets one message at a time, so that the rest still count as the session's queue.
-static bool write_frames(Connection *connection) {
-    wslay_event_context_ptr frames = state_of(connection)->frames;
-    for (bool queued = true; queued && wslay_event_send(frames) == 0;) {
-        connection->is_output_complete = wslay_event_get_close_sent(frames);
-        if (connection->is_output_complete || wslay_event_want_write(frames))
-            return true;
-        const Packet *packet = session_output(connection->session);
-        if (packet)
-            queued = queue_packet(connection, packet);
-        else if (session_state(connection->session) == SESSION_FINISHED)
-            queued = wslay_event_queue_close(frames, WSLAY_CODE_POLICY_VIOLATION, NULL, 0) == 0;
-        else
-            return true;
-    }
-    return false;
-}
-
 static void fill_output(Connection *connection) {
-    if (!write_frames(connection))
-        connection->write_buffer.failed = true;
+    WebSocket *socket = connection->state;
+    connection->is_output_complete =
+        websocket_writer_fill(&socket->writer, connection->session, socket->uses_text,
+                              &connection->write_buffer, CONNECTION_WRITE_BYTES);
 }
 
 static bool has_partial_input(const Connection *connection) {
@@ -195,7 +191,14 @@ static bool has_partial_input(const Connection *connection) {
 static void finish(Connection *connection) {
     WebSocket *socket = connection->state;
     wslay_event_context_free(socket->frames);
-    output_free(&socket->text);
+    reset_text(socket);
+    output_free(&socket->writer.control);
 }
 
-const Protocol WEBSOCKET_PROTOCOL = {start, receive, fill_output, has_partial_input, finish};
+static void announce_stop(Connection *connection) {
+    websocket_writer_close(&state_of(connection)->writer, WSLAY_CODE_GOING_AWAY);
+    session_end_input(connection->session);
+}
+
+const Protocol WEBSOCKET_PROTOCOL = {start,  receive,      fill_output, has_partial_input,
+                                     finish, announce_stop};

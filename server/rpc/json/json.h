@@ -6,14 +6,15 @@
 #define JSON_BYTES_KEY "$base64"
 
 // Appends the msgpack for strict JSON in UTF-8. A mistake's message gives its line and column.
+// Repeated keys are kept, for the reader of the value to refuse.
 bool json_to_msgpack(Bytes json, Output *out, Error *error);
 
 // Appends the value on one line. Numbers get the fewest digits that read back the same. What JSON
 // cannot hold is converted: other keys become text, text that is not UTF-8 becomes bytes, an
 // extension becomes bytes with a "$type", and NaN and infinity become null.
 void json_write(Output *out, const Value *value);
-// The same, of one encoded value.
-void json_write_msgpack(Output *out, Bytes msgpack);
+// A map's key, without the colon.
+void json_write_key(Output *out, const Value *key);
 // In quotes, and escaped. The text must be UTF-8.
 void json_write_text(Output *out, Bytes text);
 
@@ -28,5 +29,8 @@ typedef struct Document {
 // all that its headers promise, as a framer makes sure.
 bool document_from_msgpack(Document *document, Bytes msgpack, Heap *heap, Error *error);
 bool document_from_json(Document *document, Bytes json, Heap *heap, Error *error);
+// Also takes well-formed values that the protocol cannot hold, such as half a surrogate pair. The
+// readers of codec/value.h refuse those, so they do harm only where they are used.
+bool document_from_any_json(Document *document, Bytes json, Heap *heap, Error *error);
 // Accepts a zeroed Document.
 void document_free(Document *document);

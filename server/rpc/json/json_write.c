@@ -1,5 +1,4 @@
-// Written here rather than by jansson, which prints 0.1 as 0.10000000000000001 and would need every
-// event built as a tree first.
+// Numbers are printed in the fewest digits that read back the same: 0.1, not 0.10000000000000001.
 #include "rpc/json/json.h"
 
 #include "rpc/json/base64.h"
@@ -61,7 +60,7 @@ static Bytes text_of(const Value *value) {
     return (Bytes){value->via.str.ptr, value->via.str.size};
 }
 
-static void write_key(Output *out, const Value *key) {
+void json_write_key(Output *out, const Value *key) {
     if (value_is_text(key) && bytes_are_utf8(text_of(key))) {
         json_write_text(out, text_of(key));
         return;
@@ -86,7 +85,7 @@ static void write_map(Output *out, const msgpack_object_map *map) {
     put(out, "{");
     for (uint32_t i = 0; i < map->size; i++) {
         put(out, i > 0 ? "," : "");
-        write_key(out, &map->ptr[i].key);
+        json_write_key(out, &map->ptr[i].key);
         put(out, ":");
         json_write(out, &map->ptr[i].val);
     }
@@ -129,14 +128,4 @@ void json_write(Output *out, const Value *value) {
     default:
         write_number(out, value);
     }
-}
-
-void json_write_msgpack(Output *out, Bytes msgpack) {
-    Document document;
-    Error error;
-    if (document_from_msgpack(&document, msgpack, out->heap, &error))
-        json_write(out, &document.value);
-    else
-        out->failed = true;
-    document_free(&document);
 }

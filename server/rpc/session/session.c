@@ -180,6 +180,8 @@ static bool take_message(void *context, const LedgeMessage *message) {
         session_fail(session, &error);
         return false;
     }
+    if (call->error.code == ERROR_NONE && session->refusal)
+        call->error = *session->refusal;
     if (call->error.code == ERROR_NONE && call->method->target == TARGET_SESSION)
         greet(session, call);
     ShardClient *client = client_for(session, call);
@@ -274,6 +276,12 @@ void session_receive(Session *session, const void *bytes, size_t size) {
         Error error = framing_error(session, status);
         session_fail(session, &error);
     }
+}
+
+void session_receive_converted(Session *session, Bytes message, const Error *refusal) {
+    session->refusal = refusal->code != ERROR_NONE ? refusal : NULL;
+    session_receive(session, message.start, message.size);
+    session->refusal = NULL;
 }
 
 bool session_is_midway(const Session *session) {

@@ -29,6 +29,7 @@ typedef struct Session {
     void (*changed)(void *context); // NULL once it has been closed
     void *context;
     LedgeFramer framer;
+    const Error *refusal; // for the message being received; usually NULL
     uint64_t message_count;
     Rights *rights;
     int64_t hello_deadline_ns;

@@ -1,5 +1,5 @@
 // Makes chosen allocations fail. It stands in for malloc itself, so it reaches those of msgpack-c,
-// zstd, jansson, OpenSSL and the C library as well as the Heap's.
+// zstd, OpenSSL and the C library as well as the Heap's.
 #pragma once
 
 #include <stdbool.h>
