@@ -5,6 +5,7 @@
 #include "net/ops/machine.h"
 #include "net/threads/background.h"
 #include "net/transport/acceptor.h"
+#include "rpc/auth/jwt.h"
 
 #include <stdlib.h>
 
@@ -73,6 +74,15 @@ static bool start_watching(Server *server, Error *error) {
            error_set(error, ERROR_UNAVAILABLE, "cannot watch for signals: %s", uv_strerror(status));
 }
 
+static void warn_of_weak_settings(const ServerCore *core) {
+    size_t secret_bytes = core->settings.secret.size;
+    if (secret_bytes > 0 && secret_bytes < JWT_MIN_SECRET_BYTES)
+        host_log(&core->host, LOG_WARN, "the secret is under 32 bytes", "advice",
+                 "it can be guessed from any token; make one with: openssl rand -hex 32");
+    if (secret_bytes == 0 && core->settings.audience.size > 0)
+        host_log(&core->host, LOG_WARN, "--audience has no effect", "cause", "there is no secret");
+}
+
 Server *server_start(const ServerSettings *settings, Error *error) {
     machine_raise_file_limit();
     Server *server = calloc(1, sizeof *server + settings->core.shard_count * sizeof(Worker));
@@ -87,6 +97,8 @@ Server *server_start(const ServerSettings *settings, Error *error) {
     bool has_core = core_init(&shared->core, &settings->core, system_host(&server->logger),
                               (Mailbox){server, post_to_worker}) ||
                     error_out_of_memory(error);
+    if (has_core)
+        warn_of_weak_settings(&shared->core);
     if (has_core && start_listening(server, error) && start_watching(server, error) &&
         background_start(&server->background, &shared->core, settings->data, &settings->store,
                          error) &&

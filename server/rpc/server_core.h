@@ -44,6 +44,7 @@ typedef struct CoreSettings {
     Backend backend;
     uint64_t rules; // of a new, empty room that names none; 0 for the newest
     Bytes secret;   // if it is empty, everyone may do everything
+    Bytes audience; // that a token's `aud` must name; empty for no check
     uint64_t max_rooms, max_connections, max_views;
     uint64_t max_message_bytes, lag_bytes, max_queue_bytes;
     uint64_t max_memory_bytes; // 0 for no limit
@@ -70,6 +71,7 @@ struct ServerCore {
     Heap room_heap;      // a part of it, so that full rooms leave enough to answer calls
     atomic_size_t room_count, session_count, job_count;
     atomic_bool is_draining;
+    atomic_bool has_warned_of_audience;
     Shard *shards;
 };
 

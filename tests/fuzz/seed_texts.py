@@ -37,7 +37,7 @@ def http_seeds():
 
 
 def token_seeds():
-    claims = {"exp": 2000, "nbf": 1, "rooms": ["match-*", "a"],
+    claims = {"exp": 2000, "nbf": 1, "aud": ["chat", "game"], "rooms": ["match-*", "a"],
               "allow": ["clock.step", {"method": "sprite.set", "ids": [1, 2], "fields": ["vel"]}]}
     for header in {"typ": "JWT"}, {"crit": ["exp"]}:
         yield f"{json.dumps({'alg': 'HS256', **header})}\n{json.dumps(claims)}".encode()

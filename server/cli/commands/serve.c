@@ -8,7 +8,7 @@
 
 typedef struct ServeSettings {
     ServerSettings server;
-    const char *secret_file;
+    const char *secret_file, *audience;
     char origins[OPTION_LIST_BYTES], hosts[OPTION_LIST_BYTES];
 } ServeSettings;
 
@@ -31,6 +31,10 @@ static bool serve(ServeSettings *settings, Output *secret, Error *error) {
         !read_agones_port(&wanted->agones_port, error))
         return false;
     wanted->core.secret = output_bytes(secret);
+    // Otherwise --audience "$UNSET" would turn the check off unnoticed.
+    if (settings->audience && !*settings->audience)
+        return error_set(error, ERROR_INVALID, "--audience: the name is empty");
+    wanted->core.audience = bytes_of(settings->audience ? settings->audience : "");
     wanted->allowed_origins = settings->origins;
     wanted->allowed_hosts = settings->hosts;
     if (wanted->core.shard_count == 0)
@@ -79,10 +83,12 @@ static const Option OPTIONS[] = {
     {"rules", OPTION_COUNT, AT(server.core.rules), "N", NULL,
      "of a new room that names none (default the newest)", 1, RULES_NEWEST},
     {"threads", OPTION_COUNT, AT(server.core.shard_count), "N", NULL,
-     "workers (default one for each core)", 1, CORE_MAX_SHARDS},
+     "workers (default one for each core that it may use)", 1, CORE_MAX_SHARDS},
     BACKEND_OPTION(ServeSettings, server.core.backend),
     {"secret-file", OPTION_TEXT, AT(secret_file), "FILE", NULL,
      "require tokens; LEDGE_SECRET may hold the secret instead", 0, 0},
+    {"audience", OPTION_TEXT, AT(audience), "NAME", NULL, "that a token's aud claim must name", 0,
+     0},
     {"insecure", OPTION_FLAG, AT(server.insecure), NULL, NULL,
      "listen beyond loopback with no secret", 0, 0},
     {"allow-origin", OPTION_LIST, AT(origins), "LIST", NULL,

@@ -1,8 +1,8 @@
 #include "rpc/auth/jwt.h"
 
-#include "codec/args.h"
 #include "rpc/json/base64.h"
 
+#include <assert.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
@@ -52,17 +52,47 @@ static Bytes take_part(Bytes *rest) {
 static bool read_part(Bytes part, Heap *heap, Document *document, Error *error) {
     Output text = {.heap = heap};
     bool read = base64_decode(part, &text, error) &&
-                document_from_json(document, output_bytes(&text), heap, error);
+                document_from_any_json(document, output_bytes(&text), heap, error);
     output_free(&text);
     return read;
 }
 
+Args jwt_members(const Value *object, const char *const *names, JwtMembers *members, Error *error) {
+    if (object->type != MSGPACK_OBJECT_MAP)
+        return args_open(object, error);
+    Value chosen = {.type = MSGPACK_OBJECT_MAP, .via.map.ptr = members->pairs};
+    for (; *names; names++) {
+        // A second one is kept, so that args_take refuses the repetition.
+        for (uint32_t i = 0, found = 0; i < object->via.map.size && found < 2; i++) {
+            const msgpack_object_kv *pair = &object->via.map.ptr[i];
+            if (!bytes_equal((Bytes){pair->key.via.str.ptr, pair->key.via.str.size}, *names))
+                continue;
+            assert(chosen.via.map.size < COUNT_OF(members->pairs));
+            members->pairs[chosen.via.map.size++] = *pair;
+            found++;
+        }
+    }
+    return args_open(&chosen, error);
+}
+
+bool jwt_names_audience(const Value *aud, Bytes audience) {
+    bool is_list = aud->type == MSGPACK_OBJECT_ARRAY;
+    List names = is_list ? (List){aud->via.array.ptr, aud->via.array.size} : (List){aud, 1};
+    for (const Value *name = names.items; names.count-- > 0; name++)
+        if (name->type == MSGPACK_OBJECT_STR &&
+            bytes_same((Bytes){name->via.str.ptr, name->via.str.size}, audience))
+            return true;
+    return false;
+}
+
 static bool check_header(Bytes part, Heap *heap, Error *error) {
     static const char *const algorithms[] = {"HS256", NULL};
+    static const char *const names[] = {"alg", "crit", NULL};
     Document header;
     if (!read_part(part, heap, &header, error))
         return false;
-    Args args = args_open(&header.value, error);
+    JwtMembers members;
+    Args args = jwt_members(&header.value, names, &members, error);
     int algorithm;
     if (!args_choice(&args, "alg", algorithms, &algorithm))
         args_fail(&args, ERROR_INVALID, "alg", "must be HS256");

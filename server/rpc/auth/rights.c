@@ -12,6 +12,7 @@ typedef struct RoomPattern {
 struct Rights {
     atomic_size_t references;
     double expiry_seconds;
+    bool has_unchecked_audience;
     ARRAY(RoomPattern) rooms;
     Allow *allow;
 };
@@ -68,17 +69,23 @@ static bool check_expiry(const Rights *rights, double unix_seconds, Error *error
            error_set(error, ERROR_UNAUTHENTICATED, "exp: it has expired");
 }
 
-// Other claims are the issuer's business, so the arguments are never closed.
-static bool read_claims(Rights *rights, const Value *claims, double unix_seconds, Heap *heap,
-                        Error *error) {
+static bool read_claims(Rights *rights, const Value *claims, Bytes audience, double unix_seconds,
+                        Heap *heap, Error *error) {
+    // Other claims are the issuer's business.
+    static const char *const names[] = {"exp", "nbf", "aud", "rooms", "allow", NULL};
     static const Value nothing = {.type = MSGPACK_OBJECT_ARRAY};
-    Args args = args_open(claims, error);
+    JwtMembers members;
+    Args args = jwt_members(claims, names, &members, error);
     double start_seconds = unix_seconds;
     if (!args_real(&args, "exp", RANGE_DATE, &rights->expiry_seconds))
         return args_fail(&args, ERROR_INVALID, "exp", "is required");
     args_real(&args, "nbf", RANGE_DATE, &start_seconds);
     if (start_seconds > unix_seconds)
         return args_fail(&args, ERROR_INVALID, "nbf", "it is not valid yet");
+    const Value *aud = args_take(&args, "aud");
+    if (audience.size > 0 && !(aud && jwt_names_audience(aud, audience)))
+        return args_fail(&args, ERROR_INVALID, "aud", "must name this server's audience");
+    rights->has_unchecked_audience = aud && audience.size == 0;
     const Value *rooms = args_take(&args, "rooms");
     if (!rooms)
         return args_fail(&args, ERROR_INVALID, "rooms", "is required");
@@ -90,18 +97,18 @@ static bool read_claims(Rights *rights, const Value *claims, double unix_seconds
            check_expiry(rights, unix_seconds, error);
 }
 
-static bool read_jwt(Rights *rights, Bytes token, Bytes secret, double unix_seconds, Heap *heap,
-                     Error *error) {
+static bool read_jwt(Rights *rights, Bytes token, Bytes secret, Bytes audience, double unix_seconds,
+                     Heap *heap, Error *error) {
     Document claims;
     if (!jwt_open(token, secret, heap, &claims, error))
         return false;
-    bool valid = read_claims(rights, &claims.value, unix_seconds, heap, error);
+    bool valid = read_claims(rights, &claims.value, audience, unix_seconds, heap, error);
     document_free(&claims);
     return valid;
 }
 
-Rights *rights_from_token(Bytes token, Bytes secret, double unix_seconds, Heap *heap,
-                          Error *error) {
+Rights *rights_from_token(Bytes token, Bytes secret, Bytes audience, double unix_seconds,
+                          Heap *heap, Error *error) {
     bool is_secret;
     bool compared = secrets_compare(token, secret, &is_secret);
     if (is_secret)
@@ -112,13 +119,17 @@ Rights *rights_from_token(Bytes token, Bytes secret, double unix_seconds, Heap *
         return NULL;
     }
     atomic_init(&rights->references, 1);
-    if (read_jwt(rights, token, secret, unix_seconds, heap, error))
+    if (read_jwt(rights, token, secret, audience, unix_seconds, heap, error))
         return rights;
     rights_release(rights);
     error_prepend(error, "token: ");
     if (error->code != ERROR_LIMIT)
         error->code = ERROR_UNAUTHENTICATED;
     return NULL;
+}
+
+bool rights_have_unchecked_audience(const Rights *rights) {
+    return rights->has_unchecked_audience;
 }
 
 bool rights_check_time(const Rights *rights, const Host *host, Error *error) {

@@ -8,13 +8,17 @@ typedef struct Rights Rights;
 
 // Those of the secret's holder, and of everyone on a server without a secret.
 Rights *rights_unlimited(void);
-// The token is the secret itself, or a JWT signed with it. NULL on failure.
-Rights *rights_from_token(Bytes token, Bytes secret, double unix_seconds, Heap *heap, Error *error);
+// The token is the secret itself, or a JWT signed with it. Unless `audience` is empty, a JWT must
+// name it. NULL on failure.
+Rights *rights_from_token(Bytes token, Bytes secret, Bytes audience, double unix_seconds,
+                          Heap *heap, Error *error);
 // Both take NULL.
 Rights *rights_retain(Rights *rights);
 void rights_release(Rights *rights);
 
 bool rights_are_unlimited(const Rights *rights);
+// Whether the token had an `aud`, and there was no audience to hold it against.
+bool rights_have_unchecked_audience(const Rights *rights);
 // Fails with ERROR_UNAUTHENTICATED once they have expired.
 bool rights_check_time(const Rights *rights, const Host *host, Error *error);
 bool rights_cover_room(const Rights *rights, const char *room);

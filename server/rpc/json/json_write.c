@@ -75,7 +75,8 @@ void json_write_key(Output *out, const Value *key) {
         put(out, "\"");
     } else {
         json_write(&encoded, key);
-        json_write_text(out, output_bytes(&encoded));
+        if (encoded.bytes)
+            json_write_text(out, output_bytes(&encoded));
     }
     out->failed |= encoded.failed;
     output_free(&encoded);

@@ -161,12 +161,16 @@ static void greet(Session *session, Call *call) {
         (!has_token && session->rights))
         return;
     Rights *rights =
-        rights_from_token(token, core->settings.secret, core->host.unix_seconds(core->host.context),
-                          &core->heap, &call->error);
+        rights_from_token(token, core->settings.secret, core->settings.audience,
+                          core->host.unix_seconds(core->host.context), &core->heap, &call->error);
     if (!rights) {
         host_log(&core->host, LOG_DEBUG, "token refused", "peer", session->peer.text);
         return;
     }
+    if (rights_have_unchecked_audience(rights) &&
+        !atomic_exchange(&core->has_warned_of_audience, true))
+        host_log(&core->host, LOG_WARN, "a token's aud is not checked", "advice",
+                 "give --audience, or tokens that are meant for other services work here too");
     set_rights(session, rights);
     review_views(session);
 }

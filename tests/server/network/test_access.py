@@ -94,6 +94,59 @@ def test_bad_tokens_fail_and_none_reaches_the_log(server):
     assert SECRET[:-1] not in server.log and "eyJ" not in server.log
 
 
+PADDING = {f"a{number}": number for number in range(99)}
+
+
+def signed(claims, **header):
+    """A token whose claims are this very text."""
+    return jwt.api_jws.encode(claims.encode(), SECRET, "HS256", header)
+
+
+def test_claims_and_headers_count_wherever_they_stand(server):
+    client = server.connect()
+    claims = {**PADDING, "exp": time.time() + 600, "rooms": ["arena"], "allow": ["room.create"]}
+    for cause, attempt in [
+        ("nbf", token(**PADDING, nbf=time.time() + 600)),
+        ("crit", signed(json.dumps(claims), **PADDING, crit=["a1"])),
+        ("rooms: repeated", signed(json.dumps(claims)[:-1] + ', "rooms": ["*"]' * 40 + "}")),
+        ("must be a map", signed("[1]")),
+    ]:
+        assert cause in refused(16, client.call, "hello", {"token": attempt})
+    Room(server.connect(signed(json.dumps(claims))), name="arena")
+
+
+def test_an_odd_value_matters_only_in_a_claim_that_is_used(server):
+    odd = r'"name": "Ann\ud83d", "\u0000": 1e999, "photo": {"$base64": "!"}, "b": 1, "b": 2'
+    server.connect(signed('{%s, "exp": 9e9, "rooms": []}' % odd, kid="\ud83d"))
+    for claims in r'{"exp": 9e9, "rooms": ["\ud83d*"]}', '{"exp": 1e999, "rooms": []}':
+        refused(16, server.connect, signed(claims))
+
+
+def test_a_token_must_name_the_audience(start_server, monkeypatch):
+    monkeypatch.setenv("LEDGE_SECRET", SECRET)
+    server = start_server("--audience", "arena")
+    for good in SECRET, token(aud="arena"), token(**PADDING, aud=["chat", 5, "\ud83d", "arena"]):
+        server.connect(good)
+    for aud in None, "", "Arena", "arena2", [], ["chat"], [["arena"]], {"arena": 1}:
+        assert "aud" in refused(16, server.connect, token(aud=aud))
+    assert "warn" not in server.log
+    assert "--audience" in run_ledge("serve", "--audience=", status=2).stderr
+
+
+def test_an_unchecked_audience_is_warned_of_once(server):
+    server.connect(token())
+    assert "warn" not in server.log
+    for _ in range(2):
+        server.connect(token(aud="chat"))
+    assert server.log.count("--audience") == 1
+
+
+@pytest.mark.parametrize("size", [31, 32])
+def test_a_secret_under_32_bytes_is_warned_of(start_server, monkeypatch, size):
+    monkeypatch.setenv("LEDGE_SECRET", "s" * size)
+    assert ("secret is under 32 bytes" in start_server().log) == (size < 32)
+
+
 def test_a_player_steers_only_its_own_sprite_now_later_or_by_timer(server, room):
     steering = {"method": "sprite.set", "ids": [1], "fields": ["vel"]}
     player = server.connect(token(allow=[steering, "timer.set"])).room("arena")
