@@ -1,6 +1,6 @@
 """MessagePack-RPC with no input or output: what the blocking and asyncio clients share."""
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import msgpack
@@ -32,7 +32,9 @@ class Reply(NamedTuple):
         return self.result
 
 
-def _map(pairs: list[tuple[Any, Any]]) -> Any:
+def _map(items: Iterable[tuple[Any, Any]]) -> Any:
+    # Without its C extension msgpack passes a generator, which reads the stream as it goes.
+    pairs = list(items)
     # Another client may put lists or maps as keys in a sprite's `data`, which no dict can hold.
     try:
         return dict(pairs)

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createConnection, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { Client } from "./client.js";
+import { Framer } from "./framer.js";
 import { createDecoder } from "./wire.js";
 
 export * from "./index.js";
@@ -26,9 +27,17 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
   return client.greet(token);
 }
 
+async function* messagesOf(socket: Socket): AsyncGenerator<Buffer> {
+  const framer = new Framer();
+  for await (const chunk of socket) {
+    for (const message of framer.feed(chunk as Buffer)) yield message;
+  }
+}
+
 async function read(socket: Socket, client: Client): Promise<void> {
+  const decoder = createDecoder();
   try {
-    for await (const message of createDecoder().decodeStream(socket)) client.receive(message);
+    for await (const message of messagesOf(socket)) client.receive(decoder.decode(message));
     client.disconnect("the server closed the connection");
   } catch (error) {
     client.disconnect(`the connection failed (${String(error)})`);

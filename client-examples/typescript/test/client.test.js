@@ -2,8 +2,10 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
+import { encode, ExtData } from "@msgpack/msgpack";
 import * as ledge from "ledge-client/node";
 import { WebSocket } from "ws";
+import { Framer } from "../dist/framer.js";
 
 const TRANSPORTS = {
   tcp: (server, token) => ledge.connect({ port: server.port, token }),
@@ -121,4 +123,30 @@ test("a private server keeps out of a real one's data, and ends with a script th
   assert.equal(done.error, undefined);
   assert.ok(Number(done.stdout) > 0);
   assert.match(String(done.stderr), /on purpose/);
+});
+
+test("the framer finds the end of every kind of value, however the stream is cut", () => {
+  const sizes = [0, 1, 2, 3, 4, 8, 16, 40, 300, 70_000];
+  const values = [
+    ...[null, true, false, 0.1],
+    ...[1, 200, 300, 2 ** 17, 2 ** 40].flatMap((number) => [number, -number, -number / 2]),
+    ...sizes.flatMap((size) => [
+      "x".repeat(size),
+      new Uint8Array(size).fill(0xdd),
+      new ExtData(1, new Uint8Array(size)),
+      Array(size).fill(7),
+      Object.fromEntries(Array.from({ length: size }, (_, index) => [index, []])),
+    ]),
+  ];
+  const messages = values.map((value) => Buffer.from(encode([2, "topic", [value]])));
+  messages.push(Buffer.from(encode([0.5], { forceFloat32: true })));
+  const stream = Buffer.concat(messages);
+  for (const size of [3, 1000, stream.length]) {
+    const framer = new Framer();
+    const found = [];
+    for (let at = 0; at < stream.length; at += size) {
+      found.push(...framer.feed(stream.subarray(at, at + size)));
+    }
+    assert.deepEqual(found, messages);
+  }
 });

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import ledge
 import pytest
-from harness import PROGRAM, ball, refused
+from harness import PROGRAM, ball, refused, run
 
 SECRET = "a secret that is long enough for any server"
 
@@ -128,3 +128,13 @@ def test_a_lost_connection_wakes_whoever_waits(server):
                 await attempt
 
     run_in_async_room(server, body)
+
+
+def test_odd_keys_need_no_c_extension(server, room):
+    room.set(ball(1, 0, 0, data={(1, 2): 3, "b": {4: 5}}))
+    script = f"""import ledge
+with ledge.Client(port={server.port}) as client:
+    (sprite,) = client.room("{room.name}").sprite_get()["sprites"]
+    print(sprite["data"], client.hello()["server"])"""
+    done = run(sys.executable, "-c", script, env={**os.environ, "MSGPACK_PUREPYTHON": "1"})
+    assert done.stdout == "[([1, 2], 3), ('b', {4: 5})] ledge\n"
