@@ -5,9 +5,7 @@ FROM ${BASE} AS build
 WORKDIR /source
 COPY . .
 RUN ./dev build
-RUN mkdir -p /image/usr/bin /empty \
-    && strip -o /image/usr/bin/ledge build/ledge \
-    && ldd build/ledge | grep -o '/[^ ]*' | xargs cp --dereference --parents -t /image
+RUN server/packaging/make_image_root.sh build/ledge /image && mkdir /empty
 
 FROM scratch
 COPY --from=build /image /

@@ -81,6 +81,7 @@ target_sources(ledge_net PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
 ledge_module(cli ledge_net)
 target_compile_definitions(ledge_cli PRIVATE _GNU_SOURCE)
 add_executable(ledge cli/main.c)
+target_compile_definitions(ledge PRIVATE _GNU_SOURCE)
 target_link_libraries(ledge PRIVATE ledge_cli)
 
 add_subdirectory(packaging)

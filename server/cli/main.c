@@ -1,9 +1,11 @@
 #include "base/array.h"
 #include "cli/subcommands.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const Subcommand *const SUBCOMMANDS[] = {
     &SERVE_SUBCOMMAND,  &CALL_SUBCOMMAND,    &WATCH_SUBCOMMAND,  &RUN_SUBCOMMAND,
@@ -32,7 +34,16 @@ static ExitStatus run_subcommand(int argc, char **argv) {
                         name);
 }
 
+// If a standard stream is closed, the next socket or recording gets its number: libuv then aborts,
+// or the log is written into that file. The stand-ins fail reads and writes, as closed streams do.
+static void reserve_standard_descriptors(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/", O_PATH);
+}
+
 int main(int argc, char **argv) {
+    reserve_standard_descriptors();
     if (argc < 2) {
         print_help(stderr);
         return EXIT_BAD_USAGE;

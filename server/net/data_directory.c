@@ -148,15 +148,31 @@ static bool list(Disk *disk, FileVisitor *visit, void *context, Error *error) {
     return listed;
 }
 
-// Errors are ignored here: opening the directory reports them.
-static void make_with_parents(const char *path) {
+// A new directory survives a power cut only once its parent has been flushed.
+static bool flush_parent(const char *path, Error *error) {
+    char parent[PATH_MAX + sizeof "/.."];
+    snprintf(parent, sizeof parent, "%s/..", path);
+    int descriptor = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) { // a parent may be writable and yet not readable
+        sync();
+        return true;
+    }
+    bool flushed = fsync(descriptor) == 0 || system_error(error, "flush the parent of", path);
+    close(descriptor);
+    return flushed;
+}
+
+// mkdir's errors are ignored: opening the directory reports them.
+static bool make_with_parents(const char *path, Error *error) {
     char prefix[PATH_MAX];
     for (size_t size = 1; size <= strlen(path) && size < sizeof prefix; size++) {
         if (path[size] != '/' && path[size] != '\0')
             continue;
         snprintf(prefix, sizeof prefix, "%.*s", (int)size, path);
-        mkdir(prefix, 0777);
+        if (mkdir(prefix, 0777) == 0 && !flush_parent(prefix, error))
+            return false;
     }
+    return true;
 }
 
 // The lock is on the directory itself, and the system drops it however the process ends.
@@ -170,7 +186,8 @@ static bool lock_directory(int descriptor, const char *path, Error *error) {
 }
 
 bool data_directory_open(DataDirectory *directory, const char *path, Error *error) {
-    make_with_parents(path);
+    if (!make_with_parents(path, error))
+        return false;
     int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0)
         return system_error(error, "open or create the directory", path);

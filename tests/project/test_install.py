@@ -8,7 +8,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import PROGRAM, ROOT, run, run_ledge
+import yaml
+from harness import PROGRAM, ROOT, require_namespaces, run, run_ledge
 
 BUILD = Path(PROGRAM).parent
 SCENARIOS = sorted(path.name for path in ROOT.glob("client-examples/scenarios/*.json"))
@@ -36,6 +37,33 @@ def test_the_debian_package(tmp_path):
     [package] = tmp_path.glob("ledge_*.deb")
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     assert_works(tmp_path / "root/usr")
+    for script in "postinst", "postrm":
+        assert "daemon-reload" in run("dpkg-deb", "--info", package, script).stdout
+
+
+@pytest.mark.skipif("-" in BUILD.name, reason="a sanitizer needs /proc")
+def test_the_image_has_all_that_a_scenario_needs(tmp_path):
+    require_namespaces()
+    run(ROOT / "server/packaging/make_image_root.sh", PROGRAM, tmp_path)
+    text = (ROOT / "client-examples/scenarios/lockstep.json").read_text()
+    (tmp_path / "wide.json").write_text(text, "utf-16")
+    run(shutil.which("unshare"), "-r", "--root", tmp_path, "/usr/bin/ledge", "run", "/wide.json",
+        env={})
+
+
+def test_an_allocation_reuses_only_servers_of_the_fleets_version():
+    fleet, allocation = (yaml.safe_load((ROOT / f"server/packaging/agones/{name}.yaml").read_text())
+                         for name in ("fleet", "allocation"))
+    current = {"agones.dev/fleet": "ledge", **fleet["spec"]["template"]["metadata"]["labels"]}
+
+    def takes(state, labels):
+        return any(selector["gameServerState"] == state
+                   and selector["matchLabels"].items() <= {**current, **labels}.items()
+                   for selector in allocation["spec"]["selectors"])
+
+    assert takes("Allocated", {}) and takes("Ready", {}) and takes("Ready", {"version": "old"})
+    assert not takes("Allocated", {"version": "old"})
+    assert not takes("Allocated", fleet["spec"]["allocationOverflow"]["labels"])
 
 
 @pytest.mark.parametrize("in_environment", [True, False])

@@ -140,5 +140,10 @@ def run(*command, status=0, **options):
     return done
 
 
+def require_namespaces():
+    if run("unshare", "-rn", "true", status=None).returncode != 0:
+        pytest.skip("needs unprivileged namespaces")
+
+
 def run_ledge(*words, **options):
     return run(PROGRAM, *words, **options)

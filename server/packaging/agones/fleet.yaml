@@ -4,7 +4,11 @@ metadata:
   name: ledge
 spec:
   replicas: 2
+  allocationOverflow:  # marks the allocated servers that an update or a scaling down wants gone
+    labels: {version: retired}
   template:
+    metadata:
+      labels: {version: "1"}  # change it with each update, here and in allocation.yaml
     spec:
       ports:
         - {name: rpc, containerPort: 7531, protocol: TCP}

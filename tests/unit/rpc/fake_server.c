@@ -1,5 +1,6 @@
 #include "rpc/fake_server.h"
 
+#include "rpc/json/json_stream.h"
 #include "rpc/mount.h"
 #include "rpc/shard_loop.h"
 #include "support/check.h"
@@ -178,7 +179,9 @@ void fake_send(FakeServer *server, Session *session, const char *method, const c
 Output fake_receive(FakeServer *server, Session *session) {
     Output lines = {.heap = &server->test_heap};
     for (const Packet *packet; (packet = session_output(session)); session_output_sent(session)) {
-        json_write_msgpack(&lines, (Bytes){(const char *)packet->bytes, packet->size});
+        json_stream_write(
+            &(JsonStream){.msgpack = (Bytes){(const char *)packet->bytes, packet->size}}, &lines,
+            SIZE_MAX);
         output_raw(&lines, "\n", 1);
     }
     output_raw(&lines, "", 1);

@@ -1,5 +1,6 @@
 #include "simulation/client.h"
 
+#include "rpc/json/json_stream.h"
 #include "rpc/methods.h"
 #include "simulation/checks/oracle.h"
 #include "simulation/faults/alloc_faults.h"
@@ -16,7 +17,7 @@ static void print(const Client *client, const char *direction, Bytes message) {
     if (!client->shared->prints)
         return;
     Output text = {.heap = &test_heap};
-    json_write_msgpack(&text, message);
+    json_stream_write(&(JsonStream){.msgpack = message}, &text, SIZE_MAX);
     fprintf(stderr, "%d %s %.*s\n", client->number, direction,
             (int)(text.size < most ? text.size : most), text.bytes);
     output_free(&text);
