@@ -2,6 +2,7 @@
 
 Each function is given an empty room.
 """
+import bisect
 import itertools
 import math
 
@@ -11,7 +12,8 @@ CORNER = {"tiles": ["#.", "##"], "size": [1, 1]}
 
 
 def collide(room, a, b, pos, angle=0):
-    room.client.call("collide", {"a": {"shape": a, "pos": pos, "angle": angle}, "b": {"shape": b}})
+    placed = {"shape": a, "pos": pos, "angle": angle}
+    return room.client.call("collide", {"a": placed, "b": {"shape": b}})
 
 
 def compound(*shapes):
@@ -75,11 +77,11 @@ def slivers(room):
         for tilt in size, 0.75 * size:
             collide(room, box(100, 0.01), box(100, 0.01), [1, 0.005], tilt)
             collide(room, rod(100, 0.01), box(100, 0.01), [1, 0.01], tilt)
-    line, above, below = {"segment": [[0, 0], [1, 0]]}, [-1, 0, 3, 1], [-1, -1, 3, 1]
-    for count in 1, 700:
-        pile = count * [{"rect": above}]
-        for parts in [*pile, {"rect": below}], [{"rect": below}, *pile]:
-            collide(room, line, compound(*parts), [0, 0])
+    # A line in a seam, with ever more parts beside it to look through.
+    halves = [{"polygon": [[0, 0], [9, 0], [9, 9]]}, {"polygon": [[0, 0], [9, 9], [0, 9]]}]
+    for count, place in itertools.product((1, 700), ([2, 7], [7, 2], [1, 2], [8, 7])):
+        others = count * [circle(0.25) | {"offset": place}]
+        collide(room, {"segment": [[1, 1], [8, 8]]}, compound(*others, *halves), [0, 0])
 
 
 def dots(count, radius):
@@ -109,6 +111,22 @@ def hard_tangles(room):
         collide(room, dots(4 * side, 0.25), mesh(side), [side, side])
         collide(room, {"chain": [polar(k % 2 * side, k) for k in range(8 * side)]}, mesh(side),
                 [side, side])
+
+
+def budgets(room):
+    """Bisects for the number of harmless parts at which the search for an MTV runs out of work."""
+    slot = {"tiles": 60 * [6 * "#." + "." + 6 * ".#"], "size": [1, 1], "offset": [-12.5, -30]}
+    slant = {"segment": [[-20, -20], [20, 20]]}
+    rails = compound(*(60 * [slant | {"offset": [1, 0]}]))
+    pillars = compound(*(60 * [{"capsule": [[-20, -20], [20, 20]], "radius": 0.1}]))
+    for harmless, other in (box(0.5, 50), slot), (slant | {"offset": [-1, 0]}, rails), (
+            rod(1, 0.1) | {"offset": [5, -5]}, pillars):
+        for copies in 1, 4, 12:
+            def runs_out(count):
+                a = compound(*(count * [harmless]), circle(1) | {"offset": [40, 40.01]})
+                b = compound(*(copies * [other]), circle(1) | {"offset": [40, 42]})
+                return "'approx': True" in repr(collide(room, a, b, [0, 0]))
+            bisect.bisect_left(range(1000), True, key=runs_out)
 
 
 def refusals(room):
@@ -159,4 +177,4 @@ def refusals(room):
 
 
 PROBES = [grazes, seam_hits, notches, slivers, tangles, refusals]
-HEAVY_PROBES = [hard_tangles]
+HEAVY_PROBES = [budgets, hard_tangles]

@@ -57,7 +57,7 @@ def ledge_edges(client):
 
 
 def ledge_faces(client):
-    """Sprites that meet a ledge's nearly upright side, or its top beside a low overhang."""
+    """Sprites that meet a ledge's nearly upright side, or its top under a low overhang."""
     room = Builder(client, "ledge_faces", gravity=(0, 0))
     for size in halvings(2, 24):
         room.wall({"polygon": [[0, -1], [4, -1], [4, 1], [2 * size, 1]]}, one_way=[0, 1])
@@ -65,7 +65,8 @@ def ledge_faces(client):
                   one_way=[0, 1])
         room.wall(box(4), 22, 0, one_way=[-size, 1])
         for x, y, vel in [(-1, 0, [90, 0]), (-1, 0, [90, -90 * size]), (10.8, 0.5, [0, -60]),
-                          (19, 1, [60, -60]), (19.7, 1, [6, -6])]:
+                          (19, 1, [60, -60]), (19.7, 1, [6, -6]), (12, 0.3, [0, -6]),
+                          (22, 2.3, [0, -6])]:
             room.add(box(0.5), x, y, vel=vel, layer=2, mask=1)
             room.body(circle(0.25), x, y, vel=vel, layer=2, mask=1)
         room.run(2).clear()
@@ -130,11 +131,11 @@ def odd_bodies(client):
 
 
 def fast_spinners(client):
-    """Balls that near a box while it turns ever more times in one tick."""
+    """Balls that near the orbit of a box, which goes round ever more times in one tick."""
     room = Builder(client, "fast_spinners", gravity=(0, 0))
     for k in range(16):
-        room.add(box(1), 0, 9 * k, spin=60 * 2 ** k)
-        room.body(circle(0.25), -1.5, 9 * k, vel=[90, 0])
+        room.add({"rect": [2, -0.5, 1, 1]}, 0, 9 * k, spin=60 * 2 ** k)
+        room.body(circle(0.25), 0, 9 * k, vel=[150, 0])
     return room.run(1)
 
 
@@ -235,9 +236,8 @@ def long_outlines(client):
 def bouncing_crowd(client):
     """More impacts are foreseen in one tick than are allowed."""
     room = Builder(client, "bouncing_crowd", gravity=(0, 0))
-    room.wall({"chain": regular(4, 17), "loop": True})
-    for k in range(400):
-        room.body(circle(0.2), k % 20 - 9.5, k // 20 - 9.5, vel=polar(3000, k), restitution=1)
+    for k in range(500):
+        room.body(circle(0.25), k, 0, vel=[(k * 37 % 101 - 50) * 1e4, 0], restitution=1)
     return room.run(1)
 
 
