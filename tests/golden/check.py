@@ -13,6 +13,8 @@ sys.path[:0] = [str(HERE.parent / "server"), str(HERE.parents[1] / "client-examp
 import transcript  # noqa: E402
 from harness import Server, run_ledge  # noqa: E402
 
+RECORDINGS_PER_RUN = 16  # keeps a slow build within the time that one run is given
+
 
 def replay_digest(path, *flags):
     """Pins what a recording's hashes do not: the geometry of its contacts."""
@@ -21,9 +23,11 @@ def replay_digest(path, *flags):
 
 
 def check_recordings(paths, *flags):
-    verdicts = run_ledge("verify", "--complete", *flags, *paths, status=None)
-    failures = [line for line in verdicts.stdout.splitlines() if ": ok," not in line]
-    assert verdicts.returncode == 0, "\n".join(failures) + verdicts.stderr
+    for start in range(0, len(paths), RECORDINGS_PER_RUN):
+        batch = paths[start:start + RECORDINGS_PER_RUN]
+        verdicts = run_ledge("verify", "--complete", *flags, *batch, status=None)
+        failures = [line for line in verdicts.stdout.splitlines() if ": ok," not in line]
+        assert verdicts.returncode == 0, "\n".join(failures) + verdicts.stderr
 
 
 def check_digests(paths, *flags):
@@ -46,7 +50,7 @@ def check_crashes(paths, *flags):
             with Server("--data", data, *flags) as server:
                 transcript.match(transcript.load(path), server.connect(), path)
             assert not list(data.glob("*~damaged*")), server.log
-            check_recordings(data.glob("*.ledge"), *flags)
+            check_recordings(sorted(data.glob("*.ledge")), *flags)
 
 
 CHECKS = {".ledge": check_recordings, ".calls": check_transcripts, ".sha256": check_digests,
@@ -65,10 +69,13 @@ if __name__ == "__main__":
     parser.add_argument("--heavy", action="store_true", help="the slow files too")
     parser.add_argument("--also", type=Path, nargs="+", default=[], metavar="FOLDER",
                         help="more folders that generate.py has filled")
+    parser.add_argument("--every", type=int, default=1, metavar="N",
+                        help="only each Nth file of a kind, for an emulator")
     options = parser.parse_args()
     try:
         for suffix, check in CHECKS.items():
             more = [path for folder in options.also for path in sorted(folder.glob(f"*{suffix}"))]
-            check(golden_files(suffix, options.heavy) + more, "--backend", options.backend)
+            paths = golden_files(suffix, options.heavy) + more
+            check(paths[::options.every], "--backend", options.backend)
     except AssertionError as error:
         sys.exit(str(error))

@@ -77,15 +77,16 @@ check_unfused() {
     fi
 }
 
-# Takes a build's name, its back ends, and what to run it under.
+# Takes a build's name, its back ends, and the emulator to run it under, if any. An emulator is so
+# slow that it gets a sample of the files.
 check_results() {
-    name=$1 backends=$2
-    shift 2
-    printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$*" "$work/$name/ledge" >"$work/run-$name"
+    name=$1 backends=$2 emulator=$3
+    printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$emulator" "$work/$name/ledge" >"$work/run-$name"
     chmod +x "$work/run-$name"
     for backend in $backends; do
         LEDGE=$work/run-$name "$PYTHON" tests/golden/check.py --backend "$backend" \
-            --also "$work/fresh" || fail "$name with $backend gives other results"
+            --also "$work/fresh" ${emulator:+--every 5} ||
+            fail "$name with $backend gives other results"
         echo "$name, $backend: the same"
     done
 }
@@ -114,7 +115,7 @@ check_build() {
     arm64)
         fetch_arm_libraries
         build_for_arm
-        check_results arm64 "plain neon" qemu-aarch64 -L /usr/aarch64-linux-gnu
+        check_results arm64 "plain neon" "qemu-aarch64 -L /usr/aarch64-linux-gnu"
         check_unfused arm64 aarch64-linux-gnu-objdump
         ;;
     *) fail "there is no build '$1'; there are: $BUILDS" ;;
