@@ -3,9 +3,9 @@
 #include "geometry/shapes/part_index.h"
 
 #include "base/limits.h"
-#include "geometry/shapes/decompose.h"
-#include "geometry/shapes/outline.h"
-#include "geometry/shapes/tile_grid.h"
+#include "geometry/shapes/polygon/decompose.h"
+#include "geometry/shapes/polygon/outline.h"
+#include "geometry/shapes/tiles/tile_grid.h"
 #include "geometry/trig.h"
 
 struct PartIndex {

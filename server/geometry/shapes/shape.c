@@ -1,9 +1,9 @@
 #include "geometry/shapes/shape.h"
 
 #include "base/limits.h"
-#include "geometry/shapes/outline.h"
 #include "geometry/shapes/part.h"
 #include "geometry/shapes/part_index.h"
+#include "geometry/shapes/polygon/outline.h"
 #include "geometry/shapes/shape_def.h"
 
 #include <assert.h>

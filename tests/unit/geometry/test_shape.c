@@ -2,8 +2,8 @@
 #include "base/limits.h"
 #include "geometry/casts/ray_cast.h"
 #include "geometry/figures.h"
-#include "geometry/shapes/outline.h"
 #include "geometry/shapes/part.h"
+#include "geometry/shapes/polygon/outline.h"
 #include "support/check.h"
 
 static Vec2 points[LIMIT_SHAPE_POINTS + 1];

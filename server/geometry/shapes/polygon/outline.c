@@ -1,4 +1,4 @@
-#include "geometry/shapes/outline.h"
+#include "geometry/shapes/polygon/outline.h"
 
 #include "base/array.h"
 #include "geometry/box_tree.h"

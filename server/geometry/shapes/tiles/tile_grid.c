@@ -1,4 +1,4 @@
-#include "geometry/shapes/tile_grid.h"
+#include "geometry/shapes/tiles/tile_grid.h"
 
 #include <assert.h>
 

@@ -1,10 +1,10 @@
 // Ear clipping. An ear is a convex corner whose triangle holds no other corner. Cutting one off
 // can change only whether its two neighbours are ears, so they alone go back into the queue.
-#include "geometry/shapes/triangulate.h"
+#include "geometry/shapes/polygon/triangulate.h"
 
 #include "geometry/box_tree.h"
-#include "geometry/shapes/outline.h"
 #include "geometry/shapes/part.h"
+#include "geometry/shapes/polygon/outline.h"
 
 typedef struct Corner {
     uint32_t previous, next;

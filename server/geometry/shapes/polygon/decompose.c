@@ -1,13 +1,13 @@
 // Triangles are flipped until they are Delaunay, which makes them as fat as they can be. Then
 // diagonals are taken out, the longest first, wherever both sides together are convex (Hertel and
 // Mehlhorn's method, which is within four times of the fewest pieces).
-#include "geometry/shapes/decompose.h"
+#include "geometry/shapes/polygon/decompose.h"
 
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/sort.h"
-#include "geometry/shapes/outline.h"
-#include "geometry/shapes/triangulate.h"
+#include "geometry/shapes/polygon/outline.h"
+#include "geometry/shapes/polygon/triangulate.h"
 
 #include <assert.h>
 
