@@ -93,6 +93,16 @@ static bool read_tiles(ShapeReader *reader, const Value *value, ShapeDef *def) {
     return true;
 }
 
+static void read_optional(Args *args, const char *key, Range range, OptionalReal *number) {
+    number->given = args_real(args, key, range, &number->value);
+}
+
+static void read_material(Args *args, Material *material) {
+    read_optional(args, "density", RANGE(LIMIT_DENSITY_MIN, LIMIT_DENSITY_MAX), &material->density);
+    read_optional(args, "friction", RANGE_COEFFICIENT, &material->friction);
+    read_optional(args, "restitution", RANGE_COEFFICIENT, &material->restitution);
+}
+
 static bool read_def(ShapeReader *reader, Args *args, ShapeDef *def);
 
 static bool read_children(ShapeReader *reader, const Value *value, ShapeDef *def) {
@@ -108,6 +118,7 @@ static bool read_children(ShapeReader *reader, const Value *value, ShapeDef *def
         Args args = args_open(&list.items[i], reader->error);
         args_vec(&args, "offset", &children[i].offset);
         args_real(&args, "angle", RANGE_COORDINATE, &children[i].angle);
+        read_material(&args, &children[i].material);
         if (!read_def(reader, &args, &children[i].def))
             return error_in_item(reader->error, i);
     }
@@ -137,6 +148,8 @@ static bool read_body(ShapeReader *reader, const Value *value, ShapeDef *def) {
 static void read_options(Args *args, ShapeDef *def) {
     if (def->kind == SHAPE_CAPSULE) {
         args_require(args, "radius");
+        args_real(args, "radius", RANGE_COORDINATE, &def->radius);
+    } else if (def->kind == SHAPE_BOX || def->kind == SHAPE_RECT || def->kind == SHAPE_POLYGON) {
         args_real(args, "radius", RANGE_COORDINATE, &def->radius);
     } else if (def->kind == SHAPE_CHAIN) {
         args_bool(args, "loop", &def->loop);
@@ -189,18 +202,28 @@ Shape *args_shape(Args *args, const char *key, Heap *heap) {
 
 static void write_def(Output *out, const ShapeDef *def, uint32_t extra_pairs);
 
+static void write_optional(Output *out, const char *key, OptionalReal number) {
+    if (!number.given)
+        return;
+    output_string(out, key);
+    output_real(out, number.value);
+}
+
 static void write_child(Output *out, const ShapeChild *child) {
+    const Material *own = &child->material;
     bool shifted = !vec_is_zero(child->offset);
     bool turned = child->angle != 0;
-    write_def(out, &child->def, (uint32_t)shifted + turned);
+    write_def(out, &child->def,
+              (uint32_t)shifted + turned + own->density.given + own->friction.given +
+                  own->restitution.given);
     if (shifted) {
         output_string(out, "offset");
         output_vec(out, child->offset);
     }
-    if (turned) {
-        output_string(out, "angle");
-        output_real(out, child->angle);
-    }
+    write_optional(out, "angle", (OptionalReal){child->angle, turned});
+    write_optional(out, "density", own->density);
+    write_optional(out, "friction", own->friction);
+    write_optional(out, "restitution", own->restitution);
 }
 
 static void write_items(Output *out, const ShapeDef *def) {
@@ -232,11 +255,12 @@ static void write_body(Output *out, const ShapeDef *def) {
 }
 
 static void write_def(Output *out, const ShapeDef *def, uint32_t extra_pairs) {
-    bool has_option = def->kind == SHAPE_CAPSULE || def->kind == SHAPE_TILES || def->loop;
+    bool has_radius = def->kind != SHAPE_CIRCLE && def->radius > 0;
+    bool has_option = has_radius || def->kind == SHAPE_TILES || def->loop;
     output_map(out, 1 + has_option + extra_pairs);
     output_string(out, shape_kind_name(def->kind));
     write_body(out, def);
-    if (def->kind == SHAPE_CAPSULE) {
+    if (has_radius) {
         output_string(out, "radius");
         output_real(out, def->radius);
     } else if (def->kind == SHAPE_TILES) {
@@ -250,4 +274,12 @@ static void write_def(Output *out, const ShapeDef *def, uint32_t extra_pairs) {
 
 void shape_write(Output *out, const Shape *shape) {
     write_def(out, &shape->def, 0);
+}
+
+const char *shape_rules_2_field(const Shape *shape) {
+    if (shape->features & SHAPE_HAS_ROUNDING)
+        return "shape (a radius on a box or polygon)";
+    if (shape->features & SHAPE_HAS_MATERIALS)
+        return "shape (a part with its own material)";
+    return shape->features & SHAPE_IS_WELDED ? "shape (a polygon that touches itself)" : NULL;
 }

@@ -11,3 +11,6 @@ Shape *shape_read(const Value *value, Heap *heap, Error *error);
 Shape *args_shape(Args *args, const char *key, Heap *heap);
 
 void shape_write(Output *out, const Shape *shape);
+
+// Names what the shape has that rules 1 lacks, for an error message. NULL if there is nothing.
+const char *shape_rules_2_field(const Shape *shape);

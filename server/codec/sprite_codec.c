@@ -155,7 +155,7 @@ static const FieldType field_vel = {read_vel, write_vel, equal_vels, .copy = cop
 // `mass`, which is given the Traits.
 
 static double mass_of(const Traits *traits) {
-    return traits->density * traits->shape->area;
+    return traits_mass(traits).mass;
 }
 
 static void write_mass(Output *out, const void *field) {
@@ -273,6 +273,8 @@ static const char *rules_2_field(const Sprite *sprite, FieldSet fields) {
         used |= FIELD_BIT(SPRITE_FIELD_DAMPING);
     if (used)
         return fields_name(&sprite_table, used);
+    if (sprite->traits.shape && shape_rules_2_field(sprite->traits.shape))
+        return shape_rules_2_field(sprite->traits.shape);
     const Walker *walker = &sprite->traits.walker;
     if (walker->gravity)
         return "walker.gravity";

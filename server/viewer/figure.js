@@ -77,36 +77,57 @@ function circle(radius) {
 }
 
 /**
- * @param {Vec[]} ends
+ * All within `radius` of a segment or a convex polygon.
+ * @param {Vec[]} points A polygon's wind from +x towards +y.
  * @param {number} radius
  */
-function capsule([from, to], radius) {
-  const side = Math.atan2(to[1] - from[1], to[0] - from[0]) + Math.PI / 2;
+function rounded(points, radius) {
   const path = new Path2D();
-  path.arc(...from, radius, side, side + Math.PI);
-  path.arc(...to, radius, side + Math.PI, side);
+  // Points that repeat, exactly or nearly, give no direction.
+  const corners = points.filter(([x, y], i) => {
+    const [nextX, nextY] = points[(i + 1) % points.length];
+    return Math.hypot(nextX - x, nextY - y) > radius / 1000;
+  });
+  const normals = corners.map(([x, y], i) => {
+    const [nextX, nextY] = corners[(i + 1) % corners.length];
+    return Math.atan2(x - nextX, nextY - y);
+  });
+  corners.forEach((corner, i) => {
+    const before = normals[(i || corners.length) - 1];
+    const turn = Math.acos(Math.cos(normals[i] - before));
+    path.arc(...corner, radius, before, before + turn);
+  });
+  if (corners.length === 0) path.arc(...points[0], radius, 0, 2 * Math.PI);
   path.closePath();
-  return figure(path, path, [from, to], { margin: radius });
+  return figure(path, path, points, { margin: radius });
 }
 
-/** @param {Vec[]} points */
-function polygon(points) {
+/**
+ * @param {Vec[]} points
+ * @param {number} radius
+ */
+function polygon(points, radius) {
   const twiceArea = points.reduce((sum, [x, y], i) => {
     const [nextX, nextY] = points[(i + 1) % points.length];
     return sum + x * nextY - nextX * y;
   }, 0);
-  const path = pathThrough(twiceArea < 0 ? [...points].reverse() : points, true);
+  const ring = twiceArea < 0 ? [...points].reverse() : points;
+  if (radius > 0) return rounded(ring, radius);
+  const path = pathThrough(ring, true);
   return figure(path, path, points);
 }
 
-/** @param {number[]} rect */
-function rectangle([x, y, width, height]) {
-  return polygon([
+/**
+ * @param {number[]} rect
+ * @returns {Vec[]}
+ */
+function cornersOf([x, y, width, height]) {
+  return [
     [x, y],
     [x + width, y],
     [x + width, y + height],
     [x, y + height],
-  ]);
+  ];
 }
 
 /**
@@ -186,10 +207,10 @@ function compound(shapes) {
 export function figureOf(shape) {
   const { box, radius = 0, size = [1, 1] } = shape;
   if (shape.circle) return circle(shape.circle);
-  if (box) return rectangle([-box[0] / 2, -box[1] / 2, ...box]);
-  if (shape.rect) return rectangle(shape.rect);
-  if (shape.capsule) return capsule(shape.capsule, radius);
-  if (shape.polygon) return polygon(shape.polygon);
+  if (box) return polygon(cornersOf([-box[0] / 2, -box[1] / 2, ...box]), radius);
+  if (shape.rect) return polygon(cornersOf(shape.rect), radius);
+  if (shape.capsule) return rounded(shape.capsule, radius);
+  if (shape.polygon) return polygon(shape.polygon, radius);
   if (shape.tiles) return tiles(shape.tiles, size);
   if (shape.compound) return compound(shape.compound);
   const points = shape.segment ?? shape.chain ?? [];

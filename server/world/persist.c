@@ -56,13 +56,17 @@ bool world_visit_stored(const World *world, StoredContactVisitor *visit_contact,
 
 bool world_load_sprite(World *world, const Sprite *sprite, Error *error) {
     assert(world_find(world, sprite->id) == NO_SLOT);
+    Sprite adapted = *sprite;
     TraitsRef traits_ref;
-    if (!sprites_reserve(world, sprite, true) ||
-        !traits_ref_acquire(world->heap, &world->sprites.profiles, &sprite->traits, &traits_ref))
-        return error_out_of_memory(error);
-
-    sprites_write(&world->sprites, sprites_claim(&world->sprites, sprite->id), sprite, traits_ref);
-    return true;
+    bool acquired =
+        traits_adapt_shape(world->heap, &adapted.traits, world->settings.rules) &&
+        sprites_reserve(world, &adapted, true) &&
+        traits_ref_acquire(world->heap, &world->sprites.profiles, &adapted.traits, &traits_ref);
+    if (acquired)
+        sprites_write(&world->sprites, sprites_claim(&world->sprites, sprite->id), &adapted,
+                      traits_ref);
+    shape_release(adapted.traits.shape);
+    return acquired || error_out_of_memory(error);
 }
 
 bool world_load_joint(World *world, const Joint *joint, Error *error) {

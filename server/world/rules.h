@@ -10,6 +10,7 @@
 typedef struct Rules {
     uint32_t number;
     bool caps_kinematics; // max_speed applies to kinematic sprites too
+    bool welds_polygons;  // points of a polygon that all but repeat count as one
 } Rules;
 
 enum {

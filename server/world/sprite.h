@@ -5,6 +5,7 @@
 #include "base/blob.h"
 #include "base/optional.h"
 #include "geometry/shapes/shape.h"
+#include "world/rules.h"
 
 typedef enum SpriteType {
     SPRITE_STATIC,
@@ -83,6 +84,14 @@ typedef struct Sprite {
     PendingInput pending;
     Traits traits;
 } Sprite;
+
+static inline ShapeMass traits_mass(const Traits *traits) {
+    return shape_mass(traits->shape, traits->density);
+}
+
+// Replaces the shape by the form of it that the rules use, which is nearly always itself. The
+// caller releases that. False if memory runs out.
+bool traits_adapt_shape(Heap *heap, Traits *traits, const Rules *rules);
 
 // Every field at its default, and no shape yet.
 Sprite sprite_default(uint32_t id);

@@ -86,6 +86,10 @@ static World *copy_with_settings(World *world, Heap *heap, WorldSettings setting
         if (world_id(world, slot) == 0)
             continue;
         Sprite sprite = world_sprite(world, slot);
+        // Welding renumbers a shape's parts, so its manifolds must be found again.
+        if (sprite.traits.shape->needs_welding && settings.rules->welds_polygons &&
+            !(sprite.marks & MARK_NEW))
+            sprite.marks |= MARK_RESHAPED;
         copied = world_load_sprite(copy, &sprite, &error);
     }
     for (size_t i = 0; copied && i < world->joints.records.count; i++)

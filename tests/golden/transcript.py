@@ -57,10 +57,20 @@ def differences(old, new, path=""):
         yield f"{path} was {old!r:.200}, and is {new!r:.200}"
 
 
+def needs_rules_2(old, new):
+    """A polygon that touches itself was a bad value. It is now a shape that only rules 1 lacks."""
+    old_code, old_message = old.get("error", (0, ""))
+    new_code, new_message = new.get("error", (0, ""))
+    return (old_code, new_code) == (3, 9) and "polygon: edges" in old_message and (
+        "a polygon that touches itself" in new_message)
+
+
 def match(transcript, client, name):
     """Makes the same calls, and raises Mismatch at the first outcome that differs."""
     for number, (method, args, old) in enumerate(transcript):
         new = exchange(client, method, args)
+        if needs_rules_2(old, new):
+            new["error"] = old["error"]
         for difference in differences(old, new):
             raise Mismatch(f"{name}: call {number}, {method} {args!r:.400}: {difference} "
                            f"{new.get('error', '')}")

@@ -37,6 +37,9 @@ Shape = TypedDict("Shape", {
     "tiles": Sequence[str],
     "size": Vec,
     "compound": Sequence["Shape"],
+    "density": float,
+    "friction": float,
+    "restitution": float,
     "offset": Vec,
     "angle": float,
 }, total=False)

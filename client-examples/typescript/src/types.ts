@@ -32,6 +32,9 @@ export interface Shape {
   tiles?: string[];
   size?: Vec;
   compound?: Shape[];
+  density?: number;
+  friction?: number;
+  restitution?: number;
   offset?: Vec;
   angle?: number;
 }

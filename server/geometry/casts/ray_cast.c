@@ -55,7 +55,7 @@ static bool enter_circle(const Part *part, const Ray *ray, Entry *entry) {
     return true;
 }
 
-static bool enter_capsule(const Part *part, const Ray *ray, Entry *entry) {
+static bool enter_rounded(const Part *part, const Ray *ray, Entry *entry) {
     const Part dot = {.points = &(Vec2){0, 0}, .count = 1};
     Pose start = {ray->from, ROT_NONE};
     LineInterval way;
@@ -80,11 +80,9 @@ static bool cross_line(const Part *part, const Ray *ray, Entry *entry) {
 
 // Takes a part that lies on both sides of the ray's line.
 static bool enter_part(const Part *part, const Ray *ray, Entry *entry) {
-    if (part->count > 2)
-        return enter_polygon(part, ray, entry);
-    if (part->count == 1)
-        return enter_circle(part, ray, entry);
-    return part->radius > 0 ? enter_capsule(part, ray, entry) : cross_line(part, ray, entry);
+    if (part->radius == 0)
+        return part->count > 2 ? enter_polygon(part, ray, entry) : cross_line(part, ray, entry);
+    return part->count == 1 ? enter_circle(part, ray, entry) : enter_rounded(part, ray, entry);
 }
 
 // The search of a shape that has many parts.

@@ -61,7 +61,7 @@ static bool classify_against_part(void *context, uint32_t number, const Part *pa
     PointTest *test = context;
     double distance = part_distance(part, test->point);
     test->deep = distance < -test->tolerance;
-    if (!test->deep && distance <= test->tolerance && part->count > 2) {
+    if (!test->deep && distance <= test->tolerance && part->count > 2 && part->radius == 0) {
         test->on_edge = true;
         for (uint32_t edge = 0; edge < part->count && !test->on_outline; edge++)
             test->on_outline = edge_is_outline(test, part, edge);
@@ -70,7 +70,7 @@ static bool classify_against_part(void *context, uint32_t number, const Part *pa
 }
 
 static bool convex_contains(const Part *part, Vec2 point, double tolerance) {
-    if (part->count <= 2)
+    if (part->count <= 2 || part->radius > 0)
         return part_distance(part, point) < -tolerance;
     double height = -INFINITY;
     for (uint32_t i = 0; i < part->count; i++)

@@ -1,6 +1,7 @@
 #include "geometry/shapes/part.h"
 
 #include "geometry/shapes/minkowski.h"
+#include "geometry/trig.h"
 
 #include <assert.h>
 
@@ -14,7 +15,7 @@ static double part_width(const Part *part) {
     for (minkowski_start(&difference, part, POSE_ORIGIN, part, POSE_ORIGIN);
          minkowski_next(&difference);)
         width = real_min(width, vec_dot(difference.side.from, difference.side.normal));
-    return real_max(width, 0);
+    return real_max(width, 0) + 2 * part->radius;
 }
 
 Part part_make(const Vec2 *points, Vec2 *normals, uint32_t count, double radius) {
@@ -83,10 +84,8 @@ static Mass capsule_mass(Vec2 from, Vec2 to, double radius) {
     return (Mass){disc + middle, vec_lerp(from, to, 0.5), moment};
 }
 
-static Mass part_mass(const Part *part) {
+static Mass polygon_mass(const Part *part) {
     Vec2 origin = part->points[0];
-    if (part->count <= 2)
-        return capsule_mass(origin, part->points[part->count - 1], part->radius);
     double twice_area = 0;
     double second = 0;
     Vec2 first = {0, 0};
@@ -103,6 +102,35 @@ static Mass part_mass(const Part *part) {
     Vec2 centre = {first.x / (3 * twice_area), first.y / (3 * twice_area)};
     return (Mass){twice_area / 2, vec_add(origin, centre),
                   second / 12 - twice_area / 2 * vec_dot(centre, centre)};
+}
+
+// The sector of a disc about `corner`, between two normals.
+static Mass sector_mass(Vec2 corner, Vec2 first, Vec2 last, double radius) {
+    double angle = fabs(rot_angle((Rot){vec_dot(first, last), fabs(vec_cross(first, last))}));
+    double area = angle * radius * radius / 2;
+    if (area == 0)
+        return (Mass){0};
+    Vec2 arm = vec_scale(vec_perp(vec_sub(first, last)), 2 * radius / (3 * angle));
+    return (Mass){area, vec_add(corner, arm), area * (radius * radius / 2 - vec_dot(arm, arm))};
+}
+
+// A rounded polygon is its core, a strip along each edge, and a sector at each corner.
+Mass part_mass(const Part *part) {
+    double radius = part->radius;
+    if (part->count <= 2)
+        return capsule_mass(part->points[0], part->points[part->count - 1], radius);
+    Mass mass = polygon_mass(part);
+    for (uint32_t i = 0; radius > 0 && i < part->count; i++) {
+        uint32_t next = part_after(part, i);
+        Vec2 normal = part->normals[i];
+        Vec2 middle = vec_lerp(part->points[i], part->points[next], 0.5);
+        double length = vec_length(vec_sub(part->points[next], part->points[i]));
+        Mass strip = {length * radius, vec_add_scaled(middle, normal, radius / 2),
+                      length * radius * (length * length + radius * radius) / 12};
+        mass = mass_add(mass_add(mass, strip),
+                        sector_mass(part->points[next], normal, part->normals[next], radius));
+    }
+    return mass;
 }
 
 Mass mass_add(Mass a, Mass b) {

@@ -7,13 +7,6 @@
 #define BOX_NOWHERE ((Box){{INFINITY, INFINITY}, {-INFINITY, -INFINITY}})
 #define BOX_EVERYWHERE ((Box){{-0x1p60, -0x1p60}, {0x1p60, 0x1p60}})
 
-// Area and its distribution, in a form that can be added up.
-typedef struct Mass {
-    double area;
-    Vec2 centre;
-    double moment; // about the centre, for a density of 1
-} Mass;
-
 // The totals over a shape's parts, from which Shape is filled in.
 typedef struct Measures {
     Box bounds;
@@ -53,6 +46,11 @@ Box part_bounds(const Part *part, Pose pose);
 // How far its core reaches from a point.
 double part_core_reach(const Part *part, Vec2 from);
 
+Mass part_mass(const Part *part);
+// As if its area were `density` times as great.
+static inline Mass mass_scale(Mass mass, double density) {
+    return (Mass){mass.area * density, mass.centre, mass.moment * density};
+}
 Mass mass_add(Mass a, Mass b);
 void measures_add(Measures *measures, const Part *part);
 // Adds to the bounds and the reach alone.

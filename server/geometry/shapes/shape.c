@@ -1,6 +1,6 @@
 #include "geometry/shapes/shape.h"
 
-#include "base/limits.h"
+#include "base/array.h"
 #include "geometry/shapes/part.h"
 #include "geometry/shapes/part_index.h"
 #include "geometry/shapes/polygon/outline.h"
@@ -46,14 +46,17 @@ static Shape *create_convex(Heap *heap, const ShapeDef *def, const Vec2 *core, u
     return shape;
 }
 
-static Shape *create_indexed(Heap *heap, const ShapeDef *def, Error *error) {
+static Shape *create_indexed(Heap *heap, const ShapeDef *def, uint32_t features, Error *error) {
     Vec2 *spare = NULL;
     Shape *shape = shape_allocate(heap, def, 0, &spare);
     if (!shape) {
         (void)error_out_of_memory(error);
         return NULL;
     }
-    shape->parts = part_index_create(heap, &shape->def, &shape->convex.tolerance_scale, error);
+    IndexSummary summary = {0};
+    shape->parts = part_index_create(heap, &shape->def, features, &summary, error);
+    shape->convex.tolerance_scale = summary.tolerance_scale;
+    shape->needs_welding = summary.needs_welding;
     if (shape->parts)
         return shape;
     heap_free(shape);
@@ -75,22 +78,54 @@ static void shape_measure(Shape *shape) {
     shape->gyration = shape->area > 0 ? all.mass.moment / shape->area : 0;
 }
 
-Shape *shape_create(Heap *heap, const ShapeDef *def, Error *error) {
-    if (!shape_def_check(def, error))
+static Shape *create_parts(Heap *heap, const ShapeDef *def, uint32_t features, Error *error) {
+    // The largest polygon's points would take half of a small thread's stack.
+    Vec2 few[32];
+    bool is_polygon = def->kind == SHAPE_POLYGON;
+    Vec2 *core =
+        is_polygon && def->count > COUNT_OF(few) ? heap_alloc(heap, def->count, sizeof *core) : few;
+    if (!core) {
+        (void)error_out_of_memory(error);
         return NULL;
-    Vec2 core[LIMIT_SHAPE_POINTS];
-    uint32_t count = def->kind <= SHAPE_POLYGON ? outline_of_def(def, core) : 0;
-    bool convex = def->kind == SHAPE_POLYGON ? outline_is_convex(core, count) : count > 0;
-    Shape *shape =
-        convex ? create_convex(heap, def, core, count, error) : create_indexed(heap, def, error);
+    }
+    uint32_t count =
+        def->kind <= SHAPE_POLYGON ? outline_of_def(def, features & SHAPE_IS_WELDED, core) : 0;
+    bool convex = is_polygon ? outline_is_convex(core, count) : count > 0;
+    Shape *shape = convex ? create_convex(heap, def, core, count, error)
+                          : create_indexed(heap, def, features, error);
+    if (shape && convex && is_polygon)
+        shape->needs_welding = outline_has_near_repeat(core, count);
+    if (core != few)
+        heap_free(core);
+    return shape;
+}
+
+static Shape *create(Heap *heap, const ShapeDef *def, uint32_t features, Error *error) {
+    Shape *shape = create_parts(heap, def, features, error);
     if (!shape)
         return NULL;
+    shape->features = (uint8_t)features;
+    shape->needs_welding &= !(features & SHAPE_IS_WELDED);
     shape_measure(shape);
-    if (def->kind != SHAPE_COMPOUND ||
+    return shape;
+}
+
+Shape *shape_create(Heap *heap, const ShapeDef *def, Error *error) {
+    uint32_t features;
+    if (!shape_def_check(def, &features, error))
+        return NULL;
+    Shape *shape = features == 0 ? create(heap, def, 0, error) : NULL;
+    if (!shape && (features != 0 || !error_is_out_of_memory(error)))
+        shape = create(heap, def, features | SHAPE_IS_WELDED, error);
+    if (!shape || def->kind != SHAPE_COMPOUND ||
         shape_extent_check(def->kind, box_extent(shape->bounds), error))
         return shape;
     shape_release(shape);
     return NULL;
+}
+
+Shape *shape_welded(Heap *heap, const Shape *shape, Error *error) {
+    return create(heap, &shape->def, shape->features | SHAPE_IS_WELDED, error);
 }
 
 Shape *shape_retain(Shape *shape) {
@@ -109,6 +144,22 @@ void shape_release(Shape *shape) {
 
 bool shapes_equal(const Shape *a, const Shape *b) {
     return a == b || (a->hash == b->hash && shape_def_equal(&a->def, &b->def));
+}
+
+ShapeMass shape_mass(const Shape *shape, double density) {
+    if (!(shape->features & SHAPE_HAS_MATERIALS) || shape->area == 0)
+        return (ShapeMass){density * shape->area, shape->centre, shape->gyration};
+    Mass mass = part_index_mass(shape->parts, density);
+    return (ShapeMass){mass.area, mass.centre, mass.moment / mass.area};
+}
+
+Material shape_material(const Shape *shape, uint32_t number) {
+    return shape->features & SHAPE_HAS_MATERIALS ? *part_index_material(shape->parts, number)
+                                                 : (Material){0};
+}
+
+bool shape_has_bouncy_part(const Shape *shape) {
+    return (shape->features & SHAPE_HAS_MATERIALS) && part_index_has_bouncy_part(shape->parts);
 }
 
 const Part *shape_part(const Shape *shape, uint32_t number, PartStore *store) {

@@ -16,11 +16,19 @@ typedef struct Shape {
     uint64_t hash;   // of `def`
     ShapeDef def;
     struct PartIndex *parts; // NULL if it is convex
-    size_t references;
+    uint32_t references;
+    uint8_t features;   // ShapeFeatures
+    bool needs_welding; // see shape_create
 } Shape;
 
 // Checks and copies `def`. An error's message starts at the field: "polygon: edges 0 and 2 cross".
+//
+// Whatever rules 1 accepts is built exactly as rules 1 has it. If one of its polygons then has
+// points that all but repeat, it is marked `needs_welding`, and later rules use shape_welded of it
+// instead.
 Shape *shape_create(Heap *heap, const ShapeDef *def, Error *error);
+// A new shape, equal to this one and with its hash, whose polygons are welded.
+Shape *shape_welded(Heap *heap, const Shape *shape, Error *error);
 // Both take NULL.
 Shape *shape_retain(Shape *shape);
 void shape_release(Shape *shape);
@@ -31,6 +39,19 @@ bool shapes_equal(const Shape *a, const Shape *b);
 static inline bool shape_is_convex(const Shape *shape) {
     return shape->convex.count > 0;
 }
+
+typedef struct ShapeMass {
+    double mass;
+    Vec2 centre;
+    double gyration; // the moment of inertia about the centre, for a mass of 1
+} ShapeMass;
+
+// `density` is that of the parts which have none of their own.
+ShapeMass shape_mass(const Shape *shape, double density);
+// What that part has of its own, which for most shapes is nothing.
+Material shape_material(const Shape *shape, uint32_t number);
+// Whether some part has a restitution of its own above 0.
+bool shape_has_bouncy_part(const Shape *shape);
 
 // The tight box of the shape when it is turned about its origin. It reads every part.
 Box shape_turned_bounds(const Shape *shape, Rot rot);

@@ -10,6 +10,7 @@
 // What the limits count, over a whole shape.
 typedef struct Tally {
     uint64_t points, tiles, parts;
+    uint32_t features;
 } Tally;
 
 const char *shape_kind_name(ShapeKind kind) {
@@ -111,6 +112,17 @@ static bool check_tiles(const ShapeDef *def, Tally *tally, Error *error) {
     return check_size("size", def->size, error) && shape_extent_check(def->kind, extent, error);
 }
 
+// Takes a box, a rect or a polygon that is valid but for its radius.
+static bool check_rounding(const ShapeDef *def, Tally *tally, Error *error) {
+    if (def->radius == 0)
+        return true;
+    tally->features |= SHAPE_HAS_ROUNDING;
+    Box core = def->kind == SHAPE_POLYGON ? points_bounds(def->points, def->count)
+                                          : (Box){.max = def->size};
+    return check_radius("radius", def->radius, error) &&
+           shape_extent_check(def->kind, box_extent(core) + 2 * def->radius, error);
+}
+
 static bool check_def(const ShapeDef *def, int depth, Tally *tally, Error *error);
 
 static bool check_child(const ShapeChild *child, int depth, Tally *tally, Error *error) {
@@ -119,6 +131,7 @@ static bool check_child(const ShapeChild *child, int depth, Tally *tally, Error 
                          LIMIT_COORDINATE);
     if (!(fabs(child->angle) <= LIMIT_COORDINATE))
         return error_set(error, ERROR_INVALID, "angle: must be within %g of 0", LIMIT_COORDINATE);
+    tally->features |= material_is_given(&child->material) ? SHAPE_HAS_MATERIALS : 0;
     return check_def(&child->def, depth, tally, error);
 }
 
@@ -145,13 +158,14 @@ static bool check_def(const ShapeDef *def, int depth, Tally *tally, Error *error
         return check_radius("circle", def->radius, error);
     case SHAPE_BOX:
     case SHAPE_RECT:
-        return check_size(shape_kind_name(def->kind), def->size, error) && check_points(def, error);
+        return check_size(shape_kind_name(def->kind), def->size, error) &&
+               check_points(def, error) && check_rounding(def, tally, error);
     case SHAPE_SEGMENT:
         return check_ends(def, 0, error);
     case SHAPE_CAPSULE:
         return check_radius("radius", def->radius, error) && check_ends(def, def->radius, error);
     case SHAPE_POLYGON:
-        return check_outline(def, 3, tally, error);
+        return check_outline(def, 3, tally, error) && check_rounding(def, tally, error);
     case SHAPE_CHAIN:
         return check_outline(def, 2, tally, error);
     case SHAPE_TILES:
@@ -162,8 +176,11 @@ static bool check_def(const ShapeDef *def, int depth, Tally *tally, Error *error
     return error_set(error, ERROR_INVALID, "kind: %d is no kind of shape", (int)def->kind);
 }
 
-bool shape_def_check(const ShapeDef *def, Error *error) {
-    return check_def(def, 0, &(Tally){0}, error);
+bool shape_def_check(const ShapeDef *def, uint32_t *features, Error *error) {
+    Tally tally = {0};
+    bool valid = check_def(def, 0, &tally, error);
+    *features = tally.features;
+    return valid;
 }
 
 // The size of the one array that a description points to.
@@ -194,7 +211,7 @@ ShapeDef shape_def_copy(const ShapeDef *def, char **space) {
         copy.columns = def->columns;
     if (kind == SHAPE_BOX || kind == SHAPE_RECT || kind == SHAPE_TILES)
         copy.size = def->size;
-    if (kind == SHAPE_CIRCLE || kind == SHAPE_CAPSULE)
+    if (kind <= SHAPE_POLYGON && kind != SHAPE_SEGMENT)
         copy.radius = def->radius;
     if (copy.count == 0)
         return copy;
@@ -208,8 +225,21 @@ ShapeDef shape_def_copy(const ShapeDef *def, char **space) {
     return copy;
 }
 
+typedef struct MaterialWords {
+    uint64_t words[4];
+} MaterialWords;
+
+static MaterialWords words_of(const Material *own) {
+    return (MaterialWords){
+        {own->density.given | own->friction.given << 1U | own->restitution.given << 2U,
+         word_of_real(own->density.value), word_of_real(own->friction.value),
+         word_of_real(own->restitution.value)}};
+}
+
 static bool children_equal(const ShapeChild *a, const ShapeChild *b) {
+    const MaterialWords materials[] = {words_of(&a->material), words_of(&b->material)};
     return vec_equal(a->offset, b->offset) && a->angle == b->angle &&
+           memcmp(&materials[0], &materials[1], sizeof materials[0]) == 0 &&
            shape_def_equal(&a->def, &b->def);
 }
 
@@ -243,6 +273,9 @@ uint64_t shape_def_hash(const ShapeDef *copy) {
         const ShapeChild *child = &copy->children[i];
         uint64_t words[] = {shape_def_hash(&child->def), word_of_real(child->angle)};
         hash = hash_point(child->offset, hash_words(words, hash));
+        MaterialWords material = words_of(&child->material);
+        if (material_is_given(&child->material))
+            hash = hash_words(material.words, hash);
     }
     return hash;
 }

@@ -6,8 +6,9 @@
 // The key that names this kind on the wire.
 const char *shape_kind_name(ShapeKind kind);
 
-// Checks everything but whether a polygon's outline is sound.
-bool shape_def_check(const ShapeDef *def, Error *error);
+// Checks everything but whether a polygon's outline is sound, and the ranges of materials, which
+// are those of a sprite's fields. Sets `features` to the ShapeFeatures that it finds.
+bool shape_def_check(const ShapeDef *def, uint32_t *features, Error *error);
 bool shape_extent_check(ShapeKind kind, double extent, Error *error);
 
 // How much shape_def_copy takes from `*space`, which it moves on. A multiple of 8.

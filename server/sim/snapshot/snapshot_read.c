@@ -123,7 +123,10 @@ static bool load_sprite(Loader *loader) {
         world_load_sprite(loader->sim->world, &sprite, error);
     shape_release(given.traits.shape);
     blob_release(given.traits.data);
-    loader->sprite = sprite;
+    // The world's copy holds the shape and data that the next sprite may take over.
+    World *world = loader->sim->world;
+    if (loaded)
+        loader->sprite = world_sprite(world, world_find(world, sprite.id));
     return loaded;
 }
 

@@ -1,6 +1,7 @@
 #include "world/contacts/contacts.h"
 
 #include "base/limits.h"
+#include "world/contacts/materials.h"
 #include "world/contacts/pair_frame.h"
 #include "world/state.h"
 #include "world/store/read.h"
@@ -87,7 +88,7 @@ void contacts_resync_manifolds(World *world) {
         PairFrame frame = pair_frame_of(world, contact);
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {
             manifold_follow(world, &frame, manifold);
-            manifold->friction = pair_friction(world, contact->a, contact->b);
+            manifold->friction = manifold_friction(world, contact, manifold);
         }
     }
     contacts->manifolds_stale = false;

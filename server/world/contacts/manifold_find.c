@@ -2,6 +2,7 @@
 
 #include "geometry/overlap/convex.h"
 #include "world/contacts/ledges.h"
+#include "world/contacts/materials.h"
 #include "world/contacts/pair_frame.h"
 #include "world/state.h"
 #include "world/store/read.h"
@@ -65,7 +66,9 @@ static inline void set_points(const World *world, const PairFrame *frame,
     }
     Vec2 deepest = found->points[found->separations[0] == contact_points_separation(found) ? 0 : 1];
     manifold->across = (float)vec_dot(found->normal, vec_sub(deepest, manifold->found_pos));
-    manifold->friction = pair_friction(world, frame->reference, frame->incident);
+    Slot a = frame->incident_is_a ? frame->incident : frame->reference;
+    manifold->friction = parts_friction(world, a, manifold->part_a,
+                                        a ^ frame->incident ^ frame->reference, manifold->part_b);
     manifold_follow(world, frame, manifold);
 }
 

@@ -12,8 +12,10 @@
 
 #include <assert.h>
 
+// Manifolds are measured from the centre of mass, which density moves if only some parts take it.
 static bool collides_the_same(const Traits *a, const Traits *b) {
-    return shapes_equal(a->shape, b->shape) && a->type == b->type && a->sensor == b->sensor &&
+    return (a->density == b->density || !(a->shape->features & SHAPE_HAS_MATERIALS)) &&
+           shapes_equal(a->shape, b->shape) && a->type == b->type && a->sensor == b->sensor &&
            a->walks == b->walks && a->layer == b->layer && a->mask == b->mask &&
            a->group == b->group && vec_equal(a->one_way, b->one_way);
 }
@@ -107,7 +109,12 @@ static bool put_marked(World *world, Sprite sprite, uint32_t marks, Error *error
 }
 
 bool world_put(World *world, const Sprite *sprite, Error *error) {
-    return put_marked(world, *sprite, 0, error);
+    Sprite adapted = *sprite;
+    if (!traits_adapt_shape(world->heap, &adapted.traits, world->settings.rules))
+        return error_out_of_memory(error);
+    bool put = put_marked(world, adapted, 0, error);
+    shape_release(adapted.traits.shape);
+    return put;
 }
 
 bool world_set_target(World *world, Slot slot, Vec2 to, double to_angle, Error *error) {

@@ -22,10 +22,10 @@ MassData traits_mass_data(const Traits *traits) {
                           .root_friction = (float)sqrt(traits->friction),
                           .restitution = (float)traits->restitution};
     if (traits->type == SPRITE_DYNAMIC) {
-        double mass = traits->density * shape->area;
-        mass_data.pivot = shape->centre;
-        mass_data.inverse_mass = inverse_of(mass);
-        mass_data.inverse_moment = traits->fixed_angle ? 0 : inverse_of(mass * shape->gyration);
+        ShapeMass body = traits_mass(traits);
+        mass_data.pivot = body.centre;
+        mass_data.inverse_mass = inverse_of(body.mass);
+        mass_data.inverse_moment = traits->fixed_angle ? 0 : inverse_of(body.mass * body.gyration);
         // A needle, or a body with a bare line in it, still needs tolerances that can be met.
         mass_data.size = (float)real_max(shape->thickness, extent / 64);
     }

@@ -27,7 +27,8 @@ enum {
     HAS_MAX_SPEED = 1 << 15,
     IS_BOUNCY = 1 << 16,
     IS_DAMPED_OR_SCALED = 1 << 17, // more than plain gravity acts on it
-    TRAIT_FLAGS = (1 << 18) - IS_STATIC,
+    HAS_PART_MATERIALS = 1 << 29,
+    TRAIT_FLAGS = ((1 << 18) - IS_STATIC) | HAS_PART_MATERIALS,
 
     // Bookkeeping.
     HAS_JOINTS = 1 << 18,

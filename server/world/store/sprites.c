@@ -165,8 +165,9 @@ static uint32_t flags_of(const Traits *traits) {
                     traits->gravity_scale != 1
                 ? IS_DAMPED_OR_SCALED
                 : 0) |
-           (traits->restitution > 0 ? IS_BOUNCY : 0) | (is_circle ? IS_CIRCLE : 0) |
-           (shape_is_convex(shape) ? IS_CONVEX : 0) |
+           (traits->restitution > 0 || shape_has_bouncy_part(shape) ? IS_BOUNCY : 0) |
+           (shape->features & SHAPE_HAS_MATERIALS ? HAS_PART_MATERIALS : 0) |
+           (is_circle ? IS_CIRCLE : 0) | (shape_is_convex(shape) ? IS_CONVEX : 0) |
            (shape->reach <= 1.25 * real_min(span.x, span.y) ? IS_ROUNDISH : 0);
 }
 

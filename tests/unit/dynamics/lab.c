@@ -53,7 +53,7 @@ static Shape *shape_in(Lab *lab, ShapeDef def) {
         for (uint32_t i = 0; i < def.count; i++)
             children[i] = (ShapeChild){simple_shape_in(lab, def.children[i].def, points[i]),
                                        vec_in(lab, def.children[i].offset),
-                                       mirror(lab, def.children[i].angle)};
+                                       .angle = mirror(lab, def.children[i].angle)};
         def.children = children;
     } else {
         def = simple_shape_in(lab, def, points[0]);

@@ -22,7 +22,8 @@ static void add_body(Lab *lab, uint32_t id, uint64_t seed) {
     const Vec2 line[] = {{-0.2, 0}, {0.2, 0}};
     const Vec2 wedge[] = {{-0.4, -0.2}, {0.4, -0.3}, {0.1, 0.4}};
     const Vec2 dart[] = {{0.5, 0}, {-0.3, 0.4}, {-0.1, 0}, {-0.3, -0.4}};
-    const ShapeChild mallet[] = {{box(0.7, 0.2), {0, 0}, 0.3}, {ball(0.2), {0.3, 0.1}, 0}};
+    const ShapeChild mallet[] = {{box(0.7, 0.2), {0, 0}, .angle = 0.3},
+                                 {ball(0.2), {0.3, 0.1}, .angle = 0}};
     const ShapeDef shapes[] = {ball(0.35),
                                box(0.7, 0.5),
                                capsule(line, 0.2),

@@ -117,7 +117,7 @@ LAB_TEST(a_body_loses_no_ground_on_a_row_of_ledges) {
 LAB_TEST(a_body_glides_along_a_ledge_of_many_parts) {
     ShapeChild planks[PIECES];
     for (int i = 0; i < PIECES; i++)
-        planks[i] = (ShapeChild){box(1, 1), {i, -0.5}, 0};
+        planks[i] = (ShapeChild){box(1, 1), {i, -0.5}, .angle = 0};
     ShapeDef row = {.kind = SHAPE_COMPOUND, .children = planks, .count = PIECES};
     lab_static(lab, GROUND, row, .one_way = {0, 1});
     check_gliding(lab);
@@ -159,7 +159,8 @@ LAB_TEST(a_fast_box_climbs_a_one_way_ramp_that_starts_gently) {
 }
 
 LAB_TEST(a_part_that_lies_under_another_is_no_ledge) {
-    const ShapeChild storeys[] = {{box(4, 1), {0, -0.5}, 0}, {box(4, 2), {0, 1}, 0}};
+    const ShapeChild storeys[] = {{box(4, 1), {0, -0.5}, .angle = 0},
+                                  {box(4, 2), {0, 1}, .angle = 0}};
     ShapeDef tower = {.kind = SHAPE_COMPOUND, .children = storeys, .count = COUNT_OF(storeys)};
     lab_gravity(lab, GRAVITY);
     lab_static(lab, GROUND, tower, .one_way = {0, 1});

@@ -181,7 +181,8 @@ LAB_TEST(a_body_under_faint_gravity_does_not_doze_off_in_the_air) {
 
 // A weighted ball rocks on a loose plank, beside some crates.
 static void rock_among_crates(Lab *lab, uint32_t crates) {
-    const ShapeChild parts[] = {{ball(0.5), {0, 0}, 0}, {box(0.4, 0.4), {0, -0.2}, 0}};
+    const ShapeChild parts[] = {{ball(0.5), {0, 0}, .angle = 0},
+                                {box(0.4, 0.4), {0, -0.2}, .angle = 0}};
     lab_gravity(lab, GRAVITY);
     lab_floor(lab, FLOOR, 0.6);
     lab_dynamic(lab, BOTTOM, box(40, 1), .pos = {0, 0.5}, .friction = 0.6);

@@ -74,7 +74,8 @@ LAB_TEST(a_concave_body_turns_about_its_centre_of_mass) {
 }
 
 LAB_TEST(a_compound_body_turns_about_its_centre_of_mass) {
-    const ShapeChild parts[] = {{box(1, 2), {1, 0.5}, PI / 2}, {box(1, 1), {0.5, 1.5}, 0}};
+    const ShapeChild parts[] = {{box(1, 2), {1, 0.5}, .angle = PI / 2},
+                                {box(1, 1), {0.5, 1.5}, .angle = 0}};
     check_the_mass_of_an_l(lab, (ShapeDef){.kind = SHAPE_COMPOUND, .children = parts, .count = 2});
 }
 

@@ -47,12 +47,12 @@ Pose random_pose(Random *random, double reach) {
     return pose_of(pos, random_below(random, 4) ? random_between(random, -7, 7) : 0);
 }
 
-static Hull box_lump(double left, double top, double right, double bottom) {
+static Hull box_hull(double left, double top, double right, double bottom) {
     return (Hull){{{left, top}, {right, top}, {right, bottom}, {left, bottom}}, 4, 0};
 }
 
 // Corners round the origin, in either winding: on an ellipse, or at jagged distances inside it.
-static Hull ring_lump(Random *random, Vec2 size, bool jagged) {
+static Hull ring_hull(Random *random, Vec2 size, bool jagged) {
     Hull ring = {.count = 4 + random_below(random, 10) - !jagged};
     double winding = random_below(random, 2) ? 2 * PI : -2 * PI;
     for (uint32_t i = 0; i < ring.count; i++) {
@@ -76,7 +76,7 @@ static ShapeDef random_convex_def(Random *random, double scale, Hull *hull) {
         def.kind = SHAPE_CIRCLE;
         break;
     case 1:
-        *hull = box_lump(-size.x / 2, -size.y / 2, size.x / 2, size.y / 2);
+        *hull = box_hull(-size.x / 2, -size.y / 2, size.x / 2, size.y / 2);
         def.kind = SHAPE_BOX;
         break;
     case 2:
@@ -86,9 +86,11 @@ static ShapeDef random_convex_def(Random *random, double scale, Hull *hull) {
     case 3:
         break;
     default:
-        *hull = ring_lump(random, size, false);
+        *hull = ring_hull(random, size, false);
         def.kind = SHAPE_POLYGON;
     }
+    if (hull->count > 2 && size.y < 4 * scale)
+        hull->radius = size.x / 4;
     def.count = hull->count;
     def.radius = hull->radius;
     return def;
@@ -100,7 +102,7 @@ void figure_random_convex(Figure *figure, Random *random, double scale) {
 }
 
 static void random_star(Figure *figure, Random *random, double scale, ShapeKind kind) {
-    Hull ring = ring_lump(random, (Vec2){10 * scale, 10 * scale}, true);
+    Hull ring = ring_hull(random, (Vec2){10 * scale, 10 * scale}, true);
     bool loop = kind == SHAPE_POLYGON || random_below(random, 2);
     figure->count = ring.count - !loop;
     for (uint32_t i = 0; i < figure->count; i++)
@@ -121,14 +123,14 @@ static void random_tiles(Figure *figure, Random *random, double scale) {
         uint32_t row = i / 5;
         tiles[i] = '#';
         figure->hulls[figure->count++] =
-            box_lump(i % 5 * size, row * size, (i % 5 + 1) * size, (row + 1) * size);
+            box_hull(i % 5 * size, row * size, (i % 5 + 1) * size, (row + 1) * size);
     }
     figure->shape = make_tiles(tiles, 5, size);
 }
 
 static ShapeChild place_child(ShapeDef def, Random *random, double scale) {
     Vec2 offset = random_point(random, 6 * scale);
-    return (ShapeChild){def, offset, random_between(random, -3, 3)};
+    return (ShapeChild){def, offset, .angle = random_between(random, -3, 3)};
 }
 
 // A compound of two figures of any kind.
@@ -196,7 +198,7 @@ static double gap_along(const Hull *a, const Hull *b, Vec2 axis) {
 }
 
 // Every edge as a separating axis, and every corner against every edge.
-static double lumps_gap(const Hull *a, const Hull *b) {
+static double hulls_gap(const Hull *a, const Hull *b) {
     double widest = -INFINITY;
     double nearest = INFINITY;
     for (int side = 0; side < 2; side++) {
@@ -214,7 +216,7 @@ static double lumps_gap(const Hull *a, const Hull *b) {
     return (widest < 0 ? widest : nearest) - a->radius - b->radius;
 }
 
-static Hull lump_placed(const Hull *hull, Pose pose) {
+static Hull hull_placed(const Hull *hull, Pose pose) {
     Hull placed = *hull;
     for (uint32_t i = 0; i < hull->count; i++)
         placed.points[i] = pose_apply(pose, hull->points[i]);
@@ -224,9 +226,9 @@ static Hull lump_placed(const Hull *hull, Pose pose) {
 double figures_gap(const Figure *a, Pose pose_a, const Figure *b, Pose pose_b) {
     double gap = INFINITY;
     for (uint32_t i = 0; i < a->count; i++) {
-        Hull hull = lump_placed(&a->hulls[i], pose_relative(pose_b, pose_a));
+        Hull hull = hull_placed(&a->hulls[i], pose_relative(pose_b, pose_a));
         for (uint32_t j = 0; j < b->count; j++)
-            gap = real_min(gap, lumps_gap(&hull, &b->hulls[j]));
+            gap = real_min(gap, hulls_gap(&hull, &b->hulls[j]));
     }
     return gap;
 }

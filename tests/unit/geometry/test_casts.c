@@ -110,8 +110,8 @@ static Shape *make_floor(void) {
 static Shape *make_paving(void) {
     ShapeChild slabs[4];
     for (int i = 0; i < 4; i++)
-        slabs[i] =
-            (ShapeChild){{.kind = SHAPE_BOX, .size = {16, 16}}, {8 + 16 * i, 24}, i * PI / 2};
+        slabs[i] = (ShapeChild){
+            {.kind = SHAPE_BOX, .size = {16, 16}}, {8 + 16 * i, 24}, .angle = i * PI / 2};
     return make_shape((ShapeDef){.kind = SHAPE_COMPOUND, .count = 4, .children = slabs});
 }
 

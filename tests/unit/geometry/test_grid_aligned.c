@@ -41,7 +41,7 @@ static Shape *random_map(Random *random, bool compound) {
         if (tiles[i] == '#')
             children[count++] = (ShapeChild){{SHAPE_BOX, .size = {TILE, TILE}},
                                              {(i % SIDE + 0.5) * TILE, (row + 0.5) * TILE},
-                                             i * PI / 2};
+                                             .angle = i * PI / 2};
     }
     return compound ? make_shape((ShapeDef){SHAPE_COMPOUND, .count = count, .children = children})
                     : make_tiles(tiles, SIDE, TILE);

@@ -19,12 +19,13 @@ static Shape *make_gravel(Random *random, bool of_tiles) {
         tiles[i] = i >= SIDE && random_below(random, 3) ? tiles[i - SIDE]
                                                         : "#..."[random_below(random, 4)];
     for (size_t i = 0; i < DOTS; i++)
-        children[i] = (ShapeChild){{SHAPE_CIRCLE, .radius = 0.1}, random_point(random, 10), 0};
+        children[i] =
+            (ShapeChild){{SHAPE_CIRCLE, .radius = 0.1}, random_point(random, 10), .angle = 0};
     if (of_tiles)
         children[0] =
             (ShapeChild){{SHAPE_TILES, .count = SIDE, .columns = SIDE, .tiles = tiles, {0.25, 0.2}},
                          {-6, -12},
-                         0.5};
+                         .angle = 0.5};
     return make_shape(
         (ShapeDef){SHAPE_COMPOUND, .count = of_tiles ? 1 : DOTS, .children = children});
 }

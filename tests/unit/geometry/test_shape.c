@@ -39,10 +39,6 @@ TEST(bad_outlines_are_refused_by_name) {
         ERROR_INVALID, "polygon: edges 2 and 4 cross");
     assert_refused(POINTS_DEF(SHAPE_POLYGON, {0, 9}, {5, -8}, {-9, 3}, {9, 3}, {-5, -8}),
                    ERROR_INVALID, "polygon: edges 0 and 2 cross");
-    assert_refused(POINTS_DEF(SHAPE_POLYGON, {0, 0}, {4, 0}, {4, 4}, {2, 0}, {0, 4}), ERROR_INVALID,
-                   "polygon: edges 0 and 2 touch");
-    assert_refused(POINTS_DEF(SHAPE_POLYGON, {0, 0}, {6, 0}, {4, 0}, {4, 4}), ERROR_INVALID,
-                   "polygon: edges 0 and 1 touch");
     assert_refused(POINTS_DEF(SHAPE_POLYGON, {0, 0}, {0.1, 0.3}, {0.3, 0.9}), ERROR_INVALID,
                    "polygon: has no area");
     assert_refused(POINTS_DEF(SHAPE_POLYGON, {0, 0}, {1, 1}), ERROR_INVALID, "polygon: needs");
@@ -267,7 +263,12 @@ TEST(any_allocation_may_fail) {
     ShapeChild children[] = {{.def = polygon_def(draw_comb(200))},
                              {.def = tiles_def(2, 3)},
                              {.def = POINTS_DEF(SHAPE_CHAIN, {0, 0}, {1, 1}, {2, 0})}};
-    const ShapeDef defs[] = {compound_def(children, 3), {SHAPE_CIRCLE, .radius = 1}};
+    ShapeChild pinched = {POINTS_DEF(SHAPE_POLYGON, {0, 0}, {4, 0}, {4, 4}, {2, 0}, {0, 4}),
+                          .material.density = {2, true}};
+    const ShapeDef defs[] = {compound_def(children, 3),
+                             compound_def(&pinched, 1),
+                             pinched.def,
+                             {SHAPE_CIRCLE, .radius = 1}};
     for (size_t i = 0; i < COUNT_OF(defs); i++) {
         Shape *shape = NULL;
         for (size_t failing = 1; !shape; failing++) {

@@ -4,12 +4,9 @@
 #include "geometry/shapes/polygon/decompose.h"
 
 #include "base/hash.h"
-#include "base/limits.h"
 #include "base/sort.h"
 #include "geometry/shapes/polygon/outline.h"
 #include "geometry/shapes/polygon/triangulate.h"
-
-#include <assert.h>
 
 enum {
     // Real outlines need about two. Stopping early leaves thinner pieces, but still right ones.
@@ -90,8 +87,10 @@ static bool make_delaunay(Heap *heap, Mesh *mesh) {
 static bool is_convex_without(const Mesh *mesh, uint32_t edge) {
     const HalfEdge *edges = mesh->edges;
     uint32_t onward = edges[edges[edge].twin].next;
-    return turn_at(start_of(mesh, edges[edge].previous), start_of(mesh, edge),
-                   start_of(mesh, edges[onward].next)) >= 0;
+    Vec2 before = start_of(mesh, edges[edge].previous);
+    Vec2 after = start_of(mesh, edges[onward].next);
+    // At the tip of a slit the outline doubles back, which turn_at takes for straight.
+    return turn_at(before, start_of(mesh, edge), after) >= 0 && !vec_equal(before, after);
 }
 
 // Merges the two faces beside the edge, and marks its half-edges as removed.
@@ -124,8 +123,10 @@ static bool merge(Heap *heap, Mesh *mesh) {
     return ready;
 }
 
-static void emit_faces(Mesh *mesh, PieceSink *sink, void *context) {
-    Vec2 points[LIMIT_SHAPE_POINTS];
+static bool emit_faces(Heap *heap, Mesh *mesh, PieceSink *sink, void *context) {
+    Vec2 *points = heap_alloc(heap, mesh->corner_count, sizeof *points);
+    if (!points)
+        return false;
     for (uint32_t first = 0; first < mesh->edge_count; first++) {
         uint32_t count = 0;
         for (uint32_t edge = first; !mesh->edges[edge].marked; edge = mesh->edges[edge].next) {
@@ -136,18 +137,19 @@ static void emit_faces(Mesh *mesh, PieceSink *sink, void *context) {
         if (count >= 3)
             sink(context, points, count);
     }
+    heap_free(points);
+    return true;
 }
 
 bool decompose(Heap *heap, const Vec2 *ring, uint32_t count, PieceSink *sink, void *context,
                Error *error) {
-    assert(count <= LIMIT_SHAPE_POINTS);
     Mesh mesh = {ring, count, .edges = heap_alloc(heap, 3 * (size_t)count, sizeof(HalfEdge))};
     if (!mesh.edges)
         return error_out_of_memory(error);
     bool done = mesh_triangulate(heap, &mesh, error) &&
-                ((make_delaunay(heap, &mesh) && merge(heap, &mesh)) || error_out_of_memory(error));
-    if (done)
-        emit_faces(&mesh, sink, context);
+                ((make_delaunay(heap, &mesh) && merge(heap, &mesh) &&
+                  emit_faces(heap, &mesh, sink, context)) ||
+                 error_out_of_memory(error));
     heap_free(mesh.edges);
     return done;
 }

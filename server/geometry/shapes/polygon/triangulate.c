@@ -40,10 +40,11 @@ static uint32_t dequeue(Clipper *clipper) {
 static bool is_clear_of_ear(void *context, uint32_t corner) {
     const Clipper *clipper = context;
     const Corner *ear = &clipper->corners[clipper->ear];
-    if (clipper->corners[corner].clipped || corner == clipper->ear || corner == ear->previous ||
-        corner == ear->next)
-        return true;
     const Vec2 *ring = clipper->mesh->ring;
+    // Comparing places rather than indexes lets the ring pass through a point more than once.
+    if (clipper->corners[corner].clipped || vec_equal(ring[corner], ring[clipper->ear]) ||
+        vec_equal(ring[corner], ring[ear->previous]) || vec_equal(ring[corner], ring[ear->next]))
+        return true;
     return turn_at(ring[ear->next], ring[ear->previous], ring[corner]) < 0 ||
            turn_at(ring[ear->previous], ring[clipper->ear], ring[corner]) < 0 ||
            turn_at(ring[clipper->ear], ring[ear->next], ring[corner]) < 0;

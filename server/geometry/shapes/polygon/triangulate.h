@@ -1,4 +1,4 @@
-// A simple polygon cut into convex faces, as half-edges. Each face is a loop of them.
+// A polygon cut into convex faces, as half-edges. Each face is a loop of them.
 #pragma once
 
 #include "base/error.h"
@@ -17,7 +17,7 @@ typedef struct HalfEdge {
 } HalfEdge;
 
 typedef struct Mesh {
-    const Vec2 *ring; // clean, as outline_clean makes it
+    const Vec2 *ring; // winding from +x towards +y
     uint32_t corner_count;
     HalfEdge *edges; // room for 3 to each corner
     uint32_t edge_count;
