@@ -31,6 +31,13 @@ static bool charge(Heap *heap, size_t bytes) {
     return true;
 }
 
+void heap_attach(Heap *heap, Heap *parent) {
+    assert(!heap->parent);
+    heap->parent = parent;
+    for (Heap *at = parent; at; at = at->parent)
+        atomic_fetch_add(&at->used_bytes, atomic_load(&heap->used_bytes));
+}
+
 // Large arrays are read all over, and with small pages most of that time goes on finding the page.
 static void ask_for_huge_pages(const Header *header) {
 #ifdef MADV_HUGEPAGE

@@ -14,6 +14,10 @@ typedef struct Heap {
     size_t failing_allocation; // the allocation with this number fails; 0 for none
 } Heap;
 
+// Gives a parent to a heap that has none, and charges it for all that the heap holds, even past its
+// limit. Nobody else may be using the heap.
+void heap_attach(Heap *heap, Heap *parent);
+
 // Zeroed and aligned to 16 bytes. NULL if the heap or the system refuses.
 void *heap_alloc(Heap *heap, size_t count, size_t item_bytes);
 

@@ -26,14 +26,17 @@ static void post_to_worker(void *server, size_t shard, Message *message) {
     worker_post(&((Server *)server)->workers[shard], message);
 }
 
-static bool start_workers(Server *server, Error *error) {
+static bool make_workers(Server *server, Error *error) {
     ServerState *shared = &server->shared;
-    size_t count = shared->core.settings.shard_count;
-    for (size_t i = 0; i < count; i = ++server->workers_made)
+    for (size_t i = 0; i < shared->core.settings.shard_count; i = ++server->workers_made)
         if (!worker_init(&server->workers[i], shared, &shared->core.shards[i], &CONNECTION_OPS,
                          error))
             return false;
-    for (size_t i = 0; i < count; i = ++server->workers_started)
+    return true;
+}
+
+static bool start_workers(Server *server, Error *error) {
+    for (size_t i = 0; i < server->workers_made; i = ++server->workers_started)
         if (!worker_start(&server->workers[i], error))
             return false;
     return true;
@@ -100,6 +103,7 @@ Server *server_start(const ServerSettings *settings, Error *error) {
     if (has_core)
         warn_of_weak_settings(&shared->core);
     if (has_core && start_listening(server, error) && start_watching(server, error) &&
+        make_workers(server, error) &&
         background_start(&server->background, &shared->core, settings->data, &settings->store,
                          error) &&
         start_workers(server, error) &&
@@ -129,12 +133,15 @@ void server_run(Server *server) {
 // Runs the calls that were received before the stop. The workers have ended, so the main thread
 // runs every shard.
 static void finish_calls(Server *server) {
-    for (bool had_work = true; had_work || atomic_load(&server->shared.core.session_count) > 0;) {
-        if (!had_work)
-            uv_sleep(1); // a job is waiting for some other thread
-        had_work = false;
-        for (size_t i = 0; i < server->workers_made; i++)
+    for (bool is_done = false; !is_done;) {
+        bool had_work = false;
+        is_done = atomic_load(&server->shared.core.session_count) == 0;
+        for (size_t i = 0; i < server->workers_made; i++) {
             had_work |= worker_finish_some(&server->workers[i]);
+            is_done &= !had_work && !worker_has_work_away(&server->workers[i]);
+        }
+        if (!had_work && !is_done)
+            uv_sleep(1); // some other thread has yet to finish
     }
 }
 

@@ -14,7 +14,8 @@ typedef struct ServerSettings {
     const char *http;                            // or NULL
     bool insecure;                               // listen beyond loopback even without a secret
     const char *allowed_origins, *allowed_hosts; // comma-separated
-    uint16_t agones_port;                        // of its sidecar, or 0
+    uint64_t slow_work_ms; // of CPU time, after which a tick or a call leaves the loop
+    uint16_t agones_port;  // of its sidecar, or 0
     int64_t message_timeout_ns, keep_alive_ns, drain_linger_ns;
 } ServerSettings;
 

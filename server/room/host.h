@@ -8,6 +8,14 @@
 #define NS_PER_SECOND 1000000000
 #define TIME_NEVER INT64_MAX
 
+static inline int64_t time_earlier(int64_t a_ns, int64_t b_ns) {
+    return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static inline int64_t time_later(int64_t a_ns, int64_t b_ns) {
+    return a_ns > b_ns ? a_ns : b_ns;
+}
+
 typedef enum LogLevel {
     LOG_DEBUG,
     LOG_INFO,

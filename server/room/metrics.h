@@ -1,4 +1,4 @@
-// What one worker counts. Only that worker writes them; any thread may read.
+// What one shard counts. Any thread may add to them or read them.
 #pragma once
 
 #include <stdatomic.h>

@@ -8,12 +8,12 @@
 #include <inttypes.h>
 
 static int64_t now_ns(const Room *room) {
-    return host_now_ns(room->table->host);
+    return host_now_ns(room->context->host);
 }
 
 static void count_sprites(Room *room, size_t count) {
     if (count != room->counted_sprites)
-        metric_add(&room->table->metrics, METRIC_SPRITES,
+        metric_add(room->context->metrics, METRIC_SPRITES,
                    (int64_t)count - (int64_t)room->counted_sprites);
     room->counted_sprites = count;
 }
@@ -29,7 +29,7 @@ static void record_history(Room *room) {
 
 static void start_run(Room *room, Sim *sim) {
     room->sim = sim;
-    room->run = ++room->table->runs_started;
+    room->run = ++room->context->runs_started;
     room->fault.code = ERROR_NONE;
     note_change(room);
     record_history(room);
@@ -42,23 +42,21 @@ static void end_run(Room *room) {
     sim_destroy(room->sim);
 }
 
-Room *room_create(RoomTable *table, const RoomName *name, Sim *sim, uint32_t history_ticks) {
-    Room *room = heap_alloc(table->room_heap, 1, sizeof *room);
-    if (room)
-        *room = (Room){.table = table,
-                       .name = *name,
-                       .clock = tick_clock_paused(world_settings(sim_world(sim)).rate),
-                       .history = history_make(table->room_heap, history_ticks),
-                       .cache.heap = table->traffic_heap,
-                       .pre_edit.heap = table->traffic_heap};
-    if (!room || !room_table_add(table, room)) {
-        heap_free(room);
+Room *room_create(RoomContext *context, const RoomName *name, Sim *sim, uint32_t history_ticks) {
+    Room *room = heap_alloc(context->traffic_heap, 1, sizeof *room);
+    if (!room) {
         sim_destroy(sim);
         return NULL;
     }
+    *room = (Room){.context = context,
+                   .name = *name,
+                   .clock = tick_clock_paused(world_settings(sim_world(sim)).rate),
+                   .history = history_make(context->room_heap, history_ticks),
+                   .cache.heap = context->traffic_heap,
+                   .pre_edit.heap = context->traffic_heap};
     start_run(room, sim);
-    metric_add(&table->metrics, METRIC_ROOMS, 1);
-    host_log(table->host, LOG_INFO, "room opened", "room", name->text);
+    metric_add(context->metrics, METRIC_ROOMS, 1);
+    host_log(context->host, LOG_INFO, "room opened", "room", name->text);
     return room;
 }
 
@@ -68,20 +66,20 @@ void room_close(Room *room) {
     subscribers_flush(room);
     PacketBuilder event = room_event(room, "closed");
     subscribers_notify(room, &event);
-    host_log(room->table->host, LOG_INFO, "room closed", "room", room->name.text);
+    host_log(room->context->host, LOG_INFO, "room closed", "room", room->name.text);
     room_destroy(room);
 }
 
 void room_destroy(Room *room) {
-    RoomTable *table = room->table;
+    RoomContext *context = room->context;
     assert(!room->stepper);
     recorder_suspend(room->recorder);
     playback_destroy(room->playback);
     subscribers_remove_all(room);
-    metric_add(&table->metrics, METRIC_ROOMS, -1);
-    metric_add(&table->metrics, METRIC_RUNNING_ROOMS, room->clock.paused ? 0 : -1);
+    metric_add(context->metrics, METRIC_ROOMS, -1);
+    metric_add(context->metrics, METRIC_RUNNING_ROOMS, room->clock.paused ? 0 : -1);
     count_sprites(room, 0);
-    room_table_remove(table, room);
+    scratch_free_views(context->scratch); // it may have grown for this room alone
     end_run(room);
     heap_free(room);
 }
@@ -125,8 +123,8 @@ static void publish_notices(Room *room) {
 
 static void stop_on_fault(Room *room, const Error *error) {
     room->fault = *error;
-    metric_add(&room->table->metrics, METRIC_FAULTS, 1);
-    host_log(room->table->host, LOG_WARN, "room paused by a fault", "room", room->name.text,
+    metric_add(room->context->metrics, METRIC_FAULTS, 1);
+    host_log(room->context->host, LOG_WARN, "room paused by a fault", "room", room->name.text,
              "fault", error->message);
     subscribers_flush(room);
     if (room->clock.paused)
@@ -136,18 +134,17 @@ static void stop_on_fault(Room *room, const Error *error) {
 }
 
 static void count_tick(Room *room, int64_t start_ns) {
-    Metrics *metrics = &room->table->metrics;
+    Metrics *metrics = room->context->metrics;
     TickClock *clock = &room->clock;
     if (!clock->paused)
         histogram_add(&metrics->tick_lateness, start_ns - tick_clock_deadline_ns(clock));
     int64_t slipped_ns = clock->slipped_ns;
     tick_clock_count_tick(clock, start_ns, now_ns(room));
     metric_add(metrics, METRIC_SLIPPED, clock->slipped_ns - slipped_ns);
-    room_table_reschedule(room->table, room);
 }
 
 static bool play_restore(Room *room, Bytes snapshot, Error *error) {
-    Sim *sim = snapshot_read(snapshot, room->table->room_heap, room->playback->backend, error);
+    Sim *sim = snapshot_read(snapshot, room->context->room_heap, room->playback->backend, error);
     if (!sim)
         return false;
     // To a client that is stepping through the recording, this is part of the same run.
@@ -186,7 +183,7 @@ static bool play_tick(Room *room, Error *error) {
     return true;
 }
 
-bool room_tick(Room *room, const Listener *stepper) {
+bool room_tick(Room *room, const void *stepper) {
     assert(room->clock.paused || !stepper);
     int64_t start_ns = now_ns(room);
     Error error;
@@ -205,7 +202,7 @@ bool room_tick(Room *room, const Listener *stepper) {
     subscribers_publish_tick(room);
     room->stepper = NULL;
     recorder_add_tick(room->recorder);
-    histogram_add(&room->table->metrics.tick_work, now_ns(room) - start_ns);
+    histogram_add(&room->context->metrics->tick_work, now_ns(room) - start_ns);
     return true;
 }
 
@@ -217,13 +214,7 @@ void room_restore(Room *room, Sim *sim) {
     recorder_add_restore(room->recorder);
     tick_clock_change(&room->clock, world_settings(sim_world(sim)).rate, room->clock.scale,
                       now_ns(room));
-    room_table_reschedule(room->table, room);
     subscribers_restart(room);
-}
-
-static void announce_clock(Room *room) {
-    room_table_reschedule(room->table, room);
-    subscribers_publish_clock(room);
 }
 
 void room_pause(Room *room) {
@@ -231,8 +222,8 @@ void room_pause(Room *room) {
         return;
     subscribers_flush(room);
     tick_clock_pause(&room->clock);
-    metric_add(&room->table->metrics, METRIC_RUNNING_ROOMS, -1);
-    announce_clock(room);
+    metric_add(room->context->metrics, METRIC_RUNNING_ROOMS, -1);
+    subscribers_publish_clock(room);
 }
 
 void room_resume(Room *room) {
@@ -240,11 +231,11 @@ void room_resume(Room *room) {
         return;
     room->fault.code = ERROR_NONE;
     tick_clock_resume(&room->clock, now_ns(room));
-    metric_add(&room->table->metrics, METRIC_RUNNING_ROOMS, 1);
-    announce_clock(room);
+    metric_add(room->context->metrics, METRIC_RUNNING_ROOMS, 1);
+    subscribers_publish_clock(room);
 }
 
 void room_scale(Room *room, double scale) {
     tick_clock_change(&room->clock, room->clock.rate, scale, now_ns(room));
-    announce_clock(room);
+    subscribers_publish_clock(room);
 }

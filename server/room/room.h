@@ -2,13 +2,13 @@
 // room_tick and room_restore, which keep the views, the history and the recorder in step with it.
 #pragma once
 
+#include "room/room_context.h"
 #include "room/room_events.h"
-#include "room/room_table.h"
 #include "room/views/subscribers.h"
 
-// Makes a paused room, whose name must be free. Takes over the simulation: if memory runs out, it
+// Makes a paused room, and takes over the simulation: if memory runs out, it
 // destroys that and returns NULL.
-Room *room_create(RoomTable *table, const RoomName *name, Sim *sim, uint32_t history_ticks);
+Room *room_create(RoomContext *context, const RoomName *name, Sim *sim, uint32_t history_ticks);
 // Seals the recording, sends the subscribers `closed`, and destroys the room.
 void room_close(Room *room);
 // Frees the room without an event. Its recording stays open, so it reopens at the next start.
@@ -19,8 +19,8 @@ bool room_accepts_changes(const Room *room, Error *error);
 // Applies a command as sim_apply does, and records it.
 bool room_apply(Room *room, Command *command, Walk *walk, Error *error);
 // Runs one tick and sends its events. After a failure the room is paused, with its `fault` set.
-// `stepper` is NULL for a tick that came due.
-bool room_tick(Room *room, const Listener *stepper);
+// `stepper` is a Listener's `client`, or NULL for a tick that came due.
+bool room_tick(Room *room, const void *stepper);
 // Replaces the room's simulation with `sim`, which it takes over, and restarts every view.
 void room_restore(Room *room, Sim *sim);
 

@@ -1,6 +1,6 @@
 #include "room/room_events.h"
 
-#include "room/room_table.h"
+#include "room/room_context.h"
 #include "room/storage/recorder.h"
 
 ClockState room_clock_state(const Room *room) {
@@ -12,7 +12,7 @@ ClockState room_clock_state(const Room *room) {
                         .paused = clock->paused,
                         .rate = clock->rate,
                         .scale = clock->scale,
-                        .fps = tick_clock_fps(clock, host_now_ns(room->table->host)),
+                        .fps = tick_clock_fps(clock, host_now_ns(room->context->host)),
                         .frame_ns = clock->frame_ns,
                         .step_ns = clock->step_ns,
                         .slipped_ns = clock->slipped_ns,
@@ -26,7 +26,7 @@ ClockState room_clock_state(const Room *room) {
 }
 
 PacketBuilder room_event(const Room *room, const char *method) {
-    PacketBuilder event = builder_event(&room->table->event_space, method);
+    PacketBuilder event = builder_event(&room->context->scratch->event, method);
     output_string(builder_key(&event, "room"), room->name.text);
     output_uint(builder_key(&event, "tick"), sim_now(room->sim));
     return event;

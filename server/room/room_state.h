@@ -1,5 +1,5 @@
-// The data of a room: a simulation, and all around it that is not hashed. The views, the recorder
-// and the room table read it from here, below room.h, which has the operations that drive them.
+// The data of a room: a simulation, and all around it that is not hashed. The views and
+// the recorder read it from here, below room.h, which has the operations that drive them.
 #pragma once
 
 #include "room/history/history.h"
@@ -13,7 +13,7 @@
 typedef ARRAY(struct View *) ViewArray;
 
 typedef struct Room {
-    struct RoomTable *table;
+    struct RoomContext *context;
     RoomName name;
     Sim *sim;
     uint64_t run; // tells this room from others of its name, and from itself before a restore
@@ -25,8 +25,6 @@ typedef struct Room {
     PreEditPoses pre_edit;
     struct Recorder *recorder; // NULL if it is not recorded
     struct Playback *playback; // NULL unless it plays a recording
-    const Listener *stepper;   // during a stepped tick: who asked for it, and so must not lag
+    const void *stepper;       // during a stepped tick: the client that asked, and so must not lag
     size_t counted_sprites;    // its share of the metric
-    size_t schedule_place;
-    int64_t turn_ns;
 } Room;

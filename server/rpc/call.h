@@ -1,5 +1,7 @@
 // One call from a client. Its session decodes it and posts it to a shard, where its method's
 // handler runs; once it has been answered it goes back to the session to be freed.
+//
+// A handler or a job is the `run` of a piece of work, and shard/work.h says what that may touch.
 #pragma once
 
 #include "rpc/auth/rights.h"
@@ -12,7 +14,7 @@ typedef enum JobStatus {
     JOB_DONE,    // it has written its result
     JOB_FAILED,  // it has set the call's error
     JOB_BUSY,    // run it again soon
-    JOB_WAITING, // run it again after call_wake, or once its client has read what was queued
+    JOB_WAITING, // run it again after client_wake, or once its client has read what was queued
 } JobStatus;
 
 // What a handler leaves behind when it cannot answer at once. Later calls from the same client to
@@ -25,35 +27,53 @@ typedef struct JobKind {
     void (*finish)(void *state);
     size_t state_bytes;
     bool outlives_client; // or else it is stopped when its client leaves
+    bool is_slow;         // every run of it is
 } JobKind;
 
 struct Call {
     // For handlers.
     Shard *shard;
-    Room *room; // if the method needs one; good only until the handler returns
+    Strand *strand; // held, if the method takes a room; NULL if no such room can exist
+    Room *room;     // if the method needs one; good only until the handler returns
     RoomName room_name;
     Args args; // `room` has been taken
     Error error;
     Rights *rights; // the client's when it made the call; NULL before a needed hello
+    bool may_watch; // its latest rights still cover the room
     const Method *method;
     struct ShardClient *client;
     Output gathered; // for a method that visits every shard
 
-    Message message;
-    STAILQ_ENTRY(Call) in_queue;
-    bool wants_reply, has_result, is_waiting;
+    // For the thread that runs it.
+    bool wants_reply, has_result, has_answer;
+    bool was_stopped; // because its client is leaving
     Value id;
     Bytes method_name;
+    Output *reply_space;
     PacketBuilder result;
+    Packet *answer; // NULL if memory ran out
     const JobKind *job;
     void *job_state;
-    CallQueue followers; // those that wait for its job
-    size_t cost_bytes;
+    JobStatus status;
+    int64_t until_ns, stop_ns; // when its job must yield, and give up
+    struct Member *new_member;
+    char *encoded;
     msgpack_zone zone;
     void *zone_charge;
-    char encoded[];
+
+    // For the shard's thread.
+    Message message;
+    Work work;
+    STAILQ_ENTRY(Call) in_queue;
+    LIST_ENTRY(Call) in_begun;
+    CallQueue followers; // the client's later calls to the same room
+    uint64_t serial;
+    bool is_admitted, is_dropped, has_run;
+    size_t cost_bytes;
 };
 
+// Frees what `args` and `method_name` point to.
+void call_free_message(Call *call);
 void call_free(Call *call);
 
 // The result's map. Nothing may wait between the first use of it and the call's end.
@@ -67,3 +87,8 @@ Room *call_find_room(Call *call);
 // Gives the job's zeroed state, or NULL with the call's error set. If the handler then fails, the
 // job is finished without having run.
 void *call_start_job(Call *call, const JobKind *kind);
+
+// Sets the error of a call that is skipped because its client is leaving. Returns false.
+bool call_refuse_as_left(Call *call);
+// The same, for a job that gives up. The client's later calls are then dropped.
+bool call_stop_as_left(Call *call);

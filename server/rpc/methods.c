@@ -50,7 +50,7 @@ const Method METHODS[] = {
 
 const size_t METHOD_COUNT = COUNT_OF(METHODS);
 
-const Method REVIEW_VIEWS_METHOD = {"", TARGET_SERVER, RIGHT_NONE, ACTS, handle_review_views};
+const Method REVIEW_VIEWS_METHOD = {"", TARGET_SESSION, RIGHT_NONE, ACTS, handle_review_views};
 
 const Method *method_find(Bytes name) {
     for (size_t i = 0; i < METHOD_COUNT; i++)
@@ -80,8 +80,20 @@ static bool is_permitted(Call *call) {
            allow_method(rights_allow(call->rights), method->name, &call->error);
 }
 
+bool method_admits(Call *call) {
+    return is_authenticated(call) && call->error.code == ERROR_NONE && is_permitted(call);
+}
+
+bool method_needs_every_room(const Call *call) {
+    if (call->error.code != ERROR_NONE)
+        return false;
+    const Method *method = call->method;
+    return method->target == TARGET_EVERY_SHARD || method->right == RIGHT_SECRET ||
+           (method->handle == handle_room_create && args_has(&call->args, "recording"));
+}
+
 bool method_run(Call *call) {
-    if (!is_authenticated(call) || call->error.code != ERROR_NONE || !is_permitted(call))
+    if (!method_admits(call))
         return false;
     if (call->method->target == TARGET_ROOM) {
         call->room = call_find_room(call);

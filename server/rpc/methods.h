@@ -16,5 +16,9 @@ static inline bool method_exists(Bytes name) {
     return method_find(name) != NULL;
 }
 
+// Whether the call is well formed, and within the client's rights. If not, its error is set.
+bool method_admits(Call *call);
+// Whether it counts rooms or reads recordings, and so must wait until every room has reopened.
+bool method_needs_every_room(const Call *call);
 // Checks the client's rights, finds the room, and runs the handler.
 bool method_run(Call *call);

@@ -5,20 +5,13 @@
 #include "room/storage/recording_store.h"
 #include "rpc/server_core.h"
 
-typedef struct StoreThreads {
-    // Calls `work` once for each index, on up to that many threads, and returns when all are done.
-    void (*for_each)(size_t count, size_t thread_count, void (*work)(void *context, size_t index),
-                     void *context);
-    // Starts the disk thread. NULL if the owner runs the tasks itself.
-    bool (*start)(RecordingStore *store, Error *error);
-    // Queues a task for the disk thread.
-    void (*submit)(RecordingStore *store, Task *task);
-} StoreThreads;
+// Queues a task for the disk thread. Any thread may call it.
+typedef void TaskSubmitter(RecordingStore *store, Task *task);
 
-// Sets up `store`, has every shard record to it, and reopens the rooms that were open. Call it
-// before any shard runs. The caller frees the store, after a failure too.
-bool core_mount(ServerCore *core, RecordingStore *store, Disk *disk, const StoreSettings *settings,
-                const StoreThreads *threads, Error *error);
+// Sets up `store`, and has every shard record to it. Next, start the disk thread and call
+// recovery_start. The caller frees the store.
+void core_mount(ServerCore *core, RecordingStore *store, Disk *disk, const StoreSettings *settings,
+                TaskSubmitter *submit);
 // Submits the last writes of every room, and leaves its file open for the next start. Call it after
 // every shard has stopped. Once those tasks have run, the store may be freed.
 void core_suspend_recorders(ServerCore *core);

@@ -1,6 +1,6 @@
 #include "rpc/offload.h"
 
-#include "rpc/session/shard_client.h"
+#include "rpc/shard/client_state.h"
 
 #include <assert.h>
 
@@ -10,8 +10,9 @@ enum {
 
 static void complete(Message *message) {
     Offload *offload = CONTAINER_OF(message, Offload, completion);
-    offload->is_pending = false;
-    call_wake(offload->call);
+    Call *call = offload->call;
+    offload->is_pending = false; // from here on the job may end, and free the offload
+    client_wake(&call->work);
 }
 
 static void do_work(Task *task, RecordingStore *store) {
@@ -37,7 +38,7 @@ static void offload_begin(Offload *offload, Call *call, bool (*work)(Call *, voi
 }
 
 void offload_to_disk(Offload *offload, Call *call, bool (*work)(Call *, void *)) {
-    RecordingStore *store = call->shard->table.store;
+    RecordingStore *store = call->shard->core->store;
     offload_begin(offload, call, work);
     store->submit(store, &offload->task);
 }

@@ -8,8 +8,8 @@
 
 typedef struct Offload {
     Call *call;
-    bool is_pending;
-    bool failed; // the work has set the call's error
+    atomic_bool is_pending; // the job may be running elsewhere when it is cleared
+    bool failed;            // the work has set the call's error
     // It may use the job's state, and the call's arguments and error. False if it fails.
     bool (*work)(Call *call, void *state);
     Task task;

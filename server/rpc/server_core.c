@@ -1,7 +1,6 @@
 #include "rpc/server_core.h"
 
 #include "base/hash.h"
-#include "room/room_loop.h"
 
 #include <inttypes.h>
 
@@ -29,8 +28,12 @@ bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbo
     core->shards = heap_alloc(&core->heap, settings->shard_count, sizeof(Shard));
     for (size_t i = 0; core->shards && i < settings->shard_count; i++) {
         Shard *shard = &core->shards[i];
-        *shard = (Shard){.core = core, .index = i, .reply_space.heap = &core->heap};
-        room_table_init(&shard->table, &core->host, &core->room_heap, &core->heap);
+        *shard = (Shard){.core = core, .index = i, .scratch = scratch_make(&core->heap)};
+        shard->strands = (StrandTable){
+            {&core->host, &core->room_heap, &core->heap, &shard->metrics, .store = NULL},
+            .max_room_bytes = core->settings.max_room_bytes};
+        TAILQ_INIT(&shard->submitted);
+        TAILQ_INIT(&shard->held_back);
         TAILQ_INIT(&shard->ready);
     }
     return core->shards != NULL;
@@ -38,8 +41,8 @@ bool core_init(ServerCore *core, const CoreSettings *settings, Host host, Mailbo
 
 void core_free(ServerCore *core) {
     for (size_t i = 0; core->shards && i < core->settings.shard_count; i++) {
-        room_loop_stop(&core->shards[i].table);
-        output_free(&core->shards[i].reply_space);
+        strand_table_free(&core->shards[i].strands, &core->shards[i].scratch);
+        scratch_free(&core->shards[i].scratch);
     }
     heap_free(core->shards);
 }
@@ -61,44 +64,44 @@ Shard *core_shard_of(const ServerCore *core, const char *room) {
     return &core->shards[hash_bytes(room, strlen(room), 0) % core->settings.shard_count];
 }
 
-static bool refuse_one_more(const ServerCore *core, Error *error) {
+bool core_refuse_one_more_room(const ServerCore *core, Error *error) {
     return error_set(error, ERROR_LIMIT, "room: the server holds at most %" PRIu64 " rooms",
                      core->settings.max_rooms);
 }
 
-bool shard_can_open_room(const Shard *shard, const RoomName *name, Error *error) {
-    ServerCore *core = shard->core;
-    if (room_table_find(&shard->table, name->text))
-        return error_set(error, ERROR_EXISTS, "room: \"%s\" already exists", name->text);
-    if (!core_accepts_new_work(core, error))
-        return false;
-    return atomic_load(&core->room_count) < core->settings.max_rooms ||
-           refuse_one_more(core, error);
+bool core_name_is_free(const Strand *strand, Error *error) {
+    return !strand->room ||
+           error_set(error, ERROR_EXISTS, "room: \"%s\" already exists", strand->name.text);
 }
 
-Room *shard_open_room(Shard *shard, const RoomName *name, Sim *sim, uint32_t history_ticks,
-                      Error *error) {
-    ServerCore *core = shard->core;
-    if (!shard_can_open_room(shard, name, error)) {
+bool core_can_open_room(const ServerCore *core, const Strand *strand, Error *error) {
+    return core_name_is_free(strand, error) && core_accepts_new_work(core, error) &&
+           (atomic_load(&core->room_count) < core->settings.max_rooms ||
+            core_refuse_one_more_room(core, error));
+}
+
+Room *core_open_room(ServerCore *core, Strand *strand, Sim *sim, uint32_t history_ticks,
+                     Error *error) {
+    if (!core_can_open_room(core, strand, error)) {
         sim_destroy(sim);
         return NULL;
     }
-    Room *room = NULL;
-    // Another shard may have taken the last place since.
+    // Another thread may have taken the last place since.
     if (atomic_fetch_add(&core->room_count, 1) >= core->settings.max_rooms) {
         sim_destroy(sim);
-        refuse_one_more(core, error);
+        core_refuse_one_more_room(core, error);
     } else {
-        room = room_create(&shard->table, name, sim, history_ticks);
-        if (!room)
+        strand->room = room_create(&strand->context, &strand->name, sim, history_ticks);
+        if (!strand->room)
             (void)error_out_of_memory(error);
     }
-    if (!room)
+    if (!strand->room)
         atomic_fetch_sub(&core->room_count, 1);
-    return room;
+    return strand->room;
 }
 
-void shard_close_room(Shard *shard, Room *room) {
-    room_close(room);
-    atomic_fetch_sub(&shard->core->room_count, 1);
+void core_close_room(ServerCore *core, Strand *strand) {
+    room_close(strand->room);
+    strand->room = NULL;
+    atomic_fetch_sub(&core->room_count, 1);
 }

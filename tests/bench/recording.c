@@ -5,7 +5,7 @@
 #include "net/data_directory.h"
 #include "recording/verify.h"
 #include "room/room.h"
-#include "room/room_loop.h"
+#include "room/room_due.h"
 #include "room/storage/recorder.h"
 #include "sim/snapshot/snapshot.h"
 
@@ -21,7 +21,9 @@ typedef struct Stage {
     Host host;
     DataDirectory directory;
     RecordingStore store;
-    RoomTable table;
+    Metrics metrics;
+    Scratch scratch;
+    RoomContext context;
 } Stage;
 
 static int64_t stage_now_ns(void *stage) {
@@ -47,13 +49,14 @@ static void stage_open(Stage *stage, const char *path) {
                                .disk = &stage->directory.disk,
                                .host = &stage->host,
                                .heap = &stage->heap,
-                               .metrics = &stage->table.metrics,
+                               .metrics = &stage->metrics,
                                .submit = run_at_once}};
     if (!data_directory_open(&stage->directory, path, &error))
         bench_fail("%s", error.message);
     store_init(&stage->store);
-    room_table_init(&stage->table, &stage->host, &stage->heap, &stage->heap);
-    stage->table.store = &stage->store;
+    stage->scratch = scratch_make(&stage->heap);
+    stage->context = (RoomContext){&stage->host,    &stage->heap,  &stage->heap,
+                                   &stage->metrics, &stage->store, .scratch = &stage->scratch};
 }
 
 // Empty without a scene. Its shapes come from `ledge`, which must outlast it.
@@ -71,7 +74,7 @@ static Sim *sim_like(const Ledge *ledge, const Scene *scene, Heap *heap) {
 }
 
 static Room *open_room(Stage *stage, RoomName name, Sim *sim, bool recorded) {
-    Room *room = room_create(&stage->table, &name, sim, 0);
+    Room *room = room_create(&stage->context, &name, sim, 0);
     if (!room || (recorded && !recorder_start(room)))
         bench_fail("out of memory");
     return room;
@@ -82,7 +85,7 @@ static double time_room_ms(Stage *stage, Room *room, int ticks) {
     for (int i = 0; i < ticks; i++) {
         room_tick(room, NULL);
         stage->now_ns += NS_PER_SECOND / SCENE_RATE;
-        recorders_run(&stage->table, stage->now_ns);
+        room_run_due(room, stage->now_ns);
     }
     return bench_now_ms() - start_ms;
 }
@@ -157,7 +160,8 @@ void measure_recording(char **arguments) {
     bench_print("idle_hour_bytes", (double)file.size);
     output_free(&file);
 
-    room_loop_stop(&stage.table);
+    room_destroy(plain);
+    scratch_free(&stage.scratch);
     store_free(&stage.store);
     data_directory_close(&stage.directory);
     ledge_destroy(ledge);

@@ -158,7 +158,7 @@ static void check_last_state(FakeServer *server) {
     if (!room)
         return;
     check_goes_on_from_snapshot(room->sim, &server->core.heap);
-    shard_close_room(core_shard_of(&server->core, "a"), room);
+    fake_close_room(server, room);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -84,6 +84,8 @@ static const Option OPTIONS[] = {
      "of a new room that names none (default the newest)", 1, RULES_NEWEST},
     {"threads", OPTION_COUNT, AT(server.core.shard_count), "N", NULL,
      "workers (default one for each core that it may use)", 1, CORE_MAX_SHARDS},
+    {"slow-work-ms", OPTION_COUNT, AT(server.slow_work_ms), "N", "3",
+     "after which a tick or a call leaves its worker's loop", 0, 60000},
     BACKEND_OPTION(ServeSettings, server.core.backend),
     {"secret-file", OPTION_TEXT, AT(secret_file), "FILE", NULL,
      "require tokens; LEDGE_SECRET may hold the secret instead", 0, 0},

@@ -48,7 +48,7 @@ static void write_histogram(Output *page, const ServerCore *core, const Histogra
 
 void metrics_page_write(Output *page, const ServerState *shared) {
     const ServerCore *core = &shared->core;
-    const Metrics *first = &core->shards[0].table.metrics;
+    const Metrics *first = &core->shards[0].metrics;
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         write_single(page, DESCRIPTIONS[metric], total_of(core, &first->values[metric]));
     write_single(page,

@@ -1,7 +1,7 @@
 #include "net/threads/background.h"
 
-#include "net/threads/parallel.h"
 #include "rpc/mount.h"
+#include "rpc/shard/recovery.h"
 
 #include <signal.h>
 
@@ -11,12 +11,6 @@ static void submit_to_helpers(void *helpers, Task *task) {
 
 static void submit_to_writer(RecordingStore *store, Task *task) {
     thread_pool_submit(&CONTAINER_OF(store, Background, store)->writer, task);
-}
-
-static bool start_writer(RecordingStore *store, Error *error) {
-    Background *background = CONTAINER_OF(store, Background, store);
-    background->has_writer = thread_pool_start(&background->writer, 1, store, error);
-    return background->has_writer;
 }
 
 bool background_start(Background *background, ServerCore *core, const char *data_path,
@@ -34,9 +28,10 @@ bool background_start(Background *background, ServerCore *core, const char *data
     background->has_directory = data_directory_open(&background->directory, data_path, error);
     if (!background->has_directory)
         return false;
-    StoreThreads threads = {run_in_parallel, start_writer, submit_to_writer};
-    return core_mount(core, &background->store, &background->directory.disk, settings, &threads,
-                      error);
+    RecordingStore *store = &background->store;
+    core_mount(core, store, &background->directory.disk, settings, submit_to_writer);
+    background->has_writer = thread_pool_start(&background->writer, 1, store, error);
+    return background->has_writer && recovery_start(core, error);
 }
 
 void background_stop(Background *background, ServerCore *core) {

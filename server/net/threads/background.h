@@ -1,4 +1,4 @@
-// The threads behind the workers: helpers that verify and fork recordings, and, with a data
+// The threads behind the workers: helpers that verify recordings, and, with a data
 // directory, the one that writes to it.
 #pragma once
 
@@ -13,7 +13,7 @@ typedef struct Background {
     bool has_helpers, has_directory, has_writer;
 } Background;
 
-// Before any worker runs. It reopens the rooms that were open. `data_path` may be NULL. The
+// Before any worker runs. It gives the workers the rooms to reopen. `data_path` may be NULL. The
 // background must start zeroed, and not move.
 bool background_start(Background *background, ServerCore *core, const char *data_path,
                       const StoreSettings *settings, Error *error);

@@ -1,9 +1,12 @@
 #include "net/threads/worker.h"
 
-#include "rpc/shard_loop.h"
+#include "rpc/shard/shard_loop.h"
 
 enum {
     TIMEOUT_CHECK_PERIOD_MS = 250,
+    // Connections are written to for about this long before ticks get a turn.
+    WRITE_TURN_NS = 4 * NS_PER_MS,
+    WRITES_BETWEEN_CLOCKS = 4,
 };
 
 void worker_post(Worker *worker, Message *message) {
@@ -45,38 +48,75 @@ void worker_note_awake(Worker *worker) {
     uv_mutex_unlock(&worker->inbox_lock);
 }
 
-// An active idle handle is what keeps the loop from blocking.
-static void do_nothing(uv_idle_t *handle __attribute__((unused))) {
-}
-
 static void close_handle(uv_handle_t *handle, void *context __attribute__((unused))) {
     if (!uv_is_closing(handle))
         uv_close(handle, NULL);
 }
 
-// All the work is done here, just before the loop looks at its sockets. Socket callbacks only mark
-// their connection as changed.
-static void work(uv_prepare_t *handle) {
+// Runs just before the loop looks at its sockets. Stopping it then only keeps it from blocking.
+static void decide_to_sleep(uv_prepare_t *handle) {
     Worker *worker = handle->data;
-    deliver_messages(worker);
-    shard_run(worker->shard);
-    deliver_messages(worker);
-    while (!TAILQ_EMPTY(&worker->changed))
-        worker->connection_ops->update(TAILQ_FIRST(&worker->changed));
     if (worker->is_stopping && LIST_EMPTY(&worker->connections)) {
-        // `is_awake` stays set from here on, so that nobody signals `inbox_async` once it is
-        // closed.
+        // `is_awake` stays set from here on, so that nobody signals the closed `inbox_async`.
         deadline_timer_close(&worker->deadline_timer);
         uv_walk(&worker->loop, close_handle, NULL);
         return;
     }
     int64_t deadline_ns = shard_deadline_ns(worker->shard);
-    if (deadline_ns > worker_now_ns(worker) && try_to_sleep(worker)) {
-        uv_idle_stop(&worker->stay_awake);
+    if (TAILQ_EMPTY(&worker->changed) && deadline_ns > worker_now_ns(worker) &&
+        try_to_sleep(worker))
         deadline_timer_set(&worker->deadline_timer, deadline_ns);
-    } else {
-        uv_idle_start(&worker->stay_awake, do_nothing);
+    else
+        uv_stop(&worker->loop);
+}
+
+// Returns NULL at the end of the turn, or else the work during which this thread lost the loop.
+static Work *run_turn(Worker *worker, Scratch *scratch) {
+    for (Work *work; (work = shard_next_work(worker->shard));) {
+        bool leaves = work->is_slow || worker->slow_pool.slow_ns == 0;
+        if (leaves && slow_pool_submit(&worker->slow_pool, work))
+            continue;
+        worker->running = work;
+        uint64_t ticket = watchdog_enter(&worker->watchdog);
+        work_run(work, scratch);
+        if (!watchdog_leave(&worker->watchdog, ticket))
+            return work;
+        work_finish(work, false);
     }
+    return NULL;
+}
+
+static void update_connections(Worker *worker) {
+    int64_t until_ns = worker_now_ns(worker) + WRITE_TURN_NS;
+    for (size_t count = 1; !TAILQ_EMPTY(&worker->changed); count++) {
+        worker->connection_ops->update(TAILQ_FIRST(&worker->changed));
+        if (count % WRITES_BETWEEN_CLOCKS == 0 && worker_now_ns(worker) > until_ns)
+            return;
+    }
+}
+
+// Socket callbacks only mark their connection as changed. All the work is done here, outside
+// uv_run, so that another thread can take the loop in the middle of it.
+static bool run_loop(void *context) {
+    Worker *worker = context;
+    Scratch scratch = scratch_make(&worker->shared->core.heap);
+    Work *slow;
+    do {
+        deliver_messages(worker);
+        if ((slow = run_turn(worker, &scratch)))
+            break;
+        deliver_messages(worker);
+        update_connections(worker);
+    } while (uv_run(&worker->loop, UV_RUN_ONCE));
+    scratch_free(&scratch);
+    if (slow)
+        slow_pool_return(&worker->slow_pool, slow);
+    return !slow;
+}
+
+static void on_takeover(void *context, pid_t old_thread) {
+    Worker *worker = context;
+    slow_pool_adopt(&worker->slow_pool, worker->running, old_thread);
 }
 
 static void check_timeouts(uv_timer_t *timer) {
@@ -108,14 +148,13 @@ static void on_stop(Message *message) {
 
 static int open_handles(Worker *worker) {
     uv_loop_t *loop = &worker->loop;
-    uv_idle_init(loop, &worker->stay_awake);
     uv_timer_init(loop, &worker->timeout_check);
     // libuv reserves a file descriptor with a loop's first stream. Left until a rush of clients, it
     // could take the spare one that the acceptor frees in order to refuse them.
     uv_tcp_init(loop, &worker->first_stream);
     uv_prepare_init(loop, &worker->before_sleep);
     worker->timeout_check.data = worker->before_sleep.data = worker;
-    uv_prepare_start(&worker->before_sleep, work);
+    uv_prepare_start(&worker->before_sleep, decide_to_sleep);
     int status = uv_async_init(loop, &worker->inbox_async, NULL);
     if (status == 0)
         status = deadline_timer_init(&worker->deadline_timer, loop);
@@ -133,6 +172,9 @@ bool worker_init(Worker *worker, ServerState *shared, Shard *shard, const Connec
     worker->shard = shard;
     worker->connection_ops = ops;
     worker->stop.handle = on_stop;
+    int64_t slow_ns = (int64_t)shared->settings.slow_work_ms * NS_PER_MS;
+    worker->watchdog = (Watchdog){run_loop, on_takeover, worker, .slow_ns = slow_ns};
+    slow_pool_init(&worker->slow_pool, shard, slow_ns);
     STAILQ_INIT(&worker->inbox);
     TAILQ_INIT(&worker->changed);
     if (!check_started(uv_loop_init(&worker->loop), error))
@@ -143,12 +185,8 @@ bool worker_init(Worker *worker, ServerState *shared, Shard *shard, const Connec
     return false;
 }
 
-static void run_loop(void *worker) {
-    uv_run(&((Worker *)worker)->loop, UV_RUN_DEFAULT);
-}
-
 bool worker_start(Worker *worker, Error *error) {
-    return check_started(uv_thread_create(&worker->thread, run_loop, worker), error);
+    return check_started(watchdog_start(&worker->watchdog), error);
 }
 
 void worker_stop(Worker *worker) {
@@ -156,20 +194,27 @@ void worker_stop(Worker *worker) {
 }
 
 void worker_join(Worker *worker, bool started) {
-    if (started)
-        uv_thread_join(&worker->thread);
-    else
-        run_loop(worker);
+    if (started) {
+        watchdog_join(&worker->watchdog);
+        return;
+    }
+    deliver_messages(worker);
+    uv_run(&worker->loop, UV_RUN_DEFAULT);
 }
 
 bool worker_finish_some(Worker *worker) {
-    bool has_work = deliver_messages(worker) || !TAILQ_EMPTY(&worker->shard->ready);
+    bool has_work = deliver_messages(worker) || shard_deadline_ns(worker->shard) == 0;
     if (has_work)
         shard_run(worker->shard);
     return has_work;
 }
 
+bool worker_has_work_away(const Worker *worker) {
+    return worker->slow_pool.away_count > 0 || worker->shard->is_reopening;
+}
+
 void worker_free(Worker *worker) {
+    slow_pool_free(&worker->slow_pool);
     uv_loop_close(&worker->loop);
     uv_mutex_destroy(&worker->inbox_lock);
 }

@@ -1,8 +1,12 @@
-// A thread with a libuv loop, which runs one shard and the connections whose sessions are on it.
+// A libuv loop, which runs one shard and the connections whose sessions are on it. Slow work leaves
+// the loop: what is expected to be slow goes to the slow pool, and for the rest the watchdog moves
+// the loop to another thread. "The worker's thread" is whichever has the loop.
 #pragma once
 
 #include "net/server_state.h"
 #include "net/threads/deadline_timer.h"
+#include "net/threads/slow_pool.h"
+#include "net/threads/watchdog.h"
 
 enum {
     WORKER_READ_BYTES = 64 << 10,
@@ -27,9 +31,10 @@ typedef struct Worker {
     Shard *shard;
     const ConnectionOps *connection_ops;
     uv_loop_t loop;
-    uv_thread_t thread;
+    Watchdog watchdog;
+    Work *running; // on the loop
+    SlowPool slow_pool;
     uv_prepare_t before_sleep;
-    uv_idle_t stay_awake;
     uv_timer_t timeout_check;
     uv_tcp_t first_stream; // never opened
     DeadlineTimer deadline_timer;
@@ -57,6 +62,8 @@ void worker_stop(Worker *worker);
 void worker_join(Worker *worker, bool started);
 // Once all have been joined: delivers its messages and runs its shard once. False if it was idle.
 bool worker_finish_some(Worker *worker);
+// Whether slow work has yet to come back, or rooms to reopen.
+bool worker_has_work_away(const Worker *worker);
 void worker_free(Worker *worker);
 
 // From any thread.

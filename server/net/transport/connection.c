@@ -127,8 +127,8 @@ static void update_input_deadline(Connection *connection, bool finished_a_messag
 }
 
 static void on_bytes(Connection *connection, const char *bytes, size_t size) {
-    metric_add(&connection->worker->shard->table.metrics, METRIC_RECEIVED_BYTES, (int64_t)size);
     connection->turn_bytes += size;
+    metric_add(&connection->worker->shard->metrics, METRIC_RECEIVED_BYTES, (int64_t)size);
     if (connection->is_output_complete)
         return;
     worker_note_awake(connection->worker);
@@ -181,7 +181,7 @@ static void update_reading(Connection *connection) {
 }
 
 static void count_written(Connection *connection) {
-    metric_add(&connection->worker->shard->table.metrics, METRIC_SENT_BYTES,
+    metric_add(&connection->worker->shard->metrics, METRIC_SENT_BYTES,
                (int64_t)connection->write_buffer.size);
     output_rewind(&connection->write_buffer, 0);
     if (connection->close_deadline_ns != TIME_NEVER)

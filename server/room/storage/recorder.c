@@ -27,7 +27,6 @@ struct Recorder {
     Log log;
     StateId state_id; // the state after the last entry
     int64_t due_ns;   // 0 while the log is empty
-    TAILQ_ENTRY(Recorder) in_table;
 
     uint64_t world_hash;
     uint64_t tick_weight, log_bytes; // since the last snapshot
@@ -65,10 +64,9 @@ static void write_block(Recorder *recorder, BlockKind kind, Output *contents) {
     }
 }
 
-static void hand_over_log(Recorder *recorder) {
+void recorder_submit_log(Recorder *recorder) {
     if (recorder->due_ns == 0)
         return;
-    TAILQ_REMOVE(&recorder->room->table->recorders, recorder, in_table);
     recorder->due_ns = 0;
     recorder->log_bytes += recorder->log.out.size;
     recorder->log.run = 0;
@@ -116,7 +114,7 @@ static bool start_file(Recorder *recorder) {
 
 // If memory runs out the checkpoint is skipped, which loses nothing: the log goes on.
 static void checkpoint(Recorder *recorder) {
-    hand_over_log(recorder);
+    recorder_submit_log(recorder);
     if (recorder->file_bytes + recorder->snapshot_bytes > recorder->store->settings.segment_bytes) {
         start_file(recorder);
         return;
@@ -135,7 +133,7 @@ static bool is_working(Recorder *recorder) {
         return false;
     if (!recorder_failure(recorder))
         return true;
-    hand_over_log(recorder);
+    recorder_submit_log(recorder);
     int64_t now = now_ns(recorder);
     bool retry = recorder->retry_ns != 0 && now >= recorder->retry_ns;
     if (retry || recorder->retry_ns == 0)
@@ -148,12 +146,10 @@ static bool is_working(Recorder *recorder) {
 static void note_entry(Recorder *recorder, StateId state_id) {
     const StoreSettings *settings = &recorder->store->settings;
     recorder->state_id = state_id;
-    if (recorder->due_ns == 0) {
+    if (recorder->due_ns == 0)
         recorder->due_ns = now_ns(recorder) + HOLD_NS;
-        TAILQ_INSERT_TAIL(&recorder->room->table->recorders, recorder, in_table);
-    }
     if (recorder->log.out.size >= LOG_FULL_BYTES || recorder->log.out.failed)
-        hand_over_log(recorder);
+        recorder_submit_log(recorder);
     bool many_ticks = recorder->tick_weight >= settings->checkpoint_ticks * BUSY_TICK_WEIGHT;
     bool many_calls = recorder->log_bytes >= CHECKPOINT_LOG_BYTES &&
                       recorder->log_bytes >= 2 * recorder->snapshot_bytes;
@@ -183,7 +179,7 @@ void recorder_add_tick(Recorder *recorder) {
 void recorder_add_restore(Recorder *recorder) {
     if (!is_working(recorder))
         return;
-    hand_over_log(recorder);
+    recorder_submit_log(recorder);
     Output contents = {.heap = recorder->store->heap};
     take_snapshot(recorder, &contents);
     write_block(recorder, BLOCK_RESTORE, &contents);
@@ -193,7 +189,7 @@ void recorder_add_restore(Recorder *recorder) {
 }
 
 static Recorder *recorder_create(Room *room) {
-    RecordingStore *store = room->table->store;
+    RecordingStore *store = room->context->store;
     Recorder *recorder = heap_alloc(store->heap, 1, sizeof *recorder);
     if (recorder)
         *recorder = (Recorder){.room = room, .store = store, .log.out.heap = store->heap};
@@ -240,7 +236,7 @@ static void prepare_ack(const Recorder *recorder, WriteAck *ack) {
 
 void recorder_sync(Recorder *recorder, WriteAck *ack) {
     is_working(recorder);
-    hand_over_log(recorder);
+    recorder_submit_log(recorder);
     prepare_ack(recorder, ack);
     writer_sync(recorder->writer, recorder->store, ack);
 }
@@ -253,14 +249,14 @@ static void stop(Recorder *recorder, Ending ending, WriteAck *ack) {
 }
 
 void recorder_close(Recorder *recorder, WriteAck *ack) {
-    hand_over_log(recorder);
+    recorder_submit_log(recorder);
     stop(recorder, recorder_failure(recorder) ? ENDING_BROKEN : ENDING_CLOSED, ack);
 }
 
 void recorder_suspend(Recorder *recorder) {
     if (!recorder)
         return;
-    hand_over_log(recorder);
+    recorder_submit_log(recorder);
     // A failed recorder tries a new file. A working one checkpoints, to spare the next start a
     // replay.
     if (recorder_failure(recorder))
@@ -270,11 +266,6 @@ void recorder_suspend(Recorder *recorder) {
     stop(recorder, ENDING_OPEN, NULL);
 }
 
-int64_t recorders_deadline_ns(const RoomTable *table) {
-    return TAILQ_EMPTY(&table->recorders) ? TIME_NEVER : TAILQ_FIRST(&table->recorders)->due_ns;
-}
-
-void recorders_run(RoomTable *table, int64_t now_ns) {
-    while (recorders_deadline_ns(table) <= now_ns)
-        hand_over_log(TAILQ_FIRST(&table->recorders));
+int64_t recorder_due_ns(const Recorder *recorder) {
+    return recorder && recorder->due_ns != 0 ? recorder->due_ns : TIME_NEVER;
 }

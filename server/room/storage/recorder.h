@@ -3,13 +3,13 @@
 // or memory fails it, it says so, lets play go on, and later tries again with a new file.
 #pragma once
 
-#include "room/room_table.h"
+#include "room/room_context.h"
 #include "room/storage/recording_writer.h"
 #include "room/storage/reopen.h"
 
 typedef struct Recorder Recorder;
 
-// These set the room's `recorder`, and are false if memory runs out. The table needs a store.
+// These set the room's `recorder`, and are false if memory runs out. The context needs a store.
 bool recorder_start(Room *room);
 bool recorder_resume(Room *room, const Reopened *reopened);
 
@@ -28,6 +28,6 @@ const RecordingName *recorder_file(const Recorder *recorder);
 // Why nothing is being recorded just now, or NULL.
 const Error *recorder_failure(const Recorder *recorder);
 
-// When one of the table's recorders must next submit its log, or TIME_NEVER.
-int64_t recorders_deadline_ns(const RoomTable *table);
-void recorders_run(RoomTable *table, int64_t now_ns);
+// When the recorder must next submit its log, or TIME_NEVER. Takes NULL.
+int64_t recorder_due_ns(const Recorder *recorder);
+void recorder_submit_log(Recorder *recorder);

@@ -6,6 +6,7 @@
 #include <assert.h>
 
 #define SWEEP_PERIOD_NS (60 * (int64_t)NS_PER_SECOND)
+#define SWEEP_POSTPONED_NS (NS_PER_SECOND / 10)
 
 void store_init(RecordingStore *store) {
     LIST_INIT(&store->writers);
@@ -85,7 +86,9 @@ static bool delete_if_finished(RecordingStore *store, const Listing *listing) {
 
 int64_t store_maintain(RecordingStore *store) {
     int64_t now_ns = host_now_ns(store->host);
-    if (store->sweep_ns <= now_ns) {
+    if (store->sweep_ns <= now_ns && atomic_load(&store->is_reopening)) {
+        store->sweep_ns = now_ns + SWEEP_POSTPONED_NS;
+    } else if (store->sweep_ns <= now_ns) {
         retention_sweep(store, delete_if_finished);
         store->sweep_ns = now_ns + SWEEP_PERIOD_NS;
     } else if (store->resealing_ns <= now_ns) {
@@ -95,5 +98,5 @@ int64_t store_maintain(RecordingStore *store) {
     }
     if (!TAILQ_EMPTY(&store->unflushed))
         return now_ns;
-    return store->sweep_ns < store->resealing_ns ? store->sweep_ns : store->resealing_ns;
+    return time_earlier(store->sweep_ns, store->resealing_ns);
 }

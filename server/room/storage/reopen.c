@@ -99,7 +99,7 @@ static bool mend(const RecordingStore *store, const char *name, Bytes whole,
 
 static bool recover_file(const RecordingStore *store, const char *name, Heap *heap, Backend backend,
                          Recovered *recovered, Error *error) {
-    Output whole = {.heap = store->heap};
+    Output whole = {.heap = heap};
     uint64_t size;
     bool done = store->disk->read(store->disk, name, 0, UINT64_MAX, &whole, &size, error) &&
                 recording_recover(output_bytes(&whole), heap, backend, recovered, error) &&

@@ -1,5 +1,5 @@
-// Bringing back the rooms that were open when a server stopped. This is done before it listens,
-// and uses the disk directly. What goes wrong with one file is logged, and affects no other.
+// Bringing back the rooms that were open when a server stopped. It uses the disk directly,
+// not through tasks. What goes wrong with one file is logged, and affects no other.
 #pragma once
 
 #include "recording/recover.h"

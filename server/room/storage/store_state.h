@@ -28,6 +28,7 @@ struct RecordingStore {
 
     _Atomic uint64_t last_serial;
     atomic_size_t queued_bytes;
+    atomic_bool is_reopening; // rooms are being recovered, whose files retention must leave alone
 
     // Only for the disk thread.
     LIST_HEAD(, RecordingWriter) writers;

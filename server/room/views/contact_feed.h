@@ -19,7 +19,7 @@ typedef struct ContactFeed {
     uint64_t backlog_tick; // of the first; until it is sent, a packed record counts ticks from this
 } ContactFeed;
 
-// Working space that all the views on a worker share.
+// Working space that all the views that one thread runs share.
 typedef struct ContactScratch {
     ContactIndex index;
     ReportArray news;

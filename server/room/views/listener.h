@@ -1,4 +1,4 @@
-// A client, as the rooms of one worker see it.
+// A client, as one room sees it. Only the thread that has the room may use it.
 #pragma once
 
 #include "room/packet.h"
@@ -13,7 +13,8 @@ struct Listener {
     void (*send)(Listener *listener, Packet *packet);
     // Whether the client is a slow reader. If so, listener_catch_up is called once it has read.
     bool (*is_behind)(Listener *listener);
-    atomic_size_t *view_count; // over all workers
+    const void *client;        // the same in all rooms of a shard
+    atomic_size_t *view_count; // over all rooms
     size_t max_views;
     LIST_HEAD(, Subscription) subscriptions;
     bool told; // keeps a notice from reaching it once for each of its views

@@ -5,7 +5,7 @@
 #include "room/packet.h"
 #include "room/views/region.h"
 
-// Working space that all the views on a worker share.
+// Working space that all the views that one thread runs share.
 typedef struct SpriteScratch {
     Heap *heap;
     KeyedArray found, spare;

@@ -1,7 +1,7 @@
 #include "room/views/subscribers.h"
 
+#include "room/room_context.h"
 #include "room/room_events.h"
-#include "room/room_table.h"
 
 #include <assert.h>
 
@@ -17,7 +17,7 @@ static void view_free(View *view) {
 
 // Adds a view to the room, with no subscriber yet. NULL if memory runs out.
 static View *view_create(Room *room, const ViewSpec *spec, Packet **full_picture) {
-    Heap *heap = room->table->traffic_heap;
+    Heap *heap = room->context->traffic_heap;
     ViewArray *views = &room->views[spec->topic];
     View *view = heap_alloc(heap, 1, sizeof *view);
     if (!view)
@@ -58,20 +58,18 @@ static void join_view(Subscription *subscription, View *view) {
     LIST_INSERT_HEAD(&view->subscriptions, subscription, in_view);
 }
 
-static Subscription *subscription_find(const Room *room, const Listener *listener, Topic topic,
-                                       const Label *label) {
+static Subscription *subscription_find(const Listener *listener, Topic topic, const Label *label) {
     Subscription *subscription;
     LIST_FOREACH(subscription, &listener->subscriptions, in_listener) {
         const View *view = subscription->view;
-        if (view->room == room && view->spec.topic == topic &&
-            label_equal(&subscription->label, label))
+        if (view->spec.topic == topic && label_equal(&subscription->label, label))
             break;
     }
     return subscription;
 }
 
 static void subscription_end(Subscription *subscription) {
-    metric_add(&subscription->view->room->table->metrics, METRIC_VIEWS, -1);
+    metric_add(subscription->view->room->context->metrics, METRIC_VIEWS, -1);
     atomic_fetch_sub(subscription->listener->view_count, 1);
     LIST_REMOVE(subscription, in_listener);
     leave_view(subscription);
@@ -106,7 +104,7 @@ static bool subscription_renew(Subscription *subscription, const ViewSpec *spec)
 
 static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spec,
                              const Label *label) {
-    Subscription *subscription = heap_alloc(room->table->traffic_heap, 1, sizeof *subscription);
+    Subscription *subscription = heap_alloc(room->context->traffic_heap, 1, sizeof *subscription);
     Packet *picture;
     View *view = subscription ? view_create(room, spec, &picture) : NULL;
     if (!view) {
@@ -116,14 +114,14 @@ static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spe
     *subscription = (Subscription){.listener = listener, .label = *label};
     LIST_INSERT_HEAD(&listener->subscriptions, subscription, in_listener);
     join_view(subscription, view);
-    metric_add(&room->table->metrics, METRIC_VIEWS, 1);
+    metric_add(room->context->metrics, METRIC_VIEWS, 1);
     send_full_picture(subscription, picture);
     return true;
 }
 
 bool subscribers_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
                            Error *error) {
-    Subscription *existing = subscription_find(room, listener, spec->topic, label);
+    Subscription *existing = subscription_find(listener, spec->topic, label);
     if (existing)
         return subscription_renew(existing, spec) || error_out_of_memory(error);
     bool has_room = atomic_fetch_add(listener->view_count, 1) < listener->max_views;
@@ -135,8 +133,8 @@ bool subscribers_subscribe(Room *room, Listener *listener, const ViewSpec *spec,
                                 listener->max_views);
 }
 
-void subscribers_unsubscribe(Room *room, Listener *listener, Topic topic, const Label *label) {
-    Subscription *subscription = subscription_find(room, listener, topic, label);
+void subscribers_unsubscribe(Listener *listener, Topic topic, const Label *label) {
+    Subscription *subscription = subscription_find(listener, topic, label);
     if (!subscription)
         return;
     view_flush(subscription);
@@ -162,26 +160,27 @@ static bool view_merge(View *view, const ViewArray *views, Map *met) {
     return true;
 }
 
-static void publish_topic(RoomTable *table, ViewArray *views) {
+static void publish_topic(RoomContext *context, ViewArray *views) {
+    Map *met = &context->scratch->views_met;
     bool merges = false;
     for (size_t i = 0; i < views->count && !merges; i++)
         merges = views->items[i]->is_new;
-    merges = merges && map_reserve(table->traffic_heap, &table->views_met, views->count);
+    merges = merges && map_reserve(context->traffic_heap, met, views->count);
     for (size_t i = 0; i < views->count;) {
         View *view = views->items[i];
         bool is_level = view_publish_tick(view);
         // A view that ends leaves its place to the last one.
-        if (!(is_level && merges && view_merge(view, views, &table->views_met)))
+        if (!(is_level && merges && view_merge(view, views, met)))
             i++;
     }
     if (merges)
-        map_clear(&table->views_met);
+        map_clear(met);
 }
 
 void subscribers_publish_tick(Room *room) {
-    room->table->contact_scratch.index.is_current = false;
+    room->context->scratch->contacts.index.is_current = false;
     for (Topic topic = 0; topic < TOPIC_COUNT; topic++)
-        publish_topic(room->table, &room->views[topic]);
+        publish_topic(room->context, &room->views[topic]);
 }
 
 void subscribers_publish_clock(Room *room) {
@@ -262,11 +261,7 @@ void listener_catch_up(Listener *listener) {
     }
 }
 
-void listener_leave(Listener *listener, RoomFilter *keeps, const void *context) {
-    Subscription *next = LIST_FIRST(&listener->subscriptions);
-    for (Subscription *subscription; (subscription = next);) {
-        next = LIST_NEXT(subscription, in_listener);
-        if (!keeps || !keeps(context, subscription->view->room->name.text))
-            subscription_end(subscription);
-    }
+void listener_leave(Listener *listener) {
+    while (!LIST_EMPTY(&listener->subscriptions))
+        subscription_end(LIST_FIRST(&listener->subscriptions));
 }

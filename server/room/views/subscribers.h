@@ -12,7 +12,7 @@
 bool subscribers_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
                            Error *error);
 // Does nothing if there is no such subscription.
-void subscribers_unsubscribe(Room *room, Listener *listener, Topic topic, const Label *label);
+void subscribers_unsubscribe(Listener *listener, Topic topic, const Label *label);
 
 void subscribers_publish_tick(Room *room);
 // Sends the clock state to its subscribers, whatever their rates.
@@ -30,7 +30,5 @@ void subscribers_remove_all(Room *room);
 
 // Sends `lagged` and a full picture for each of the listener's views that has missed an event.
 void listener_catch_up(Listener *listener);
-
-typedef bool RoomFilter(const void *context, const char *room);
-// Silently ends the listener's subscriptions, except in rooms that `keeps` (may be NULL) accepts.
-void listener_leave(Listener *listener, RoomFilter *keeps, const void *context);
+// Ends the listener's subscriptions, and sends no event.
+void listener_leave(Listener *listener);

@@ -1,7 +1,7 @@
 #include "room/views/view.h"
 
+#include "room/room_context.h"
 #include "room/room_events.h"
-#include "room/room_table.h"
 
 // Copies the event and adds `as`, which is far cheaper than encoding it again. NULL if memory
 // runs out.
@@ -9,7 +9,8 @@ static Packet *with_label(const Subscription *subscription, Packet *event) {
     const Label *label = &subscription->label;
     if (!event || label->size == 0)
         return event ? packet_retain(event) : NULL;
-    PacketBuilder builder = builder_reopen(&subscription->view->room->table->event_space, event);
+    PacketBuilder builder =
+        builder_reopen(&subscription->view->room->context->scratch->event, event);
     output_text(builder_key(&builder, "as"), (Bytes){label->text, label->size});
     return builder_finish(&builder);
 }
@@ -25,7 +26,7 @@ static PacketBuilder topic_event(const View *view) {
 }
 
 static Packet *finish(const View *view, PacketBuilder *event) {
-    metric_add(&view->room->table->metrics, METRIC_VIEW_EVENTS, 1);
+    metric_add(view->room->context->metrics, METRIC_VIEW_EVENTS, 1);
     return builder_finish(event);
 }
 
@@ -63,10 +64,10 @@ static Readers sort_readers(const View *view) {
     Subscription *subscription;
     LIST_FOREACH(subscription, &view->subscriptions, in_view) {
         Listener *listener = subscription->listener;
-        if (!subscription->lagged && listener != view->room->stepper &&
+        if (!subscription->lagged && listener->client != view->room->stepper &&
             listener->is_behind(listener)) {
             subscription->lagged = true;
-            metric_add(&view->room->table->metrics, METRIC_LAGGED, 1);
+            metric_add(view->room->context->metrics, METRIC_LAGGED, 1);
         }
         readers |= subscription->lagged ? READERS_LAGGED : READERS_TIMELY;
     }
@@ -83,14 +84,14 @@ static ContactPass contact_pass(View *view) {
                          &view->spec,
                          region_now(view),
                          sim_now(room->sim),
-                         &room->table->contact_scratch,
+                         &room->context->scratch->contacts,
                          &room->pre_edit};
 }
 
 static FeedStatus write_sprites(View *view, PacketBuilder *event) {
     Region region = region_now(view);
     return sprite_feed_write(&view->sprites, &view->spec, &region,
-                             &view->room->table->sprite_scratch, event);
+                             &view->room->context->scratch->sprites, event);
 }
 
 static bool write_full_picture(View *view, PacketBuilder *event) {

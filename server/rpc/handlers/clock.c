@@ -1,6 +1,6 @@
 #include "rpc/handlers/handlers.h"
 #include "rpc/session/outbox.h"
-#include "rpc/session/shard_client.h"
+#include "rpc/shard/client_state.h"
 
 bool answer_clock_state(Call *call, const Room *room) {
     ClockState state = room_clock_state(room);
@@ -60,7 +60,7 @@ static JobStatus run_step(Call *call, void *state) {
         Session *session = call->client->session;
         if (outbox_is_over(session, 2 * outbox_low_bytes(session)))
             return JOB_WAITING;
-        if (!room_tick(room, &call->client->listener)) {
+        if (!room_tick(room, call->client)) {
             call->error = room->fault;
             return JOB_FAILED;
         }

@@ -31,8 +31,7 @@ bool handle_command(Call *call) {
     CommandKind kind;
     bool is_command = command_kind_of(call->method_name, &kind);
     assert(is_command);
-    Command *command =
-        command_read(kind, &call->args, call->room_name.text, &call->shard->core->room_heap);
+    Command *command = command_read(kind, &call->args, call->room_name.text, &call->strand->heap);
     if (!command)
         return false;
     Walk walk;

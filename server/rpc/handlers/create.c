@@ -17,14 +17,14 @@ typedef struct Plan {
 // It takes over the simulation and the playback, which may be NULL, after a failure too.
 static bool open_room(Call *call, const Plan *plan, Sim *sim, Playback *playback) {
     Room *room =
-        shard_open_room(call->shard, &call->room_name, sim, plan->history_ticks, &call->error);
+        core_open_room(call->shard->core, call->strand, sim, plan->history_ticks, &call->error);
     if (!room) {
         playback_destroy(playback);
         return false;
     }
     room->playback = playback;
     if (plan->record && !recorder_start(room)) {
-        shard_close_room(call->shard, room);
+        core_close_room(call->shard->core, call->strand);
         return error_out_of_memory(&call->error);
     }
     if (!plan->paused)
@@ -52,14 +52,14 @@ static bool begin_replay(Call *call, Fork *fork) {
     Error *error = &call->error;
     // A playback outlasts the message that brought it.
     if (fork->plan.play && !source->is_named) {
-        source->file.heap = &core->room_heap;
+        source->file.heap = &call->strand->heap;
         output_raw(&source->file, source->bytes.start, source->bytes.size);
         if (source->file.failed)
             return error_out_of_memory(error);
         source->bytes = output_bytes(&source->file);
     }
     Replay *replay = &fork->replay;
-    if (!replay_open(replay, source->bytes, &core->room_heap, core->settings.backend, error))
+    if (!replay_open(replay, source->bytes, &call->strand->heap, core->settings.backend, error))
         return false;
     if (fork->plan.play && !fork->has_tick) {
         fork->has_arrived = true;
@@ -89,8 +89,8 @@ static bool replay_some(Call *call, Fork *fork) {
     return true;
 }
 
-static bool replay_slice(Call *call, void *state) {
-    return replay_some(call, state) ||
+static bool replay_slice(Call *call, Fork *fork) {
+    return replay_some(call, fork) ||
            (call->error.code != ERROR_INVALID && error_prefix(&call->error, "recording: "));
 }
 
@@ -113,12 +113,13 @@ static JobStatus run_fork(Call *call, void *state) {
         return JOB_WAITING;
     if (fork->offload.failed)
         return JOB_FAILED;
-    if (fork->has_arrived)
-        return open_fork(call, fork) ? JOB_DONE : JOB_FAILED;
-    if (fork->has_begun && !offload_is_wanted(call))
+    // A room that has taken the name meanwhile must not share its strand with slices of replay.
+    if (!core_name_is_free(call->strand, &call->error) ||
+        (fork->has_begun && !offload_is_wanted(call)) || !replay_slice(call, fork))
         return JOB_FAILED;
-    offload_to_pool(&fork->offload, call, replay_slice);
-    return JOB_WAITING;
+    if (!fork->has_arrived)
+        return JOB_BUSY;
+    return open_fork(call, fork) ? JOB_DONE : JOB_FAILED;
 }
 
 static void finish_fork(void *state) {
@@ -129,11 +130,12 @@ static void finish_fork(void *state) {
 
 static bool close_arguments(Call *call) {
     return args_close(&call->args) &&
-           shard_can_open_room(call->shard, &call->room_name, &call->error);
+           core_can_open_room(call->shard->core, call->strand, &call->error);
 }
 
 static bool create_from_recording(Call *call, const Plan *plan, const Value *recording) {
-    static const JobKind kind = {run_fork, finish_fork, sizeof(Fork), true};
+    static const JobKind kind = {run_fork, finish_fork, sizeof(Fork), .outlives_client = true,
+                                 .is_slow = true};
     Fork *fork = call_start_job(call, &kind);
     if (!fork)
         return false;
@@ -163,7 +165,7 @@ static bool create_empty(Call *call, const Plan *plan) {
     if (!close_arguments(call) ||
         (has_substeps && !rules_require(settings.rules, 2, "substeps", &call->error)))
         return false;
-    Sim *sim = sim_create(&core->room_heap, settings, core->settings.backend);
+    Sim *sim = sim_create(&call->strand->heap, settings, core->settings.backend);
     return sim ? open_room(call, plan, sim, NULL) : error_out_of_memory(&call->error);
 }
 
@@ -193,7 +195,7 @@ static Plan read_plan(Call *call) {
         args_fail(args, ERROR_INVALID, "play", "needs a recording");
     if (args_rules(args, "rules", &plan.rules) && plan.play)
         args_fail(args, ERROR_INVALID, "rules", "a playback runs under those of its recording");
-    bool can_record = call->shard->table.store != NULL;
+    bool can_record = call->shard->core->store != NULL;
     if (!args_bool(args, "record", &plan.record))
         plan.record = can_record && !plan.play;
     else if (plan.record && plan.play)

@@ -14,7 +14,8 @@ static void finish_prediction(void *state) {
 }
 
 bool handle_query_predict(Call *call) {
-    static const JobKind kind = {run_prediction, finish_prediction, sizeof(Prediction), false};
+    static const JobKind kind = {run_prediction, finish_prediction,
+                                 .state_bytes = sizeof(Prediction)};
     Prediction started;
     if (!prediction_start(&started, call->room->sim, &call->args, &call->shard->core->room_heap))
         return false;

@@ -32,7 +32,8 @@ static void finish_file_job(void *state) {
 }
 
 static bool start(Call *call, const FileJob *wanted, bool (*work)(Call *, void *)) {
-    static const JobKind kind = {run_file_job, finish_file_job, sizeof(FileJob), true};
+    static const JobKind kind = {run_file_job, finish_file_job, sizeof(FileJob),
+                                 .outlives_client = true};
     FileJob *job = args_close(&call->args) ? call_start_job(call, &kind) : NULL;
     if (!job)
         return false;
@@ -58,7 +59,7 @@ static void write_listing(Output *out, const Listing *listing, const RecordingSt
 
 static bool list_files(Call *call, void *state) {
     Output *out = &((FileJob *)state)->result;
-    const RecordingStore *store = call->shard->table.store;
+    const RecordingStore *store = call->shard->core->store;
     Catalog catalog;
     bool listed = catalog_read(&catalog, store->disk, store->heap, &call->error);
     output_array(out, catalog.listings.count);
@@ -73,7 +74,7 @@ static void answer_list(Call *call, const FileJob *job) {
 }
 
 bool handle_recording_list(Call *call) {
-    if (call->shard->table.store)
+    if (call->shard->core->store)
         return start(call, &(FileJob){.answer = answer_list}, list_files);
     if (!args_close(&call->args))
         return false;
@@ -83,7 +84,7 @@ bool handle_recording_list(Call *call) {
 
 static bool read_file(Call *call, void *state) {
     FileJob *job = state;
-    Disk *disk = call->shard->table.store->disk;
+    Disk *disk = call->shard->core->store->disk;
     uint64_t length = job->length < READ_MAX_BYTES ? job->length : READ_MAX_BYTES;
     return disk->read(disk, job->source.listing.name.text, job->offset, length, &job->result,
                       &job->size, &call->error) ||
@@ -106,7 +107,7 @@ bool handle_recording_read(Call *call) {
 
 static bool remove_file(Call *call, void *state) {
     const RecordingName *name = &((FileJob *)state)->source.listing.name;
-    RecordingStore *store = call->shard->table.store;
+    RecordingStore *store = call->shard->core->store;
     if (store_is_open(store, name))
         return error_set(&call->error, ERROR_STATE, "name: its room is open; close it first");
     if (!store_remove(store, name, &call->error))

@@ -8,7 +8,7 @@ bool source_read_name(RecordingSource *source, Call *call, Args *args) {
     if (!rights_are_unlimited(call->rights))
         return args_fail(args, ERROR_DENIED, "name",
                          "the server's recordings need the secret itself");
-    return call->shard->table.store ||
+    return call->shard->core->store ||
            args_fail(args, ERROR_NOT_FOUND, "name", "this server has no --data, so no recordings");
 }
 
@@ -23,7 +23,7 @@ void source_read(RecordingSource *source, Call *call, Args *args) {
 bool source_load(RecordingSource *source, Call *call) {
     if (!source->is_named)
         return true;
-    Disk *disk = call->shard->table.store->disk;
+    Disk *disk = call->shard->core->store->disk;
     uint64_t size;
     source->file.heap = &call->shard->core->room_heap;
     if (!disk->read(disk, source->listing.name.text, 0, UINT64_MAX, &source->file, &size,

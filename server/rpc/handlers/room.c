@@ -32,7 +32,7 @@ static JobStatus run_disk_wait(Call *call, void *state) {
 
 // NULL, with the call's error set, if memory runs out.
 static WriteAck *wait_for_disk(Call *call, bool is_closing) {
-    static const JobKind kind = {run_disk_wait, NULL, sizeof(DiskWait), true};
+    static const JobKind kind = {run_disk_wait, NULL, sizeof(DiskWait), .outlives_client = true};
     DiskWait *wait = call_start_job(call, &kind);
     if (!wait)
         return NULL;
@@ -46,7 +46,7 @@ bool handle_room_sync(Call *call) {
         return false;
     if (!call->room->recorder)
         return error_set(&call->error, ERROR_STATE, "room: it is not recorded%s",
-                         call->shard->table.store ? "" : ", as this server has no --data");
+                         call->shard->core->store ? "" : ", as this server has no --data");
     WriteAck *ack = wait_for_disk(call, false);
     if (ack)
         recorder_sync(call->room->recorder, ack);
@@ -64,7 +64,7 @@ bool handle_room_close(Call *call) {
     } else {
         answer_tick(call);
     }
-    shard_close_room(call->shard, call->room);
+    core_close_room(call->shard->core, call->strand);
     return true;
 }
 
@@ -87,9 +87,12 @@ bool handle_room_list(Call *call) {
     if (!args_close(&call->args))
         return false;
     const Shard *shard = call->shard;
-    for (size_t i = 0; i < shard->table.rooms.count; i++) {
-        ClockState state = room_clock_state(shard->table.rooms.items[i]);
-        if (rights_cover_room(call->rights, state.room.text))
+    const StrandArray *strands = &shard->strands.strands;
+    for (size_t i = 0; i < strands->count; i++) {
+        const Strand *strand = strands->items[i];
+        ClockState state;
+        if (rights_cover_room(call->rights, strand->name.text) &&
+            strand_clock_state(strand, &state))
             output_raw(&call->gathered, &state, sizeof state);
     }
     if (call->gathered.failed)

@@ -19,7 +19,7 @@ bool handle_room_snapshot(Call *call) {
 
 Sim *call_load_snapshot(Call *call, Bytes snapshot, const Rules *rules) {
     ServerCore *core = call->shard->core;
-    Sim *sim = snapshot_read(snapshot, &core->room_heap, core->settings.backend, &call->error);
+    Sim *sim = snapshot_read(snapshot, &call->strand->heap, core->settings.backend, &call->error);
     if (sim && allow_scheduled(rights_allow(call->rights), sim, &call->error) &&
         (!rules || sim_carry_forward(sim, rules, &call->error)))
         return sim;

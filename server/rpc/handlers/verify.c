@@ -60,7 +60,8 @@ static void finish_verify(void *state) {
 }
 
 bool handle_recording_verify(Call *call) {
-    static const JobKind kind = {run_verify, finish_verify, sizeof(VerifyJob), true};
+    static const JobKind kind = {run_verify, finish_verify, sizeof(VerifyJob),
+                                 .outlives_client = true};
     VerifyJob *job = call_start_job(call, &kind);
     if (!job)
         return false;

@@ -72,12 +72,14 @@ static void read_call(Call *call, const Value *params) {
 }
 
 Call *call_decode(Heap *heap, const LedgeMessage *encoded, Error *error) {
-    Call *call = heap_resize(heap, NULL, 1, sizeof *call + encoded->size);
-    if (!call) {
+    Call *call = heap_resize(heap, NULL, 1, sizeof *call);
+    char *copy = call ? heap_resize(heap, NULL, 1, encoded->size) : NULL;
+    if (!copy) {
+        heap_free(call);
         (void)error_out_of_memory(error);
         return NULL;
     }
-    *call = (Call){.gathered.heap = heap};
+    *call = (Call){.gathered.heap = heap, .encoded = copy};
     STAILQ_INIT(&call->followers);
     memcpy(call->encoded, encoded->bytes, encoded->size);
     Value value;

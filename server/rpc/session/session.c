@@ -3,7 +3,7 @@
 #include "rpc/methods.h"
 #include "rpc/session/call_decode.h"
 #include "rpc/session/outbox.h"
-#include "rpc/session/shard_client.h"
+#include "rpc/shard/shard_client.h"
 
 #include <assert.h>
 
@@ -47,7 +47,7 @@ static void detach_clients(Session *session) {
 }
 
 static void send_error(Session *session, Bytes method, const Error *error) {
-    PacketBuilder event = builder_event(&session->home->reply_space, "error");
+    PacketBuilder event = builder_event(&session->home->scratch.reply, "error");
     builder_add_error(&event, method, error);
     Packet *packet = builder_finish(&event);
     outbox_send_here(session, packet);
@@ -83,7 +83,7 @@ static void settle(Session *session) {
 static void on_cut(Message *message) {
     Session *session = CONTAINER_OF(message, Session, cut_message);
     bool too_slow = atomic_load(&session->cut) == CUT_TOO_SLOW;
-    metric_add(&session->home->table.metrics, METRIC_DROPPED, 1);
+    metric_add(&session->home->metrics, METRIC_DROPPED, 1);
     host_log(&session->home->core->host, LOG_WARN, "client cut off", "peer", session->peer.text,
              "cause", too_slow ? "it does not read what it is sent" : "out of memory");
     session->has_seen_cut = true;
@@ -134,7 +134,7 @@ static ShardClient *client_for(Session *session, const Call *call) {
 static void post_call(Session *session, ShardClient *client, Call *call) {
     call->rights = rights_retain(session->rights);
     session->pending_bytes += call->cost_bytes;
-    shard_client_post_call(client, call);
+    client_post_call(client, call);
 }
 
 // Has every shard end the views that the session's new rights do not cover.
@@ -221,13 +221,13 @@ Session *session_open(Shard *home, Peer peer, SessionChanged *changed, void *con
     STAILQ_INIT(&session->outbox);
     set_rights(session, core->settings.secret.size == 0 ? rights_unlimited() : NULL);
     atomic_fetch_add(&core->session_count, 1);
-    metric_add(&home->table.metrics, METRIC_CLIENTS, 1);
+    metric_add(&home->metrics, METRIC_CLIENTS, 1);
     host_log(&core->host, LOG_DEBUG, "client connected", "peer", peer.text);
     return session;
 }
 
 void session_close(Session *session) {
-    metric_add(&session->home->table.metrics, METRIC_CLIENTS, -1);
+    metric_add(&session->home->metrics, METRIC_CLIENTS, -1);
     host_log(&core_of(session)->host, LOG_DEBUG, "client left", "peer", session->peer.text);
     session->changed = NULL;
     atomic_store(&session->is_closed, true);
@@ -311,7 +311,7 @@ void session_fail(Session *session, const Error *error) {
     if (session->input_ended)
         return;
     session->final_error = *error;
-    metric_add(&session->home->table.metrics, METRIC_DROPPED, 1);
+    metric_add(&session->home->metrics, METRIC_DROPPED, 1);
     host_log(&core_of(session)->host, LOG_INFO, "client dismissed", "peer", session->peer.text,
              "cause", error->message);
     session_end_input(session);

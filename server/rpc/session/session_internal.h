@@ -23,6 +23,7 @@ typedef struct Session {
     atomic_size_t overdue_bytes;
     atomic_bool is_leaving, is_awaited;
     atomic_bool is_closed; // nothing more can reach its client
+    atomic_int probation;  // see client_expects_slow
     _Atomic Cut cut;
     Message cut_message; // posted by whoever sets `cut`
 

@@ -1,6 +1,6 @@
 #include "recording/recorded_room.h"
 
-#include "room/room_loop.h"
+#include "room/room_due.h"
 #include "rpc/methods.h"
 #include "sim/snapshot/snapshot.h"
 
@@ -36,19 +36,23 @@ void recorded_open(RecordedRoom *recorded, StoreSettings settings) {
                                          .disk = &recorded->disk.disk,
                                          .host = &recorded->host,
                                          .heap = &recorded->heap,
-                                         .metrics = &recorded->table.metrics,
+                                         .metrics = &recorded->metrics,
                                          .submit = submit},
                                .host = {recorded, now_ns, unix_seconds, keep_error},
                                .now_ns = 1};
     STAILQ_INIT(&recorded->tasks);
     memory_disk_init(&recorded->disk);
     store_init(&recorded->store);
-    room_table_init(&recorded->table, &recorded->host, &recorded->heap, &recorded->heap);
-    recorded->table.store = &recorded->store;
+    recorded->scratch = scratch_make(&recorded->heap);
+    recorded->context =
+        (RoomContext){&recorded->host,    &recorded->heap,  &recorded->heap,
+                      &recorded->metrics, &recorded->store, .scratch = &recorded->scratch};
 }
 
 void recorded_close(RecordedRoom *recorded) {
-    room_loop_stop(&recorded->table);
+    if (recorded->room)
+        room_destroy(recorded->room);
+    scratch_free(&recorded->scratch);
     recorded_settle(recorded);
     store_free(&recorded->store);
     memory_disk_free(&recorded->disk);
@@ -56,7 +60,7 @@ void recorded_close(RecordedRoom *recorded) {
 }
 
 void recorded_create_room(RecordedRoom *recorded) {
-    recorded->room = room_create(&recorded->table, &ROOM, new_sim(&recorded->heap), 0);
+    recorded->room = room_create(&recorded->context, &ROOM, new_sim(&recorded->heap), 0);
     assert_true(recorder_start(recorded->room));
 }
 
@@ -79,7 +83,7 @@ void recorded_tick(RecordedRoom *recorded, int ticks) {
     for (int i = 0; i < ticks; i++) {
         assert_true(room_tick(recorded->room, NULL));
         recorded->now_ns += NS_PER_SECOND / 60;
-        room_loop_run(&recorded->table, recorded->now_ns);
+        room_run_due(recorded->room, recorded->now_ns);
     }
 }
 
@@ -154,7 +158,8 @@ void recorded_restart(RecordedRoom *recorded) {
         reopening_recover(reopened, &recorded->store, &recorded->heap, backend_fastest());
         if (!reopened->recovered.sim)
             continue;
-        recorded->room = room_create(&recorded->table, &reopened->room, reopened->recovered.sim, 0);
+        recorded->room =
+            room_create(&recorded->context, &reopened->room, reopened->recovered.sim, 0);
         reopened->recovered.sim = NULL;
         assert_true(recorder_resume(recorded->room, reopened));
     }

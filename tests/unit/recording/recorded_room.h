@@ -12,7 +12,9 @@ typedef struct RecordedRoom {
     MemoryDisk disk;
     Heap heap;
     Host host;
-    RoomTable table;
+    Metrics metrics;
+    Scratch scratch;
+    RoomContext context;
     Room *room;
     int64_t now_ns;
     STAILQ_HEAD(, Task) tasks;

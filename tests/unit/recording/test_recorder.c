@@ -1,5 +1,5 @@
 #include "recording/recorded_room.h"
-#include "room/room_loop.h"
+#include "room/room_due.h"
 
 #define FIRST_FILE "r.000001.ledge"
 
@@ -22,10 +22,10 @@ TEST(a_change_reaches_the_disk_within_half_a_second_even_in_a_pause) {
     recorded_open(&recorded, USUAL);
     recorded_create_playground(&recorded);
     uint64_t hash = sim_hash(recorded.room->sim);
-    assert_int_equal(room_loop_deadline_ns(&recorded.table), recorded.now_ns + NS_PER_SECOND / 2);
+    assert_int_equal(room_due_ns(recorded.room), recorded.now_ns + NS_PER_SECOND / 2);
     recorded.now_ns += NS_PER_SECOND / 2;
-    room_loop_run(&recorded.table, recorded.now_ns);
-    assert_int_equal(room_loop_deadline_ns(&recorded.table), TIME_NEVER);
+    room_run_due(recorded.room, recorded.now_ns);
+    assert_int_equal(room_due_ns(recorded.room), TIME_NEVER);
     recorded_settle(&recorded);
     recorded_crash(&recorded);
     memory_disk_lose_power(&recorded.disk, &(Random){0});
@@ -96,7 +96,7 @@ static bool play_on_a_failing_disk(size_t first, size_t last) {
             all_synced = false;
     }
     bool reached = recorded.disk.operations >= first;
-    assert_int_equal(recorded.table.metrics.values[METRIC_RECORDING_FAILURES] > 0, reached);
+    assert_int_equal(recorded.metrics.values[METRIC_RECORDING_FAILURES] > 0, reached);
     assert_true(reached || all_synced);
     assert_true(last != SIZE_MAX || all_synced != reached);
     recorded_crash(&recorded);

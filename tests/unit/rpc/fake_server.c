@@ -2,7 +2,8 @@
 
 #include "rpc/json/json_stream.h"
 #include "rpc/mount.h"
-#include "rpc/shard_loop.h"
+#include "rpc/shard/recovery.h"
+#include "rpc/shard/shard_loop.h"
 #include "support/check.h"
 
 const CoreSettings FAKE_SETTINGS = {.shard_count = 2,
@@ -53,6 +54,7 @@ bool fake_start_with(FakeServer *server, const CoreSettings *settings) {
         STAILQ_INIT(&server->inboxes[i]);
     STAILQ_INIT(&server->disk_tasks);
     STAILQ_INIT(&server->pool_tasks);
+    STAILQ_INIT(&server->away);
     bool started =
         core_init(&server->core, settings, (Host){server, read_clock, read_date, print_log},
                   (Mailbox){server, post});
@@ -64,18 +66,19 @@ void fake_start(FakeServer *server) {
     assert_true(fake_start_with(server, &FAKE_SETTINGS));
 }
 
-static void run_in_turn(size_t count, size_t thread_count __attribute__((unused)),
-                        void (*work)(void *context, size_t index), void *context) {
-    for (size_t i = 0; i < count; i++)
-        work(context, i);
+bool fake_mount(FakeServer *server, Disk *disk, StoreSettings settings) {
+    core_mount(&server->core, &server->store, disk, &settings, submit_to_disk);
+    return recovery_start(&server->core, &(Error){0});
 }
 
-bool fake_mount(FakeServer *server, Disk *disk, StoreSettings settings) {
-    StoreThreads threads = {.for_each = run_in_turn, .submit = submit_to_disk};
-    return core_mount(&server->core, &server->store, disk, &settings, &threads, &(Error){0});
+void fake_await_reopening(FakeServer *server) {
+    for (size_t i = 0; i < server->core.settings.shard_count; i++)
+        while (server->core.shards[i].is_reopening)
+            fake_run_once(server);
 }
 
 void fake_stop(FakeServer *server) {
+    fake_await_reopening(server);
     fake_run_until(server, server->now_ns);
     assert_int_equal(server->core.session_count, 0);
     core_suspend_recorders(&server->core);
@@ -116,9 +119,46 @@ bool fake_run_disk_task(FakeServer *server) {
     return next_ns <= server->now_ns;
 }
 
+void fake_run_shard(FakeServer *server, size_t shard, SlownessTest *is_slow, void *context) {
+    for (Work *work; (work = shard_next_work(&server->core.shards[shard]));) {
+        if (work->is_slow || is_slow(context, work)) {
+            work->runner = &server->core.shards[shard];
+            STAILQ_INSERT_TAIL(&server->away, &work->message, in_mailbox);
+            continue;
+        }
+        work_run(work, &server->core.shards[shard].scratch);
+        work_finish(work, false);
+    }
+}
+
+static void on_quick_return(Message *message) {
+    work_finish(CONTAINER_OF(message, Work, message), false);
+}
+
+static void on_slow_return(Message *message) {
+    work_finish(CONTAINER_OF(message, Work, message), true);
+}
+
+bool fake_run_away_work(FakeServer *server, size_t skipped, bool is_slow) {
+    Message *message = STAILQ_FIRST(&server->away);
+    if (!message)
+        return false;
+    for (; skipped > 0 && STAILQ_NEXT(message, in_mailbox); skipped--)
+        message = STAILQ_NEXT(message, in_mailbox);
+    STAILQ_REMOVE(&server->away, message, Message, in_mailbox);
+    Work *work = CONTAINER_OF(message, Work, message);
+    Scratch scratch = scratch_make(&server->core.heap);
+    work_run(work, &scratch);
+    scratch_free(&scratch);
+    message->handle = is_slow ? on_slow_return : on_quick_return;
+    shard_post(work->runner, message);
+    return true;
+}
+
 static void empty_queues(FakeServer *server) {
     for (bool worked = true; worked;) {
-        worked = fake_run_pool_task(server) || fake_run_disk_task(server);
+        worked = fake_run_pool_task(server) || fake_run_disk_task(server) ||
+                 fake_run_away_work(server, 0, false);
         for (size_t i = 0; i < server->core.settings.shard_count; i++)
             while (fake_deliver_message(server, i))
                 worked = true;
@@ -149,7 +189,19 @@ void fake_run_until(FakeServer *server, int64_t until_ns) {
 }
 
 Room *fake_room(const FakeServer *server, const char *name) {
-    return room_table_find(&core_shard_of(&server->core, name)->table, name);
+    const Strand *strand = strand_find(&core_shard_of(&server->core, name)->strands, name);
+    return strand ? strand->room : NULL;
+}
+
+void fake_close_room(FakeServer *server, const Room *room) {
+    Shard *shard = core_shard_of(&server->core, room->name.text);
+    Strand *strand = strand_open(&shard->strands, &room->name);
+    Work work = {0};
+    assert_true(strand_acquire(strand, &work));
+    strand->context.scratch = &shard->scratch;
+    core_close_room(&server->core, strand);
+    strand_release(strand);
+    strand_close(strand);
 }
 
 Session *fake_connect(FakeServer *server) {

@@ -152,7 +152,9 @@ bool harness_try_to_start(Harness *harness) {
     harness->server.reading_ns = harness->reading_ns;
     harness->server.prints_log = harness->shared.prints;
     AS_SERVER(started = fake_mount(&harness->server, &harness->disk.disk, harness->store_settings));
-    if (!started)
+    if (started)
+        AS_SERVER(fake_await_reopening(&harness->server));
+    else
         stop_server(harness);
     return started;
 }

@@ -1,6 +1,5 @@
 #include "simulation/workload.h"
 
-#include "rpc/shard_loop.h"
 #include "simulation/calls.h"
 #include "simulation/checks/audit.h"
 #include "simulation/checks/oracle.h"
@@ -78,16 +77,23 @@ static void step_client(Harness *harness, Client *client) {
     }
 }
 
+static bool turns_out_slow(void *harness, const Work *work __attribute__((unused))) {
+    return one_in(harness, 8);
+}
+
 // One of the server's threads gets a turn.
 static void step_server(Harness *harness) {
     FakeServer *server = &harness->server;
     size_t shard = below(harness, harness->settings.shard_count);
-    uint32_t pick = below(harness, 20);
+    uint32_t pick = below(harness, 26);
     if (pick < 7) {
         for (uint32_t count = 1 + below(harness, 30); count > 0; count--)
             fake_deliver_message(server, shard);
     } else if (pick < 12) {
-        shard_run(&server->core.shards[shard]);
+        fake_run_shard(server, shard, turns_out_slow, harness);
+    } else if (pick >= 20) {
+        size_t skipped = below(harness, 4);
+        fake_run_away_work(server, skipped, one_in(harness, 4));
     } else if (pick < 15) {
         fake_run_disk_task(server);
     } else if (pick < 16) {

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "room/storage/recorder.h"
 #include "rpc/methods.h"
-#include "rpc/session/shard_client.h"
+#include "rpc/shard/shard_client.h"
 #include "sim/snapshot/snapshot.h"
 #include "sim/state.h"
 #include "simulation/faults/alloc_faults.h"
@@ -50,9 +50,9 @@ uint64_t room_digest(Room *room) {
     Output bytes = {.heap = &test_heap};
     // Writing may need working space, which a full room would not get.
     size_t limit_bytes = 0;
-    SWAP(limit_bytes, room->table->room_heap->limit_bytes);
+    SWAP(limit_bytes, room->context->room_heap->parent->limit_bytes);
     AS_TEST(snapshot_write(&bytes, room->sim));
-    SWAP(limit_bytes, room->table->room_heap->limit_bytes);
+    SWAP(limit_bytes, room->context->room_heap->parent->limit_bytes);
     require(!bytes.failed, "out of memory");
     const uint64_t words[] = {hash_bytes(bytes.bytes, bytes.size, 0), sim_hash(room->sim),
                               room->clock.paused, word_of_real(room->clock.scale)};
@@ -107,9 +107,7 @@ static void note_position(const Call *call) {
 }
 
 static uint64_t digest_for(const Call *call) {
-    return oracle.checks_side_effects
-               ? room_digest(room_table_find(&call->shard->table, call->room_name.text))
-               : 0;
+    return oracle.checks_side_effects ? room_digest(call->strand ? call->strand->room : NULL) : 0;
 }
 
 bool watch_method_run(Call *call) {
@@ -123,9 +121,10 @@ bool watch_method_run(Call *call) {
     return succeeded;
 }
 
-Room *watch_room_create(RoomTable *table, const RoomName *name, Sim *sim, uint32_t history_ticks) {
+Room *watch_room_create(RoomContext *context, const RoomName *name, Sim *sim,
+                        uint32_t history_ticks) {
     room_log_of(name)->changes.count = 0;
-    return real_room_create(table, name, sim, history_ticks);
+    return real_room_create(context, name, sim, history_ticks);
 }
 
 bool watch_recorder_start(Room *room) {
@@ -152,14 +151,23 @@ void watch_room_restore(Room *room, Sim *sim) {
     note_state(room);
 }
 
-bool watch_room_tick(Room *room, const Listener *stepper) {
+// A playback restores within its tick, which no wrapper sees, and may go back in time.
+static void forget_changes_after(RoomLog *room_log, uint64_t tick) {
+    while (room_log->changes.count > 0 &&
+           room_log->changes.items[room_log->changes.count - 1].tick > tick)
+        room_log->changes.count--;
+}
+
+bool watch_room_tick(Room *room, const void *stepper) {
     uint64_t before = recorded_state(room);
-    if (!real_room_tick(room, stepper)) {
+    RoomLog *room_log = room_log_of(&room->name);
+    bool ticked = real_room_tick(room, stepper);
+    forget_changes_after(room_log, sim_now(room->sim) - ticked);
+    if (!ticked) {
         require(recorded_state(room) == before, "a tick that failed changed its room");
         return false;
     }
     note_state(room);
-    RoomLog *room_log = room_log_of(&room->name);
     ReportReader reader = report_reader(sim_world(room->sim), REPORT_CHANGES);
     for (Report report; report_next(&reader, &report);)
         PUSH(&room_log->changes, (Change){sim_now(room->sim), report.a, report.b, report.phase});

@@ -1,0 +1,53 @@
+// Keeps an event loop running while one piece of work on it turns out to be slow.
+//
+// Nobody can tell beforehand what a tick or a query will cost, and nothing can interrupt one. So
+// the work stays where it is, and the loop moves: a standby thread watches the loop's thread, and
+// when one piece has used too much CPU time, it takes the loop over and starts a new standby. The
+// old thread finishes its piece at a lower priority, and ends. Ordinary work pays two atomic
+// operations, and no code has to count its steps.
+//
+// A counter decides who has the loop. It is odd during a piece, and whichever of the two threads
+// makes it even again goes on. libuv does not mind, as pieces run outside uv_run.
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <uv.h>
+
+// Runs the loop on this thread. Returns true once the loop has ended, or false if watchdog_leave
+// has said that this thread lost it.
+typedef bool LoopRunner(void *context);
+// Runs first on a thread that has taken over. `old_thread` is the system's id of the one before.
+typedef void TakeoverHandler(void *context, pid_t old_thread);
+
+typedef struct Watchdog {
+    // Set these, and zero the rest.
+    LoopRunner *run_loop;
+    TakeoverHandler *on_takeover;
+    void *context;
+    int64_t slow_ns;
+
+    _Atomic uint64_t counter;
+    atomic_bool is_asleep, is_stopping; // the standby
+    uv_sem_t standby_wakeup, ended;
+
+    // For the thread that has the loop.
+    pthread_t loop_thread, standby;
+    pid_t loop_thread_id;
+    clockid_t loop_clock;
+    bool has_standby;
+} Watchdog;
+
+// Starts the loop on a new thread. Gives 0 or libuv's error.
+int watchdog_start(Watchdog *watchdog);
+// Waits for the loop to end.
+void watchdog_join(Watchdog *watchdog);
+
+// The loop's thread calls these around each piece. If the second is false, the thread has lost the
+// loop, and may touch nothing of it but from the outside.
+uint64_t watchdog_enter(Watchdog *watchdog);
+bool watchdog_leave(Watchdog *watchdog, uint64_t ticket);
+
+// The CPU time that a thread has used. `clock` is its own, or CLOCK_THREAD_CPUTIME_ID.
+int64_t cpu_time_ns(clockid_t clock);

@@ -1,0 +1,45 @@
+// A client's presence in one room: its subscriptions there, and whether the room is its own. It
+// belongs to the room's strand, so what happens to the client, such as leaving or catching up with
+// its reading, reaches the room as a piece of work.
+#pragma once
+
+#include "rpc/shard/client_state.h"
+
+typedef enum MemberRequest {
+    MEMBER_CATCH_UP = 1 << 0,
+    MEMBER_UNSUBSCRIBE = 1 << 1, // from everything
+    MEMBER_LEAVE = 1 << 2,       // the same, and close the room if it is the client's own
+} MemberRequest;
+
+typedef struct Member {
+    // For the work that holds the strand.
+    Listener listener;
+    bool owns_room; // which is ephemeral
+    LIST_ENTRY(Member) in_strand;
+    unsigned running_requests;
+
+    atomic_bool is_muted; // it is about to be unsubscribed
+
+    // For the shard's thread.
+    Strand *strand;
+    Work work;
+    unsigned requests;
+    LIST_ENTRY(Member) in_client;
+} Member;
+
+// For handlers.
+
+// The caller's member in the call's room. NULL if it has none.
+Member *member_find(const Call *call);
+// Finds or makes it. NULL, with the call's error set, if memory runs out.
+Member *member_open(Call *call);
+
+// For the shard's thread.
+
+// When a call has run: gives its client the member that it made, if any, and dismisses the members
+// of a room that it closed. The call must still hold the strand.
+void members_finish_call(Call *call);
+// Sends the request to each of the client's members.
+void members_request(ShardClient *client, MemberRequest request);
+// Unsubscribes the client from the rooms that its new rights do not cover.
+void members_review(ShardClient *client);
