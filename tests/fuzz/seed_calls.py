@@ -7,7 +7,8 @@ import re
 import struct
 
 import msgpack
-from generate import STAR, ball, block, solid_shapes
+from harness import ball, block
+from scenes.tour import STAR, solid_shapes
 from harness import ROOT
 
 SHAPES = solid_shapes(1) + [{"segment": [[-2, 0], [2, 0.5]]}, {"chain": STAR[:6], "loop": True}]

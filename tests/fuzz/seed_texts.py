@@ -3,7 +3,7 @@ import json
 import struct
 
 import msgpack
-from generate import ball
+from harness import ball
 from seed_calls import ODD_DATA, SCENARIOS, matches, put, requests
 
 UPGRADE = (b"GET / HTTP/1.1\r\nHost: localhost\r\nOrigin: http://localhost\r\n"
