@@ -6,6 +6,7 @@
 #include "dynamics/sleep/islands.h"
 #include "dynamics/sleep/sleep.h"
 #include "dynamics/solver/solver.h"
+#include "dynamics/walker/walker_tick.h"
 #include "world/internal.h"
 
 static bool any_body_awake(const World *world) {
@@ -23,9 +24,21 @@ static bool take_in_edits(World *world, Error *error) {
     return contacts_refresh(world, error);
 }
 
+static bool solve(World *world, Solver *solver, WalkerTick *walkers) {
+    walkers_load_bodies(walkers);
+    bool solved = solver_run(solver, world);
+    walkers_unload_bodies(walkers);
+    return solved;
+}
+
 static bool move(World *world, Solver *solver, Error *error) {
+    WalkerTick walkers = {0};
+    bool has_walkers = world->sprites.walker_count > 0;
+    bool swept_walkers = world->settings.rules->swept_walkers;
     moves_drive_kinematics(world);
-    if (!islands_wake_disturbed(world) || (any_body_awake(world) && !solver_run(solver, world)))
+    if ((has_walkers && swept_walkers && !walkers_move(&walkers, world)) ||
+        !islands_wake_disturbed(world) ||
+        (any_body_awake(world) && !solve(world, solver, &walkers)))
         return error_out_of_memory(error);
     broad_phase_update_moved(world);
     bool may_cross = (world->moves.any_swept || world->sprites.ledge_count > 0) &&
@@ -33,7 +46,7 @@ static bool move(World *world, Solver *solver, Error *error) {
     if (may_cross && !pairs_update(world, error))
         return false;
     if ((may_cross && !continuous_resolve(world)) ||
-        (world->sprites.walker_count > 0 && !slide_tick(world)))
+        (has_walkers && !(swept_walkers ? walkers_follow(&walkers) : slide_tick(world))))
         return error_out_of_memory(error);
     return true;
 }

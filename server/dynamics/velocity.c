@@ -1,13 +1,19 @@
 #include "dynamics/velocity.h"
 
-// A walker's vel may hold the fall that keeps it on its ground, which must not crush that ground.
-static Vec2 walker_velocity(const World *world, Slot slot) {
-    const Sprites *sprites = &world->sprites;
-    Vec2 vel = sprites->motion[slot].vel;
-    if (sprites->status[slot].ground == 0)
+Vec2 velocity_off_ground(const World *world, Slot slot, Vec2 vel) {
+    if (world->sprites.status[slot].ground == 0)
         return vel;
     Vec2 up = vec_unit(world_profile(world, slot)->walker.up);
     return vec_add_scaled(vel, up, -real_min(vec_dot(vel, up), 0));
+}
+
+// How the walker has really moved, except into dynamic sprites: see walker/bodies.h.
+static Vec2 swept_walker_velocity(const World *world, const Move *move) {
+    if (!world->moves.withheld || move->escaped)
+        return (Vec2){0, 0};
+    Vec2 shift = vec_sub(world->sprites.pose[move->slot].pos, move->pose.pos);
+    Vec2 withheld = world->moves.withheld[world->sprites.move[move->slot]];
+    return vec_scale(vec_sub(shift, withheld), world->settings.rate);
 }
 
 Velocity velocity_of(const World *world, Slot slot) {
@@ -21,11 +27,13 @@ Velocity velocity_of(const World *world, Slot slot) {
         return (Velocity){{0, 0}, 0};
     double rate = world->settings.rate;
     if (flags & IS_WALKER)
-        velocity.linear = walker_velocity(world, slot);
+        velocity.linear = velocity_off_ground(world, slot, velocity.linear);
     if (flags & MARK_TO)
         velocity.linear =
             vec_scale(vec_sub(sprites_pending_input(sprites, slot)->to, move->pose.pos), rate);
     velocity.linear = world_cap_kinematic(world, slot, velocity.linear, 1);
+    if ((flags & IS_WALKER) && world->settings.rules->swept_walkers)
+        velocity.linear = swept_walker_velocity(world, move);
     if (flags & MARK_TO_ANGLE)
         velocity.spin = (sprites->motion[slot].angle - move->motion.angle) * rate;
     return velocity;

@@ -7,7 +7,7 @@
 // Oldest first, numbered from 1.
 static const Rules known_rules[RULES_NEWEST] = {
     {.number = 1},
-    {.number = 2, .caps_kinematics = true, .welds_polygons = true},
+    {.number = 2, .swept_walkers = true, .caps_kinematics = true, .welds_polygons = true},
 };
 
 const Rules *rules_get(uint32_t number) {

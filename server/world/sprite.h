@@ -59,14 +59,24 @@ typedef struct Traits {
     ForceField field;
 } Traits;
 
+// The shares of a tick's worth of its speed limits that a walker has used, each from 0 to 1.
+typedef struct WalkAllowance {
+    double across, along; // its `up`
+} WalkAllowance;
+
 // Targets and forces that the next tick applies once.
 typedef struct PendingInput {
     Vec2 to;         // zero without MARK_TO
     double to_angle; // zero without MARK_TO_ANGLE
     Vec2 force;
     double torque;
-    Vec2 teleport_shift; // the sum of its teleports since the last tick, if the room has a ledge
+    Vec2 teleport_shift;  // the sum of its teleports since the last tick, if the room has a ledge
+    WalkAllowance walked; // by sprite.walk since the last tick
 } PendingInput;
+
+static inline bool pending_has_walked(const PendingInput *pending) {
+    return pending->walked.across != 0 || pending->walked.along != 0;
+}
 
 typedef struct Sprite {
     uint32_t id;

@@ -1,6 +1,7 @@
 // What a walk is asked to do, and its outcome.
 #pragma once
 
+#include "base/limits.h"
 #include "geometry/casts/sweep.h"
 #include "world/world.h"
 
@@ -17,17 +18,19 @@ typedef struct WalkHit {
 typedef struct Walk {
     Vec2 pos;
     Slot ground; // or NO_SLOT
-    Vec2 ground_normal, ground_point;
+    Vec2 ground_normal, ground_vel;
     WalkHit hits[WALK_MAX_HITS]; // one for each sprite met, the ground too, as they happened
     uint32_t hit_count;
 } Walk;
 
 typedef struct WalkOrder {
-    Vec2 carry;   // how far its ground has moved it: done first, and not blocked by that ground
-    Vec2 by;      // its own move
-    bool drop;    // through ledges
-    bool in_tick; // others have just moved, and world_pose_before tells from where
+    Vec2 by;
+    bool drop; // through ledges
 } WalkOrder;
+
+static inline bool position_is_in_range(Vec2 pos) {
+    return fabs(pos.x) <= LIMIT_COORDINATE && fabs(pos.y) <= LIMIT_COORDINATE;
+}
 
 // The shape's box in a frame whose x lies along the unit vector. Empty if that is zero.
 static inline Box shape_bounds_along(const Shape *shape, Vec2 direction) {

@@ -12,8 +12,7 @@ static void write_ground(Output *out, const World *world, const Walk *walk) {
     PacketBuilder ground = builder_map(out);
     output_uint(builder_key(&ground, "id"), world_id(world, walk->ground));
     output_vec(builder_key(&ground, "normal"), walk->ground_normal);
-    output_vec(builder_key(&ground, "vel"),
-               world_velocity_at(world, walk->ground, walk->ground_point));
+    output_vec(builder_key(&ground, "vel"), walk->ground_vel);
     builder_close(&ground);
 }
 

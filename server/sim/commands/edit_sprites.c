@@ -4,6 +4,11 @@
 
 #include <math.h>
 
+// The fields that decide where a walker is, and what it stands on.
+static const FieldSet PLACING_FIELDS = FIELD_BIT(SPRITE_FIELD_POS) | FIELD_BIT(SPRITE_FIELD_ANGLE) |
+                                       FIELD_BIT(SPRITE_FIELD_SHAPE) |
+                                       FIELD_BIT(SPRITE_FIELD_WALKER);
+
 bool edit_find_sprite(const World *world, uint32_t id, const char *key, Slot *slot, Error *error) {
     *slot = world_find(world, id);
     return *slot != NO_SLOT || error_set(error, ERROR_NOT_FOUND, "%s: no sprite %u", key, id);
@@ -41,24 +46,32 @@ static bool set_sprite(World *world, const SpritePatch *patch, Error *error) {
         return error_set(error, ERROR_NOT_FOUND, "id: no sprite %u, and no shape to create it", id);
     Sprite sprite = slot == NO_SLOT ? sprite_default(id) : world_sprite(world, slot);
 
-    Vec2 old_pos = sprite.pos;
+    const Sprite old = sprite;
     bool same_type = patch->sprite.traits.type == sprite.traits.type;
     cancel_pending_input(&sprite, patch->fields & ~(same_type ? FIELD_BIT(SPRITE_FIELD_TYPE) : 0));
     fields_copy(&sprite_table, &sprite, &patch->sprite, patch->fields);
     if (sprite.traits.walks && (patch->fields & FIELD_BIT(SPRITE_FIELD_WALKER)))
         complete_walker(&sprite.traits);
-    if (!sprite.traits.walks || !vec_equal(sprite.pos, old_pos))
+    if (!sprite.traits.walks || !vec_equal(sprite.pos, old.pos))
         sprite.ground = 0;
     // A walker that stops being one forgets an earlier call's drop.
     if (!sprite.traits.walks)
         sprite.drop = patch->sprite.drop;
-    return sprite_check(&sprite, error) && world_put(world, &sprite, error);
+    return sprite_check(&sprite, error) && world_put(world, &sprite, error) &&
+           (!old.traits.walks || !(patch->fields & PLACING_FIELDS) ||
+            walker_after_change(world, slot, &old, error));
 }
 
 bool edit_sprite_set(World *world, const Command *command, Error *error) {
     for (size_t i = 0; i < command->sprites.count; i++)
         if (!set_sprite(world, &command->sprites.items[i], error))
             return error_in_item(error, i) || error_in_field(error, "sprites");
+    // Only now, since a walker's ground may come after it in the call.
+    for (size_t i = 0; i < command->sprites.count; i++) {
+        const SpritePatch *patch = &command->sprites.items[i];
+        if ((patch->fields & PLACING_FIELDS) && !walker_find_ground(world, patch->sprite.id, error))
+            return false;
+    }
     return true;
 }
 
@@ -82,19 +95,23 @@ static bool move_sprite(World *world, const PackedMove *move, bool teleport, Err
                    : error_set(error, ERROR_INVALID,
                                "id: sprite %u is not kinematic, so it moves only by teleport",
                                move->id);
-    Sprite sprite = world_sprite(world, slot);
+    const Sprite old = world_sprite(world, slot);
+    Sprite sprite = old;
     cancel_pending_input(&sprite, SPRITE_MOTION_FIELDS);
     if (!vec_equal(sprite.pos, target))
         sprite.ground = 0;
     sprite.pos = target;
     sprite.angle = move->angle;
-    return world_put(world, &sprite, error);
+    return world_put(world, &sprite, error) && walker_after_change(world, slot, &old, error);
 }
 
 bool edit_sprite_move(World *world, const Command *command, Error *error) {
     for (size_t i = 0; i < command->moves.count; i++)
         if (!move_sprite(world, &command->moves.items[i], command->teleport, error))
             return error_in_item(error, i) || error_in_field(error, "packed");
+    for (size_t i = 0; command->teleport && i < command->moves.count; i++)
+        if (!walker_find_ground(world, command->moves.items[i].id, error))
+            return false;
     return true;
 }
 
@@ -129,13 +146,13 @@ bool edit_sprite_walk(World *world, const Command *command, Walk *outcome, Error
     if (!sprite.traits.walks)
         return error_set(error, ERROR_STATE, "id: sprite %u is not a walker", sprite.id);
 
-    Walk walk = walker_walk(world, slot, (WalkOrder){.by = command->by, .drop = command->drop});
-    if (!within(walk.pos, 0, LIMIT_COORDINATE))
+    Walk walk;
+    if (!walker_walk(world, slot, (WalkOrder){command->by, command->drop}, &walk, error))
+        return false;
+    if (!position_is_in_range(walk.pos))
         return error_set(error, ERROR_INVALID, "by: would take sprite %u beyond %g", sprite.id,
                          LIMIT_COORDINATE);
-    sprite.pos = walk.pos;
-    sprite.ground = walk.ground == NO_SLOT ? 0 : world_id(world, walk.ground);
     if (outcome)
         *outcome = walk;
-    return world_put(world, &sprite, error);
+    return true;
 }

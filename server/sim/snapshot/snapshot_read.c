@@ -74,6 +74,11 @@ static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
         sprite->ground = cursor_varint(&cursor);
     if (flags & STATE_TTL)
         sprite->ttl = cursor_varint(&cursor);
+    WalkAllowance *walked = &sprite->pending.walked;
+    if (cursor.left == sizeof *walked &&
+        (!read_real(&cursor, "walked", RANGE(0, 1), &walked->across, error) ||
+         !read_real(&cursor, "walked", RANGE(0, 1), &walked->along, error)))
+        return false;
     return (!cursor.failed && cursor.left == 0 && rest_ticks <= UINT16_MAX) ||
            damaged(error, "its state is malformed");
 }
@@ -96,6 +101,8 @@ static bool check_hidden_state(const Sprite *sprite, Error *error) {
         return damaged(error, "it cannot have that ground");
     if (sprite->crushed && !traits->walks)
         return damaged(error, "only a walker can be crushed");
+    if (pending_has_walked(pending) && !traits->walks)
+        return damaged(error, "only a walker can have walked");
     const Walker *walker = &traits->walker;
     return (walker->max_slope >= 0 && walker->step >= 0 && walker->snap >= 0) ||
            damaged(error, "its walker is incomplete");

@@ -85,7 +85,11 @@ static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
         at = put_vec(at, pending->teleport_shift);
     if (sprite->ground)
         at = put_varint(at, sprite->ground);
-    return sprite->ttl > 0 ? put_varint(at, sprite->ttl) : at;
+    if (sprite->ttl > 0)
+        at = put_varint(at, sprite->ttl);
+    if (pending_has_walked(pending))
+        at = put_real(put_real(at, pending->walked.across), pending->walked.along);
+    return at;
 }
 
 // Writes the state as a msgpack bin, whose length is filled in afterwards.

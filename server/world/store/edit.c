@@ -68,6 +68,7 @@ static void normalize(Sprite *sprite) {
     if (traits->type != SPRITE_KINEMATIC || !traits->walks) {
         sprite->ground = 0;
         sprite->crushed = sprite->drop = false;
+        sprite->pending.walked = (WalkAllowance){0};
     }
 }
 

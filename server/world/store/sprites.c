@@ -52,7 +52,8 @@ static bool grow(World *world) {
 
 static bool has_pending_input(const Sprite *sprite) {
     return (sprite->marks & (MARK_TO | MARK_TO_ANGLE)) || !vec_is_zero(sprite->pending.force) ||
-           sprite->pending.torque != 0 || !vec_is_zero(sprite->pending.teleport_shift);
+           sprite->pending.torque != 0 || !vec_is_zero(sprite->pending.teleport_shift) ||
+           pending_has_walked(&sprite->pending);
 }
 
 bool sprites_reserve(World *world, const Sprite *sprite, bool is_new) {
@@ -82,7 +83,7 @@ Slot sprites_claim(Sprites *sprites, uint32_t id) {
 }
 
 const PendingInput *sprites_pending_input(const Sprites *sprites, Slot slot) {
-    static const PendingInput none = {{0, 0}, 0, {0, 0}, 0, {0, 0}};
+    static const PendingInput none = {.torque = 0};
     uint32_t number = sprites->links[slot].pending;
     return number ? &sprites->pending.items[number - 1] : &none;
 }
@@ -111,8 +112,13 @@ static inline __attribute__((always_inline)) uint64_t hash_of(const Sprites *spr
         word_of_real(motion->vel.x),        word_of_real(motion->vel.y),
     };
     uint64_t hash = hash_words(words, 0);
+    if (!(header->flags & (MARK_ALL | IS_WALKER)))
+        return hash;
+    const PendingInput *pending = sprites_pending_input(sprites, slot);
     if (state & MARK_ALL)
-        hash = pending_input_hash(sprites_pending_input(sprites, slot), hash);
+        hash = pending_input_hash(pending, hash);
+    if (pending_has_walked(pending))
+        hash = hash_bytes(&pending->walked, sizeof pending->walked, hash);
     return hash;
 }
 
@@ -222,8 +228,10 @@ void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target) {
     const PendingInput *old = sprites_pending_input(sprites, slot);
     KinematicTarget wanted = *target;
     *target = (KinematicTarget){*flags & target_marks, old->to, old->to_angle};
-    PendingInput pending = {
-        .to = wanted.to, .to_angle = wanted.to_angle, .teleport_shift = old->teleport_shift};
+    PendingInput pending = {.to = wanted.to,
+                            .to_angle = wanted.to_angle,
+                            .teleport_shift = old->teleport_shift,
+                            .walked = old->walked};
     if (*number == 0)
         *number = (uint32_t)++sprites->pending.count;
     sprites->pending.items[*number - 1] = pending;

@@ -45,6 +45,9 @@ typedef struct Moves {
     ARRAY(PathSegment) segments;
     bool any_swept, any_escaped;
     U32Array escaped; // ids
+    // By the index of a walker's Move: the part of its shift that the solver is not shown. It is in
+    // the tick's arena, and NULL until walkers move.
+    Vec2 *withheld;
 } Moves;
 
 typedef enum EditKind {

@@ -77,10 +77,9 @@ static void add_hero(double x, double y, Vec2 up) {
 }
 
 static Walk obey(WalkOrder order) {
-    Walk walk = walker_walk(world, world_find(world, HERO), order);
-    Sprite hero = get(HERO);
-    hero.pos = walk.pos;
-    put(hero);
+    Walk walk;
+    assert_true(walker_walk(world, world_find(world, HERO), order, &walk, &(Error){0}));
+    world_commit(world);
     return walk;
 }
 
@@ -385,6 +384,9 @@ TEST(it_pushes_a_dynamic_crate_and_can_stand_on_it) {
     crate.traits.type = SPRITE_DYNAMIC;
     put(crate);
     add_hero(0, 0, UP);
+    Sprite hero = get(HERO);
+    hero.traits.density = 100; // so much heavier than the crate that it is hardly slowed
+    put(hero);
     set_velocity(HERO, 60, 60);
     run(120);
     assert_near(get(HERO).pos.x, 120, 12);

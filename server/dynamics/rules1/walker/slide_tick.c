@@ -16,15 +16,15 @@ static Vec2 carry_of(const World *world, Slot slot) {
                    vec_sub(rot_apply(now.rot, local), rot_apply(before.rot, local)));
 }
 
-static WalkOrder order_of(const World *world, Slot slot) {
+static SlideOrder order_of(const World *world, Slot slot) {
     const Sprites *sprites = &world->sprites;
     if (world_flags(world, slot) & MARK_TO)
-        return (WalkOrder){
+        return (SlideOrder){
             .by = vec_sub(sprites_pending_input(sprites, slot)->to, sprites->pose[slot].pos),
             .in_tick = true};
     Vec2 vel = sprites->motion[slot].vel;
     double rate = world->settings.rate;
-    return (WalkOrder){
+    return (SlideOrder){
         .carry = carry_of(world, slot), .by = {vel.x / rate, vel.y / rate}, .in_tick = true};
 }
 

@@ -270,7 +270,7 @@ static void find_ground(WalkState *state) {
         return;
     walk->ground = hit.slot;
     walk->ground_normal = normal;
-    walk->ground_point = hit.hit.point;
+    walk->ground_vel = world_velocity_at(probe.world, hit.slot, hit.hit.point);
     if (walk->hit_count == WALK_MAX_HITS && !find_hit(walk, hit.slot))
         walk->hit_count--;
     note_hit(state, hit, 1);
@@ -291,7 +291,7 @@ static Walk finish(WalkState *state) {
     return *walk;
 }
 
-Walk slide_walk(World *world, Slot slot, WalkOrder order) {
+Walk slide_walk(World *world, Slot slot, SlideOrder order) {
     WalkState state = {slide_walker_of(world, slot, order.drop), .walk = {.ground = NO_SLOT}};
     SlideWalker *self = &state.self;
     Vec2 start = self->pose.pos;
