@@ -63,8 +63,10 @@ TYPESCRIPT = Language(
 
 
 def fields(schema: Schema) -> Iterator[tuple[str, Schema, bool]]:
+    # A map that has several forms is typed as its first, which is the one that comes by default.
+    required = schema.get("required", []) + schema.get("oneOf", [{}])[0].get("required", [])
     for name, field in schema["properties"].items():
-        yield name, field, name in schema.get("required", [])
+        yield name, field, name in required
 
 
 def python_dict(name: str, schema: Schema) -> Iterator[str]:

@@ -71,8 +71,9 @@ void begin_log_free(BeginLog *log) {
 }
 
 static bool is_visible(const BeginLog *log, const World *world, uint32_t id) {
-    return !ids_contain(&log->ignore, id) &&
-           (world_traits(world, world_find(world, id)).layer & log->mask);
+    const RemovedSprite *removed = report_find_removed(world, id);
+    uint32_t layer = removed ? removed->layer : world_traits(world, world_find(world, id)).layer;
+    return !ids_contain(&log->ignore, id) && (layer & log->mask);
 }
 
 static bool is_chosen(const BeginLog *log, const World *world, const Report *report) {

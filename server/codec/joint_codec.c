@@ -237,6 +237,22 @@ void joint_write(Output *out, const Joint *joint) {
                  fields_present(&joint_table, joint, joint_kind_fields(joint->kind)));
 }
 
+static const Field reading_rows[] = {
+    {"force", &field_real, offsetof(JointReadings, load.force), RANGE_NONE},
+    {"torque", &field_real, offsetof(JointReadings, load.torque), RANGE_NONE},
+    {"angle", &field_optional_real, offsetof(JointReadings, angle), RANGE_NONE},
+    {"travel", &field_optional_real, offsetof(JointReadings, travel), RANGE_NONE},
+};
+static const FieldTable reading_table = {reading_rows, COUNT_OF(reading_rows)};
+
+void joint_write_with_readings(Output *out, const Joint *joint, const JointReadings *readings) {
+    FieldSet settings = fields_present(&joint_table, joint, joint_kind_fields(joint->kind));
+    FieldSet given = fields_present(&reading_table, readings, fields_all(&reading_table));
+    output_map(out, fields_count(settings) + fields_count(given));
+    fields_write_pairs(out, &joint_table, joint, settings);
+    fields_write_pairs(out, &reading_table, readings, given);
+}
+
 FieldSet joint_changes(const Joint *before, const Joint *after) {
     return fields_compare(&joint_table, before, after,
                           fields_all(&joint_table) & ~JOINT_RESULT_FIELDS);

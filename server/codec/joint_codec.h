@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/field.h"
-#include "world/joint.h"
+#include "dynamics/joint_readings.h"
 
 typedef enum JointField {
     JOINT_FIELD_ID,
@@ -35,6 +35,8 @@ FieldSet joint_kind_fields(JointKind kind);
 
 // Writes a whole joint: the fields that its kind uses, if they are set.
 void joint_write(Output *out, const Joint *joint);
+// The same with its readings, as joint.get gives it.
+void joint_write_with_readings(Output *out, const Joint *joint, const JointReadings *readings);
 
 FieldSet joint_changes(const Joint *before, const Joint *after);
 

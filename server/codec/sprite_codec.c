@@ -242,6 +242,22 @@ void sprite_write_changes(Output *out, const Sprite *sprite, FieldSet changes) {
     fields_write(out, &sprite_table, sprite, changes | FIELD_BIT(SPRITE_FIELD_ID));
 }
 
+typedef struct PackedSprite {
+    uint32_t id;
+    float x, y, angle, vel_x, vel_y, spin;
+} PackedSprite;
+
+void sprite_write_packed(Output *out, uint32_t id, Vec2 pos, const Motion *motion) {
+    PackedSprite record = {id,
+                           (float)pos.x,
+                           (float)pos.y,
+                           (float)motion->angle,
+                           (float)motion->vel.x,
+                           (float)motion->vel.y,
+                           (float)motion->spin};
+    output_raw(out, &record, sizeof record);
+}
+
 bool sprite_check(const Sprite *sprite, Error *error) {
     const Traits *traits = &sprite->traits;
     if (traits->type == SPRITE_DYNAMIC && !(traits->shape->area > 0))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/field.h"
-#include "world/sprite.h"
+#include "world/store/read.h"
 
 typedef enum SpriteField {
     SPRITE_FIELD_ID,
@@ -71,3 +71,6 @@ void sprite_write_changes(Output *out, const Sprite *sprite, FieldSet changes);
 bool sprite_check(const Sprite *sprite, Error *error);
 // Fails with ERROR_STATE if the value of one of `fields` needs newer rules.
 bool sprite_check_rules(const Sprite *sprite, FieldSet fields, const Rules *rules, Error *error);
+
+// Appends the sprite's packed record: u32 id; f32 x, y, angle, vel_x, vel_y, spin.
+void sprite_write_packed(Output *out, uint32_t id, Vec2 pos, const Motion *motion);

@@ -1,5 +1,7 @@
 #include "dynamics/step.h"
 
+#include "dynamics/force_fields.h"
+#include "dynamics/removal/removal.h"
 #include "dynamics/rules1/begin_impulses.h"
 #include "dynamics/rules1/toi_loop.h"
 #include "dynamics/rules1/walker/slide_tick.h"
@@ -53,7 +55,8 @@ static bool move(World *world, Solver *solver, Error *error) {
 
 static bool is_still(const World *world) {
     return world->moves.all.count == 0 && world->sprites.edited.count == 0 &&
-           !world->sprites.any_removed && !world->settings.gravity_changed;
+           !world->sprites.any_removed && !world->settings.gravity_changed &&
+           !world->settings.field_lost;
 }
 
 static bool run(World *world, Solver *solver, Error *error) {
@@ -61,8 +64,9 @@ static bool run(World *world, Solver *solver, Error *error) {
         return error_out_of_memory(error);
     if (is_still(world))
         return true;
-    if (!take_in_edits(world, error) || !move(world, solver, error) ||
-        !pairs_update(world, error) || !contacts_collide(world, error))
+    if (!force_fields_begin(world, error) || !take_in_edits(world, error) ||
+        !move(world, solver, error) || !pairs_update(world, error) ||
+        !contacts_collide(world, error))
         return false;
     bool has_bodies = world->sprites.dynamic_count > 0;
     return ((!has_bodies || begin_impulses_apply(world)) && moves_list_escaped(world) &&
@@ -75,7 +79,9 @@ bool world_step(World *world, Error *error) {
     world_shrink_when_due(world);
     arena_reset(&world->arena);
     contacts_begin_tick(&world->contacts);
-    if (!run(world, &solver, error)) {
+    removal_begin(world);
+    if (!run(world, &solver, error) || !(removal_prepare(world) || error_out_of_memory(error))) {
+        removal_begin(world);
         solver_undo(&solver);
         contacts_undo(&world->contacts);
         moves_undo(world);
@@ -84,7 +90,9 @@ bool world_step(World *world, Error *error) {
     solver_commit(&solver);
     contacts_commit(&world->contacts);
     moves_commit(world);
-    world->settings.gravity_changed = false;
+    world->settings.gravity_changed = world->settings.field_lost = false;
+    force_fields_wake_reached(world);
+    removal_commit(world);
     world_commit(world);
     return true;
 }

@@ -100,7 +100,8 @@ bool room_apply(Room *room, Command *command, Walk *walk, Error *error) {
     return true;
 }
 
-// Sends the last tick's `error` and `escaped` events, which go to the subscribers of any topic.
+// Sends the last tick's `error`, `escaped` and `broken` events, which go to the subscribers of any
+// topic.
 static void publish_notices(Room *room) {
     const NoticeArray *notices = sim_notices(room->sim);
     for (size_t i = 0; i < notices->count; i++) {
@@ -117,6 +118,14 @@ static void publish_notices(Room *room) {
     for (size_t i = 0; i < escaped->count; i++) {
         PacketBuilder event = room_event(room, "escaped");
         output_uint(builder_key(&event, "id"), escaped->items[i]);
+        subscribers_notify(room, &event);
+    }
+    const BrokenJointArray *broken = report_broken(sim_world(room->sim));
+    for (size_t i = 0; i < broken->count; i++) {
+        PacketBuilder event = room_event(room, "broken");
+        output_uint(builder_key(&event, "id"), broken->items[i].id);
+        output_uint(builder_key(&event, "a"), broken->items[i].a);
+        output_uint(builder_key(&event, "b"), broken->items[i].b);
         subscribers_notify(room, &event);
     }
 }

@@ -1,5 +1,5 @@
 // The panel that shows the selected sprite.
-/** @import { Sprite } from "./protocol.js" */
+/** @import { Joint, Sprite } from "./protocol.js" */
 /** @import { Scene } from "./scene.js" */
 import { find, make, setText } from "./dom.js";
 
@@ -18,6 +18,11 @@ function spell(value) {
   return text.length > VALUE_MAX_CHARS ? `${text.slice(0, VALUE_MAX_CHARS)}…` : text;
 }
 
+/** @param {Joint} joint */
+function describeJoint({ kind, a, b, force = 0, torque = 0 }) {
+  return `${kind} ${a}–${b}, force ${spell(force)}, torque ${spell(torque)}`;
+}
+
 /**
  * @param {Sprite} sprite
  * @param {Scene} scene
@@ -29,7 +34,7 @@ function rowsOf({ id, type, ...fields }, scene) {
     ["type", String(type)],
     ...Object.entries(fields).map(([name, value]) => [name, spell(value)]),
     ...contacts.slice(0, CONTACTS_MAX).map(({ a, b, mtv }) => [`mtv ${a}–${b}`, spell(mtv)]),
-    ...joints.map((joint) => [`joint ${joint.id}`, `${joint.kind} ${joint.a}–${joint.b}`]),
+    ...joints.map((joint) => [`joint ${joint.id}`, describeJoint(joint)]),
   ];
 }
 

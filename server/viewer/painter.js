@@ -19,6 +19,7 @@ const FILL_OPACITY = 0.28;
 const GRID_MIN_PX = 32;
 const ARROW_MIN_PX = 3;
 const ARROW_HEAD_PX = 7;
+const FIELD_ARROW_PX = 28;
 const PICK_SLACK_PX = 4;
 
 /** @param {Body} body */
@@ -65,6 +66,7 @@ export class Painter {
       this.#context.stroke(selected.figure.outline);
     }
     this.#enterScreen();
+    this.#paintFields(visible);
     this.#paintJoints(scene);
     this.#paintContacts(scene);
   }
@@ -211,6 +213,24 @@ export class Painter {
     context.fill(area);
     context.globalAlpha = 1;
     context.stroke(outline);
+  }
+
+  /**
+   * Arrows at a force field's position show the directions of its `accel` and its `flow`.
+   * @param {Body[]} bodies
+   */
+  #paintFields(bodies) {
+    const camera = this.#camera;
+    this.#useColour("sensor");
+    for (const { x, y, fields } of bodies) {
+      if (!fields.field) continue;
+      for (const direction of [fields.field.accel, fields.field.flow]) {
+        if (!direction) continue;
+        const scale = FIELD_ARROW_PX / Math.hypot(...direction) / camera.zoom;
+        const [dx, dy] = [direction[0] * camera.zoom, direction[1] * camera.zoomY];
+        this.#paintArrow(camera.toScreen([x, y]), dx * scale, dy * scale);
+      }
+    }
   }
 
   /** @param {Scene} scene */

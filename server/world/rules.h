@@ -9,9 +9,10 @@
 
 typedef struct Rules {
     uint32_t number;
-    bool swept_walkers;   // walkers move only by sweeps, before the solver
-    bool caps_kinematics; // max_speed applies to kinematic sprites too
-    bool welds_polygons;  // points of a polygon that all but repeat count as one
+    bool swept_walkers;        // walkers move only by sweeps, before the solver
+    bool caps_kinematics;      // max_speed applies to kinematic sprites too
+    bool welds_polygons;       // points of a polygon that all but repeat count as one
+    bool measures_joint_loads; // the solver stores each joint's mean force and torque over a tick
 } Rules;
 
 enum {

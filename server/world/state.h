@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "world/broad_phase/types.h"
 #include "world/contacts/types.h"
+#include "world/query/removals.h"
 #include "world/store/types.h"
 
 typedef struct ShrinkSchedule {
@@ -28,6 +29,8 @@ struct World {
 
     // The tick's working memory.
     Moves moves;
+    FieldLinks field_links;
+    Removals removals;
     Arena arena;
     KeyedArray sort_spare;
     ShrinkSchedule shrink_schedule;

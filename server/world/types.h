@@ -17,6 +17,7 @@ typedef struct WorldSettings {
     uint32_t substeps; // in a tick; 0 lets the rate decide
     bool sleep;
     bool gravity_changed; // a mark for the next tick, which wakes everything
+    bool field_lost;      // a force field has gone, so the next tick must wake what slept in it
 } WorldSettings;
 
 typedef struct Motion {

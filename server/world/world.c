@@ -41,6 +41,8 @@ void world_destroy(World *world) {
     broad_phase_free(&world->broad_phase);
     simd_shapes_free(&world->simd_shapes);
     moves_free(&world->moves);
+    array_free(&world->field_links.all);
+    removals_free(&world->removals);
     arena_free(&world->arena);
     array_free(&world->sort_spare);
     heap_free(world);
@@ -60,7 +62,8 @@ uint64_t world_hash(const World *world) {
         word_of_real(settings->rate),
         word_of_real(settings->gravity.x),
         word_of_real(settings->gravity.y),
-        settings->sleep | settings->gravity_changed << 1 | settings->substeps << 2,
+        settings->sleep | settings->gravity_changed << 1 | settings->field_lost << 2 |
+            settings->substeps << 3,
         world->sprites.hash + world->sprites.lifetimes.hash,
         world->joints.hash,
         world->contacts.hash,

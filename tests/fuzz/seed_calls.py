@@ -62,6 +62,25 @@ def linkages():
                ("joint.remove", {"ids": [1], "at": 6})]
 
 
+def effects():
+    """Each shape floats, and is a fluid; bullets break; joints give way; a conveyor runs."""
+    field = {"accel": [1, 0], "pull": 2, "drag": 3, "flow": [0, 1], "buoyancy": 2}
+    walker = {"up": [0, 1], "gravity": True, "max_rise": 3, "max_fall": 9}
+    for number, shape in enumerate(SHAPES):
+        yield [put({"id": 1, "shape": shape, "sensor": True, "field": field, "ttl": 3},
+                   body(2, SHAPES[number * 3 % 8], 0.2, 0.6, damping=[0, 9]),
+                   ball(3, 0, -0.5, walker=walker)), STEP, STEP]
+    yield [put(block(1, -5, 5, -1, 0, type="static", surface_speed=2, one_way=[0, 1]),
+               body(2, SHAPES[0], 0, 0.5, rolling=0.1, group=7), ball(3, 3, 1, walker=walker),
+               ball(4, -6, 0.5, vel=[900, 0], fragile=True, sensor=True, group=7, ttl=9)),
+           ("joint.set", {"joints": [{"id": 1, "kind": "prismatic", "a": 1, "b": 2,
+                                      "spring": {"hz": 2, "target": 1, "max": 9},
+                                      "break": {"force": 1, "torque": 9}}]}),
+           ("room.set", {"substeps": 6}), ("timer.set", {"name": "t", "delay": 2, "every": 1}),
+           STEP, put({"id": 3, "drop": True, "vel": [1, None]}), STEP,
+           ("sprite.get", {"packed": True}), put({"id": 3, "drop": True, "ttl": 5})]
+
+
 def housekeeping():
     scene = put(block(1, -5, 5, -1, 0, type="static"), ball(2, 0, 0.9, data=ODD_DATA),
                 body(3, SHAPES[1], 3, 0.5))
@@ -98,8 +117,12 @@ def examples():
 
 def matches():
     create = "room.create", {"paused": True, "gravity": [0, -10], "rate": 60, "history": 4}
-    for calls in itertools.chain(meetings(), linkages(), housekeeping(), loose_ends(), examples()):
+    for calls in itertools.chain(meetings(), linkages(), effects(), housekeeping(), loose_ends(),
+                                 examples()):
         yield [create, ("subscribe", {"topic": "contacts"}), *calls]
+    old = "room.create", {**create[1], "rules": 1}
+    for calls in itertools.chain(itertools.islice(meetings(), 6), linkages()):
+        yield [old, *calls]
 
 
 def requests(calls):

@@ -78,7 +78,12 @@ def tour(call):
     call("sprite.set", sprites=[
         block(1, -9, 9, -1, 0, type="static", one_way=[0, 1], data={"any": [1]}),
         ball(2, 0, 2, type="dynamic", vel=[0, -90], max_speed=99), ball(3, 0, 9),
-        ball(4, 5, 2, walker={"up": [0, 1]}), ball(5, 1e9 - 1, 0, vel=[600, 0])])
+        ball(4, 5, 2, walker={"up": [0, 1]}), ball(5, 1e9 - 1, 0, vel=[600, 0]),
+        ball(6, 20, 0, type="dynamic", vel=[1, None], damping=[1, 2], group=1, ttl=99,
+             fragile=True, rolling=0.1, surface_speed=1),
+        ball(7, 30, 0, sensor=True, field={"accel": [1, 0], "pull": 1, "drag": 1, "flow": [1, 0],
+                                           "buoyancy": 1})])
+    call("joint.set", joints=[{"id": 2, "kind": "weld", "a": 3, "b": 6, "break": {"force": 0}}])
     call("joint.set", joints=[{"id": 1, "kind": "wheel", "a": 3, "b": 2, "limits": [-99, 99],
                                "spring": {"hz": 0.1}, "motor": {"speed": 1, "max": 1}}])
     call("sprite.move", packed=ledge.pack_moves([(3, 0, 9, 0)]))
@@ -94,6 +99,7 @@ def tour(call):
     call("query.sweep", **circle, by=[9, 0], inside=True)
     for method in ("sprite.get", "joint.get", "room.list", "clock.get", "room.sync"):
         call(method)
+    call("sprite.get", packed=True)
     call("room.restore", snapshot=call("room.snapshot")["snapshot"])
     call("timer.remove", name="a")
     call("joint.remove", ids=[1])

@@ -165,7 +165,12 @@ class RoomMethods:
         """Creates sprites, or changes the fields given."""
 
     @remote("sprite.get")
-    def sprite_get(self, *, ids: Sequence[int] | None = None) -> t.Sprites:
+    def sprite_get(
+        self,
+        *,
+        ids: Sequence[int] | None = None,
+        packed: bool | None = None,
+    ) -> t.Sprites:
         """Returns sprites, or all of them."""
 
     @remote("sprite.remove")

@@ -5,7 +5,8 @@ from .packed import unpack_sprites
 from .types import Sprite, SpritesEvent
 
 # An event says `false` when one of these is cleared, and a whole sprite then leaves it out.
-_CLEARABLE = ("walker", "one_way", "max_speed", "data")
+_CLEARABLE = ("walker", "one_way", "max_speed", "data", "group", "ttl", "fragile", "rolling",
+              "surface_speed", "field", "crushed")
 
 
 class SpriteMirror(dict[int, Sprite]):

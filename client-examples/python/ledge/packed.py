@@ -2,7 +2,7 @@
 from collections.abc import Iterable
 from struct import Struct
 
-from .types import Contact, ContactsEvent, Phase, Sprite, SpritesEvent
+from .types import Contact, ContactsEvent, Phase, Sprite, Sprites, SpritesEvent
 
 _MOVE = Struct("<Ifff")
 _CONTACT = Struct("<IIHHff")
@@ -27,8 +27,8 @@ def unpack_contacts(event: ContactsEvent) -> list[Contact]:
     return contacts
 
 
-def unpack_sprites(event: SpritesEvent) -> list[Sprite]:
-    """An event's new and changed sprites, packed or not."""
+def unpack_sprites(event: SpritesEvent | Sprites) -> list[Sprite]:
+    """An event's new and changed sprites, or those from sprite.get, packed or not."""
     sprites = list(event.get("sprites", ()))
     for number, x, y, angle, vel_x, vel_y, spin in _MOTION.iter_unpack(event.get("packed", b"")):
         sprites.append(

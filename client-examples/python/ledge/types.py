@@ -329,10 +329,11 @@ Synced = TypedDict("Synced", {
     "recording": Required[str],
 }, total=False)
 
-# Sprites in id order.
+# Sprites in id order. If they were asked for packed, there is no `sprites`.
 Sprites = TypedDict("Sprites", {
     "tick": Required[int],
     "sprites": Required[Sequence[Sprite]],
+    "packed": Bytes,
 }, total=False)
 
 # Joints in id order.
@@ -450,6 +451,16 @@ EscapedEvent = TypedDict("EscapedEvent", {
     "tick": Required[int],
     "as": str,
     "id": Required[int],
+}, total=False)
+
+# A joint passed its break, and is gone.
+BrokenEvent = TypedDict("BrokenEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "id": Required[int],
+    "a": Required[int],
+    "b": Required[int],
 }, total=False)
 
 # The room has closed.

@@ -2,7 +2,10 @@ import { unpackSprites } from "./packed.js";
 import type { Sprite, SpritesEvent } from "./types.js";
 
 // An event says `false` when one of these is cleared, and a whole sprite then leaves it out.
-const CLEARABLE = ["walker", "one_way", "max_speed", "data"] as const;
+const CLEARABLE = [
+  "walker", "one_way", "max_speed", "data", "group", "ttl", "fragile", "rolling", "surface_speed",
+  "field", "crushed",
+] as const;
 
 /** A local copy of what a `sprites` view shows, by id. Give `apply` every event of that view. */
 export class SpriteMirror extends Map<number, Sprite> {

@@ -1,5 +1,5 @@
 // The packed forms: little-endian records for bulk.
-import type { Contact, ContactsEvent, Phase, Sprite, SpritesEvent } from "./types.js";
+import type { Contact, ContactsEvent, Phase, Sprite, Sprites, SpritesEvent } from "./types.js";
 
 const MOVE_BYTES = 16;
 const CONTACT_BYTES = 20;
@@ -45,7 +45,7 @@ export function unpackContacts(event: ContactsEvent): Contact[] {
 }
 
 /** An event's new and changed sprites, packed or not. */
-export function unpackSprites(event: SpritesEvent): Sprite[] {
+export function unpackSprites(event: SpritesEvent | Sprites): Sprite[] {
   const sprites = [...(event.sprites ?? [])];
   const view = viewOf(event.packed);
   for (let at = 0; at < view.byteLength; at += MOTION_BYTES) {

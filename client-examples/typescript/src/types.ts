@@ -324,10 +324,11 @@ export interface Synced {
   recording: string;
 }
 
-/** Sprites in id order. */
+/** Sprites in id order. If they were asked for packed, there is no `sprites`. */
 export interface Sprites {
   tick: number;
   sprites: Sprite[];
+  packed?: Bytes;
 }
 
 /** Joints in id order. */
@@ -445,6 +446,16 @@ export interface EscapedEvent {
   tick: number;
   as?: string;
   id: number;
+}
+
+/** A joint passed its break, and is gone. */
+export interface BrokenEvent {
+  room: string;
+  tick: number;
+  as?: string;
+  id: number;
+  a: number;
+  b: number;
 }
 
 /** The room has closed. */
@@ -625,6 +636,7 @@ export interface Methods {
     params: {
       room: string;
       ids?: number[];
+      packed?: boolean;
     };
     result: Sprites;
   };
@@ -839,6 +851,7 @@ export interface Events {
   timer: TimerEvent;
   lagged: LaggedEvent;
   escaped: EscapedEvent;
+  broken: BrokenEvent;
   closed: ClosedEvent;
   error: ErrorEvent;
 }

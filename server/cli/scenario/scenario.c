@@ -16,8 +16,8 @@ static const struct {
     const char *name;
     bool comes_with_any_view;
 } TOPICS[] = {
-    {"contacts", false}, {"sprites", false}, {"clock", false}, {"timer", false},
-    {"closed", true},    {"escaped", true},  {"error", true},  {"lagged", true},
+    {"contacts", false}, {"sprites", false}, {"clock", false}, {"timer", false}, {"closed", true},
+    {"escaped", true},   {"broken", true},   {"error", true},  {"lagged", true},
 };
 
 // Refuses an unknown topic: a misspelt one has no events, so expecting [] of it would always pass.

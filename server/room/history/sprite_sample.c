@@ -73,22 +73,12 @@ const SpriteSample *sample_cache_get(SampleCache *cache, const World *world, Slo
     return &entry->sample;
 }
 
-// A turned box overstates a round shape, whose bounding circle then does better.
-static Box box_of(const World *world, Slot slot) {
-    const Shape *shape = world_shape(world, slot);
-    Pose pose = world_pose(world, slot);
-    Box turned = box_placed(shape->bounds, pose);
-    Box round = box_around(pose.pos, (Vec2){shape->reach, shape->reach});
-    return (Box){{real_max(turned.min.x, round.min.x), real_max(turned.min.y, round.min.y)},
-                 {real_min(turned.max.x, round.max.x), real_min(turned.max.y, round.max.y)}};
-}
-
 Box sample_cache_box(SampleCache *cache, const World *world, Slot slot) {
     CacheEntry *entry = entry_of(cache, slot);
     if (!entry)
-        return box_of(world, slot);
+        return world_box(world, slot);
     if (entry->box_generation != cache->generation)
-        entry->box = box_of(world, slot);
+        entry->box = world_box(world, slot);
     entry->box_generation = cache->generation;
     return entry->box;
 }

@@ -70,13 +70,19 @@ static bool lists_either(const ViewSpec *spec, const Report *report) {
            ids_contain(&spec->ids, report->b);
 }
 
+// The last tick's reports still name the sprites that it removed.
+static bool holds_reported_sprite(const Region *region, uint32_t id) {
+    const RemovedSprite *removed = report_find_removed(region->world, id);
+    return removed ? region_meets_box(region, removed->box)
+                   : region_holds(region, world_find(region->world, id));
+}
+
 bool view_holds_pair(const ViewSpec *spec, const Region *region, const Report *report) {
     if (!lists_either(spec, report))
         return false;
     if (region->kind == REGION_EVERYWHERE || report->a == spec->follow || report->b == spec->follow)
         return true;
-    return region_holds(region, world_find(region->world, report->a)) &&
-           region_holds(region, world_find(region->world, report->b));
+    return holds_reported_sprite(region, report->a) && holds_reported_sprite(region, report->b);
 }
 
 typedef struct Picking {
@@ -111,6 +117,11 @@ static bool pick_by_place(const Picking *work) {
         return false;
     for (size_t i = 0; i < index->sprites.count; i++)
         if (!pick_chain(work, (uint32_t)index->sprites.items[i].key, ROLE_SMALLER))
+            return false;
+    const RemovedSpriteArray *removed = report_removed(work->region->world);
+    for (size_t i = 0; i < removed->count; i++)
+        if (region_meets_box(work->region, removed->items[i].box) &&
+            !pick_chain(work, removed->items[i].id, ROLE_SMALLER))
             return false;
     for (size_t i = 0; i < index->transients.count; i++) {
         TransientContact transient = index->transients.items[i];

@@ -2,11 +2,6 @@
 
 #include "codec/sprite_codec.h"
 
-typedef struct PackedSprite {
-    uint32_t id;
-    float x, y, angle, vel_x, vel_y, spin;
-} PackedSprite;
-
 void sprite_scratch_free(SpriteScratch *scratch) {
     array_free(&scratch->found);
     array_free(&scratch->spare);
@@ -75,11 +70,7 @@ static bool has_moved(const SpriteSample *before, const SpriteSample *after) {
 }
 
 static void pack(Output *packed, const SpriteSample *sample) {
-    const Motion *motion = &sample->motion;
-    PackedSprite record = {sample->id,           (float)sample->pos.x, (float)sample->pos.y,
-                           (float)motion->angle, (float)motion->vel.x, (float)motion->vel.y,
-                           (float)motion->spin};
-    output_raw(packed, &record, sizeof record);
+    sprite_write_packed(packed, sample->id, sample->pos, &sample->motion);
 }
 
 // `packed` is NULL in a plain view. True if the sprite went into `out`.

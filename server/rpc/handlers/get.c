@@ -4,7 +4,9 @@
 typedef bool RecordWriter(Output *out, const World *world, uint32_t id);
 typedef bool IdLister(World *world, Heap *heap, U32Array *ids);
 
-static bool answer_records(Call *call, const char *key, IdLister *list_all, RecordWriter *write) {
+// Packed records go in a bin, and others in an array.
+static bool answer_records(Call *call, const char *key, IdLister *list_all, RecordWriter *write,
+                           bool packed) {
     World *world = sim_world(call->room->sim);
     Heap *heap = &call->shard->core->heap;
     U32Array ids = {0};
@@ -14,11 +16,12 @@ static bool answer_records(Call *call, const char *key, IdLister *list_all, Reco
     if (listed) {
         answer_tick(call);
         Output *out = call_key(call, key);
-        size_t opened = output_open_array(out);
+        size_t opened = packed ? output_open_bin(out) : output_open_array(out);
+        size_t start = out->size;
         size_t count = 0;
         for (size_t i = 0; i < ids.count && !out->failed; i++)
             count += write(out, world, ids.items[i]);
-        output_close(out, opened, count);
+        output_close(out, opened, packed ? out->size - start : count);
     }
     array_free(&ids);
     return listed;
@@ -43,17 +46,31 @@ static bool write_sprite(Output *out, const World *world, uint32_t id) {
     return true;
 }
 
+static bool write_packed_sprite(Output *out, const World *world, uint32_t id) {
+    Slot slot = world_find(world, id);
+    if (slot == NO_SLOT)
+        return false;
+    Motion motion = world_motion(world, slot);
+    sprite_write_packed(out, id, world_pose(world, slot).pos, &motion);
+    return true;
+}
+
 static bool write_joint(Output *out, const World *world, uint32_t id) {
     const Joint *joint = world_joint(world, id);
-    if (joint)
-        joint_write(out, joint);
-    return joint != NULL;
+    if (!joint)
+        return false;
+    JointReadings readings = joint_readings(world, id);
+    joint_write_with_readings(out, joint, &readings);
+    return true;
 }
 
 bool handle_sprite_get(Call *call) {
-    return answer_records(call, "sprites", list_sprites, write_sprite);
+    bool packed = false;
+    args_bool(&call->args, "packed", &packed);
+    return packed ? answer_records(call, "packed", list_sprites, write_packed_sprite, true)
+                  : answer_records(call, "sprites", list_sprites, write_sprite, false);
 }
 
 bool handle_joint_get(Call *call) {
-    return answer_records(call, "joints", world_joint_ids, write_joint);
+    return answer_records(call, "joints", world_joint_ids, write_joint, false);
 }

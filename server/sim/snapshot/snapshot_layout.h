@@ -12,6 +12,7 @@ typedef enum RoomFlag {
     ROOM_SLEEPS = 1 << 0,
     ROOM_GRAVITY_CHANGED = 1 << 1,
     ROOM_SUBSTEPS = 1 << 2, // their number follows
+    ROOM_FIELD_LOST = 1 << 3,
 } RoomFlag;
 
 // Most of these announce a group of numbers, which is left out where all of them are zero.

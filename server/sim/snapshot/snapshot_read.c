@@ -306,7 +306,9 @@ static bool load(Loader *loader, const Rules *rules, Backend backend) {
     CURSOR_READ(cursor, flags);
     settings.sleep = flags & ROOM_SLEEPS;
     settings.gravity_changed = flags & ROOM_GRAVITY_CHANGED;
-    if ((flags & ROOM_SUBSTEPS) && !read_substeps(cursor, &settings, error))
+    settings.field_lost = flags & ROOM_FIELD_LOST;
+    if ((settings.field_lost && !rules_require(rules, 2, "field", error)) ||
+        ((flags & ROOM_SUBSTEPS) && !read_substeps(cursor, &settings, error)))
         return false;
 
     loader->sim = sim_create(loader->heap, settings, backend);

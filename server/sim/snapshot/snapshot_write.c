@@ -50,9 +50,9 @@ static void write_head(Output *out, const Sim *sim) {
     at = PUT(at, uint64_t, sim->now);
     at = PUT(at, uint64_t, sim_hash(sim));
     at = put_vec(put_real(at, settings.rate), settings.gravity);
-    *at++ = (settings.sleep ? ROOM_SLEEPS : 0) |
-            (settings.gravity_changed ? ROOM_GRAVITY_CHANGED : 0) |
-            (settings.substeps > 0 ? ROOM_SUBSTEPS : 0);
+    *at++ =
+        (settings.sleep ? ROOM_SLEEPS : 0) | (settings.gravity_changed ? ROOM_GRAVITY_CHANGED : 0) |
+        (settings.substeps > 0 ? ROOM_SUBSTEPS : 0) | (settings.field_lost ? ROOM_FIELD_LOST : 0);
     if (settings.substeps > 0)
         at = put_varint(at, settings.substeps);
     at = put_varint(at, (uint32_t)world_sprite_count(sim->world));

@@ -87,7 +87,19 @@ static double impulse_of(const World *world, const Contact *contact) {
     return impulse * world_substeps(world);
 }
 
+// NULL unless the tick removed one of the report's sprites, and so kept its detail.
+static const ReportDetail *kept_detail(const World *world, const Report *report) {
+    const Removals *removals = &world->removals;
+    uint32_t index = removals->details.count > 0
+                         ? map_get(&removals->detail_by_report, removals_report_key(report))
+                         : MAP_MISSING;
+    return index == MAP_MISSING ? NULL : &removals->details.items[index];
+}
+
 ReportDetail report_detail(const World *world, const Report *report) {
+    const ReportDetail *kept = kept_detail(world, report);
+    if (kept)
+        return *kept;
     ReportDetail detail = {0};
     if (report->touch != NO_INDEX) {
         const Touch *touch = &world->contacts.touches.items[report->touch];
@@ -115,6 +127,9 @@ ReportDetail report_detail(const World *world, const Report *report) {
 
 ReportDetail report_detail_between(const World *world, const Report *stay, const ContactPose *a,
                                    const ContactPose *b) {
+    const ReportDetail *kept = kept_detail(world, stay);
+    if (kept)
+        return *kept;
     ReportDetail detail = {overlap_between(a, b),
                            .has_impulse = pair_is_solid(a->flags | b->flags)};
     if (detail.has_impulse)
@@ -127,11 +142,13 @@ PackedReport report_packed(const World *world, const Report *report) {
     if (report->contact == NO_INDEX)
         return packed;
     const Contact *contact = &world->contacts.list.items[report->contact];
-    if ((contact->flags & CONTACT_HAS_MTV) && world->sprites.edited.count == 0) {
+    if ((contact->flags & CONTACT_HAS_MTV) &&
+        world->sprites.edited.count == world->removals.edited_count) {
         packed.mtv_x = contact->mtv[0];
         packed.mtv_y = contact->mtv[1];
-    } else if (!contact_is_orphan(world, contact)) {
-        Overlap overlap = overlap_now(world, contact->a, contact->b);
+    } else if (!contact_is_orphan(world, contact) || kept_detail(world, report)) {
+        const ReportDetail *kept = kept_detail(world, report);
+        Overlap overlap = kept ? kept->overlap : overlap_now(world, contact->a, contact->b);
         packed.mtv_x = (float)(overlap.normal.x * overlap.depth) + 0.0F;
         packed.mtv_y = (float)(overlap.normal.y * overlap.depth) + 0.0F;
     }
@@ -140,4 +157,16 @@ PackedReport report_packed(const World *world, const Report *report) {
 
 const U32Array *report_escaped(const World *world) {
     return &world->moves.escaped;
+}
+
+const BrokenJointArray *report_broken(const World *world) {
+    return &world->removals.joints;
+}
+
+const RemovedSpriteArray *report_removed(const World *world) {
+    return &world->removals.sprites;
+}
+
+const RemovedSprite *report_find_removed(const World *world, uint32_t id) {
+    return removals_find_sprite(&world->removals, id);
 }

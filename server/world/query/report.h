@@ -4,6 +4,7 @@
 
 #include "geometry/overlap/overlap.h"
 #include "world/contacts/phase.h"
+#include "world/query/removals.h"
 #include "world/world.h"
 
 typedef struct ReportDetail {
@@ -62,3 +63,9 @@ PackedReport report_packed(const World *world, const Report *report);
 
 // The ids, in order, of the sprites that the last tick stopped at the edge of the range.
 const U32Array *report_escaped(const World *world);
+// The joints that broke in the last tick, in id order.
+const BrokenJointArray *report_broken(const World *world);
+// The sprites that the last tick removed as it ended, in no order. Its reports still name them.
+const RemovedSpriteArray *report_removed(const World *world);
+// NULL unless the sprite with that id is one of those.
+const RemovedSprite *report_find_removed(const World *world, uint32_t id);

@@ -109,13 +109,39 @@ static bool put_marked(World *world, Sprite sprite, uint32_t marks, Error *error
     return true;
 }
 
+static bool change_settings(World *world, WorldSettings settings, Error *error) {
+    if (!undo_log_reserve(world) ||
+        !array_push(world->heap, &world->undo_log.settings, world->settings))
+        return error_out_of_memory(error);
+    undo_log_add(world, EDIT_SETTINGS_CHANGED, 0);
+    world->settings = settings;
+    return true;
+}
+
+static bool all_or_nothing(World *world, Savepoint start, bool done) {
+    if (!done)
+        world_rollback(world, start);
+    return done;
+}
+
+// Call it before a sprite is removed, or replaced by one without a field.
+static bool note_lost_field(World *world, Slot slot, Error *error) {
+    WorldSettings settings = world->settings;
+    settings.field_lost = true;
+    return world->settings.field_lost || slot == NO_SLOT ||
+           !world_profile(world, slot)->has_field || change_settings(world, settings, error);
+}
+
 bool world_put(World *world, const Sprite *sprite, Error *error) {
     Sprite adapted = *sprite;
     if (!traits_adapt_shape(world->heap, &adapted.traits, world->settings.rules))
         return error_out_of_memory(error);
-    bool put = put_marked(world, adapted, 0, error);
+    Savepoint start = world_savepoint(world);
+    bool may_lose_field = world->sprites.profiles.field_count > 0 && !sprite->traits.has_field;
+    bool put = (!may_lose_field || note_lost_field(world, world_find(world, sprite->id), error)) &&
+               put_marked(world, adapted, 0, error);
     shape_release(adapted.traits.shape);
-    return put;
+    return all_or_nothing(world, start, put);
 }
 
 bool world_set_target(World *world, Slot slot, Vec2 to, double to_angle, Error *error) {
@@ -157,12 +183,6 @@ static bool add_joint(World *world, const Joint *joint, uint32_t marks, Error *e
     return true;
 }
 
-static bool all_or_nothing(World *world, Savepoint start, bool done) {
-    if (!done)
-        world_rollback(world, start);
-    return done;
-}
-
 bool world_put_joint(World *world, const Joint *joint, Error *error) {
     assert(joint->id != 0 && joint->a != joint->b);
     const Joint wanted = *joint;
@@ -197,28 +217,21 @@ static bool remove_sprite(World *world, Slot slot, Error *error) {
 bool world_remove(World *world, Slot slot, Error *error) {
     assert(world_id(world, slot) != 0);
     Savepoint start = world_savepoint(world);
-    return all_or_nothing(world, start, remove_sprite(world, slot, error));
-}
-
-static bool change_settings(World *world, WorldSettings settings, Error *error) {
-    if (!undo_log_reserve(world) ||
-        !array_push(world->heap, &world->undo_log.settings, world->settings))
-        return error_out_of_memory(error);
-    undo_log_add(world, EDIT_SETTINGS_CHANGED, 0);
-    world->settings = settings;
-    world->settings.gravity_changed = true;
-    return true;
+    return all_or_nothing(world, start,
+                          note_lost_field(world, slot, error) && remove_sprite(world, slot, error));
 }
 
 bool world_set_gravity(World *world, Vec2 gravity, Error *error) {
     WorldSettings settings = world->settings;
     settings.gravity = gravity;
+    settings.gravity_changed = true;
     return vec_equal(gravity, world->settings.gravity) || change_settings(world, settings, error);
 }
 
 bool world_set_substeps(World *world, uint32_t substeps, Error *error) {
     WorldSettings settings = world->settings;
     settings.substeps = substeps;
+    settings.gravity_changed = true;
     return substeps == world->settings.substeps || change_settings(world, settings, error);
 }
 

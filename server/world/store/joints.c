@@ -110,6 +110,7 @@ void joints_add(World *world, const Joint *joint) {
         link_on_sprite(world, slot, 0, joint->id);
     }
     count_exemption(joints, joint, 1);
+    joints->breakable_count += joint_can_break(joint);
     joints_rehash(joints, record);
     joints->by_id.count = 0;
 }
@@ -122,6 +123,7 @@ void joints_erase(World *world, uint32_t id) {
     for (int end = 0; end < 2; end++)
         link_on_sprite(world, record->slots[end], record->previous[end], record->next[end]);
     count_exemption(joints, &record->joint, -1);
+    joints->breakable_count -= joint_can_break(&record->joint);
     joints->hash -= record->hash;
     *record = joints->records.items[--joints->records.count];
     map_put(&joints->index_by_id, record->joint.id, index);

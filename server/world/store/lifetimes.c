@@ -41,3 +41,13 @@ void lifetimes_set(Lifetimes *lifetimes, uint32_t id, uint32_t ticks_left) {
     lifetimes->all.items[lifetimes->all.count++] = added;
     lifetimes->hash += lifetime_hash(added);
 }
+
+void lifetimes_count_down(Lifetimes *lifetimes) {
+    lifetimes->hash = 0;
+    for (size_t i = 0; i < lifetimes->all.count; i++) {
+        Lifetime *lifetime = &lifetimes->all.items[i];
+        assert(lifetime->ticks_left > 1);
+        lifetime->ticks_left--;
+        lifetimes->hash += lifetime_hash(*lifetime);
+    }
+}

@@ -21,6 +21,8 @@ void lifetimes_free(Lifetimes *lifetimes);
 bool lifetimes_reserve(Heap *heap, Lifetimes *lifetimes);
 // Adds or replaces the sprite's entry, or removes it if `ticks_left` is 0.
 void lifetimes_set(Lifetimes *lifetimes, uint32_t id, uint32_t ticks_left);
+// Takes a tick off every entry. Those that had only one left must have been removed.
+void lifetimes_count_down(Lifetimes *lifetimes);
 
 // 0 if the sprite has no entry.
 static inline uint32_t lifetimes_get(const Lifetimes *lifetimes, uint32_t id) {

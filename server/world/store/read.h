@@ -13,6 +13,8 @@ uint32_t world_id(const World *world, Slot slot);
 bool world_is_kinematic(const World *world, Slot slot);
 Pose world_pose(const World *world, Slot slot);
 Shape *world_shape(const World *world, Slot slot);
+// A bounding box that follows from the shape and pose alone.
+Box world_box(const World *world, Slot slot);
 Traits world_traits(const World *world, Slot slot);
 
 Motion world_motion(const World *world, Slot slot);

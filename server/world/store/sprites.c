@@ -183,6 +183,14 @@ static void note_edit(Sprites *sprites, Slot slot) {
     update_movable(sprites, slot);
 }
 
+void sprites_mark(Sprites *sprites, Slot slot, uint32_t marks) {
+    assert(marks & MARK_WAKE);
+    replace_flags(sprites, slot, IS_ASLEEP, marks);
+    sprites->status[slot].rest_ticks = 0;
+    sprites_rehash(sprites, slot);
+    note_edit(sprites, slot);
+}
+
 static void write_pending_input(Sprites *sprites, Slot slot, const Sprite *sprite) {
     uint32_t *number = &sprites->links[slot].pending;
     if (*number == 0 && has_pending_input(sprite))

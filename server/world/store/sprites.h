@@ -16,6 +16,8 @@ void sprites_erase(Sprites *sprites, Slot slot);
 // Trades the sprite's target for this one. Its pending input must have been reserved.
 void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target);
 
+// Adds marks, which must include MARK_WAKE, outside the undo log. It needs no memory.
+void sprites_mark(Sprites *sprites, Slot slot, uint32_t marks);
 void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep);
 // The hash that the sprite has now, worked out afresh.
 uint64_t sprites_hash_of(const Sprites *sprites, Slot slot);

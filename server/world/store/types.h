@@ -18,6 +18,7 @@ typedef struct Joints {
     Map index_by_id;
     Map exempt_pairs; // how many joints keep each pair from colliding
     KeyedArray by_id; // empty when out of date
+    size_t breakable_count;
     uint64_t hash;
 } Joints;
 
@@ -49,6 +50,17 @@ typedef struct Moves {
     // the tick's arena, and NULL until walkers move.
     Vec2 *withheld;
 } Moves;
+
+// For each sprite, a list of the sensors whose force fields act on it in this tick.
+typedef struct FieldLink {
+    Slot sensor;
+    uint32_t next; // or NO_INDEX
+} FieldLink;
+
+typedef struct FieldLinks {
+    uint32_t *first; // by slot, in the arena; NULL in a room without fields
+    ARRAY(FieldLink) all;
+} FieldLinks;
 
 typedef enum EditKind {
     EDIT_SPRITE_ADDED,

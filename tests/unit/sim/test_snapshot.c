@@ -66,7 +66,7 @@ static void make_extreme_call(Sim *sim, Random *random) {
     unsigned other = 1 + random_below(random, 4);
     char args[512];
     const char *method = "sprite.set";
-    switch (random_below(random, 6)) {
+    switch (random_below(random, 8)) {
     case 0:
     case 1:
         snprintf(args, sizeof args,
@@ -93,6 +93,19 @@ static void make_extreme_call(Sim *sim, Random *random) {
                  " 'spring': [%g, %g], 'motor': {'speed': %g, 'max': %g}}]}",
                  kinds[random_below(random, 4)], id, other, speed, coefficient, density, speed,
                  force);
+        break;
+    case 5:
+        snprintf(args, sizeof args,
+                 "{'sprites': [{'id': 5, 'sensor': true, 'shape': {'circle': %g}, 'field': "
+                 "{'accel': [%g, 0],"
+                 " 'pull': %g, 'drag': %g, 'flow': [0, %g], 'buoyancy': %g}}]}",
+                 size, speed, -speed, coefficient, speed, density);
+        break;
+    case 6:
+        snprintf(
+            args, sizeof args,
+            "{'sprites': [{'id': %u, 'damping': [%g, %g], 'rolling': %g, 'surface_speed': %g}]}",
+            id, coefficient, density, coefficient, speed);
         break;
     default:
         method = "room.set";

@@ -105,6 +105,10 @@ static void add_step(Caller *caller) {
     }
 }
 
+static void add_packed(Caller *caller) {
+    ADD("'packed': true");
+}
+
 static void add_scale(Caller *caller) {
     ADD("'scale': %s", ONE_OF(caller->random, "0.5", "1", "1", "3", "0"));
 }
@@ -195,6 +199,7 @@ static const Kind KINDS[] = {
     {80, "sprite.set", add_edit},
     {30, "sprite.move", add_moves},
     {10, "sprite.get", NULL},
+    {5, "sprite.get", add_packed},
     {5, "joint.get", NULL},
     {60, "clock.step", add_step},
     {25, "clock.pause", NULL},
@@ -258,7 +263,8 @@ void call_at_random(Harness *harness, Client *client) {
     if (!room && random_below(random, 12) == 0)
         call_for_playground(client, number,
                             ONE_OF(random, "", ", 'paused': true, 'history': 5", ", 'rate': 20",
-                                   ", 'rate': 144, 'history': 1", ", 'record': false"));
+                                   ", 'rate': 144, 'history': 1", ", 'record': false",
+                                   ", 'rules': 1", ", 'substeps': 2"));
     else if (random_below(random, 7) == 0)
         call_for_view(client, number, random);
     else

@@ -37,6 +37,16 @@ const Case CASES[] = {
     {.call = BUSY("clock.scale", "'scale': 2")},
     // Through a timer, a waiting call, checkpoints and a new file.
     {.call = BUSY("clock.step", "'until': 17")},
+    // Through a force field, a bullet's hit and the end of a lifetime; and through a joint's
+    // breaking.
+    {.call = BUSY("clock.step", "'until': 9"),
+     .prelude = BUSY(
+         "sprite.set",
+         "'sprites': [{'id': 4, 'shape': {'box': [20, 20]}, 'ttl': 2, 'field': {'buoyancy': 2}},"
+         "{'id': 10, 'shape': {'circle': 0.1}, 'pos': [0, 5], 'vel': [0, -900], 'fragile': "
+         "true}]")},
+    {.call = BUSY("clock.step", ""),
+     .prelude = BUSY("joint.set", "'joints': [{'id': 2, 'break': {'force': 0}}]")},
     // A world that has never ticked has all its working space to find.
     {.call = BUSY("clock.step", "'until': 3"),
      .prelude = BUSY("room.restore", "'snapshot': $", INSERT_SNAPSHOT)},
@@ -54,6 +64,7 @@ const Case CASES[] = {
     {.call = BUSY("sprite.set", "'sprites': [{'id': 7, 'spin': 1}], 'at': 9")},
     {.call = BUSY("sprite.remove", "'ids': [6, 7]")},
     {.call = BUSY("sprite.get", "")},
+    {.call = BUSY("sprite.get", "'packed': true")},
     {.call = BUSY("sprite.move", "'packed': {'$base64': 'BAAAAAAAgD8AAAAAAAAAAA=='}")},
     {.call = BUSY("sprite.push", "'id': 7, 'force': [1, 0]")},
     {.call = BUSY("sprite.walk", "'id': 5, 'by': [1, -1]")},

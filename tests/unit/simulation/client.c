@@ -186,7 +186,8 @@ static void take_event(Client *client, const Value *name, const Value *event) {
     int room = room_number(text_of(field_of(event, "room")));
     if (bytes_equal(text_of(name), "closed"))
         memset(client->replicas[room], 0, sizeof client->replicas[room]);
-    if (bytes_equal(text_of(name), "closed") || bytes_equal(text_of(name), "escaped"))
+    if (bytes_equal(text_of(name), "closed") || bytes_equal(text_of(name), "escaped") ||
+        bytes_equal(text_of(name), "broken"))
         return;
     bool has_lagged = bytes_equal(text_of(name), "lagged");
     int topic;

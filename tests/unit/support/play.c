@@ -112,6 +112,49 @@ void build_playground(Sim *sim) {
         must_call(sim, call->method, call->args);
 }
 
+// Sets something that rules 2 added.
+static Document random_addition(Random *random, unsigned id, const char **method) {
+    static const char *const sprite_fields[] = {
+        "'group': 1",
+        "'group': false",
+        "'ttl': 1",
+        "'ttl': 9",
+        "'ttl': false",
+        "'fragile': true",
+        "'fragile': true, 'vel': [null, -200]",
+        "'vel': [3, null]",
+        "'damping': [0.5, 8]",
+        "'rolling': 0.2",
+        "'surface_speed': 2",
+        "'field': false",
+        "'sensor': true, 'field': {'pull': 20, 'accel': [1, 0]}",
+        "'sensor': true, 'shape': {'box': [9, 3]}, 'field': {'buoyancy': 2, 'drag': 3}",
+        "'sensor': true, 'fragile': true, 'ttl': 3, 'shape': {'circle': 0.1}, 'vel': [500, 0]",
+    };
+    static const char *const joint_fields[] = {"'break': {'force': 3}", "'break': {'torque': 0.5}",
+                                               "'break': false",
+                                               "'spring': {'hz': 3, 'target': 1, 'max': 5}"};
+    switch (random_below(random, 10)) {
+    case 0:
+        *method = "joint.set";
+        return json("{'joints': [{'id': %u, %s}]}", id % 3 + 1,
+                    joint_fields[random_below(random, COUNT_OF(joint_fields))]);
+    case 1:
+        *method = "room.set";
+        return json("{'substeps': %u}", id - 4);
+    case 2:
+        *method = "timer.set";
+        return json("{'name': 't0', 'delay': %u%s}", id, id % 2 ? ", 'hz': 25" : "");
+    case 3:
+        return json("{'sprites': [{'id': 5, 'drop': true, 'walker': {'up': [0, 1], 'gravity': "
+                    "true, 'max_rise': 2, 'max_fall': %u}}]}",
+                    id);
+    default:
+        return json("{'sprites': [{'id': %u, %s}]}", id,
+                    sprite_fields[random_below(random, COUNT_OF(sprite_fields))]);
+    }
+}
+
 Document random_args(Random *random, uint64_t now, const char **method) {
     static const char *const types[] = {"static", "kinematic", "dynamic", "dynamic"};
     static const char *const kinds[] = {"distance", "revolute", "prismatic", "weld", "wheel"};
@@ -119,6 +162,8 @@ Document random_args(Random *random, uint64_t now, const char **method) {
     double x = random_between(random, -4, 4);
     double y = random_between(random, 0.2, 3);
     *method = "sprite.set";
+    if (random_below(random, 4) == 0)
+        return random_addition(random, id, method);
     switch (random_below(random, 14)) {
     case 0:
         return json("{'sprites': [{'id': %u, 'type': 'dynamic', 'shape': {'circle': %g}, 'pos': "
