@@ -25,5 +25,6 @@ enum {
     LIMIT_NEAR_PAIRS = 1 << 24, // whose bounding boxes meet, touching or not
     LIMIT_MANIFOLDS = 1 << 22,  // pairs of parts that the solver keeps apart
     LIMIT_TIMERS = 1024,
+    LIMIT_RAYS = 1 << 20, // in one call
     LIMIT_WAITING_CALLS = 65536,
 };

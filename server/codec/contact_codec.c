@@ -1,4 +1,5 @@
 #include "codec/contact_codec.h"
+#include "codec/tile_codec.h"
 
 enum {
     BEGIN_LOG_MAX_BYTES = 60 << 20, // leaves room for the rest of a 64 MiB message
@@ -30,6 +31,7 @@ static void write_detail(Output *out, const ReportDetail *detail) {
         output_string(out, "impulse");
         output_real(out, detail->impulse);
     }
+    hit_cell_write(out, detail->cell);
 }
 
 static void write_head(Output *out, const Report *report, uint64_t tick, uint32_t extra_pairs) {
@@ -47,7 +49,8 @@ static void write_head(Output *out, const Report *report, uint64_t tick, uint32_
 void contact_write_detailed(Output *out, const Report *report, const ReportDetail *detail,
                             uint64_t tick) {
     write_head(out, report, tick,
-               4U + detail->overlap.approx + detail->has_toi + detail->has_impulse);
+               4U + detail->overlap.approx + detail->has_toi + detail->has_impulse +
+                   detail->cell.found);
     write_detail(out, detail);
 }
 

@@ -1,5 +1,6 @@
 #include "codec/shape_codec.h"
 
+#include "codec/tile_codec.h"
 #include "geometry/shapes/shape_def.h"
 
 // Builds a ShapeDef. What it means is for shape_create to check; this only keeps a small message
@@ -51,21 +52,6 @@ static bool read_points(ShapeReader *reader, const Value *value, ShapeDef *def) 
     return true;
 }
 
-// Counts a row's tiles, and copies them unless `tiles` is NULL. A character is one tile, however
-// many bytes it takes; one beyond ASCII is kept as '#'.
-static size_t copy_row(const Value *row, char *tiles) {
-    size_t count = 0;
-    for (size_t i = 0; i < row->via.str.size; i++) {
-        uint8_t byte = (uint8_t)row->via.str.ptr[i];
-        if ((byte & 0xc0) == 0x80)
-            continue;
-        if (tiles)
-            tiles[count] = (char)(byte < 0x80 ? byte : '#');
-        count++;
-    }
-    return count;
-}
-
 static bool read_tiles(ShapeReader *reader, const Value *value, ShapeDef *def) {
     List rows;
     if (!value_list(value, &rows, reader->error))
@@ -75,7 +61,7 @@ static bool read_tiles(ShapeReader *reader, const Value *value, ShapeDef *def) {
         Bytes text;
         if (!value_text(&rows.items[i], &text, reader->error))
             return error_in_item(reader->error, i);
-        size_t width = copy_row(&rows.items[i], NULL);
+        size_t width = tiles_of_text(text, NULL);
         columns = width > columns ? width : columns;
     }
     reader->tiles += columns * rows.count;
@@ -86,7 +72,8 @@ static bool read_tiles(ShapeReader *reader, const Value *value, ShapeDef *def) {
         return false;
     memset(tiles, '.', columns * rows.count);
     for (uint32_t i = 0; i < rows.count; i++)
-        copy_row(&rows.items[i], tiles + i * columns);
+        tiles_of_text((Bytes){rows.items[i].via.str.ptr, rows.items[i].via.str.size},
+                      tiles + i * columns);
     def->tiles = tiles;
     def->count = rows.count;
     def->columns = (uint32_t)columns;
@@ -200,7 +187,8 @@ Shape *args_shape(Args *args, const char *key, Heap *heap) {
     return shape;
 }
 
-static void write_def(Output *out, const ShapeDef *def, uint32_t extra_pairs);
+static void write_def(Output *out, const ShapeDef *def, const TileChunks *chunks,
+                      uint32_t extra_pairs);
 
 static void write_optional(Output *out, const char *key, OptionalReal number) {
     if (!number.given)
@@ -213,7 +201,7 @@ static void write_child(Output *out, const ShapeChild *child) {
     const Material *own = &child->material;
     bool shifted = !vec_is_zero(child->offset);
     bool turned = child->angle != 0;
-    write_def(out, &child->def,
+    write_def(out, &child->def, NULL,
               (uint32_t)shifted + turned + own->density.given + own->friction.given +
                   own->restitution.given);
     if (shifted) {
@@ -238,6 +226,17 @@ static void write_items(Output *out, const ShapeDef *def) {
     }
 }
 
+static void write_rows(Output *out, const ShapeDef *def, const TileChunks *chunks) {
+    char *tiles = heap_alloc(out->heap, def->columns, 1);
+    out->failed |= !tiles;
+    output_array(out, def->count);
+    for (uint32_t row = 0; tiles && row < def->count; row++) {
+        tile_chunks_read_row(chunks, row, tiles);
+        output_text(out, (Bytes){tiles, def->columns});
+    }
+    heap_free(tiles);
+}
+
 static void write_body(Output *out, const ShapeDef *def) {
     if (def->kind == SHAPE_CIRCLE) {
         output_real(out, def->radius);
@@ -254,12 +253,16 @@ static void write_body(Output *out, const ShapeDef *def) {
     }
 }
 
-static void write_def(Output *out, const ShapeDef *def, uint32_t extra_pairs) {
+static void write_def(Output *out, const ShapeDef *def, const TileChunks *chunks,
+                      uint32_t extra_pairs) {
     bool has_radius = def->kind != SHAPE_CIRCLE && def->radius > 0;
     bool has_option = has_radius || def->kind == SHAPE_TILES || def->loop;
     output_map(out, 1 + has_option + extra_pairs);
     output_string(out, shape_kind_name(def->kind));
-    write_body(out, def);
+    if (chunks)
+        write_rows(out, def, chunks);
+    else
+        write_body(out, def);
     if (has_radius) {
         output_string(out, "radius");
         output_real(out, def->radius);
@@ -273,7 +276,8 @@ static void write_def(Output *out, const ShapeDef *def, uint32_t extra_pairs) {
 }
 
 void shape_write(Output *out, const Shape *shape) {
-    write_def(out, &shape->def, 0);
+    write_def(out, &shape->def, shape->def.kind == SHAPE_TILES ? shape_tile_chunks(shape) : NULL,
+              0);
 }
 
 const char *shape_rules_2_field(const Shape *shape) {
@@ -281,5 +285,7 @@ const char *shape_rules_2_field(const Shape *shape) {
         return "shape (a radius on a box or polygon)";
     if (shape->features & SHAPE_HAS_MATERIALS)
         return "shape (a part with its own material)";
+    if (shape_is_edited(shape))
+        return "shape (an edited tile map)";
     return shape->features & SHAPE_IS_WELDED ? "shape (a polygon that touches itself)" : NULL;
 }

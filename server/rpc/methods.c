@@ -29,6 +29,7 @@ const Method METHODS[] = {
     {"sprite.move", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"sprite.push", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"sprite.walk", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"tiles.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"joint.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"joint.remove", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"joint.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_joint_get},
@@ -37,6 +38,7 @@ const Method METHODS[] = {
     {"unsubscribe", TARGET_ROOM, RIGHT_WATCH, ACTS, handle_unsubscribe},
 
     {"query.ray", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_ray},
+    {"query.rays", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_rays},
     {"query.point", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_point},
     {"query.overlap", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_overlap},
     {"query.sweep", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_sweep},

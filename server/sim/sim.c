@@ -101,6 +101,8 @@ static bool run_command(Sim *sim, Command *command, Walk *walk, Error *error) {
         return edit_sprite_push(world, command, error);
     case COMMAND_SPRITE_WALK:
         return edit_sprite_walk(world, command, walk, error);
+    case COMMAND_TILES_SET:
+        return edit_tiles_set(world, command, error);
     case COMMAND_JOINT_SET:
         return edit_joint_set(world, command, error);
     case COMMAND_JOINT_REMOVE:

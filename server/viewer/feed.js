@@ -108,7 +108,7 @@ export class Feed {
       : { every: every(this.#hz) };
     if (!this.showsContacts) this.#scene.contacts.clear();
     await Promise.all([
-      this.#watch("sprites", { every: every(this.#hz), packed: true }),
+      this.#watch("sprites", { every: every(this.#hz), packed: true, cells: true }),
       this.#watch("contacts", this.showsContacts ? contacts : null),
       this.#watch("clock", { every: every(this.#hz) }),
     ]);

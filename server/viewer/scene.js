@@ -79,6 +79,15 @@ export class Scene {
   #change(change, figures) {
     const old = this.bodies.get(change.id);
     let figure = old?.figure;
+    const shape = old?.fields.shape;
+    if (change.cells && shape?.tiles) {
+      for (const [column, row, tile] of change.cells) {
+        const line = shape.tiles[row];
+        shape.tiles[row] = line.slice(0, column) + tile + line.slice(column + 1);
+      }
+      figure = figureOf(shape);
+      delete change.cells;
+    }
     if (change.shape) {
       const key = JSON.stringify(change.shape);
       figure = figures.get(key) ?? figureOf(change.shape);

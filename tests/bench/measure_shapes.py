@@ -21,6 +21,9 @@ def tiles(bench: Bench) -> None:
     bench.show("1,000 sprites on 64 x 64 tiles, a tick", small["tick_ms"], "ms")
     bench.show("1,000 sprites on 1,024 x 1,024 tiles, a tick", large["tick_ms"], "ms")
     bench.show("large map over small map", large["tick_ms"] / small["tick_ms"], "times", at_most=2)
+    bench.show("1,024 x 1,024 tiles, changing one", large["edit_us"], "us", at_most=50)
+    bench.show("1,024 x 1,024 tiles, the first change", large["first_edit_us"], "us")
+    bench.show("1,000 sprites on the edited map, a tick", large["edited_tick_ms"], "ms")
 
 
 def island() -> list[list[float]]:

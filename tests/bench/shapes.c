@@ -2,6 +2,7 @@
 #include "bench.h"
 #include "engines/ledge.h"
 #include "support/random.h"
+#include "world/tile_edit.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@ enum {
     SHAPE_ID = 1,
     DRIFTERS = 1000,
     TICKS = 120,
+    EDITS = 1000,
 };
 
 // Loading includes a tick, so that nothing can be put off until then.
@@ -47,6 +49,31 @@ static void add_drifters(Ledge *ledge, double side_pixels, Random *random) {
     }
 }
 
+// Fills or clears one cell at a time, as tiles.set does. The first edit is shown apart, because it
+// changes the map's form.
+static void measure_edits(Ledge *ledge, uint32_t side, Random *random) {
+    Slot slot = world_find(ledge->world, SHAPE_ID);
+    double start_ms = bench_now_ms();
+    for (int i = 0; i <= EDITS; i++) {
+        const Shape *map = world_shape(ledge->world, slot);
+        TileCell cell = {.column = random_below(random, side)};
+        cell.row = random_below(random, side);
+        cell.tile =
+            tile_chunks_get(shape_tile_chunks(map), cell.column, cell.row) == '#' ? '.' : '#';
+        Error error;
+        Shape *edited = shape_with_cells(&ledge->heap, map, &cell, 1, &error);
+        if (!edited || !world_put_tiles(ledge->world, slot, edited, &error))
+            bench_fail("%s", error.message);
+        shape_release(edited);
+        world_commit(ledge->world);
+        if (i == 0) {
+            bench_print("first_edit_us", 1e3 * (bench_now_ms() - start_ms));
+            start_ms = bench_now_ms();
+        }
+    }
+    bench_print("edit_us", 1e3 * (bench_now_ms() - start_ms) / EDITS);
+}
+
 // The tiles are noise, which has far more edges than a real level.
 void measure_tiles(char **arguments) {
     size_t side = strtoul(arguments[0], NULL, 10);
@@ -67,6 +94,9 @@ void measure_tiles(char **arguments) {
     ledge_tick(ledge);
     bench_print("tick_ms", ledge_time_ticks_ms(ledge, TICKS));
     bench_print("overlaps", (double)LEDGE_ENGINE.count_overlaps(ledge));
+    measure_edits(ledge, (uint32_t)side, &random);
+    ledge_tick(ledge);
+    bench_print("edited_tick_ms", ledge_time_ticks_ms(ledge, TICKS));
     ledge_destroy(ledge);
     free(tiles);
 }

@@ -12,6 +12,9 @@ from scenes.tour import STAR, solid_shapes
 from harness import ROOT
 
 SHAPES = solid_shapes(1) + [{"segment": [[-2, 0], [2, 0.5]]}, {"chain": STAR[:6], "loop": True}]
+SHAPES += [{"box": [2, 1], "radius": 0.2},
+           {"polygon": [[0, 0], [5, 0], [0, 5], [0, 0], [1, 1], [1, 2], [2, 1], [1, 1]]},
+           {"compound": [{"circle": 1, "density": 2, "friction": 0, "restitution": 1}]}]
 SCENARIOS = sorted(ROOT.glob("client-examples/scenarios/*.json"))
 STEP = "clock.step", {"ticks": 2}
 SECRET = b"a secret of at least thirty-two bytes"
@@ -81,6 +84,15 @@ def effects():
            ("sprite.get", {"packed": True}), put({"id": 3, "drop": True, "ttl": 5})]
 
 
+def digging():
+    level = {"id": 1, "shape": {"tiles": ["#" * 70, "#.#"], "size": [1, 1]}, "pos": [-62, -2]}
+    yield [put(level, body(2, SHAPES[1], 0, 0), body(3, SHAPES[0], 3, 0)),
+           ("subscribe", {"topic": "sprites", "cells": True}), STEP,
+           ("tiles.set", {"id": 1, "cells": [[62, 0, "."], [64, 1, "x"]]}), STEP,
+           ("tiles.set", {"id": 1, "cells": [[65, 0, " "]], "at": 6}),
+           ("query.rays", {"packed": struct.pack("<4f", 1, 5, 2, -5), "tick": 2}), STEP]
+
+
 def housekeeping():
     scene = put(block(1, -5, 5, -1, 0, type="static"), ball(2, 0, 0.9, data=ODD_DATA),
                 body(3, SHAPES[1], 3, 0.5))
@@ -118,7 +130,7 @@ def examples():
 def matches():
     create = "room.create", {"paused": True, "gravity": [0, -10], "rate": 60, "history": 4}
     for calls in itertools.chain(meetings(), linkages(), effects(), housekeeping(), loose_ends(),
-                                 examples()):
+                                 digging(), examples()):
         yield [create, ("subscribe", {"topic": "contacts"}), *calls]
     old = "room.create", {**create[1], "rules": 1}
     for calls in itertools.chain(itertools.islice(meetings(), 6), linkages()):

@@ -2,6 +2,7 @@
 """Checks the program that $LEDGE names against the golden files. See docs/determinism.md."""
 import argparse
 import hashlib
+import re
 import shutil
 import sys
 import tempfile
@@ -13,13 +14,14 @@ sys.path[:0] = [str(HERE.parent / "server"), str(HERE.parents[1] / "client-examp
 import transcript  # noqa: E402
 from harness import Server, run_ledge  # noqa: E402
 
+ADDED_FIELD = re.compile(rb', ?"cell": ?\[\d+, ?\d+\]')  # since the first digests were taken
 RECORDINGS_PER_RUN = 16  # keeps a slow build within the time that one run is given
 
 
 def replay_digest(path, *flags):
     """Pins what a recording's hashes do not: the geometry of its contacts."""
     replay = run_ledge("replay", "--every", 10, *flags, path, text=False).stdout
-    return hashlib.sha256(replay).hexdigest()
+    return hashlib.sha256(ADDED_FIELD.sub(b"", replay)).hexdigest()
 
 
 def check_recordings(paths, *flags):

@@ -60,7 +60,7 @@ def test_sprites_and_joints_take_exactly_the_schemas_fields(room, kind, method, 
     def wrap(field):
         return {"room": room.name, key: [{field: None, **STRANGER}]}
 
-    expected = set(TYPES[kind]["properties"])
+    expected = set(TYPES[kind]["properties"]) - {"cells"}  # only a view sends those
     assert known_keys(room.client, method, wrap, expected) == expected
 
 
@@ -90,6 +90,10 @@ def tour(call):
     call("sprite.push", id=2, torque=1)
     call("sprite.walk", id=4, by=[0, -5])
     call("sprite.walk", id=99, by=[0, 0], at=1)
+    call("sprite.set", sprites=[{"id": 6, "shape": {"tiles": ["##"], "size": [1, 1]},
+                                 "pos": [-1, 8]}])
+    call("tiles.set", id=6, cells=[[0, 0, "."]], at=2)
+    call("query.rays", packed=ledge.pack_rays([(0, 5, 0, -5)]))
     call("timer.set", name="a", every=1)
     call("query.predict", ticks=3)
     call("clock.step", ticks=3)

@@ -220,6 +220,17 @@ class RoomMethods:
     ) -> t.Walk:
         """Moves a walker now, sliding along what it meets."""
 
+    @remote("tiles.set")
+    def tiles_set(
+        self,
+        *,
+        id: int,
+        cells: Sequence[t.TileCell],
+        at: int | None = None,
+        order: int | None = None,
+    ) -> t.Done:
+        """Changes cells of a tile map."""
+
     @remote("joint.set")
     def joint_set(
         self,
@@ -257,6 +268,7 @@ class RoomMethods:
         range: float | None = None,
         ids: Sequence[int] | Literal[False] | None = None,
         phases: Sequence[t.Phase] | Literal[False] | None = None,
+        cells: bool | None = None,
         packed: bool | None = None,
     ) -> t.Done:
         """Opens or replaces a view of a room."""
@@ -278,6 +290,17 @@ class RoomMethods:
         tick: int | None = None,
     ) -> t.Hits:
         """Finds what a line meets."""
+
+    @remote("query.rays")
+    def query_rays(
+        self,
+        *,
+        packed: t.Bytes,
+        mask: int | None = None,
+        ignore: Sequence[int] | None = None,
+        tick: int | None = None,
+    ) -> t.PackedHits:
+        """Finds the nearest hit of each of many rays."""
 
     @remote("query.point")
     def query_point(

@@ -2,11 +2,18 @@
 from typing import Any
 
 from .packed import unpack_sprites
-from .types import Sprite, SpritesEvent
+from .types import Shape, Sprite, SpritesEvent
 
 # An event says `false` when one of these is cleared, and a whole sprite then leaves it out.
 _CLEARABLE = ("walker", "one_way", "max_speed", "data", "group", "ttl", "fragile", "rolling",
               "surface_speed", "field", "crushed")
+
+
+def _with_cells(shape: Shape, cells: list[tuple[int, int, str]]) -> Shape:
+    rows = list(shape["tiles"])
+    for column, row, tile in cells:
+        rows[row] = rows[row][:column] + tile + rows[row][column + 1:]
+    return {**shape, "tiles": rows}
 
 
 class SpriteMirror(dict[int, Sprite]):
@@ -20,6 +27,8 @@ class SpriteMirror(dict[int, Sprite]):
         for change in unpack_sprites(event):
             sprite: Any = self.setdefault(change["id"], {"id": change["id"]})
             sprite.update(change)
+            if "cells" in sprite:
+                sprite["shape"] = _with_cells(sprite["shape"], sprite.pop("cells"))
             for field in _CLEARABLE:
                 if sprite.get(field) is False:
                     del sprite[field]

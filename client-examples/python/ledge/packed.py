@@ -5,6 +5,8 @@ from struct import Struct
 from .types import Contact, ContactsEvent, Phase, Sprite, Sprites, SpritesEvent
 
 _MOVE = Struct("<Ifff")
+_RAY = Struct("<ffff")
+_HIT = Struct("<Ifff")
 _CONTACT = Struct("<IIHHff")
 _MOTION = Struct("<Iffffff")
 _PHASES: tuple[Phase, ...] = ("begin", "stay", "end")
@@ -13,6 +15,16 @@ _PHASES: tuple[Phase, ...] = ("begin", "stay", "end")
 def pack_moves(moves: Iterable[tuple[int, float, float, float]]) -> bytes:
     """Packs (id, x, y, angle) for `sprite.move`."""
     return b"".join(_MOVE.pack(*move) for move in moves)
+
+
+def pack_rays(rays: Iterable[tuple[float, float, float, float]]) -> bytes:
+    """Packs (x0, y0, x1, y1) for `query.rays`."""
+    return b"".join(_RAY.pack(*ray) for ray in rays)
+
+
+def unpack_hits(packed: bytes) -> list[tuple[int, float, float, float]]:
+    """The (id, fraction, normal x, normal y) of each ray of `query.rays`. A miss has id 0."""
+    return list(_HIT.iter_unpack(packed))
 
 
 def unpack_contacts(event: ContactsEvent) -> list[Contact]:

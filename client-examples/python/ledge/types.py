@@ -11,6 +11,12 @@ Vec: TypeAlias = Sequence[float]
 # [x, y], where null keeps an axis as it is.
 PartialVec: TypeAlias = Sequence[float | None]
 
+# [column, row] on a tile map
+Cell: TypeAlias = Sequence[int]
+
+# [column, row, character]
+TileCell: TypeAlias = Sequence[Any]
+
 # [left, top, width, height]
 Rect: TypeAlias = Sequence[float]
 
@@ -102,6 +108,7 @@ Sprite = TypedDict("Sprite", {
     "surface_speed": float | Literal[False],
     "field": ForceField | Literal[False],
     "drop": bool,
+    "cells": Sequence[TileCell],
     "data": Any,
     "mass": float,
     "asleep": bool,
@@ -205,6 +212,7 @@ Contact = TypedDict("Contact", {
     "depth": float,
     "points": Sequence[Vec],
     "approx": bool,
+    "cell": Cell,
     "toi": float,
     "impulse": float,
 }, total=False)
@@ -217,6 +225,7 @@ Hit = TypedDict("Hit", {
     "id": Required[int],
     "point": Required[Vec],
     "normal": Required[Vec],
+    "cell": Cell,
     "fraction": Required[float],
 }, total=False)
 
@@ -225,6 +234,7 @@ Overlap = TypedDict("Overlap", {
     "id": Required[int],
     "mtv": Required[Vec],
     "normal": Required[Vec],
+    "cell": Cell,
     "depth": Required[float],
     "approx": bool,
 }, total=False)
@@ -354,6 +364,11 @@ Walk = TypedDict("Walk", {
 Hits = TypedDict("Hits", {
     "tick": int,
     "hits": Required[Sequence[Hit]],
+}, total=False)
+
+# A record for each ray, in order.
+PackedHits = TypedDict("PackedHits", {
+    "packed": Required[Bytes],
 }, total=False)
 
 # In id order.

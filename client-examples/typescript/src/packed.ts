@@ -2,6 +2,7 @@
 import type { Contact, ContactsEvent, Phase, Sprite, Sprites, SpritesEvent } from "./types.js";
 
 const MOVE_BYTES = 16;
+const HIT_BYTES = 16;
 const CONTACT_BYTES = 20;
 const MOTION_BYTES = 28;
 const PHASES: Phase[] = ["begin", "stay", "end"];
@@ -23,6 +24,30 @@ export function packMoves(moves: readonly Move[]): Uint8Array {
 
 function viewOf(packed: Uint8Array = new Uint8Array()): DataView {
   return new DataView(packed.buffer, packed.byteOffset, packed.byteLength);
+}
+
+export type Ray = [x0: number, y0: number, x1: number, y1: number];
+/** A miss has id 0. */
+export type RayHit = [id: number, fraction: number, normalX: number, normalY: number];
+
+/** Packs records for `query.rays`. */
+export function packRays(rays: readonly Ray[]): Uint8Array {
+  const numbers = rays.flat();
+  const view = new DataView(new ArrayBuffer(4 * numbers.length));
+  numbers.forEach((number, index) => {
+    view.setFloat32(4 * index, number, true);
+  });
+  return new Uint8Array(view.buffer);
+}
+
+/** The answer of `query.rays`: a hit for each ray. */
+export function unpackHits(packed: Uint8Array): RayHit[] {
+  const view = viewOf(packed);
+  return Array.from({ length: view.byteLength / HIT_BYTES }, (_, index) => {
+    const at = index * HIT_BYTES;
+    const float = (offset: number): number => view.getFloat32(at + offset, true);
+    return [view.getUint32(at, true), float(4), float(8), float(12)];
+  });
 }
 
 /** An event's contacts, packed or not. Of the geometry, a packed one has only `mtv`. */

@@ -6,6 +6,12 @@ export type Vec = [number, number];
 /** [x, y], where null keeps an axis as it is. */
 export type PartialVec = [number | null, number | null];
 
+/** [column, row] on a tile map */
+export type Cell = [number, number];
+
+/** [column, row, character] */
+export type TileCell = [number, number, string];
+
 /** [left, top, width, height] */
 export type Rect = [number, number, number, number];
 
@@ -97,6 +103,7 @@ export interface Sprite {
   surface_speed?: number | false;
   field?: ForceField | false;
   drop?: boolean;
+  cells?: TileCell[];
   data?: unknown;
   mass?: number;
   asleep?: boolean;
@@ -200,6 +207,7 @@ export interface Contact {
   depth?: number;
   points?: Vec[];
   approx?: boolean;
+  cell?: Cell;
   toi?: number;
   impulse?: number;
 }
@@ -212,6 +220,7 @@ export interface Hit {
   id: number;
   point: Vec;
   normal: Vec;
+  cell?: Cell;
   fraction: number;
 }
 
@@ -220,6 +229,7 @@ export interface Overlap {
   id: number;
   mtv: Vec;
   normal: Vec;
+  cell?: Cell;
   depth: number;
   approx?: boolean;
 }
@@ -349,6 +359,11 @@ export interface Walk {
 export interface Hits {
   tick?: number;
   hits: Hit[];
+}
+
+/** A record for each ray, in order. */
+export interface PackedHits {
+  packed: Bytes;
 }
 
 /** In id order. */
@@ -687,6 +702,17 @@ export interface Methods {
     };
     result: Walk;
   };
+  /** Changes cells of a tile map. */
+  "tiles.set": {
+    params: {
+      room: string;
+      id: number;
+      cells: TileCell[];
+      at?: number;
+      order?: number;
+    };
+    result: Done;
+  };
   /** Creates joints, or changes the fields given. */
   "joint.set": {
     params: {
@@ -728,6 +754,7 @@ export interface Methods {
       range?: number;
       ids?: number[] | false;
       phases?: Phase[] | false;
+      cells?: boolean;
       packed?: boolean;
     };
     result: Done;
@@ -754,6 +781,17 @@ export interface Methods {
       tick?: number;
     };
     result: Hits;
+  };
+  /** Finds the nearest hit of each of many rays. */
+  "query.rays": {
+    params: {
+      room: string;
+      packed: Bytes;
+      mask?: number;
+      ignore?: number[];
+      tick?: number;
+    };
+    result: PackedHits;
   };
   /** Finds the sprites around a point. */
   "query.point": {

@@ -5,7 +5,6 @@
 #include "geometry/shapes/polygon/decompose.h"
 #include "geometry/shapes/polygon/outline.h"
 #include "geometry/shapes/polygon/weld.h"
-#include "geometry/shapes/tiles/tile_grid.h"
 #include "geometry/trig.h"
 
 #include <assert.h>
@@ -263,6 +262,11 @@ void part_index_destroy(PartIndex *index) {
     box_tree_free(&index->tree);
     heap_free(index->materials);
     heap_free(index);
+}
+
+TileGrid *part_index_grid(const PartIndex *index) {
+    assert(index->grid_count == 1);
+    return index->grids;
 }
 
 void part_index_measure(const PartIndex *index, Measures *measures) {

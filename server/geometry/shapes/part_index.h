@@ -3,6 +3,7 @@
 
 #include "geometry/box_tree.h"
 #include "geometry/shapes/part.h"
+#include "geometry/shapes/tiles/tile_grid.h"
 
 typedef struct PartIndex PartIndex;
 
@@ -16,6 +17,9 @@ PartIndex *part_index_create(Heap *heap, const ShapeDef *def, uint32_t features,
                              IndexSummary *summary, Error *error);
 // Takes NULL.
 void part_index_destroy(PartIndex *index);
+
+// The only grid of a tile map.
+TileGrid *part_index_grid(const PartIndex *index);
 
 void part_index_measure(const PartIndex *index, Measures *measures);
 // These three are for an index with SHAPE_HAS_MATERIALS. `density` is for parts without their own.

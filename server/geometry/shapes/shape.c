@@ -1,6 +1,7 @@
 #include "geometry/shapes/shape.h"
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "geometry/shapes/part.h"
 #include "geometry/shapes/part_index.h"
 #include "geometry/shapes/polygon/outline.h"
@@ -100,6 +101,32 @@ static Shape *create_parts(Heap *heap, const ShapeDef *def, uint32_t features, E
     return shape;
 }
 
+// Takes over the chunks, which may be NULL. An edited map's `def` has no tiles.
+static Shape *create_tile_map(Heap *heap, const ShapeDef *def, TileChunks *chunks, Error *error) {
+    ShapeDef bare = {SHAPE_TILES, .count = def->count, .columns = def->columns, .size = def->size};
+    Vec2 *spare = NULL;
+    Shape *shape = chunks ? shape_allocate(heap, &bare, 0, &spare) : NULL;
+    IndexSummary summary;
+    PartIndex *parts = shape ? part_index_create(heap, def, 0, &summary, error) : NULL;
+    if (!parts) {
+        heap_free(shape);
+        tile_chunks_destroy(chunks);
+        (void)error_out_of_memory(error);
+        return NULL;
+    }
+    part_index_grid(parts)->chunks = chunks;
+    shape->parts = parts;
+    shape->convex.tolerance_scale = summary.tolerance_scale;
+    shape->features = def->tiles ? 0 : SHAPE_IS_EDITED;
+    // The hash of a map as described is that of rules 1, which no edit could keep up to date.
+    bare.tiles = def->tiles;
+    shape->hash = def->tiles
+                      ? shape_def_hash(&bare)
+                      : hash_bytes(&tile_chunks_sums(chunks)->hash, sizeof(uint64_t), shape->hash);
+    shape_measure(shape);
+    return shape;
+}
+
 static Shape *create(Heap *heap, const ShapeDef *def, uint32_t features, Error *error) {
     Shape *shape = create_parts(heap, def, features, error);
     if (!shape)
@@ -114,6 +141,8 @@ Shape *shape_create(Heap *heap, const ShapeDef *def, Error *error) {
     uint32_t features;
     if (!shape_def_check(def, &features, error))
         return NULL;
+    if (def->kind == SHAPE_TILES)
+        return create_tile_map(heap, def, tile_chunks_create(heap, def), error);
     Shape *shape = features == 0 ? create(heap, def, 0, error) : NULL;
     if (!shape && (features != 0 || !error_is_out_of_memory(error)))
         shape = create(heap, def, features | SHAPE_IS_WELDED, error);
@@ -126,6 +155,17 @@ Shape *shape_create(Heap *heap, const ShapeDef *def, Error *error) {
 
 Shape *shape_welded(Heap *heap, const Shape *shape, Error *error) {
     return create(heap, &shape->def, shape->features | SHAPE_IS_WELDED, error);
+}
+
+Shape *shape_with_cells(Heap *heap, const Shape *map, const TileCell *cells, size_t count,
+                        Error *error) {
+    return create_tile_map(heap, &map->def,
+                           tile_chunks_edit(heap, shape_tile_chunks(map), cells, count), error);
+}
+
+const TileChunks *shape_tile_chunks(const Shape *map) {
+    assert(map->def.kind == SHAPE_TILES);
+    return part_index_grid(map->parts)->chunks;
 }
 
 Shape *shape_retain(Shape *shape) {
@@ -142,8 +182,20 @@ void shape_release(Shape *shape) {
     heap_free(shape);
 }
 
+static bool stop_at_cell(void *context, TileCell cell) {
+    (void)context, (void)cell;
+    return false;
+}
+
+static bool cells_equal(const Shape *a, const Shape *b) {
+    return a->features == b->features &&
+           tile_chunks_visit_changes(shape_tile_chunks(a), shape_tile_chunks(b), stop_at_cell,
+                                     NULL);
+}
+
 bool shapes_equal(const Shape *a, const Shape *b) {
-    return a == b || (a->hash == b->hash && shape_def_equal(&a->def, &b->def));
+    return a == b || (a->hash == b->hash && shape_def_equal(&a->def, &b->def) &&
+                      (a->def.kind != SHAPE_TILES || cells_equal(a, b)));
 }
 
 ShapeMass shape_mass(const Shape *shape, double density) {
@@ -177,6 +229,13 @@ bool shape_cast_parts(const Shape *shape, const BoxCast *cast, PartVisitor *visi
 bool shape_visit_parts(const Shape *shape, Box box, PartVisitor *visit, void *context) {
     BoxCast cast = box_cast_still(box);
     return shape_cast_parts(shape, &cast, visit, context);
+}
+
+Box shape_placed_bounds(const Shape *shape, Pose pose) {
+    Box turned = box_placed(shape->bounds, pose);
+    Box round = box_around(pose.pos, (Vec2){shape->reach, shape->reach});
+    return (Box){{real_max(turned.min.x, round.min.x), real_max(turned.min.y, round.min.y)},
+                 {real_min(turned.max.x, round.max.x), real_min(turned.max.y, round.max.y)}};
 }
 
 typedef struct TurnedBounds {

@@ -2,7 +2,7 @@
 // changes once made, and is shared by reference within one thread.
 #pragma once
 
-#include "geometry/shapes/types.h"
+#include "geometry/shapes/tiles/tile_chunks.h"
 
 typedef struct Shape {
     Part convex; // the whole shape if convex; otherwise only `tolerance_scale` is set, to a typical
@@ -29,6 +29,11 @@ typedef struct Shape {
 Shape *shape_create(Heap *heap, const ShapeDef *def, Error *error);
 // A new shape, equal to this one and with its hash, whose polygons are welded.
 Shape *shape_welded(Heap *heap, const Shape *shape, Error *error);
+// A new version of a tile map, with these cells set, which must be on it. With none, it is the same
+// map in its edited form. That form has other parts and another hash than the map as it was
+// described, and is not equal to it. Fails only for lack of memory.
+Shape *shape_with_cells(Heap *heap, const Shape *map, const TileCell *cells, size_t count,
+                        Error *error);
 // Both take NULL.
 Shape *shape_retain(Shape *shape);
 void shape_release(Shape *shape);
@@ -39,6 +44,13 @@ bool shapes_equal(const Shape *a, const Shape *b);
 static inline bool shape_is_convex(const Shape *shape) {
     return shape->convex.count > 0;
 }
+
+static inline bool shape_is_edited(const Shape *shape) {
+    return shape->features & SHAPE_IS_EDITED;
+}
+
+// The cells of a shape of the kind SHAPE_TILES.
+const TileChunks *shape_tile_chunks(const Shape *map);
 
 typedef struct ShapeMass {
     double mass;
@@ -53,6 +65,8 @@ Material shape_material(const Shape *shape, uint32_t number);
 // Whether some part has a restitution of its own above 0.
 bool shape_has_bouncy_part(const Shape *shape);
 
+// A box around the placed shape, at little cost. Its bounding circle trims its turned bounds.
+Box shape_placed_bounds(const Shape *shape, Pose pose);
 // The tight box of the shape when it is turned about its origin. It reads every part.
 Box shape_turned_bounds(const Shape *shape, Rot rot);
 // Whether those boxes come within `margin` of each other.

@@ -188,7 +188,7 @@ static size_t array_bytes(const ShapeDef *def) {
     if (def->kind == SHAPE_COMPOUND)
         return def->count * sizeof(ShapeChild);
     if (def->kind == SHAPE_TILES)
-        return (size_t)def->count * def->columns;
+        return def->tiles ? (size_t)def->count * def->columns : 0;
     return point_count(def) * sizeof(Vec2);
 }
 
@@ -213,7 +213,7 @@ ShapeDef shape_def_copy(const ShapeDef *def, char **space) {
         copy.size = def->size;
     if (kind <= SHAPE_POLYGON && kind != SHAPE_SEGMENT)
         copy.radius = def->radius;
-    if (copy.count == 0)
+    if (array_bytes(def) == 0)
         return copy;
 
     void *array = memcpy(*space, def->tiles, array_bytes(def));
@@ -248,7 +248,7 @@ bool shape_def_equal(const ShapeDef *a, const ShapeDef *b) {
         a->columns != b->columns || !vec_equal(a->size, b->size) || a->radius != b->radius)
         return false;
     if (a->kind == SHAPE_TILES)
-        return memcmp(a->tiles, b->tiles, array_bytes(a)) == 0;
+        return !a->tiles || memcmp(a->tiles, b->tiles, array_bytes(a)) == 0;
     for (uint32_t i = 0; i < a->count; i++)
         if (a->kind == SHAPE_COMPOUND ? !children_equal(&a->children[i], &b->children[i])
                                       : !vec_equal(a->points[i], b->points[i]))
@@ -266,7 +266,7 @@ uint64_t shape_def_hash(const ShapeDef *copy) {
                        word_of_real(copy->radius)};
     uint64_t hash = hash_point(copy->size, hash_words(head, 0));
     if (copy->kind == SHAPE_TILES)
-        return hash_bytes(copy->tiles, array_bytes(copy), hash);
+        return copy->tiles ? hash_bytes(copy->tiles, array_bytes(copy), hash) : hash;
     for (uint32_t i = 0; i < point_count(copy); i++)
         hash = hash_point(copy->points[i], hash);
     for (uint32_t i = 0; copy->kind == SHAPE_COMPOUND && i < copy->count; i++) {

@@ -27,7 +27,7 @@ typedef struct ShapeDef {
     union {
         const Vec2 *points;
         const struct ShapeChild *children;
-        const char *tiles; // row by row, padded; '.' and ' ' are empty
+        const char *tiles; // row by row, padded; NULL in a Shape's own def, which has chunks
     };
     Vec2 size;
     double radius;
@@ -77,6 +77,7 @@ typedef enum ShapeFeature {
     SHAPE_HAS_ROUNDING = 1 << 0,  // a radius on a box, a rect or a polygon
     SHAPE_HAS_MATERIALS = 1 << 1, // a part with a Material
     SHAPE_IS_WELDED = 1 << 2,     // its polygons went through weld.h
+    SHAPE_IS_EDITED = 1 << 3,     // a tile map made by shape_with_cells
 } ShapeFeature;
 
 // Return false to stop the visit.

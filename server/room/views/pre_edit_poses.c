@@ -29,7 +29,7 @@ void pre_edit_poses_save(PreEditPoses *pre_edit, const World *world, const Comma
         keep(pre_edit, world, command->moves.items[i].id);
     for (size_t i = 0; command->kind == COMMAND_SPRITE_REMOVE && i < command->ids.count; i++)
         keep(pre_edit, world, command->ids.items[i]);
-    if (command->kind == COMMAND_SPRITE_WALK)
+    if (command->kind == COMMAND_SPRITE_WALK || command->kind == COMMAND_TILES_SET)
         keep(pre_edit, world, command->id);
 }
 

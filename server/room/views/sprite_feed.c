@@ -1,6 +1,7 @@
 #include "room/views/sprite_feed.h"
 
 #include "codec/sprite_codec.h"
+#include "codec/tile_codec.h"
 
 void sprite_scratch_free(SpriteScratch *scratch) {
     array_free(&scratch->found);
@@ -73,8 +74,23 @@ static void pack(Output *packed, const SpriteSample *sample) {
     sprite_write_packed(packed, sample->id, sample->pos, &sample->motion);
 }
 
+// Writes the changes, with an edited tile map's cells in place of its shape. False, with nothing
+// written, if the shape must go whole.
+static bool write_with_cells(Output *out, const Sprite *old, const Sprite *new, FieldSet changes) {
+    const FieldSet shape = FIELD_BIT(SPRITE_FIELD_SHAPE);
+    size_t count;
+    if (!(changes & shape) || !cells_count_changes(old->traits.shape, new->traits.shape, &count))
+        return false;
+    changes = (changes & ~shape) | FIELD_BIT(SPRITE_FIELD_ID);
+    output_map(out, fields_count(changes) + 1);
+    fields_write_pairs(out, &sprite_table, new, changes);
+    output_string(out, "cells");
+    cells_write_changes(out, old->traits.shape, new->traits.shape, count);
+    return true;
+}
+
 // `packed` is NULL in a plain view. True if the sprite went into `out`.
-static bool write_change(Output *out, Output *packed, const SpriteSample *before,
+static bool write_change(Output *out, Output *packed, bool cells, const SpriteSample *before,
                          const SpriteSample *after) {
     bool same_but_for_motion = before->shared == after->shared && before->ttl == after->ttl;
     if (same_but_for_motion && !has_moved(before, after))
@@ -87,7 +103,8 @@ static bool write_change(Output *out, Output *packed, const SpriteSample *before
     Sprite new = sample_to_sprite(after);
     FieldSet changes = sprite_changes(&old, &new);
     // A new sprite under an old id comes whole, and clears what only the old one had.
-    if (before->shared->revision.created != after->shared->revision.created)
+    bool is_new = before->shared->revision.created != after->shared->revision.created;
+    if (is_new)
         changes |= fields_present(&sprite_table, &new, SPRITE_SHOWN_FIELDS);
     if (changes == 0)
         return false;
@@ -95,7 +112,8 @@ static bool write_change(Output *out, Output *packed, const SpriteSample *before
         pack(packed, after);
         return false;
     }
-    sprite_write_changes(out, &new, changes);
+    if (!cells || is_new || !write_with_cells(out, &old, &new, changes))
+        sprite_write_changes(out, &new, changes);
     return true;
 }
 
@@ -105,8 +123,8 @@ static bool note_absence(const World *world, uint32_t id, SpriteScratch *scratch
 }
 
 // Merges `known` and `scratch->seen`, which are both in id order, and writes the differences.
-static FeedStatus write_differences(const SampleArray *known, bool packed, const World *world,
-                                    SpriteScratch *scratch, Output *out) {
+static FeedStatus write_differences(const SampleArray *known, const ViewSpec *spec,
+                                    const World *world, SpriteScratch *scratch, Output *out) {
     size_t opened = output_open_array(out);
     size_t written = 0;
     size_t old = 0;
@@ -116,8 +134,8 @@ static FeedStatus write_differences(const SampleArray *known, bool packed, const
             if (!note_absence(world, known->items[old++].id, scratch))
                 return FEED_NO_MEMORY;
         if (old < known->count && known->items[old].id == seen->id) {
-            written +=
-                write_change(out, packed ? &scratch->packed : NULL, &known->items[old++], seen);
+            written += write_change(out, spec->packed ? &scratch->packed : NULL, spec->cells,
+                                    &known->items[old++], seen);
         } else {
             Sprite sprite = sample_to_sprite(seen);
             sprite_write(out, &sprite);
@@ -142,8 +160,8 @@ FeedStatus sprite_feed_write(SampleArray *known, const ViewSpec *spec, const Reg
     if (!find_in_view(spec, region, scratch) || !sample_found(region, scratch) ||
         !array_reserve(scratch->heap, known, scratch->seen.count))
         return FEED_NO_MEMORY;
-    FeedStatus status = write_differences(known, spec->packed, region->world, scratch,
-                                          builder_key(event, "sprites"));
+    FeedStatus status =
+        write_differences(known, spec, region->world, scratch, builder_key(event, "sprites"));
     output_ids(builder_key(event, "gone"), &scratch->gone);
     output_ids(builder_key(event, "removed"), &scratch->removed);
     if (spec->packed)

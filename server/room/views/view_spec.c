@@ -87,6 +87,8 @@ static bool check_together(const ViewSpec *spec, bool has_range, Error *error) {
                          has_range ? "range: needs follow" : "range: is required with follow");
     if (spec->phases != ALL_PHASES && topic != TOPIC_CONTACTS)
         return error_set(error, ERROR_INVALID, "phases: only contacts have phases");
+    if (spec->cells && topic != TOPIC_SPRITES)
+        return error_set(error, ERROR_INVALID, "cells: only for sprites");
     const char *filter = spec->has_area ? "area" : spec->follow ? "follow" : "ids";
     if ((view_spec_is_local(spec) || spec->has_ids) &&
         (topic == TOPIC_CLOCK || topic == TOPIC_TIMER))
@@ -100,6 +102,7 @@ bool view_spec_read(ViewSpec *spec, Args *args, Heap *heap) {
     if (args_real(args, "hz", RANGE_HZ, &spec->hz) && has_every)
         args_fail(args, ERROR_INVALID, "hz", "give either every or hz, not both");
     args_bool(args, "packed", &spec->packed);
+    args_bool(args, "cells", &spec->cells);
     read_filters(spec, args, heap);
     bool has_range = args_real(args, "range", RANGE_REACH, &spec->range);
     return args_close(args) && check_together(spec, has_range, args->error);
@@ -125,7 +128,8 @@ typedef struct SpecWords {
 } SpecWords;
 
 static SpecWords words_of(const ViewSpec *spec) {
-    uint64_t flags = spec->phases << 3U | spec->packed << 2U | spec->has_area << 1U | spec->has_ids;
+    uint64_t flags = spec->phases << 4U | spec->cells << 3U | spec->packed << 2U |
+                     spec->has_area << 1U | spec->has_ids;
     return (SpecWords){{flags, spec->every, word_of_real(spec->hz), spec->follow,
                         word_of_real(spec->range), word_of_real(spec->area.min.x),
                         word_of_real(spec->area.min.y), word_of_real(spec->area.max.x),

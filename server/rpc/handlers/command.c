@@ -22,8 +22,11 @@ static void answer_walk(Call *call, const Walk *walk) {
     write_ground(call_key(call, "ground"), world, walk);
     Output *out = call_key(call, "hits");
     output_array(out, walk->hit_count);
-    for (uint32_t i = 0; i < walk->hit_count; i++)
-        hit_write(out, world_id(world, walk->hits[i].slot), &walk->hits[i].hit);
+    for (uint32_t i = 0; i < walk->hit_count; i++) {
+        Slot slot = walk->hits[i].slot;
+        hit_write(out, &(QueryHit){world_id(world, slot), world_shape(world, slot),
+                                   world_pose(world, slot), .hit = walk->hits[i].hit});
+    }
 }
 
 bool handle_command(Call *call) {

@@ -40,9 +40,9 @@ Handler handle_command;
 Handler handle_sprite_get, handle_joint_get;
 
 // query.c
-Handler handle_query_ray, handle_query_point, handle_query_overlap, handle_query_sweep,
-    handle_collide;
-void hit_write(Output *out, uint32_t id, const Hit *hit);
+Handler handle_query_ray, handle_query_rays, handle_query_point, handle_query_overlap,
+    handle_query_sweep, handle_collide;
+void hit_write(Output *out, const QueryHit *found);
 
 // predict.c
 Handler handle_query_predict;

@@ -1,5 +1,7 @@
 #include "codec/shape_codec.h"
+#include "codec/tile_codec.h"
 #include "rpc/handlers/handlers.h"
+#include "world/query/rays.h"
 
 typedef struct Placed {
     Shape *shape;
@@ -32,7 +34,7 @@ static QueryCast read_cast(Args *args) {
     return cast;
 }
 
-// What the four queries about places have in common.
+// What the queries about places have in common.
 typedef struct Query {
     World *world;
     QueryFilter filter;
@@ -61,6 +63,12 @@ static bool query_begin(Query *query, Call *call) {
 
 typedef void HitWriter(Output *out, const QueryHit *hit);
 
+static void query_free(Query *query) {
+    array_free(&query->filter.ignore);
+    array_free(&query->hits);
+    shape_release(query->placed.shape);
+}
+
 static bool query_end(Query *query, Call *call, bool succeeded, const char *key, HitWriter *write) {
     if (succeeded) {
         Output *out = call_key(call, key);
@@ -68,18 +76,23 @@ static bool query_end(Query *query, Call *call, bool succeeded, const char *key,
         for (size_t i = 0; i < query->hits.count; i++)
             write(out, &query->hits.items[i]);
     }
-    array_free(&query->filter.ignore);
-    array_free(&query->hits);
-    shape_release(query->placed.shape);
+    query_free(query);
     return succeeded;
 }
 
-void hit_write(Output *out, uint32_t id, const Hit *hit) {
+static void add_cell(PacketBuilder *map, HitCell cell) {
+    hit_cell_write(map->out, cell);
+    map->count += cell.found;
+}
+
+void hit_write(Output *out, const QueryHit *found) {
+    const Hit *hit = &found->hit;
     PacketBuilder map = builder_map(out);
-    output_uint(builder_key(&map, "id"), id);
+    output_uint(builder_key(&map, "id"), found->id);
     output_vec(builder_key(&map, "point"), hit->point);
     output_vec(builder_key(&map, "normal"), hit->normal);
     output_real(builder_key(&map, "fraction"), hit->fraction);
+    add_cell(&map, tile_hit_cell(found->shape, found->pose, hit->point, hit->normal));
     builder_close(&map);
 }
 
@@ -91,14 +104,11 @@ static void add_way_out(PacketBuilder *map, const Overlap *overlap) {
         output_bool(builder_key(map, "approx"), true);
 }
 
-static void write_cast_hit(Output *out, const QueryHit *hit) {
-    hit_write(out, hit->id, &hit->hit);
-}
-
 static void write_overlap_hit(Output *out, const QueryHit *hit) {
     PacketBuilder map = builder_map(out);
     output_uint(builder_key(&map, "id"), hit->id);
     add_way_out(&map, &hit->overlap);
+    add_cell(&map, tile_overlap_cell(hit->shape, hit->pose, &hit->overlap, hit->overlap.normal));
     builder_close(&map);
 }
 
@@ -113,7 +123,44 @@ bool handle_query_ray(Call *call) {
     QueryCast cast = read_cast(&call->args);
     bool succeeded = query_begin(&query, call) && query_ray(query.world, &query.filter, from, to,
                                                             cast, &query.hits, &call->error);
-    return query_end(&query, call, succeeded, "hits", write_cast_hit);
+    return query_end(&query, call, succeeded, "hits", hit_write);
+}
+
+static bool check_rays(Bytes packed, Error *error) {
+    static const char *const names[] = {"x0", "y0", "x1", "y1"};
+    if (packed.size % sizeof(PackedRay) != 0)
+        return value_fail(error, "%zu bytes are no whole number of %zu-byte records", packed.size,
+                          sizeof(PackedRay));
+    if (packed.size / sizeof(PackedRay) > LIMIT_RAYS)
+        return error_set(error, ERROR_LIMIT, ": more than %d records", LIMIT_RAYS);
+    for (size_t i = 0; i < packed.size / sizeof(float); i++) {
+        float number;
+        memcpy(&number, packed.start + i * sizeof number, sizeof number);
+        if (!range_check(RANGE_COORDINATE, number, error))
+            return error_in_field(error, names[i % 4]) || error_in_item(error, i / 4);
+    }
+    return true;
+}
+
+// The rays are copied into the answer, and become their hits there.
+static bool answer_rays(Call *call, const Query *query, Bytes rays) {
+    Output *out = call_key(call, "packed");
+    output_bin(out, rays);
+    return out->failed
+               ? error_out_of_memory(&call->error)
+               : query_rays(query->world, &query->filter, out->bytes + out->size - rays.size,
+                            rays.size / sizeof(PackedRay), &call->error);
+}
+
+bool handle_query_rays(Call *call) {
+    Query query = {0};
+    Bytes rays = {"", 0};
+    args_require(&call->args, "packed");
+    if (args_bytes(&call->args, "packed", &rays))
+        args_check(&call->args, "packed", check_rays(rays, call->args.error));
+    bool succeeded = query_begin(&query, call) && answer_rays(call, &query, rays);
+    query_free(&query);
+    return succeeded;
 }
 
 bool handle_query_point(Call *call) {
@@ -142,7 +189,7 @@ bool handle_query_sweep(Call *call) {
     bool succeeded = query_begin(&query, call) &&
                      query_sweep(query.world, &query.filter, placed->shape, placed->pos,
                                  placed->angle, by, cast, &query.hits, &call->error);
-    return query_end(&query, call, succeeded, "hits", write_cast_hit);
+    return query_end(&query, call, succeeded, "hits", hit_write);
 }
 
 static void read_collider(Args *args, const char *key, Heap *heap, Placed *placed) {

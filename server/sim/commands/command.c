@@ -32,6 +32,10 @@ static const Field walk_rows[] = {
     {"by", &field_vec, offsetof(Command, by), RANGE_COORDINATE},
     {"drop", &field_flag, offsetof(Command, drop), RANGE_NONE},
 };
+static const Field tile_rows[] = {
+    {"id", &field_u32, offsetof(Command, id), RANGE_ID},
+    {"cells", &field_cells, offsetof(Command, cells), RANGE_NONE},
+};
 static const Field timer_rows[] = {
     {"name", &field_timer_name, 0, RANGE_NONE},
     {"every", &field_u32_or_none, offsetof(Command, every), RANGE(1, UINT32_MAX)},
@@ -53,6 +57,7 @@ static const CommandSpec specs[COMMAND_KIND_COUNT] = {
     {"sprite.move", {move_rows, COUNT_OF(move_rows)}, true, true},
     {"sprite.push", {push_rows, COUNT_OF(push_rows)}, true, true},
     {"sprite.walk", {walk_rows, COUNT_OF(walk_rows)}, true, true},
+    {"tiles.set", {tile_rows, COUNT_OF(tile_rows)}, true, true},
     {"joint.set", {joint_rows, COUNT_OF(joint_rows)}, true, true},
     {"joint.remove", {remove_rows, COUNT_OF(remove_rows)}, true, true},
     {"room.set", {room_rows, COUNT_OF(room_rows)}, false, true},
@@ -100,7 +105,8 @@ bool command_check_rules(const Command *command, const Rules *rules, Error *erro
     for (size_t i = 0; i < command->calls.count; i++)
         if (!command_check_rules(command->calls.items[i], rules, error))
             return error_in_item(error, i) || error_in_field(error, "calls");
-    return (command->substeps == 0 || rules_require(rules, 2, "substeps", error)) &&
+    return (command->kind != COMMAND_TILES_SET || rules_require(rules, 2, "tiles.set", error)) &&
+           (command->substeps == 0 || rules_require(rules, 2, "substeps", error)) &&
            (command->delay == 0 || rules_require(rules, 2, "delay", error));
 }
 
@@ -164,6 +170,8 @@ static bool read_arguments(Command *command, Args *args, const char *room, Heap 
     const CommandSpec *spec = &specs[command->kind];
     if (spec->needs_first)
         args_require(args, spec->table.rows[0].name);
+    if (command->kind == COMMAND_TILES_SET)
+        args_require(args, "cells");
     FieldSet given = fields_read(&spec->table, args, heap, command);
     command->fields = fields_present(&spec->table, command, given);
     if (spec->may_wait) {
@@ -217,6 +225,7 @@ void command_release(Command *command) {
     array_free(&command->sprites);
     array_free(&command->joints);
     array_free(&command->moves);
+    array_free(&command->cells);
     array_free(&command->calls);
     array_free(&command->ids);
     heap_free(command->name);

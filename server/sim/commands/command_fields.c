@@ -112,6 +112,16 @@ static void write_moves(Output *out, const void *record) {
 
 const FieldType field_moves = {.read = read_moves, .write = write_moves};
 
+static bool read_cells(const FieldReader *reader, const Value *value, void *field) {
+    return cells_read(value, reader->heap, field, reader->error);
+}
+
+static void write_cells(Output *out, const void *field) {
+    cells_write(out, field);
+}
+
+const FieldType field_cells = {.read = read_cells, .write = write_cells};
+
 static bool read_ids(const FieldReader *reader, const Value *value, void *record) {
     return value_ids(value, reader->heap, &((Command *)record)->ids, reader->error);
 }

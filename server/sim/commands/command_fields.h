@@ -3,4 +3,5 @@
 
 #include "codec/field.h"
 
-extern const FieldType field_sprites, field_joints, field_moves, field_ids, field_timer_name;
+extern const FieldType field_sprites, field_joints, field_moves, field_cells, field_ids,
+    field_timer_name;

@@ -11,6 +11,7 @@ bool edit_sprite_move(World *world, const Command *command, Error *error);
 bool edit_sprite_push(World *world, const Command *command, Error *error);
 // `outcome` may be NULL.
 bool edit_sprite_walk(World *world, const Command *command, Walk *outcome, Error *error);
+bool edit_tiles_set(World *world, const Command *command, Error *error);
 bool edit_joint_set(World *world, const Command *command, Error *error);
 bool edit_joint_remove(World *world, const Command *command, Error *error);
 

@@ -3,6 +3,7 @@
 
 #include "codec/joint_codec.h"
 #include "codec/sprite_codec.h"
+#include "codec/tile_codec.h"
 
 // The kinds up to COMMAND_JOINT_REMOVE act on sprites or joints, which `allow` can narrow by id.
 typedef enum CommandKind {
@@ -11,6 +12,7 @@ typedef enum CommandKind {
     COMMAND_SPRITE_MOVE,
     COMMAND_SPRITE_PUSH,
     COMMAND_SPRITE_WALK,
+    COMMAND_TILES_SET,
     COMMAND_JOINT_SET,
     COMMAND_JOINT_REMOVE,
     COMMAND_ROOM_SET,
@@ -52,6 +54,7 @@ typedef struct Command {
     ARRAY(SpritePatch) sprites;
     ARRAY(JointPatch) joints;
     ARRAY(PackedMove) moves;
+    TileCells cells;
     ARRAY(struct Command *) calls;
     U32Array ids;
     uint32_t id;

@@ -27,6 +27,12 @@ typedef enum StateFlag {
     STATE_DROP = 1 << 7,
 } StateFlag;
 
+enum {
+    // Beside a sprite's marks: its shape is a tile map in its edited form, which the wire does not
+    // show.
+    MARKS_EDITED_TILES = 1 << 13,
+};
+
 typedef enum PairFlag {
     PAIR_TOUCHING = 1 << 0,
     PAIR_PASSING = 1 << 1,

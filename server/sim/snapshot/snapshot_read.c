@@ -108,6 +108,18 @@ static bool check_hidden_state(const Sprite *sprite, Error *error) {
            damaged(error, "its walker is incomplete");
 }
 
+// Puts a tile map that has just been read into its edited form, if the sprite's marks say so.
+static bool restore_edited_form(Loader *loader, Sprite *sprite, Shape **given) {
+    bool is_edited = sprite->marks & MARKS_EDITED_TILES;
+    sprite->marks &= ~(uint32_t)MARKS_EDITED_TILES;
+    if (!is_edited || !*given || (*given)->def.kind != SHAPE_TILES)
+        return true;
+    Shape *edited = shape_with_cells(loader->heap, *given, NULL, 0, loader->error);
+    shape_release(*given);
+    *given = sprite->traits.shape = edited;
+    return edited;
+}
+
 static bool load_sprite(Loader *loader) {
     Error *error = loader->error;
     List record;
@@ -125,7 +137,8 @@ static bool load_sprite(Loader *loader) {
     FieldSet fields = fields_read(&sprite_table, &args, loader->heap, &given);
     fields_copy(&sprite_table, &sprite, &given, fields & SPRITE_TRAIT_FIELDS);
     bool loaded =
-        args_close(&args) && check_hidden_state(&sprite, error) && sprite_check(&sprite, error) &&
+        args_close(&args) && restore_edited_form(loader, &sprite, &given.traits.shape) &&
+        check_hidden_state(&sprite, error) && sprite_check(&sprite, error) &&
         sprite_check_rules(&sprite, fields_all(&sprite_table), sim_rules(loader->sim), error) &&
         world_load_sprite(loader->sim->world, &sprite, error);
     shape_release(given.traits.shape);

@@ -73,7 +73,9 @@ static uint8_t *put_sprite_state(uint8_t *at, const Sprite *sprite) {
             (has_input ? STATE_PENDING_INPUT : 0) | (sprite->ground ? STATE_GROUND : 0) |
             (teleported ? STATE_TELEPORT_OFFSET : 0) | (sprite->ttl > 0 ? STATE_TTL : 0) |
             (sprite->crushed ? STATE_CRUSHED : 0) | (sprite->drop ? STATE_DROP : 0);
-    at = put_varint(put_varint(at, sprite->marks), sprite->rest_ticks);
+    uint32_t marks =
+        sprite->marks | (shape_is_edited(sprite->traits.shape) ? MARKS_EDITED_TILES : 0);
+    at = put_varint(put_varint(at, marks), sprite->rest_ticks);
     at = put_real(put_vec(at, sprite->pos), sprite->angle);
     if (moving)
         at = put_real(put_vec(at, sprite->vel), sprite->spin);

@@ -12,6 +12,16 @@ static bool add_end(World *world, const Contact *contact) {
     return contacts_add_change(world, contact->key, PHASE_END, NO_INDEX, NO_INDEX);
 }
 
+// Found during the tick, because only then is it known where a moving map was at the touch.
+static HitCell touched_cell(const World *world, const Touch *touch) {
+    if (world_flags(world, touch->a) & world_flags(world, touch->b) & IS_CONVEX)
+        return (HitCell){0};
+    Slot map = world_shape(world, touch->a)->def.kind == SHAPE_TILES ? touch->a : touch->b;
+    return tile_hit_cell(world_shape(world, map), moves_pose_at(world, map, touch->hit.fraction),
+                         touch->hit.point,
+                         map == touch->a ? vec_neg(touch->hit.normal) : touch->hit.normal);
+}
+
 // Touches with no bounce between them are one contact.
 static bool report_touches(World *world, const PairOutcome *outcome) {
     Contacts *contacts = &world->contacts;
@@ -30,6 +40,7 @@ static bool report_touches(World *world, const PairOutcome *outcome) {
             return false;
         if (!open || had_left) {
             first = touch;
+            touch->cell = touched_cell(world, touch);
             if (!contacts_add_change(world, contact->key, PHASE_BEGIN, NO_INDEX,
                                      outcome->touches[i].value))
                 return false;

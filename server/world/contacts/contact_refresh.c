@@ -71,14 +71,42 @@ static bool advance_to(Refresh *refresh, uint64_t key) {
     return true;
 }
 
+// Whether the pair's parts were only cut up afresh, as by an edit of tiles further along a floor.
+// Any real change of shape wakes its sprite.
+static bool is_only_repartitioned(uint32_t flags_a, uint32_t flags_b) {
+    const uint32_t changed = MARK_RESHAPED | MARK_WAKE;
+    return ((flags_a | flags_b) & DISPLACED) == MARK_RESHAPED && (flags_a & changed) != changed &&
+           (flags_b & changed) != changed;
+}
+
+static uint32_t chain_length(const Manifold *pool, uint32_t at) {
+    uint32_t length = 0;
+    for (; at != NO_MANIFOLD; at = pool[at].next)
+        length++;
+    return length;
+}
+
+// The old manifolds' geometry is not state, so they can be matched with the new ones only by order.
+static void keep_impulses(Manifold *pool, uint32_t old, uint32_t at) {
+    if (chain_length(pool, old) != chain_length(pool, at))
+        return;
+    for (; at != NO_MANIFOLD; at = pool[at].next, old = pool[old].next) {
+        pool[at].normal_impulses[0] = pool[old].normal_impulses[0];
+        pool[at].normal_impulses[pool[at].found_separations[1] < INFINITY] +=
+            pool[old].normal_impulses[1];
+        pool[at].tangent_impulse = pool[old].tangent_impulse;
+    }
+}
+
 static bool refresh_pair(Refresh *refresh, Pair pair) {
     World *world = refresh->world;
     uint64_t key = pair_key(world_id(world, pair.a), world_id(world, pair.b));
     Contact contact = {.key = key};
     if (!advance_to(refresh, key))
         return false;
-    if (refresh->old < refresh->old_end && refresh->old->key == key &&
-        !take_old(refresh, true, &contact))
+    bool existed = refresh->old < refresh->old_end && refresh->old->key == key;
+    uint32_t old_manifolds = existed ? refresh->old->manifolds : NO_MANIFOLD;
+    if (existed && !take_old(refresh, true, &contact))
         return false;
     contact.a = pair.a;
     contact.b = pair.b;
@@ -86,8 +114,11 @@ static bool refresh_pair(Refresh *refresh, Pair pair) {
         (contact.flags & CONTACT_STATE) | pair_roles(world, pair.a, pair.b) | CONTACT_MAY_BE_DEEP;
     PairFrame frame = pair_frame_of(world, &contact);
     double gap;
-    return contact_update_manifolds(world, &contact, &frame, &gap, refresh->error) &&
-           keep(refresh, &contact);
+    if (!contact_update_manifolds(world, &contact, &frame, &gap, refresh->error))
+        return false;
+    if (is_only_repartitioned(world_flags(world, pair.a), world_flags(world, pair.b)))
+        keep_impulses(world->contacts.manifolds.items, old_manifolds, contact.manifolds);
+    return keep(refresh, &contact);
 }
 
 static bool refresh_displaced(Refresh *refresh) {

@@ -3,6 +3,7 @@
 
 #include "base/sort.h"
 #include "geometry/casts/sweep.h"
+#include "geometry/shapes/tiles/tile_hit.h"
 #include "world/contacts/manifold.h"
 #include "world/store/sprite_columns.h"
 
@@ -40,6 +41,7 @@ typedef struct Contact {
 typedef struct Touch {
     Slot a, b;
     Hit hit;
+    HitCell cell; // set when it begins a contact
     double impulse;
     bool has_toi, has_impulse;
     bool bounced; // so a later touch of the same pair is a new contact

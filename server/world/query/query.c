@@ -58,6 +58,8 @@ static void test_sprite(Query *query, const QuerySprite *sprite) {
     QueryHits *hits = query->hits;
     QueryHit hit;
     hit.id = sprite->id;
+    hit.shape = sprite->shape;
+    hit.pose = sprite->pose;
     query->work_left = SEARCH_WORK;
     if (query->failed || ids_contain(&query->filter->ignore, sprite->id))
         return;

@@ -9,6 +9,7 @@
 #include "base/ids.h"
 #include "geometry/casts/sweep.h"
 #include "geometry/overlap/overlap.h"
+#include "geometry/shapes/tiles/tile_hit.h"
 #include "world/world.h"
 
 // A sprite as a query sees it: live, or as it was at a past tick.
@@ -39,6 +40,8 @@ typedef struct QueryCast {
 
 typedef struct QueryHit {
     uint32_t id;
+    const Shape *shape; // the sprite's, borrowed
+    Pose pose;
     union {
         Hit hit;         // of a ray or a sweep; the normal points out of the sprite
         Overlap overlap; // of an overlap; it frees the given shape

@@ -96,6 +96,12 @@ static const ReportDetail *kept_detail(const World *world, const Report *report)
     return index == MAP_MISSING ? NULL : &removals->details.items[index];
 }
 
+static HitCell overlapped_cell(const World *world, const Contact *contact, const Overlap *overlap) {
+    Slot map = world_shape(world, contact->a)->def.kind == SHAPE_TILES ? contact->a : contact->b;
+    return tile_overlap_cell(world_shape(world, map), world_pose(world, map), overlap,
+                             map == contact->a ? vec_neg(overlap->normal) : overlap->normal);
+}
+
 ReportDetail report_detail(const World *world, const Report *report) {
     const ReportDetail *kept = kept_detail(world, report);
     if (kept)
@@ -111,13 +117,16 @@ ReportDetail report_detail(const World *world, const Report *report) {
             .has_toi = touch->has_toi,
             .has_impulse = touch->has_impulse,
             .toi = touch->hit.fraction,
-            .impulse = touch->impulse};
+            .impulse = touch->impulse,
+            .cell = touch->cell};
     }
     const Contact *contact =
         report->contact != NO_INDEX ? &world->contacts.list.items[report->contact] : NULL;
     if (!contact || contact_is_orphan(world, contact))
         return detail;
     detail.overlap = overlap_now(world, contact->a, contact->b);
+    if (report->phase == PHASE_BEGIN && !detail.cell.found)
+        detail.cell = overlapped_cell(world, contact, &detail.overlap);
     detail.has_impulse =
         pair_is_solid(world_flags(world, contact->a) | world_flags(world, contact->b));
     if (detail.has_impulse)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "geometry/overlap/overlap.h"
+#include "geometry/shapes/tiles/tile_hit.h"
 #include "world/contacts/phase.h"
 #include "world/query/removals.h"
 #include "world/world.h"
@@ -11,6 +12,7 @@ typedef struct ReportDetail {
     Overlap overlap;
     bool has_toi, has_impulse;
     double toi, impulse;
+    HitCell cell; // for a begin on a tile map: a's, if both are maps
 } ReportDetail;
 
 typedef enum ReportScope {

@@ -80,7 +80,8 @@ static Vec2 teleport_shift_to(const World *world, Slot slot, Vec2 pos) {
                    vec_sub(pos, world->sprites.pose[slot].pos));
 }
 
-static bool put_marked(World *world, Sprite sprite, uint32_t marks, Error *error) {
+// With `compare`, the marks that the change calls for are added to those given.
+static bool put_marked(World *world, Sprite sprite, uint32_t marks, bool compare, Error *error) {
     assert(sprite.id != 0 && sprite.traits.shape);
     const uint32_t callers_marks = MARK_TO | MARK_TO_ANGLE;
     Slot slot = world_find(world, sprite.id);
@@ -97,7 +98,7 @@ static bool put_marked(World *world, Sprite sprite, uint32_t marks, Error *error
         marks |= MARK_NEW | MARK_WAKE;
     } else {
         const Sprite *old = undo_log_add_sprite(world, EDIT_SPRITE_CHANGED, slot);
-        marks |= (old->marks & ~callers_marks) | marks_for_change(old, &sprite);
+        marks |= (old->marks & ~callers_marks) | (compare ? marks_for_change(old, &sprite) : 0);
     }
     // A new sprite is the same however many calls it took to make.
     if (marks & MARK_NEW)
@@ -139,9 +140,13 @@ bool world_put(World *world, const Sprite *sprite, Error *error) {
     Savepoint start = world_savepoint(world);
     bool may_lose_field = world->sprites.profiles.field_count > 0 && !sprite->traits.has_field;
     bool put = (!may_lose_field || note_lost_field(world, world_find(world, sprite->id), error)) &&
-               put_marked(world, adapted, 0, error);
+               put_marked(world, adapted, 0, true, error);
     shape_release(adapted.traits.shape);
     return all_or_nothing(world, start, put);
+}
+
+bool world_put_with_marks(World *world, const Sprite *sprite, uint32_t marks, Error *error) {
+    return put_marked(world, *sprite, marks, false, error);
 }
 
 bool world_set_target(World *world, Slot slot, Vec2 to, double to_angle, Error *error) {
@@ -157,8 +162,9 @@ bool world_set_target(World *world, Slot slot, Vec2 to, double to_angle, Error *
 }
 
 static bool mark_ends(World *world, const Joint *joint, uint32_t marks, Error *error) {
-    return put_marked(world, world_sprite(world, world_find(world, joint->a)), marks, error) &&
-           put_marked(world, world_sprite(world, world_find(world, joint->b)), marks, error);
+    return put_marked(world, world_sprite(world, world_find(world, joint->a)), marks, true,
+                      error) &&
+           put_marked(world, world_sprite(world, world_find(world, joint->b)), marks, true, error);
 }
 
 static bool remove_joint(World *world, Joint joint, uint32_t marks, Error *error) {

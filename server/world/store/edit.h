@@ -16,6 +16,9 @@ void world_commit(World *world);
 
 // Adds a sprite or replaces the one with its id, and retains its shape and data.
 bool world_put(World *world, const Sprite *sprite, Error *error);
+// For tile_edit.c: replaces a sprite, and gives it these marks rather than those its change calls
+// for.
+bool world_put_with_marks(World *world, const Sprite *sprite, uint32_t marks, Error *error);
 // Sets a kinematic sprite's `to` and `to_angle`, as world_put would but far faster.
 bool world_set_target(World *world, Slot slot, Vec2 to, double to_angle, Error *error);
 // Also removes its joints.

@@ -46,12 +46,7 @@ Shape *world_shape(const World *world, Slot slot) {
 
 // A turned box overstates a round shape, whose bounding circle then does better.
 Box world_box(const World *world, Slot slot) {
-    const Shape *shape = world_shape(world, slot);
-    Pose pose = world_pose(world, slot);
-    Box turned = box_placed(shape->bounds, pose);
-    Box round = box_around(pose.pos, (Vec2){shape->reach, shape->reach});
-    return (Box){{real_max(turned.min.x, round.min.x), real_max(turned.min.y, round.min.y)},
-                 {real_min(turned.max.x, round.max.x), real_min(turned.max.y, round.max.y)}};
+    return shape_placed_bounds(world_shape(world, slot), world_pose(world, slot));
 }
 
 Traits world_traits(const World *world, Slot slot) {

@@ -1,4 +1,9 @@
 """Rays, points, overlaps, sweeps and predictions."""
+import math
+import random
+import struct
+
+import ledge
 import pytest
 from harness import Room, ball, block, near, refused
 
@@ -110,3 +115,31 @@ def test_a_prediction_is_exactly_the_begins_that_then_come(client):
     assert predicted == [contact for contact in room.step(120) if contact["phase"] == "begin"]
     assert of_four == [contact for contact in predicted if 4 in (contact["a"], contact["b"])]
     assert 0 < len(of_four) < len(predicted)
+
+
+def test_rays_in_bulk_answer_as_single_rays_do(client):
+    dice = random.Random(2)
+    shapes = [{"circle": 2}, {"box": [5, 1]}, {"capsule": [[0, 0], [3, 1]], "radius": 1},
+              {"polygon": [[0, 0], [4, 0], [1, 1], [0, 4]]}, {"segment": [[0, 0], [5, 0]]},
+              {"tiles": ["#.#", "###"], "size": [2, 2]}]
+    room = Room(client, *({"id": 1 + i, "shape": shapes[i % 6], "angle": i, "layer": i % 4,
+                           "pos": [dice.randrange(40), dice.randrange(40)], "vel": [60, 0],
+                           "type": "kinematic" if i % 5 else "static",
+                           "one_way": i % 7 == 0 and [0, 1]} for i in range(80)), history=3)
+    room.step(3)
+    rays = [tuple(dice.randrange(160) / 4 for _ in range(4)) for _ in range(150)] + [(1, 1, 1, 1)]
+    for options in ({}, {"mask": 2, "ignore": list(range(30, 50))}, {"tick": 1}):
+        packed = room.call("query.rays", packed=ledge.pack_rays(rays), **options)["packed"]
+        expected = b""
+        for ray in rays:
+            hit, *_ = room.call("query.ray", from_=ray[:2], to=ray[2:], **options)["hits"] + [
+                {"id": 0, "fraction": 1, "normal": [0, 0]}]
+            expected += struct.pack("<Ifff", hit["id"], hit["fraction"], *hit["normal"])
+        assert ledge.unpack_hits(packed) == ledge.unpack_hits(expected)
+
+
+def test_bad_rays_are_named(row):
+    assert row.call("query.rays", packed=b"")["packed"] == b""
+    assert "packed" in refused(3, row.call, "query.rays", packed=b"\0" * 17)
+    bad = ledge.pack_rays([(0, 0, 1, 1), (0, 0, math.nan, 1)])
+    assert "packed[1].x1" in refused(3, row.call, "query.rays", packed=bad)

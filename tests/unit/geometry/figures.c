@@ -113,8 +113,10 @@ static void random_star(Figure *figure, Random *random, double scale, ShapeKind 
         (ShapeDef){.kind = kind, .loop = loop, .count = ring.count, .points = ring.points});
 }
 
-static void random_tiles(Figure *figure, Random *random, double scale) {
-    char tiles[] = "#...................";
+// Returns the tiles, which last until the next call.
+static const char *random_tiles(Figure *figure, Random *random, double scale) {
+    static char tiles[21];
+    memcpy(tiles, "#...................", sizeof tiles);
     double size = 4 * scale;
     figure->count = 0;
     for (uint32_t i = 0; tiles[i]; i++) {
@@ -126,6 +128,7 @@ static void random_tiles(Figure *figure, Random *random, double scale) {
             box_hull(i % 5 * size, row * size, (i % 5 + 1) * size, (row + 1) * size);
     }
     figure->shape = make_tiles(tiles, 5, size);
+    return tiles;
 }
 
 static ShapeChild place_child(ShapeDef def, Random *random, double scale) {
@@ -138,13 +141,16 @@ static void random_compound(Figure *figure, Random *random, double scale) {
     Figure parts[2];
     ShapeChild children[2];
     figure_random_convex(&parts[0], random, scale / 2);
+    const char *tiles = NULL;
     if (random_below(random, 2))
-        random_tiles(&parts[1], random, scale / 2);
+        tiles = random_tiles(&parts[1], random, scale / 2);
     else
         random_star(&parts[1], random, scale / 2, SHAPE_POLYGON + random_below(random, 2));
     figure->count = 0;
     for (int i = 0; i < 2; i++)
         children[i] = place_child(parts[i].shape->def, random, scale);
+    if (tiles)
+        children[1].def.tiles = tiles;
     ShapeChild outer = place_child(
         (ShapeDef){.kind = SHAPE_COMPOUND, .count = 2, .children = children}, random, scale / 2);
     figure->shape = make_shape((ShapeDef){.kind = SHAPE_COMPOUND, .count = 1, .children = &outer});

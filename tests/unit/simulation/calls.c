@@ -137,6 +137,13 @@ static void add_query(Caller *caller) {
         ADD(", 'ignore': [2], 'tick': %" PRIu64, caller->now);
 }
 
+static void add_rays(Caller *caller) {
+    float rays[8];
+    for (size_t i = 0; i < COUNT_OF(rays); i++)
+        rays[i] = (float)random_between(caller->random, -5, 5);
+    add_base64(&caller->pairs, "'packed': ", (Bytes){(const char *)rays, sizeof rays});
+}
+
 static void add_prediction(Caller *caller) {
     ADD("'ticks': %u", 1 + below(caller, 40));
 }
@@ -215,6 +222,7 @@ static const Kind KINDS[] = {
     {5, "room.list", NULL},
     {15, "unsubscribe", add_unsubscription},
     {8, "query.ray", add_query},
+    {4, "query.rays", add_rays},
     {8, "query.point", add_query},
     {8, "query.overlap", add_query},
     {8, "query.sweep", add_query},

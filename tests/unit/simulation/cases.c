@@ -68,6 +68,7 @@ const Case CASES[] = {
     {.call = BUSY("sprite.move", "'packed': {'$base64': 'BAAAAAAAgD8AAAAAAAAAAA=='}")},
     {.call = BUSY("sprite.push", "'id': 7, 'force': [1, 0]")},
     {.call = BUSY("sprite.walk", "'id': 5, 'by': [1, -1]")},
+    {.call = BUSY("tiles.set", "'id': 1, 'cells': [[2, 0, '.'], [3, 1, '#']]")},
     {.call = BUSY("joint.set", "'joints': [{'id': 1, 'length': 1},"
                                "{'id': 3, 'kind': 'weld', 'a': 7, 'b': 8}]")},
     {.call = BUSY("joint.remove", "'ids': [1, 2]")},
@@ -83,6 +84,7 @@ const Case CASES[] = {
      .prelude = BUSY("subscribe", "'topic': 'clock'", .view_request = {.topic = TOPIC_CLOCK})},
 
     {.call = BUSY("query.ray", "'from': [-1, 9], 'to': [-1, -9], 'all': true, 'ignore': [2]")},
+    {.call = BUSY("query.rays", "'packed': {'$base64': 'AAAAAAAAEEEAAAAAAAAQwQ=='}")},
     {.call = BUSY("query.point", "'point': [-1, 0.6], 'tick': 5"),
      .prelude = BUSY("sprite.remove", "'ids': [7]")},
     {.call = BUSY("query.overlap", "'shape': " CONCAVE)},

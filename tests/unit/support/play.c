@@ -164,7 +164,7 @@ Document random_args(Random *random, uint64_t now, const char **method) {
     *method = "sprite.set";
     if (random_below(random, 4) == 0)
         return random_addition(random, id, method);
-    switch (random_below(random, 14)) {
+    switch (random_below(random, 16)) {
     case 0:
         return json("{'sprites': [{'id': %u, 'type': 'dynamic', 'shape': {'circle': %g}, 'pos': "
                     "[%g, %g]}]}",
@@ -203,6 +203,15 @@ Document random_args(Random *random, uint64_t now, const char **method) {
     case 10:
         *method = "timer.remove";
         return json("{'name': 't%u'}", id % 2);
+    case 11:
+        *method = "tiles.set";
+        return json("{'id': 1, 'cells': [[%u, 1, '%c'], [%u, 0, 'x']]}", id - 6, x > 1 ? '#' : '.',
+                    id % 6);
+    case 12:
+        return json("{'sprites': [{'id': %u, 'type': 'dynamic', 'pos': [%g, 1], 'shape': "
+                    "{'compound': [{'box': [0.5, 0.2], 'radius': 0.1, 'density': %g}, {'friction': "
+                    "0, 'polygon': [[0, 0], [1, 0], [1, 1], [0.5, 0], [0, 1]]}]}}]}",
+                    id, x, y);
     default:
         *method = "sprite.push";
         return json("{'id': %u, 'impulse': [%g, %g], 'force': [1, 0]}", id, x / 3, y / 3);

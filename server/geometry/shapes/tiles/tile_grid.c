@@ -10,28 +10,19 @@ enum {
     ROW_STEPS = 3,
     START_STEPS = 4,
     RUNS_PER_STEP = 2,
+    JOINED_ROWS_PER_STEP = 8,
 };
-
-// Columns and rows, each up to but not including the second.
-typedef struct TileRun {
-    uint32_t left, right;
-    uint32_t top, bottom; // of the whole rectangle that this run is a row of
-} TileRun;
 
 typedef struct Span {
     uint32_t first, end;
 } Span;
-
-static bool is_solid(char tile) {
-    return tile != '.' && tile != ' ';
-}
 
 static uint32_t count_runs(const ShapeDef *def) {
     uint32_t count = 0;
     const char *tile = def->tiles;
     for (uint32_t row = 0; row < def->count; row++)
         for (uint32_t column = 0; column < def->columns; column++, tile++)
-            count += is_solid(*tile) && (column == 0 || !is_solid(tile[-1]));
+            count += tile_is_solid(*tile) && (column == 0 || !tile_is_solid(tile[-1]));
     return count;
 }
 
@@ -40,9 +31,9 @@ static uint32_t next_run(const TileGrid *grid, uint32_t row, uint32_t column) {
 }
 
 static void add_run(TileGrid *grid, uint32_t row, uint32_t left, uint32_t right) {
-    TileRun run = {left, right, row, row + 1};
+    CellBox run = {left, right, row, row + 1};
     if (row > 0 && next_run(grid, row - 1, left) < next_run(grid, row, 0)) {
-        const TileRun *above = &grid->runs[next_run(grid, row - 1, left)];
+        const CellBox *above = &grid->runs[next_run(grid, row - 1, left)];
         if (above->left == left && above->right == right)
             run.top = above->top;
     }
@@ -53,17 +44,19 @@ static void add_row(TileGrid *grid, uint32_t row, const char *tiles) {
     uint32_t left = 0;
     for (uint32_t column = 0; column < grid->columns; column++) {
         grid->next_run[row * grid->columns + column] = grid->run_count;
-        if (!is_solid(tiles[column]))
+        if (!tile_is_solid(tiles[column]))
             left = column + 1;
-        else if (column + 1 == grid->columns || !is_solid(tiles[column + 1]))
+        else if (column + 1 == grid->columns || !tile_is_solid(tiles[column + 1]))
             add_run(grid, row, left, column + 1);
     }
 }
 
 bool tile_grid_init(Heap *heap, TileGrid *grid, const ShapeDef *def, Pose pose) {
     size_t cells = (size_t)def->count * def->columns;
-    *grid = (TileGrid){pose, def->size, def->count, def->columns,
-                       .runs = heap_alloc(heap, count_runs(def), sizeof(TileRun))};
+    *grid = (TileGrid){pose, def->size, def->count, .columns = def->columns};
+    if (!def->tiles)
+        return true;
+    grid->runs = heap_alloc(heap, count_runs(def), sizeof(CellBox));
     grid->next_run = heap_alloc(heap, cells + 1, sizeof *grid->next_run);
     if (!grid->runs || !grid->next_run)
         return false;
@@ -82,23 +75,41 @@ bool tile_grid_init(Heap *heap, TileGrid *grid, const ShapeDef *def, Pose pose) 
 void tile_grid_free(TileGrid *grid) {
     heap_free(grid->runs);
     heap_free(grid->next_run);
+    tile_chunks_destroy(grid->chunks);
 }
 
-static Box run_box(const TileGrid *grid, const TileRun *run) {
+static Box run_box(const TileGrid *grid, const CellBox *run) {
     return (Box){{run->left * grid->size.x, run->top * grid->size.y},
                  {run->right * grid->size.x, run->bottom * grid->size.y}};
 }
 
 Box tile_grid_bounds(const TileGrid *grid) {
-    return box_placed(run_box(grid, &(TileRun){0, grid->columns, 0, grid->rows}), grid->pose);
+    return box_placed(run_box(grid, &(CellBox){0, grid->columns, 0, grid->rows}), grid->pose);
 }
 
 // A rectangle's part number is that of its top run.
-static uint32_t run_number(const TileGrid *grid, const TileRun *run) {
+static uint32_t run_number(const TileGrid *grid, const CellBox *run) {
     return grid->first_number + next_run(grid, run->top, run->left);
 }
 
+static uint32_t edited_number(const TileGrid *grid, const CellBox *rectangle) {
+    return rectangle->top * grid->columns + rectangle->left;
+}
+
+static const Part *edited_part(const TileGrid *grid, uint32_t number, PartStore *store) {
+    uint32_t row = number / grid->columns;
+    uint32_t column = number % grid->columns;
+    CellBox rectangle;
+    if (row >= grid->rows ||
+        !tile_chunks_find(grid->chunks, row, column, column + 1, false, &rectangle) ||
+        edited_number(grid, &rectangle) != number)
+        return NULL;
+    return part_of_box(run_box(grid, &rectangle), grid->pose, store);
+}
+
 const Part *tile_grid_part(const TileGrid *grid, uint32_t number, PartStore *store) {
+    if (!grid->runs)
+        return edited_part(grid, number, store);
     uint32_t run = number - grid->first_number;
     if (run >= grid->run_count || run_number(grid, &grid->runs[run]) != number)
         return NULL;
@@ -125,16 +136,34 @@ static Mass row_mass(const TileGrid *grid, uint32_t row) {
                   spread * size.x * size.y};
 }
 
+static void measure_edited(const TileGrid *grid, Measures *measures) {
+    const CellSums *sums = tile_chunks_sums(grid->chunks);
+    PartStore store;
+    measures_widen(measures, part_of_box(run_box(grid, &sums->bounds), grid->pose, &store));
+    Vec2 size = grid->size;
+    double count = (double)sums->count;
+    Vec2 mean = {(double)sums->columns / count, (double)sums->rows / count};
+    Vec2 spread = {(double)sums->columns_squared - (double)sums->columns * mean.x + count / 12,
+                   (double)sums->rows_squared - (double)sums->rows * mean.y + count / 12};
+    measures->mass =
+        (Mass){count * size.x * size.y,
+               {(mean.x + 0.5) * size.x, (mean.y + 0.5) * size.y},
+               (spread.x * size.x * size.x + spread.y * size.y * size.y) * size.x * size.y};
+}
+
 void tile_grid_measure(const TileGrid *grid, Measures *measures) {
     PartStore store;
     measures->thickness = real_min(measures->thickness, real_min(grid->size.x, grid->size.y));
-    if (grid->run_count == 0) // an empty map still needs bounds, and takes its first tile's
+    // An empty map still needs bounds, and takes its first tile's.
+    if (grid->runs ? grid->run_count == 0 : tile_chunks_sums(grid->chunks)->count == 0)
         measures_widen(measures, part_of_box((Box){.max = grid->size}, grid->pose, &store));
-    for (uint32_t row = 0; row < grid->rows; row++) {
+    else if (!grid->runs)
+        measure_edited(grid, measures);
+    for (uint32_t row = 0; grid->runs && row < grid->rows; row++) {
         Span runs = {next_run(grid, row, 0), next_run(grid, row + 1, 0)};
         if (runs.first == runs.end)
             continue;
-        TileRun hull = {grid->runs[runs.first].left, grid->runs[runs.end - 1].right, row, row + 1};
+        CellBox hull = {grid->runs[runs.first].left, grid->runs[runs.end - 1].right, row, row + 1};
         measures_widen(measures, part_of_box(run_box(grid, &hull), grid->pose, &store));
         measures->mass = mass_add(measures->mass, row_mass(grid, row));
     }
@@ -144,6 +173,12 @@ void tile_grid_measure(const TileGrid *grid, Measures *measures) {
 static Span cells_met(double low, double high, double size, uint32_t count) {
     return (Span){(uint32_t)real_clamp(low / size - CELL_SLACK, 0, count),
                   (uint32_t)real_clamp(high / size + CELL_SLACK + 1, 0, count)};
+}
+
+CellBox tile_cells_met(const ShapeDef *map, Box box) {
+    Span columns = cells_met(box.min.x, box.max.x, map->size.x, map->columns);
+    Span rows = cells_met(box.min.y, box.max.y, map->size.y, map->count);
+    return (CellBox){columns.first, columns.end, rows.first, rows.end};
 }
 
 static Span rows_met(const TileGrid *grid, const BoxCast *cast) {
@@ -193,28 +228,60 @@ typedef struct RowScan {
     Span last_columns;
 } RowScan;
 
-static bool was_visited(const RowScan *scan, const TileRun *run) {
+static bool was_visited(const RowScan *scan, const CellBox *run) {
     return run->top <= scan->last_row && scan->last_row < run->bottom &&
            run->left < scan->last_columns.end && scan->last_columns.first < run->right;
 }
 
-static bool scan_row(RowScan *scan, uint32_t row) {
+// Whether a hit since the row was begun, at `fraction`, has ended the cast before this rectangle.
+static inline bool is_out_of_reach(const RowScan *scan, const CellBox *run, double fraction) {
+    return *scan->cast.fraction < fraction &&
+           !box_cast_meets(&scan->cast, run_box(scan->grid, run));
+}
+
+static inline bool visit_run(const RowScan *scan, const CellBox *run, uint32_t number) {
+    PartStore store;
+    return scan->visit(scan->context, number,
+                       part_of_box(run_box(scan->grid, run), scan->grid->pose, &store));
+}
+
+static bool scan_runs(const RowScan *scan, uint32_t row, Span columns) {
     const TileGrid *grid = scan->grid;
-    Span columns = columns_met(grid, &scan->cast, row);
     Span runs = runs_met(grid, row, columns);
     double fraction = *scan->cast.fraction;
     box_cast_charge(&scan->cast, ROW_STEPS + (runs.end - runs.first) / RUNS_PER_STEP);
     for (uint32_t i = 0; i < runs.end - runs.first; i++) {
-        const TileRun *run =
+        const CellBox *run =
             &grid->runs[scan->cast.shift.x < 0 ? runs.end - 1 - i : runs.first + i];
-        Box box = run_box(grid, run);
-        if (*scan->cast.fraction < fraction && !box_cast_meets(&scan->cast, box))
+        if (is_out_of_reach(scan, run, fraction))
             break;
-        PartStore store;
-        if (!was_visited(scan, run) && !scan->visit(scan->context, run_number(grid, run),
-                                                    part_of_box(box, grid->pose, &store)))
+        if (!was_visited(scan, run) && !visit_run(scan, run, run_number(grid, run)))
             return false;
     }
+    return true;
+}
+
+static bool scan_chunks(const RowScan *scan, uint32_t row, Span columns) {
+    const TileGrid *grid = scan->grid;
+    bool backwards = scan->cast.shift.x < 0;
+    double fraction = *scan->cast.fraction;
+    box_cast_charge(&scan->cast, ROW_STEPS + (columns.end - columns.first) / CHUNK_SIDE);
+    for (CellBox run;
+         tile_chunks_find(grid->chunks, row, columns.first, columns.end, backwards, &run);) {
+        box_cast_charge(&scan->cast, 1 + (run.bottom - run.top) / JOINED_ROWS_PER_STEP);
+        if (is_out_of_reach(scan, &run, fraction))
+            break;
+        if (!was_visited(scan, &run) && !visit_run(scan, &run, edited_number(grid, &run)))
+            return false;
+        columns = backwards ? (Span){columns.first, run.left} : (Span){run.right, columns.end};
+    }
+    return true;
+}
+
+static bool scan_row(RowScan *scan, uint32_t row) {
+    Span columns = columns_met(scan->grid, &scan->cast, row);
+    if (!(scan->grid->runs ? scan_runs(scan, row, columns) : scan_chunks(scan, row, columns)))
+        return false;
     scan->last_row = row;
     scan->last_columns = columns;
     return true;

@@ -1,21 +1,28 @@
 // A tile map as rectangles: each row's runs of solid tiles, joined with equal runs above and below.
 // The rectangles are made on demand, and found through the cells, so the map's size costs nothing.
+//
+// A map as it was described has a table of its runs, and its rectangles may span all of it. An
+// edited map has no such table: its rectangles come from its chunks' bits, end at their borders,
+// and are numbered by their first cell, so that an edit changes no part far from it.
 #pragma once
 
 #include "geometry/box_tree.h"
 #include "geometry/shapes/part.h"
+#include "geometry/shapes/tiles/tile_chunks.h"
 
 typedef struct TileGrid {
     Pose pose; // in the shape's frame
     Vec2 size;
     uint32_t rows, columns;
-    struct TileRun *runs;
+    TileChunks *chunks; // NULL for a map in a compound
+    CellBox *runs;      // NULL for an edited map. `top` and `bottom` are the whole rectangle's
     uint32_t run_count;
     uint32_t *next_run;    // for each cell, and one more: the first run that ends after it
     uint32_t first_number; // its parts are numbered from here, below first_number + run_count
 } TileGrid;
 
-// False if memory runs out, and even then it must be freed.
+// False if memory runs out, and even then it must be freed. Without `def->tiles` it is an edited
+// map, whose `chunks` the caller sets.
 bool tile_grid_init(Heap *heap, TileGrid *grid, const ShapeDef *def, Pose pose);
 void tile_grid_free(TileGrid *grid);
 
@@ -24,3 +31,6 @@ Box tile_grid_bounds(const TileGrid *grid);
 void tile_grid_measure(const TileGrid *grid, Measures *measures);
 const Part *tile_grid_part(const TileGrid *grid, uint32_t number, PartStore *store);
 bool tile_grid_cast(const TileGrid *grid, const BoxCast *cast, PartVisitor *visit, void *context);
+
+// The cells of a map that a box in its frame meets or touches.
+CellBox tile_cells_met(const ShapeDef *map, Box box);
