@@ -7,7 +7,7 @@ Vec2 velocity_off_ground(const World *world, Slot slot, Vec2 vel) {
     return vec_add_scaled(vel, up, -real_min(vec_dot(vel, up), 0));
 }
 
-// How the walker has really moved, except into dynamic sprites: see walker/bodies.h.
+// How the walker has really moved, except into dynamic sprites: see walker/body_push.h.
 static Vec2 swept_walker_velocity(const World *world, const Move *move) {
     if (!world->moves.withheld || move->escaped)
         return (Vec2){0, 0};

@@ -5,13 +5,7 @@
 #include "world/internal.h"
 
 static bool is_aligned(const Shape *shape, Pose pose) {
-    return shape_is_convex(shape) && pose.rot.sin == 0 && pose.rot.cos == 1 &&
-           part_is_aligned(&shape->convex);
-}
-
-static Box core_of(const Shape *shape, Pose pose) {
-    Box core = box_grow(shape->bounds, -shape->convex.radius);
-    return (Box){vec_add(core.min, pose.pos), vec_add(core.max, pose.pos)};
+    return shape_is_convex(shape) && part_is_aligned(&shape->convex, pose.rot);
 }
 
 bool walker_rests_against(const World *world, Slot walker, Slot other) {
@@ -20,8 +14,8 @@ bool walker_rests_against(const World *world, Slot walker, Slot other) {
     double range = CONTACT_TOLERANCES * character_tolerance(shapes[0], poses[0].pos);
     if (!is_aligned(shapes[0], poses[0]) || !is_aligned(shapes[1], poses[1]))
         return shapes_touch(shapes[0], poses[0], shapes[1], poses[1], range, &(Overlap){0});
-    Box own = core_of(shapes[0], poses[0]);
-    Box solid = core_of(shapes[1], poses[1]);
+    Box own = part_core_bounds(&shapes[0]->convex, poses[0]);
+    Box solid = part_core_bounds(&shapes[1]->convex, poses[1]);
     RoundedBox difference = {{vec_sub(solid.min, own.max), vec_sub(solid.max, own.min)},
                              shapes[0]->convex.radius + shapes[1]->convex.radius};
     return rounded_box_gap(difference).distance <= range;

@@ -1,7 +1,7 @@
 #include "dynamics/walker/walker.h"
 
 #include "dynamics/rules1/walker/slide_walk.h"
-#include "dynamics/walker/bodies.h"
+#include "dynamics/walker/body_push.h"
 #include "dynamics/walker/motion/depenetrate.h"
 #include "dynamics/walker/motion/slide.h"
 #include "dynamics/walker/riders.h"

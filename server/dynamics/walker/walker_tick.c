@@ -7,98 +7,15 @@
 //    dynamic sprite blocked, as far as that has given way.
 #include "dynamics/walker/walker_tick.h"
 
-#include "base/limits.h"
-#include "dynamics/walker/bodies.h"
+#include "dynamics/walker/body_push.h"
 #include "dynamics/walker/motion/depenetrate.h"
 #include "dynamics/walker/motion/ride.h"
 #include "dynamics/walker/motion/slide.h"
 #include "dynamics/walker/query/obstacle_search.h"
-#include "dynamics/walker/speed_limit.h"
 #include "dynamics/walker/touches.h"
 #include "dynamics/walker/turn_order.h"
+#include "dynamics/walker/turns.h"
 #include "world/internal.h"
-
-typedef struct Turn {
-    Slot slot;
-    Slot ground;   // as its last turn left it
-    uint32_t next; // while the order is made: the rider that waits for this walker
-    bool ordered;
-    Vec2 by;        // its own move
-    Vec2 carried;   // by a kinematic ground
-    Vec2 blocked;   // what is left for round 3
-    Vec2 walked_to; // where its turn left it, from where another walker may push it on
-    Vec2 settled;   // its position after round 2
-    Load load;
-} Turn;
-
-static Turn *turn_of(const WalkerTick *tick, Slot slot) {
-    return &tick->turns[tick->world->sprites.move[slot]];
-}
-
-static bool is_walker(const World *world, Slot slot) {
-    return slot != NO_SLOT && (world_flags(world, slot) & IS_WALKER);
-}
-
-static bool is_body(const World *world, Slot slot) {
-    return slot != NO_SLOT && (world_flags(world, slot) & IS_DYNAMIC);
-}
-
-static Vec2 gravity_on(const World *world, Slot slot) {
-    return vec_scale(world->settings.gravity, world_profile(world, slot)->gravity_scale);
-}
-
-static void set_vel(World *world, Slot slot, Vec2 vel) {
-    world->sprites.motion[slot].vel =
-        (Vec2){real_clamp(vel.x, -LIMIT_COORDINATE, LIMIT_COORDINATE) + 0.0,
-               real_clamp(vel.y, -LIMIT_COORDINATE, LIMIT_COORDINATE) + 0.0};
-}
-
-// Applies gravity and the speed limits to the walker's vel, and returns its own move.
-static Vec2 plan_move(World *world, Slot slot) {
-    double rate = world->settings.rate;
-    bool has_target = world_flags(world, slot) & MARK_TO;
-    bool limited = speed_limit_applies(world, slot);
-    Vec2 vel = world->sprites.motion[slot].vel;
-    if (world_profile(world, slot)->walker.gravity && !has_target) {
-        Vec2 gravity = gravity_on(world, slot);
-        vel = vec_add(vel, (Vec2){gravity.x / rate, gravity.y / rate});
-    }
-    vel = limited ? speed_limit_velocity(world, slot, vel) : vel;
-    set_vel(world, slot, vel);
-    Vec2 by = {vel.x / rate, vel.y / rate};
-    if (!has_target && !limited)
-        return by;
-    const PendingInput *pending = sprites_pending_input(&world->sprites, slot);
-    WalkAllowance spent = pending->walked;
-    by = has_target ? vec_sub(pending->to, world_pose(world, slot).pos) : by;
-    return speed_limit_move(world, slot, by, &spent);
-}
-
-// Puts the walker next in the order, after those below it that are not there yet.
-static void order_stack(WalkerTick *tick, uint32_t index, size_t *count) {
-    uint32_t waiting = NO_INDEX;
-    while (!tick->turns[index].ordered) {
-        Turn *turn = &tick->turns[index];
-        turn->ordered = true;
-        turn->next = waiting;
-        waiting = index;
-        if (is_walker(tick->world, turn->ground))
-            index = tick->world->sprites.move[turn->ground];
-    }
-    for (; waiting != NO_INDEX; waiting = tick->turns[waiting].next)
-        tick->order[(*count)++] = waiting;
-}
-
-// Orders the walkers in `keys`, and those that they stand on. Returns how many, or 0 if memory runs
-// out.
-static size_t make_order(WalkerTick *tick, KeyedArray *keys) {
-    if (!world_sort(tick->world, keys))
-        return 0;
-    size_t count = 0;
-    for (size_t i = 0; i < keys->count; i++)
-        order_stack(tick, keys->items[i].value, &count);
-    return count;
-}
 
 static bool is_pushing(const Character *character) {
     for (uint32_t i = 0; i < character->hit_count; i++)
@@ -127,11 +44,13 @@ static bool end_turn(Character *character, Turn *turn, bool is_last) {
 static bool ride_kinematics(const WalkerTick *tick, Turn *turn) {
     Character character;
     character_load(&character, tick->world, turn->slot);
-    Vec2 blocked = {0, 0};
-    turn->carried = character_ride(&character, MOVERS_KINEMATIC,
-                                   !(world_flags(tick->world, turn->slot) & MARK_TO), &blocked);
+    bool was_crushed = character.crushed;
+    Ride ride = character_ride(&character, MOVERS_KINEMATIC,
+                               !(world_flags(tick->world, turn->slot) & MARK_TO));
+    turn->carried = ride.carried;
+    turn->overrun = ride.crushed && !was_crushed;
     if (is_pushing(&character))
-        turn->blocked = vec_rejection(blocked, character.up);
+        turn->blocked = vec_rejection(ride.blocked, character.up);
     bodies_push(&character, character.ground);
     withhold(&character, vec_rejection(turn->carried, character.up));
     return end_turn(&character, turn, false);
@@ -152,28 +71,25 @@ static bool update_kinematic_proxies(World *world) {
     return any;
 }
 
-static Vec2 shift_in_tick(const World *world, Slot slot) {
-    return vec_sub(world->sprites.pose[slot].pos, world_pose_before(world, slot).pos);
-}
-
 // `keys` lists every walker, and `near` has room for as many.
 static bool ride_round(WalkerTick *tick, const KeyedArray *keys, KeyedArray *near) {
     World *world = tick->world;
     for (size_t i = 0; i < keys->count; i++) {
         Keyed item = keys->items[i];
-        const Turn *turn = &tick->turns[item.value];
+        Turn *turn = &tick->turns[item.value];
         Character character;
         character_load(&character, world, turn->slot);
-        if (!character_is_near_movers(&character))
+        if (!character_meets_movers(&character))
             continue;
+        character_store(&character);
+        turn->ground = character.ground;
         Vec2 shift = turn->ground == NO_SLOT ? (Vec2){0, 0} : shift_in_tick(world, turn->ground);
         item.key = turn_key(character.pose.pos, vec_rejection(shift, character.up));
         near->items[near->count++] = item;
     }
-    size_t count = make_order(tick, near);
+    size_t count = turns_order(tick, near);
     for (size_t i = 0; i < count; i++) {
         Turn *turn = &tick->turns[tick->order[i]];
-        turn->ordered = false;
         if (!ride_kinematics(tick, turn))
             return false;
     }
@@ -214,7 +130,7 @@ static void store_vel(const Character *character) {
     Vec2 vel = character->vel;
     if (character->ground != NO_SLOT && !character_rises(character, vel))
         vel = vec_rejection(vel, character->up);
-    set_vel(character->world, character->slot, vel);
+    walker_set_vel(character->world, character->slot, vel);
 }
 
 static bool walk(const WalkerTick *tick, Turn *turn) {
@@ -257,32 +173,6 @@ static bool walk(const WalkerTick *tick, Turn *turn) {
     return ended;
 }
 
-// Lists the walkers by id, which then breaks the ties between those that are in one place.
-static bool plan_turns(WalkerTick *tick, KeyedArray *keys) {
-    World *world = tick->world;
-    for (uint32_t i = 0; i < world->moves.all.count; i++) {
-        const SpriteHeader *header = &world->sprites.header[world->moves.all.items[i].slot];
-        if (header->flags & IS_WALKER)
-            keys->items[keys->count++] = (Keyed){header->id, i, 0};
-    }
-    if (!world_sort(world, keys))
-        return false;
-    for (Keyed *item = keys->items; item < keys->items + keys->count; item++) {
-        const Move *move = &world->moves.all.items[item->value];
-        Turn *turn = &tick->turns[item->value];
-        *turn = (Turn){.slot = move->slot,
-                       .ground = move->ground ? world_find(world, move->ground) : NO_SLOT,
-                       .by = plan_move(world, move->slot)};
-        world->moves.withheld[item->value] = (Vec2){0, 0};
-        Vec2 way = turn->by;
-        // On the ground its fall is no progress.
-        if (move->ground)
-            way = vec_rejection(way, vec_unit(world_profile(world, move->slot)->walker.up));
-        item->key = turn_key(move->pose.pos, way);
-    }
-    return true;
-}
-
 bool walkers_move(WalkerTick *tick, World *world) {
     Heap *heap = world->heap;
     size_t count = world->sprites.walker_count;
@@ -294,9 +184,9 @@ bool walkers_move(WalkerTick *tick, World *world) {
         !arena_array(heap, &world->arena, world->moves.withheld, world->moves.all.count) ||
         !arena_array(heap, &world->arena, tick->order, count) ||
         !arena_array(heap, &world->arena, keys.items, count) ||
-        !arena_array(heap, &world->arena, near.items, count) || !plan_turns(tick, &keys) ||
+        !arena_array(heap, &world->arena, near.items, count) || !turns_plan(tick, &keys) ||
         (update_kinematic_proxies(world) && !ride_round(tick, &keys, &near)) ||
-        make_order(tick, &keys) == 0)
+        turns_order(tick, &keys) == 0)
         return false;
     for (size_t i = 0; i < count; i++)
         if (!walk(tick, &tick->turns[tick->order[i]]))
@@ -304,42 +194,6 @@ bool walkers_move(WalkerTick *tick, World *world) {
     tick->count = count;
     tick->touch_end = world->contacts.touches.count;
     return true;
-}
-
-typedef void LoadAction(World *world, Slot body, const Load *load);
-
-static void apply_loads(const WalkerTick *tick, LoadAction *action) {
-    for (size_t i = 0; i < tick->count; i++) {
-        const Turn *turn = &tick->turns[tick->order[i]];
-        if (turn->load.mass > 0 && is_body(tick->world, turn->ground))
-            action(tick->world, turn->ground, &turn->load);
-    }
-}
-
-void walkers_load_bodies(WalkerTick *tick) {
-    const World *world = tick->world;
-    // From the top of each stack down.
-    for (size_t i = tick->count; i-- > 0;) {
-        Turn *turn = &tick->turns[tick->order[i]];
-        Load *load = &turn->load;
-        if (world_profile(world, turn->slot)->walker.gravity &&
-            !(world_flags(world, turn->slot) & IS_SENSOR)) {
-            double mass = walker_mass(world, turn->slot);
-            load->mass += mass;
-            load->weight = vec_add_scaled(load->weight, gravity_on(world, turn->slot), mass);
-        }
-        if (is_walker(world, turn->ground)) {
-            Load *below = &turn_of(tick, turn->ground)->load;
-            below->mass += load->mass;
-            below->weight = vec_add(below->weight, load->weight);
-        }
-    }
-    apply_loads(tick, body_add_load_mass);
-    apply_loads(tick, body_add_load_weight);
-}
-
-void walkers_unload_bodies(const WalkerTick *tick) {
-    apply_loads(tick, body_remove_loads);
 }
 
 static Vec2 shift_since_settled(const WalkerTick *tick, Slot slot) {
@@ -360,7 +214,7 @@ static bool follow_bodies(const WalkerTick *tick, Turn *turn) {
     Character character;
     character_load(&character, world, turn->slot);
     if (rides_body)
-        character_ride(&character, MOVERS_GROUND, is_carried, &(Vec2){0, 0});
+        character_ride(&character, MOVERS_GROUND, is_carried);
     character_carry(&character, carry);
     character_walk(&character, turn->blocked, world->sprites.status[turn->slot].drop, &(Ground){0});
     withhold(&character, vec_sub(character.pose.pos, turn->settled));
@@ -393,6 +247,10 @@ bool walkers_follow(const WalkerTick *tick) {
     for (size_t i = 0; i < count; i++)
         if (!follow_bodies(tick, &tick->turns[tick->order[i]]))
             return false;
+    for (size_t i = 0; i < tick->count; i++) {
+        const Turn *turn = &tick->turns[tick->order[i]];
+        world->sprites.status[turn->slot].crushed |= turn->overrun;
+    }
     find_lasting_touches(tick, tick->first_touch, tick->touch_end);
     find_lasting_touches(tick, first_touch, world->contacts.touches.count);
     return true;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "geometry/overlap/convex.h"
+#include "geometry/shapes/part.h"
 
 // All points within `radius` of `core`, which may have no width or height.
 typedef struct RoundedBox {
@@ -17,12 +18,29 @@ typedef struct Penetration {
     Vec2 normal;        // outward
 } Penetration;
 
-// Whether the core of a part that is not turned fills its own bounding box.
-static inline bool part_is_aligned(const Part *part) {
-    bool aligned = part->count != 3 && part->count <= 4;
-    for (uint32_t i = 0; aligned && part->count > 1 && i < part->count; i++)
-        aligned = part->normals[i].x == 0 || part->normals[i].y == 0;
-    return aligned;
+// Whether the core of a part fills its bounding box, when it is turned so.
+static inline bool part_is_aligned(const Part *part, Rot rot) {
+    const Vec2 *normals = part->normals;
+    if (part->count == 1)
+        return true;
+    if (rot.sin != 0 || normals[0].x * normals[0].y != 0)
+        return false;
+    return part->count == 2 ||
+           (part->count == 4 && normals[1].x * normals[1].y == 0 &&
+            normals[2].x * normals[2].y == 0 && normals[3].x * normals[3].y == 0);
+}
+
+// The tight box of a placed part, without its radius.
+static inline Box part_core_bounds(const Part *part, Pose pose) {
+    const Vec2 *points = part->points;
+    if (pose.rot.cos == 1 && part_is_aligned(part, pose.rot) && pose.rot.sin == 0) {
+        Vec2 one = vec_add(points[0], pose.pos);
+        Vec2 opposite = vec_add(points[part->count / 2], pose.pos);
+        return box_union((Box){one, one}, (Box){opposite, opposite});
+    }
+    Part core = *part;
+    core.radius = 0;
+    return part_bounds(&core, pose);
 }
 
 // The origin's distance from the box, and the outward normal there. The point is not set.

@@ -37,7 +37,7 @@ static inline double offer_intrusion(void *context, const Obstacle *obstacle) {
     IntrusionSearch *search = context;
     const Character *character = search->character;
     Separation gap = obstacle_gap(character, obstacle);
-    double depth = -gap.distance - obstacle_allowed_depth(character, obstacle);
+    double depth = -gap.distance - obstacle_allowed_depth(character, obstacle, gap.normal);
     if (depth <= OVERLAP_TOLERANCES * character->tolerance || (obstacle->flags & IS_LEDGE))
         return 1;
     if (!vec_is_zero(search->direction))
@@ -178,17 +178,26 @@ static bool is_held(Character *character, const Intrusion *intrusion) {
 
 static bool make_room(Character *character, const Intrusion *intrusion, double depth) {
     return (intrusion->obstacle.flags & IS_WALKER) &&
-           !(world_flags(character->world, character->slot) & IS_SENSOR) &&
            character_push_other(character, intrusion->obstacle.slot, vec_neg(intrusion->normal),
                                 depth);
+}
+
+// Of two walkers the upper gives way first, so one that grows lifts its rider.
+static bool lift_upper_walker(Character *character, const Intrusion *intrusion) {
+    const Obstacle *other = &intrusion->obstacle;
+    if (!(other->flags & IS_WALKER) || vec_is_zero(character->up) ||
+        !(character_bears(character, other->slot) ||
+          character_can_stand_on(character, vec_neg(intrusion->normal))))
+        return false;
+    Vec2 down = vec_neg(character->up);
+    return make_room(character, &(Intrusion){*other, down, 0},
+                     obstacle_exit(character, other, down));
 }
 
 // Returns whether it made progress.
 static bool leave(Character *character, const Intrusion *intrusion) {
     Vec2 normal = intrusion->normal;
-    // Of two walkers, the upper gives way first.
-    if (character_can_stand_on(character, vec_neg(normal)) &&
-        make_room(character, intrusion, intrusion->depth))
+    if (lift_upper_walker(character, intrusion))
         return true;
     Vec2 start = character->pose.pos;
     CastHit blocker = {.normal = normal};
@@ -205,6 +214,7 @@ static bool leave(Character *character, const Intrusion *intrusion) {
 // Reports what holds a crushed walker, which may not have moved against it.
 static void report_holders(Character *character, Vec2 normal) {
     Vec2 pos = character->pose.pos;
+    character->passes = PASS_OVERLAPS;
     for (int side = -1; side <= 1; side += 2) {
         CastHit hit;
         if (character_sweep(character, vec_scale(normal, side * character_contact_range(character)),
@@ -228,10 +238,10 @@ void character_depenetrate(Character *character) {
     for (int i = 0; i < MAX_OVERLAPS && find_deepest(character, below, shortest, &intrusion); i++)
         if (!leave(character, &intrusion))
             below = intrusion.depth;
-    character->passes = passes;
     character->crushed = find_deepest(character, INFINITY, shortest, &intrusion);
     if (character->crushed)
         report_holders(character, intrusion.normal);
+    character->passes = passes;
 }
 
 void character_keep_side(Character *character, Vec2 old_centre) {

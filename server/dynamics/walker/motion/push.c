@@ -35,8 +35,7 @@ static bool should_push(const Character *character, const Push *push, const Cast
     const Obstacle *obstacle = &hit->obstacle;
     return (obstacle->flags & IS_WALKER) && obstacle->slot != root &&
            obstacle->slot != push->neighbour && push->neighbours < MAX_NEIGHBOURS &&
-           !(world_flags(character->world, character->slot) & IS_SENSOR) &&
-           obstacle_gap(character, obstacle).distance >= -OVERLAP_TOLERANCES * character->tolerance;
+           !obstacle_overlaps(character, obstacle);
 }
 
 static PushResult advance(Character *character, Push *push, Vec2 direction, Slot root,
@@ -89,6 +88,8 @@ static Slot resume(Character *root, Push *push, Vec2 direction) {
 
 bool character_push_other(Character *character, Slot other, Vec2 direction, double distance) {
     World *world = character->world;
+    if (world_flags(world, character->slot) & IS_SENSOR)
+        return false;
     Vec2 start = world->sprites.pose[other].pos;
     character_store(character);
     ARRAY(Push) stack = {0};

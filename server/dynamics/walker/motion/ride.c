@@ -12,6 +12,7 @@
 
 enum {
     MAX_STEPS = 256,
+    EDIT_MARKS = MARK_NEW | MARK_TELEPORTED | MARK_RESHAPED,
 };
 
 // The farthest that a solid moves in one step, as a share of the walker's thickness.
@@ -76,9 +77,22 @@ static void follow(Character *character, Movers movers, double time) {
     obstacles_forget(character);
 }
 
-bool character_is_near_movers(Character *character) {
+// Finds the ground again if it may have changed since the last tick.
+static void find_starting_ground(Character *character) {
+    const World *world = character->world;
+    if (character->ground != NO_SLOT &&
+        !((world_flags(world, character->slot) | world_flags(world, character->ground)) &
+          EDIT_MARKS))
+        return;
+    Ground ground;
+    character->ground = ground_find(character, &ground) ? ground.hit.obstacle.slot : NO_SLOT;
+}
+
+bool character_meets_movers(Character *character) {
     follow(character, MOVERS_KINEMATIC, 0);
     bool near = fastest_travel(character) > 0;
+    if (near)
+        find_starting_ground(character);
     follow(character, MOVERS_NONE, 1);
     return near;
 }
@@ -145,23 +159,13 @@ static void yield_to_ledge(Character *character, Vec2 pos_before, double time_be
     character->passes = 0;
 }
 
-// Finds the ground again if it may have changed since the last tick.
-static void find_starting_ground(Character *character) {
-    const uint32_t edits = MARK_NEW | MARK_TELEPORTED | MARK_RESHAPED;
-    const World *world = character->world;
-    if (character->ground != NO_SLOT &&
-        !((world_flags(world, character->slot) | world_flags(world, character->ground)) & edits))
-        return;
-    Ground ground;
-    character->ground = ground_find(character, &ground) ? ground.hit.obstacle.slot : NO_SLOT;
-}
-
-Vec2 character_ride(Character *character, Movers movers, bool carries, Vec2 *blocked) {
+Ride character_ride(Character *character, Movers movers, bool carries) {
     follow(character, movers, 0);
-    if (movers == MOVERS_KINEMATIC)
-        find_starting_ground(character);
+    // An overlap that an edit has made may be deep, and a solid must not move on through it.
+    if (world_flags(character->world, character->slot) & EDIT_MARKS)
+        character_depenetrate(character);
     carries = carries && ground_moves(character);
-    Vec2 carried = {0, 0};
+    Ride ride = {0};
     while (character->time < 1) {
         Vec2 pos = character->pose.pos;
         double time = character->time;
@@ -174,13 +178,14 @@ Vec2 character_ride(Character *character, Movers movers, bool carries, Vec2 *blo
             character_carry(character, shift);
             character->passes = 0;
             Vec2 moved = vec_sub(character->pose.pos, pos);
-            carried = vec_add(carried, moved);
-            *blocked = vec_add(*blocked, vec_sub(shift, moved));
+            ride.carried = vec_add(ride.carried, moved);
+            ride.blocked = vec_add(ride.blocked, vec_sub(shift, moved));
         }
         if (character->world->sprites.ledge_count > 0)
             yield_to_ledge(character, pos, time);
         character_depenetrate(character);
+        ride.crushed |= character->crushed;
     }
     character->movers = MOVERS_NONE;
-    return carried;
+    return ride;
 }

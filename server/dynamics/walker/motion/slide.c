@@ -27,13 +27,9 @@ typedef struct Slide {
 } Slide;
 
 static bool can_lift(const Character *character, const CastHit *hit, Vec2 shift) {
-    const Sprites *sprites = &character->world->sprites;
-    const SpriteHeader *own = &sprites->header[character->slot];
-    if (!(hit->obstacle.flags & IS_WALKER) || (own->flags & IS_SENSOR))
-        return false;
-    return character_can_stand_on(character, vec_neg(hit->normal)) &&
-           (character_rises(character, shift) ||
-            sprites->status[hit->obstacle.slot].ground == own->id);
+    return (hit->obstacle.flags & IS_WALKER) &&
+           character_can_stand_on(character, vec_neg(hit->normal)) &&
+           (character_rises(character, shift) || character_bears(character, hit->obstacle.slot));
 }
 
 // As character_sweep, but it lifts the walkers that it meets overhead.
@@ -53,19 +49,23 @@ static bool sweep_lifting(Character *character, Vec2 shift, CastHit *hit) {
     return false;
 }
 
-static bool has_rider(const Character *character, const CastHit *hit) {
-    const Sprites *sprites = &character->world->sprites;
-    return sprites->status[hit->obstacle.slot].ground == sprites->header[character->slot].id;
-}
-
 // Returns how far it rose. Its riders go up too, and come down with it when they are carried.
 static double rise_for_step(Character *character) {
     Vec2 start = character->pose.pos;
     Vec2 shift = vec_scale(character->up, character->step);
     CastHit hit;
-    if (character_sweep(character, shift, &hit) && has_rider(character, &hit))
+    if (character_sweep(character, shift, &hit) && character_bears(character, hit.obstacle.slot))
         sweep_lifting(character, vec_scale(shift, 1 - hit.fraction), &hit);
     return vec_dot(vec_sub(character->pose.pos, start), character->up);
+}
+
+// Whether the hit is on an upright face that goes on above the step. It spares the three sweeps.
+static bool is_high_wall(const Character *character, const CastHit *hit) {
+    const Box *core = &hit->obstacle.box.core;
+    Vec2 raised =
+        vec_add_scaled(character->pose.pos, character->up, character->step + character->tolerance);
+    return hit->obstacle.aligned && character->up.x == 0 && hit->normal.y == 0 &&
+           core->min.y < raised.y && raised.y < core->max.y;
 }
 
 // Returns the share of `across` that the walker gained by climbing, or 0 if it stays.
@@ -145,7 +145,8 @@ static Vec2 deflect(Slide *slide, const CastHit *hit, Vec2 wish, double *gained)
         return along_wall(character, wish, hit->normal);
     bool on_corner = ground_supports(character, &(Ground){.hit = *hit});
     slide->grounded |= on_corner;
-    if (slide->grounded && into > 0 && character->step > 0 && !character->crushed)
+    if (slide->grounded && into > 0 && character->step > 0 && !character->crushed &&
+        !is_high_wall(character, hit))
         *gained = step_up(character, across);
     if (*gained > 0)
         return vec_scale(wish, 1 - *gained);
@@ -178,7 +179,8 @@ static void slide_by(Slide *slide, Vec2 wish) {
 }
 
 void character_carry(Character *character, Vec2 shift) {
-    character->ignored = character->ground;
+    // The ground has moved already, so on the way up the walker may have to pass its edge.
+    character->ignored = character_rises(character, shift) ? character->ground : NO_SLOT;
     slide_by(&(Slide){character, .span = 1}, shift);
     character->ignored = NO_SLOT;
 }

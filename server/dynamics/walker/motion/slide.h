@@ -7,5 +7,5 @@
 // `character->ground`, and fills in `ground` unless that is NO_SLOT.
 void character_walk(Character *character, Vec2 by, bool drop, Ground *ground);
 
-// Moves the walker as its ground does. Every solid is a wall, but for that ground.
+// Moves the walker as its ground does. Every solid is a wall.
 void character_carry(Character *character, Vec2 shift);

@@ -44,8 +44,7 @@ bool obstacle_comes_first(const Character *character, const Obstacle *one, const
 
 static bool ledge_stops(const Character *character, const Obstacle *ledge, Vec2 shift,
                         const Penetration *found) {
-    if ((character->passes & PASS_LEDGES) ||
-        obstacle_gap(character, ledge).distance < -OVERLAP_TOLERANCES * character->tolerance)
+    if ((character->passes & PASS_LEDGES) || obstacle_overlaps(character, ledge))
         return false;
     Vec2 pos = vec_add_scaled(character->pose.pos, shift, found->touch);
     if (!obstacle_is_solid_side(character, ledge, pos, found->normal, shift))
@@ -61,12 +60,12 @@ static bool ledge_stops(const Character *character, const Obstacle *ledge, Vec2 
 
 static bool body_stops(const Character *character, const Obstacle *body, Vec2 shift,
                        const Penetration *found) {
-    double allowed = obstacle_allowed_depth(character, body);
+    double allowed = obstacle_allowed_depth(character, body, found->normal);
     if (allowed == 0)
         return true;
     // A body that is already well into the walker has not been able to give way.
     if (character->passes & PASS_BODIES)
-        return character->crushed || obstacle_gap(character, body).distance < -allowed / 2;
+        return character->crushed || obstacle_gap(character, body).distance < -allowed;
     return found->touch > 0 || vec_dot(found->normal, character->up) > ALONG_BODY_SINE ||
            -vec_dot(shift, found->normal) > ALONG_BODY_SINE * vec_length(shift);
 }
@@ -78,6 +77,8 @@ static bool stops(const Character *character, const Obstacle *obstacle, Vec2 shi
          character_follows(character, obstacle->slot, obstacle->flags)) ||
         (found->deep == 0 &&
          -vec_dot(shift, found->normal) <= ALONG_SINE * (fabs(shift.x) + fabs(shift.y))))
+        return false;
+    if ((character->passes & PASS_OVERLAPS) && obstacle_overlaps(character, obstacle))
         return false;
     return (!(obstacle->flags & IS_LEDGE) || ledge_stops(character, obstacle, shift, found)) &&
            (!(obstacle->flags & IS_DYNAMIC) || body_stops(character, obstacle, shift, found));

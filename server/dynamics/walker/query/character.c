@@ -22,11 +22,8 @@ static void load_shape(Character *character) {
     const Part *part = &shape->convex;
     Pose turned = {.rot = character->pose.rot};
     bool convex = shape_is_convex(shape);
-    character->aligned =
-        convex && (part->count == 1 || (turned.rot.sin == 0 && part_is_aligned(part)));
-    Part core = *part;
-    core.radius = 0;
-    character->own = convex ? (RoundedBox){part_bounds(&core, turned), part->radius}
+    character->aligned = convex && part_is_aligned(part, turned.rot);
+    character->own = convex ? (RoundedBox){part_core_bounds(part, turned), part->radius}
                             : (RoundedBox){box_placed(shape->bounds, turned), 0};
     character->tolerance = character_tolerance(shape, character->pose.pos);
     character->skin = shape->thickness > 0 ? 0 : SKIN_TOLERANCES * character->tolerance;

@@ -18,6 +18,7 @@ enum {
 // One part of a solid against one part of the walker.
 typedef struct Obstacle {
     RoundedBox box; // the positions that overlap: exactly if `aligned`, and otherwise a bound
+    Box bounds;     // of `box`
     Slot slot;
     uint32_t flags; // the solid's
     uint32_t part, own_part;
@@ -35,7 +36,8 @@ typedef enum Movers {
 enum {
     PASS_LEDGES = 1 << 0,
     PASS_MOVERS = 1 << 1,
-    PASS_BODIES = 1 << 2, // dynamic sprites that can give way
+    PASS_BODIES = 1 << 2,   // dynamic sprites that can give way
+    PASS_OVERLAPS = 1 << 3, // what the walker is already in
 };
 
 typedef struct CharacterHit {
@@ -99,6 +101,12 @@ static inline bool character_follows(const Character *character, Slot slot, uint
     if (character->movers == MOVERS_KINEMATIC)
         return (flags & (IS_MOVING | IS_DYNAMIC | IS_WALKER)) == IS_MOVING;
     return character->movers == MOVERS_GROUND && slot == character->ground;
+}
+
+// Whether that sprite is a walker that stands on this one.
+static inline bool character_bears(const Character *character, Slot other) {
+    const Sprites *sprites = &character->world->sprites;
+    return sprites->status[other].ground == sprites->header[character->slot].id;
 }
 
 static inline bool character_can_stand_on(const Character *character, Vec2 normal) {

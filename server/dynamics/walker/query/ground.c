@@ -71,12 +71,21 @@ static bool is_wedged(Character *character, Ground *ground) {
     return true;
 }
 
-bool ground_find(Character *character, Ground *ground) {
+static bool find_support(Character *character, Ground *ground) {
     Vec2 start = character->pose.pos;
     bool found = sweep_down(character, 0, &ground->hit) &&
                  (ground_supports(character, ground) || is_wedged(character, ground));
     character->pose.pos = start;
     return found;
+}
+
+// A crusher that has gone past a walker's middle seems to face up, so what it is in comes second.
+bool ground_find(Character *character, Ground *ground) {
+    uint32_t passes = character->passes;
+    character->passes |= PASS_OVERLAPS;
+    bool found = character->crushed && find_support(character, ground);
+    character->passes = passes;
+    return found || find_support(character, ground);
 }
 
 // Between ticks, the velocity that a kinematic sprite will have in the next.

@@ -47,10 +47,22 @@ static inline bool obstacle_sweep(const Character *character, const Obstacle *ob
     return obstacle_sweep_parts(character, obstacle, shift, found);
 }
 
-// The depth to which the solver may leave a dynamic sprite in the walker. A walker rests exactly on
-// its own ground, which the solver does not hold off.
-static inline double obstacle_allowed_depth(const Character *character, const Obstacle *obstacle) {
+static inline bool obstacle_overlaps(const Character *character, const Obstacle *obstacle) {
+    return obstacle_gap(character, obstacle).distance < -OVERLAP_TOLERANCES * character->tolerance;
+}
+
+// A share of the pair's size, for a dynamic sprite that is on its way out of the walker.
+#define RECEDING_DEPTH_SHARE 0.5
+
+// The depth to which a dynamic sprite in the walker is left to the solver. A walker rests exactly
+// on its own ground, which the solver does not hold off.
+static inline double obstacle_allowed_depth(const Character *character, const Obstacle *obstacle,
+                                            Vec2 normal) {
     if (!(obstacle->flags & IS_DYNAMIC) || obstacle->slot == character->ground)
         return 0;
-    return DEEP_SHARE * pair_size(character->world, character->slot, obstacle->slot);
+    const World *world = character->world;
+    double size = pair_size(world, character->slot, obstacle->slot);
+    double speed = -vec_dot(world->sprites.motion[obstacle->slot].vel, normal);
+    bool recedes = speed > MARGIN_SHARE * size * world->settings.rate;
+    return (recedes ? RECEDING_DEPTH_SHARE : DEEP_SHARE) * size;
 }

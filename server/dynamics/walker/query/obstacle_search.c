@@ -36,29 +36,20 @@ static Box covered_space(const Character *character, Box positions) {
     return (Box){vec_add(positions.min, own.min), vec_add(positions.max, own.max)};
 }
 
-static inline Box core_bounds(const Part *part, Pose pose) {
-    if (pose.rot.sin == 0 && pose.rot.cos == 1) {
-        Box local = points_bounds(part->points, part->count);
-        return (Box){vec_add(local.min, pose.pos), vec_add(local.max, pose.pos)};
-    }
-    Part core = *part;
-    core.radius = 0;
-    return part_bounds(&core, pose);
-}
-
 static inline Obstacle obstacle_of(const Search *search, RoundedBox own, uint32_t own_part,
                                    uint32_t number, const Part *part) {
     const Character *character = search->character;
-    Box core = core_bounds(part, search->pose);
-    return (Obstacle){
-        .box = {{vec_sub(core.min, own.core.max), vec_sub(core.max, own.core.min)},
-                part->radius + own.radius + character->skin},
-        .slot = search->slot,
-        .flags = world_flags(character->world, search->slot),
-        .part = number,
-        .own_part = own_part,
-        .aligned = character->aligned &&
-                   (part->count == 1 || (search->pose.rot.sin == 0 && part_is_aligned(part)))};
+    bool aligned = character->aligned && part_is_aligned(part, search->pose.rot);
+    Box core = part_core_bounds(part, search->pose);
+    RoundedBox box = {{vec_sub(core.min, own.core.max), vec_sub(core.max, own.core.min)},
+                      part->radius + own.radius + character->skin};
+    return (Obstacle){.box = box,
+                      .bounds = box_grow(box.core, box.radius),
+                      .slot = search->slot,
+                      .flags = world_flags(character->world, search->slot),
+                      .part = number,
+                      .own_part = own_part,
+                      .aligned = aligned};
 }
 
 // Returns the sprite's shape if it is a solid that the walker meets, and notes its pose.
@@ -119,7 +110,7 @@ bool obstacles_gather(Character *character, Box positions) {
 static bool stream_pair(void *context, uint32_t own_number, const Part *own, uint32_t number,
                         const Part *part) {
     Search *search = context;
-    RoundedBox own_box = {core_bounds(own, (Pose){.rot = search->character->pose.rot}),
+    RoundedBox own_box = {part_core_bounds(own, (Pose){.rot = search->character->pose.rot}),
                           own->radius};
     Obstacle obstacle = obstacle_of(search, own_box, own_number, number, part);
     search->scope.work_left -= OBSTACLE_WORK;

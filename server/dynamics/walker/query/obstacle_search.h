@@ -5,6 +5,9 @@
 #include "dynamics/walker/query/character.h"
 #include "geometry/shapes/part.h"
 
+// The share of the walker's radius by which the cache reaches beyond what is asked for.
+#define SPARE_SHARE 0.5
+
 // Returns the fraction of the way beyond which this solid has nothing of interest: 1 to see it all.
 typedef double ObstacleVisitor(void *context, const Obstacle *obstacle);
 
@@ -24,16 +27,20 @@ static inline Box positions_on_way(const Character *character, Vec2 shift, doubl
     return box_grow(box_swept((Box){pos, pos}, shift), margin);
 }
 
-// The positions that a move is likely to try, with its slides, steps and snaps.
+// The positions that a move is likely to try. On the ground it goes up and down slopes, and snaps.
 static inline Box positions_in_reach(const Character *character, Vec2 shift) {
-    double aside = fabs(shift.x) + fabs(shift.y) + 4 * character_contact_range(character);
-    double along = real_max(character->step, character->snap);
-    Vec2 half = {aside + along * fabs(character->up.x), aside + along * fabs(character->up.y)};
-    return box_around(character->pose.pos, half);
+    Box way = positions_on_way(character, shift, 4 * character_contact_range(character));
+    if (character->ground == NO_SLOT)
+        return way;
+    Vec2 across = vec_rejection(shift, character->up);
+    double slope = fabs(across.x) + fabs(across.y);
+    Box level = positions_on_way(character, across, 4 * character_contact_range(character));
+    return box_union(box_swept(way, vec_scale(character->up, slope)),
+                     box_swept(level, vec_scale(character->up, -slope - character->snap)));
 }
 
 static inline bool obstacle_meets(const Obstacle *obstacle, Box positions) {
-    return box_meets(box_grow(obstacle->box.core, obstacle->box.radius), positions);
+    return box_meets(obstacle->bounds, positions);
 }
 
 // Visits the obstacles that may come within `margin` of the walker as it moves by `shift`.
@@ -45,8 +52,9 @@ static inline __attribute__((always_inline)) void obstacles_visit(Character *cha
     const Box *cached = &character->cached;
     bool covered = (cached->min.x <= way.min.x) & (cached->min.y <= way.min.y) &
                    (cached->max.x >= way.max.x) & (cached->max.y >= way.max.y);
-    if (!covered &&
-        !obstacles_gather(character, box_union(way, positions_in_reach(character, (Vec2){0, 0})))) {
+    // The next sweep is likely to be near this one.
+    double spare = SPARE_SHARE * character->shape->reach;
+    if (!covered && !obstacles_gather(character, box_grow(way, spare))) {
         obstacles_stream(character, shift, margin, visit, context);
         return;
     }

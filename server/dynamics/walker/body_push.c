@@ -1,22 +1,21 @@
-#include "dynamics/walker/bodies.h"
+#include "dynamics/walker/body_push.h"
 
 #include "dynamics/velocity.h"
 #include "dynamics/walker/query/ground.h"
 #include "dynamics/walker/query/obstacle.h"
 #include "dynamics/walker/query/obstacle_search.h"
-#include "world/store/mass_data.h"
 
 double walker_mass(const World *world, Slot slot) {
     Traits traits = world_traits(world, slot);
     return traits_mass(&traits).mass;
 }
 
-static Vec2 arm_to(const World *world, Slot body, Vec2 point) {
+Vec2 body_arm_to(const World *world, Slot body, Vec2 point) {
     return vec_sub(point,
                    pose_apply(world_pose(world, body), world->sprites.mass_data[body].pivot));
 }
 
-static Velocity velocity_after(const World *world, Slot body, Vec2 impulse, double angular) {
+Velocity body_velocity_after(const World *world, Slot body, Vec2 impulse, double angular) {
     const MassData *mass_data = &world->sprites.mass_data[body];
     const Motion *motion = &world->sprites.motion[body];
     return (Velocity){vec_add_scaled(motion->vel, impulse, mass_data->inverse_mass),
@@ -53,16 +52,16 @@ static void push_body(Character *character, const CharacterHit *hit, Slot base, 
     bool struck = hit->push.fraction > 0 && receding <= 0;
     double restitution =
         struck ? real_max(mass_data[body].restitution, mass_data[character->slot].restitution) : 0;
-    double lever = vec_cross(arm_to(world, body, hit->push.point), direction);
+    double lever = vec_cross(body_arm_to(world, body, hit->push.point), direction);
     double give = mass_data[body].inverse_mass + lever * lever * mass_data[body].inverse_moment;
     double slowing = closing / (1 + mass * give);
     double impulse = (1 + restitution) * mass * slowing;
     if (character->has_gravity)
         character->vel = vec_add_scaled(
             character->vel, direction, -real_clamp(vec_dot(character->vel, direction), 0, slowing));
-    character->out_of_memory |=
-        !set_velocity(character, body,
-                      velocity_after(world, body, vec_scale(direction, impulse), impulse * lever));
+    character->out_of_memory |= !set_velocity(
+        character, body,
+        body_velocity_after(world, body, vec_scale(direction, impulse), impulse * lever));
 }
 
 void bodies_push(Character *character, Slot base) {
@@ -108,34 +107,4 @@ Vec2 bodies_shift_into(Character *character, Vec2 shift) {
         rest = vec_add_scaled(rest, approach.normal, approach.into);
     }
     return shift;
-}
-
-// Adds to the quantity of which this is the inverse. What cannot move stays so.
-static float add_to_inverse(float inverse, double amount) {
-    return (float)(inverse / (1 + inverse * amount));
-}
-
-void body_add_load_mass(World *world, Slot body, const Load *load) {
-    MassData *mass_data = &world->sprites.mass_data[body];
-    Vec2 arm = arm_to(world, body, load->point);
-    mass_data->inverse_mass = add_to_inverse(mass_data->inverse_mass, load->mass);
-    mass_data->inverse_moment =
-        add_to_inverse(mass_data->inverse_moment, load->mass * vec_dot(arm, arm));
-}
-
-void body_add_load_weight(World *world, Slot body, const Load *load) {
-    if (world_flags(world, body) & IS_ASLEEP)
-        return;
-    double tick_s = 1 / world->settings.rate;
-    double counted = load->mass * world_profile(world, body)->gravity_scale;
-    Vec2 force = vec_add_scaled(load->weight, world->settings.gravity, -counted);
-    double torque = vec_cross(arm_to(world, body, load->point), load->weight);
-    velocity_set(world, body,
-                 velocity_after(world, body, vec_scale(force, tick_s), torque * tick_s));
-}
-
-void body_remove_loads(World *world, Slot body, const Load *load) {
-    (void)load;
-    Traits traits = world_traits(world, body);
-    world->sprites.mass_data[body] = traits_mass_data(&traits);
 }
