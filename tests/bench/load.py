@@ -1,5 +1,6 @@
 """A load generator: a private server on loopback, and subscribers who read all that they get."""
 
+import ctypes
 import math
 import os
 import re
@@ -112,8 +113,10 @@ class Load:
         return {name: float(value) for name, value in re.findall(r"^ledge_(\S+) (\S+)", page, re.M)}
 
     def cpu_seconds(self) -> float:
-        threads = Path(f"/proc/{self.server.process.pid}/task").glob("*/schedstat")
-        return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+        """By the process's own CPU clock, which counts threads that have ended too."""
+        clock = ctypes.c_int()
+        ctypes.CDLL(None).clock_getcpuclockid(self.server.process.pid, ctypes.byref(clock))
+        return time.clock_gettime(clock.value)
 
     def resident_kib(self) -> float:
         pages = Path(f"/proc/{self.server.process.pid}/statm").read_text().split()[1]

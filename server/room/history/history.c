@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 
+enum {
+    PREFETCH_AHEAD = 16,
+};
+
 History history_make(Heap *heap, uint32_t depth) {
     return (History){.heap = heap, .depth = depth};
 }
@@ -9,6 +13,7 @@ History history_make(Heap *heap, uint32_t depth) {
 static void frame_free(HistoryFrame *frame) {
     samples_free(&frame->before);
     array_free(&frame->added);
+    array_free(&frame->fresh);
 }
 
 void history_clear(History *history) {
@@ -21,8 +26,7 @@ void history_clear(History *history) {
     map_free(&history->undone);
     array_free(&history->sorting);
     array_free(&history->sorting_spare);
-    array_free(&history->hidden);
-    array_free(&history->shown);
+    overlay_free(&history->overlay);
     *history = history_make(history->heap, history->depth);
 }
 
@@ -59,6 +63,7 @@ static bool find_changes(History *history, HistoryFrame *frame) {
     const SampleArray *after = &history->spare;
     samples_clear(&frame->before);
     frame->added.count = 0;
+    frame->has_fresh = false;
     bool fits = true;
     for (size_t old = 0, new = 0; fits && (old < before->count || new < after->count);) {
         uint64_t old_id = old < before->count ? before->items[old].id : UINT64_MAX;
@@ -100,20 +105,42 @@ static bool hide(History *history, uint32_t id) {
     return true;
 }
 
+static bool list_fresh(History *history, HistoryFrame *frame, const HistoryFrame *previous) {
+    const SampleArray *known = &previous->before;
+    frame->fresh.count = 0;
+    for (uint32_t i = 0, at = 0; i < frame->before.count; i++) {
+        uint32_t id = frame->before.items[i].id;
+        while (at < known->count && known->items[at].id < id)
+            at++;
+        if ((at == known->count || known->items[at].id != id) &&
+            !array_push(history->heap, &frame->fresh, i))
+            return false;
+    }
+    frame->has_fresh = true;
+    return true;
+}
+
 // Frames must come oldest first: the first that names a sprite has its pose at the wanted tick.
-static bool undo_frame(History *history, const HistoryFrame *frame) {
-    size_t most = history->sorting.count + frame->before.count + frame->added.count;
+// `previous` is the frame that was undone just before, or NULL.
+static bool undo_frame(History *history, HistoryFrame *frame, const HistoryFrame *previous) {
+    if (previous && !frame->has_fresh && !list_fresh(history, frame, previous))
+        return false;
+    QueryOverlay *overlay = &history->overlay;
+    size_t count = previous ? frame->fresh.count : frame->before.count;
+    size_t most = history->sorting.count + count + frame->added.count;
     if (!map_reserve(history->heap, &history->undone, most) ||
         !array_reserve(history->heap, &history->sorting, most) ||
-        !array_reserve(history->heap, &history->shown, most))
+        !array_reserve(history->heap, &overlay->sprites, most))
         return false;
     for (size_t i = 0; i < frame->added.count; i++)
         hide(history, frame->added.items[i]);
-    for (size_t i = 0; i < frame->before.count; i++) {
-        const SpriteSample *was = &frame->before.items[i];
+    for (size_t i = 0; i < count; i++) {
+        const SpriteSample *was = &frame->before.items[previous ? frame->fresh.items[i] : i];
+        if (!previous && i + PREFETCH_AHEAD < count)
+            __builtin_prefetch(&was[PREFETCH_AHEAD].shared->traits.layer);
         const Traits *traits = &was->shared->traits;
         if (hide(history, was->id))
-            history->shown.items[history->shown.count++] =
+            overlay->sprites.items[overlay->sprites.count++] =
                 (QuerySprite){was->id, traits->layer, traits->shape,
                               pose_of(was->pos, was->motion.angle), traits->one_way};
     }
@@ -125,25 +152,29 @@ static bool undo_edits(History *history, World *world, SampleCache *cache) {
         return true;
     bool found = sample_all(history, world, cache) && find_changes(history, &history->edits);
     samples_clear(&history->spare);
-    return found && undo_frame(history, &history->edits);
+    return found && undo_frame(history, &history->edits, NULL);
 }
 
 static bool make_overlay(History *history, World *world, uint64_t tick, SampleCache *cache) {
     map_clear(&history->undone);
-    history->sorting.count = history->hidden.count = history->shown.count = 0;
-    for (uint64_t later = tick + 1; later <= history->tick; later++)
-        if (!undo_frame(history, &history->frames[later % history->depth]))
+    history->sorting.count = history->overlay.hidden.count = history->overlay.sprites.count = 0;
+    const HistoryFrame *previous = NULL;
+    for (uint64_t later = tick + 1; later <= history->tick; later++) {
+        HistoryFrame *frame = &history->frames[later % history->depth];
+        if (!undo_frame(history, frame, previous))
             return false;
+        previous = frame;
+    }
     if (!undo_edits(history, world, cache) ||
         !keyed_sort(history->heap, &history->sorting, &history->sorting_spare) ||
-        !array_reserve(history->heap, &history->hidden, history->sorting.count))
+        !array_reserve(history->heap, &history->overlay.hidden, history->sorting.count))
         return false;
     for (size_t i = 0; i < history->sorting.count; i++)
-        history->hidden.items[history->hidden.count++] = (uint32_t)history->sorting.items[i].key;
-    history->overlay = (QueryOverlay){history->hidden, history->shown.items, history->shown.count};
+        history->overlay.hidden.items[history->overlay.hidden.count++] =
+            (uint32_t)history->sorting.items[i].key;
     history->overlay_tick = tick;
     history->overlay_hash = world_hash(world);
-    return true;
+    return overlay_index(&history->overlay, history->heap);
 }
 
 static bool check_kept(const History *history, uint64_t tick, Error *error) {
@@ -157,8 +188,8 @@ static bool check_kept(const History *history, uint64_t tick, Error *error) {
                      oldest, history->tick);
 }
 
-const QueryOverlay *history_overlay(History *history, World *world, uint64_t tick,
-                                    SampleCache *cache, Error *error) {
+QueryOverlay *history_overlay(History *history, World *world, uint64_t tick, SampleCache *cache,
+                              Error *error) {
     if (!check_kept(history, tick, error))
         return NULL;
     if (!history->has_overlay || history->overlay_tick != tick ||

@@ -20,6 +20,10 @@ enum {
 typedef struct HistoryFrame {
     SampleArray before; // the sprites that moved, changed or went, as they were
     U32Array added;
+    // The indexes in `before` of the sprites that the frame before this one does not have. A query
+    // that goes further back needs no others. They are listed when one first does.
+    U32Array fresh;
+    bool has_fresh;
 } HistoryFrame;
 
 typedef struct History {
@@ -37,8 +41,6 @@ typedef struct History {
     HistoryFrame edits;
     Map undone;
     KeyedArray sorting, sorting_spare;
-    U32Array hidden;
-    ARRAY(QuerySprite) shown;
 } History;
 
 History history_make(Heap *heap, uint32_t depth);
@@ -50,5 +52,5 @@ void history_record(History *history, World *world, uint64_t tick, SampleCache *
 
 // The overlay that shows the world as that tick left it. It is valid until the next call or tick.
 // NULL on failure.
-const QueryOverlay *history_overlay(History *history, World *world, uint64_t tick,
-                                    SampleCache *cache, Error *error);
+QueryOverlay *history_overlay(History *history, World *world, uint64_t tick, SampleCache *cache,
+                              Error *error);

@@ -1,9 +1,8 @@
 // A client, as one room sees it. Only the thread that has the room may use it.
 #pragma once
 
+#include "base/array.h"
 #include "room/packet.h"
-
-#include <sys/queue.h>
 
 typedef struct Listener Listener;
 
@@ -16,6 +15,6 @@ struct Listener {
     const void *client;        // the same in all rooms of a shard
     atomic_size_t *view_count; // over all rooms
     size_t max_views;
-    LIST_HEAD(, Subscription) subscriptions;
+    ARRAY(struct Subscription *) subscriptions; // by topic and label; listener_leave frees it
     bool told; // keeps a notice from reaching it once for each of its views
 };

@@ -58,20 +58,42 @@ static void join_view(Subscription *subscription, View *view) {
     LIST_INSERT_HEAD(&view->subscriptions, subscription, in_view);
 }
 
-static Subscription *subscription_find(const Listener *listener, Topic topic, const Label *label) {
-    Subscription *subscription;
-    LIST_FOREACH(subscription, &listener->subscriptions, in_listener) {
-        const View *view = subscription->view;
-        if (view->spec.topic == topic && label_equal(&subscription->label, label))
-            break;
+static int compare_subscription(const Subscription *subscription, Topic topic, const Label *label) {
+    const Label *own = &subscription->label;
+    if (subscription->view->spec.topic != topic)
+        return subscription->view->spec.topic < topic ? -1 : 1;
+    if (own->size != label->size)
+        return own->size < label->size ? -1 : 1;
+    return memcmp(own->text, label->text, own->size);
+}
+
+// NULL if there is none. `place` is its index among the listener's, or where it would be inserted.
+static Subscription *subscription_find(const Listener *listener, Topic topic, const Label *label,
+                                       size_t *place) {
+    size_t low = 0;
+    for (size_t high = listener->subscriptions.count; low < high;) {
+        *place = low + (high - low) / 2;
+        int order = compare_subscription(listener->subscriptions.items[*place], topic, label);
+        if (order == 0)
+            return listener->subscriptions.items[*place];
+        if (order < 0)
+            low = *place + 1;
+        else
+            high = *place;
     }
-    return subscription;
+    *place = low;
+    return NULL;
 }
 
 static void subscription_end(Subscription *subscription) {
     metric_add(subscription->view->room->context->metrics, METRIC_VIEWS, -1);
     atomic_fetch_sub(subscription->listener->view_count, 1);
-    LIST_REMOVE(subscription, in_listener);
+    Listener *listener = subscription->listener;
+    size_t place;
+    subscription_find(listener, subscription->view->spec.topic, &subscription->label, &place);
+    Subscription **at = &listener->subscriptions.items[place];
+    assert(*at == subscription);
+    memmove(at, at + 1, (--listener->subscriptions.count - place) * sizeof(Subscription *));
     leave_view(subscription);
     heap_free(subscription);
 }
@@ -103,8 +125,11 @@ static bool subscription_renew(Subscription *subscription, const ViewSpec *spec)
 }
 
 static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spec,
-                             const Label *label) {
-    Subscription *subscription = heap_alloc(room->context->traffic_heap, 1, sizeof *subscription);
+                             const Label *label, size_t place) {
+    Heap *heap = room->context->traffic_heap;
+    if (!array_reserve(heap, &listener->subscriptions, listener->subscriptions.count + 1))
+        return false;
+    Subscription *subscription = heap_alloc(heap, 1, sizeof *subscription);
     Packet *picture;
     View *view = subscription ? view_create(room, spec, &picture) : NULL;
     if (!view) {
@@ -112,7 +137,9 @@ static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spe
         return false;
     }
     *subscription = (Subscription){.listener = listener, .label = *label};
-    LIST_INSERT_HEAD(&listener->subscriptions, subscription, in_listener);
+    Subscription **at = &listener->subscriptions.items[place];
+    memmove(at + 1, at, (listener->subscriptions.count++ - place) * sizeof(Subscription *));
+    *at = subscription;
     join_view(subscription, view);
     metric_add(room->context->metrics, METRIC_VIEWS, 1);
     send_full_picture(subscription, picture);
@@ -121,11 +148,12 @@ static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spe
 
 bool subscribers_subscribe(Room *room, Listener *listener, const ViewSpec *spec, const Label *label,
                            Error *error) {
-    Subscription *existing = subscription_find(listener, spec->topic, label);
+    size_t place;
+    Subscription *existing = subscription_find(listener, spec->topic, label, &place);
     if (existing)
         return subscription_renew(existing, spec) || error_out_of_memory(error);
     bool has_room = atomic_fetch_add(listener->view_count, 1) < listener->max_views;
-    if (has_room && subscription_add(room, listener, spec, label))
+    if (has_room && subscription_add(room, listener, spec, label, place))
         return true;
     atomic_fetch_sub(listener->view_count, 1);
     return has_room ? error_out_of_memory(error)
@@ -134,7 +162,7 @@ bool subscribers_subscribe(Room *room, Listener *listener, const ViewSpec *spec,
 }
 
 void subscribers_unsubscribe(Listener *listener, Topic topic, const Label *label) {
-    Subscription *subscription = subscription_find(listener, topic, label);
+    Subscription *subscription = subscription_find(listener, topic, label, &(size_t){0});
     if (!subscription)
         return;
     view_flush(subscription);
@@ -253,8 +281,8 @@ void subscribers_remove_all(Room *room) {
 }
 
 void listener_catch_up(Listener *listener) {
-    Subscription *subscription;
-    LIST_FOREACH(subscription, &listener->subscriptions, in_listener) {
+    for (size_t i = 0; i < listener->subscriptions.count; i++) {
+        Subscription *subscription = listener->subscriptions.items[i];
         if (subscription->lagged && !listener->is_behind(listener) &&
             !subscription_renew(subscription, &subscription->view->spec))
             listener->send(listener, NULL);
@@ -262,6 +290,7 @@ void listener_catch_up(Listener *listener) {
 }
 
 void listener_leave(Listener *listener) {
-    while (!LIST_EMPTY(&listener->subscriptions))
-        subscription_end(LIST_FIRST(&listener->subscriptions));
+    while (listener->subscriptions.count > 0)
+        subscription_end(listener->subscriptions.items[listener->subscriptions.count - 1]);
+    array_free(&listener->subscriptions);
 }

@@ -6,12 +6,14 @@
 #include "room/views/listener.h"
 #include "room/views/sprite_feed.h"
 
+#include <sys/queue.h>
+
 typedef struct Subscription {
     Listener *listener;
     struct View *view;
     Label label;
     bool lagged; // it has missed something, and is owed a full picture
-    LIST_ENTRY(Subscription) in_listener, in_view;
+    LIST_ENTRY(Subscription) in_view;
 } Subscription;
 
 typedef struct View {

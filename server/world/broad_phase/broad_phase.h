@@ -26,6 +26,13 @@ static inline Bounds bounds_of(Box box) {
                     (float)(box.max.y + fabs(box.max.y) * FLOAT_ERROR)};
 }
 
+// The box is grown to cover the rounding of its shift. The caller fills in the columns.
+static inline TreeCast tree_cast_of(Box box, Vec2 shift, uint32_t mask) {
+    double rounding = 4 * FLOAT_ERROR * (fabs(shift.x) + fabs(shift.y));
+    return (TreeCast){bounds_of(box_grow(box, rounding)), (float)shift.x, (float)shift.y,
+                      .mask = mask};
+}
+
 static inline TreeEntry proxy_entry(const World *world, Slot slot) {
     const Traits *traits = world_profile(world, slot);
     // A sprite with no layer collides with nothing, but views must still find it. So its proxy gets

@@ -37,14 +37,10 @@ void broad_phase_cast(World *world, Box box, Vec2 shift, uint32_t mask,
                       BroadPhaseCastVisitor *visit, void *context) {
     __auto_type kernel = KERNEL_FOR(world->backend, tree_cast);
     const Sprites *sprites = &world->sprites;
-    double rounding = 4 * FLOAT_ERROR * (fabs(shift.x) + fabs(shift.y));
-    TreeCast cast = {bounds_of(box_grow(box, rounding)),
-                     (float)shift.x,
-                     (float)shift.y,
-                     mask,
-                     {{sprites->header, sizeof(SpriteHeader)},
-                      {sprites->pose, sizeof(Pose)},
-                      {sprites->traits_ref, sizeof(TraitsRef)}}};
+    TreeCast cast = tree_cast_of(box, shift, mask);
+    cast.columns[0] = (TreeColumn){sprites->header, sizeof(SpriteHeader)};
+    cast.columns[1] = (TreeColumn){sprites->pose, sizeof(Pose)};
+    cast.columns[2] = (TreeColumn){sprites->traits_ref, sizeof(TraitsRef)};
     begin_search(world);
     double limit = kernel(&world->broad_phase.static_tree, &cast, 1, visit, context);
     kernel(&world->broad_phase.moving_tree, &cast, limit, visit, context);

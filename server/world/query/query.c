@@ -114,14 +114,15 @@ static double visit_slot_for_ray(void *context, Slot slot) {
     return fraction_wanted(query);
 }
 
-static void test_overlay(Query *query, Box box) {
-    const QueryOverlay *overlay = query->filter->overlay;
-    for (size_t i = 0; overlay && i < overlay->sprite_count; i++) {
-        const QuerySprite *sprite = &overlay->sprites[i];
-        if ((sprite->layer & query->filter->mask) &&
-            box_meets(box, box_placed(sprite->shape->bounds, sprite->pose)))
-            test_sprite(query, sprite);
-    }
+static bool visit_past_sprite(void *context, uint32_t index) {
+    Query *query = context;
+    test_sprite(query, &query->filter->overlay->sprites.items[index]);
+    return !query->failed;
+}
+
+static double visit_past_sprite_on_path(void *query, uint32_t index) {
+    visit_past_sprite(query, index);
+    return fraction_wanted(query);
 }
 
 static bool finish(const Query *query, int (*compare)(const void *, const void *)) {
@@ -134,14 +135,18 @@ static bool search_box(Query *query, Box box) {
     query->hits->count = 0;
     query->cast.all = true;
     broad_phase_query_box(query->world, box, query->filter->mask, visit_slot, query);
-    test_overlay(query, box);
+    if (query->filter->overlay)
+        overlay_search(query->filter->overlay, query->world->heap, query->world->backend, box,
+                       query->filter->mask, visit_past_sprite, query);
     return finish(query, compare_ids);
 }
 
 static bool search_path(Query *query, Box box, Vec2 shift, BroadPhaseCastVisitor *visit) {
     query->hits->count = 0;
     broad_phase_cast(query->world, box, shift, query->filter->mask, visit, query);
-    test_overlay(query, box_swept(box, shift));
+    if (query->filter->overlay)
+        overlay_cast(query->filter->overlay, query->world->heap, query->world->backend, box, shift,
+                     query->filter->mask, visit_past_sprite_on_path, query);
     return finish(query, compare_fractions);
 }
 

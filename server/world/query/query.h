@@ -10,27 +10,13 @@
 #include "geometry/casts/sweep.h"
 #include "geometry/overlap/overlap.h"
 #include "geometry/shapes/tiles/tile_hit.h"
+#include "world/query/overlay.h"
 #include "world/world.h"
 
-// A sprite as a query sees it: live, or as it was at a past tick.
-typedef struct QuerySprite {
-    uint32_t id, layer;
-    const Shape *shape;
-    Pose pose;
-    Vec2 one_way; // as in Traits
-} QuerySprite;
-
-// Turns the live world into a past one.
-typedef struct QueryOverlay {
-    U32Array hidden;            // the ids of live sprites to skip
-    const QuerySprite *sprites; // tested as well, in any order; no id twice, and none still visible
-    size_t sprite_count;
-} QueryOverlay;
-
 typedef struct QueryFilter {
-    uint32_t mask;               // a sprite answers if its layer is in this
-    U32Array ignore;             // ids
-    const QueryOverlay *overlay; // or NULL
+    uint32_t mask;         // a sprite answers if its layer is in this
+    U32Array ignore;       // ids
+    QueryOverlay *overlay; // or NULL
 } QueryFilter;
 
 typedef struct QueryCast {

@@ -206,7 +206,11 @@ TEST(an_overlay_stands_in_for_live_sprites) {
     const QuerySprite past[] = {
         {1, 1, world_shape(world, world_find(world, 1)), .pose = {{50, 0}, ROT_NONE}},
         {7, 2, world_shape(world, world_find(world, 1)), .pose = {{20, 0}, ROT_NONE}}};
-    QueryOverlay overlay = {{(uint32_t[]){1}, 1, 1}, past, 2};
+    QueryOverlay overlay = {0};
+    assert_true(array_push(&heap, &overlay.hidden, 1));
+    for (size_t i = 0; i < COUNT_OF(past); i++)
+        assert_true(array_push(&heap, &overlay.sprites, past[i]));
+    assert_true(overlay_index(&overlay, &heap));
     QueryFilter filter = {.mask = 1, .overlay = &overlay};
     assert_true(query_ray(world, &filter, (Vec2){0, 0}, (Vec2){100, 0}, (QueryCast){.all = true},
                           &hits, &error));
@@ -216,6 +220,7 @@ TEST(an_overlay_stands_in_for_live_sprites) {
     filter.mask = 3;
     assert_true(query_ray(world, &filter, (Vec2){0, 0}, (Vec2){100, 0}, nearest, &hits, &error));
     assert_int_equal(hits.items[0].id, 7);
+    overlay_free(&overlay);
 }
 
 TEST(only_the_first_query_allocates_and_it_may_fail) {
