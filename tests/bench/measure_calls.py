@@ -29,7 +29,7 @@ def past_rays(load: Load, size: int) -> dict[str, float]:
     load.client.call("clock.step", {"room": ROOM, "ticks": HISTORY_TICKS})
     starts = [sprite["pos"] for sprite in scene["sprites"][: 200 * size]]
     rays = [{"from": [x, y], "to": [x + 400, y + 300], "tick": 1} for x, y in starts]
-    by_turns = [{**ray, "tick": 1 + number % HISTORY_TICKS} for number, ray in enumerate(rays[:100])]
+    by_turns = [{**ray, "tick": 1 + n % HISTORY_TICKS} for n, ray in enumerate(rays[:100])]
     return {
         "rays at one past tick, and sprites": cpu_seconds_of(load, "query.ray", rays),
         "sprites, for rays at ticks by turns": cpu_seconds_of(load, "query.ray", by_turns),

@@ -37,9 +37,9 @@ def test_the_past_answers_as_it_did_at_the_time(client):
 def test_a_past_tick_answers_alike_however_often_it_is_asked(client):
     rng = random.Random(2)
     room = Room(client, *[ball(number, rng.uniform(0, 99), rng.uniform(0, 99), vel=[90, 0],
-                               layer=number % 3) for number in range(1, 400)], history=4, watch=False)
-    rays = [{"from_": [rng.uniform(0, 99), 0], "to": [rng.uniform(0, 99), 99], "all": number % 2 == 0}
-            for number in range(200)]
+                               layer=number % 3) for number in range(1, 400)], history=4)
+    rays = [{"from_": [rng.uniform(0, 99), 0], "to": [rng.uniform(0, 99), 99], "all": n % 2 == 0}
+            for n in range(200)]
     room.step()
     answers = [room.call("query.ray", **ray)["hits"] for ray in rays]
     room.step(3)
