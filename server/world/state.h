@@ -75,7 +75,7 @@ static inline bool pair_is_exempt(const World *world, Slot a, Slot b) {
                MAP_MISSING;
 }
 
-// Such a pair never enters the broad phase's list, just as if their layers did not meet.
+// The broad phase never gives such a pair, just as if their layers did not meet.
 static inline bool pair_shares_group(const World *world, Slot a, Slot b) {
     if (world->sprites.profiles.grouped_count == 0)
         return false;

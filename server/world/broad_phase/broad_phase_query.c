@@ -23,9 +23,26 @@ static bool search(World *world, TreeEntry probe, bool mutual, bool with_statics
     return finished;
 }
 
+typedef struct GroupFilter {
+    const World *world;
+    Slot slot;
+    BroadPhaseVisitor *visit;
+    void *context;
+} GroupFilter;
+
+static bool visit_outside_group(void *context, Slot other) {
+    const GroupFilter *filter = context;
+    return pair_shares_group(filter->world, filter->slot, other) ||
+           filter->visit(filter->context, other);
+}
+
+// The trees filter by layer alone, so only a sprite that has a group pays for testing it.
 bool broad_phase_visit_partners(World *world, Slot slot, BroadPhaseVisitor *visit, void *context) {
     bool with_statics = !(world_flags(world, slot) & IS_STATIC);
-    return search(world, proxy_entry(world, slot), true, with_statics, visit, context);
+    GroupFilter filter = {world, slot, visit, context};
+    bool has_group = world_profile(world, slot)->group != 0;
+    return search(world, proxy_entry(world, slot), true, with_statics,
+                  has_group ? visit_outside_group : visit, has_group ? &filter : context);
 }
 
 bool broad_phase_query_box(World *world, Box box, uint32_t mask, BroadPhaseVisitor *visit,

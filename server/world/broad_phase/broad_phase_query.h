@@ -21,5 +21,5 @@ typedef double BroadPhaseCastVisitor(void *context, Slot slot);
 void broad_phase_cast(World *world, Box box, Vec2 shift, uint32_t mask,
                       BroadPhaseCastVisitor *visit, void *context);
 
-// Visits the sprites whose proxies overlap this sprite's, and that its layer and mask allow.
+// Visits the sprites whose proxies overlap this sprite's, and that its layer, mask and group allow.
 bool broad_phase_visit_partners(World *world, Slot slot, BroadPhaseVisitor *visit, void *context);

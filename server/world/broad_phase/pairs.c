@@ -60,8 +60,6 @@ static bool add_pair(PairSearch *search, Slot slot, Slot other) {
     // If both proxies moved, both find the pair, and the one with the lower id adds it.
     if (theirs->id <= mine->id && (theirs->flags & PROXY_MOVED))
         return true;
-    if (pair_shares_group(world, slot, other))
-        return true;
     Slot a = mine->id < theirs->id ? slot : other;
     Slot b = a ^ slot ^ other;
     KeyedArray *found = &world->broad_phase.found;

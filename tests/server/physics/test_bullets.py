@@ -36,6 +36,13 @@ def test_sprites_of_one_group_never_meet(client):
     assert (1, 3, "begin") in phases(room.step()) and "group" not in room.get(3)
 
 
+def test_a_ricochet_passes_through_its_own_group(client):
+    room = Room(client, ball(1, 0, 0, 0.1, type="dynamic", vel=[6000, 0], restitution=1, group=7),
+                ball(2, -20, 0, group=7), wall(3, 10))
+    assert phases(room.step()) == [(1, 3, "begin"), (1, 3, "end")]
+    near(room.get(1)["vel"], [-6000, 0], 1)
+
+
 def test_ttl_counts_down_even_in_a_room_where_nothing_moves(client):
     room = Room(client, wall(1, 0, ttl=4), wall(2, 5, ttl=4), wall(3, 9, ttl=4))
     room.step(3)
