@@ -35,14 +35,6 @@ static void start_response(Output *out, const Value *id) {
     output_value(out, id);
 }
 
-PacketBuilder builder_map(Output *out) {
-    return (PacketBuilder){.out = out, .map = output_open_map(out)};
-}
-
-void builder_close(PacketBuilder *builder) {
-    output_close(builder->out, builder->map, builder->count);
-}
-
 PacketBuilder builder_event(Output *out, const char *method) {
     output_rewind(out, 0);
     output_array(out, 3);
@@ -62,12 +54,6 @@ PacketBuilder builder_reopen(Output *out, const Packet *packet) {
     output_rewind(out, 0);
     output_raw(out, packet->bytes, packet->size);
     return (PacketBuilder){out, packet->map, packet->count};
-}
-
-Output *builder_key(PacketBuilder *builder, const char *key) {
-    builder->count++;
-    output_string(builder->out, key);
-    return builder->out;
 }
 
 void builder_add_error(PacketBuilder *builder, Bytes method, const Error *error) {

@@ -1,7 +1,7 @@
 // Messages on their way to clients: written once, then shared between any readers on any threads.
 #pragma once
 
-#include "codec/output.h"
+#include "codec/map_builder.h"
 
 #define PROTOCOL_VERSION 1
 
@@ -22,23 +22,14 @@ Packet *packet_retain(Packet *packet);
 // Takes NULL.
 void packet_release(Packet *packet);
 
-// A message that is being written. Every one ends in a map, whose entries are added in turn:
-//
-//     output_uint(builder_key(&builder, "tick"), tick);
-typedef struct PacketBuilder {
-    Output *out; // working space, which serves one builder at a time
-    size_t map, count;
-} PacketBuilder;
+// A message that is being written. Every one ends in a map. Its Output is working space, which
+// serves one builder at a time.
+typedef MapBuilder PacketBuilder;
 
 PacketBuilder builder_event(Output *out, const char *method);
 PacketBuilder builder_result(Output *out, const Value *id);
 // Starts from a copy of a packet that builder_finish made, so that keys can be added to it.
 PacketBuilder builder_reopen(Output *out, const Packet *packet);
-// A map within a message, which builder_close ends.
-PacketBuilder builder_map(Output *out);
-void builder_close(PacketBuilder *builder);
-// Adds a key, whose value the caller must write next.
-Output *builder_key(PacketBuilder *builder, const char *key);
 // Adds {method, code, message}. A `method` whose start is NULL is written as nil.
 void builder_add_error(PacketBuilder *builder, Bytes method, const Error *error);
 

@@ -4,7 +4,7 @@
 
 const Method METHODS[] = {
     {"hello", TARGET_SESSION, RIGHT_NONE, ACTS, handle_hello},
-    {"collide", TARGET_SERVER, RIGHT_WATCH, READS, handle_collide},
+    {"collide", TARGET_SERVER, RIGHT_WATCH, READS, handle_read},
     {"server.drain", TARGET_SERVER, RIGHT_SECRET, ACTS, handle_server_drain},
 
     {"room.create", TARGET_ROOM_NAME, RIGHT_ALLOWED, ACTS, handle_room_create},
@@ -25,23 +25,23 @@ const Method METHODS[] = {
 
     {"sprite.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"sprite.remove", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
-    {"sprite.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_sprite_get},
+    {"sprite.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
     {"sprite.move", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"sprite.push", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"sprite.walk", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"tiles.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"joint.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"joint.remove", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
-    {"joint.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_joint_get},
+    {"joint.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
 
     {"subscribe", TARGET_ROOM, RIGHT_WATCH, ACTS, handle_subscribe},
     {"unsubscribe", TARGET_ROOM, RIGHT_WATCH, ACTS, handle_unsubscribe},
 
-    {"query.ray", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_ray},
-    {"query.rays", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_rays},
-    {"query.point", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_point},
-    {"query.overlap", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_overlap},
-    {"query.sweep", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_sweep},
+    {"query.ray", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
+    {"query.rays", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
+    {"query.point", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
+    {"query.overlap", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
+    {"query.sweep", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
     {"query.predict", TARGET_ROOM, RIGHT_WATCH, READS, handle_query_predict},
 
     {"recording.list", TARGET_SERVER, RIGHT_SECRET, READS, handle_recording_list},

@@ -36,13 +36,8 @@ bool answer_clock_state(Call *call, const Room *room);
 // command.c
 Handler handle_command;
 
-// get.c
-Handler handle_sprite_get, handle_joint_get;
-
-// query.c
-Handler handle_query_ray, handle_query_rays, handle_query_point, handle_query_overlap,
-    handle_query_sweep, handle_collide;
-void hit_write(Output *out, const QueryHit *found);
+// read.c
+Handler handle_read;
 
 // predict.c
 Handler handle_query_predict;

@@ -1,6 +1,6 @@
 #include "codec/shape_codec.h"
 #include "codec/tile_codec.h"
-#include "rpc/handlers/handlers.h"
+#include "sim/reads/read.h"
 #include "world/query/rays.h"
 
 typedef struct Placed {
@@ -44,20 +44,18 @@ typedef struct Query {
 } Query;
 
 // Takes the shared arguments, and closes them.
-static bool query_begin(Query *query, Call *call) {
-    Room *room = call->room;
-    Args *args = &call->args;
-    query->world = sim_world(room->sim);
-    query->tick = sim_now(room->sim);
+static bool query_begin(Query *query, Read *read) {
+    Args *args = read->args;
+    query->world = read->world;
+    query->tick = read->tick;
     query->filter.mask = UINT32_MAX;
     args_u32(args, "mask", RANGE_BITS, &query->filter.mask);
-    args_ids(args, "ignore", &call->shard->core->heap, &query->filter.ignore);
-    bool is_past = args_u64(args, "tick", RANGE_TICK, &query->tick);
+    args_ids(args, "ignore", read->heap, &query->filter.ignore);
+    bool is_past = read->past && args_u64(args, "tick", RANGE_TICK, &query->tick);
     if (!args_close(args))
         return false;
     if (is_past)
-        query->filter.overlay =
-            history_overlay(&room->history, query->world, query->tick, &room->cache, &call->error);
+        query->filter.overlay = read->past(read->context, query->tick, read->args->error);
     return !is_past || query->filter.overlay;
 }
 
@@ -69,9 +67,9 @@ static void query_free(Query *query) {
     shape_release(query->placed.shape);
 }
 
-static bool query_end(Query *query, Call *call, bool succeeded, const char *key, HitWriter *write) {
+static bool query_end(Query *query, Read *read, bool succeeded, const char *key, HitWriter *write) {
     if (succeeded) {
-        Output *out = call_key(call, key);
+        Output *out = builder_key(read->result, key);
         output_array(out, query->hits.count);
         for (size_t i = 0; i < query->hits.count; i++)
             write(out, &query->hits.items[i]);
@@ -80,14 +78,14 @@ static bool query_end(Query *query, Call *call, bool succeeded, const char *key,
     return succeeded;
 }
 
-static void add_cell(PacketBuilder *map, HitCell cell) {
+static void add_cell(MapBuilder *map, HitCell cell) {
     hit_cell_write(map->out, cell);
     map->count += cell.found;
 }
 
-void hit_write(Output *out, const QueryHit *found) {
+static void hit_write(Output *out, const QueryHit *found) {
     const Hit *hit = &found->hit;
-    PacketBuilder map = builder_map(out);
+    MapBuilder map = builder_map(out);
     output_uint(builder_key(&map, "id"), found->id);
     output_vec(builder_key(&map, "point"), hit->point);
     output_vec(builder_key(&map, "normal"), hit->normal);
@@ -96,7 +94,31 @@ void hit_write(Output *out, const QueryHit *found) {
     builder_close(&map);
 }
 
-static void add_way_out(PacketBuilder *map, const Overlap *overlap) {
+static void write_ground(Output *out, const World *world, const Walk *walk) {
+    if (walk->ground == NO_SLOT) {
+        output_nil(out);
+        return;
+    }
+    MapBuilder ground = builder_map(out);
+    output_uint(builder_key(&ground, "id"), world_id(world, walk->ground));
+    output_vec(builder_key(&ground, "normal"), walk->ground_normal);
+    output_vec(builder_key(&ground, "vel"), walk->ground_vel);
+    builder_close(&ground);
+}
+
+void walk_write(MapBuilder *result, const World *world, const Walk *walk) {
+    output_vec(builder_key(result, "pos"), walk->pos);
+    write_ground(builder_key(result, "ground"), world, walk);
+    Output *out = builder_key(result, "hits");
+    output_array(out, walk->hit_count);
+    for (uint32_t i = 0; i < walk->hit_count; i++) {
+        Slot slot = walk->hits[i].slot;
+        hit_write(out, &(QueryHit){world_id(world, slot), world_shape(world, slot),
+                                   world_pose(world, slot), .hit = walk->hits[i].hit});
+    }
+}
+
+static void add_way_out(MapBuilder *map, const Overlap *overlap) {
     output_vec(builder_key(map, "mtv"), vec_scale(overlap->normal, overlap->depth));
     output_vec(builder_key(map, "normal"), overlap->normal);
     output_real(builder_key(map, "depth"), overlap->depth);
@@ -105,7 +127,7 @@ static void add_way_out(PacketBuilder *map, const Overlap *overlap) {
 }
 
 static void write_overlap_hit(Output *out, const QueryHit *hit) {
-    PacketBuilder map = builder_map(out);
+    MapBuilder map = builder_map(out);
     output_uint(builder_key(&map, "id"), hit->id);
     add_way_out(&map, &hit->overlap);
     add_cell(&map, tile_overlap_cell(hit->shape, hit->pose, &hit->overlap, hit->overlap.normal));
@@ -116,14 +138,14 @@ static void write_id(Output *out, const QueryHit *hit) {
     output_uint(out, hit->id);
 }
 
-bool handle_query_ray(Call *call) {
+bool read_query_ray(Read *read) {
     Query query = {0};
-    Vec2 from = required_vec(&call->args, "from");
-    Vec2 to = required_vec(&call->args, "to");
-    QueryCast cast = read_cast(&call->args);
-    bool succeeded = query_begin(&query, call) && query_ray(query.world, &query.filter, from, to,
-                                                            cast, &query.hits, &call->error);
-    return query_end(&query, call, succeeded, "hits", hit_write);
+    Vec2 from = required_vec(read->args, "from");
+    Vec2 to = required_vec(read->args, "to");
+    QueryCast cast = read_cast(read->args);
+    bool succeeded = query_begin(&query, read) && query_ray(query.world, &query.filter, from, to,
+                                                            cast, &query.hits, read->args->error);
+    return query_end(&query, read, succeeded, "hits", hit_write);
 }
 
 static bool check_rays(Bytes packed, Error *error) {
@@ -143,53 +165,53 @@ static bool check_rays(Bytes packed, Error *error) {
 }
 
 // The rays are copied into the answer, and become their hits there.
-static bool answer_rays(Call *call, const Query *query, Bytes rays) {
-    Output *out = call_key(call, "packed");
+static bool answer_rays(Read *read, const Query *query, Bytes rays) {
+    Output *out = builder_key(read->result, "packed");
     output_bin(out, rays);
     return out->failed
-               ? error_out_of_memory(&call->error)
+               ? error_out_of_memory(read->args->error)
                : query_rays(query->world, &query->filter, out->bytes + out->size - rays.size,
-                            rays.size / sizeof(PackedRay), &call->error);
+                            rays.size / sizeof(PackedRay), read->args->error);
 }
 
-bool handle_query_rays(Call *call) {
+bool read_query_rays(Read *read) {
     Query query = {0};
     Bytes rays = {"", 0};
-    args_require(&call->args, "packed");
-    if (args_bytes(&call->args, "packed", &rays))
-        args_check(&call->args, "packed", check_rays(rays, call->args.error));
-    bool succeeded = query_begin(&query, call) && answer_rays(call, &query, rays);
+    args_require(read->args, "packed");
+    if (args_bytes(read->args, "packed", &rays))
+        args_check(read->args, "packed", check_rays(rays, read->args->error));
+    bool succeeded = query_begin(&query, read) && answer_rays(read, &query, rays);
     query_free(&query);
     return succeeded;
 }
 
-bool handle_query_point(Call *call) {
+bool read_query_point(Read *read) {
     Query query = {0};
-    Vec2 point = required_vec(&call->args, "point");
-    bool succeeded = query_begin(&query, call) &&
-                     query_point(query.world, &query.filter, point, &query.hits, &call->error);
-    return query_end(&query, call, succeeded, "ids", write_id);
+    Vec2 point = required_vec(read->args, "point");
+    bool succeeded = query_begin(&query, read) &&
+                     query_point(query.world, &query.filter, point, &query.hits, read->args->error);
+    return query_end(&query, read, succeeded, "ids", write_id);
 }
 
-bool handle_query_overlap(Call *call) {
+bool read_query_overlap(Read *read) {
     Query query = {0};
-    read_placed(&call->args, &call->shard->core->heap, &query.placed);
-    bool succeeded = query_begin(&query, call) &&
+    read_placed(read->args, read->heap, &query.placed);
+    bool succeeded = query_begin(&query, read) &&
                      query_overlap(query.world, &query.filter, query.placed.shape,
-                                   placed_pose(&query.placed), &query.hits, &call->error);
-    return query_end(&query, call, succeeded, "hits", write_overlap_hit);
+                                   placed_pose(&query.placed), &query.hits, read->args->error);
+    return query_end(&query, read, succeeded, "hits", write_overlap_hit);
 }
 
-bool handle_query_sweep(Call *call) {
+bool read_query_sweep(Read *read) {
     Query query = {0};
     const Placed *placed = &query.placed;
-    read_placed(&call->args, &call->shard->core->heap, &query.placed);
-    Vec2 by = required_vec(&call->args, "by");
-    QueryCast cast = read_cast(&call->args);
-    bool succeeded = query_begin(&query, call) &&
+    read_placed(read->args, read->heap, &query.placed);
+    Vec2 by = required_vec(read->args, "by");
+    QueryCast cast = read_cast(read->args);
+    bool succeeded = query_begin(&query, read) &&
                      query_sweep(query.world, &query.filter, placed->shape, placed->pos,
-                                 placed->angle, by, cast, &query.hits, &call->error);
-    return query_end(&query, call, succeeded, "hits", hit_write);
+                                 placed->angle, by, cast, &query.hits, read->args->error);
+    return query_end(&query, read, succeeded, "hits", hit_write);
 }
 
 static void read_collider(Args *args, const char *key, Heap *heap, Placed *placed) {
@@ -202,32 +224,32 @@ static void read_collider(Args *args, const char *key, Heap *heap, Placed *place
     args_check(args, key, args_close(&fields));
 }
 
-static void answer_collision(Call *call, int method, const Placed *a, const Placed *b) {
+static void answer_collision(Read *read, int method, const Placed *a, const Placed *b) {
     static bool (*const tests[])(const Shape *, Pose, const Shape *, Pose, Overlap *) = {
         shapes_mtv, bounding_boxes_mtv, bounding_circles_mtv};
     Overlap overlap;
     bool hit = tests[method](a->shape, placed_pose(a), b->shape, placed_pose(b), &overlap);
     if (!hit)
         overlap = (Overlap){0};
-    output_bool(call_key(call, "hit"), hit);
-    add_way_out(call_result(call), &overlap);
-    Output *out = call_key(call, "points");
+    output_bool(builder_key(read->result, "hit"), hit);
+    add_way_out(read->result, &overlap);
+    Output *out = builder_key(read->result, "points");
     output_array(out, overlap.point_count);
     for (uint32_t i = 0; i < overlap.point_count; i++)
         output_vec(out, overlap.points[i]);
 }
 
-bool handle_collide(Call *call) {
+bool read_collide(Read *read) {
     static const char *const methods[] = {"exact", "box", "circle", NULL};
     Placed a = {0};
     Placed b = {0};
     int method = 0;
-    read_collider(&call->args, "a", &call->shard->core->heap, &a);
-    read_collider(&call->args, "b", &call->shard->core->heap, &b);
-    args_choice(&call->args, "method", methods, &method);
-    bool valid = args_close(&call->args);
+    read_collider(read->args, "a", read->heap, &a);
+    read_collider(read->args, "b", read->heap, &b);
+    args_choice(read->args, "method", methods, &method);
+    bool valid = args_close(read->args);
     if (valid)
-        answer_collision(call, method, &a, &b);
+        answer_collision(read, method, &a, &b);
     shape_release(a.shape);
     shape_release(b.shape);
     return valid;

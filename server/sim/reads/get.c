@@ -1,21 +1,23 @@
-#include "rpc/handlers/handlers.h"
+#include "codec/joint_codec.h"
+#include "codec/sprite_codec.h"
+#include "sim/reads/read.h"
 
 // False if there is none with that id.
 typedef bool RecordWriter(Output *out, const World *world, uint32_t id);
 typedef bool IdLister(World *world, Heap *heap, U32Array *ids);
 
 // Packed records go in a bin, and others in an array.
-static bool answer_records(Call *call, const char *key, IdLister *list_all, RecordWriter *write,
+static bool answer_records(Read *read, const char *key, IdLister *list_all, RecordWriter *write,
                            bool packed) {
-    World *world = sim_world(call->room->sim);
-    Heap *heap = &call->shard->core->heap;
+    World *world = read->world;
+    Heap *heap = read->heap;
     U32Array ids = {0};
-    bool has_ids = args_ids(&call->args, "ids", heap, &ids);
-    bool listed = args_close(&call->args) &&
-                  (has_ids || list_all(world, heap, &ids) || error_out_of_memory(&call->error));
+    bool has_ids = args_ids(read->args, "ids", heap, &ids);
+    bool listed = args_close(read->args) && (has_ids || list_all(world, heap, &ids) ||
+                                             error_out_of_memory(read->args->error));
     if (listed) {
-        answer_tick(call);
-        Output *out = call_key(call, key);
+        output_uint(builder_key(read->result, "tick"), read->tick);
+        Output *out = builder_key(read->result, key);
         size_t opened = packed ? output_open_bin(out) : output_open_array(out);
         size_t start = out->size;
         size_t count = 0;
@@ -64,13 +66,13 @@ static bool write_joint(Output *out, const World *world, uint32_t id) {
     return true;
 }
 
-bool handle_sprite_get(Call *call) {
+bool read_sprite_get(Read *read) {
     bool packed = false;
-    args_bool(&call->args, "packed", &packed);
-    return packed ? answer_records(call, "packed", list_sprites, write_packed_sprite, true)
-                  : answer_records(call, "sprites", list_sprites, write_sprite, false);
+    args_bool(read->args, "packed", &packed);
+    return packed ? answer_records(read, "packed", list_sprites, write_packed_sprite, true)
+                  : answer_records(read, "sprites", list_sprites, write_sprite, false);
 }
 
-bool handle_joint_get(Call *call) {
-    return answer_records(call, "joints", world_joint_ids, write_joint, false);
+bool read_joint_get(Read *read) {
+    return answer_records(read, "joints", world_joint_ids, write_joint, false);
 }
