@@ -10,6 +10,7 @@
     X(engines, 1, "SCENE")                                                                         \
     X(ticks, 2, "ENGINE SCENE")                                                                    \
     X(rays, 2, "ENGINE SCENE")                                                                     \
+    X(bulk_rays, 2, "ENGINE SCENE")                                                                \
     X(writes, 1, "SCENE")                                                                          \
     X(sleep, 1, "SCENE")                                                                           \
     X(recording, 2, "SCENE DIRECTORY")                                                             \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene.h"
+#include "world/query/rays.h"
 
 typedef struct Engine {
     const char *name;
@@ -14,6 +15,8 @@ typedef struct Engine {
     uint64_t (*hash)(void *state);
     // The fraction at which a ray first hits a sprite that it does not start in, or 1. May be NULL.
     double (*cast_ray)(void *state, Vec2 from, Vec2 shift);
+    // The sum of those fractions for many rays at once. NULL if it has no such call.
+    double (*cast_rays)(void *state, const PackedRay *rays, size_t count);
 
     // Neither is timed: they show that the engines did the same work.
     size_t (*count_overlaps)(void *state); // in a kinematic scene

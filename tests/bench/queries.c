@@ -34,8 +34,25 @@ static Ray *random_rays(const Scene *scene, size_t count) {
     return rays;
 }
 
+static double cast_singly(const Engine *engine, void *state, const Ray *rays) {
+    double fractions = 0;
+    for (size_t i = 0; i < RAYS_PER_TICK; i++)
+        fractions += engine->cast_ray(state, rays[i].from, rays[i].shift);
+    return fractions;
+}
+
+static double cast_in_bulk(const Engine *engine, void *state, const Ray *rays) {
+    static PackedRay packed[RAYS_PER_TICK];
+    for (size_t i = 0; i < RAYS_PER_TICK; i++) {
+        Vec2 to = vec_add(rays[i].from, rays[i].shift);
+        packed[i] =
+            (PackedRay){(float)rays[i].from.x, (float)rays[i].from.y, (float)to.x, (float)to.y};
+    }
+    return engine->cast_rays(state, packed, RAYS_PER_TICK);
+}
+
 // Ticks come between the batches, so that an index that is tidied by the first ray pays for it.
-void measure_rays(char **arguments) {
+static void time_rays(char **arguments, bool in_bulk) {
     Scene scene = scene_read(arguments[1]);
     const Engine *engine = engine_find(arguments[0], &scene);
     if (!engine->cast_ray)
@@ -48,8 +65,8 @@ void measure_rays(char **arguments) {
     for (size_t first = 0; first < RAYS; first += RAYS_PER_TICK) {
         engine->tick(state);
         double start_ms = bench_now_ms();
-        for (size_t i = first; i < first + RAYS_PER_TICK; i++)
-            fractions += engine->cast_ray(state, rays[i].from, rays[i].shift);
+        fractions += (in_bulk && engine->cast_rays ? cast_in_bulk : cast_singly)(engine, state,
+                                                                                 rays + first);
         total_ms += bench_now_ms() - start_ms;
     }
 
@@ -58,6 +75,14 @@ void measure_rays(char **arguments) {
     engine->destroy(state);
     free(rays);
     scene_free(&scene);
+}
+
+void measure_rays(char **arguments) {
+    time_rays(arguments, false);
+}
+
+void measure_bulk_rays(char **arguments) {
+    time_rays(arguments, true);
 }
 
 // Each write teleports a sprite, from wherever it was, into the path of the ray that follows.

@@ -32,6 +32,8 @@ typedef struct ConcaveMtv {
     MtvSearch search;
 } ConcaveMtv;
 
+_Static_assert(sizeof(ConcaveMtv) <= 64 << 10, "a tick must fit in a stack of 128 KiB");
+
 static void keep_deepest(void *context, const PartOverlap *pair) {
     PartOverlap *deepest = context;
     if (pair->depth > deepest->depth)

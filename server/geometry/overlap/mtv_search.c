@@ -3,8 +3,8 @@
 // own crossings.
 #include "geometry/overlap/mtv_search.h"
 
+#include "base/limits.h"
 #include "geometry/overlap/convex.h"
-#include "geometry/shapes/minkowski.h"
 
 #include <assert.h>
 
@@ -16,6 +16,47 @@ void mtv_search_reset(MtvSearch *search, double range, double tolerance) {
     search->tolerance = tolerance;
     search->obstacle_starts[0] = search->obstacle_count = search->candidate_count = 0;
     search->range_covered = search->overflowed = false;
+}
+
+_Static_assert(LIMIT_SHAPE_POINTS < 1 << 13, "BoundarySource counts a part's edges");
+
+static double radius_of(const Minkowski *difference) {
+    return difference->cursors[0].part->radius + difference->cursors[1].part->radius;
+}
+
+static Boundary straight_boundary(MinkowskiEdge side, double radius) {
+    return (Boundary){vec_add_scaled(side.from, side.normal, radius), side.normal,
+                      .size = vec_cross(side.normal, vec_sub(side.to, side.from))};
+}
+
+// The arc after the difference's present side.
+static Boundary arc_boundary(const Minkowski *start, Minkowski *difference) {
+    const MinkowskiCursor *next = minkowski_next_cursor(difference);
+    return (Boundary){difference->side.to, difference->side.normal,
+                      next->edges_left ? next->normal : start->side.normal, radius_of(start), true};
+}
+
+static void skip_edges(MinkowskiCursor *cursor, uint32_t steps) {
+    cursor->edges_left -= steps;
+    minkowski_cursor_seek(cursor, (cursor->at + steps) % cursor->part->count);
+}
+
+static Boundary rebuild_boundary(const Minkowski *start, BoundarySource source) {
+    Minkowski difference = *start;
+    skip_edges(&difference.cursors[0], source.lead_steps);
+    skip_edges(&difference.cursors[1], source.other_steps);
+    difference.side.to = minkowski_corner(&difference);
+    minkowski_step(&difference, &difference.cursors[source.cursor]);
+    return source.is_arc ? arc_boundary(start, &difference)
+                         : straight_boundary(difference.side, radius_of(start));
+}
+
+static inline const Boundary *boundary_at(const MtvSearch *search, uint32_t obstacle,
+                                          uint32_t index, Boundary *spare) {
+    if (index < MTV_STORED_BOUNDARIES)
+        return &search->boundaries[index];
+    *spare = rebuild_boundary(&search->differences[obstacle], search->sources[index]);
+    return spare;
 }
 
 static bool arc_spans(const Boundary *arc, Vec2 arm) {
@@ -37,8 +78,9 @@ static double height_over(const Boundary *boundary, Vec2 point) {
 static bool obstacle_covers(MtvSearch *search, uint32_t obstacle, Vec2 point) {
     uint32_t first = search->obstacle_starts[obstacle];
     uint32_t end = search->obstacle_starts[obstacle + 1];
+    Boundary spare;
     for (uint32_t i = first; i < end; i++, search->work++)
-        if (height_over(&search->boundaries[i], point) >= -search->tolerance)
+        if (height_over(boundary_at(search, obstacle, i, &spare), point) >= -search->tolerance)
             return false;
     return first < end;
 }
@@ -125,32 +167,47 @@ static bool boundary_in_range(const MtvSearch *search, const Boundary *boundary)
     return vec_dot(nearest, nearest) <= range * range;
 }
 
-static void add_boundary(MtvSearch *search, Boundary boundary) {
+static void add_boundary(MtvSearch *search, Boundary boundary, BoundarySource source) {
     uint32_t *end = &search->obstacle_starts[search->obstacle_count];
     search->work++;
     if (!boundary_in_range(search, &boundary))
         return;
-    if (*end == MTV_MAX_BOUNDARIES)
+    if (*end == MTV_MAX_BOUNDARIES) {
         search->overflowed = true;
-    else
-        search->boundaries[(*end)++] = boundary;
+        return;
+    }
+    if (*end < MTV_STORED_BOUNDARIES)
+        search->boundaries[*end] = boundary;
+    source.is_arc = boundary.is_arc;
+    search->sources[(*end)++] = source;
 }
 
-static void add_boundaries(MtvSearch *search, Minkowski *difference, double radius) {
-    Vec2 first_normal = difference->side.normal;
-    bool more = minkowski_next(difference);
-    while (more) {
-        MinkowskiEdge side = difference->side;
-        double length = vec_cross(side.normal, vec_sub(side.to, side.from));
-        add_boundary(search, (Boundary){vec_add_scaled(side.from, side.normal, radius), side.normal,
-                                        .size = length});
-        more = minkowski_next(difference);
-        Vec2 next_normal = more ? difference->side.normal : first_normal;
-        bool bends = vec_cross(side.normal, next_normal) > PARALLEL_SINE ||
-                     vec_dot(side.normal, next_normal) < 0;
-        if (radius > 0 && bends)
-            add_boundary(search, (Boundary){side.to, side.normal, next_normal, radius, true});
+static void add_boundaries(MtvSearch *search, const Minkowski *start) {
+    Minkowski difference = *start;
+    const MinkowskiCursor *cursors = difference.cursors;
+    double radius = radius_of(start);
+    for (MinkowskiCursor *next; (next = minkowski_next_cursor(&difference))->edges_left;) {
+        BoundarySource source = {start->cursors[0].edges_left - cursors[0].edges_left,
+                                 start->cursors[1].edges_left - cursors[1].edges_left,
+                                 .cursor = next != cursors};
+        minkowski_step(&difference, next);
+        add_boundary(search, straight_boundary(difference.side, radius), source);
+        if (radius == 0)
+            continue;
+        Boundary arc = arc_boundary(start, &difference);
+        if (vec_cross(arc.normal, arc.last_normal) > PARALLEL_SINE ||
+            vec_dot(arc.normal, arc.last_normal) < 0)
+            add_boundary(search, arc, source);
     }
+}
+
+// Offers the boundary's crossings with those of the obstacles before its own.
+static void offer_all_crossings(MtvSearch *search, uint32_t own, const Boundary *boundary) {
+    Boundary spare;
+    for (uint32_t obstacle = 0; obstacle < own; obstacle++)
+        for (uint32_t i = search->obstacle_starts[obstacle];
+             i < search->obstacle_starts[obstacle + 1]; i++)
+            offer_crossings(search, boundary, boundary_at(search, obstacle, i, &spare));
 }
 
 static void drop_covered_candidates(MtvSearch *search, uint32_t obstacle) {
@@ -170,18 +227,18 @@ bool mtv_search_add(MtvSearch *search, const Part *a, Pose pose_a, const Part *b
     uint32_t first = search->obstacle_starts[obstacle];
     search->obstacle_starts[obstacle + 1] = first;
     search->work = 0;
-    Minkowski difference;
-    minkowski_start(&difference, a, pose_a, b, pose_b);
-    add_boundaries(search, &difference, a->radius + b->radius);
+    minkowski_start(&search->differences[obstacle], a, pose_a, b, pose_b);
+    add_boundaries(search, &search->differences[obstacle]);
     uint32_t end = search->obstacle_starts[obstacle + 1];
     // An obstacle is only ever added for a point in range that it covers.
     search->range_covered |= first == end;
 
     drop_covered_candidates(search, obstacle);
     for (uint32_t i = first; i < end && search->work < *work_left; i++) {
-        offer_nearest(search, &search->boundaries[i]);
-        for (uint32_t other = 0; other < first; other++)
-            offer_crossings(search, &search->boundaries[i], &search->boundaries[other]);
+        Boundary spare;
+        const Boundary *boundary = boundary_at(search, obstacle, i, &spare);
+        offer_nearest(search, boundary);
+        offer_all_crossings(search, obstacle, boundary);
         search->work += first / 2;
     }
     *work_left -= search->work;

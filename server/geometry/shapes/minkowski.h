@@ -92,15 +92,20 @@ static inline MinkowskiCursor *minkowski_next_cursor(Minkowski *difference) {
                                                                                        : other;
 }
 
-// Moves `difference->side` on. False once it has been all the way round.
-static inline bool minkowski_next(Minkowski *difference) {
-    MinkowskiCursor *cursor = minkowski_next_cursor(difference);
-    if (!cursor->edges_left)
-        return false;
+// Makes the cursor's next edge the present side.
+static inline void minkowski_step(Minkowski *difference, MinkowskiCursor *cursor) {
     difference->side.from = difference->side.to;
     difference->side.normal = cursor->normal;
     cursor->edges_left--;
     minkowski_cursor_seek(cursor, part_after(cursor->part, cursor->at));
     difference->side.to = minkowski_corner(difference);
+}
+
+// Moves `difference->side` on. False once it has been all the way round.
+static inline bool minkowski_next(Minkowski *difference) {
+    MinkowskiCursor *cursor = minkowski_next_cursor(difference);
+    if (!cursor->edges_left)
+        return false;
+    minkowski_step(difference, cursor);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "dynamics/step.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void ledge_put(Ledge *ledge, const Sprite *sprite) {
     Error error;
@@ -114,6 +115,19 @@ static double cast_ray(void *state, Vec2 from, Vec2 shift) {
     return ledge->hits.count ? ledge->hits.items[0].hit.fraction : 1;
 }
 
+static double cast_rays(void *state, const PackedRay *rays, size_t count) {
+    Ledge *ledge = state;
+    PackedHit *hits = memcpy(bench_alloc(count, sizeof *hits), rays, count * sizeof *rays);
+    Error error;
+    if (!query_rays(ledge->world, &(QueryFilter){.mask = UINT32_MAX}, hits, count, &error))
+        bench_fail("%s", error.message);
+    double fractions = 0;
+    for (size_t i = 0; i < count; i++)
+        fractions += hits[i].fraction;
+    free(hits);
+    return fractions;
+}
+
 // The peers do not sweep, so a contact that came and went within the tick is left out.
 static size_t count_overlaps(void *state) {
     const Ledge *ledge = state;
@@ -139,6 +153,7 @@ const Engine LEDGE_ENGINE = {
     .tick = tick,
     .hash = hash,
     .cast_ray = cast_ray,
+    .cast_rays = cast_rays,
     .count_overlaps = count_overlaps,
     .last_sprite_pos = last_sprite_pos,
 };
