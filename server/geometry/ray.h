@@ -19,8 +19,8 @@ static inline Ray ray_of(Vec2 from, Vec2 shift) {
 static inline bool ray_passes(const Ray *ray, double fraction, Vec2 point, double reach) {
     Vec2 arm = vec_sub(point, ray->from);
     double along = vec_dot(arm, ray->direction);
-    return fabs(vec_cross(ray->direction, arm)) <= reach && along >= -reach &&
-           along <= fraction * ray->length + reach;
+    return (fabs(vec_cross(ray->direction, arm)) <= reach) & (along >= -reach) &
+           (along <= fraction * ray->length + reach);
 }
 
 // The work that testing a part costs, besides its corners.

@@ -41,6 +41,14 @@ void shape_release(Shape *shape);
 // Whether they were described alike. Equal hashes do not prove it: a client can arrange those.
 bool shapes_equal(const Shape *a, const Shape *b);
 
+// Cache misses are most of a query's time, so all of a small shape is prefetched at once.
+static inline void shape_prefetch(const Shape *shape) {
+    const size_t line_bytes = 64;
+    const size_t small_shape_bytes = 448; // with eight corners, which follow it in memory
+    for (size_t offset = 0; offset < small_shape_bytes; offset += line_bytes)
+        __builtin_prefetch((const char *)shape + offset);
+}
+
 static inline bool shape_is_convex(const Shape *shape) {
     return shape->convex.count > 0;
 }

@@ -3,13 +3,15 @@
 #include "world/broad_phase/broad_phase.h"
 #include "world/state.h"
 
-static void begin_search(World *world) {
-    BroadPhase *broad_phase = &world->broad_phase;
-    if (broad_phase->searches_under_way++ > 0)
-        return;
+void broad_phase_prepare_search(World *world) {
     broad_phase_update_edited(world);
-    tree_optimize(world->heap, &broad_phase->static_tree, world->sprites.proxy);
-    tree_optimize(world->heap, &broad_phase->moving_tree, world->sprites.proxy);
+    tree_optimize(world->heap, &world->broad_phase.static_tree, world->sprites.proxy);
+    tree_optimize(world->heap, &world->broad_phase.moving_tree, world->sprites.proxy);
+}
+
+static void begin_search(World *world) {
+    if (world->broad_phase.searches_under_way++ == 0)
+        broad_phase_prepare_search(world);
 }
 
 static bool search(World *world, TreeEntry probe, bool mutual, bool with_statics,

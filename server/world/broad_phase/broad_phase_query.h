@@ -5,6 +5,9 @@
 
 #include "world/types.h"
 
+// For a caller that goes through the trees itself: brings them up to date. Not during a search.
+void broad_phase_prepare_search(World *world);
+
 // Return false to stop. A visitor may search again, but must not edit.
 typedef bool BroadPhaseVisitor(void *context, Slot slot);
 

@@ -8,11 +8,6 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum {
-    CACHE_LINE_BYTES = 64,
-    SMALL_SHAPE_BYTES = 448, // a shape with eight corners, which follow it in memory
-};
-
 // The shape that a sweep or an overlap query was given.
 typedef struct Placed {
     const Shape *shape;
@@ -86,9 +81,7 @@ static bool visit_slot(void *context, Slot slot) {
                           sprites->pose[slot]};
     if (header->flags & IS_LEDGE)
         sprite.one_way = world_profile(query->world, slot)->one_way;
-    // Cache misses are most of a query's time, so all of a small shape is prefetched at once.
-    for (size_t offset = 0; offset < SMALL_SHAPE_BYTES; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)sprite.shape + offset);
+    shape_prefetch(sprite.shape);
     if (world_profile(query->world, slot)->layer != 0 &&
         (!overlay || !ids_contain(&overlay->hidden, sprite.id)))
         test_sprite(query, &sprite);

@@ -1,7 +1,9 @@
 #include "geometry/casts/ray_cast.h"
 #include "support/random.h"
 #include "support/tested_rules.h"
-#include "world/query/query.h"
+#include "world/query/rays.h"
+
+#include <string.h>
 
 enum {
     CROWD = 300,
@@ -167,6 +169,43 @@ TEST(queries_see_each_write_and_change_nothing) {
     shape_release(probe);
 }
 
+static void check_rays_in_bulk(Random *random, const QueryFilter *filter) {
+    PackedRay rays[100];
+    for (size_t i = 0; i < COUNT_OF(rays); i++) {
+        Vec2 from = random_spot(random);
+        Vec2 to = random_spot(random);
+        rays[i] = (PackedRay){(float)from.x, (float)from.y, (float)(i % 5 ? to.x : from.x),
+                              (float)(i % 7 ? to.y : from.y)};
+    }
+    PackedHit found[COUNT_OF(rays)];
+    memcpy(found, rays, sizeof rays);
+    assert_true(query_rays(world, filter, found, COUNT_OF(rays), &error));
+    for (size_t i = 0; i < COUNT_OF(rays); i++) {
+        assert_true(query_ray(world, filter, (Vec2){rays[i].from_x, rays[i].from_y},
+                              (Vec2){rays[i].to_x, rays[i].to_y}, nearest, &hits, &error));
+        assert_int_equal(found[i].id, hits.count ? hits.items[0].id : 0);
+        assert_near(found[i].fraction, hits.count ? (float)hits.items[0].hit.fraction : 1, 0);
+    }
+}
+
+// From an empty world to trees of three levels, with vacant places in them.
+TEST(rays_in_bulk_agree_with_single_rays_on_every_back_end) {
+    Random random = {.seed = 4};
+    for (Backend backend = 0; backend < BACKEND_COUNT; backend++) {
+        if (!backend_available(backend))
+            continue;
+        world_destroy(world);
+        world = world_create(&heap, (WorldSettings){.rules = tested_rules(), .rate = 60}, backend);
+        for (uint32_t id = 1; id <= CROWD; id++) {
+            if (id < 20 || id % 20 == 0)
+                check_rays_in_bulk(&random, &(QueryFilter){.mask = id % 3 ? UINT32_MAX : 2});
+            put_random(&random, id);
+            if (id % 9 == 0)
+                assert_true(world_remove(world, world_find(world, id - 4), &error));
+        }
+    }
+}
+
 TEST(touching_answers_no_query) {
     put(sprite_at(1, (ShapeDef){SHAPE_TILES, .count = 2, .columns = 3, .tiles = "####.#", {8, 8}},
                   0, 0));
@@ -239,6 +278,7 @@ TEST(only_the_first_query_allocates_and_it_may_fail) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(queries_see_each_write_and_change_nothing),
+        WORLD_TEST(rays_in_bulk_agree_with_single_rays_on_every_back_end),
         WORLD_TEST(touching_answers_no_query),
         WORLD_TEST(a_ledge_stops_only_what_arrives_at_its_solid_side),
         WORLD_TEST(an_overlay_stands_in_for_live_sprites),

@@ -1,6 +1,8 @@
 // Traversal of the AABB tree, testing the eight children of a node at once with SIMD.
-#include "world/broad_phase/tree.h"
+#include "world/broad_phase/tree_rays.h"
 #include "world/lanes.h"
+
+#include <math.h>
 
 enum {
     STACK_DEPTH = GROUP * TREE_MAX_LEVELS,
@@ -68,34 +70,24 @@ bool KERNEL(tree_search)(Tree *tree, const TreeEntry *probe, bool mutual, TreeVi
     return true;
 }
 
-// A cast along one axis: when its leading side reaches a box, and when its trailing side leaves.
-typedef struct Slab {
-    float leading, trailing, inverse_shift;
-    bool backwards;
-} Slab;
-
-static Slab slab_of(float min, float max, float shift) {
-    // A finite stand-in for 1/0, because 0 times infinity is NaN.
-    const float steep = 1e30F;
-    if (shift < -1 / steep)
-        return (Slab){min, max, 1 / shift, true};
-    return (Slab){max, min, shift > 1 / steep ? 1 / shift : steep, false};
-}
-
 LANES_INLINE unsigned lanes_crossed(const TreeNode *node, Slab x, Slab y, float limit,
                                     float *entered) {
-    const float *near_x = x.backwards ? node->max_x : node->min_x;
-    const float *far_x = x.backwards ? node->min_x : node->max_x;
-    const float *near_y = y.backwards ? node->max_y : node->min_y;
-    const float *far_y = y.backwards ? node->min_y : node->max_y;
+    // Indexing, unlike a choice, cannot become a branch.
+    const size_t to_max = offsetof(TreeNode, max_x) - offsetof(TreeNode, min_x);
+    const char *start = (const char *)node;
+    const float *near_x = (const void *)(start + offsetof(TreeNode, min_x) + x.backwards * to_max);
+    const float *far_x = (const void *)(start + offsetof(TreeNode, max_x) - x.backwards * to_max);
+    const float *near_y = (const void *)(start + offsetof(TreeNode, min_y) + y.backwards * to_max);
+    const float *far_y = (const void *)(start + offsetof(TreeNode, max_y) - y.backwards * to_max);
     unsigned bits = 0;
     for (int i = 0; i < GROUP; i += LANES) {
         Lanes enter = lanes_max((lanes_load(near_x + i) - x.leading) * x.inverse_shift,
                                 (lanes_load(near_y + i) - y.leading) * y.inverse_shift);
         Lanes leave = lanes_min((lanes_load(far_x + i) - x.trailing) * x.inverse_shift,
                                 (lanes_load(far_y + i) - y.trailing) * y.inverse_shift);
-        lanes_store(entered + i, enter);
-        bits |= mask_bits(lanes_max(enter, lanes_of(0)) <= lanes_min(leave, lanes_of(limit))) << i;
+        Mask crossed = lanes_max(enter, lanes_of(0)) <= lanes_min(leave, lanes_of(limit));
+        lanes_store(entered + i, lanes_select(crossed, enter, lanes_of(INFINITY)));
+        bits |= mask_bits(crossed) << i;
     }
     return bits;
 }
@@ -153,4 +145,94 @@ double KERNEL(tree_cast)(Tree *tree, const TreeCast *cast, double limit, TreeCas
     }
     count_waste(tree, visits, 2 * finds);
     return limit;
+}
+
+void KERNEL(tree_ray_start)(const Tree *tree, TreeRay *ray) {
+    for (uint32_t level = 0; level <= tree->top; level++)
+        ray->levels[level].pending = 0;
+    ray->levels[tree->top + 1] = (TreeRayLevel){
+        {0, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY}, 0, 1};
+    ray->open_levels = 2U << tree->top;
+    ray->visits = ray->finds = 0;
+}
+
+LANES_INLINE unsigned lanes_at_most(const float *entered, float limit) {
+    unsigned bits = 0;
+    for (int i = 0; i < GROUP; i += LANES)
+        bits |= mask_bits(lanes_load(entered + i) <= lanes_of(limit)) << i;
+    return bits;
+}
+
+LANES_INLINE float lesser(float a, float b) {
+    return a < b ? a : b;
+}
+
+// Takes the nearest pending child of the lowest open level. With none, the level is past the top,
+// and the rest means nothing.
+LANES_INLINE void take_nearest(TreeRay *ray, uint32_t top) {
+    ray->level = (uint32_t)__builtin_ctz(ray->open_levels | 4U << top);
+    TreeRayLevel *own = &ray->levels[__builtin_ctz(ray->open_levels | 2U << top)];
+    const float *at = own->entered;
+    float nearest = lesser(lesser(lesser(at[0], at[1]), lesser(at[2], at[3])),
+                           lesser(lesser(at[4], at[5]), lesser(at[6], at[7])));
+    uint32_t lane = (uint32_t)__builtin_ctz(lanes_at_most(at, nearest) | 1U << (GROUP - 1));
+    own->entered[lane] = INFINITY;
+    own->pending &= ~(1U << lane);
+    ray->open_levels &= ~((uint32_t)(own->pending == 0) << ray->level);
+    ray->place = own->node * GROUP + lane;
+}
+
+LANES_INLINE void enter_node(const Tree *tree, uint32_t mask, TreeRay *ray) {
+    uint32_t level = ray->level - 1;
+    const TreeNode *node = &tree->nodes[tree->level_start[level] + ray->place];
+    TreeRayLevel *own = &ray->levels[level];
+    __builtin_prefetch(&tree->values[level == 0 ? (size_t)ray->place * GROUP : 0]);
+    own->node = ray->place;
+    own->pending = lanes_crossed(node, ray->x, ray->y, ray->limit, own->entered);
+    for (int lane = 0; mask != UINT32_MAX && lane < GROUP; lane++)
+        if (!(node->layers[lane] & mask)) {
+            own->entered[lane] = INFINITY;
+            own->pending &= ~(1U << lane);
+        }
+    ray->open_levels |= (uint32_t)(own->pending != 0) << level;
+    ray->visits++;
+}
+
+// Drops the pending children that a lower limit has put out of reach.
+LANES_INLINE void apply_limit(TreeRay *ray, uint32_t top) {
+    for (uint32_t level = 0; ray->visits > 0 && level <= top; level++) {
+        TreeRayLevel *own = &ray->levels[level];
+        own->pending &= lanes_at_most(own->entered, ray->limit);
+        ray->open_levels &= ~((uint32_t)(own->pending == 0) << level);
+    }
+}
+
+size_t KERNEL(tree_rays_advance)(Tree *tree, uint32_t mask, TreeRay **rays, size_t count) {
+    const uint32_t top = tree->top;
+    TreeRay *descending[TREE_RAY_BATCH];
+    for (size_t i = 0; i < count; i++)
+        apply_limit(descending[i] = rays[i], top);
+    for (size_t left = count; left > 0;) {
+        size_t kept = 0;
+        for (size_t i = 0; i < left; i++) {
+            TreeRay *ray = descending[kept] = descending[i];
+            take_nearest(ray, top);
+            kept += ray->level - 1 <= top;
+        }
+        for (size_t i = 0; i < kept; i++)
+            enter_node(tree, mask, descending[i]);
+        left = kept;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        TreeRay *ray = rays[i];
+        if (ray->level > 0) {
+            count_waste(tree, ray->visits, 2 * (size_t)ray->finds);
+            continue;
+        }
+        ray->value = tree->values[ray->place];
+        ray->finds++;
+        rays[kept++] = ray;
+    }
+    return kept;
 }
