@@ -92,7 +92,7 @@ typedef struct Sprite {
     bool crushed; // a walker is squeezed between solids
     bool drop;    // a walker is to fall through its ledge in the next tick, which clears this
     PendingInput pending;
-    Traits traits;
+    Traits traits; // must be last: the undo log stores only what comes before
 } Sprite;
 
 static inline ShapeMass traits_mass(const Traits *traits) {

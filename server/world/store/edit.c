@@ -97,8 +97,9 @@ static bool put_marked(World *world, Sprite sprite, uint32_t marks, bool compare
         undo_log_add(world, EDIT_SPRITE_ADDED, slot);
         marks |= MARK_NEW | MARK_WAKE;
     } else {
-        const Sprite *old = undo_log_add_sprite(world, EDIT_SPRITE_CHANGED, slot);
-        marks |= (old->marks & ~callers_marks) | (compare ? marks_for_change(old, &sprite) : 0);
+        Sprite old = world_sprite(world, slot);
+        undo_log_add_sprite(world, EDIT_SPRITE_CHANGED, slot, &old);
+        marks |= (old.marks & ~callers_marks) | (compare ? marks_for_change(&old, &sprite) : 0);
     }
     // A new sprite is the same however many calls it took to make.
     if (marks & MARK_NEW)
@@ -215,7 +216,8 @@ static bool remove_sprite(World *world, Slot slot, Error *error) {
             return false;
     if (!undo_log_reserve_sprite(world))
         return error_out_of_memory(error);
-    undo_log_add_sprite(world, EDIT_SPRITE_REMOVED, slot);
+    Sprite old = world_sprite(world, slot);
+    undo_log_add_sprite(world, EDIT_SPRITE_REMOVED, slot, &old);
     sprites_erase(&world->sprites, slot);
     return true;
 }

@@ -50,10 +50,7 @@ Box world_box(const World *world, Slot slot) {
 }
 
 Traits world_traits(const World *world, Slot slot) {
-    Traits traits = *world_profile(world, slot);
-    traits.shape = world->sprites.traits_ref[slot].shape;
-    traits.data = world->sprites.traits_ref[slot].data;
-    return traits;
+    return traits_ref_traits(&world->sprites.profiles, &world->sprites.traits_ref[slot]);
 }
 
 Motion world_motion(const World *world, Slot slot) {

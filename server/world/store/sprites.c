@@ -103,8 +103,9 @@ static inline __attribute__((always_inline)) uint64_t hash_of(const Sprites *spr
     const Pose *pose = &sprites->pose[slot];
     const Motion *motion = &sprites->motion[slot];
     const SpriteStatus *status = &sprites->status[slot];
-    uint32_t state = (header->flags & (MARK_ALL | IS_ASLEEP)) | (uint32_t)status->crushed << 14 |
-                     (uint32_t)status->drop << 15 | (uint32_t)status->rest_ticks << 16;
+    uint32_t state = (header->flags & (MARK_ALL | IS_ASLEEP)) | (uint32_t)status->rest_ticks << 16;
+    if (header->flags & IS_WALKER)
+        state |= (uint32_t)status->crushed << 14 | (uint32_t)status->drop << 15;
     const uint64_t words[] = {
         (uint64_t)header->id << 32 | state, sprites->traits_ref[slot].hash + status->ground,
         word_of_real(pose->pos.x),          word_of_real(pose->pos.y),

@@ -35,3 +35,11 @@ void traits_ref_release(Profiles *profiles, const TraitsRef *traits_ref);
 // May return false for equal traits, but never true for unequal ones.
 bool traits_refs_equal(const TraitsRef *a, const TraitsRef *b);
 void profiles_free(Profiles *profiles);
+
+// The shape and data are borrowed.
+static inline Traits traits_ref_traits(const Profiles *profiles, const TraitsRef *traits_ref) {
+    Traits traits = profiles->all.items[traits_ref->profile].traits;
+    traits.shape = traits_ref->shape;
+    traits.data = traits_ref->data;
+    return traits;
+}

@@ -78,7 +78,7 @@ typedef struct Edit {
 } Edit;
 
 typedef struct OldSprite {
-    Sprite sprite;
+    char state[offsetof(Sprite, traits)]; // a Sprite up to its traits, which `traits_ref` holds
     TraitsRef traits_ref;
     uint64_t created;
 } OldSprite;

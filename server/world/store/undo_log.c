@@ -2,10 +2,12 @@
 
 #include "world/state.h"
 #include "world/store/joints.h"
-#include "world/store/read.h"
 #include "world/store/sprites.h"
 
 #include <assert.h>
+#include <string.h>
+
+_Static_assert(offsetof(Sprite, traits) + sizeof(Traits) == sizeof(Sprite), "the traits are last");
 
 bool undo_log_reserve(World *world) {
     return array_reserve(world->heap, &world->undo_log.edits, world->undo_log.edits.count + 1);
@@ -22,27 +24,28 @@ bool undo_log_reserve_sprite(World *world) {
            array_reserve(world->heap, &undo_log->sprites, undo_log->sprites.count + 1);
 }
 
-const Sprite *undo_log_add_sprite(World *world, EditKind kind, Slot slot) {
+void undo_log_add_sprite(World *world, EditKind kind, Slot slot, const Sprite *present) {
     assert(world->undo_log.sprites.count < world->undo_log.sprites.capacity);
     OldSprite *old = &world->undo_log.sprites.items[world->undo_log.sprites.count++];
-    old->sprite = world_sprite(world, slot);
+    memcpy(old->state, present, sizeof old->state);
     old->traits_ref = world->sprites.traits_ref[slot];
     old->created = world->sprites.revision[slot].created;
     undo_log_add(world, kind, slot);
-    return &old->sprite;
 }
 
 static void restore_sprite(World *world, Slot slot, bool was_removed) {
     Sprites *sprites = &world->sprites;
     const OldSprite *old = &world->undo_log.sprites.items[--world->undo_log.sprites.count];
+    Sprite sprite = {.traits = traits_ref_traits(&sprites->profiles, &old->traits_ref)};
+    memcpy(&sprite, old->state, sizeof old->state);
     if (was_removed) {
-        Slot claimed = sprites_claim(sprites, old->sprite.id);
+        Slot claimed = sprites_claim(sprites, sprite.id);
         assert(claimed == slot);
         sprites->revision[claimed].created = old->created;
     } else {
         traits_ref_release(&sprites->profiles, &sprites->traits_ref[slot]);
     }
-    sprites_write(sprites, slot, &old->sprite, old->traits_ref);
+    sprites_write(sprites, slot, &sprite, old->traits_ref);
 }
 
 static void undo(World *world, Edit edit) {

@@ -10,8 +10,8 @@ void undo_log_free(World *world);
 bool undo_log_reserve(World *world);
 void undo_log_add(World *world, EditKind kind, uint32_t subject);
 bool undo_log_reserve_sprite(World *world);
-// Saves the sprite as it is now, takes over its TraitsRef, and returns the saved copy.
-const Sprite *undo_log_add_sprite(World *world, EditKind kind, Slot slot);
+// Saves the sprite in that slot, which is `present`, and takes over its TraitsRef.
+void undo_log_add_sprite(World *world, EditKind kind, Slot slot, const Sprite *present);
 
 // Undoes the latest edits until `edit_count` are left.
 void undo_log_roll_back(World *world, size_t edit_count);
