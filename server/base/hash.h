@@ -18,6 +18,13 @@ static inline uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed)
 
 #define hash_words(words, seed) hash_bytes(words, sizeof(words), seed)
 
+// Adds one word to a hash, for less than hashing again would cost. No two words give the same
+// result.
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
+    uint64_t mixed = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return mixed ^ mixed >> 29;
+}
+
 // The bits of a number, with -0 turned into 0.
 static inline uint64_t word_of_real(double value) {
     uint64_t word;

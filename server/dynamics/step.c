@@ -2,6 +2,8 @@
 
 #include "dynamics/force_fields.h"
 #include "dynamics/removal/removal.h"
+#include "dynamics/continuous/continuous.h"
+#include "dynamics/impacts/contact_impacts.h"
 #include "dynamics/rules1/begin_impulses.h"
 #include "dynamics/rules1/toi_loop.h"
 #include "dynamics/rules1/walker/slide_tick.h"
@@ -9,6 +11,7 @@
 #include "dynamics/sleep/sleep.h"
 #include "dynamics/solver/solver.h"
 #include "dynamics/walker/walker_tick.h"
+#include "dynamics/velocity.h"
 #include "world/internal.h"
 
 static bool any_body_awake(const World *world) {
@@ -33,24 +36,31 @@ static bool solve(World *world, Solver *solver, WalkerTick *walkers) {
     return solved;
 }
 
+static bool sweep(World *world, Error *error) {
+    return world->settings.rules->limits_depth ? continuous_resolve(world, error)
+                                               : rules1_continuous_resolve(world, error);
+}
+
 static bool move(World *world, Solver *solver, Error *error) {
     WalkerTick walkers = {0};
     bool has_walkers = world->sprites.walker_count > 0;
     bool swept_walkers = world->settings.rules->swept_walkers;
+    if (world->settings.rules->caps_kinematics)
+        velocities_cap_edited(world);
     moves_drive_kinematics(world);
     if ((has_walkers && swept_walkers && !walkers_move(&walkers, world)) ||
         !islands_wake_disturbed(world) ||
         (any_body_awake(world) && !solve(world, solver, &walkers)))
         return error_out_of_memory(error);
-    broad_phase_update_moved(world);
-    bool may_cross = (world->moves.any_swept || world->sprites.ledge_count > 0) &&
-                     world->sprites.dynamic_count > 0;
-    if (may_cross && !pairs_update(world, error))
+    if (!sweep(world, error))
         return false;
-    if ((may_cross && !continuous_resolve(world)) ||
-        (has_walkers && !(swept_walkers ? walkers_follow(&walkers) : slide_tick(world))))
-        return error_out_of_memory(error);
-    return true;
+    return !has_walkers || (swept_walkers ? walkers_follow(&walkers) : slide_tick(world)) ||
+           error_out_of_memory(error);
+}
+
+static bool apply_begin_impulses(World *world) {
+    return world->settings.rules->propagates_bounces ? contact_impacts_begin(world)
+                                                     : rules1_begin_impulses_apply(world);
 }
 
 static bool is_still(const World *world) {
@@ -69,7 +79,7 @@ static bool run(World *world, Solver *solver, Error *error) {
         !contacts_collide(world, error))
         return false;
     bool has_bodies = world->sprites.dynamic_count > 0;
-    return ((!has_bodies || begin_impulses_apply(world)) && moves_list_escaped(world) &&
+    return ((!has_bodies || apply_begin_impulses(world)) && moves_list_escaped(world) &&
             (!world->settings.sleep || !any_body_awake(world) || sleep_settle(world))) ||
            error_out_of_memory(error);
 }

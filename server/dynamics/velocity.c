@@ -38,3 +38,11 @@ Velocity velocity_of(const World *world, Slot slot) {
         velocity.spin = (sprites->motion[slot].angle - move->motion.angle) * rate;
     return velocity;
 }
+
+void velocities_cap_edited(World *world) {
+    const uint32_t wanted = IS_DYNAMIC | IS_MOVING | HAS_MAX_SPEED | MARK_WAKE;
+    const SlotList *edited = &world->sprites.edited;
+    for (const Slot *slot = edited->slots; slot < edited->slots + edited->count; slot++)
+        if ((world_flags(world, *slot) & wanted) == wanted)
+            velocity_set(world, *slot, velocity_of(world, *slot));
+}

@@ -13,6 +13,8 @@ Velocity velocity_of(const World *world, Slot slot);
 
 // A walker's vel without the fall that only keeps it on its ground, if it has one.
 Vec2 velocity_off_ground(const World *world, Slot slot, Vec2 vel);
+// Applies max_speed to the velocities that calls have given to dynamic sprites.
+void velocities_cap_edited(World *world);
 
 // A speed below this many sizes a second is none. Left to fade, it would end as a slow denormal.
 #define STILL_SIZES_PER_S 0x1p-40

@@ -94,6 +94,41 @@ LANES_INLINE Lanes lanes_sqrt(Lanes lanes) {
 #endif
 }
 
+LANES_INLINE Lanes lanes_clamp(Lanes value, Lanes low, Lanes high) {
+    return lanes_min(lanes_max(value, low), high);
+}
+
+LANES_INLINE Lanes lanes_abs(Lanes lanes) {
+    return lanes_max(lanes, -lanes);
+}
+
+// The value where the mask is set, and 0 elsewhere.
+LANES_INLINE Lanes lanes_keep(Mask mask, Lanes value) {
+#if LANES > 1
+    return (Lanes)(mask & (Mask)value);
+#else
+    return mask ? value : 0;
+#endif
+}
+
+// 0 for what is not positive.
+LANES_INLINE Lanes lanes_inverse(Lanes lanes) {
+    return lanes_keep(lanes > 0, 1 / lanes);
+}
+
+// The length of a vector whose square may lie outside the range of floats.
+LANES_INLINE Lanes lanes_hypot(Lanes x, Lanes y) {
+    Lanes longer = lanes_max(lanes_abs(x), lanes_abs(y));
+    Lanes ratio = lanes_keep(longer > 0, lanes_min(lanes_abs(x), lanes_abs(y)) / longer);
+    return longer * lanes_sqrt(1 + ratio * ratio);
+}
+
+LANES_INLINE Mask lanes_have_flag(const uint32_t *flags, uint32_t flag) {
+    Mask words;
+    memcpy(&words, flags, sizeof words);
+    return (words & (int)flag) == (int)flag;
+}
+
 // One bit for each lane.
 LANES_INLINE unsigned mask_bits(Mask mask) {
 #if defined(X86)

@@ -25,7 +25,10 @@ static StoredManifold stored_of(const Manifold *manifold) {
                             .relative_cos = manifold->found_cos,
                             .relative_sin = manifold->found_sin,
                             .normal_impulses = {normal[0] + 0.0F, normal[1] + 0.0F},
-                            .tangent_impulse = manifold->tangent_impulse + 0.0F};
+                            .tangent_impulse = manifold->tangent_impulse + 0.0F,
+                            .rolling_impulse = manifold->rolling_impulse + 0.0F,
+                            .is_frozen = manifold->is_frozen,
+                            .frozen_normal = {manifold->normal_x, manifold->normal_y}};
 }
 
 bool world_visit_stored(const World *world, StoredContactVisitor *visit_contact,
@@ -102,6 +105,13 @@ bool world_load_contact(World *world, const StoredContact *stored, Error *error)
     return array_push(world->heap, &contacts->list, contact) || error_out_of_memory(error);
 }
 
+static bool fits_rules(const Rules *rules, const StoredManifold *stored) {
+    double length = vec_length((Vec2){stored->frozen_normal[0], stored->frozen_normal[1]});
+    if (!rules->freezes_manifolds)
+        return !stored->is_frozen && stored->rolling_impulse == 0;
+    return isfinite(stored->rolling_impulse) && (!stored->is_frozen || fabs(length - 1) < 0x1p-16);
+}
+
 static bool is_plausible(const StoredManifold *stored) {
     double length = vec_length((Vec2){stored->relative_cos, stored->relative_sin});
     bool plausible =
@@ -125,7 +135,8 @@ static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
         return true;
     uint32_t common = world_flags(world, contact->a) & world_flags(world, contact->b);
     uint32_t all = world_flags(world, contact->a) | world_flags(world, contact->b);
-    if (!pair_is_solid(all) || (manifold->passing && !(all & IS_LEDGE)))
+    if (!pair_is_solid(all) || (manifold->passing && !(all & IS_LEDGE)) ||
+        (manifold->is_frozen && !(common & IS_DYNAMIC)))
         return false;
     contact->flags |= pair_roles(world, contact->a, contact->b) |
                       contact_convex_pair_flag(common, all) | CONTACT_MAY_BE_DEEP;
@@ -141,13 +152,18 @@ bool world_load_manifold(World *world, const StoredManifold *stored, Error *erro
     Manifold manifold = {
         .normal_impulses = {stored->normal_impulses[0], stored->normal_impulses[1]},
         .tangent_impulse = stored->tangent_impulse,
+        .rolling_impulse = stored->rolling_impulse,
+        .normal_x = stored->frozen_normal[0],
+        .normal_y = stored->frozen_normal[1],
+        .is_frozen = stored->is_frozen,
         .found_pos = stored->relative_pos,
         .found_cos = stored->relative_cos,
         .found_sin = stored->relative_sin,
         .part_a = stored->part_a,
         .part_b = stored->part_b,
         .passing = stored->passing};
-    if (!is_plausible(stored) || (last && !follows(&manifold, &contacts->manifolds.items[last])) ||
+    if (!is_plausible(stored) || !fits_rules(world->settings.rules, stored) ||
+        (last && !follows(&manifold, &contacts->manifolds.items[last])) ||
         !rebuild(world, contact, &manifold))
         return error_set(error, ERROR_DAMAGED,
                          "contact %u-%u has a manifold that its sprites cannot have",

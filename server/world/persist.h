@@ -19,7 +19,9 @@ typedef struct StoredManifold {
     bool passing;
     Vec2 relative_pos;
     float relative_cos, relative_sin;
-    float normal_impulses[2], tangent_impulse;
+    float normal_impulses[2], tangent_impulse, rolling_impulse;
+    bool is_frozen;
+    float frozen_normal[2]; // in the world
 } StoredManifold;
 
 // Return false to stop.

@@ -13,6 +13,14 @@ typedef struct Rules {
     bool caps_kinematics;      // max_speed applies to kinematic sprites too
     bool welds_polygons;       // points of a polygon that all but repeat count as one
     bool measures_joint_loads; // the solver stores each joint's mean force and torque over a tick
+
+    bool spans_radius;        // a thin body's margin and drift follow its radius
+    float push_sizes_per_s;   // the fastest that an overlap of two bodies is undone
+    bool caps_net_push_out;   // the push-out speed bounds how fast bodies part, but not their load
+    bool freezes_manifolds;   // between two bodies, a normal stays fixed in the world while reused
+    bool propagates_bounces;  // restitution comes before the solver, which colours its joints
+    bool limits_depth;        // sweeps also stop what is pressed into a solid, and have a budget
+    bool pressed_bodies_rest; // with no gravity, a body under load sleeps as readily as with it
 } Rules;
 
 enum {

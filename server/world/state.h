@@ -86,7 +86,8 @@ static inline bool pair_shares_group(const World *world, Slot a, Slot b) {
 // Whether one is a walker that stands on the other. A walker acts on its ground by its weight alone
 // and follows it, so the solver leaves such a pair alone, unless the walker is crushed.
 static inline bool pair_is_riding(const World *world, Slot a, Slot b) {
-    if (!((world_flags(world, a) | world_flags(world, b)) & IS_WALKER))
+    if (!((world_flags(world, a) | world_flags(world, b)) & IS_WALKER) ||
+        !world->settings.rules->swept_walkers)
         return false;
     Slot walker = world_flags(world, a) & IS_WALKER ? a : b;
     const SpriteStatus *status = &world->sprites.status[walker];
@@ -106,6 +107,35 @@ static inline float pair_size(const World *world, Slot a, Slot b) {
     return mass_data[a].size < mass_data[b].size ? mass_data[a].size : mass_data[b].size;
 }
 
+// The length that a sprite's margin and drift are shares of.
+static inline float sprite_span(const World *world, Slot slot) {
+    const MassData *mass_data = &world->sprites.mass_data[slot];
+    float least = world->settings.rules->spans_radius ? mass_data->turn_radius : 0;
+    return mass_data->size > least ? mass_data->size : least;
+}
+
+static inline float pair_span(const World *world, Slot a, Slot b) {
+    float span_a = sprite_span(world, a);
+    float span_b = sprite_span(world, b);
+    return span_a < span_b ? span_a : span_b;
+}
+
+// No manifold outlasts a gap that is wider than the lesser of its sprites' clearances.
+static inline double sprite_clearance(const World *world, Slot slot) {
+    double drift = world->settings.rules->freezes_manifolds ? FROZEN_DRIFT_SHARE : DRIFT_SHARE;
+    return 1.01 * (MARGIN_SHARE + drift) * sprite_span(world, slot);
+}
+
+// How far a body's proxy reaches beyond it. That covers its manifolds with what is not dynamic,
+// and its half of a frozen one's clearance.
+static inline double sprite_padding(const World *world, Slot slot) {
+    return sprite_clearance(world, slot) * (world->settings.rules->freezes_manifolds ? 0.5 : 1);
+}
+
+static inline double pair_padding(const World *world, Slot a, Slot b) {
+    return real_min(sprite_padding(world, a), sprite_padding(world, b));
+}
+
 static inline float pair_friction(const World *world, Slot a, Slot b) {
     return world->sprites.mass_data[a].root_friction * world->sprites.mass_data[b].root_friction;
 }
@@ -116,7 +146,11 @@ static inline bool world_sort(World *world, KeyedArray *array) {
 
 // By default substeps have a fixed length rather than a fixed count, so a stack sags the same at
 // any rate.
+static inline uint32_t world_default_substeps(const World *world) {
+    return (uint32_t)ceil(240 / world->settings.rate);
+}
+
 static inline uint32_t world_substeps(const World *world) {
     uint32_t chosen = world->settings.substeps;
-    return chosen > 0 ? chosen : (uint32_t)ceil(240 / world->settings.rate);
+    return chosen > 0 ? chosen : world_default_substeps(world);
 }

@@ -8,13 +8,16 @@
 // Parts this near to touching do touch, but for rounding.
 #define TOUCHING_SLOPS 0x1p-6
 
+// Normals with a cosine above this push to the same side.
+#define SAME_SIDE 0.9
+
 // Here a is dynamic, and fractions are of the paths, which start at `from` in the tick.
 typedef struct Search {
     World *world;
     Slot a, b;
     double from;
     Path path_a, path_b;
-    double slop, margin;
+    double slop, margin, depth_limit;
     SweepScope scope;
     TimeOfImpact first;
     double first_fraction; // of the paths
@@ -63,20 +66,55 @@ static bool clips_edge(Search *search, const Part *a, const Part *b, Hit *hit) {
     return vec_dot(closing, ledges_direction(search->world, search->a, search->b)) > search->slop;
 }
 
+// Whether parts that start together already close at most of the rate that takes them to the hit.
+static bool closes_from_start(const Search *search, Separation start, const Hit *hit,
+                              double depth) {
+    Vec2 closing = vec_sub(path_velocity(&search->path_b, 0, start.point),
+                           path_velocity(&search->path_a, 0, start.point));
+    return vec_dot(start.normal, hit->normal) > SAME_SIDE &&
+           vec_dot(closing, start.normal) * hit->fraction > (depth + start.distance) / 2;
+}
+
+// `hit` is where the parts are a margin deep, and becomes where they are clearly deeper than
+// `sunk`.
+static bool sinks_deeper(Search *search, const Part *a, const Part *b, double sunk, Hit *hit) {
+    return sunk + search->slop <= search->margin ||
+           sweep_to(search, a, b, -sunk - search->slop, hit);
+}
+
+// The same for parts that start together, where depth is limited. Each impact must not gain a slop,
+// or a body would creep through a wall, and be driven into a wedge.
+static bool sinks_within_limit(Search *search, const Part *a, const Part *b, Separation start,
+                               Hit *hit) {
+    double sunk = -start.distance;
+    if (sunk + search->slop >= search->depth_limit) {
+        double limit = real_max(sunk + search->slop * TOUCHING_SLOPS, search->depth_limit);
+        bool sinks = sweep_to(search, a, b, -limit, hit);
+        hit->fraction = 0;
+        return sinks;
+    }
+    if (!sinks_deeper(search, a, b, sunk, hit))
+        return false;
+    if (closes_from_start(search, start, hit, real_max(search->margin, sunk + search->slop)))
+        *hit = (Hit){0, start.normal, start.point};
+    return true;
+}
+
 // Parts that start apart are stopped where they first touch. Those that start together, or come
-// over a seam, have no such moment, and are stopped where they have sunk clearly deeper.
+// over a seam, have no such moment, and are stopped where they have sunk deeper.
 static bool cross_parts(Search *search, const Part *a, const Part *b, Hit *hit) {
     bool on_ledge =
         (world_flags(search->world, search->a) | world_flags(search->world, search->b)) & IS_LEDGE;
     Hit deep;
     if (!sweep_to(search, a, b, -search->margin, &deep))
         return on_ledge && clips_edge(search, a, b, hit);
-    double sunk =
-        -convex_separation(a, path_pose(&search->path_a, 0), b, path_pose(&search->path_b, 0))
-             .distance;
+    Separation start =
+        convex_separation(a, path_pose(&search->path_a, 0), b, path_pose(&search->path_b, 0));
+    double sunk = -start.distance;
     if (on_ledge && sunk > search->margin + search->slop)
         return false;
-    if (sunk < -search->slop * TOUCHING_SLOPS && sweep_to(search, a, b, 0, hit)) {
+    bool starts_together = sunk >= -search->slop * TOUCHING_SLOPS;
+    if (!starts_together && sweep_to(search, a, b, 0, hit)) {
         if (tick_fraction(search, hit->fraction) > search->first.hit.fraction)
             return false;
         ToiScene scene = scene_at(search, a, b, hit->fraction);
@@ -85,8 +123,9 @@ static bool cross_parts(Search *search, const Part *a, const Part *b, Hit *hit) 
             return true;
     }
     *hit = deep;
-    return sunk + search->slop <= search->margin ||
-           sweep_to(search, a, b, -sunk - search->slop, hit);
+    return starts_together && search->depth_limit < INFINITY
+               ? sinks_within_limit(search, a, b, start, hit)
+               : sinks_deeper(search, a, b, sunk, hit);
 }
 
 static bool comes_before(const TimeOfImpact *one, const TimeOfImpact *other) {
@@ -119,48 +158,45 @@ static bool try_parts(void *context, uint32_t number_a, const Part *a, uint32_t 
     return true;
 }
 
-// How far the pair may move against each other and still be left to the solver.
-static double safe_travel(const World *world, Slot a, Slot b) {
-    const MassData *mass_data = world->sprites.mass_data;
-    if (!(world_flags(world, b) & IS_DYNAMIC) && moves_last_bounce(world, a) > 0)
-        return 0;
-    // A body that sank into a ledge would meet the next one in a row from its side, and fall
-    // through.
-    if (world_flags(world, b) & IS_LEDGE)
-        return 0;
-    return world_flags(world, b) & (IS_DYNAMIC | IS_SWEPT)
-               ? real_min(mass_data[a].half_thickness, mass_data[b].half_thickness)
-               : mass_data[a].half_thickness;
+// Whether the circles that hold the sprites at any angle stay apart.
+static bool circles_stay_apart(const Search *search) {
+    const SpriteHeader *header = search->world->sprites.header;
+    const Path *a = &search->path_a;
+    const Path *b = &search->path_b;
+    double reach = (header[search->a].reach + header[search->b].reach) * (1 + 0x1p-16) +
+                   fabs(a->pivot.x) + fabs(a->pivot.y) + fabs(b->pivot.x) + fabs(b->pivot.y);
+    Vec2 start = vec_sub(a->start, b->start);
+    Vec2 shift = vec_sub(a->shift, b->shift);
+    double length_squared = vec_dot(shift, shift);
+    double fraction =
+        length_squared > 0 ? real_clamp(-vec_dot(start, shift) / length_squared, 0, 1) : 0;
+    Vec2 nearest = vec_add_scaled(start, shift, fraction);
+    reach += 0x1p-40 * (fabs(start.x) + fabs(start.y));
+    return vec_dot(nearest, nearest) > reach * reach;
 }
 
 bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi) {
-    bool both_dynamic = world_flags(world, a) & world_flags(world, b) & IS_DYNAMIC;
-    if (both_dynamic ? world_id(world, a) > world_id(world, b)
-                     : !(world_flags(world, a) & IS_DYNAMIC))
-        SWAP(a, b);
-    const MassData *mass_data = world->sprites.mass_data;
+    time_of_impact_order(world, &a, &b);
     double from = real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
-    Path path_a = moves_path(world, a, from, 1);
-    Path path_b = moves_path(world, b, from, 1);
-    double travel = vec_length(vec_sub(path_a.shift, path_b.shift)) +
-                    fabs(path_a.turn) * mass_data[a].turn_radius +
-                    fabs(path_b.turn) * mass_data[b].turn_radius;
-    if (travel <= safe_travel(world, a, b))
-        return false;
     double size = pair_size(world, a, b);
-    Search search = {world,
-                     a,
-                     b,
-                     from,
-                     path_a,
-                     path_b,
-                     SLOP_SHARE * size,
-                     MARGIN_SHARE * size,
-                     {.work_left = SEARCH_WORK},
-                     {.hit.fraction = INFINITY},
-                     INFINITY};
-    shape_visit_swept_pairs(world_shape(world, a), &path_a, world_shape(world, b), &path_b,
-                            search.slop * TOUCHING_SLOPS, &search.scope, try_parts, &search);
+    bool is_limited = world->settings.rules->limits_depth && !(world_flags(world, b) & IS_DYNAMIC);
+    Search search = {.world = world,
+                     .a = a,
+                     .b = b,
+                     .from = from,
+                     .path_a = moves_path(world, a, from, 1),
+                     .path_b = moves_path(world, b, from, 1),
+                     .slop = SLOP_SHARE * size,
+                     .margin = MARGIN_SHARE * size,
+                     .depth_limit = is_limited ? depth_limit_of(world, a) : INFINITY,
+                     .scope = {.work_left = SEARCH_WORK},
+                     .first = {.hit.fraction = INFINITY},
+                     .first_fraction = INFINITY};
+    if (circles_stay_apart(&search))
+        return false;
+    shape_visit_swept_pairs(world_shape(world, a), &search.path_a, world_shape(world, b),
+                            &search.path_b, search.slop * TOUCHING_SLOPS, &search.scope, try_parts,
+                            &search);
     *toi = search.first;
     if (toi->hit.fraction > 1)
         return false;

@@ -3,6 +3,8 @@
 #include "world/broad_phase/broad_phase_query.h"
 #include "world/internal.h"
 
+// Contact points are used if their normal has at least this cosine with the sweep's.
+#define POINTS_AGREE 0.95
 // Normals with a cosine above this belong to one flat face.
 #define SAME_FACE (1 - 0x1p-16)
 
@@ -65,7 +67,8 @@ static ImpactPoint slid_to(ImpactPoint point, Vec2 normal, double reach) {
                          .arm_b = vec_add(point.arm_b, shift)};
 }
 
-void toi_manifold_widen(World *world, const TimeOfImpact *toi, Impact *impact) {
+// Moves the impact's points out to the ends of all that lands flat at the same moment.
+static void widen(World *world, const TimeOfImpact *toi, Impact *impact) {
     if ((world_flags(world, toi->a) | world_flags(world, toi->b)) & IS_CIRCLE)
         return;
     Path path = moves_path(world, toi->a, toi->hit.fraction, toi->hit.fraction);
@@ -90,4 +93,57 @@ void toi_manifold_widen(World *world, const TimeOfImpact *toi, Impact *impact) {
     impact->points[1] = slid_to(impact->points[0], impact->normal, footprint.most_reach);
     impact->points[0] = slid_to(impact->points[0], impact->normal, footprint.least_reach);
     impact->count = 2;
+}
+
+static ImpactPoint point_at(const Path *reference, const Path *incident, Vec2 point) {
+    return (ImpactPoint){.arm_a = vec_sub(point, reference->start),
+                         .arm_b = vec_sub(point, incident->start)};
+}
+
+static Impact impact_of_parts(const World *world, const TimeOfImpact *toi) {
+    const Hit *hit = &toi->hit;
+    Path incident = moves_path(world, toi->a, hit->fraction, hit->fraction);
+    Path reference = moves_path(world, toi->b, hit->fraction, hit->fraction);
+    Impact impact = {.a = toi->b,
+                     .b = toi->a,
+.part_a = toi->part_b, .part_b = toi->part_a,
+                     .normal = hit->normal,
+                     .points = {point_at(&reference, &incident, hit->point)},
+                     .count = 1};
+    Pose frame = path_pose(&reference, 0);
+    double size = pair_size(world, toi->a, toi->b);
+    PartStore stores[2];
+    ContactPoints points;
+    if (toi->on_internal_edge ||
+        !contact_points_find(shape_part(world_shape(world, toi->b), toi->part_b, &stores[0]),
+                             shape_part(world_shape(world, toi->a), toi->part_a, &stores[1]),
+                             pose_relative(frame, path_pose(&incident, 0)), MARGIN_SHARE * size,
+                             &points) ||
+        vec_dot(rot_apply(frame.rot, points.normal), hit->normal) < POINTS_AGREE)
+        return impact;
+    impact.normal = rot_apply(frame.rot, points.normal);
+    impact.count = 0;
+    for (uint32_t i = 0; i < points.count; i++)
+        if (points.separations[i] <=
+            real_max(contact_points_separation(&points), 0) + SLOP_SHARE * size)
+            impact.points[impact.count++] =
+                point_at(&reference, &incident, pose_apply(frame, points.points[i]));
+    return impact;
+}
+
+Impact toi_impact(World *world, const TimeOfImpact *toi) {
+    Impact impact = impact_of_parts(world, toi);
+    widen(world, toi, &impact);
+    return impact;
+}
+
+bool toi_add_touch(World *world, const TimeOfImpact *toi, const Impact *impact) {
+    uint32_t flags = world_flags(world, toi->a) | world_flags(world, toi->b);
+    return contacts_add_touch(world, (Touch){.a = toi->a,
+                                             .b = toi->b,
+                                             .hit = toi->hit,
+                                             .impulse = impact_impulse(impact),
+                                             .has_toi = flags & IS_SWEPT,
+                                             .has_impulse = true,
+                                             .bounced = impact_bounces(impact)});
 }

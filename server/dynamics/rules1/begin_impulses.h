@@ -5,4 +5,4 @@
 #include "world/world.h"
 
 // For the contacts that the collision pass has just begun. False if memory runs out.
-bool begin_impulses_apply(World *world);
+bool rules1_begin_impulses_apply(World *world);

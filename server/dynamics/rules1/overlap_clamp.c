@@ -1,7 +1,6 @@
-// Each deep overlap is undone at a bounded speed, but along a row of them those speeds add up, and
-// a heap created on one spot would burst. So a knot, a body that is deep in several others, may not
-// get faster than that bound, unless it was already, or something faster runs into it.
-#include "dynamics/solver/solver.h"
+#include "dynamics/rules1/overlap_clamp.h"
+
+#include "dynamics/solver/solver_bodies.h"
 
 #include <string.h>
 
@@ -9,11 +8,6 @@
 enum {
     CLAMPED_OVERLAPS = 2,
 };
-
-typedef struct OverlapClamp {
-    uint32_t overlaps;
-    float max_speed;
-} OverlapClamp;
 
 static bool is_deep(const World *world, const Contact *contact) {
     if ((contact->flags & (CONTACT_MAY_BE_DEEP | CONTACT_ANCHORED)) != CONTACT_MAY_BE_DEEP ||
@@ -58,8 +52,8 @@ static void count_overlap(const World *world, const Contact *contact, Slot slot,
         clamp->max_speed, world->contacts.manifolds.items[contact->manifolds].push_speed);
 }
 
-static void allow_for(const Solver *solver, Slot slot, Slot other) {
-    OverlapClamp *clamp = &solver->clamps[body_of(solver->world, slot)];
+static void allow_for(const Solver *solver, Slot slot, Slot other, OverlapClamp *clamps) {
+    OverlapClamp *clamp = &clamps[body_of(solver->world, slot)];
     if (clamp->overlaps < CLAMPED_OVERLAPS)
         return;
     double speed =
@@ -67,33 +61,34 @@ static void allow_for(const Solver *solver, Slot slot, Slot other) {
     clamp->max_speed = (float)real_max(clamp->max_speed, speed);
 }
 
-bool overlap_clamp_prepare(Solver *solver) {
+bool overlap_clamp_prepare(const Solver *solver, OverlapClamp **clamps) {
     World *world = solver->world;
+    *clamps = NULL;
     if (!solver->any_may_be_deep)
         return true;
-    if (!arena_array(world->heap, &world->arena, solver->clamps, solver->bodies.count))
+    if (!arena_array(world->heap, &world->arena, *clamps, solver->bodies.count))
         return false;
-    memset(solver->clamps, 0, solver->bodies.count * sizeof(OverlapClamp));
+    memset(*clamps, 0, solver->bodies.count * sizeof(OverlapClamp));
     const Contact *first = world->contacts.list.items;
     const Contact *end = first + world->contacts.list.count;
     for (const Contact *contact = first; contact < end; contact++) {
         if (!is_deep(world, contact))
             continue;
-        count_overlap(world, contact, contact->a, solver->clamps);
-        count_overlap(world, contact, contact->b, solver->clamps);
+        count_overlap(world, contact, contact->a, *clamps);
+        count_overlap(world, contact, contact->b, *clamps);
     }
     for (const Contact *contact = first; contact < end; contact++) {
         if (contact->manifolds == NO_MANIFOLD)
             continue;
-        allow_for(solver, contact->a, contact->b);
-        allow_for(solver, contact->b, contact->a);
+        allow_for(solver, contact->a, contact->b, *clamps);
+        allow_for(solver, contact->b, contact->a, *clamps);
     }
     return true;
 }
 
-void overlap_clamp_apply(const Solver *solver) {
-    for (uint32_t body = 1; solver->clamps && body < solver->bodies.count; body++) {
-        const OverlapClamp *clamp = &solver->clamps[body];
+void overlap_clamp_apply(const Solver *solver, const OverlapClamp *clamps) {
+    for (uint32_t body = 1; clamps && body < solver->bodies.count; body++) {
+        const OverlapClamp *clamp = &clamps[body];
         if (clamp->overlaps < CLAMPED_OVERLAPS)
             continue;
         const Twist *velocity = &solver->bodies.velocity[body];

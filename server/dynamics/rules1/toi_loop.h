@@ -5,5 +5,5 @@
 
 #include "world/world.h"
 
-// The pairs must be up to date. False if memory runs out.
-bool continuous_resolve(World *world);
+// For after the solver. It also brings the broad phase's proxies up to date.
+bool rules1_continuous_resolve(World *world, Error *error);

@@ -37,6 +37,9 @@ static inline void visit_links(Islands *islands, LinkVisitor *visit) {
 static bool disturbs(const World *world, Slot slot) {
     if (slot == NO_SLOT || (world_flags(world, slot) & (IS_DYNAMIC | MARK_WAKE)))
         return true;
+    if ((world_flags(world, slot) & HAS_SURFACE_EFFECTS) &&
+        world_profile(world, slot)->surface_speed != 0)
+        return true;
     Velocity velocity = velocity_of(world, slot);
     return !vec_is_zero(velocity.linear) || velocity.spin != 0;
 }

@@ -8,7 +8,7 @@
 // and below the speed that gravity gives it in this time, so that a slow fall is not taken for
 // rest.
 #define REST_FALL_S 0.01
-// With neither gravity nor damping a slow drift would never end, so it must be slower still.
+// With no gravity, damping or load a slow drift would never end, so it must be slower still.
 #define REST_ADRIFT_SIZES_PER_S 0x1p-12
 // A pendulum at its turn is slow too, and so is a ball that starts down a slight slope. So a small
 // island stays awake while a velocity changes by this share of its speed of rest in a second.
@@ -36,7 +36,8 @@ static double rest_speed(const World *world, Slot slot, double gravity) {
     double fall = REST_FALL_S * gravity * (is_plain ? 1 : fabs(traits->gravity_scale));
     if (fall > 0)
         return real_min(REST_SIZES_PER_S * size, fall);
-    return (!is_plain && traits->damping > 0 ? REST_SIZES_PER_S : REST_ADRIFT_SIZES_PER_S) * size;
+    bool is_held = (!is_plain && traits->damping > 0) || world_move(world, slot)->is_pressed;
+    return (is_held ? REST_SIZES_PER_S : REST_ADRIFT_SIZES_PER_S) * size;
 }
 
 static bool is_slower(const World *world, const Move *move, double speed) {
@@ -73,9 +74,24 @@ static bool is_accelerating(const World *world, const Move *move, double gravity
            !quivers(world, move);
 }
 
+static void mark_pressed_bodies(World *world) {
+    const ContactArray *list = &world->contacts.list;
+    for (const Contact *contact = list->items; contact < list->items + list->count; contact++) {
+        if (!(contact->flags & CONTACT_HAS_IMPULSE) || contact->impulse == 0)
+            continue;
+        Move *moves[] = {world_move(world, contact->a), world_move(world, contact->b)};
+        for (int i = 0; i < 2; i++)
+            if (moves[i])
+                moves[i]->is_pressed = true;
+    }
+}
+
 // Ticks beyond `enough` are those for which it has been steady as well.
 static bool count_rest(World *world, uint16_t enough) {
     double gravity = vec_length(world->settings.gravity);
+    if (world->settings.rules->pressed_bodies_rest &&
+        (gravity == 0 || world->sprites.scaled_count > 0))
+        mark_pressed_bodies(world);
     bool any_ready = false;
     for (size_t i = 0; i < world->moves.all.count; i++) {
         const Move *move = &world->moves.all.items[i];

@@ -1,5 +1,5 @@
 // The contact constraints, eight to a group. No dynamic body is twice in a group, so its lanes can
-// be solved in any order or all at once. Body a is a manifold's base, and body b its rider.
+// be solved in any order or all at once. Body a is a manifold's reference, and b its incident.
 #pragma once
 
 #include "dynamics/solver/body.h"
@@ -24,21 +24,38 @@ typedef struct ContactGroup {
     float tangent_impulse[GROUP], tick_impulse[GROUP];
 } ContactGroup;
 
+// See surfaces.h. A rolling arm is the greatest moment that a unit of load can resist.
+typedef struct SurfaceGroup {
+    float speed[GROUP], rolling_arm[GROUP], rolling_impulse[GROUP];
+} SurfaceGroup;
+
 typedef struct ContactGroups {
     ContactGroup *groups;
+    SurfaceGroup *surfaces; // NULL, or one for each group
     size_t count;
 } ContactGroups;
 
+typedef struct WarmStart {
+    const Manifold *manifolds;
+    float impulse_scale;
+} WarmStart;
+
 // Fills in the groups from their manifolds, and applies the last tick's impulses.
-KERNEL_DECLARE(void, contacts_prepare, ContactGroups groups, const Manifold *manifolds,
-               const Bodies *bodies);
+KERNEL_DECLARE(void, contacts_prepare, ContactGroups groups, const Bodies *bodies, WarmStart start);
+
+typedef struct PushOut {
+    Softness softness;
+    float substeps_per_s;
+    bool caps_net_speed; // see `caps_net_push_out` in the rules
+} PushOut;
+
 // Before the bodies move: keeps them from sinking further, and pushes overlaps apart.
-KERNEL_DECLARE(void, contacts_push, ContactGroups groups, const Bodies *bodies, Softness softness,
-               float substep_s);
+KERNEL_DECLARE(void, contacts_push, ContactGroups groups, const Bodies *bodies, PushOut push_out);
 // After they have moved: takes the push's speed out again, and applies friction.
 KERNEL_DECLARE(void, contacts_relax, ContactGroups groups, const Bodies *bodies, float substep_s);
-// Trades the groups' impulses for the manifolds'. Doing it again undoes it.
-KERNEL_DECLARE(void, contacts_trade_impulses, ContactGroups groups, Manifold *manifolds);
+// Swaps the groups' impulses, scaled, for the manifolds'. Doing it again unscaled undoes it.
+KERNEL_DECLARE(void, contacts_swap_impulses, ContactGroups groups, Manifold *manifolds,
+               float scale);
 
 // What acts on each body in each substep, laid out like its velocity.
 typedef struct Forces {

@@ -2,6 +2,7 @@
 
 #include "dynamics/internal_edges.h"
 #include "world/broad_phase/broad_phase_query.h"
+#include "world/contacts/contacts.h"
 #include "world/contacts/pair_frame.h"
 #include "world/internal.h"
 
@@ -157,16 +158,6 @@ static void list_manifolds(const World *world, AnchoredManifold *anchored, Keyed
     }
 }
 
-static bool list_anchored(World *world) {
-    Contacts *contacts = &world->contacts;
-    contacts->anchored.count = 0;
-    for (uint32_t i = 0; i < contacts->list.count; i++)
-        if ((contacts->list.items[i].flags & CONTACT_ANCHORED) &&
-            !array_push(world->heap, &contacts->anchored, i))
-            return false;
-    return true;
-}
-
 // Only a body with several footings can have any to mend.
 static size_t most_to_correct(const KeyedArray *order) {
     size_t count = 0;
@@ -177,7 +168,7 @@ static size_t most_to_correct(const KeyedArray *order) {
 
 bool ghost_contacts_correct(GhostContacts *ghosts, World *world, GhostMoment moment) {
     *ghosts = (GhostContacts){0};
-    if (!list_anchored(world))
+    if (!contacts_list_anchored(world))
         return false;
     size_t count = count_anchored(&world->contacts);
     KeyedArray order = {0};
@@ -205,6 +196,7 @@ void ghost_contacts_restore(const GhostContacts *ghosts) {
         Manifold *was = &ghosts->saved[i].was;
         memcpy(was->normal_impulses, manifold->normal_impulses, sizeof was->normal_impulses);
         was->tangent_impulse = manifold->tangent_impulse;
+        was->rolling_impulse = manifold->rolling_impulse;
         was->tick_impulse = manifold->tick_impulse;
         was->friction = manifold->friction;
         *manifold = *was;

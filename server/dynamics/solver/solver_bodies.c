@@ -1,6 +1,7 @@
-// Sprites into the solver's bodies, and back.
+#include "dynamics/solver/solver_bodies.h"
+
 #include "base/limits.h"
-#include "dynamics/solver/solver.h"
+#include "dynamics/force_fields.h"
 #include "dynamics/velocity.h"
 #include "world/internal.h"
 
@@ -16,18 +17,28 @@ static void load_forces(const Solver *solver, Slot slot, uint32_t body) {
     double substep_s = solver->substep_s;
     Vec2 acceleration = vec_add_scaled(vec_scale(world->settings.gravity, traits->gravity_scale),
                                        pending->force, mass_data->inverse_mass);
+    double turning = pending->torque * mass_data->inverse_moment;
+    if (force_fields_act_on(world, slot)) {
+        Velocity field = force_fields_acceleration(world, slot, world->sprites.motion[slot].vel);
+        acceleration = vec_add(acceleration, field.linear);
+        turning += field.spin;
+    }
     solver->forces.gain[body] =
         (Twist){in_range(acceleration.x * substep_s), in_range(acceleration.y * substep_s),
-                in_range(pending->torque * mass_data->inverse_moment * substep_s), 0};
+                in_range(turning * substep_s), 0};
 }
 
 static bool has_damper(uint32_t flags) {
     return (flags & IS_DYNAMIC) && (flags & (IS_DAMPED_OR_SCALED | HAS_MAX_SPEED));
 }
 
+static float kept_by(const Solver *solver, double damping) {
+    return (float)(1 / (1 + solver->substep_s * damping));
+}
+
 static bool load_dampers(Solver *solver, size_t count) {
     World *world = solver->world;
-    // Steadying may add one for each body that has two joints.
+    // Inertia scaling may add one for each body that has two joints.
     if (!arena_array(world->heap, &world->arena, solver->dampers,
                      count + world->joints.records.count))
         return false;
@@ -35,9 +46,13 @@ static bool load_dampers(Solver *solver, size_t count) {
         Slot slot = world->moves.all.items[body - 1].slot;
         const Traits *traits = world_profile(world, slot);
         if (has_damper(world_flags(world, slot)))
-            solver->dampers[solver->damper_count++] = (Damper){
-                body, (float)(1 / (1 + solver->substep_s * traits->damping)),
-                (float)(1 / (1 + solver->substep_s * traits->spin_damping)), traits->max_speed};
+            solver->dampers[solver->damper_count++] =
+                (Damper){.body = body,
+                         .keep = kept_by(solver, traits->damping),
+                         .keep_spin = kept_by(solver, traits->spin_damping),
+                         .is_directional = traits->directional_damping,
+                         .keep_across = kept_by(solver, traits->damping_across),
+                         .max_speed = traits->max_speed};
     }
     return true;
 }
@@ -48,7 +63,6 @@ static bool take_arrays(Solver *solver, size_t count) {
     return arena_array(heap, arena, solver->bodies.velocity, count) &&
            arena_array(heap, arena, solver->bodies.moved, count) &&
            arena_array(heap, arena, solver->bodies.inverse_moments, count) &&
-
            arena_array(heap, arena, solver->forces.gain, count) &&
            arena_array(heap, arena, solver->forces.unconstrained, count);
 }
@@ -58,7 +72,6 @@ static inline void load_body(const Solver *solver, uint32_t body, Twist velocity
     solver->bodies.velocity[body] = solver->forces.unconstrained[body] = velocity;
     solver->bodies.moved[body] = (Twist){0};
     solver->bodies.inverse_moments[body] = inverse_moment;
-
     solver->forces.gain[body] = gain;
 }
 
@@ -67,7 +80,7 @@ bool solver_load_bodies(Solver *solver) {
     uint32_t count = (uint32_t)world->moves.all.count + 1;
     solver->bodies.count = count;
     // One blank more, since the widest lanes take two bodies at a time.
-    if (!take_arrays(solver, (size_t)count + 1))
+    if (!take_arrays(solver, (size_t)count + world->joints.records.count + 1))
         return false;
     load_body(solver, 0, (Twist){0}, 0, (Twist){0});
     load_body(solver, count, (Twist){0}, 0, (Twist){0});
@@ -87,28 +100,69 @@ bool solver_load_bodies(Solver *solver) {
                   (Twist){(float)velocity.linear.x, (float)velocity.linear.y, spin,
                           mass_data->inverse_mass},
                   mass_data->inverse_moment, is_dynamic ? fall : (Twist){0});
-        if (is_dynamic && (flags & (IS_DAMPED_OR_SCALED | MARK_WAKE)))
+        if (is_dynamic && ((flags & (IS_DAMPED_OR_SCALED | MARK_WAKE)) || force_fields_act_on(world, slot)))
             load_forces(solver, slot, body);
         dampers += has_damper(flags);
     }
     return load_dampers(solver, dampers);
 }
 
+uint32_t solver_copy_body(Solver *solver, uint32_t body) {
+    uint32_t copy = solver->bodies.count++;
+    load_body(solver, copy, solver->bodies.velocity[body], 0, (Twist){0});
+    load_body(solver, copy + 1, (Twist){0}, 0, (Twist){0});
+    return copy;
+}
+
 // The change is no constraint's doing, so the next substep must not repeat it.
-void solver_slow_down(const Solver *solver, uint32_t body, float keep, float keep_spin) {
+static inline void change_velocity(const Solver *solver, uint32_t body, Twist to) {
     Twist *velocity = &solver->bodies.velocity[body];
     Twist *unconstrained = &solver->forces.unconstrained[body];
-    Twist old = *velocity;
-    *velocity = (Twist){old.x * keep, old.y * keep, old.angle * keep_spin, old.inverse_mass};
-    unconstrained->x = velocity->x - (old.x - unconstrained->x);
-    unconstrained->y = velocity->y - (old.y - unconstrained->y);
-    unconstrained->angle = velocity->angle - (old.angle - unconstrained->angle);
+    unconstrained->x = to.x - (velocity->x - unconstrained->x);
+    unconstrained->y = to.y - (velocity->y - unconstrained->y);
+    unconstrained->angle = to.angle - (velocity->angle - unconstrained->angle);
+    *velocity = (Twist){to.x, to.y, to.angle, velocity->inverse_mass};
+}
+
+void solver_slow_down(const Solver *solver, uint32_t body, float keep, float keep_spin) {
+    Twist old = solver->bodies.velocity[body];
+    change_velocity(solver, body, (Twist){old.x * keep, old.y * keep, old.angle * keep_spin, 0});
+}
+
+static void damp_by_direction(const Solver *solver, const Damper *damper) {
+    const Move *move = &solver->world->moves.all.items[damper->body - 1];
+    Twist old = solver->bodies.velocity[damper->body];
+    Rot rot = rot_of(move->motion.angle + solver->bodies.moved[damper->body].angle);
+    Vec2 own = rot_undo(rot, (Vec2){old.x, old.y});
+    Vec2 kept = rot_apply(rot, (Vec2){own.x * damper->keep, own.y * damper->keep_across});
+    change_velocity(solver, damper->body,
+                    (Twist){(float)kept.x, (float)kept.y, old.angle * damper->keep_spin, 0});
 }
 
 void solver_damp(const Solver *solver) {
-    for (size_t i = 0; i < solver->damper_count; i++)
-        solver_slow_down(solver, solver->dampers[i].body, solver->dampers[i].keep,
-                         solver->dampers[i].keep_spin);
+    const Damper *end = solver->dampers + solver->damper_count;
+    for (const Damper *damper = solver->dampers; damper < end; damper++) {
+        if (damper->is_directional)
+            damp_by_direction(solver, damper);
+        else
+            solver_slow_down(solver, damper->body, damper->keep, damper->keep_spin);
+    }
+}
+
+void solver_cap_free_speeds(const Solver *solver) {
+    const Damper *end = solver->dampers + solver->damper_count;
+    for (const Damper *damper = solver->dampers; damper < end; damper++) {
+        Twist *free = &solver->forces.unconstrained[damper->body];
+        Twist *velocity = &solver->bodies.velocity[damper->body];
+        Vec2 linear = {free->x, free->y};
+        if (vec_dot(linear, linear) <= damper->max_speed * damper->max_speed)
+            continue;
+        Vec2 capped = vec_scale(linear, damper->max_speed / vec_length(linear));
+        velocity->x = (float)(capped.x + (velocity->x - linear.x));
+        velocity->y = (float)(capped.y + (velocity->y - linear.y));
+        free->x = (float)capped.x;
+        free->y = (float)capped.y;
+    }
 }
 
 void solver_cap_speeds(const Solver *solver) {
@@ -123,7 +177,7 @@ void solver_cap_speeds(const Solver *solver) {
 
 void solver_store_bodies(const Solver *solver) {
     World *world = solver->world;
-    for (uint32_t body = 1; body < solver->bodies.count; body++) {
+    for (uint32_t body = 1; body <= world->moves.all.count; body++) {
         Slot slot = world->moves.all.items[body - 1].slot;
         const Twist *velocity = &solver->bodies.velocity[body];
         if (world_flags(world, slot) & IS_DYNAMIC)

@@ -89,14 +89,13 @@ static double note_approach(void *context, const Obstacle *obstacle) {
     bool is_most =
         into > approach->into || (into > 0 && into == approach->into &&
                                   obstacle_comes_first(character, obstacle, &approach->body));
-    if (is_most && gap.distance <= CLEARANCE_SHARE *
-                                       pair_size(character->world, character->slot, obstacle->slot))
+    if (is_most && gap.distance <= pair_padding(character->world, character->slot, obstacle->slot))
         *approach = (Approach){character, approach->shift, *obstacle, gap.normal, into};
     return 1;
 }
 
 Vec2 bodies_shift_into(Character *character, Vec2 shift) {
-    double margin = CLEARANCE_SHARE * character->world->sprites.mass_data[character->slot].size;
+    double margin = sprite_padding(character->world, character->slot);
     Vec2 rest = shift;
     // A shift that goes into a second body, once it is turned along the first, is wholly blocked.
     for (int i = 0; i < 2; i++) {

@@ -45,4 +45,6 @@ typedef enum ManifoldFlag {
     MANIFOLD_FIRST_IMPULSE = 1 << 2,
     MANIFOLD_SECOND_IMPULSE = 1 << 3,
     MANIFOLD_TANGENT_IMPULSE = 1 << 4,
+    MANIFOLD_ROLLING_IMPULSE = 1 << 5,
+    MANIFOLD_FROZEN = 1 << 6,
 } ManifoldFlag;

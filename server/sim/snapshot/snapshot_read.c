@@ -208,6 +208,11 @@ static bool load_manifold(Loader *loader) {
             CURSOR_READ(cursor, manifold.normal_impulses[i]);
     if (flags & MANIFOLD_TANGENT_IMPULSE)
         CURSOR_READ(cursor, manifold.tangent_impulse);
+    if (flags & MANIFOLD_ROLLING_IMPULSE)
+        CURSOR_READ(cursor, manifold.rolling_impulse);
+    manifold.is_frozen = flags & MANIFOLD_FROZEN;
+    for (int i = 0; manifold.is_frozen && i < 2; i++)
+        CURSOR_READ(cursor, manifold.frozen_normal[i]);
     if (cursor->failed)
         return damaged(loader->error, "is cut short");
     return world_load_manifold(loader->sim->world, &manifold, loader->error) ||

@@ -177,12 +177,16 @@ static bool write_manifold(void *context, const StoredManifold *manifold) {
     at = put_vec(at, manifold->relative_pos);
     at = put_float(put_float(at, manifold->relative_cos), manifold->relative_sin);
     const float impulses[] = {manifold->normal_impulses[0], manifold->normal_impulses[1],
-                              manifold->tangent_impulse};
+                              manifold->tangent_impulse, manifold->rolling_impulse};
     for (size_t i = 0; i < COUNT_OF(impulses); i++) {
         if (impulses[i] == 0)
             continue;
         present |= (uint8_t)(MANIFOLD_FIRST_IMPULSE << i);
         at = put_float(at, impulses[i]);
+    }
+    if (manifold->is_frozen) {
+        present |= MANIFOLD_FROZEN;
+        at = put_float(put_float(at, manifold->frozen_normal[0]), manifold->frozen_normal[1]);
     }
     *flags = present;
     commit_chunk(writer->out, at);

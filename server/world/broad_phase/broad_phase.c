@@ -34,8 +34,7 @@ static inline bool bounds_contain(const Bounds *bounds, Box box) {
 // `reach`.
 static inline double clearance_of(const World *world, Slot slot) {
     const SpriteHeader *header = &world->sprites.header[slot];
-    double margin =
-        header->flags & IS_DYNAMIC ? CLEARANCE_SHARE * world->sprites.mass_data[slot].size : 0;
+    double margin = header->flags & IS_DYNAMIC ? sprite_padding(world, slot) : 0;
     return margin + header->reach * 4 * FLOAT_ERROR;
 }
 
@@ -88,6 +87,10 @@ void broad_phase_update_proxy(World *world, Slot slot) {
     if (!(world_flags(world, slot) & HAS_PROXY) ||
         !bounds_contain(&world->sprites.fat_bounds[slot], box))
         set_proxy_box(world, slot, fat_box(world, slot, box));
+}
+
+void broad_phase_refit_proxy(World *world, Slot slot) {
+    set_proxy_box(world, slot, fat_box(world, slot, needed_box(world, slot)));
 }
 
 void broad_phase_update_edited(World *world) {

@@ -13,6 +13,8 @@ void broad_phase_update_edited(World *world);
 // Updates the proxy of one sprite that has moved, or of all that have.
 void broad_phase_update_proxy(World *world, Slot slot);
 void broad_phase_update_moved(World *world);
+// The same, even if the old box still holds the sprite: its path may have become far shorter.
+void broad_phase_refit_proxy(World *world, Slot slot);
 // Reinserts every proxy with an unpadded AABB.
 void broad_phase_reinsert_tight(World *world);
 

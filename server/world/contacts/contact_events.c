@@ -61,7 +61,7 @@ static bool report_touches(World *world, const PairOutcome *outcome) {
 
 // Where two sprites meet that only come within the solver's margin, and so give a sweep no hit.
 static Hit nearest_approach(const World *world, Slot a, Slot b) {
-    double margin = CLEARANCE_SHARE * pair_size(world, a, b);
+    double margin = real_min(sprite_clearance(world, a), sprite_clearance(world, b));
     const Shape *shape_a = world_shape(world, a);
     const Shape *shape_b = world_shape(world, b);
     Overlap touch = {0};

@@ -95,6 +95,7 @@ static void keep_impulses(Manifold *pool, uint32_t old, uint32_t at) {
         pool[at].normal_impulses[pool[at].found_separations[1] < INFINITY] +=
             pool[old].normal_impulses[1];
         pool[at].tangent_impulse = pool[old].tangent_impulse;
+        pool[at].rolling_impulse = pool[old].rolling_impulse;
     }
 }
 

@@ -150,6 +150,25 @@ Report contacts_change(const Contacts *contacts, size_t index) {
                     change.value, (change.extra >> 2) - 1};
 }
 
+Contact *contacts_begun_without_impulse(const Contacts *contacts, size_t change) {
+    Report report = contacts_change(contacts, change);
+    if (report.contact == NO_INDEX)
+        return NULL;
+    Contact *contact = &contacts->list.items[report.contact];
+    bool bounced = report.touch != NO_INDEX && contacts->touches.items[report.touch].impulse > 0;
+    return contact->manifolds != NO_MANIFOLD && contact->impulse == 0 && !bounced ? contact : NULL;
+}
+
+bool contacts_list_anchored(World *world) {
+    Contacts *contacts = &world->contacts;
+    contacts->anchored.count = 0;
+    for (uint32_t i = 0; i < contacts->list.count; i++)
+        if ((contacts->list.items[i].flags & CONTACT_ANCHORED) &&
+            !array_push(world->heap, &contacts->anchored, i))
+            return false;
+    return true;
+}
+
 bool contact_is_orphan(const World *world, const Contact *contact) {
     const SpriteHeader *a = &world->sprites.header[contact->a];
     const SpriteHeader *b = &world->sprites.header[contact->b];

@@ -29,6 +29,10 @@ bool contacts_add_touch(World *world, Touch touch);
 // `contact` is the index of a contact that lasts, and `touch` of the first touch; or NO_INDEX.
 bool contacts_add_change(World *world, uint64_t key, Phase phase, uint32_t contact, uint32_t touch);
 Report contacts_change(const Contacts *contacts, size_t index);
+// NULL unless this change begins a solid contact that no impulse has acted on yet.
+Contact *contacts_begun_without_impulse(const Contacts *contacts, size_t change);
+// Fills `anchored` from the present list. False if memory runs out.
+bool contacts_list_anchored(World *world);
 
 // Whether one of its sprites has been removed since it was made.
 bool contact_is_orphan(const World *world, const Contact *contact);

@@ -6,12 +6,12 @@
 #include "geometry/overlap/contact_points.h"
 #include "world/types.h"
 
-// Shares of a pair's size.
-#define SLOP_SHARE 0.005  // a gap that counts as none
-#define MARGIN_SHARE 0.02 // parts this near have a manifold
-#define DRIFT_SHARE 0.02  // how far a pair may move before its manifold is found again
-#define DEEP_SHARE 0.125  // an overlap that no ordinary load makes
-#define CLEARANCE_SHARE (1.01 * (MARGIN_SHARE + DRIFT_SHARE))
+// Shares of a pair's size or, for a manifold's margin and drift, of its span.
+#define SLOP_SHARE 0.005        // a gap that counts as none
+#define MARGIN_SHARE 0.02       // parts this near have a manifold, and so deep a graze is no impact
+#define DRIFT_SHARE 0.02        // how far a pair may move before its manifold is found again
+#define FROZEN_DRIFT_SHARE 0.08 // the same between two bodies, where there are no seams to cross
+#define DEEP_SHARE 0.125        // an overlap that no ordinary load makes
 
 // Index 0 of the pool is a blank, which also pads the solver's lanes.
 #define NO_MANIFOLD 0
@@ -34,20 +34,22 @@ typedef struct Manifold {
     Vec2 found_pos;
     float found_cos, found_sin;
     uint32_t part_a : PART_BITS;
-    uint32_t passing : 1; // through a ledge: the solver leaves it alone
+    uint32_t passing : 1;   // through a ledge: the solver leaves it alone
+    uint32_t is_frozen : 1; // so the normal above is state too
     uint32_t part_b : PART_BITS;
 
     uint32_t normal_on_incident : 1;
     uint32_t on_seam : 1;
     float found_normal_x, found_normal_y;
     float found_separations[2];
+    float rolling_impulse; // state
 } Manifold;
 
 // Two sprites that the solver keeps apart. The incident is dynamic.
 typedef struct PairFrame {
     Slot reference, incident;
     bool incident_is_a;
-    float size;
+    float size, span;
     Pose relative; // of the incident's centre of mass, in the reference's frame
 } PairFrame;
 
@@ -56,6 +58,7 @@ static inline void manifold_start(const PairFrame *frame, Manifold *manifold) {
     manifold->found_pos = vec_add(frame->relative.pos, (Vec2){0, 0});
     manifold->found_cos = (float)frame->relative.rot.cos + 0.0F;
     manifold->found_sin = (float)frame->relative.rot.sin + 0.0F;
+    manifold->is_frozen = false;
 }
 
 static inline bool separation_is_deep(double separation, double size) {

@@ -7,9 +7,8 @@
 #include "world/state.h"
 #include "world/store/read.h"
 
-// Overlaps are undone at no more than this many of the pair's sizes a second.
-#define PUSH_SIZES_PER_S 3.0F
-// The push-out speed also limits a contact's load, so it is higher against what is not dynamic.
+// Against what is not dynamic, overlaps are undone at no more than this many of the pair's sizes a
+// second.
 #define ANCHORED_PUSH_SIZES_PER_S 12.0F
 // Impulses carry over between normals whose cosine is above this.
 #define SAME_NORMAL 0.9F
@@ -25,7 +24,7 @@ static bool align_with_ledge(const World *world, const PairFrame *frame, const P
     if (vec_dot(found->normal, outward) >= LEDGE_SIDEWAYS || reference->count == 1 ||
         incident->count == 1)
         return true;
-    return contact_points_find_along(reference, incident, pose, outward, MARGIN_SHARE * frame->size,
+    return contact_points_find_along(reference, incident, pose, outward, MARGIN_SHARE * frame->span,
                                      found);
 }
 
@@ -50,13 +49,26 @@ static inline bool find_parts(const World *world, const PairFrame *frame, const 
     return parts->reference && parts->incident;
 }
 
+// Soft contacts that turned with their bodies would let a tall stack buckle like a slender beam,
+// and a squeezed body rock for ever. One that is loaded from a snapshot has its normal already.
+static inline void freeze(const World *world, const PairFrame *frame, Manifold *manifold) {
+    Vec2 normal = {manifold->found_normal_x, manifold->found_normal_y};
+    manifold_aim_lever(world, frame, normal, manifold->found_pos, manifold);
+    if (!manifold->is_frozen) {
+        normal = rot_apply(world->sprites.pose[frame->reference].rot, normal);
+        manifold->normal_x = (float)normal.x + 0.0F;
+        manifold->normal_y = (float)normal.y + 0.0F;
+    }
+    manifold->is_frozen = true;
+}
+
 static inline void set_points(const World *world, const PairFrame *frame,
                               const ContactPoints *found, Manifold *manifold) {
     manifold->normal_on_incident = found->normal_on_incident;
     manifold->found_normal_x = (float)found->normal.x;
     manifold->found_normal_y = (float)found->normal.y;
     manifold->push_speed =
-        (world_flags(world, frame->reference) & IS_DYNAMIC ? PUSH_SIZES_PER_S
+        (world_flags(world, frame->reference) & IS_DYNAMIC ? world->settings.rules->push_sizes_per_s
                                                            : ANCHORED_PUSH_SIZES_PER_S) *
         frame->size;
     for (uint32_t i = 0; i < 2; i++) {
@@ -69,6 +81,9 @@ static inline void set_points(const World *world, const PairFrame *frame,
     Slot a = frame->incident_is_a ? frame->incident : frame->reference;
     manifold->friction = parts_friction(world, a, manifold->part_a,
                                         a ^ frame->incident ^ frame->reference, manifold->part_b);
+    if (world->settings.rules->freezes_manifolds &&
+        (world_flags(world, frame->reference) & IS_DYNAMIC))
+        freeze(world, frame, manifold);
     manifold_follow(world, frame, manifold);
 }
 
@@ -78,7 +93,7 @@ bool manifold_find(const World *world, const PairFrame *frame, Manifold *manifol
     if (!find_parts(world, frame, manifold, &parts))
         return false;
     if (!contact_points_find(parts.reference, parts.incident, parts.pose,
-                             MARGIN_SHARE * frame->size, &found)) {
+                             MARGIN_SHARE * frame->span, &found)) {
         manifold->separations[0] = (float)found.distance;
         return false;
     }
@@ -98,7 +113,7 @@ bool manifold_find_along(const World *world, const PairFrame *frame, Vec2 normal
     manifold_start(frame, manifold);
     if (!find_parts(world, frame, manifold, &parts) ||
         !contact_points_find_along(parts.reference, parts.incident, parts.pose, normal,
-                                   MARGIN_SHARE * frame->size, &found))
+                                   MARGIN_SHARE * frame->span, &found))
         return false;
     set_points(world, frame, &found, manifold);
     return true;
@@ -126,4 +141,5 @@ void manifold_inherit(Manifold *manifold, const Manifold *old) {
         manifold->normal_impulses[point] += old->normal_impulses[i];
     }
     manifold->tangent_impulse = old->tangent_impulse;
+    manifold->rolling_impulse = old->rolling_impulse;
 }

@@ -78,7 +78,7 @@ static bool update_convex(World *world, Contact *contact, const PairFrame *frame
         return error_out_of_memory(error);
     contact->manifolds = found ? contacts_add_manifold(world, &manifold, error) : NO_MANIFOLD;
     if (!found && !((world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE))
-        *gap = manifold.separations[0] - MARGIN_SHARE * frame->size;
+        *gap = manifold.separations[0] - MARGIN_SHARE * frame->span;
     return !found || contact->manifolds != NO_MANIFOLD;
 }
 
@@ -133,7 +133,7 @@ static bool update_parts(World *world, Contact *contact, const PairFrame *frame,
     uint32_t at = contact->manifolds;
     if (!contacts_retire_manifolds(world, at))
         return error_out_of_memory(error);
-    if (!list_part_pairs(world, contact, MARGIN_SHARE * frame->size, error))
+    if (!list_part_pairs(world, contact, MARGIN_SHARE * frame->span, error))
         return false;
     contact->manifolds = NO_MANIFOLD;
     uint32_t last = NO_MANIFOLD;
@@ -161,7 +161,7 @@ static double circles_gap(const World *world, const PairFrame *frame) {
     double reach = sprites->header[frame->reference].reach + sprites->header[frame->incident].reach;
     double distance = vec_length(
         vec_sub(sprites->pose[frame->reference].pos, sprites->pose[frame->incident].pos));
-    return distance - reach * (1 + TOUCH_SHARE) - MARGIN_SHARE * frame->size;
+    return distance - reach * (1 + TOUCH_SHARE) - MARGIN_SHARE * frame->span;
 }
 
 bool contact_update_manifolds(World *world, Contact *contact, const PairFrame *frame, double *gap,

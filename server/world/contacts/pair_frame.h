@@ -26,8 +26,12 @@ static inline PairFrame pair_frame_at(const World *world, const Contact *contact
     Slot reference = contact_reference(contact);
     Pose relative = pose_relative(reference_pose, incident_pose);
     relative.pos = pose_apply(relative, world->sprites.mass_data[incident].pivot);
-    return (PairFrame){reference, incident, incident == contact->a,
-                       pair_size(world, reference, incident), relative};
+    return (PairFrame){reference,
+                       incident,
+                       incident == contact->a,
+                       pair_size(world, reference, incident),
+                       pair_span(world, reference, incident),
+                       relative};
 }
 
 static inline PairFrame pair_frame_of(const World *world, const Contact *contact) {
@@ -35,6 +39,17 @@ static inline PairFrame pair_frame_of(const World *world, const Contact *contact
     return pair_frame_at(world, contact, poses[contact_reference(contact)],
                          poses[contact_incident(contact)]);
 }
+
+// The normal and the incident's centre of mass are in the reference's frame.
+static inline void manifold_aim_lever(const World *world, const PairFrame *frame, Vec2 normal,
+                                      Vec2 centre, Manifold *manifold) {
+    Vec2 lever = vec_sub(centre, world->sprites.mass_data[frame->reference].pivot);
+    manifold->lever_along = (float)vec_cross(normal, lever);
+    manifold->lever_across = (float)vec_dot(normal, lever);
+}
+
+// A frozen normal is found again once its cosine with the true one falls below this.
+#define FROZEN_COSINE 0.999
 
 // Brings the normal and separations to the present poses. False if the pair has drifted too far.
 static inline __attribute__((always_inline)) bool
@@ -51,17 +66,19 @@ manifold_follow(const World *world, const PairFrame *frame, Manifold *manifold) 
     for (int i = 0; i < 2; i++)
         manifold->separations[i] =
             manifold->found_separations[i] + opened - (float)turned.y * manifold->along[i];
-    Vec2 lever = vec_sub(frame->relative.pos, sprites->mass_data[frame->reference].pivot);
-    manifold->lever_along = (float)vec_cross(normal, lever);
-    manifold->lever_across = (float)vec_dot(normal, lever);
-    normal = rot_apply(sprites->pose[frame->reference].rot, normal);
-    manifold->normal_x = (float)normal.x;
-    manifold->normal_y = (float)normal.y;
+    Vec2 in_world = rot_apply(sprites->pose[frame->reference].rot, normal);
+    if (!manifold->is_frozen) {
+        manifold_aim_lever(world, frame, normal, frame->relative.pos, manifold);
+        manifold->normal_x = (float)in_world.x;
+        manifold->normal_y = (float)in_world.y;
+    } else if (vec_dot(in_world, (Vec2){manifold->normal_x, manifold->normal_y}) < FROZEN_COSINE) {
+        return false;
+    }
 
     // The sine stands for the angle, and the second term keeps a half turn from passing for none.
     double turn = fabs(turned.y) + (1 - turned.x);
     return fabs(drift.x) + fabs(drift.y) + turn * sprites->mass_data[frame->incident].turn_radius <=
-           DRIFT_SHARE * frame->size;
+           (manifold->is_frozen ? FROZEN_DRIFT_SHARE : DRIFT_SHARE) * frame->span;
 }
 
 // A contact's hash is the sum of its manifolds' hashes; with none, that of its key and state.
@@ -76,7 +93,12 @@ static inline uint64_t manifold_hash(const Manifold *manifold, const Contact *co
         word_of_floats(manifold->tangent_impulse, 0) | (uint64_t)(contact->flags & CONTACT_STATE)
                                                            << 32,
     };
-    return hash_words(words, 0);
+    uint64_t hash = hash_words(words, 0);
+    if (manifold->is_frozen)
+        hash = hash_mix(hash, word_of_floats(manifold->normal_x, manifold->normal_y));
+    if (manifold->rolling_impulse != 0)
+        hash = hash_mix(hash, word_of_floats(manifold->rolling_impulse, 0));
+    return hash;
 }
 
 static inline uint64_t contact_hash(const Contacts *contacts, const Contact *contact) {

@@ -48,7 +48,7 @@ static bool has_ledge(const World *world, Slot a, Slot b) {
 
 ContactPose report_contact_pose(const World *world, Slot slot) {
     ContactPose contact_pose = {world_shape(world, slot), world->sprites.pose[slot],
-                                .size = world->sprites.mass_data[slot].size,
+                                .clearance = sprite_clearance(world, slot),
                                 .flags = world_flags(world, slot)};
     if (contact_pose.flags & IS_LEDGE)
         contact_pose.facing =
@@ -63,8 +63,8 @@ static Overlap overlap_between(const ContactPose *a, const ContactPose *b) {
     if (on_ledge ? shapes_mtv_along(a->shape, a->pose, b->shape, b->pose, direction, &overlap)
                  : shapes_mtv(a->shape, a->pose, b->shape, b->pose, &overlap))
         return overlap;
-    float size = a->size < b->size ? a->size : b->size;
-    if (!shapes_touch(a->shape, a->pose, b->shape, b->pose, CLEARANCE_SHARE * size, &overlap))
+    if (!shapes_touch(a->shape, a->pose, b->shape, b->pose, real_min(a->clearance, b->clearance),
+                      &overlap))
         overlap = (Overlap){0};
     if (on_ledge)
         overlap.normal = direction;

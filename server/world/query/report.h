@@ -43,8 +43,8 @@ ReportDetail report_detail(const World *world, const Report *report);
 typedef struct ContactPose {
     Shape *shape;
     Pose pose;
-    Vec2 facing; // of a ledge
-    float size;
+    Vec2 facing;      // of a ledge
+    double clearance; // no contact outlasts a gap that is wider
     uint32_t flags;
 } ContactPose;
 

@@ -298,10 +298,33 @@ static Box box_at(const World *world, Slot slot, Pose pose) {
     return box_placed(world_shape(world, slot)->bounds, pose);
 }
 
+// Where the sprite's swept box ends.
+static inline Pose last_shown_pose(const World *world, Slot slot) {
+    if (world->moves.hidden_share == 0 || !(world_flags(world, slot) & IS_SWEPT))
+        return world->sprites.pose[slot];
+    return moves_pose_at(world, slot,
+                         real_max(1 - world->moves.hidden_share, moves_last_bounce(world, slot)));
+}
+
+// How far the sprite's box may stray from the boxes at the ends of a turn, for a sagitta of 1.
+static inline double stray_radius(const World *world, Slot slot) {
+    const MassData *mass_data = &world->sprites.mass_data[slot];
+    return world_flags(world, slot) & IS_ROUNDISH
+               ? fabs(mass_data->pivot.x) + fabs(mass_data->pivot.y)
+               : mass_data->turn_radius;
+}
+
+Box moves_last_segment_box(const World *world, Slot slot) {
+    Path path = moves_path(world, slot, moves_last_bounce(world, slot), 1);
+    Box ends = box_union(box_at(world, slot, path_pose(&path, 0)),
+                         box_at(world, slot, last_shown_pose(world, slot)));
+    return box_grow(ends, sagitta_of(path.turn) * stray_radius(world, slot));
+}
+
 Box moves_swept_box(const World *world, Slot slot) {
     const Sprites *sprites = &world->sprites;
     const Move *move = world_move(world, slot);
-    Box box = box_at(world, slot, sprites->pose[slot]);
+    Box box = box_at(world, slot, last_shown_pose(world, slot));
     if (!move)
         return box;
     Vec2 pivot = sprites->mass_data[slot].pivot;
@@ -316,7 +339,6 @@ Box moves_swept_box(const World *world, Slot slot) {
         angle = segment->end_angle;
     }
     sagitta = real_max(sagitta, sagitta_of(angle - move->motion.angle));
-    double radius = world_flags(world, slot) & IS_ROUNDISH ? fabs(pivot.x) + fabs(pivot.y)
-                                                           : sprites->mass_data[slot].turn_radius;
-    return box_grow(box_union(box, box_at(world, slot, move->pose)), sagitta * radius);
+    return box_grow(box_union(box, box_at(world, slot, move->pose)),
+                    sagitta * stray_radius(world, slot));
 }

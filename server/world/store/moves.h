@@ -52,6 +52,8 @@ Path moves_path(const World *world, Slot slot, double from, double to);
 Pose moves_pose_at(const World *world, Slot slot, double fraction);
 // An AABB that holds the sprite at every moment of the tick.
 Box moves_swept_box(const World *world, Slot slot);
+// The same since its last bounce.
+Box moves_last_segment_box(const World *world, Slot slot);
 
 // How far a point at radius 1 strays from the chord of this turn.
 static inline double sagitta_of(double turn) {

@@ -28,7 +28,8 @@ enum {
     IS_BOUNCY = 1 << 16,
     IS_DAMPED_OR_SCALED = 1 << 17, // more than plain gravity acts on it
     HAS_PART_MATERIALS = 1 << 29,
-    TRAIT_FLAGS = ((1 << 18) - IS_STATIC) | HAS_PART_MATERIALS,
+    HAS_SURFACE_EFFECTS = 1 << 30, // rolling resistance or a surface speed
+    TRAIT_FLAGS = ((1 << 18) - IS_STATIC) | HAS_PART_MATERIALS | HAS_SURFACE_EFFECTS,
 
     // Bookkeeping.
     HAS_JOINTS = 1 << 18,
@@ -107,6 +108,7 @@ typedef struct Sprites {
 #undef X
     uint64_t *movable; // a bit for each slot whose sprite the next tick may move
     uint32_t capacity, dynamic_count, asleep_count, walker_count, ledge_count, static_count;
+    uint32_t surface_count, scaled_count; // by HAS_SURFACE_EFFECTS and IS_DAMPED_OR_SCALED
     Profiles profiles;
     Lifetimes lifetimes;
     ARRAY(PendingInput) pending;

@@ -151,6 +151,10 @@ static void replace_flags(Sprites *sprites, Slot slot, uint32_t which, uint32_t 
     sprites->walker_count += (uint32_t)(!!(flags & IS_WALKER) - !!(old & IS_WALKER));
     sprites->static_count += (uint32_t)(!!(flags & IS_STATIC) - !!(old & IS_STATIC));
     sprites->ledge_count += (uint32_t)(!!(flags & IS_LEDGE) - !!(old & IS_LEDGE));
+    sprites->surface_count +=
+        (uint32_t)(!!(flags & HAS_SURFACE_EFFECTS) - !!(old & HAS_SURFACE_EFFECTS));
+    sprites->scaled_count +=
+        (uint32_t)(!!(flags & IS_DAMPED_OR_SCALED) - !!(old & IS_DAMPED_OR_SCALED));
     sprites->header[slot].flags = flags;
 }
 
@@ -166,6 +170,7 @@ static uint32_t flags_of(const Traits *traits) {
     return (traits->type == SPRITE_STATIC ? IS_STATIC : 0) |
            (traits->type == SPRITE_DYNAMIC ? IS_DYNAMIC : 0) | (traits->sensor ? IS_SENSOR : 0) |
            (vec_is_zero(traits->one_way) ? 0 : IS_LEDGE) |
+           (traits->rolling > 0 || traits->surface_speed != 0 ? HAS_SURFACE_EFFECTS : 0) |
            (traits->walks && traits->type == SPRITE_KINEMATIC ? IS_WALKER : 0) |
            (traits->max_speed < INFINITY ? HAS_MAX_SPEED : 0) |
            (traits->damping != 0 || traits->damping_across != 0 || traits->spin_damping != 0 ||

@@ -22,6 +22,13 @@ typedef struct Joints {
     uint64_t hash;
 } Joints;
 
+// How a body spends the rest of a tick.
+typedef enum MoveProgress {
+    MOVE_FREE,
+    MOVE_CARRIED, // it has no bounces left, and moves with the wall that it last hit
+    MOVE_WAITING, // it stays where it is
+} MoveProgress;
+
 typedef struct Move {
     Slot slot;
     uint32_t last_segment; // NO_INDEX unless it has bounced
@@ -29,7 +36,9 @@ typedef struct Move {
     Motion motion;
     uint32_t ground;
     uint8_t bounces;
-    bool was_asleep, was_crushed, escaped;
+    uint8_t progress; // a MoveProgress
+    bool was_asleep : 1, was_crushed : 1, escaped : 1;
+    bool is_pressed : 1; // a contact acted on it; set only where sleep depends on that
 } Move;
 
 // A stretch of steady motion that ends in a bounce. The last stretch is not stored: it leads from
@@ -44,6 +53,7 @@ typedef struct PathSegment {
 typedef struct Moves {
     ARRAY(Move) all;
     ARRAY(PathSegment) segments;
+    double hidden_share; // of the tick: the end of it that swept boxes leave out for now
     bool any_swept, any_escaped;
     U32Array escaped; // ids
     // By the index of a walker's Move: the part of its shift that the solver is not shown. It is in

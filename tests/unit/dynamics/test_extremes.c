@@ -70,7 +70,8 @@ LAB_TEST(a_thin_body_is_not_pressed_through_a_bare_line) {
         lab_tick(lab);
         lowest = lab_get(lab, LIGHT).pos.y;
     }
-    assert_true(lowest < 0);
+    // Rules 1 lets its centre cross, and then pushes it back.
+    assert_true(tested_rules()->limits_depth ? lowest > 0.02 : lowest < 0);
     lab_run(lab, 1);
     assert_true(lab_get(lab, LIGHT).pos.y > 0.04);
 }

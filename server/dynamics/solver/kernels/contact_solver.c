@@ -1,5 +1,5 @@
 #include "dynamics/solver/contact_solver.h"
-#include "world/lanes.h"
+#include "dynamics/solver/kernels/body_pair.h"
 
 #include <float.h>
 
@@ -10,39 +10,31 @@
     for (ContactGroup *group = (groups).groups; group < (groups).groups + (groups).count; group++) \
         for (int lane = 0; lane < GROUP; lane += LANES)
 
-// The velocities or displacements of both bodies: x, y, angle and inverse mass.
-typedef struct Pair {
-    Quad a, b;
-} Pair;
-
 // One value for each of a manifold's points.
 typedef struct Both {
     Lanes first, second;
 } Both;
 
-LANES_INLINE Pair pair_gather(const ContactGroup *group, int lane, const Twist *twists) {
-    return (Pair){GATHER(twists, x, group->body_a + lane), GATHER(twists, x, group->body_b + lane)};
+LANES_INLINE BodyPair pair_gather(const ContactGroup *group, int lane, const Twist *twists) {
+    return body_pair_gather(twists, group->body_a, group->body_b, lane);
 }
 
 // Applies the part of an impulse that moves the bodies, as opposed to turning them.
-LANES_INLINE void pair_scatter(const ContactGroup *group, int lane, Twist *twists, Pair pair,
+LANES_INLINE void pair_scatter(const ContactGroup *group, int lane, Twist *twists, BodyPair pair,
                                Lanes impulse_x, Lanes impulse_y) {
-    pair.a.x -= pair.a.w * impulse_x;
-    pair.a.y -= pair.a.w * impulse_y;
-    pair.b.x += pair.b.w * impulse_x;
-    pair.b.y += pair.b.w * impulse_y;
-    SCATTER(twists, x, group->body_a + lane, pair.a);
-    SCATTER(twists, x, group->body_b + lane, pair.b);
+    body_pair_push(&pair, impulse_x, impulse_y);
+    body_pair_scatter(twists, group->body_a, group->body_b, lane, &pair);
 }
 
-LANES_INLINE Both along_normal(const ContactGroup *group, int lane, const Pair *pair) {
+LANES_INLINE Both along_normal(const ContactGroup *group, int lane, const BodyPair *pair) {
     Lanes common = (pair->b.x - pair->a.x) * LOAD(normal_x) +
                    (pair->b.y - pair->a.y) * LOAD(normal_y) - pair->a.z * LOAD(lever_arm);
     Lanes turning = pair->b.z - pair->a.z;
     return (Both){common + turning * LOAD(normal_arms[0]), common + turning * LOAD(normal_arms[1])};
 }
 
-LANES_INLINE void turn_by_normals(const ContactGroup *group, int lane, Pair *pair, Both impulse) {
+LANES_INLINE void turn_by_normals(const ContactGroup *group, int lane, BodyPair *pair,
+                                  Both impulse) {
     Lanes moment = LOAD(normal_arms[0]) * impulse.first + LOAD(normal_arms[1]) * impulse.second;
     pair->a.z -=
         LOAD(inverse_moment_a) * (moment + LOAD(lever_arm) * (impulse.first + impulse.second));
@@ -50,7 +42,7 @@ LANES_INLINE void turn_by_normals(const ContactGroup *group, int lane, Pair *pai
 }
 
 LANES_INLINE void apply_friction_and_scatter(const ContactGroup *group, int lane, Twist *velocity,
-                                             Pair pair, Lanes normal, Lanes tangent) {
+                                             BodyPair pair, Lanes normal, Lanes tangent) {
     pair.a.z -= LOAD(inverse_moment_a) * LOAD(tangent_arm_a) * tangent;
     pair.b.z += LOAD(inverse_moment_b) * LOAD(tangent_arm_b) * tangent;
     pair_scatter(group, lane, velocity, pair, LOAD(normal_x) * normal - LOAD(normal_y) * tangent,
@@ -61,7 +53,8 @@ LANES_INLINE Lanes inverse_or_zero(Mask wanted, Lanes value) {
     return lanes_select(wanted & (value > 0), 1 / value, lanes_of(0));
 }
 
-LANES_INLINE void prepare_masses(ContactGroup *group, int lane, const Pair *pair, Mask has_second) {
+LANES_INLINE void prepare_masses(ContactGroup *group, int lane, const BodyPair *pair,
+                                 Mask has_second) {
     Lanes linear = pair->a.w + pair->b.w;
     Lanes turn_a = LOAD(inverse_moment_a);
     Lanes turn_b = LOAD(inverse_moment_b);
@@ -80,14 +73,34 @@ LANES_INLINE void prepare_masses(ContactGroup *group, int lane, const Pair *pair
                                        turn_b * LOAD(tangent_arm_b) * LOAD(tangent_arm_b)));
 }
 
-void KERNEL(contacts_prepare)(ContactGroups groups, const Manifold *manifolds,
-                              const Bodies *bodies) {
+LANES_INLINE SurfaceGroup *surfaces_of(ContactGroups groups, const ContactGroup *group) {
+    return groups.surfaces ? &groups.surfaces[group - groups.groups] : NULL;
+}
+
+LANES_INLINE void apply_rolling(const ContactGroup *group, int lane, BodyPair *pair, Lanes moment) {
+    pair->a.z -= LOAD(inverse_moment_a) * moment;
+    pair->b.z += LOAD(inverse_moment_b) * moment;
+}
+
+LANES_INLINE void warm_start_rolling(const ContactGroup *group, SurfaceGroup *surfaces, int lane,
+                                     BodyPair *pair, WarmStart start) {
+    for (int i = lane; i < lane + LANES; i++)
+        surfaces->rolling_impulse[i] =
+            start.impulse_scale * start.manifolds[group->manifold[i]].rolling_impulse;
+    apply_rolling(group, lane, pair, lanes_load(surfaces->rolling_impulse + lane));
+}
+
+void KERNEL(contacts_prepare)(ContactGroups groups, const Bodies *bodies, WarmStart start) {
+    const Manifold *manifolds = start.manifolds;
     FOR_EACH_LANES (groups) {
         const uint32_t *index = group->manifold + lane;
         Quad frame = GATHER(manifolds, normal_x, index);
         Quad arms = GATHER(manifolds, along, index);
         Quad gaps = GATHER(manifolds, separations, index);
         Quad impulses = GATHER(manifolds, normal_impulses, index);
+        impulses.x *= start.impulse_scale;
+        impulses.y *= start.impulse_scale;
+        impulses.z *= start.impulse_scale;
         for (int i = lane; i < lane + LANES; i++) {
             group->inverse_moment_a[i] = bodies->inverse_moments[group->body_a[i]];
             group->inverse_moment_b[i] = bodies->inverse_moments[group->body_b[i]];
@@ -110,10 +123,12 @@ void KERNEL(contacts_prepare)(ContactGroups groups, const Manifold *manifolds,
         STORE(normal_impulses[0], impulses.x);
         STORE(normal_impulses[1], impulses.y);
         STORE(tangent_impulse, impulses.z);
-        STORE(tick_impulse, lanes_of(0));
+        STORE(tick_impulse, impulses.w);
 
-        Pair pair = pair_gather(group, lane, bodies->velocity);
+        BodyPair pair = pair_gather(group, lane, bodies->velocity);
         prepare_masses(group, lane, &pair, has_second);
+        if (groups.surfaces)
+            warm_start_rolling(group, surfaces_of(groups, group), lane, &pair, start);
         turn_by_normals(group, lane, &pair, (Both){impulses.x, impulses.y});
         apply_friction_and_scatter(group, lane, bodies->velocity, pair, impulses.x + impulses.y,
                                    impulses.z);
@@ -137,26 +152,29 @@ typedef struct Push {
 } Push;
 
 // Across a gap the constraint is rigid, and allows just the speed that closes it.
-LANES_INLINE Push push_of(const ContactGroup *group, int lane, int point, Softness softness,
-                          float substeps_per_s) {
+LANES_INLINE Push push_of(const ContactGroup *group, int lane, int point, PushOut push_out) {
+    Softness softness = push_out.softness;
     Lanes separation = LOAD(separations[point]);
     Lanes mass = LOAD(normal_masses[point]);
     Lanes old = LOAD(normal_impulses[point]);
+    Lanes bias = separation * softness.bias_rate;
+    Push soft = {lanes_max(bias, -LOAD(push_speed)), mass * softness.mass_scale,
+                 old * (1 - softness.impulse_scale)};
+    // A spring whose pull was capped would give way to any greater load. So beyond the cap it
+    // keeps as much more of its impulse as the uncapped spring would add.
+    if (push_out.caps_net_speed)
+        soft.kept = lanes_min(soft.kept + soft.mass * (soft.bias - bias), old);
     Mask gap = separation > 0;
-    return (Push){lanes_select(gap, separation * substeps_per_s,
-                               lanes_max(separation * softness.bias_rate, -LOAD(push_speed))),
-                  lanes_select(gap, mass, mass * softness.mass_scale),
-                  lanes_select(gap, old, old * (1 - softness.impulse_scale))};
+    return (Push){lanes_select(gap, separation * push_out.substeps_per_s, soft.bias),
+                  lanes_select(gap, mass, soft.mass), lanes_select(gap, old, soft.kept)};
 }
 
-void KERNEL(contacts_push)(ContactGroups groups, const Bodies *bodies, Softness softness,
-                           float substep_s) {
-    const float substeps_per_s = 1 / substep_s;
+void KERNEL(contacts_push)(ContactGroups groups, const Bodies *bodies, PushOut push_out) {
     Twist *velocity = bodies->velocity;
     FOR_EACH_LANES (groups) {
-        Push first = push_of(group, lane, 0, softness, substeps_per_s);
-        Push second = push_of(group, lane, 1, softness, substeps_per_s);
-        Pair pair = pair_gather(group, lane, velocity);
+        Push first = push_of(group, lane, 0, push_out);
+        Push second = push_of(group, lane, 1, push_out);
+        BodyPair pair = pair_gather(group, lane, velocity);
         Both speed = along_normal(group, lane, &pair);
         Both change = solve_normals(group, lane, (Both){first.kept, second.kept},
                                     (Both){first.mass, second.mass},
@@ -168,7 +186,7 @@ void KERNEL(contacts_push)(ContactGroups groups, const Bodies *bodies, Softness 
 }
 
 LANES_INLINE Both measure_separations(ContactGroup *group, int lane, const Twist *moved) {
-    Pair pair = pair_gather(group, lane, moved);
+    BodyPair pair = pair_gather(group, lane, moved);
     Both opened = along_normal(group, lane, &pair);
     Both separation = {LOAD(first_separations[0]) + opened.first,
                        LOAD(first_separations[1]) + opened.second};
@@ -178,15 +196,27 @@ LANES_INLINE Both measure_separations(ContactGroup *group, int lane, const Twist
 }
 
 // Both points lie on one tangent, so one constraint holds the friction of both.
-LANES_INLINE Lanes solve_friction(ContactGroup *group, int lane, const Pair *pair, Lanes load) {
+LANES_INLINE Lanes solve_friction(ContactGroup *group, int lane, const BodyPair *pair, Lanes load,
+                                  Lanes surface_speed) {
     Lanes speed = (pair->b.y - pair->a.y) * LOAD(normal_x) -
                   (pair->b.x - pair->a.x) * LOAD(normal_y) +
                   (pair->b.z * LOAD(tangent_arm_b) - pair->a.z * LOAD(tangent_arm_a));
     Lanes grip = LOAD(friction) * load;
     Lanes old = LOAD(tangent_impulse);
-    Lanes impulse = lanes_min(lanes_max(old - LOAD(tangent_mass) * speed, -grip), grip);
+    Lanes impulse =
+        lanes_min(lanes_max(old - LOAD(tangent_mass) * (speed - surface_speed), -grip), grip);
     STORE(tangent_impulse, impulse);
     return impulse - old;
+}
+
+LANES_INLINE void solve_rolling(const ContactGroup *group, SurfaceGroup *surfaces, int lane,
+                                BodyPair *pair, Lanes load) {
+    Lanes mass = lanes_inverse(LOAD(inverse_moment_a) + LOAD(inverse_moment_b));
+    Lanes most = lanes_load(surfaces->rolling_arm + lane) * load;
+    Lanes old = lanes_load(surfaces->rolling_impulse + lane);
+    Lanes moment = lanes_clamp(old - mass * (pair->b.z - pair->a.z), -most, most);
+    lanes_store(surfaces->rolling_impulse + lane, moment);
+    apply_rolling(group, lane, pair, moment - old);
 }
 
 void KERNEL(contacts_relax)(ContactGroups groups, const Bodies *bodies, float substep_s) {
@@ -195,7 +225,7 @@ void KERNEL(contacts_relax)(ContactGroups groups, const Bodies *bodies, float su
     const Twist *moved = bodies->moved;
     FOR_EACH_LANES (groups) {
         Both separation = measure_separations(group, lane, moved);
-        Pair pair = pair_gather(group, lane, velocity);
+        BodyPair pair = pair_gather(group, lane, velocity);
         Both speed = along_normal(group, lane, &pair);
         Both change = solve_normals(
             group, lane, (Both){LOAD(normal_impulses[0]), LOAD(normal_impulses[1])},
@@ -205,7 +235,11 @@ void KERNEL(contacts_relax)(ContactGroups groups, const Bodies *bodies, float su
         turn_by_normals(group, lane, &pair, change);
         Lanes load = LOAD(normal_impulses[0]) + LOAD(normal_impulses[1]);
         STORE(tick_impulse, LOAD(tick_impulse) + load);
-        Lanes tangent = solve_friction(group, lane, &pair, load);
+        SurfaceGroup *surfaces = surfaces_of(groups, group);
+        if (surfaces)
+            solve_rolling(group, surfaces, lane, &pair, load);
+        Lanes tangent = solve_friction(group, lane, &pair, load,
+                                       surfaces ? lanes_load(surfaces->speed + lane) : lanes_of(0));
         apply_friction_and_scatter(group, lane, velocity, pair, change.first + change.second,
                                    tangent);
     }
@@ -216,16 +250,30 @@ LANES_INLINE Lanes finite_or_zero(Lanes value) {
     return lanes_select((value <= FLT_MAX) & (value >= -FLT_MAX), value, lanes_of(0));
 }
 
-void KERNEL(contacts_trade_impulses)(ContactGroups groups, Manifold *manifolds) {
+LANES_INLINE void swap_rolling(const ContactGroup *group, SurfaceGroup *surfaces, int lane,
+                               Manifold *manifolds, float scale) {
+    float impulses[LANES];
+    lanes_store(impulses, finite_or_zero(lanes_load(surfaces->rolling_impulse + lane) * scale));
+    for (int i = 0; i < LANES; i++) {
+        Manifold *manifold = &manifolds[group->manifold[lane + i]];
+        surfaces->rolling_impulse[lane + i] = manifold->rolling_impulse;
+        manifold->rolling_impulse = impulses[i];
+    }
+}
+
+void KERNEL(contacts_swap_impulses)(ContactGroups groups, Manifold *manifolds, float scale) {
     FOR_EACH_LANES (groups) {
         const uint32_t *index = group->manifold + lane;
         Quad old = GATHER(manifolds, normal_impulses, index);
         SCATTER(manifolds, normal_impulses, index,
-                (Quad){finite_or_zero(LOAD(normal_impulses[0])),
-                       finite_or_zero(LOAD(normal_impulses[1])),
-                       finite_or_zero(LOAD(tangent_impulse)), finite_or_zero(LOAD(tick_impulse))});
+                (Quad){finite_or_zero(LOAD(normal_impulses[0]) * scale),
+                       finite_or_zero(LOAD(normal_impulses[1]) * scale),
+                       finite_or_zero(LOAD(tangent_impulse) * scale),
+                       finite_or_zero(LOAD(tick_impulse))});
         STORE(normal_impulses[0], old.x);
         STORE(normal_impulses[1], old.y);
         STORE(tangent_impulse, old.z);
+        if (groups.surfaces)
+            swap_rolling(group, surfaces_of(groups, group), lane, manifolds, scale);
     }
 }

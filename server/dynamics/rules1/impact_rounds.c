@@ -1,4 +1,4 @@
-#include "dynamics/impacts/impact.h"
+#include "dynamics/rules1/impact_rounds.h"
 
 #include "dynamics/velocity.h"
 #include "world/internal.h"
@@ -15,21 +15,6 @@ enum {
 #define BOUNCE_SIZES_PER_S 0x1p-8
 // Two points act as one where their matrix is this near to singular.
 #define SINGULAR 0x1p-20
-
-Impact impact_of_manifold(const Contact *contact, const Manifold *manifold, double gap) {
-    Slot incident = contact_incident(contact);
-    Vec2 normal = {manifold->normal_x, manifold->normal_y};
-    Rot frame = {normal.x, normal.y};
-    Impact impact = {.a = contact_reference(contact), .b = incident, .normal = normal};
-    Vec2 lever = rot_apply(frame, (Vec2){manifold->lever_across, manifold->lever_along});
-    for (uint32_t i = 0; i < 2; i++) {
-        Vec2 arm = rot_apply(frame, (Vec2){manifold->across, manifold->along[i]});
-        if (manifold->separations[i] < gap)
-            impact.points[impact.count++] =
-                (ImpactPoint){.arm_a = vec_add(lever, arm), .arm_b = arm, .number = i};
-    }
-    return impact;
-}
 
 // The two sprites while an impact works on them.
 typedef struct Collision {
@@ -77,13 +62,7 @@ static void apply(Collision *collision, const ImpactPoint *point, Vec2 impulse) 
     collision->b.spin += collision->mass_b->inverse_moment * vec_cross(point->arm_b, impulse);
 }
 
-static Vec2 gravity_on(const World *world, Slot slot) {
-    double scale =
-        world_flags(world, slot) & IS_DYNAMIC ? world_profile(world, slot)->gravity_scale : 0;
-    return vec_scale(world->settings.gravity, scale);
-}
-
-bool impact_aim(const World *world, Impact *impact, double ahead_s) {
+bool rules1_impact_aim(const World *world, Impact *impact, double ahead_s) {
     Collision collision = collision_of(world, impact);
     Vec2 gravity_a = gravity_on(world, impact->a);
     Vec2 gravity_b = gravity_on(world, impact->b);
@@ -108,7 +87,7 @@ bool impact_aim(const World *world, Impact *impact, double ahead_s) {
     return fast;
 }
 
-void impact_allow_for_fall(Impact *impact, double closed) {
+void rules1_impact_allow_for_fall(Impact *impact, double closed) {
     for (ImpactPoint *point = impact->points; point < impact->points + impact->count; point++)
         if (point->rebound > 0)
             point->rebound =
@@ -162,7 +141,7 @@ static bool takes_round(const World *world, const Impact *impact, int round) {
     return round < ROUNDS || !(world_flags(world, impact->a) & IS_DYNAMIC);
 }
 
-void impacts_absorb(World *world, Impact *impacts, size_t count) {
+void rules1_impacts_absorb(World *world, Impact *impacts, size_t count) {
     for (int round = 0; round < (count > 1 ? LANDING_ROUNDS : ROUNDS); round++) {
         for (Impact *impact = impacts; impact < impacts + count; impact++) {
             if (!takes_round(world, impact, round))
@@ -177,7 +156,7 @@ void impacts_absorb(World *world, Impact *impacts, size_t count) {
     }
 }
 
-void impacts_rebound(World *world, Impact *impacts, size_t count) {
+void rules1_impacts_rebound(World *world, Impact *impacts, size_t count) {
     for (int round = 0; round < (count > 1 ? LANDING_ROUNDS : 1); round++) {
         for (Impact *impact = impacts; impact < impacts + count; impact++) {
             if (!impact_bounces(impact) || !takes_round(world, impact, round))

@@ -1,0 +1,59 @@
+#include "dynamics/continuous/toi_queue.h"
+
+#include "world/internal.h"
+
+static uint8_t bounces_of(const World *world, Slot slot) {
+    const Move *move = world_move(world, slot);
+    return move ? move->bounces : 0;
+}
+
+static bool is_sooner(const ToiEvent *one, const ToiEvent *other) {
+    double when = one->toi.hit.fraction;
+    return when != other->toi.hit.fraction ? when < other->toi.hit.fraction : one->key < other->key;
+}
+
+bool toi_queue_push(World *world, ToiQueue *queue, const TimeOfImpact *toi) {
+    if (queue->count == queue->capacity) {
+        ToiEvent *events;
+        queue->capacity = 2 * queue->capacity + 16;
+        if (!arena_array(world->heap, &world->arena, events, queue->capacity))
+            return false;
+        for (size_t i = 0; i < queue->count; i++)
+            events[i] = queue->events[i];
+        queue->events = events;
+    }
+    ToiEvent event = {*toi, pair_key(world_id(world, toi->a), world_id(world, toi->b)),
+                      bounces_of(world, toi->a), bounces_of(world, toi->b)};
+    size_t at = queue->count++;
+    for (; at > 0 && is_sooner(&event, &queue->events[(at - 1) / 2]); at = (at - 1) / 2)
+        queue->events[at] = queue->events[(at - 1) / 2];
+    queue->events[at] = event;
+    return true;
+}
+
+static ToiEvent take_soonest(ToiQueue *queue) {
+    ToiEvent *events = queue->events;
+    ToiEvent soonest = events[0];
+    const ToiEvent *last = &events[--queue->count];
+    size_t at = 0;
+    for (size_t child = 1; child < queue->count; child = 2 * at + 1) {
+        child += child + 1 < queue->count && is_sooner(&events[child + 1], &events[child]);
+        if (!is_sooner(&events[child], last))
+            break;
+        events[at] = events[child];
+        at = child;
+    }
+    events[at] = *last;
+    return soonest;
+}
+
+bool toi_queue_pop(const World *world, ToiQueue *queue, TimeOfImpact *toi) {
+    while (queue->count > 0) {
+        ToiEvent event = take_soonest(queue);
+        *toi = event.toi;
+        if (event.bounces_a == bounces_of(world, toi->a) &&
+            event.bounces_b == bounces_of(world, toi->b))
+            return true;
+    }
+    return false;
+}

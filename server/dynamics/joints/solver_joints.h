@@ -1,0 +1,10 @@
+// Turns the awake joints into groups for the solver, and takes their results back.
+#pragma once
+
+#include "dynamics/joints/joint_groups.h"
+#include "dynamics/solver/state.h"
+
+// The bodies must have been loaded. False if memory runs out.
+bool solver_load_joints(Solver *solver, JointGroups *joints);
+// Fills in the solver's `joint_results`.
+void solver_store_joints(Solver *solver, JointGroups joints);
