@@ -1,17 +1,17 @@
 #include "dynamics/step.h"
 
-#include "dynamics/force_fields.h"
-#include "dynamics/removal/removal.h"
 #include "dynamics/continuous/continuous.h"
+#include "dynamics/force_fields.h"
 #include "dynamics/impacts/contact_impacts.h"
+#include "dynamics/removal/removal.h"
 #include "dynamics/rules1/begin_impulses.h"
 #include "dynamics/rules1/toi_loop.h"
 #include "dynamics/rules1/walker/slide_tick.h"
 #include "dynamics/sleep/islands.h"
 #include "dynamics/sleep/sleep.h"
 #include "dynamics/solver/solver.h"
-#include "dynamics/walker/walker_tick.h"
 #include "dynamics/velocity.h"
+#include "dynamics/walker/walker_tick.h"
 #include "world/internal.h"
 
 static bool any_body_awake(const World *world) {

@@ -8,7 +8,10 @@
 static const Rules known_rules[RULES_NEWEST] = {
     {.number = 1, .push_sizes_per_s = 3},
     {.number = 2,
-     .swept_walkers = true, .caps_kinematics = true, .welds_polygons = true, .measures_joint_loads = true,
+     .swept_walkers = true,
+     .caps_kinematics = true,
+     .welds_polygons = true,
+     .measures_joint_loads = true,
      .push_sizes_per_s = 1.5F,
      .spans_radius = true,
      .caps_net_push_out = true,

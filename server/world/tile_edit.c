@@ -49,8 +49,7 @@ static bool note_if_near(void *context, Slot slot) {
     Pose pose = world_pose(world, slot);
     // Enough to cover its manifolds. Marks are state, so the first test passes only sprites that
     // the broad phase is sure to offer, however it has padded them.
-    double margin =
-        flags & IS_DYNAMIC ? 0.995 * pair_padding(world, near->map, slot) : 0;
+    double margin = flags & IS_DYNAMIC ? 0.995 * pair_padding(world, near->map, slot) : 0;
     Box box = box_grow(shape_placed_bounds(shape, pose_relative(map_pose, pose)), margin);
     if (!box_meets(box_grow(shape_placed_bounds(shape, pose), margin),
                    box_placed(near->affected, map_pose)) ||

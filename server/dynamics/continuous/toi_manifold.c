@@ -106,7 +106,8 @@ static Impact impact_of_parts(const World *world, const TimeOfImpact *toi) {
     Path reference = moves_path(world, toi->b, hit->fraction, hit->fraction);
     Impact impact = {.a = toi->b,
                      .b = toi->a,
-.part_a = toi->part_b, .part_b = toi->part_a,
+                     .part_a = toi->part_b,
+                     .part_b = toi->part_a,
                      .normal = hit->normal,
                      .points = {point_at(&reference, &incident, hit->point)},
                      .count = 1};

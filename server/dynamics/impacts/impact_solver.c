@@ -36,7 +36,8 @@ bool impact_aim(const World *world, Impact *impact, double ahead_s, double load)
     impact->fall_speed =
         vec_dot(vec_sub(gravity_b, gravity_a), impact->normal) * (ahead_s - trail_s);
     impact->friction = parts_friction(world, impact->a, impact->part_a, impact->b, impact->part_b);
-    impact->restitution = parts_restitution(world, impact->a, impact->part_a, impact->b, impact->part_b);
+    impact->restitution =
+        parts_restitution(world, impact->a, impact->part_a, impact->b, impact->part_b);
 
     double linear = vec_dot(vec_sub(a.linear, b.linear), impact->normal);
     double speeds = fabs(a.linear.x) + fabs(a.linear.y) + fabs(b.linear.x) + fabs(b.linear.y);

@@ -100,7 +100,8 @@ bool solver_load_bodies(Solver *solver) {
                   (Twist){(float)velocity.linear.x, (float)velocity.linear.y, spin,
                           mass_data->inverse_mass},
                   mass_data->inverse_moment, is_dynamic ? fall : (Twist){0});
-        if (is_dynamic && ((flags & (IS_DAMPED_OR_SCALED | MARK_WAKE)) || force_fields_act_on(world, slot)))
+        if (is_dynamic &&
+            ((flags & (IS_DAMPED_OR_SCALED | MARK_WAKE)) || force_fields_act_on(world, slot)))
             load_forces(solver, slot, body);
         dampers += has_damper(flags);
     }
