@@ -1,7 +1,7 @@
 // The walkers that stand on one that walks between ticks, and those that stand on them.
 #pragma once
 
-#include "world/state.h"
+#include "world/world.h"
 
 typedef struct Rider {
     Slot slot;

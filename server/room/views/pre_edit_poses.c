@@ -1,5 +1,7 @@
 #include "room/views/pre_edit_poses.h"
 
+#include "dynamics/walker/riders.h"
+
 static const FieldSet POSE_FIELDS = FIELD_BIT(SPRITE_FIELD_POS) | FIELD_BIT(SPRITE_FIELD_ANGLE) |
                                     FIELD_BIT(SPRITE_FIELD_TYPE) | FIELD_BIT(SPRITE_FIELD_SHAPE) |
                                     FIELD_BIT(SPRITE_FIELD_SENSOR) |
@@ -19,7 +21,17 @@ static void keep(PreEditPoses *pre_edit, const World *world, uint32_t id) {
     map_put(&pre_edit->places, id, (uint32_t)count);
 }
 
-void pre_edit_poses_save(PreEditPoses *pre_edit, const World *world, const Command *command) {
+static void keep_with_riders(PreEditPoses *pre_edit, World *world, uint32_t id) {
+    Slot slot = world_find(world, id);
+    Riders riders = {0};
+    keep(pre_edit, world, id);
+    if (slot != NO_SLOT && riders_find(&riders, world, slot, (Vec2){0, 0}))
+        for (size_t i = 1; i < riders.count; i++)
+            keep(pre_edit, world, world_id(world, riders.items[i].slot));
+    array_free(&riders);
+}
+
+void pre_edit_poses_save(PreEditPoses *pre_edit, World *world, const Command *command) {
     if (command->waits || report_bound(world) == 0)
         return;
     for (size_t i = 0; i < command->sprites.count; i++)
@@ -30,7 +42,7 @@ void pre_edit_poses_save(PreEditPoses *pre_edit, const World *world, const Comma
     for (size_t i = 0; command->kind == COMMAND_SPRITE_REMOVE && i < command->ids.count; i++)
         keep(pre_edit, world, command->ids.items[i]);
     if (command->kind == COMMAND_SPRITE_WALK || command->kind == COMMAND_TILES_SET)
-        keep(pre_edit, world, command->id);
+        keep_with_riders(pre_edit, world, command->id);
 }
 
 void pre_edit_poses_clear(PreEditPoses *pre_edit) {

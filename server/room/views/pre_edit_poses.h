@@ -13,7 +13,7 @@ typedef struct PreEditPoses {
 } PreEditPoses;
 
 // Call it before the command is applied. If memory runs out, a sprite is shown in its new pose.
-void pre_edit_poses_save(PreEditPoses *pre_edit, const World *world, const Command *command);
+void pre_edit_poses_save(PreEditPoses *pre_edit, World *world, const Command *command);
 // Call it after every tick.
 void pre_edit_poses_clear(PreEditPoses *pre_edit);
 // The poses stay usable.

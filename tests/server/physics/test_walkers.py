@@ -2,7 +2,7 @@
 import itertools
 
 import pytest
-from harness import Room, block, near
+from harness import Room, ball, block, near
 from platformer import FLOOR, GRAVITY, faller, player, touching
 
 pytestmark = pytest.mark.rules(2)
@@ -231,3 +231,36 @@ def test_water_holds_up_a_walker_with_gravity_only(client):
     room = Room(client, water, faller(1, 0, 0), player(2, 50, 99, vel=[0, 0]), gravity=GRAVITY)
     room.step(300)
     near([room.get(1)["pos"][1], room.get(2)["pos"][1]], [0, 87], 0.1)
+
+
+def test_a_full_picture_shows_a_rider_where_the_tick_left_it(server, room):
+    def picture():
+        late = server.connect().room(room.name)
+        late.subscribe(topic="contacts")
+        late.clock_get()
+        return late.take("contacts")[0]["contacts"]
+
+    room.set(FLOOR, *stack([1, 2, 3]))
+    room.step(2)
+    before = picture()
+    room.call("sprite.walk", id=1, by=[50, -20])
+    assert_stacked(room, [1, 2, 3], 50, -20)
+    assert len(before) == 3 and picture() == before
+
+
+@pytest.mark.parametrize("solids, ticks", [
+    ([block(2, -8, -6, -50, 50, vel=[60, 0]), block(3, 6, 8, -50, 50, vel=[-1, 0])], 11),
+    ([ball(2, -16, 0.5, 10, vel=[60, 0]), ball(3, 16, 0.5, 10, vel=[-60, 0])], 20)])
+def test_two_solids_that_close_on_a_walker_do_not_throw_it_out(room, solids, ticks):
+    room.set(ball(1, 0, 0, 6, walker={}), *solids)
+    room.step(ticks)
+    assert room.get(1)["crushed"]
+    near(room.get(1)["pos"], [0, 0], 0.5)
+
+
+def test_a_top_down_walker_is_pushed_along_a_slanting_wall(room):
+    room.set(ball(1, 0, 0, 6, walker={}), block(2, -9, -6, -99, 99, vel=[60, 0]),
+             {"id": 3, "type": "static", "shape": {"segment": [[0, -10], [80, 50]]}})
+    room.step(40)
+    assert "crushed" not in room.get(1)
+    near(room.get(1)["pos"], [40, 27.5], 1e-6)

@@ -23,11 +23,13 @@ static Heap heap;
 static World *world;
 static const Vec2 hero_corner = {-4, -16};
 static const Vec2 hero_spine[] = {{0, -12}, {0, -4}};
-static const ShapeDef hero_defs[] = {
-    {SHAPE_RECT, .points = &hero_corner, .size = {8, 16}},
-    {SHAPE_CAPSULE, .count = 2, .points = hero_spine, .radius = 4}};
+static const ShapeChild hero_parts[] = {{{SHAPE_BOX, .size = {8, 12}}, .offset = {0, -10}},
+                                        {{SHAPE_CIRCLE, .radius = 4}, .offset = {0, -4}}};
+static const ShapeDef hero_defs[] = {{SHAPE_RECT, .points = &hero_corner, .size = {8, 16}},
+                                     {SHAPE_CAPSULE, .count = 2, .points = hero_spine, .radius = 4},
+                                     {SHAPE_COMPOUND, .count = 2, .children = hero_parts}};
 
-// Each test runs with a square foot and with a round one.
+// Each test runs with a square foot, a round one, and a shape of two parts.
 static const ShapeDef *hero_def;
 
 static void reset_world(void) {

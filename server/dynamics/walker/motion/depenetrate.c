@@ -7,6 +7,7 @@
 #include "dynamics/walker/motion/depenetrate.h"
 
 #include "dynamics/walker/motion/push.h"
+#include "dynamics/walker/query/ground.h"
 #include "dynamics/walker/query/obstacle.h"
 #include "dynamics/walker/query/obstacle_search.h"
 #include "geometry/casts/ray_cast.h"
@@ -150,26 +151,33 @@ static bool sidestep(Character *character, Vec2 normal, Vec2 onward, Vec2 blocke
 
 typedef struct Holders {
     const Character *character;
-    Vec2 way_out;
-    bool any;    // a solid on another side touches the walker
-    bool behind; // a solid touches it on the side that it would move away from
+    const Intrusion *intrusion;
+    bool any;    // another solid touches the walker on another side, or is moving through it
+    bool behind; // one touches it on the side that it would move away from
 } Holders;
 
 static double note_holder(void *context, const Obstacle *obstacle) {
     Holders *holders = context;
     Separation gap = obstacle_gap(holders->character, obstacle);
     double range = character_contact_range(holders->character);
-    bool same_side = vec_dot(gap.normal, holders->way_out) > SIMILAR_COSINE;
-    bool passing = (obstacle->flags & IS_LEDGE) && gap.distance < -range;
-    holders->any |= gap.distance <= range && !same_side && !passing;
-    holders->behind |= fabs(gap.distance) <= range && same_side;
+    if (gap.distance > range || ((obstacle->flags & IS_LEDGE) && gap.distance < -range))
+        return 1;
+    bool same_side = vec_dot(gap.normal, holders->intrusion->normal) > SIMILAR_COSINE;
+    bool other_mover =
+        (obstacle->flags & IS_MOVING) && obstacle->slot != holders->intrusion->obstacle.slot;
+    holders->any |= !same_side || other_mover;
+    holders->behind |= same_side && gap.distance >= -range;
     return 1;
 }
 
 static bool is_held(Character *character, const Intrusion *intrusion) {
     if (!character->crushed || (intrusion->obstacle.flags & IS_WALKER))
         return false;
-    Holders holders = {.character = character, .way_out = intrusion->normal};
+    // The back of a moving solid frees the walker by itself.
+    Vec2 motion = ground_velocity(character->world, intrusion->obstacle.slot, character->pose.pos);
+    if (vec_dot(vec_unit(motion), intrusion->normal) < -SIMILAR_COSINE)
+        return true;
+    Holders holders = {.character = character, .intrusion = intrusion};
     obstacles_visit(character, (Vec2){0, 0}, character_contact_range(character), note_holder,
                     &holders);
     bool falls = vec_dot(intrusion->normal, character->up) < -SIMILAR_COSINE;

@@ -17,6 +17,10 @@ enum {
 // A crushed walker is not pushed within this cosine of its `up`, as that could be through a solid.
 #define UPRIGHT_COSINE 0.5
 
+// A slide may be this much longer than its push, besides `step`, which allows for a wall at 45
+// degrees.
+#define SLIDE_FACTOR 1.42
+
 typedef enum PushResult {
     PUSH_DONE,
     PUSH_BLOCKED,
@@ -40,7 +44,7 @@ static bool should_push(const Character *character, const Push *push, const Cast
 
 static PushResult advance(Character *character, Push *push, Vec2 direction, Slot root,
                           CastHit *hit) {
-    double longest = push->left + character->step;
+    double longest = SLIDE_FACTOR * push->left + character->step;
     Vec2 shift = vec_scale(direction, push->left);
     Vec2 last_normal = {0, 0};
     for (int i = 0; i < MAX_PUSH_SWEEPS; i++) {

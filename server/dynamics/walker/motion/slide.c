@@ -78,8 +78,8 @@ static double step_up(Character *character, Vec2 across) {
     if (climbs && character_sweep(character, vec_scale(character->up, -rise), &top.hit)) {
         double height = ground_height_of(character, &top.hit) +
                         vec_dot(vec_sub(character->pose.pos, start), character->up);
-        climbs =
-            height <= character->step + character->tolerance && ground_supports(character, &top);
+        climbs = height <= character->step + character_contact_range(character) &&
+                 ground_supports(character, &top);
     }
     if (!climbs)
         character->pose.pos = start;

@@ -39,7 +39,8 @@ bool ground_supports(const Character *character, Ground *ground) {
     if (character_can_stand_on(character, hit->normal))
         return true;
     return vec_dot(hit->normal, character->up) >= LEAST_RISE &&
-           ground_height_of(character, hit) <= character->step + character->tolerance &&
+           ground_height_of(character, hit) <=
+               character->step + character_contact_range(character) &&
            find_top_of_corner(character, hit, &ground->normal) &&
            character_can_stand_on(character, ground->normal);
 }
