@@ -21,16 +21,6 @@ static const char *utf16_kind(Bytes source) {
     return memcmp(source.start, "\xfe\xff", 2) == 0 || source.start[0] == 0 ? "UTF-16BE" : NULL;
 }
 
-static bool fail_at(const Output *text, size_t offset, const char *cause, Error *error) {
-    size_t line = 1;
-    size_t column = 1;
-    for (size_t i = 0; i < offset; i++) {
-        line += text->bytes[i] == '\n';
-        column = text->bytes[i] == '\n' ? 1 : column + ((text->bytes[i] & 0xc0) != 0x80);
-    }
-    return error_set(error, ERROR_INVALID, "line %zu, column %zu: %s", line, column, cause);
-}
-
 static bool decode_utf16(Bytes source, const char *kind, Output *text, Error *error) {
     size_t room = source.size / 2 * 3;
     char *to = (char *)output_extend(text, room);
@@ -43,7 +33,10 @@ static bool decode_utf16(Bytes source, const char *kind, Output *text, Error *er
     iconv(converter, &from, &source.size, &to, &room);
     iconv_close(converter);
     text->size -= room;
-    return source.size == 0 || fail_at(text, text->size, "not valid UTF-16", error);
+    if (source.size == 0)
+        return true;
+    output_raw(text, "?", 1); // stands for the bad character, so that its column is counted
+    return json_fail_at(output_bytes(text), text->size, "not valid UTF-16", error);
 }
 
 static bool decode(Bytes source, Output *text, Error *error) {
@@ -66,13 +59,6 @@ static bool has_at(const Output *text, size_t offset, const char *word) {
     return text->size - offset >= strlen(word) && !memcmp(text->bytes + offset, word, strlen(word));
 }
 
-// Gives the offset after the string that opens at `offset`.
-static size_t skip_string(const Output *text, size_t offset) {
-    for (offset++; offset < text->size && text->bytes[offset] != '"'; offset++)
-        offset += text->bytes[offset] == '\\';
-    return offset + 1;
-}
-
 // Blanks the comment that opens at `*offset`, and moves past it. A character of several bytes
 // becomes as many spaces.
 static bool blank_comment(Output *text, size_t *offset, Error *error) {
@@ -82,7 +68,7 @@ static bool blank_comment(Output *text, size_t *offset, Error *error) {
     while (end < text->size && !has_at(text, end, closer))
         end++;
     if (is_block && end == text->size)
-        return fail_at(text, *offset, "this comment is never closed", error);
+        return json_fail_at(output_bytes(text), *offset + 1, "this comment is never closed", error);
     for (end += is_block ? 2 : 0; *offset < end; ++*offset)
         if (text->bytes[*offset] != '\n')
             text->bytes[*offset] = ' ';
@@ -99,7 +85,7 @@ static bool make_strict(Output *text, Error *error) {
                 return false;
             continue;
         }
-        offset = *byte == '"' ? skip_string(text, offset) : offset + 1;
+        offset = *byte == '"' ? json_skip_string(output_bytes(text), offset) : offset + 1;
         if (isspace(*byte))
             continue;
         if (comma && (*byte == ']' || *byte == '}'))
@@ -141,7 +127,7 @@ bool lenient_json_find_listed_maps(Bytes source, Heap *heap, U32Array *lines, Er
             found = array_push(heap, lines, line) || error_out_of_memory(error);
         line += byte == '\n';
         depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
-        offset = byte == '"' ? skip_string(&text, offset) : offset + 1;
+        offset = byte == '"' ? json_skip_string(output_bytes(&text), offset) : offset + 1;
     }
     output_free(&text);
     return found;

@@ -16,7 +16,7 @@ PURE_MODULES = MODULES[:MODULES.index("net")]
 ALLOWED_IMPORTS = re.compile(r"""
     (__)?(mem(chr|cmp|cpy|move|set)|str(n?len|n?cmp|r?chr|c?spn|str)|v?snprintf)(_chk)?
   | bcmp | (__isoc23_)?strto(d|u?ll?) | sqrtf? | qsort | bsearch | abort | __assert_fail
-  | (ledge_fram(er|ing)|msgpack|ZSTD|XXH\d+)_\w+
+  | (ledge_fram(er|ing)|msgpack|ZSTD|XXH\d+|yajl)_\w+ | _setjmp | (__)?longjmp(_chk)?
   | HMAC | SHA256 | EVP_\w+ | CRYPTO_memcmp | OPENSSL_cleanse | __errno_location
   | __stack_chk_\w+ | __cpu_\w+ | __popcount\w+ | __aarch64_\w+ | _GLOBAL_OFFSET_TABLE_
   | __(asan|ubsan|tsan|sanitizer)_\w+

@@ -9,6 +9,12 @@
 // Repeated keys are kept, for the reader of the value to refuse.
 bool json_to_msgpack(Bytes json, Output *out, Error *error);
 
+// Sets ERROR_INVALID, with the line and column of the character before `offset`, and the first line
+// of `cause`. Returns false.
+bool json_fail_at(Bytes text, size_t offset, const char *cause, Error *error);
+// Gives the offset after the string that opens at `offset`.
+size_t json_skip_string(Bytes text, size_t offset);
+
 // Appends the value on one line. Numbers get the fewest digits that read back the same. What JSON
 // cannot hold is converted: other keys become text, text that is not UTF-8 becomes bytes, an
 // extension becomes bytes with a "$type", and NaN and infinity become null.

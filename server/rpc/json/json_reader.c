@@ -1,10 +1,11 @@
-// A state machine that writes msgpack as it goes, and builds no tree. A library's parser would not
-// do here. Its tree takes up to 80 times the text, outside the counted heap. It needs the whole
-// text at once, which stalls a worker. And it refuses a whole text for one repeated key or odd
-// string, so that the request's id is lost; here repeated keys reach the same checks as msgpack's.
+// yajl parses, and its callbacks write msgpack, so no tree is built. Repeated keys reach the same
+// checks as msgpack's. Three habits of yajl 2.1 shape this file:
 //
-// The length of a string or container is known only at its end. Each gets a 32-bit header, which
-// is filled in then, or shrunk to one byte where that moves little.
+// - It scans an unfinished token again with each piece of input, which is quadratic. So it is given
+//   the text only up to the last comma outside a string.
+// - It uses what its allocator returns unchecked. So the allocator jumps out when the heap refuses,
+//   and keeps the list of blocks to free.
+// - It turns a lone high surrogate into other text, silently. See expose_lone_surrogates.
 #include "rpc/json/json_reader.h"
 
 #include "rpc/json/base64.h"
@@ -13,323 +14,274 @@
 #include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <yajl/yajl_parse.h>
 
 enum {
     LONG_HEADER_BYTES = 5,
     MAX_MOVED_BYTES = 1024,
-    // First bytes in msgpack, and the most that each short form can count.
+    // First bytes in msgpack, and the most that they can count.
     FIXMAP = 0x80,
     FIXARRAY = 0x90,
-    FIXSTR = 0xa0,
-    STR32 = 0xdb,
     FIX_CONTAINER_MAX = 15,
-    FIXSTR_MAX = 31,
 };
 
-static bool fail(const JsonReader *reader, ErrorCode code, const char *cause, Error *error) {
-    return error_set(error, code, "line %zu, column %zu: %s", reader->lines_passed + 1,
-                     reader->column > 0 ? reader->column : 1, cause);
+bool json_fail_at(Bytes text, size_t offset, const char *cause, Error *error) {
+    size_t line = 1;
+    size_t column = 0;
+    for (size_t i = 0; i < offset && i < text.size; i++) {
+        line += text.start[i] == '\n';
+        column = text.start[i] == '\n' ? 0 : column + ((text.start[i] & 0xc0) != 0x80);
+    }
+    return error_set(error, ERROR_INVALID, "line %zu, column %zu: %.*s", line,
+                     column > 0 ? column : 1, (int)strcspn(cause, "\n"), cause);
+}
+
+size_t json_skip_string(Bytes text, size_t offset) {
+    for (offset++; offset < text.size && text.start[offset] != '"'; offset++)
+        offset += text.start[offset] == '\\';
+    return offset + 1;
+}
+
+static void *resize_block(void *context, void *old, size_t size) {
+    JsonReader *reader = context;
+    size_t index = 0;
+    while (index < COUNT_OF(reader->yajl_blocks) && reader->yajl_blocks[index] != old)
+        index++;
+    assert(index < COUNT_OF(reader->yajl_blocks));
+    void *block = heap_resize(reader->out->heap, old, size, 1);
+    if (!block)
+        longjmp(reader->out_of_memory, 1);
+    return reader->yajl_blocks[index] = block;
+}
+
+static void *allocate_block(void *reader, size_t size) {
+    return resize_block(reader, NULL, size);
+}
+
+static void keep_block(void *reader __attribute__((unused)), void *block __attribute__((unused))) {
+}
+
+static size_t yajl_offset(const JsonReader *reader) {
+    return reader->parsed + yajl_get_bytes_consumed(reader->yajl);
 }
 
 static void note_bad_value(JsonReader *reader, const char *cause) {
     if (reader->bad_value.code == ERROR_NONE)
-        fail(reader, ERROR_INVALID, cause, &reader->bad_value);
+        json_fail_at(output_bytes(&reader->text), yajl_offset(reader), cause, &reader->bad_value);
 }
 
-static JsonContainer *innermost(JsonReader *reader) {
-    return reader->depth > 0 ? &reader->open[reader->depth - 1] : NULL;
+// Like every callback, it returns whether to go on. Offsets into a failed output mean nothing.
+static int end_value(JsonReader *reader) {
+    reader->open[reader->depth].count++;
+    reader->value_end = yajl_offset(reader);
+    return !reader->out->failed;
 }
 
-static bool fail_as_unexpected(JsonReader *reader, Error *error) {
-    static const char *const causes[] = {
-        [JSON_EXPECTS_VALUE] = "expected a value",
-        [JSON_EXPECTS_KEY] = "expected a key in double quotes",
-        [JSON_EXPECTS_COLON] = "expected ':'",
-        [JSON_EXPECTS_COMMA] = "expected ',' or ']'",
-        [JSON_EXPECTS_NOTHING] = "expected the end of the text",
-    };
-    bool ends_object = reader->expected == JSON_EXPECTS_COMMA && innermost(reader)->is_object;
-    return fail(reader, ERROR_INVALID,
-                ends_object ? "expected ',' or '}'" : causes[reader->expected], error);
+static int on_null(void *reader) {
+    output_nil(((JsonReader *)reader)->out);
+    return end_value(reader);
 }
 
-static void end_value(JsonReader *reader) {
-    if (reader->depth > 0)
-        innermost(reader)->count++;
-    reader->expected = reader->depth > 0 ? JSON_EXPECTS_COMMA : JSON_EXPECTS_NOTHING;
+static int on_boolean(void *reader, int flag) {
+    output_bool(((JsonReader *)reader)->out, flag);
+    return end_value(reader);
 }
 
-static void close_header(Output *out, size_t header, size_t count, size_t short_max,
-                         uint8_t short_form) {
-    size_t body_bytes = out->size - header - LONG_HEADER_BYTES;
-    if (count > short_max || body_bytes > MAX_MOVED_BYTES) {
-        output_close(out, header, count);
-        return;
-    }
-    out->bytes[header] = (uint8_t)(short_form | count);
-    memmove(out->bytes + header + 1, out->bytes + header + LONG_HEADER_BYTES, body_bytes);
-    out->size -= LONG_HEADER_BYTES - 1;
-}
-
-// Surrogates are encoded like any other code point, which gives text that is not UTF-8.
-static void write_code_point(Output *out, uint32_t code) {
-    static const uint8_t first_bytes[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t size = (size_t)1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    uint8_t bytes[4];
-    for (size_t i = size - 1; i > 0; i--, code >>= 6)
-        bytes[i] = 0x80 | (code & 0x3f);
-    bytes[0] = (uint8_t)(first_bytes[size] | code);
-    output_raw(out, bytes, size);
-}
-
-static void write_code_unit(JsonReader *reader, uint32_t unit) {
-    JsonString *string = &reader->string;
-    bool is_high = unit >= 0xd800 && unit < 0xdc00;
-    bool is_low = unit >= 0xdc00 && unit < 0xe000;
-    if (is_low && string->high_surrogate) {
-        reader->out->size -= 3; // the pair replaces its first half
-        string->lone_surrogates--;
-        unit = 0x10000 + ((string->high_surrogate - 0xd800) << 10) + (unit - 0xdc00);
-    } else {
-        string->lone_surrogates += is_high || is_low;
-    }
-    string->high_surrogate = is_high ? unit : 0;
-    write_code_point(reader->out, unit);
-}
-
-static bool continue_escape(JsonReader *reader, char byte, Error *error) {
-    static const char names[] = "\"\\/bfnrt";
-    static const char meanings[] = "\"\\/\b\f\n\r\t";
-    JsonString *string = &reader->string;
-    const char *name = string->held_size == 2 && byte ? strchr(names, byte) : NULL;
-    bool is_hex = byte && strchr("0123456789abcdefABCDEF", byte);
-    if (!name && !(string->held_size == 2 ? byte == 'u' : is_hex))
-        return fail(reader, ERROR_INVALID, "not a valid escape", error);
-    if (!name && string->held_size < sizeof string->held)
-        return true;
-    char digits[5] = "";
-    memcpy(digits, string->held + 2, 4);
-    write_code_unit(reader, (uint32_t)(name ? meanings[name - names] : strtoll(digits, NULL, 16)));
-    string->held_size = 0;
-    return true;
-}
-
-static bool continue_utf8(JsonReader *reader, Error *error) {
-    JsonString *string = &reader->string;
-    uint8_t first = (uint8_t)string->held[0];
-    if (string->held_size < (size_t)2 + (first >= 0xe0) + (first >= 0xf0))
-        return true;
-    if (!bytes_are_utf8((Bytes){string->held, string->held_size}))
-        return fail(reader, ERROR_INVALID, "not valid UTF-8", error);
-    output_raw(reader->out, string->held, string->held_size);
-    string->held_size = string->high_surrogate = 0;
-    return true;
-}
-
-static void end_string(JsonReader *reader) {
-    size_t header = reader->string.header;
-    close_header(reader->out, header, reader->out->size - header - LONG_HEADER_BYTES, FIXSTR_MAX,
-                 FIXSTR);
-    if (reader->string.lone_surrogates > 0)
-        note_bad_value(reader, "this string holds half of a surrogate pair, which is not text");
-    reader->in_string = false;
-    if (reader->expected == JSON_EXPECTS_KEY)
-        reader->expected = JSON_EXPECTS_COLON;
-    else
-        end_value(reader);
-}
-
-// Takes any byte of a string but the plain ones.
-static bool read_string_byte(JsonReader *reader, char byte, Error *error) {
-    JsonString *string = &reader->string;
-    if (string->held_size == 0 && (uint8_t)byte < ' ')
-        return fail(reader, ERROR_INVALID, "a string cannot hold a line end or control character",
-                    error);
-    if (string->held_size == 0 && byte == '"') {
-        end_string(reader);
-        return true;
-    }
-    assert(string->held_size < sizeof string->held);
-    string->held[string->held_size++] = byte;
-    if (string->held[0] != '\\')
-        return continue_utf8(reader, error);
-    return string->held_size == 1 || continue_escape(reader, byte, error);
-}
-
-// Returns the end of a run of digits, or NULL if there is none.
-static const char *skip_digits(const char *at) {
-    size_t count = strspn(at, "0123456789");
-    return count > 0 ? at + count : NULL;
-}
-
-// An integer that fits 64 bits stays exact. Any other number becomes the nearest double.
-static bool write_number(JsonReader *reader, const char *word) {
-    bool is_negative = *word == '-';
-    const char *end =
-        word[is_negative] == '0' ? word + is_negative + 1 : skip_digits(word + is_negative);
-    bool is_integer = end && !*end;
-    if (end && *end == '.')
-        end = skip_digits(end + 1);
-    if (end && (*end == 'e' || *end == 'E'))
-        end = skip_digits(end + 1 + (end[1] == '+' || end[1] == '-'));
-    if (!end || *end)
-        return false;
+// An integer that fits 64 bits stays exact. Any other number becomes the nearest double. The digits
+// need no terminator, as every piece of text ends in a comma or a space.
+static int on_number(void *context, const char *digits, size_t size) {
+    JsonReader *reader = context;
+    char *end;
     errno = 0;
-    int64_t negative = is_integer && is_negative ? strtoll(word, NULL, 10) : 0;
-    uint64_t positive = is_integer && !is_negative ? strtoull(word, NULL, 10) : 0;
-    if (!is_integer || errno == ERANGE) {
-        double real = strtod(word, NULL);
+    int64_t negative = *digits == '-' ? strtoll(digits, &end, 10) : 0;
+    uint64_t positive = *digits != '-' ? strtoull(digits, &end, 10) : 0;
+    if (end != digits + size || errno == ERANGE) {
+        double real = strtod(digits, NULL);
         if (!isfinite(real))
             note_bad_value(reader, "this number is too large");
         output_real(reader->out, real);
-    } else if (is_negative) {
+    } else if (negative < 0) {
         output_int(reader->out, negative);
     } else {
         output_uint(reader->out, positive);
     }
-    return true;
+    return end_value(reader);
 }
 
-static bool end_word(JsonReader *reader, Error *error) {
-    output_raw(&reader->word, "", 1);
-    if (reader->word.failed)
-        return error_out_of_memory(error);
-    const char *word = (const char *)reader->word.bytes;
-    reader->word.size = 0;
-    if (reader->expected != JSON_EXPECTS_VALUE)
-        return fail_as_unexpected(reader, error);
-    if (strcmp(word, "null") == 0)
-        output_nil(reader->out);
-    else if (strcmp(word, "true") == 0 || strcmp(word, "false") == 0)
-        output_bool(reader->out, *word == 't');
-    else if (!write_number(reader, word))
-        return fail_as_unexpected(reader, error);
-    end_value(reader);
-    return !reader->out->failed || error_out_of_memory(error);
+static void write_text(JsonReader *reader, Bytes text) {
+    if (!bytes_are_utf8(text))
+        note_bad_value(reader, "this string holds half of a surrogate pair, or is not UTF-8");
+    output_text(reader->out, text);
 }
 
-// Turns the object that has just ended into bytes, if it is {"$base64": "..."}.
-static bool convert_to_bytes(JsonReader *reader, const JsonContainer *object) {
-    static const char key[] = "\xa7" JSON_BYTES_KEY;
+static int on_key(void *context, const unsigned char *start, size_t size) {
+    JsonReader *reader = context;
+    Bytes key = {(const char *)start, size};
+    reader->open[reader->depth].has_bytes_key = bytes_equal(key, JSON_BYTES_KEY);
+    write_text(reader, key);
+    return !reader->out->failed;
+}
+
+static int on_string(void *context, const unsigned char *start, size_t size) {
+    JsonReader *reader = context;
+    write_text(reader, (Bytes){(const char *)start, size});
+    if (reader->open[reader->depth].has_bytes_key)
+        reader->open[reader->depth].base64 = reader->out->size - size;
+    return end_value(reader);
+}
+
+static int open_container(JsonReader *reader, size_t header) {
+    if (reader->depth == LEDGE_MAX_DEPTH)
+        return false;
+    reader->open[++reader->depth] = (JsonContainer){.header = header};
+    return !reader->out->failed;
+}
+
+static int on_object(void *reader) {
+    return open_container(reader, output_open_map(((JsonReader *)reader)->out));
+}
+
+static int on_array(void *reader) {
+    return open_container(reader, output_open_array(((JsonReader *)reader)->out));
+}
+
+// A count is known only at the end, so the header has 32 bits. It is filled in now, or shrunk to
+// one byte where that moves little.
+static int close_container(JsonReader *reader, uint8_t short_form) {
     Output *out = reader->out;
-    size_t value = object->header + LONG_HEADER_BYTES + strlen(key);
-    if (object->count != 1 || value >= out->size ||
-        memcmp(out->bytes + value - strlen(key), key, strlen(key)) != 0)
-        return false;
-    bool is_short = (out->bytes[value] & ~FIXSTR_MAX) == FIXSTR;
-    if (!is_short && out->bytes[value] != STR32)
-        return false;
-    size_t start = value + (is_short ? 1 : LONG_HEADER_BYTES);
-    Bytes text = {(const char *)out->bytes + start, out->size - start};
+    const JsonContainer *container = &reader->open[reader->depth--];
+    uint8_t *header = out->bytes + container->header;
+    size_t body_bytes = out->size - container->header - LONG_HEADER_BYTES;
+    if (container->count > FIX_CONTAINER_MAX || body_bytes > MAX_MOVED_BYTES) {
+        output_close(out, container->header, container->count);
+    } else {
+        *header = (uint8_t)(short_form | container->count);
+        memmove(header + 1, header + LONG_HEADER_BYTES, body_bytes);
+        out->size -= LONG_HEADER_BYTES - 1;
+    }
+    return end_value(reader);
+}
+
+static int on_array_end(void *reader) {
+    return close_container(reader, FIXARRAY);
+}
+
+static int on_object_end(void *context) {
+    JsonReader *reader = context;
+    Output *out = reader->out;
+    const JsonContainer *object = &reader->open[reader->depth];
+    if (object->count != 1 || !object->base64)
+        return close_container(reader, FIXMAP);
     // Decoded in place: the bytes start before their text, and are fewer.
+    Bytes text = {(const char *)out->bytes + object->base64, out->size - object->base64};
     out->size = object->header;
     output_open_bin(out);
     if (!base64_decode(text, out, &(Error){0}))
         note_bad_value(reader, JSON_BYTES_KEY ": not valid base64");
     output_close(out, object->header, out->size - object->header - LONG_HEADER_BYTES);
-    return true;
+    reader->depth--;
+    return end_value(reader);
 }
 
-static bool open_container(JsonReader *reader, bool is_object, Error *error) {
-    if (reader->depth == LEDGE_MAX_DEPTH)
+// Whether `at` starts the escape of a code unit whose first hex digit is D, and second in `digits`.
+static bool is_surrogate(const char *at, const char *end, const char *digits) {
+    return end - at >= 4 && memcmp(at, "\\u", 2) == 0 && (at[2] | ' ') == 'd' && at[3] &&
+           strchr(digits, at[3]);
+}
+
+// Rewrites each lone high surrogate as a low one. yajl encodes those as they stand, which gives a
+// string that is not UTF-8.
+static void expose_lone_surrogates(char *at, const char *end) {
+    for (; at < end && (at = memchr(at, '\\', (size_t)(end - at))); at += 2)
+        if (is_surrogate(at, end, "89abAB") &&
+            !(end - at > 6 && is_surrogate(at + 6, end, "cdefCDEF")))
+            at[3] = 'c';
+}
+
+static bool is_word_at(Bytes text, size_t offset) {
+    const char *at = offset < text.size ? text.start + offset : " ";
+    return ((*at | ' ') >= 'a' && (*at | ' ') <= 'z') || (*at >= '0' && *at <= '9');
+}
+
+// Places a mistake at the end of the token that is wrong. yajl stops early in a bare word or a bad
+// escape, and steps back where an object lacks a comma. Only its message tells which it was.
+static bool fail_as_malformed(JsonReader *reader, Error *error) {
+    Bytes text = output_bytes(&reader->text);
+    const char *cause = (const char *)yajl_get_error(reader->yajl, false, NULL, 0);
+    size_t offset = yajl_offset(reader);
+    if (strstr(cause, "inside map")) {
+        offset = reader->value_end + strspn(text.start + reader->value_end, " \t\r\n");
+        offset = text.start[offset] == '"' ? json_skip_string(text, offset) : offset + 1;
+    }
+    if (strstr(cause, "'\\"))
+        return json_fail_at(text, offset + 1, cause, error);
+    while (is_word_at(text, offset - 1) && is_word_at(text, offset))
+        offset++;
+    return json_fail_at(text, offset, cause, error);
+}
+
+static bool parse_until(JsonReader *reader, size_t end, Error *error) {
+    static const yajl_callbacks callbacks = {
+        .yajl_null = on_null,
+        .yajl_boolean = on_boolean,
+        .yajl_number = on_number,
+        .yajl_string = on_string,
+        .yajl_start_map = on_object,
+        .yajl_map_key = on_key,
+        .yajl_end_map = on_object_end,
+        .yajl_start_array = on_array,
+        .yajl_end_array = on_array_end,
+    };
+    if (setjmp(reader->out_of_memory))
+        return error_out_of_memory(error);
+    yajl_alloc_funcs allocator = {allocate_block, resize_block, keep_block, reader};
+    if (!reader->yajl) {
+        reader->yajl = yajl_alloc(&callbacks, &allocator, reader);
+        yajl_config(reader->yajl, yajl_dont_validate_strings, true); // write_text is stricter
+    }
+    uint8_t *piece = reader->text.bytes + reader->parsed;
+    expose_lone_surrogates((char *)piece, (char *)reader->text.bytes + end);
+    yajl_status status = yajl_parse(reader->yajl, piece, end - reader->parsed);
+    if (reader->out->failed)
+        return error_out_of_memory(error);
+    if (status == yajl_status_client_canceled)
         return error_set(error, ERROR_LIMIT, "nested over %d deep", LEDGE_MAX_DEPTH);
-    size_t header = is_object ? output_open_map(reader->out) : output_open_array(reader->out);
-    reader->open[reader->depth++] = (JsonContainer){header, 0, is_object};
-    reader->expected = is_object ? JSON_EXPECTS_KEY : JSON_EXPECTS_VALUE;
+    if (status != yajl_status_ok)
+        return fail_as_malformed(reader, error);
+    reader->parsed = end;
     return true;
-}
-
-static void close_container(JsonReader *reader) {
-    const JsonContainer *container = &reader->open[--reader->depth];
-    if (!container->is_object || !convert_to_bytes(reader, container))
-        close_header(reader->out, container->header, container->count, FIX_CONTAINER_MAX,
-                     container->is_object ? FIXMAP : FIXARRAY);
-    end_value(reader);
-}
-
-// Takes a byte that is in no string and no word.
-static bool read_punctuation(JsonReader *reader, char byte, Error *error) {
-    const JsonContainer *inner = innermost(reader);
-    JsonExpected expected = reader->expected;
-    JsonExpected item = inner && inner->is_object ? JSON_EXPECTS_KEY : JSON_EXPECTS_VALUE;
-    bool may_close = inner && expected == (inner->count > 0 ? JSON_EXPECTS_COMMA : item);
-    if (byte == '\n') {
-        reader->lines_passed++;
-        reader->column = 0;
-    } else if (byte == '"' && (expected == JSON_EXPECTS_VALUE || expected == JSON_EXPECTS_KEY)) {
-        reader->in_string = true;
-        reader->string = (JsonString){.header = reader->out->size};
-        output_raw(reader->out, (uint8_t[LONG_HEADER_BYTES]){STR32}, LONG_HEADER_BYTES);
-    } else if ((byte == '[' || byte == '{') && expected == JSON_EXPECTS_VALUE) {
-        return open_container(reader, byte == '{', error);
-    } else if (may_close && byte == (inner->is_object ? '}' : ']')) {
-        close_container(reader);
-    } else if (byte == ',' && expected == JSON_EXPECTS_COMMA) {
-        reader->expected = item;
-    } else if (byte == ':' && expected == JSON_EXPECTS_COLON) {
-        reader->expected = JSON_EXPECTS_VALUE;
-    } else if (byte != ' ' && byte != '\t' && byte != '\r') {
-        return fail_as_unexpected(reader, error);
-    }
-    return true;
-}
-
-static bool is_plain_in_string(char byte) {
-    return (uint8_t)byte >= ' ' && (uint8_t)byte < 0x80 && byte != '"' && byte != '\\';
-}
-
-static bool is_in_word(char byte) {
-    return (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'z') ||
-           (byte >= 'A' && byte <= 'Z') || byte == '-' || byte == '+' || byte == '.';
-}
-
-// Copies the bytes at the start of `text` that only lengthen a string or a word. Returns how many.
-static size_t copy_run(JsonReader *reader, Bytes text) {
-    size_t size = 0;
-    if (!reader->in_string) {
-        while (size < text.size && is_in_word(text.start[size]))
-            size++;
-    } else if (reader->string.held_size == 0) {
-        while (size < text.size && is_plain_in_string(text.start[size]))
-            size++;
-    }
-    if (size == 0)
-        return 0;
-    output_raw(reader->in_string ? reader->out : &reader->word, text.start, size);
-    reader->string.high_surrogate = 0;
-    reader->column += size;
-    return size;
-}
-
-static bool read_byte(JsonReader *reader, char byte, Error *error) {
-    if (reader->word.size > 0 && !end_word(reader, error))
-        return false;
-    reader->column += ((uint8_t)byte & 0xc0) != 0x80; // characters, not bytes
-    return reader->in_string ? read_string_byte(reader, byte, error)
-                             : read_punctuation(reader, byte, error);
 }
 
 bool json_reader_feed(JsonReader *reader, Bytes text, Error *error) {
-    reader->word.heap = reader->out->heap;
-    // Offsets into the output mean nothing once it has failed.
-    for (size_t at = 0; !reader->out->failed && !reader->word.failed;) {
-        if (at == text.size)
-            return true;
-        size_t copied = copy_run(reader, (Bytes){text.start + at, text.size - at});
-        at += copied;
-        if (copied == 0 && !read_byte(reader, text.start[at++], error))
-            return false;
+    size_t cut = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        reader->in_string ^= text.start[i] == '"' && !reader->in_escape;
+        reader->in_escape = text.start[i] == '\\' && !reader->in_escape;
+        if (text.start[i] == ',' && !reader->in_string)
+            cut = reader->text.size + i + 1;
     }
-    return error_out_of_memory(error);
+    reader->text.heap = reader->out->heap;
+    output_raw(&reader->text, text.start, text.size);
+    if (reader->text.failed)
+        return error_out_of_memory(error);
+    return cut == 0 || parse_until(reader, cut, error);
 }
 
 bool json_reader_finish(JsonReader *reader, Error *error) {
-    if (reader->word.size > 0 && !end_word(reader, error))
+    size_t size = reader->text.size;
+    // The space ends a last number.
+    if (!json_reader_feed(reader, bytes_of(" "), error) || !parse_until(reader, size + 1, error))
         return false;
-    return reader->expected == JSON_EXPECTS_NOTHING ||
-           fail(reader, ERROR_INVALID, "the text ends too soon", error);
+    if (reader->open[0].count == 0 || reader->in_string)
+        return json_fail_at(output_bytes(&reader->text), size, "the text ends too soon", error);
+    json_reader_free(reader);
+    return true;
 }
 
 void json_reader_free(JsonReader *reader) {
-    output_free(&reader->word);
+    output_free(&reader->text);
+    for (size_t i = 0; i < COUNT_OF(reader->yajl_blocks); i++) {
+        heap_free(reader->yajl_blocks[i]);
+        reader->yajl_blocks[i] = NULL;
+    }
 }

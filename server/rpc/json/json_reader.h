@@ -4,50 +4,37 @@
 #include "codec/output.h"
 #include "ledge_framing.h"
 
-// What the grammar allows next.
-typedef enum JsonExpected {
-    JSON_EXPECTS_VALUE,
-    JSON_EXPECTS_KEY,
-    JSON_EXPECTS_COLON,
-    JSON_EXPECTS_COMMA, // or the end of the container
-    JSON_EXPECTS_NOTHING,
-} JsonExpected;
+#include <setjmp.h>
 
-// An array or object that has begun and not ended.
+// An array or object that has begun and not ended. Offsets are into the output.
 typedef struct JsonContainer {
-    size_t header; // its offset in the output
-    size_t count;  // of finished items or members
-    bool is_object;
+    size_t header;
+    size_t count; // of finished items or members
+    bool has_bytes_key;
+    size_t base64; // the string under that key, or 0
 } JsonContainer;
 
-typedef struct JsonString {
-    size_t header; // its offset in the output
-    char held[6];  // an unfinished escape or UTF-8 sequence
-    size_t held_size;
-    uint32_t high_surrogate; // the last code unit, if it was one; else 0
-    size_t lone_surrogates;
-} JsonString;
-
-// Zero it, and set `out`.
+// Zero it, and set `out`. It must not move once it has been fed.
 typedef struct JsonReader {
     Output *out;
-    // The first well-formed value that the protocol cannot hold: half a surrogate pair, a number
+    // The first value that the protocol cannot hold: a string that is not Unicode text, a number
     // beyond a double, or bad base64. Its code is ERROR_NONE if there is none. Reading goes on, so
     // that the caller can refuse just that call, or ignore just that claim.
     Error bad_value;
 
-    JsonExpected expected;
-    JsonContainer open[LEDGE_MAX_DEPTH];
+    Output text;
+    size_t parsed, value_end;   // offsets into the text
+    bool in_string, in_escape;  // at the end of the text
+    struct yajl_handle_t *yajl; // NULL until the first piece is parsed
+    void *yajl_blocks[16];      // it has eight at most
+    jmp_buf out_of_memory;
+    JsonContainer open[LEDGE_MAX_DEPTH + 1]; // the first stands for the whole text
     size_t depth;
-    bool in_string;
-    JsonString string;
-    Output word; // an unfinished number, `true`, `false` or `null`
-    size_t lines_passed, column;
 } JsonReader;
 
 // The text may be cut anywhere. An error gives its line and column, and ends the reading.
 bool json_reader_feed(JsonReader *reader, Bytes text, Error *error);
-// Fails unless the text was one whole value.
+// Fails unless the text was one whole value. Success releases the text at once.
 bool json_reader_finish(JsonReader *reader, Error *error);
 // Does not free `out`.
 void json_reader_free(JsonReader *reader);

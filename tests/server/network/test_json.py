@@ -62,6 +62,7 @@ def test_unusual_values_arrive_whole(peer, room):
         ("[-0,1E+2,1e-999,-99999999999999999999]", [0, 100, 0, -1e20]),
         (r'{"a\u0000b":"\/\uD83D\uDE00"}', {"a\0b": "/\U0001f600"}),
         (r'[{"\u0024base64":"\/w=="},{"$base64":""}]', [b"\xff", b""]),
+        (r'["\\ud83d","\\","\",",1]', ["\\ud83d", "\\", '",', 1]),
         ('[{"$base64":1},{"$base64":"AA","b":1}]', [{"$base64": 1}, {"$base64": "AA", "b": 1}]),
     ]:
         assert peer.ask(SET % text)[2] is None
@@ -73,6 +74,7 @@ def test_well_formed_json_that_ledge_cannot_hold_costs_only_its_call(peer, room)
     for text, cause in [
         (r'"Ann\ud83d"', "column 68: this string holds half"), (r'"\ude00\ud83d"', "half"),
         (r'"\ud83da\ude00"', "half"), (r'{"\ud83d\n":1}', "half"), ("1e999", "too large"),
+        (r'"\ud83d\u0041"', "half"), (r'"\uD83D\ud83d\ude00"', "half"),
         ("9" * 400, "too large"), ('{"$base64":"!!"}', "base64"),
         ('{"a":1,"a":2}', "data.a: repeated key"), ('1,"id":1', "id: repeated key"),
     ]:
@@ -91,6 +93,18 @@ def test_malformed_json_ends_the_connection_with_its_place(server):
             _, topic, (error,) = peer.ask(SET % text)
             assert (topic, error["code"]) == ("error", 3) and "line 1, column" in error["message"]
             assert peer.read_close_code() == 1008, text
+
+
+def test_a_mistake_in_a_file_is_placed_at_the_end_of_the_wrong_token(tmp_path):
+    for text, line, column in [
+        ('{"a": "x"\n  "b\\"c": 2}', 2, 8), ('{"a":1 22}', 1, 9), ('{"a":1]', 1, 7),
+        ('[1,\n1 "abc"]', 2, 7), ("{abc:1}", 1, 4), ('{"a":none}', 1, 9), ('{"\xe9":,}', 1, 6),
+        (r'{"a":"C:\xyz"}', 1, 10), ('{"a":"abc\n}', 1, 9), ('{"a":[1,\n', 2, 1),
+        ('{} "abc', 1, 7), ('{"a":1} x', 1, 9), ('{"b":0,"a":1e999}', 1, 16),
+    ]:
+        (tmp_path / "args").write_text(text, "utf-8")
+        complaint = run_ledge("call", "hello", f"@{tmp_path}/args", status=2).stderr
+        assert f"line {line}, column {column}:" in complaint, text
 
 
 def test_a_file_that_is_not_utf8_is_refused_with_its_place(tmp_path):
