@@ -19,10 +19,14 @@ static void refund(Heap *heap, const Heap *stop, size_t bytes) {
 }
 
 static bool charge(Heap *heap, size_t bytes) {
+    size_t child_bytes = SIZE_MAX;
     for (Heap *at = heap; at; at = at->parent) {
         size_t number = atomic_fetch_add_explicit(&at->allocations, 1, memory_order_relaxed) + 1;
         size_t used = atomic_fetch_add_explicit(&at->used_bytes, bytes, memory_order_relaxed);
-        bool over = bytes > 0 && at->limit_bytes > 0 && used + bytes > at->limit_bytes;
+        size_t barred_bytes = child_bytes > at->reserve_bytes / 8 ? at->reserve_bytes : 0;
+        child_bytes = used + bytes;
+        bool over =
+            bytes > 0 && at->limit_bytes > 0 && used + bytes + barred_bytes > at->limit_bytes;
         if (over || number == at->failing_allocation) {
             refund(heap, at->parent, bytes);
             return false;

@@ -9,6 +9,8 @@
 typedef struct Heap {
     struct Heap *parent; // is charged too, if set
     size_t limit_bytes;  // 0 for none
+    // The last part of the limit, which only a child that holds an eighth as much or less may use.
+    size_t reserve_bytes;
     atomic_size_t used_bytes;
     atomic_size_t allocations;
     size_t failing_allocation; // the allocation with this number fails; 0 for none

@@ -10,11 +10,14 @@ enum {
     TAG_TICKS = 0,
 };
 
+// In the opening, it is added to the history.
+#define EPHEMERAL_FLAG (UINT32_C(1) << 31)
+
 void opening_write(Output *out, const Opening *opening) {
     output_array(out, 3);
     output_string(out, opening->room);
     output_string(out, opening->previous);
-    output_uint(out, opening->history);
+    output_uint(out, opening->history | (opening->is_ephemeral ? EPHEMERAL_FLAG : 0));
 }
 
 static bool read_name(const Value *value, char *name, Error *error) {
@@ -34,10 +37,13 @@ static bool read_opening(EntryReader *reader, Cursor *cursor, Error *error) {
     if (!record_read(&reader->records, cursor, &record, error))
         return false;
     Opening *opening = &reader->opening;
-    return (read_name(&record.items[0], opening->room, error) &&
-            read_name(&record.items[1], opening->previous, error) &&
-            value_u32(&record.items[2], RANGE_BITS, &opening->history, error)) ||
-           error_set(error, ERROR_DAMAGED, "the opening is malformed");
+    if (!read_name(&record.items[0], opening->room, error) ||
+        !read_name(&record.items[1], opening->previous, error) ||
+        !value_u32(&record.items[2], RANGE_BITS, &opening->history, error))
+        return error_set(error, ERROR_DAMAGED, "the opening is malformed");
+    opening->is_ephemeral = opening->history & EPHEMERAL_FLAG;
+    opening->history &= ~EPHEMERAL_FLAG;
+    return true;
 }
 
 void log_add_call(Log *log, const Command *command) {

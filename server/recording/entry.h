@@ -10,6 +10,7 @@ typedef struct Opening {
     char room[RECORDING_NAME_MAX_BYTES + 1];
     char previous[RECORDING_NAME_MAX_BYTES + 1]; // the file that this one continues, or empty
     uint32_t history;
+    bool is_ephemeral; // its room is not to be reopened
 } Opening;
 
 // A snapshot must follow.

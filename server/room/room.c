@@ -93,9 +93,11 @@ bool room_apply(Room *room, Command *command, Walk *walk, Error *error) {
     if (!room_accepts_changes(room, error))
         return false;
     pre_edit_poses_save(&room->pre_edit, sim_world(room->sim), command);
+    int64_t start_ns = room->recorder ? now_ns(room) : 0;
     if (!sim_apply(room->sim, command, walk, error))
         return false;
-    recorder_add_call(room->recorder, command);
+    if (room->recorder)
+        recorder_add_call(room->recorder, command, now_ns(room) - start_ns);
     note_change(room);
     return true;
 }
@@ -210,7 +212,7 @@ bool room_tick(Room *room, const void *stepper) {
     publish_notices(room);
     subscribers_publish_tick(room);
     room->stepper = NULL;
-    recorder_add_tick(room->recorder);
+    recorder_add_tick(room->recorder, room->clock.step_ns);
     histogram_add(&room->context->metrics->tick_work, now_ns(room) - start_ns);
     return true;
 }

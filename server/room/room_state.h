@@ -19,6 +19,7 @@ typedef struct Room {
     uint64_t run; // tells this room from others of its name, and from itself before a restore
     TickClock clock;
     Error fault;
+    bool is_ephemeral;
     ViewArray views[TOPIC_COUNT];
     History history;
     SampleCache cache;

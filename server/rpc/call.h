@@ -58,6 +58,8 @@ struct Call {
     int64_t until_ns, stop_ns; // when its job must yield, and give up
     struct Member *new_member;
     char *encoded;
+    size_t encoded_size, value_count;
+    bool is_malformed;
     msgpack_zone zone;
     void *zone_charge;
 
@@ -69,7 +71,10 @@ struct Call {
     CallQueue followers; // the client's later calls to the same room
     uint64_t serial;
     bool is_admitted, is_dropped, has_run;
-    size_t cost_bytes;
+    int64_t start_ns;
+
+    // For the session's thread.
+    Charge charge; // what it costs, which is counted for the secret too
 };
 
 // Frees what `args` and `method_name` point to.

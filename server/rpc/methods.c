@@ -1,6 +1,7 @@
 #include "rpc/methods.h"
 
 #include "rpc/handlers/handlers.h"
+#include "rpc/shares.h"
 
 const Method METHODS[] = {
     {"hello", TARGET_SESSION, RIGHT_NONE, ACTS, handle_hello},
@@ -22,6 +23,7 @@ const Method METHODS[] = {
     {"clock.scale", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_clock_scale},
     {"timer.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"timer.remove", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"waiting.clear", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
 
     {"sprite.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"sprite.remove", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
@@ -95,7 +97,7 @@ bool method_needs_every_room(const Call *call) {
 }
 
 bool method_run(Call *call) {
-    if (!method_admits(call))
+    if (!method_admits(call) || !share_admits_read(call))
         return false;
     if (call->method->target == TARGET_ROOM) {
         call->room = call_find_room(call);

@@ -13,8 +13,20 @@ static void share_out_memory(ServerCore *core) {
     uint64_t bytes = settings->max_memory_bytes;
     core->heap.limit_bytes = bytes;
     core->room_heap = (Heap){.parent = &core->heap, .limit_bytes = bytes - bytes / 4};
+    // However many large rooms there are, small ones can go on.
+    core->room_heap.reserve_bytes = core->room_heap.limit_bytes / 8;
+    if (settings->max_token_bytes == 0)
+        settings->max_token_bytes = bytes / 16;
+    core->accounts =
+        (AccountTable){&core->heap, settings->max_token_bytes, .total_bytes = SIZE_MAX};
     if (bytes == 0)
         return;
+    uint64_t largest_room_bytes = core->room_heap.limit_bytes - core->room_heap.reserve_bytes;
+    if (settings->max_room_bytes == 0 || settings->max_room_bytes > largest_room_bytes)
+        settings->max_room_bytes = largest_room_bytes;
+    core->accounts.token_bytes = settings->max_token_bytes =
+        at_most(settings->max_token_bytes, bytes / 4);
+    core->accounts.total_bytes = bytes / 2;
     // One slow reader must not eat into what the rooms were promised.
     settings->max_queue_bytes = at_most(settings->max_queue_bytes, bytes / 4);
     settings->lag_bytes = at_most(settings->lag_bytes, bytes / 16);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "room/room.h"
+#include "rpc/auth/account.h"
 #include "rpc/shard/strand.h"
 
 typedef struct Task Task;
@@ -33,8 +34,8 @@ typedef struct CoreSettings {
     Bytes audience; // that a token's `aud` must name; empty for no check
     uint64_t max_rooms, max_connections, max_views;
     uint64_t max_message_bytes, lag_bytes, max_queue_bytes;
-    uint64_t max_memory_bytes; // 0 for no limit
-    uint64_t max_room_bytes;   // 0 for a share of that
+    uint64_t max_memory_bytes;                // 0 for no limit
+    uint64_t max_room_bytes, max_token_bytes; // 0 for their usual shares of that
     int64_t hello_timeout_ns;
 } CoreSettings;
 
@@ -42,6 +43,7 @@ typedef struct ServerCore ServerCore;
 
 // How far a shard has got in one turn. shard/shard_loop.c explains it.
 typedef struct Turn {
+    int64_t now_ns;   // when the last piece of work was chosen
     int64_t start_ns; // 0 between turns
     int64_t ticks_until_ns;
     int64_t calls_start_ns, calls_until_ns; // 0 until the ticks have had their time
@@ -74,6 +76,7 @@ struct ServerCore {
     Wakeup drain_wakeup; // if set, it is woken when draining starts
     Heap heap;           // everything
     Heap room_heap;      // a part of it, so that full rooms leave enough to answer calls
+    AccountTable accounts;
     atomic_size_t room_count, session_count, job_count;
     atomic_bool is_draining;
     atomic_bool has_warned_of_audience;

@@ -80,6 +80,14 @@ uint64_t sim_hash(const Sim *sim) {
     return hash_words(words, seed);
 }
 
+size_t sim_waiting_count(const Sim *sim) {
+    return sim->schedule.waiting.all.count;
+}
+
+size_t sim_timer_count(const Sim *sim) {
+    return sim->schedule.timers.count;
+}
+
 const NoticeArray *sim_notices(const Sim *sim) {
     return &sim->notices;
 }
@@ -111,6 +119,10 @@ static bool run_command(Sim *sim, Command *command, Walk *walk, Error *error) {
         return (!command_has(command, "gravity") ||
                 world_set_gravity(world, command->gravity, error)) &&
                (command->substeps == 0 || world_set_substeps(world, command->substeps, error));
+    case COMMAND_WAITING_CLEAR:
+        waiting_clear(&sim->schedule.waiting, sim->heap,
+                      command_has(command, "order") ? &command->cleared_order : NULL);
+        return true;
     case COMMAND_TIMER_SET:
         return schedule_set_timer(&sim->schedule, sim->heap,
                                   (Timer){.set = command, .started = sim->now}, rate_of(sim),

@@ -24,6 +24,8 @@ const Rules *sim_rules(const Sim *sim);
 uint64_t sim_now(const Sim *sim);
 // Covers the tick number, the timers and the world, but not waiting calls. Takes constant time.
 uint64_t sim_hash(const Sim *sim);
+size_t sim_waiting_count(const Sim *sim);
+size_t sim_timer_count(const Sim *sim);
 
 // Applies a command now, or keeps it if it waits; all or nothing. A sprite.walk that runs now fills
 // in `walk`, unless that is NULL.

@@ -75,6 +75,20 @@ bool waiting_add(WaitingCalls *waiting, Heap *heap, Command *command, uint64_t n
     return true;
 }
 
+void waiting_clear(WaitingCalls *waiting, Heap *heap, const int64_t *order) {
+    WaitingCallArray *all = &waiting->all;
+    assert(waiting->due.count == 0);
+    size_t count = all->count;
+    all->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (order && all->items[i].order != *order)
+            push(all, all->items[i]); // which writes only at or before `i`
+        else
+            command_release(all->items[i].command);
+    }
+    array_shrink_to_fit(heap, all);
+}
+
 static int compare_calls(const void *a, const void *b) {
     return runs_before(b, a) - runs_before(a, b);
 }

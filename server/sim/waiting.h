@@ -25,6 +25,8 @@ void waiting_free(WaitingCalls *waiting);
 
 // Retains the command. `now` is the last finished tick. A failure changes nothing.
 bool waiting_add(WaitingCalls *waiting, Heap *heap, Command *command, uint64_t now, Error *error);
+// Drops the calls of that order, or all if it is NULL. Only between ticks.
+void waiting_clear(WaitingCalls *waiting, Heap *heap, const int64_t *order);
 // Puts `all` in running order, which is a valid heap too.
 void waiting_sort(WaitingCalls *waiting);
 

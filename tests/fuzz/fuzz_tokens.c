@@ -35,8 +35,10 @@ static Output sign(Bytes header, Bytes claims, Heap *heap) {
 
 static bool is_accepted(Bytes token, Heap *heap) {
     Error error;
-    Rights *rights = rights_from_token(
-        token, bytes_of(SECRET), bytes_of(token.size % 2 ? "game" : ""), NOW_SECONDS, heap, &error);
+    AccountTable accounts = {.heap = heap};
+    Rights *rights =
+        rights_from_token(token, bytes_of(SECRET), bytes_of(token.size % 2 ? "game" : ""),
+                          NOW_SECONDS, &accounts, &error);
     if (!rights) {
         check_error(&error);
         return false;

@@ -106,6 +106,7 @@ def tour(call):
     call("sprite.get", packed=True)
     call("room.restore", snapshot=call("room.snapshot")["snapshot"])
     call("timer.remove", name="a")
+    call("waiting.clear", order=3)
     call("joint.remove", ids=[1])
     call("sprite.remove", ids=[2])
     call("unsubscribe", topic="sprites")

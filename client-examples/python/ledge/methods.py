@@ -87,6 +87,7 @@ class RoomMethods:
         paused: bool | None = None,
         history: int | None = None,
         record: bool | None = None,
+        ephemeral: bool | None = None,
     ) -> t.Clock:
         """Opens a room: empty, from a snapshot, or from a recording."""
 
@@ -153,6 +154,10 @@ class RoomMethods:
     @remote("timer.remove")
     def timer_remove(self, *, name: str) -> t.Done:
         """Stops a timer."""
+
+    @remote("waiting.clear")
+    def waiting_clear(self, *, order: int | None = None) -> t.Done:
+        """Drops the waiting calls of one order, or all."""
 
     @remote("sprite.set")
     def sprite_set(

@@ -490,6 +490,8 @@ ErrorEvent = TypedDict("ErrorEvent", {
     "room": str,
     "tick": int,
     "timer": str,
+    "topic": str,
+    "as": str,
     "method": Required[str | None],
     "code": Required[int],
     "message": Required[str],

@@ -485,6 +485,8 @@ export interface ErrorEvent {
   room?: string;
   tick?: number;
   timer?: string;
+  topic?: string;
+  as?: string;
   method: string | null;
   code: number;
   message: string;
@@ -528,6 +530,7 @@ export interface Methods {
       paused?: boolean;
       history?: number;
       record?: boolean;
+      ephemeral?: boolean;
     };
     result: Clock;
   };
@@ -633,6 +636,14 @@ export interface Methods {
     params: {
       room: string;
       name: string;
+    };
+    result: Done;
+  };
+  /** Drops the waiting calls of one order, or all. */
+  "waiting.clear": {
+    params: {
+      room: string;
+      order?: number;
     };
     result: Done;
   };

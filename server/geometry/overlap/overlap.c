@@ -5,6 +5,10 @@
 #include "geometry/overlap/part_pairs.h"
 #include "geometry/shapes/part.h"
 
+enum {
+    CONVEX_CORNER_WORK = 4,
+};
+
 static bool convex_overlap(const Part *a, Pose pose_a, const Part *b, Pose pose_b,
                            Overlap *overlap) {
     Separation gap = convex_gap(a, pose_a, b, pose_b);
@@ -56,15 +60,33 @@ static void add_points(OverlapSet *set, Vec2 origin, Overlap *overlap) {
         vec_dot(vec_sub(spread.high, spread.low), spread.tangent) > set->tolerance ? 2 : 1;
 }
 
+static bool set_mtv(OverlapSet *set, Vec2 origin, Overlap *overlap) {
+    if (!overlap_set_any(set))
+        return false;
+    *overlap = concave_mtv(set);
+    add_points(set, origin, overlap);
+    return true;
+}
+
+bool shapes_overlap_within(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b,
+                           int64_t *work_left, Overlap *overlap) {
+    if (shape_is_convex(a) && shape_is_convex(b)) {
+        *work_left -= CONVEX_CORNER_WORK * (int64_t)(a->convex.count + b->convex.count);
+        return overlap ? shapes_mtv(a, pose_a, b, pose_b, overlap)
+                       : shapes_overlap(a, pose_a, b, pose_b);
+    }
+    OverlapSet set = overlap_set_of(a, pose_a, b, pose_b);
+    set.work_reserved = *work_left - set.work_left;
+    bool overlaps = overlap ? set_mtv(&set, pose_a.pos, overlap) : overlap_set_any(&set);
+    *work_left = set.work_left + set.work_reserved;
+    return overlaps;
+}
+
 bool shapes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Overlap *overlap) {
     if (shape_is_convex(a) && shape_is_convex(b))
         return convex_overlap(&a->convex, pose_a, &b->convex, pose_b, overlap);
     OverlapSet set = overlap_set_of(a, pose_a, b, pose_b);
-    if (!overlap_set_any(&set))
-        return false;
-    *overlap = concave_mtv(&set);
-    add_points(&set, pose_a.pos, overlap);
-    return true;
+    return set_mtv(&set, pose_a.pos, overlap);
 }
 
 bool shapes_mtv_along(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Vec2 direction,

@@ -10,6 +10,11 @@ bool shapes_overlap(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b);
 // As shapes_overlap, and fills in the minimum translation vector (MTV).
 bool shapes_mtv(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Overlap *overlap);
 
+// As shapes_mtv, or as shapes_overlap if `overlap` is NULL, and takes its work from `work_left`.
+// If none is left afterwards, the result means nothing.
+bool shapes_overlap_within(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b,
+                           int64_t *work_left, Overlap *overlap);
+
 // As shapes_mtv, but the translation lies along the unit vector.
 bool shapes_mtv_along(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b, Vec2 direction,
                       Overlap *overlap);

@@ -32,7 +32,8 @@ OverlapSet overlap_set_of(const Shape *a, Pose pose_a, const Shape *b, Pose pose
                         .pose_a = {.rot = pose_a.rot},
                         .pose_b = {vec_sub(pose_b.pos, pose_a.pos), pose_b.rot},
                         .tolerance = shapes_tolerance(a, b),
-                        .work_left = SEARCH_WORK};
+                        .work_left = SEARCH_WORK,
+                        .work_reserved = INT64_MAX / 2};
 }
 
 // `line_pose` is in the shape's frame.

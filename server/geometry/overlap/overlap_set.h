@@ -7,8 +7,9 @@ typedef struct OverlapSet {
     const Shape *a, *b;
     Pose pose_a, pose_b; // with `a` at the origin
     double tolerance;
-    int64_t work_left;
-    bool is_undecided; // overlap_set_any ran out of work, and used the bounding boxes
+    int64_t work_left;     // for the present step
+    int64_t work_reserved; // for the steps after it; by default more than they can use
+    bool is_undecided;     // overlap_set_any ran out of work, and used the bounding boxes
 } OverlapSet;
 
 // Two parts that overlap. Their points are valid only during the visit.
@@ -29,8 +30,11 @@ typedef enum Probe {
 
 OverlapSet overlap_set_of(const Shape *a, Pose pose_a, const Shape *b, Pose pose_b);
 
+// Begins a step that may take that much work.
 static inline void overlap_set_budget(OverlapSet *set, int64_t work) {
-    set->work_left = work;
+    int64_t all = set->work_left + set->work_reserved;
+    set->work_left = work < all ? work : all;
+    set->work_reserved = all - set->work_left;
 }
 
 // Whether the shapes overlap where they are. If SEARCH_WORK is not enough to tell, they do if

@@ -13,8 +13,20 @@ static void submit_to_writer(RecordingStore *store, Task *task) {
     thread_pool_submit(&CONTAINER_OF(store, Background, store)->writer, task);
 }
 
+static void lock(void *mutex) {
+    uv_mutex_lock(mutex);
+}
+
+static void unlock(void *mutex) {
+    uv_mutex_unlock(mutex);
+}
+
 bool background_start(Background *background, ServerCore *core, const char *data_path,
                       const StoreSettings *settings, Error *error) {
+    background->has_lock = uv_mutex_init(&background->account_lock) == 0;
+    if (!background->has_lock)
+        return error_out_of_memory(error);
+    core->accounts.mutex = (Mutex){&background->account_lock, lock, unlock};
     background->has_helpers =
         thread_pool_start(&background->helpers, core->settings.shard_count, NULL, error);
     if (!background->has_helpers)
@@ -45,4 +57,7 @@ void background_stop(Background *background, ServerCore *core) {
         store_free(&background->store);
         data_directory_close(&background->directory);
     }
+    core->accounts.mutex = (Mutex){0}; // this is the only thread that is left
+    if (background->has_lock)
+        uv_mutex_destroy(&background->account_lock);
 }

@@ -10,7 +10,8 @@ typedef struct Background {
     RecordingStore store;
     DataDirectory directory;
     ThreadPool helpers, writer;
-    bool has_helpers, has_directory, has_writer;
+    uv_mutex_t account_lock;
+    bool has_lock, has_helpers, has_directory, has_writer;
 } Background;
 
 // Before any worker runs. It gives the workers the rooms to reopen. `data_path` may be NULL. The

@@ -102,7 +102,9 @@ bool slow_pool_submit(SlowPool *pool, Work *work) {
 }
 
 void slow_pool_adopt(SlowPool *pool, Work *work, pid_t thread) {
-    lower_priority(thread, pool->away_count++);
+    if (slow_pool_would_demote(pool))
+        lower_priority(thread, pool->away_count);
+    pool->away_count++;
     work_note_slow(work);
 }
 

@@ -37,6 +37,12 @@ void slow_pool_free(SlowPool *pool);
 
 // Runs the work, and later finishes it. False if the system will not give it a single thread.
 bool slow_pool_submit(SlowPool *pool, Work *work);
+// Whether slow_pool_adopt would lower the thread's priority. The only piece that is away keeps its
+// own.
+static inline bool slow_pool_would_demote(const SlowPool *pool) {
+    return pool->away_count > 0;
+}
+
 // Takes charge of work that is running already, on the thread with that id.
 void slow_pool_adopt(SlowPool *pool, Work *work, pid_t thread);
 // For that thread, when the work has run. It must not touch the pool afterwards.

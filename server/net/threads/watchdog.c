@@ -47,52 +47,86 @@ static bool watch(Watchdog *watchdog) {
     return false;
 }
 
-static void *run_loop(void *context) {
-    Watchdog *watchdog = context;
-    watchdog->loop_thread = pthread_self();
+static LoopOutcome run_loop(Watchdog *watchdog) {
     watchdog->loop_thread_id = gettid();
     pthread_getcpuclockid(pthread_self(), &watchdog->loop_clock);
     watchdog->has_standby = false;
-    if (!watchdog->run_loop(watchdog->context)) {
-        pthread_detach(pthread_self());
-        return NULL;
+    return watchdog->run_loop(watchdog->context);
+}
+
+static bool take_over(Watchdog *watchdog) {
+    if (!watch(watchdog))
+        return false;
+    watchdog->on_takeover(watchdog->context, watchdog->loop_thread_id);
+    return true;
+}
+
+// A thread's life: it has the loop, is a spare, stands by, and has the loop again.
+static void *serve(Watchdog *watchdog, bool has_loop) {
+    pthread_detach(pthread_self());
+    for (; has_loop || take_over(watchdog); has_loop = false) {
+        LoopOutcome outcome = run_loop(watchdog);
+        if (outcome == LOOP_ENDED) {
+            atomic_store(&watchdog->is_stopping, true);
+            uv_sem_post(&watchdog->standby_wakeup);
+        }
+        if (outcome != LOOP_LOST)
+            break;
+        atomic_fetch_add(&watchdog->spare_count, 1);
+        uv_sem_wait(&watchdog->spare_wakeup);
     }
-    atomic_store(&watchdog->is_stopping, true);
-    uv_sem_post(&watchdog->standby_wakeup);
-    if (watchdog->has_standby)
-        pthread_join(watchdog->standby, NULL);
-    watchdog->has_standby = false;
-    uv_sem_post(&watchdog->ended);
+    // Each thread that stops wakes one spare, which stops and wakes the next.
+    if (atomic_load(&watchdog->is_stopping))
+        uv_sem_post(&watchdog->spare_wakeup);
+    if (atomic_fetch_sub(&watchdog->thread_count, 1) == 1)
+        uv_sem_post(&watchdog->all_ended);
     return NULL;
 }
 
-static void *stand_by(void *context) {
-    Watchdog *watchdog = context;
-    if (!watch(watchdog))
-        return NULL;
-    watchdog->on_takeover(watchdog->context, watchdog->loop_thread_id);
-    return run_loop(watchdog);
+static void *serve_first(void *watchdog) {
+    return serve(watchdog, true);
+}
+
+static void *serve_later(void *watchdog) {
+    return serve(watchdog, false);
+}
+
+static int start_thread(Watchdog *watchdog, void *(*start)(void *)) {
+    pthread_t thread;
+    atomic_fetch_add(&watchdog->thread_count, 1);
+    int status = pthread_create(&thread, NULL, start, watchdog);
+    if (status != 0)
+        atomic_fetch_sub(&watchdog->thread_count, 1);
+    return uv_translate_sys_error(status);
 }
 
 int watchdog_start(Watchdog *watchdog) {
     int status = uv_sem_init(&watchdog->standby_wakeup, 0);
     if (status == 0)
-        status = uv_sem_init(&watchdog->ended, 0);
-    pthread_t thread; // it notes its own name, as its successors do
-    return status != 0 ? status : -pthread_create(&thread, NULL, run_loop, watchdog);
+        status = uv_sem_init(&watchdog->spare_wakeup, 0);
+    if (status == 0)
+        status = uv_sem_init(&watchdog->all_ended, 0);
+    return status != 0 ? status : start_thread(watchdog, serve_first);
 }
 
 void watchdog_join(Watchdog *watchdog) {
-    uv_sem_wait(&watchdog->ended);
-    pthread_join(watchdog->loop_thread, NULL);
+    uv_sem_wait(&watchdog->all_ended);
     uv_sem_destroy(&watchdog->standby_wakeup);
-    uv_sem_destroy(&watchdog->ended);
+    uv_sem_destroy(&watchdog->spare_wakeup);
+    uv_sem_destroy(&watchdog->all_ended);
+}
+
+// If the system has no thread to give, slow work holds up the loop until it has one.
+static bool find_standby(Watchdog *watchdog) {
+    if (atomic_load(&watchdog->spare_count) == 0)
+        return start_thread(watchdog, serve_later) == 0;
+    atomic_fetch_sub(&watchdog->spare_count, 1);
+    uv_sem_post(&watchdog->spare_wakeup);
+    return true;
 }
 
 uint64_t watchdog_enter(Watchdog *watchdog) {
-    // If the system has no thread to give, slow work holds up the loop until it has one.
-    if (!watchdog->has_standby)
-        watchdog->has_standby = pthread_create(&watchdog->standby, NULL, stand_by, watchdog) == 0;
+    watchdog->has_standby = watchdog->has_standby || find_standby(watchdog);
     uint64_t ticket = atomic_fetch_add(&watchdog->counter, 1) + 1;
     if (atomic_load(&watchdog->is_asleep) && atomic_exchange(&watchdog->is_asleep, false))
         uv_sem_post(&watchdog->standby_wakeup);

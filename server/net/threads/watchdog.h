@@ -2,8 +2,8 @@
 //
 // Nobody can tell beforehand what a tick or a query will cost, and nothing can interrupt one. So
 // the work stays where it is, and the loop moves: a standby thread watches the loop's thread, and
-// when one piece has used too much CPU time, it takes the loop over and starts a new standby. The
-// old thread finishes its piece at a lower priority, and ends. Ordinary work pays two atomic
+// when one piece has used too much CPU time, it takes the loop over. The old thread finishes its
+// piece, and is then a spare from which a later standby is taken. Ordinary work pays two atomic
 // operations, and no code has to count its steps.
 //
 // A counter decides who has the loop. It is odd during a piece, and whichever of the two threads
@@ -15,9 +15,14 @@
 #include <stdbool.h>
 #include <uv.h>
 
-// Runs the loop on this thread. Returns true once the loop has ended, or false if watchdog_leave
-// has said that this thread lost it.
-typedef bool LoopRunner(void *context);
+typedef enum LoopOutcome {
+    LOOP_ENDED,
+    LOOP_LOST,    // as watchdog_leave said. The thread can stand by in its turn
+    LOOP_DEMOTED, // the same, but its priority was lowered, which only root can undo
+} LoopOutcome;
+
+// Runs the loop on this thread.
+typedef LoopOutcome LoopRunner(void *context);
 // Runs first on a thread that has taken over. `old_thread` is the system's id of the one before.
 typedef void TakeoverHandler(void *context, pid_t old_thread);
 
@@ -29,11 +34,12 @@ typedef struct Watchdog {
     int64_t slow_ns;
 
     _Atomic uint64_t counter;
-    atomic_bool is_asleep, is_stopping; // the standby
-    uv_sem_t standby_wakeup, ended;
+    atomic_size_t thread_count, spare_count;
+    atomic_bool is_asleep; // the standby
+    atomic_bool is_stopping;
+    uv_sem_t standby_wakeup, spare_wakeup, all_ended;
 
     // For the thread that has the loop.
-    pthread_t loop_thread, standby;
     pid_t loop_thread_id;
     clockid_t loop_clock;
     bool has_standby;
@@ -41,7 +47,7 @@ typedef struct Watchdog {
 
 // Starts the loop on a new thread. Gives 0 or libuv's error.
 int watchdog_start(Watchdog *watchdog);
-// Waits for the loop to end.
+// Waits for the loop to end, and for the pieces that lost it.
 void watchdog_join(Watchdog *watchdog);
 
 // The loop's thread calls these around each piece. If the second is false, the thread has lost the

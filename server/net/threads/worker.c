@@ -71,12 +71,13 @@ static void decide_to_sleep(uv_prepare_t *handle) {
 }
 
 // Returns NULL at the end of the turn, or else the work during which this thread lost the loop.
-static Work *run_turn(Worker *worker, Scratch *scratch) {
+static Work *run_turn(Worker *worker, Scratch *scratch, bool *is_demoted) {
     for (Work *work; (work = shard_next_work(worker->shard));) {
         bool leaves = work->is_slow || worker->slow_pool.slow_ns == 0;
         if (leaves && slow_pool_submit(&worker->slow_pool, work))
             continue;
         worker->running = work;
+        *is_demoted = slow_pool_would_demote(&worker->slow_pool);
         uint64_t ticket = watchdog_enter(&worker->watchdog);
         work_run(work, scratch);
         if (!watchdog_leave(&worker->watchdog, ticket))
@@ -97,21 +98,23 @@ static void update_connections(Worker *worker) {
 
 // Socket callbacks only mark their connection as changed. All the work is done here, outside
 // uv_run, so that another thread can take the loop in the middle of it.
-static bool run_loop(void *context) {
+static LoopOutcome run_loop(void *context) {
     Worker *worker = context;
     Scratch scratch = scratch_make(&worker->shared->core.heap);
     Work *slow;
+    bool is_demoted = false;
     do {
         deliver_messages(worker);
-        if ((slow = run_turn(worker, &scratch)))
+        if ((slow = run_turn(worker, &scratch, &is_demoted)))
             break;
         deliver_messages(worker);
         update_connections(worker);
     } while (uv_run(&worker->loop, UV_RUN_ONCE));
     scratch_free(&scratch);
-    if (slow)
-        slow_pool_return(&worker->slow_pool, slow);
-    return !slow;
+    if (!slow)
+        return LOOP_ENDED;
+    slow_pool_return(&worker->slow_pool, slow);
+    return is_demoted ? LOOP_DEMOTED : LOOP_LOST;
 }
 
 static void on_takeover(void *context, pid_t old_thread) {

@@ -110,7 +110,8 @@ static void on_frame_chunk(wslay_event_context_ptr frames __attribute__((unused)
         return;
     if (!socket->uses_text)
         session_receive(connection->session, payload.start, payload.size);
-    else if (!json_reader_feed(&socket->json, payload, &error))
+    else if (!json_reader_feed(&socket->json, payload, &error) ||
+             !session_hold_input(connection->session, socket->msgpack.size, &error))
         fail_text(connection, &error);
 }
 
@@ -129,8 +130,7 @@ static void on_message(wslay_event_context_ptr frames __attribute__((unused)),
         fail_text(connection, &error);
         return;
     }
-    session_receive_converted(connection->session, output_bytes(&socket->msgpack),
-                              &socket->json.bad_value);
+    session_receive_converted(connection->session, &socket->msgpack, &socket->json.bad_value);
     reset_text(socket);
 }
 

@@ -15,6 +15,9 @@ enum {
     // that do not.
     BUSY_TICK_WEIGHT = 64,
     CHECKPOINT_LOG_BYTES = 4 << 20, // or twice the last snapshot, if that is more
+    // A crowd's ticks take as long to replay as they did to run, so work brings a checkpoint too:
+    CHECKPOINT_WORK_NS = NS_PER_SECOND,
+    CHECKPOINT_WORK_RATIO = 20, // or this many times the last snapshot's, if that is more
 };
 
 struct Recorder {
@@ -30,7 +33,9 @@ struct Recorder {
 
     uint64_t world_hash;
     uint64_t tick_weight, log_bytes; // since the last snapshot
+    int64_t work_ns;                 // the same
     uint64_t snapshot_bytes;
+    int64_t snapshot_ns;
     uint64_t file_bytes; // before compression, and without the opening
 };
 
@@ -75,7 +80,10 @@ void recorder_submit_log(Recorder *recorder) {
 
 // Appends the room's state, which later entries will count from.
 static void take_snapshot(Recorder *recorder, Output *out) {
+    int64_t start_ns = now_ns(recorder);
     snapshot_write(out, recorder->room->sim);
+    recorder->snapshot_ns = now_ns(recorder) - start_ns;
+    recorder->work_ns = 0;
     recorder->state_id = present(recorder);
     recorder->snapshot_bytes = out->size;
     recorder->tick_weight = recorder->log_bytes = 0;
@@ -87,7 +95,7 @@ static bool start_file(Recorder *recorder) {
     Room *room = recorder->room;
     RecordingWriter *old = recorder->writer;
     Ending ending = old && recorder_failure(recorder) ? ENDING_BROKEN : ENDING_CONTINUED;
-    Opening opening = {.history = room->history.depth};
+    Opening opening = {.history = room->history.depth, .is_ephemeral = room->is_ephemeral};
     snprintf(opening.room, sizeof opening.room, "%s", room->name.text);
     if (old && ending == ENDING_CONTINUED)
         snprintf(opening.previous, sizeof opening.previous, "%s", old->name.text);
@@ -143,8 +151,9 @@ static bool is_working(Recorder *recorder) {
     return false;
 }
 
-static void note_entry(Recorder *recorder, StateId state_id) {
+static void note_entry(Recorder *recorder, StateId state_id, int64_t work_ns) {
     const StoreSettings *settings = &recorder->store->settings;
+    recorder->work_ns += work_ns;
     recorder->state_id = state_id;
     if (recorder->due_ns == 0)
         recorder->due_ns = now_ns(recorder) + HOLD_NS;
@@ -153,19 +162,21 @@ static void note_entry(Recorder *recorder, StateId state_id) {
     bool many_ticks = recorder->tick_weight >= settings->checkpoint_ticks * BUSY_TICK_WEIGHT;
     bool many_calls = recorder->log_bytes >= CHECKPOINT_LOG_BYTES &&
                       recorder->log_bytes >= 2 * recorder->snapshot_bytes;
+    bool much_work = recorder->work_ns >= CHECKPOINT_WORK_NS &&
+                     recorder->work_ns >= CHECKPOINT_WORK_RATIO * recorder->snapshot_ns;
     bool file_full = recorder->log_bytes > 0 && recorder->file_bytes > settings->segment_bytes;
-    if ((many_ticks || many_calls || file_full) && !recorder_failure(recorder))
+    if ((many_ticks || many_calls || much_work || file_full) && !recorder_failure(recorder))
         checkpoint(recorder);
 }
 
-void recorder_add_call(Recorder *recorder, const Command *command) {
+void recorder_add_call(Recorder *recorder, const Command *command, int64_t work_ns) {
     if (!is_working(recorder))
         return;
     log_add_call(&recorder->log, command);
-    note_entry(recorder, present(recorder));
+    note_entry(recorder, present(recorder), work_ns);
 }
 
-void recorder_add_tick(Recorder *recorder) {
+void recorder_add_tick(Recorder *recorder, int64_t work_ns) {
     if (!is_working(recorder))
         return;
     uint64_t world = world_hash(sim_world(recorder->room->sim));
@@ -173,7 +184,7 @@ void recorder_add_tick(Recorder *recorder) {
     recorder->world_hash = world;
     StateId state_id = present(recorder);
     log_add_tick(&recorder->log, state_id.hash);
-    note_entry(recorder, state_id);
+    note_entry(recorder, state_id, work_ns);
 }
 
 void recorder_add_restore(Recorder *recorder) {

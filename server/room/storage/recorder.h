@@ -13,9 +13,9 @@ typedef struct Recorder Recorder;
 bool recorder_start(Room *room);
 bool recorder_resume(Room *room, const Reopened *reopened);
 
-// All of these take NULL, for a room that is not recorded.
-void recorder_add_call(Recorder *recorder, const Command *command);
-void recorder_add_tick(Recorder *recorder);
+// All of these take NULL, for a room that is not recorded. `work_ns` is how long the change took.
+void recorder_add_call(Recorder *recorder, const Command *command, int64_t work_ns);
+void recorder_add_tick(Recorder *recorder, int64_t work_ns);
 void recorder_add_restore(Recorder *recorder);
 // Frees the recorder, and leaves the file unsealed, so that the room reopens from it.
 void recorder_suspend(Recorder *recorder);

@@ -114,7 +114,7 @@ static bool make_safe(const RecordingStore *store, const Reopened *reopened, Err
                         bytes_of(""), error);
 }
 
-// Seals a file that a newer one has replaced, so that it never reopens the room.
+// Seals a file that a newer one has replaced, or an ephemeral room's, so that it never reopens.
 static bool seal_overtaken(const RecordingStore *store, const char *name,
                            const Recovered *recovered, Error *error) {
     Output seal = {.heap = store->heap};
@@ -141,7 +141,7 @@ void reopening_recover(Reopened *reopened, const RecordingStore *store, Heap *he
         Error error;
         bool done = recover_file(store, name, heap, backend, &recovered, &error);
         bool is_open = done && recovered.sim && recovered.ending == ENDING_OPEN;
-        if (is_open && !overtaken) {
+        if (is_open && !overtaken && !recovered.opening.is_ephemeral) {
             reopened->file = listing->name;
             reopened->recovered = recovered;
             overtaken = true;

@@ -12,6 +12,8 @@ struct Listener {
     void (*send)(Listener *listener, Packet *packet);
     // Whether the client is a slow reader. If so, listener_catch_up is called once it has read.
     bool (*is_behind)(Listener *listener);
+    // Changes what the client pays for a view. Only growth can be refused.
+    bool (*recharge)(Listener *listener, size_t old_bytes, size_t new_bytes, Error *error);
     const void *client;        // the same in all rooms of a shard
     atomic_size_t *view_count; // over all rooms
     size_t max_views;

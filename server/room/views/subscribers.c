@@ -15,20 +15,35 @@ static void view_free(View *view) {
     heap_free(view);
 }
 
-// Adds a view to the room, with no subscriber yet. NULL if memory runs out.
-static View *view_create(Room *room, const ViewSpec *spec, Packet **full_picture) {
+static void refund(Listener *listener, size_t bytes) {
+    listener->recharge(listener, bytes, 0, &(Error){0});
+}
+
+// Adds a view to the room, which `payer` pays for and must then join. NULL on failure.
+static View *view_create(Room *room, const ViewSpec *spec, Subscription *payer,
+                         Packet **full_picture, Error *error) {
     Heap *heap = room->context->traffic_heap;
     ViewArray *views = &room->views[spec->topic];
     View *view = heap_alloc(heap, 1, sizeof *view);
-    if (!view)
+    if (!view) {
+        (void)error_out_of_memory(error);
         return NULL;
+    }
     *view = (View){.room = room,
                    .place = views->count,
                    .spec_hash = view_spec_hash(spec),
                    .is_new = true,
+                   .payer = payer,
                    .contacts.backlog.heap = heap};
     if (!view_spec_copy(&view->spec, spec, heap) || !array_reserve(heap, views, views->count + 1) ||
         !view_start(view, full_picture)) {
+        view_free(view);
+        (void)error_out_of_memory(error);
+        return NULL;
+    }
+    view->paid_bytes = view_bytes(view);
+    if (!payer->listener->recharge(payer->listener, 0, view->paid_bytes, error)) {
+        packet_release(*full_picture);
         view_free(view);
         return NULL;
     }
@@ -39,6 +54,11 @@ static View *view_create(Room *room, const ViewSpec *spec, Packet **full_picture
 static void leave_view(Subscription *subscription) {
     View *view = subscription->view;
     LIST_REMOVE(subscription, in_view);
+    if (view->payer == subscription) {
+        refund(subscription->listener, view->paid_bytes);
+        view->payer = NULL;
+        view->paid_bytes = 0;
+    }
     if (!LIST_EMPTY(&view->subscriptions))
         return;
     Room *room = view->room;
@@ -95,7 +115,38 @@ static void subscription_end(Subscription *subscription) {
     assert(*at == subscription);
     memmove(at, at + 1, (--listener->subscriptions.count - place) * sizeof(Subscription *));
     leave_view(subscription);
+    refund(listener, sizeof *subscription);
     heap_free(subscription);
+}
+
+// Ends a subscription whose view has outgrown its client's share, and tells the client.
+static void subscription_evict(Subscription *subscription, const Error *error) {
+    PacketBuilder event = room_event(subscription->view->room, "error");
+    builder_add_error(&event, bytes_of("subscribe"), error);
+    output_string(builder_key(&event, "topic"), topic_names[subscription->view->spec.topic]);
+    Packet *packet = builder_finish(&event);
+    subscription_send(subscription, packet);
+    packet_release(packet);
+    subscription_end(subscription);
+}
+
+// Has one subscriber pay for the view as it is now. False if none could, which has freed the view.
+static bool view_recharge(View *view) {
+    size_t bytes = view_bytes(view);
+    while (bytes != view->paid_bytes) {
+        Subscription *payer = view->payer ? view->payer : LIST_FIRST(&view->subscriptions);
+        bool is_last = payer == LIST_FIRST(&view->subscriptions) && !LIST_NEXT(payer, in_view);
+        Error error;
+        if (payer->listener->recharge(payer->listener, view->paid_bytes, bytes, &error)) {
+            view->payer = payer;
+            view->paid_bytes = bytes;
+            break;
+        }
+        subscription_evict(payer, &error);
+        if (is_last)
+            return false;
+    }
+    return true;
 }
 
 // Gives up the caller's reference to the picture, which may be NULL.
@@ -106,10 +157,10 @@ static void send_full_picture(Subscription *subscription, Packet *picture) {
     packet_release(picture);
 }
 
-// Moves a subscriber to a view of its own. Changes nothing if memory runs out.
-static bool subscription_renew(Subscription *subscription, const ViewSpec *spec) {
+// Moves a subscriber to a view of its own. A failure changes nothing.
+static bool subscription_renew(Subscription *subscription, const ViewSpec *spec, Error *error) {
     Packet *picture;
-    View *view = view_create(subscription->view->room, spec, &picture);
+    View *view = view_create(subscription->view->room, spec, subscription, &picture, error);
     if (!view)
         return false;
     view_flush(subscription);
@@ -125,18 +176,22 @@ static bool subscription_renew(Subscription *subscription, const ViewSpec *spec)
 }
 
 static bool subscription_add(Room *room, Listener *listener, const ViewSpec *spec,
-                             const Label *label, size_t place) {
+                             const Label *label, size_t place, Error *error) {
     Heap *heap = room->context->traffic_heap;
     if (!array_reserve(heap, &listener->subscriptions, listener->subscriptions.count + 1))
-        return false;
+        return error_out_of_memory(error);
     Subscription *subscription = heap_alloc(heap, 1, sizeof *subscription);
+    if (!subscription)
+        return error_out_of_memory(error);
+    *subscription = (Subscription){.listener = listener, .label = *label};
     Packet *picture;
-    View *view = subscription ? view_create(room, spec, &picture) : NULL;
+    bool is_paid = listener->recharge(listener, 0, sizeof *subscription, error);
+    View *view = is_paid ? view_create(room, spec, subscription, &picture, error) : NULL;
     if (!view) {
+        refund(listener, is_paid ? sizeof *subscription : 0);
         heap_free(subscription);
         return false;
     }
-    *subscription = (Subscription){.listener = listener, .label = *label};
     Subscription **at = &listener->subscriptions.items[place];
     memmove(at + 1, at, (listener->subscriptions.count++ - place) * sizeof(Subscription *));
     *at = subscription;
@@ -151,14 +206,13 @@ bool subscribers_subscribe(Room *room, Listener *listener, const ViewSpec *spec,
     size_t place;
     Subscription *existing = subscription_find(listener, spec->topic, label, &place);
     if (existing)
-        return subscription_renew(existing, spec) || error_out_of_memory(error);
+        return subscription_renew(existing, spec, error);
     bool has_room = atomic_fetch_add(listener->view_count, 1) < listener->max_views;
-    if (has_room && subscription_add(room, listener, spec, label, place))
+    if (has_room && subscription_add(room, listener, spec, label, place, error))
         return true;
     atomic_fetch_sub(listener->view_count, 1);
-    return has_room ? error_out_of_memory(error)
-                    : error_set(error, ERROR_LIMIT, "a connection may hold at most %zu views",
-                                listener->max_views);
+    return !has_room && error_set(error, ERROR_LIMIT, "a connection may hold at most %zu views",
+                                  listener->max_views);
 }
 
 void subscribers_unsubscribe(Listener *listener, Topic topic, const Label *label) {
@@ -198,7 +252,7 @@ static void publish_topic(RoomContext *context, ViewArray *views) {
         View *view = views->items[i];
         bool is_level = view_publish_tick(view);
         // A view that ends leaves its place to the last one.
-        if (!(is_level && merges && view_merge(view, views, met)))
+        if (view_recharge(view) && !(is_level && merges && view_merge(view, views, met)))
             i++;
     }
     if (merges)
@@ -266,8 +320,10 @@ void subscribers_flush(Room *room) {
 void subscribers_restart(Room *room) {
     for (Topic topic = TOPIC_CONTACTS; topic < TOPIC_COUNT; topic++) {
         const ViewArray *views = &room->views[topic];
-        for (size_t i = 0; i < views->count; i++)
+        for (size_t i = 0; i < views->count;) {
             view_restart(views->items[i]);
+            i += view_recharge(views->items[i]);
+        }
     }
 }
 
@@ -281,11 +337,16 @@ void subscribers_remove_all(Room *room) {
 }
 
 void listener_catch_up(Listener *listener) {
-    for (size_t i = 0; i < listener->subscriptions.count; i++) {
+    for (size_t i = listener->subscriptions.count; i-- > 0;) {
         Subscription *subscription = listener->subscriptions.items[i];
-        if (subscription->lagged && !listener->is_behind(listener) &&
-            !subscription_renew(subscription, &subscription->view->spec))
+        Error error;
+        if (!subscription->lagged || listener->is_behind(listener) ||
+            subscription_renew(subscription, &subscription->view->spec, &error))
+            continue;
+        if (error_is_out_of_memory(&error))
             listener->send(listener, NULL);
+        else
+            subscription_evict(subscription, &error);
     }
 }
 

@@ -3,6 +3,12 @@
 #include "room/room_context.h"
 #include "room/room_events.h"
 
+size_t view_bytes(const View *view) {
+    return sizeof *view + view->spec.ids.capacity * sizeof(uint32_t) +
+           view->sprites.capacity * sizeof(SpriteSample) +
+           view->contacts.open.capacity * sizeof(uint64_t) + view->contacts.backlog.capacity;
+}
+
 // Copies the event and adds `as`, which is far cheaper than encoding it again. NULL if memory
 // runs out.
 static Packet *with_label(const Subscription *subscription, Packet *event) {

@@ -24,9 +24,14 @@ typedef struct View {
     bool is_new;  // it has not yet been compared with the room's other views
     bool was_due; // at the last tick, or it has started afresh since
     LIST_HEAD(, Subscription) subscriptions;
+    Subscription *payer; // one pays for all. NULL once it has left, until the next tick
+    size_t paid_bytes;
     ContactFeed contacts;
     SampleArray sprites;
 } View;
+
+// The memory that it holds.
+size_t view_bytes(const View *view);
 
 // Sends the event with the subscriber's label added. NULL ends the connection.
 void subscription_send(const Subscription *subscription, Packet *event);

@@ -1,7 +1,12 @@
 #include "rpc/auth/rights.h"
 
+#include "base/hash.h"
 #include "room/clock_state.h"
 #include "rpc/auth/jwt.h"
+
+enum {
+    TOKEN_MAX_BYTES = 256 << 10, // checking one cannot leave the shard's thread
+};
 
 // A room's name, or the start of some.
 typedef struct RoomPattern {
@@ -15,6 +20,7 @@ struct Rights {
     bool has_unchecked_audience;
     ARRAY(RoomPattern) rooms;
     Allow *allow;
+    Account *account;
 };
 
 static const Rights UNLIMITED;
@@ -39,6 +45,7 @@ void rights_release(Rights *rights) {
         return;
     array_free(&rights->rooms);
     allow_destroy(rights->allow);
+    account_release(rights->account);
     heap_free(rights);
 }
 
@@ -107,8 +114,19 @@ static bool read_jwt(Rights *rights, Bytes token, Bytes secret, Bytes audience, 
     return valid;
 }
 
+// A signed token has only one spelling, so its holder cannot get a second account.
+static bool open_account(Rights *rights, Bytes token, AccountTable *accounts, Error *error) {
+    rights->account = account_open(accounts, hash_bytes(token.start, token.size, 0));
+    return rights->account || error_out_of_memory(error);
+}
+
 Rights *rights_from_token(Bytes token, Bytes secret, Bytes audience, double unix_seconds,
-                          Heap *heap, Error *error) {
+                          AccountTable *accounts, Error *error) {
+    if (token.size > TOKEN_MAX_BYTES) {
+        error_write(error, ERROR_LIMIT, "token: it is over %d bytes", TOKEN_MAX_BYTES);
+        return NULL;
+    }
+    Heap *heap = accounts->heap;
     bool is_secret;
     bool compared = secrets_compare(token, secret, &is_secret);
     if (is_secret)
@@ -119,7 +137,8 @@ Rights *rights_from_token(Bytes token, Bytes secret, Bytes audience, double unix
         return NULL;
     }
     atomic_init(&rights->references, 1);
-    if (read_jwt(rights, token, secret, audience, unix_seconds, heap, error))
+    if (read_jwt(rights, token, secret, audience, unix_seconds, heap, error) &&
+        open_account(rights, token, accounts, error))
         return rights;
     rights_release(rights);
     error_prepend(error, "token: ");
@@ -146,6 +165,10 @@ bool rights_cover_room(const Rights *rights, const char *room) {
             return true;
     }
     return rights_are_unlimited(rights);
+}
+
+Account *rights_account(const Rights *rights) {
+    return rights ? rights->account : NULL;
 }
 
 const Allow *rights_allow(const Rights *rights) {

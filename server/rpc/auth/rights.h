@@ -2,6 +2,7 @@
 #pragma once
 
 #include "room/host.h"
+#include "rpc/auth/account.h"
 #include "sim/commands/allow.h"
 
 typedef struct Rights Rights;
@@ -11,7 +12,7 @@ Rights *rights_unlimited(void);
 // The token is the secret itself, or a JWT signed with it. Unless `audience` is empty, a JWT must
 // name it. NULL on failure.
 Rights *rights_from_token(Bytes token, Bytes secret, Bytes audience, double unix_seconds,
-                          Heap *heap, Error *error);
+                          AccountTable *accounts, Error *error);
 // Both take NULL.
 Rights *rights_retain(Rights *rights);
 void rights_release(Rights *rights);
@@ -22,5 +23,7 @@ bool rights_have_unchecked_audience(const Rights *rights);
 // Fails with ERROR_UNAUTHENTICATED once they have expired.
 bool rights_check_time(const Rights *rights, const Host *host, Error *error);
 bool rights_cover_room(const Rights *rights, const char *room);
+// NULL for the secret, and for no rights.
+Account *rights_account(const Rights *rights);
 // NULL if everything is allowed.
 const Allow *rights_allow(const Rights *rights);

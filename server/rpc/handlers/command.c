@@ -1,5 +1,6 @@
 // The methods that are commands of the simulation.
 #include "rpc/handlers/handlers.h"
+#include "rpc/shares.h"
 #include "sim/reads/read.h"
 
 #include <assert.h>
@@ -8,12 +9,11 @@ bool handle_command(Call *call) {
     CommandKind kind;
     bool is_command = command_kind_of(call->method_name, &kind);
     assert(is_command);
-    Command *command = command_read(kind, &call->args, call->room_name.text, &call->strand->heap);
+    Command *command = share_read_command(call, kind);
     if (!command)
         return false;
     Walk walk;
-    bool applied = allow_command(rights_allow(call->rights), command, &call->error) &&
-                   room_apply(call->room, command, &walk, &call->error);
+    bool applied = room_apply(call->room, command, &walk, &call->error);
     if (applied)
         answer_tick(call);
     if (applied && kind == COMMAND_SPRITE_WALK && !command->waits)

@@ -5,17 +5,24 @@
 #include "rpc/handlers/handlers.h"
 #include "rpc/handlers/recording_source.h"
 #include "rpc/offload.h"
+#include "rpc/shard/member.h"
 
 static const double DEFAULT_RATE = 60;
 
 typedef struct Plan {
-    bool paused, record, play;
+    bool paused, record, play, ephemeral;
     uint32_t history_ticks;
     const Rules *rules; // NULL unless the call names them
 } Plan;
 
 // It takes over the simulation and the playback, which may be NULL, after a failure too.
 static bool open_room(Call *call, const Plan *plan, Sim *sim, Playback *playback) {
+    Member *owner = plan->ephemeral ? member_open(call) : NULL;
+    if (plan->ephemeral && !owner) {
+        sim_destroy(sim);
+        playback_destroy(playback);
+        return false;
+    }
     Room *room =
         core_open_room(call->shard->core, call->strand, sim, plan->history_ticks, &call->error);
     if (!room) {
@@ -23,10 +30,13 @@ static bool open_room(Call *call, const Plan *plan, Sim *sim, Playback *playback
         return false;
     }
     room->playback = playback;
+    room->is_ephemeral = plan->ephemeral;
     if (plan->record && !recorder_start(room)) {
         core_close_room(call->shard->core, call->strand);
         return error_out_of_memory(&call->error);
     }
+    if (owner)
+        owner->owns_room = true;
     if (!plan->paused)
         room_resume(room);
     return answer_clock_state(call, room);
@@ -187,6 +197,7 @@ static Plan read_plan(Call *call) {
     Args *args = &call->args;
     Plan plan = {0};
     args_bool(args, "paused", &plan.paused);
+    args_bool(args, "ephemeral", &plan.ephemeral);
     args_u32(args, "history", RANGE(0, UINT32_MAX), &plan.history_ticks);
     if (plan.history_ticks > LIMIT_HISTORY_TICKS && !args->failed)
         args->failed = !error_set(args->error, ERROR_LIMIT,

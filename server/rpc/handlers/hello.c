@@ -2,6 +2,7 @@
 #include "recording/verify.h"
 #include "rpc/handlers/handlers.h"
 #include "rpc/methods.h"
+#include "rpc/shares.h"
 #include "sim/prediction.h"
 
 typedef struct Limit {
@@ -47,6 +48,11 @@ static void write_limits(Output *out, const CoreSettings *settings) {
         {"lag_bytes", (double)settings->lag_bytes},
         {"queue_bytes", (double)settings->max_queue_bytes},
         {"memory_bytes", (double)settings->max_memory_bytes},
+        {"room_memory_bytes", (double)settings->max_room_bytes},
+        {"token_memory_bytes", (double)settings->max_token_bytes},
+        {"token_connections", (double)share_of_connections(settings)},
+        {"token_waiting_calls", LIMIT_TOKEN_WAITING_CALLS},
+        {"token_timers", LIMIT_TOKEN_TIMERS},
     };
     output_map(out, COUNT_OF(limits));
     for (size_t i = 0; i < COUNT_OF(limits); i++) {

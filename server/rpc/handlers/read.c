@@ -1,5 +1,6 @@
 // The methods that are reads of the simulation.
 #include "rpc/handlers/handlers.h"
+#include "rpc/shares.h"
 #include "sim/reads/table.h"
 
 static QueryOverlay *past_of_room(void *context, uint64_t tick, Error *error) {
@@ -8,11 +9,13 @@ static QueryOverlay *past_of_room(void *context, uint64_t tick, Error *error) {
 }
 
 bool handle_read(Call *call) {
+    int64_t work_left = share_query_work(call);
     Read read = {.args = &call->args,
                  .heap = &call->shard->core->heap,
                  .result = call_result(call),
                  .past = past_of_room,
-                 .context = call->room};
+                 .context = call->room,
+                 .work_left = &work_left};
     if (call->room) {
         read.world = sim_world(call->room->sim);
         read.tick = sim_now(call->room->sim);

@@ -5,20 +5,67 @@
 enum {
     ZONE_SLACK_BYTES = 64,
     UNCHARGED_ZONE_BYTES = 4096,
+    LARGE_VALUE_COUNT = 100000, // about a millisecond
 };
 
-static bool unpack(Call *call, Heap *heap, const LedgeMessage *encoded, Value *value) {
-    size_t zone_bytes = encoded->value_count * sizeof(Value) + ZONE_SLACK_BYTES;
-    call->cost_bytes = sizeof *call + encoded->size + zone_bytes;
+void framing_error_write(Error *error, LedgeFramingStatus status, size_t max_bytes,
+                         const char *note) {
+    const char *text = ledge_framing_status_text(status);
+    if (status == LEDGE_FRAMING_TOO_LARGE)
+        error_write(error, ERROR_LIMIT, "message: %s; the limit is %zu bytes%s", text, max_bytes,
+                    note);
+    else if (status == LEDGE_FRAMING_TOO_DEEP)
+        error_write(error, ERROR_LIMIT, "message: %s; the limit is %d", text, LEDGE_MAX_DEPTH);
+    else
+        error_write(error, status == LEDGE_FRAMING_MALFORMED ? ERROR_INVALID : ERROR_LIMIT,
+                    "message: %s", text);
+}
+
+static bool note_value_count(void *call, const LedgeMessage *message) {
+    ((Call *)call)->value_count = message->value_count;
+    return false;
+}
+
+// The message is whole, so the framer has nothing to hold.
+static bool count_values(Call *call, size_t max_bytes) {
+    LedgeFramer framer = {.max_bytes = max_bytes, .handle = note_value_count, .context = call};
+    LedgeFramingStatus status = ledge_framer_feed(&framer, call->encoded, call->encoded_size);
+    ledge_framer_reset(&framer);
+    if (status != LEDGE_FRAMING_STOPPED)
+        framing_error_write(&call->error, status, max_bytes, "");
+    return status == LEDGE_FRAMING_STOPPED;
+}
+
+static bool unpack(Call *call, size_t zone_bytes, Value *value) {
     // msgpack-c allocates by itself, so a block that is never touched stands for it in the heap.
     if (zone_bytes > UNCHARGED_ZONE_BYTES) {
-        call->zone_charge = heap_resize(heap, NULL, 1, zone_bytes);
+        call->zone_charge = heap_resize(call->gathered.heap, NULL, 1, zone_bytes);
         if (!call->zone_charge)
             return false;
     }
     return msgpack_zone_init(&call->zone, zone_bytes) &&
-           msgpack_unpack(call->encoded, encoded->size, NULL, &call->zone, value) ==
+           msgpack_unpack(call->encoded, call->encoded_size, NULL, &call->zone, value) ==
                MSGPACK_UNPACK_SUCCESS;
+}
+
+// The length of an array's or a map's header, or 0 for any other value.
+static size_t container_header_bytes(uint8_t first) {
+    if (first >= 0x80 && first <= 0x9f)
+        return 1;
+    if (first == 0xdc || first == 0xde)
+        return 3;
+    return first == 0xdd || first == 0xdf ? 5 : 0;
+}
+
+// Reads the first values that are no containers, which takes no memory. The rest stay nil.
+static void unpack_leading(Call *call, Value *values, size_t count) {
+    for (size_t offset = 0, found = 0; found < count && offset < call->encoded_size;) {
+        size_t header_bytes = container_header_bytes((uint8_t)call->encoded[offset]);
+        offset += header_bytes;
+        if (header_bytes == 0 && msgpack_unpack(call->encoded, call->encoded_size, &offset,
+                                                &call->zone, &values[found++]) <= 0)
+            return;
+    }
 }
 
 static bool is_number(const Value *value) {
@@ -71,24 +118,63 @@ static void read_call(Call *call, const Value *params) {
                     bytes_excerpt(call->method_name).text);
 }
 
-Call *call_decode(Heap *heap, const LedgeMessage *encoded, Error *error) {
-    Call *call = heap_resize(heap, NULL, 1, sizeof *call);
-    char *copy = call ? heap_resize(heap, NULL, 1, encoded->size) : NULL;
-    if (!copy) {
-        heap_free(call);
-        (void)error_out_of_memory(error);
-        return NULL;
-    }
-    *call = (Call){.gathered.heap = heap, .encoded = copy};
-    STAILQ_INIT(&call->followers);
-    memcpy(call->encoded, encoded->bytes, encoded->size);
+// Reads just enough of a call to refuse it. If `room` comes first, as clients put it, the refusal
+// keeps its place among that room's answers.
+static bool read_head(Call *call) {
+    Value leading[5] = {0}; // the envelope's two or three, then a key and its value
+    unpack_leading(call, leading, COUNT_OF(leading));
+    bool is_request = is_number(&leading[1]);
+    Value envelope = {MSGPACK_OBJECT_ARRAY, .via.array = {is_request ? 4 : 3, leading}};
+    const Value *key = read_envelope(call, &envelope, &call->error);
+    if (!key)
+        return false;
+    call->method = method_find(call->method_name);
+    Bytes text;
+    if (call->method && method_takes_room(call->method) && value_text(key, &text, &(Error){0}) &&
+        bytes_equal(text, "room"))
+        room_name_read(key + 1, &call->room_name, &(Error){0});
+    return true;
+}
+
+static bool decode(Call *call, size_t max_bytes) {
+    if (call->value_count == 0 && !count_values(call, max_bytes))
+        return false;
+    size_t zone_bytes = call->value_count * sizeof(Value) + ZONE_SLACK_BYTES;
+    size_t bytes = call->charge.bytes + zone_bytes;
+    // Small calls are always read, so that a token over its share gets answers that say so.
+    if (zone_bytes <= UNCHARGED_ZONE_BYTES)
+        charge_set(&call->charge, call->charge.account, bytes);
+    else if (!charge_try(&call->charge, call->charge.account, bytes, &call->error))
+        return read_head(call);
     Value value;
-    bool unpacked = unpack(call, heap, encoded, &value) || error_out_of_memory(error);
-    const Value *params = unpacked ? read_envelope(call, &value, error) : NULL;
-    if (!params) {
-        call_free(call);
+    if (!unpack(call, zone_bytes, &value))
+        return error_out_of_memory(&call->error);
+    const Value *params = read_envelope(call, &value, &call->error);
+    if (params)
+        read_call(call, params);
+    return params != NULL;
+}
+
+void call_decode(Call *call, size_t max_bytes) {
+    call->is_malformed = !decode(call, max_bytes);
+}
+
+bool call_is_large(const Call *call) {
+    return (call->value_count > 0 ? call->value_count : call->encoded_size) > LARGE_VALUE_COUNT;
+}
+
+Call *call_create(Heap *heap, void *bytes, size_t size, size_t value_count, Account *account) {
+    Call *call = heap_resize(heap, NULL, 1, sizeof *call);
+    if (!call) {
+        heap_free(bytes);
         return NULL;
     }
-    read_call(call, params);
+    *call = (Call){.gathered.heap = heap,
+                   .encoded = bytes,
+                   .encoded_size = size,
+                   .value_count = value_count,
+                   .charge.kind = CHARGE_CALL};
+    STAILQ_INIT(&call->followers);
+    charge_set(&call->charge, account, sizeof *call + size);
     return call;
 }

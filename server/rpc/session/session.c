@@ -1,33 +1,48 @@
 #include "rpc/session/session.h"
 
 #include "rpc/methods.h"
-#include "rpc/session/call_decode.h"
 #include "rpc/session/outbox.h"
 #include "rpc/shard/shard_client.h"
+#include "rpc/shares.h"
 
-#include <assert.h>
+#include <inttypes.h>
 
 enum {
-    // A client that has not yet shown a token gets room for one, and little more.
-    UNAUTHENTICATED_MESSAGE_BYTES = 16 << 10,
     UNAUTHENTICATED_READ_BYTES = 1 << 10,
-    // Reading stops while a client's unanswered calls cost more than this.
-    MAX_PENDING_BYTES = 4 << 20,
+    DISCARDED_READ_BYTES = 4 << 20,
+    // What a token pays for a connection: its own structures, and a share of its buffers.
+    CONNECTION_BYTES = 8 << 10,
 };
 
 static ServerCore *core_of(const Session *session) {
     return session->home->core;
 }
 
+// Whether the connection may move to that account, which may be the one that it has.
+static bool check_connection_share(const Session *session, const Account *account, Error *error) {
+    uint64_t most = share_of_connections(&core_of(session)->settings);
+    if (!account || account == rights_account(session->rights))
+        return true;
+    if (most > 0 && atomic_load(&account->connection_count) >= most)
+        return error_set(error, ERROR_LIMIT, "token: one may have at most %" PRIu64 " connections",
+                         most);
+    return account_spare_bytes(account, CHARGE_TRAFFIC) >= CONNECTION_BYTES ||
+           account_refuse(account, error);
+}
+
 // Takes over the caller's reference. NULL for none.
 static void set_rights(Session *session, Rights *rights) {
     const ServerCore *core = core_of(session);
+    Account *old_account = rights_account(session->rights);
+    Account *account = rights_account(rights);
+    if (old_account)
+        atomic_fetch_sub(&old_account->connection_count, 1);
+    if (account)
+        atomic_fetch_add(&account->connection_count, 1);
+    charge_set(&session->connection_charge, account, CONNECTION_BYTES);
     rights_release(session->rights);
     session->rights = rights;
-    size_t max_bytes = core->settings.max_message_bytes;
-    session->framer.max_bytes = rights || max_bytes < UNAUTHENTICATED_MESSAGE_BYTES
-                                    ? max_bytes
-                                    : UNAUTHENTICATED_MESSAGE_BYTES;
+    inbox_set_rights(&session->inbox, rights);
     session->hello_deadline_ns =
         rights ? TIME_NEVER : host_now_ns(&core->host) + core->settings.hello_timeout_ns;
 }
@@ -55,7 +70,7 @@ static void send_error(Session *session, Bytes method, const Error *error) {
 }
 
 static bool has_finished(const Session *session) {
-    return session->input_ended && session->pending_bytes == 0 && session->client_count == 0;
+    return session->input_ended && inbox_is_idle(&session->inbox) && session->client_count == 0;
 }
 
 static bool awaits_cut_message(const Session *session) {
@@ -64,7 +79,7 @@ static bool awaits_cut_message(const Session *session) {
 
 // Takes the next step towards finishing or freeing the session, if it is due, and tells the owner.
 static void settle(Session *session) {
-    if (session->input_ended && session->pending_bytes == 0)
+    if (session->input_ended && inbox_is_idle(&session->inbox))
         detach_clients(session);
     if (session->changed) {
         if (has_finished(session) && session->final_error.code != ERROR_NONE) {
@@ -73,8 +88,8 @@ static void settle(Session *session) {
         }
         session->changed(session->context);
     } else if (has_finished(session) && !awaits_cut_message(session)) {
-        ledge_framer_reset(&session->framer);
-        rights_release(session->rights);
+        inbox_drop_partial_input(&session->inbox);
+        set_rights(session, NULL);
         atomic_fetch_sub(&core_of(session)->session_count, 1);
         heap_free(session);
     }
@@ -93,9 +108,7 @@ static void on_cut(Message *message) {
 static void on_call_returned(Message *message) {
     Call *call = CONTAINER_OF(message, Call, message);
     Session *session = call->client->session;
-    assert(session->pending_bytes >= call->cost_bytes);
-    session->pending_bytes -= call->cost_bytes;
-    call_free(call);
+    inbox_retire_call(&session->inbox, call);
     settle(session);
 }
 
@@ -133,7 +146,7 @@ static ShardClient *client_for(Session *session, const Call *call) {
 
 static void post_call(Session *session, ShardClient *client, Call *call) {
     call->rights = rights_retain(session->rights);
-    session->pending_bytes += call->cost_bytes;
+    inbox_add_call(&session->inbox, call);
     client_post_call(client, call);
 }
 
@@ -147,7 +160,7 @@ static void review_views(Session *session) {
             outbox_send_here(session, NULL);
             return;
         }
-        *call = (Call){.method = &REVIEW_VIEWS_METHOD, .cost_bytes = sizeof *call};
+        *call = (Call){.method = &REVIEW_VIEWS_METHOD, .charge.bytes = sizeof *call};
         post_call(session, session->clients[i], call);
     }
 }
@@ -160,9 +173,13 @@ static void greet(Session *session, Call *call) {
     if (!args_close(&call->args) || core->settings.secret.size == 0 ||
         (!has_token && session->rights))
         return;
-    Rights *rights =
-        rights_from_token(token, core->settings.secret, core->settings.audience,
-                          core->host.unix_seconds(core->host.context), &core->heap, &call->error);
+    Rights *rights = rights_from_token(token, core->settings.secret, core->settings.audience,
+                                       core->host.unix_seconds(core->host.context), &core->accounts,
+                                       &call->error);
+    if (rights && !check_connection_share(session, rights_account(rights), &call->error)) {
+        rights_release(rights);
+        rights = NULL;
+    }
     if (!rights) {
         host_log(&core->host, LOG_DEBUG, "token refused", "peer", session->peer.text);
         return;
@@ -175,17 +192,12 @@ static void greet(Session *session, Call *call) {
     review_views(session);
 }
 
-static bool take_message(void *context, const LedgeMessage *message) {
-    Session *session = context;
-    session->message_count++;
-    Error error;
-    Call *call = call_decode(&core_of(session)->heap, message, &error);
-    if (!call) {
-        session_fail(session, &error);
-        return false;
-    }
-    if (call->error.code == ERROR_NONE && session->refusal)
-        call->error = *session->refusal;
+static Session *session_of(Inbox *inbox) {
+    return CONTAINER_OF(inbox, Session, inbox);
+}
+
+static bool take_call(Inbox *inbox, Call *call) {
+    Session *session = session_of(inbox);
     if (call->error.code == ERROR_NONE && call->method->target == TARGET_SESSION)
         greet(session, call);
     ShardClient *client = client_for(session, call);
@@ -198,14 +210,20 @@ static bool take_message(void *context, const LedgeMessage *message) {
     return true;
 }
 
-static void *resize_input(void *context, void *block, size_t size) {
-    if (size > 0)
-        return heap_resize(&core_of(context)->heap, block, 1, size);
-    heap_free(block);
-    return NULL;
+static void on_input_failed(Inbox *inbox, const Error *error) {
+    Session *session = session_of(inbox);
+    // A large message may turn out to be bad after the client has finished sending.
+    if (session->input_ended && session->final_error.code == ERROR_NONE)
+        session->final_error = *error;
+    session_fail(session, error);
+}
+
+static void on_input_decoded(Inbox *inbox) {
+    settle(session_of(inbox));
 }
 
 Session *session_open(Shard *home, Peer peer, SessionChanged *changed, void *context) {
+    static const InboxOps inbox_ops = {take_call, on_input_failed, on_input_decoded};
     ServerCore *core = home->core;
     Session *session = heap_alloc(
         &core->heap, 1, sizeof *session + core->settings.shard_count * sizeof(ShardClient *));
@@ -216,8 +234,8 @@ Session *session_open(Shard *home, Peer peer, SessionChanged *changed, void *con
     session->cut_message.handle = on_cut;
     session->changed = changed;
     session->context = context;
-    session->framer =
-        (LedgeFramer){.handle = take_message, .resize = resize_input, .context = session};
+    session->connection_charge.kind = CHARGE_TRAFFIC;
+    inbox_init(&session->inbox, &inbox_ops, home);
     STAILQ_INIT(&session->outbox);
     set_rights(session, core->settings.secret.size == 0 ? rights_unlimited() : NULL);
     atomic_fetch_add(&core->session_count, 1);
@@ -244,56 +262,41 @@ SessionState session_state(const Session *session) {
 
 size_t session_read_capacity(const Session *session) {
     if (session->input_ended)
-        return MAX_PENDING_BYTES; // read and dropped, so that a blocked sender goes on to read
+        return DISCARDED_READ_BYTES; // so that a blocked sender goes on to read
     if (session->rights)
-        return session->pending_bytes < MAX_PENDING_BYTES ? MAX_PENDING_BYTES : 0;
-    size_t in_hand_bytes = session->pending_bytes + atomic_load(&session->queued_bytes);
+        return inbox_read_capacity(&session->inbox);
+    size_t in_hand_bytes = session->inbox.pending_bytes + atomic_load(&session->queued_bytes);
     return in_hand_bytes < UNAUTHENTICATED_MESSAGE_BYTES ? UNAUTHENTICATED_READ_BYTES : 0;
 }
 
 size_t session_max_message_bytes(const Session *session) {
-    return session->framer.max_bytes;
+    return session->inbox.framer.max_bytes;
 }
 
-static Error framing_error(const Session *session, LedgeFramingStatus status) {
-    Error error;
-    const char *text = ledge_framing_status_text(status);
-    if (status == LEDGE_FRAMING_TOO_LARGE)
-        error_write(&error, ERROR_LIMIT, "message: %s; the limit is %zu bytes%s", text,
-                    session->framer.max_bytes, session->rights ? "" : " before hello");
-    else if (status == LEDGE_FRAMING_TOO_DEEP)
-        error_write(&error, ERROR_LIMIT, "message: %s; the limit is %d", text, LEDGE_MAX_DEPTH);
-    else
-        error_write(&error, status == LEDGE_FRAMING_MALFORMED ? ERROR_INVALID : ERROR_LIMIT,
-                    "message: %s", text);
-    return error;
+static bool takes_input(const Session *session) {
+    return !session->input_ended && session_state(session) != SESSION_CUT;
 }
 
 void session_receive(Session *session, const void *bytes, size_t size) {
-    if (session->input_ended || session_state(session) == SESSION_CUT)
-        return;
-    LedgeFramingStatus status = ledge_framer_feed(&session->framer, bytes, size);
-    if (status == LEDGE_FRAMING_OK)
-        return;
-    ledge_framer_reset(&session->framer);
-    if (status != LEDGE_FRAMING_STOPPED) {
-        Error error = framing_error(session, status);
-        session_fail(session, &error);
-    }
+    if (takes_input(session))
+        inbox_receive(&session->inbox, bytes, size);
 }
 
-void session_receive_converted(Session *session, Bytes message, const Error *refusal) {
-    session->refusal = refusal->code != ERROR_NONE ? refusal : NULL;
-    session_receive(session, message.start, message.size);
-    session->refusal = NULL;
+void session_receive_converted(Session *session, Output *message, const Error *refusal) {
+    if (takes_input(session))
+        inbox_receive_converted(&session->inbox, message, refusal);
+}
+
+bool session_hold_input(Session *session, size_t bytes, Error *error) {
+    return inbox_hold(&session->inbox, bytes, error);
 }
 
 bool session_is_midway(const Session *session) {
-    return ledge_framer_is_midway(&session->framer);
+    return ledge_framer_is_midway(&session->inbox.framer);
 }
 
 uint64_t session_message_count(const Session *session) {
-    return session->message_count;
+    return session->inbox.message_count;
 }
 
 void session_stop_long_work(Session *session) {

@@ -2,9 +2,9 @@
 // arrives before they are detached, and it outlives that, so it needs no reference count.
 #pragma once
 
-#include "ledge_framing.h"
 #include "rpc/auth/rights.h"
 #include "rpc/server_core.h"
+#include "rpc/session/inbox.h"
 #include "rpc/session/peer.h"
 
 typedef enum Cut {
@@ -29,16 +29,14 @@ typedef struct Session {
 
     void (*changed)(void *context); // NULL once it has been closed
     void *context;
-    LedgeFramer framer;
-    const Error *refusal; // for the message being received; usually NULL
-    uint64_t message_count;
+    Inbox inbox;
     Rights *rights;
+    Charge connection_charge;
     int64_t hello_deadline_ns;
     bool input_ended;
     bool has_seen_cut; // `cut_message` has arrived
     Error final_error;
     Shard *last_shard;
-    size_t pending_bytes; // what its unanswered calls cost
     size_t client_count;
     STAILQ_HEAD(, Delivery) outbox;
     struct ShardClient *clients[]; // by shard; NULL until needed

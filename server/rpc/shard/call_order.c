@@ -4,6 +4,10 @@
 #include "rpc/session/outbox.h"
 #include "rpc/shard/call_run.h"
 #include "rpc/shard/member.h"
+#include "rpc/shares.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 
 enum {
     // A client that has only finished sending looks like one that has left, and still gets the
@@ -53,14 +57,20 @@ static bool waits_for_reopening(Call *call) {
     return call->work.is_waiter = true;
 }
 
-// A call that will be refused takes no strand: its wait would tell that the room exists.
+// A call that will be refused takes no strand: its wait would tell that the room exists. A token's
+// calls without a room share one, so that its connections cannot take a thread each.
 static void find_strand(Call *call) {
     StrandTable *strands = &call->shard->strands;
-    if (!has_room(call) || call->is_dropped || !method_admits(call))
+    const Account *account = rights_account(call->rights);
+    if ((!has_room(call) && (!account || must_stay(call))) || call->is_dropped ||
+        !method_admits(call))
         return;
+    RoomName name = call->room_name;
+    if (!has_room(call))
+        snprintf(name.text, sizeof name.text, "#%" PRIx64, account->key); // no room has such a name
     if (call->method->target == TARGET_ROOM)
-        call->strand = strand_retain(strand_find(strands, call->room_name.text));
-    else if (!(call->strand = strand_open(strands, &call->room_name)))
+        call->strand = strand_retain(strand_find(strands, name.text));
+    else if (!(call->strand = strand_open(strands, &name)))
         (void)error_out_of_memory(&call->error);
 }
 
@@ -81,8 +91,8 @@ static int64_t stop_jobs_ns(ShardClient *client) {
 }
 
 static bool expects_slow(const Call *call) {
-    return (call->has_run ? call->job->is_slow : call->cost_bytes >= SLOW_CALL_BYTES) ||
-           client_expects_slow(call->client);
+    return (call->has_run ? call->job->is_slow : call->charge.bytes >= SLOW_CALL_BYTES) ||
+           client_expects_slow(&call->work);
 }
 
 static bool start(Work *work, int64_t until_ns) {
@@ -90,6 +100,7 @@ static bool start(Work *work, int64_t until_ns) {
     if (!admit(call) || (call->strand && !strand_acquire(call->strand, work)))
         return false;
     call->until_ns = until_ns;
+    call->start_ns = call->shard->turn.now_ns;
     call->stop_ns = stop_jobs_ns(call->client);
     call->may_watch = has_room(call) && client_may_watch(call->client, call->room_name.text);
     work->is_slow = expects_slow(call);
@@ -130,7 +141,7 @@ static void hand_on(Call *call) {
         return;
     }
     if (call->has_answer)
-        outbox_send(session, call->answer);
+        outbox_send(session, call->answer, rights_account(call->rights));
     packet_release(call->answer);
     call->message.handle = client->on_answered;
     shard_post(session->home, &call->message);
@@ -144,6 +155,8 @@ static void finish(Work *work, bool was_slow) {
     call->has_run = true;
     client->stopped_a_job |= call->was_stopped;
     client_note_pace(work, was_slow);
+    if (was_slow)
+        share_note_slow_call(call, call->start_ns);
     if (strand)
         members_finish_call(call);
     if (has_ended) {
@@ -174,7 +187,10 @@ static Call *call_ahead_of(const ShardClient *client, const Call *call) {
 
 Work *call_begin(ShardClient *client, Call *call) {
     static const WorkKind kind = {start, run, finish, client_wake, .note_slow = client_note_slow};
-    call->work = (Work){.kind = &kind, .client = client};
+    Account *account = rights_account(call->rights);
+    call->work = (Work){.kind = &kind,
+                        .client = client,
+                        .probation = account ? &account->probation : &client->session->probation};
     call->serial = ++client->last_serial;
     call->is_admitted = call->has_run = false;
     call->is_dropped = client->stopped_a_job;

@@ -59,17 +59,17 @@ void client_detach_if_done(ShardClient *client) {
     shard_post(client->session->home, &client->detach);
 }
 
-bool client_expects_slow(const ShardClient *client) {
-    return atomic_load(&client->session->probation) > 0;
+bool client_expects_slow(const Work *work) {
+    return atomic_load(work->probation) > 0;
 }
 
 void client_note_slow(Work *work) {
-    atomic_store(&work->client->session->probation, PROBATION_PIECES);
+    atomic_store(work->probation, PROBATION_PIECES);
 }
 
 void client_note_pace(Work *work, bool was_slow) {
     if (was_slow)
         client_note_slow(work);
-    else if (client_expects_slow(work->client))
-        atomic_fetch_sub(&work->client->session->probation, 1);
+    else if (client_expects_slow(work))
+        atomic_fetch_sub(work->probation, 1);
 }

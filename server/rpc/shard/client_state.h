@@ -48,7 +48,8 @@ bool client_may_watch(const ShardClient *client, const char *room);
 void client_detach_if_done(ShardClient *client);
 
 // Guessing which work will be slow. Each wrong guess of "quick" costs the shard a few milliseconds,
-// so after slow work the client's next pieces leave the shard's thread at once.
-bool client_expects_slow(const ShardClient *client);
+// so after slow work the next pieces of that client, or of its token,
+// leave the shard's thread at once.
+bool client_expects_slow(const Work *work);
 void client_note_slow(Work *work);
 void client_note_pace(Work *work, bool was_slow);

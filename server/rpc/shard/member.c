@@ -9,12 +9,17 @@ static Member *member_of(Listener *listener) {
 static void send_packet(Listener *listener, Packet *packet) {
     const Member *member = member_of(listener);
     if (!atomic_load_explicit(&member->is_muted, memory_order_relaxed))
-        outbox_send(member->work.client->session, packet);
+        outbox_send(member->work.client->session, packet, member->charge.account);
 }
 
 static bool is_behind(Listener *listener) {
-    const ShardClient *client = member_of(listener)->work.client;
-    return outbox_is_over(client->session, client->shard->core->settings.lag_bytes);
+    const Member *member = member_of(listener);
+    return outbox_is_behind(member->work.client->session, member->charge.account);
+}
+
+static bool recharge(Listener *listener, size_t old_bytes, size_t new_bytes, Error *error) {
+    Charge *charge = &member_of(listener)->charge;
+    return charge_try(charge, charge->account, charge->bytes - old_bytes + new_bytes, error);
 }
 
 // Requests go ahead of waiting calls, so that one never undoes a later `subscribe`.
@@ -42,7 +47,7 @@ static bool start(Work *work, int64_t until_ns __attribute__((unused))) {
         return false;
     member->running_requests = member->requests;
     member->requests = 0;
-    work->is_slow = client_expects_slow(work->client);
+    work->is_slow = client_expects_slow(work);
     return true;
 }
 
@@ -74,6 +79,7 @@ static void finish(Work *work, bool was_slow) {
     }
     LIST_REMOVE(member, in_strand);
     LIST_REMOVE(member, in_client);
+    charge_end(&member->charge);
     heap_free(member);
     dismiss_if_closed(strand);
     strand_release(strand);
@@ -93,20 +99,30 @@ Member *member_find(const Call *call) {
 Member *member_open(Call *call) {
     static const WorkKind kind = {start, run, finish, client_wake, .note_slow = client_note_slow};
     Member *member = member_find(call);
-    if (member)
+    Account *account = rights_account(call->rights);
+    if (member) {
+        charge_set(&member->charge, account, member->charge.bytes);
         return member;
+    }
     ServerCore *core = call->shard->core;
     member = heap_alloc(&core->heap, 1, sizeof *member);
     if (!member) {
         (void)error_out_of_memory(&call->error);
         return NULL;
     }
+    member->charge.kind = CHARGE_LASTING;
+    if (!charge_try(&member->charge, account, sizeof *member, &call->error)) {
+        heap_free(member);
+        return NULL;
+    }
     member->listener = (Listener){.send = send_packet,
                                   .is_behind = is_behind,
+                                  .recharge = recharge,
                                   .client = call->client,
                                   .view_count = &call->client->session->view_count,
                                   .max_views = core->settings.max_views};
-    member->work = (Work){.kind = &kind, .client = call->client};
+    member->work = (Work){
+        .kind = &kind, .client = call->client, .probation = &call->client->session->probation};
     LIST_INSERT_HEAD(&call->strand->members, member, in_strand);
     call->new_member = member;
     return member;

@@ -14,6 +14,7 @@ typedef enum MemberRequest {
 typedef struct Member {
     // For the work that holds the strand.
     Listener listener;
+    Charge charge;  // for itself and its views, to the token that it last subscribed with
     bool owns_room; // which is ephemeral
     LIST_ENTRY(Member) in_strand;
     unsigned running_requests;
@@ -31,7 +32,7 @@ typedef struct Member {
 
 // The caller's member in the call's room. NULL if it has none.
 Member *member_find(const Call *call);
-// Finds or makes it. NULL, with the call's error set, if memory runs out.
+// Finds or makes it. NULL, with the call's error set, on failure.
 Member *member_open(Call *call);
 
 // For the shard's thread.

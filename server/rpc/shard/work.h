@@ -38,6 +38,7 @@ struct Work {
     void *runner;
 
     struct ShardClient *client; // NULL for the shard's own work
+    atomic_int *probation;      // its token's, or its session's: see client_expects_slow
     bool is_runnable, is_waiter, is_running;
     bool is_woken; // while it was running
     TAILQ_ENTRY(Work) in_runnable, in_waiters;

@@ -43,6 +43,9 @@ static const Field timer_rows[] = {
     {"times", &field_u32_or_none, offsetof(Command, times), RANGE(1, UINT32_MAX)},
     {"delay", &field_u32_or_none, offsetof(Command, delay), RANGE(1, UINT32_MAX)},
 };
+static const Field clear_rows[] = {
+    {"order", &field_whole, offsetof(Command, cleared_order), RANGE(-WHOLE_MAX, WHOLE_MAX)},
+};
 
 typedef struct CommandSpec {
     const char *method;
@@ -63,6 +66,7 @@ static const CommandSpec specs[COMMAND_KIND_COUNT] = {
     {"room.set", {room_rows, COUNT_OF(room_rows)}, false, true},
     {"timer.set", {timer_rows, COUNT_OF(timer_rows)}, true, false},
     {"timer.remove", {timer_rows, 1}, true, false},
+    {"waiting.clear", {clear_rows, COUNT_OF(clear_rows)}, false, false},
 };
 
 const char *command_method(CommandKind kind) {
@@ -106,6 +110,8 @@ bool command_check_rules(const Command *command, const Rules *rules, Error *erro
         if (!command_check_rules(command->calls.items[i], rules, error))
             return error_in_item(error, i) || error_in_field(error, "calls");
     return (command->kind != COMMAND_TILES_SET || rules_require(rules, 2, "tiles.set", error)) &&
+           (command->kind != COMMAND_WAITING_CLEAR ||
+            rules_require(rules, 2, "waiting.clear", error)) &&
            (command->substeps == 0 || rules_require(rules, 2, "substeps", error)) &&
            (command->delay == 0 || rules_require(rules, 2, "delay", error));
 }
@@ -229,6 +235,8 @@ void command_release(Command *command) {
     array_free(&command->calls);
     array_free(&command->ids);
     heap_free(command->name);
+    if (command->lease)
+        command->lease->end(command->lease);
     heap_free(command);
 }
 

@@ -151,3 +151,13 @@ static void write_timer_name(Output *out, const void *record) {
 }
 
 const FieldType field_timer_name = {.read = read_timer_name, .write = write_timer_name};
+
+static bool read_whole(const FieldReader *reader, const Value *value, void *field) {
+    return value_whole(value, reader->range, field, reader->error);
+}
+
+static void write_whole(Output *out, const void *field) {
+    output_int(out, *(const int64_t *)field);
+}
+
+const FieldType field_whole = {read_whole, write_whole, .size = sizeof(int64_t)};

@@ -18,6 +18,7 @@ typedef enum CommandKind {
     COMMAND_ROOM_SET,
     COMMAND_TIMER_SET,
     COMMAND_TIMER_REMOVE,
+    COMMAND_WAITING_CLEAR,
     COMMAND_KIND_COUNT,
 } CommandKind;
 
@@ -42,8 +43,14 @@ typedef struct PackedMove {
     float x, y, angle;
 } PackedMove;
 
+// Tells whoever pays for a command when it is freed. It is no part of the state.
+typedef struct CommandLease {
+    void (*end)(struct CommandLease *lease);
+} CommandLease;
+
 typedef struct Command {
     size_t references;
+    CommandLease *lease; // or NULL
     CommandKind kind;
     FieldSet fields; // the rows of command_table(kind) that were given
     bool waits;      // until just before tick `at`
@@ -64,4 +71,5 @@ typedef struct Command {
     char *name;
     uint32_t substeps, every, times, delay; // 0 if not given
     double hz;
+    int64_t cleared_order;
 } Command;

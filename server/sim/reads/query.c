@@ -49,6 +49,7 @@ static bool query_begin(Query *query, Read *read) {
     query->world = read->world;
     query->tick = read->tick;
     query->filter.mask = UINT32_MAX;
+    query->filter.work_left = read->work_left;
     args_u32(args, "mask", RANGE_BITS, &query->filter.mask);
     args_ids(args, "ignore", read->heap, &query->filter.ignore);
     bool is_past = read->past && args_u64(args, "tick", RANGE_TICK, &query->tick);

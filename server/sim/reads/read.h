@@ -17,6 +17,7 @@ typedef struct Read {
     // unknown key.
     QueryOverlay *(*past)(void *context, uint64_t tick, Error *error);
     void *context;
+    int64_t *work_left; // as in QueryFilter
 } Read;
 
 // Takes the arguments and closes them, then adds its keys to the result.

@@ -8,6 +8,10 @@
 #include <float.h>
 #include <stdlib.h>
 
+enum {
+    SPRITE_WORK = 16,
+};
+
 // The shape that a sweep or an overlap query was given.
 typedef struct Placed {
     const Shape *shape;
@@ -31,7 +35,9 @@ struct Query {
         const Ray *ray; // a point is its start
         const Placed *placed;
     };
-    int64_t work_left; // for the present sprite
+    int64_t work_left;   // during a test
+    int64_t work_spent;  // unless the filter keeps the count
+    int64_t search_work; // a unit of work for each sprite that a search came near
     bool failed;
 };
 
@@ -55,14 +61,19 @@ static void test_sprite(Query *query, const QuerySprite *sprite) {
     hit.id = sprite->id;
     hit.shape = sprite->shape;
     hit.pose = sprite->pose;
-    query->work_left = SEARCH_WORK;
     if (query->failed || ids_contain(&query->filter->ignore, sprite->id))
         return;
+    int64_t *shared_work = query->filter->work_left;
+    int64_t allowed = shared_work ? *shared_work : LIMIT_QUERY_WORK - query->work_spent;
+    query->work_left = allowed - SPRITE_WORK;
     bool answers = query->test(query, sprite, &hit);
+    query->work_spent += allowed - query->work_left;
+    if (shared_work)
+        *shared_work = query->work_left;
     if (query->work_left <= 0)
         query->failed = !error_set(
             query->error, ERROR_LIMIT,
-            "the way passes too many parts of sprite %u; ask in shorter stretches", sprite->id);
+            "too much work: it passes too many parts of sprite %u and others", sprite->id);
     else if (!answers)
         return;
     else if (query->cast.all || hits->count == 0)
@@ -104,6 +115,7 @@ static double visit_slot_for_ray(void *context, Slot slot) {
     double reach = sprites->header[slot].reach * (1 + FLT_EPSILON);
     if (ray_passes(query->ray, fraction_wanted(query), sprites->pose[slot].pos, reach))
         visit_slot(query, slot);
+    query->search_work++;
     return fraction_wanted(query);
 }
 
@@ -121,6 +133,10 @@ static double visit_past_sprite_on_path(void *query, uint32_t index) {
 static bool finish(const Query *query, int (*compare)(const void *, const void *)) {
     if (query->hits->count > 1)
         qsort(query->hits->items, query->hits->count, sizeof(QueryHit), compare);
+    // One query cannot have much more of this than the room has sprites, but a batch can.
+    int64_t *shared_work = query->filter->work_left;
+    if (!query->failed && shared_work && (*shared_work -= query->search_work) <= 0)
+        return error_set(query->error, ERROR_LIMIT, "too much work: it passes too many sprites");
     return !query->failed;
 }
 
@@ -162,20 +178,22 @@ static bool test_ray(Query *query, const QuerySprite *sprite, QueryHit *hit) {
 
 static bool test_overlap(Query *query, const QuerySprite *sprite, QueryHit *hit) {
     const Placed *own = query->placed;
-    return shapes_mtv(own->shape, own->pose, sprite->shape, sprite->pose, &hit->overlap);
+    return shapes_overlap_within(own->shape, own->pose, sprite->shape, sprite->pose,
+                                 &query->work_left, &hit->overlap);
 }
 
 static bool test_sweep(Query *query, const QuerySprite *sprite, QueryHit *hit) {
     const Placed *own = query->placed;
     Vec2 facing = ledge_facing(sprite->one_way, sprite->pose.rot);
     Overlap overlap;
-    if (query->cast.inside &&
-        shapes_mtv(own->shape, own->pose, sprite->shape, sprite->pose, &overlap)) {
+    if (query->cast.inside && shapes_overlap_within(own->shape, own->pose, sprite->shape,
+                                                    sprite->pose, &query->work_left, &overlap)) {
         hit->hit = (Hit){0, overlap.normal, overlap.points[0]};
         return true;
     }
     if (!query->cast.inside && vec_is_zero(facing) &&
-        shapes_overlap(own->shape, own->pose, sprite->shape, sprite->pose))
+        shapes_overlap_within(own->shape, own->pose, sprite->shape, sprite->pose, &query->work_left,
+                              NULL))
         return false;
     Path still = {.start = sprite->pose.pos, .angle = rot_angle(sprite->pose.rot)};
     return shapes_sweep_within(own->shape, &own->path, sprite->shape, &still, facing,

@@ -13,10 +13,14 @@
 #include "world/query/overlay.h"
 #include "world/world.h"
 
+// For one query as a whole, however many sprites it meets.
+#define LIMIT_QUERY_WORK SEARCH_WORK
+
 typedef struct QueryFilter {
     uint32_t mask;         // a sprite answers if its layer is in this
     U32Array ignore;       // ids
     QueryOverlay *overlay; // or NULL
+    int64_t *work_left;    // a budget that several queries share; NULL for LIMIT_QUERY_WORK each
 } QueryFilter;
 
 typedef struct QueryCast {
@@ -38,7 +42,7 @@ typedef struct QueryHit {
 // query, which then allocates nothing, and free it with array_free.
 typedef ARRAY(QueryHit) QueryHits;
 
-// All fail if memory runs out, and a ray or a sweep also if one sprite takes more than SEARCH_WORK.
+// All fail if memory runs out, or with ERROR_LIMIT if their work does.
 // Hits come by fraction and then id, or by id alone.
 bool query_ray(World *world, const QueryFilter *filter, Vec2 from, Vec2 to, QueryCast cast,
                QueryHits *hits, Error *error);

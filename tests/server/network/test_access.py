@@ -15,9 +15,10 @@ NEEDS = {
     "hello": ANYONE,
     "server.drain": OWNER,
     **dict.fromkeys("""collide room.list clock.get sprite.get joint.get subscribe unsubscribe
-        query.ray query.point query.overlap query.sweep query.predict""".split(), WATCHER),
+        query.ray query.point query.overlap query.sweep query.predict
+        query.rays""".split(), WATCHER),
     **dict.fromkeys("""room.create room.set room.close room.snapshot room.restore room.sync
-        clock.pause clock.resume clock.step clock.scale timer.set timer.remove
+        clock.pause clock.resume clock.step clock.scale timer.set timer.remove waiting.clear tiles.set
         sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set joint.remove
         """.split(), ALLOWED),
     **dict.fromkeys("recording.list recording.read recording.remove recording.verify".split(),

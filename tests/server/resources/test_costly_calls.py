@@ -121,6 +121,15 @@ def test_a_ray_that_outlasts_its_work_is_refused(client, measured):
     assert "too many parts of sprite 9999" in message
 
 
+@heavy
+def test_an_overlap_is_bounded_as_a_whole(client, measured):
+    posts = [ball(n + 1, n % 100 * 30, n // 100 * 30, 10, type="static") for n in range(10_000)]
+    scribble = {"chain": [[n * 1237 % 3000, n * n % 2999] for n in range(4096)]}
+    room = Room(client, *posts, watch=False)
+    with measured():
+        assert "too much work" in refused(8, room.call, "query.overlap", shape=scribble)
+
+
 def test_a_map_swept_into_a_map(client, measured):
     room = Room(client, ground(checkerboard()))
     with measured():

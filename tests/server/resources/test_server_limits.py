@@ -34,7 +34,7 @@ def is_admitted(server):
 
 
 def test_every_limit_that_hello_publishes_is_tried_and_in_the_reference(client):
-    for module in "test_value_limits", "test_room_limits":
+    for module in "test_value_limits", "test_room_limits", "test_shares":
         importlib.import_module(module)
     assert client.call("hello")["limits"] == LIMITS
     assert TRIED == set(LIMITS)

@@ -208,6 +208,7 @@ static const Kind KINDS[] = {
     {10, "sprite.get", NULL},
     {5, "sprite.get", add_packed},
     {5, "joint.get", NULL},
+    {5, "waiting.clear", NULL},
     {60, "clock.step", add_step},
     {25, "clock.pause", NULL},
     {20, "clock.resume", NULL},

@@ -57,6 +57,7 @@ const Case CASES[] = {
     {.call =
          BUSY("timer.set", "'name': 't', 'every': 1, 'calls': [['sprite.remove', {'ids': [8]}]]")},
     {.call = BUSY("timer.remove", "'name': 'kick'")},
+    {.call = BUSY("waiting.clear", "'order': 0")},
 
     {.call = BUSY("sprite.set", "'sprites': [{'id': 7, 'pos': [0, 5], 'data': [1]},"
                                 "{'id': 10, 'type': 'static', 'shape': " CONCAVE "},"

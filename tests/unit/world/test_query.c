@@ -163,7 +163,8 @@ TEST(queries_see_each_write_and_change_nothing) {
         Question question = {i % 4, probe, random_spot(&random), .cast = {true, i % 8 > 3}};
         question.by = vec_sub(random_spot(&random), question.from);
         uint32_t ignore[] = {i % 100, 100 + i % 100, 200 + i % 100};
-        check_against_every_sprite(question, &(QueryFilter){1 + i % 3, {ignore, 3, 3}, NULL});
+        check_against_every_sprite(question,
+                                   &(QueryFilter){1 + i % 3, {ignore, 3, 3}, .overlay = NULL});
         assert_int_equal(world_hash(world), hash);
     }
     shape_release(probe);

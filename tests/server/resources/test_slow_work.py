@@ -1,0 +1,93 @@
+"""A slow tick or call holds up no other room. These look at the order of answers, never at a clock."""
+import msgpack
+import pytest
+from harness import Room, ball, busy_room, refused, wait_for_event, wait_until
+from specimens import fan
+
+CROWD = [ball(n + 1, 0, 0, type="dynamic") for n in range(500)]
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server("--threads", 1)
+
+
+def answered_ids(client, count):
+    """Reads that many answers, and gives their ids in the order that they came."""
+    unpacker = msgpack.Unpacker()
+    answers = []
+    while len(answers) < count:
+        unpacker.feed(client.socket.recv(1 << 20))
+        answers += [message for message in unpacker if message[0] == 1]
+    assert [answer[2] for answer in answers] == [None] * count
+    return [answer[1] for answer in answers]
+
+
+@pytest.mark.parametrize("method, args", [
+    ("clock.step", {}),
+    ("query.predict", {"ticks": 1}),
+    ("sprite.set", {"sprites": [ball(n + 1000, 3 * n, 9) for n in range(30_000)]}),
+], ids=["a tick", "a prediction", "a large call"])
+def test_another_room_is_answered_first_and_the_slow_room_in_order(client, method, args):
+    crowd, other = Room(client, *CROWD, watch=False), Room(client, watch=False)
+    slow = client.send(method, {"room": crowd.name, **args})
+    after = client.send("clock.get", {"room": crowd.name})
+    quick = client.send("clock.get", {"room": other.name})
+    assert answered_ids(client, 3) == [quick, slow, after]
+
+
+def test_a_slow_call_without_a_room_holds_up_no_room(client):
+    other = Room(client, watch=False)
+    slow = client.send("collide", {"a": {"shape": fan(), "angle": 3.14}, "b": {"shape": fan()}})
+    quick = client.send("clock.get", {"room": other.name})
+    assert answered_ids(client, 2) == [quick, slow]
+
+
+def test_a_call_without_a_room_sees_the_slow_calls_before_it(client):
+    snapshot = Room(client, *[ball(n + 1, 3 * n, 0) for n in range(30_000)], name="a",
+                    watch=False).call("room.snapshot")["snapshot"]
+    client.notify("room.create", {"room": "b", "snapshot": snapshot, "paused": True})
+    client.notify("room.close", {"room": "a"})
+    assert [state["room"] for state in client.call("room.list")["rooms"]] == ["b"]
+
+
+def test_a_room_that_is_always_behind_can_be_listed_called_and_paused(server, client):
+    crowd = Room(client, *[{**body, "type": "kinematic", "spin": 1} for body in CROWD], watch=False, rate=1000)
+    crowd.call("clock.resume")
+    wait_until(lambda: server.connect().call("room.list")["rooms"][0]["tick"] > 1)
+    ticks = [client.send("clock.get", {"room": crowd.name}) for _ in range(200)]
+    assert len({client.result(call)["tick"] for call in ticks}) < 100
+    assert crowd.call("clock.pause")["paused"]
+
+
+def test_a_large_message_that_is_no_call_ends_the_connection_in_its_turn(client):
+    room = Room(client, watch=False)
+    before = client.send("clock.get", {"room": room.name})
+    client.socket.sendall(msgpack.packb([7, "x", [0] * 200_000]))
+    client.send("room.close", {"room": room.name})
+    assert client.result(before)["tick"] == 0
+    assert wait_for_event(client, "error")["code"] == 3
+
+
+def test_hashes_and_events_do_not_depend_on_where_the_work_runs(start_server):
+    outcomes = []
+    for milliseconds in (0, 60_000):
+        room = busy_room(start_server("--slow-work-ms", milliseconds).connect(), name="a")
+        outcomes.append((room.step(120), room.hash()))
+    assert outcomes[0] == outcomes[1] and outcomes[0][0]
+
+
+def test_a_room_is_served_while_a_slow_one_is_still_reopening(start_server, tmp_path):
+    flags = "--threads", 1, "--data", tmp_path
+    server = start_server(*flags)
+    crowd = Room(server.connect(), *CROWD, name="crowd", watch=False)
+    crowd.step()
+    synced = crowd.call("room.sync")["hash"]
+    for number in range(9):
+        Room(crowd.client, name=f"small{number}").call("room.sync")
+    server.kill()
+    client = start_server(*flags).connect()
+    refused(6, client.call, "room.create", {"room": "small7"})
+    slow = client.send("clock.get", {"room": "crowd"})
+    assert client.call("clock.get", {"room": "small8"})["paused"]
+    assert len(client.call("room.list")["rooms"]) == 10 and client.result(slow)["hash"] == synced
