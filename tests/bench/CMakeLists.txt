@@ -3,9 +3,9 @@ if(NOT JANSSON_FOUND)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS driver/*.c)
 add_executable(ledge-bench EXCLUDE_FROM_ALL ${sources} engines/ledge.c)
-target_include_directories(ledge-bench PRIVATE . ../unit)
+target_include_directories(ledge-bench PRIVATE . driver ../unit)
 target_link_libraries(ledge-bench PRIVATE ledge_net PkgConfig::JANSSON)
 
 # Each peer takes part if it is installed. CMAKE_PREFIX_PATH names other places to look.
