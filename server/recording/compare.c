@@ -197,7 +197,7 @@ static const char *report_states(Comparison *comparison) {
         return "sleep differs";
     return world_hash(world_of(comparison, 0)) == world_hash(world_of(comparison, 1))
                ? "a timer differs"
-               : "contacts, or orders for the next tick, differ";
+               : "contacts, or inputs for the next tick, differ";
 }
 
 static void report_parting(Comparison *comparison) {

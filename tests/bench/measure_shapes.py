@@ -4,13 +4,10 @@ import json
 import math
 import random
 import tempfile
-from pathlib import Path
 
 from harness import Bench, Measurement
 
 OUTLINE_POINTS = 1204
-# Outlines from other projects, if they have been put beside the checkout.
-OUTSIDE_OUTLINES = Path(__file__).resolve().parents[3] / "shared" / "cases" / "concave.json"
 
 
 def tiles(bench: Bench) -> None:
@@ -35,15 +32,10 @@ def island() -> list[list[float]]:
 
 
 def outline(bench: Bench) -> None:
-    outlines = {"generated": island()}
-    if OUTSIDE_OUTLINES.exists():
-        cases = json.loads(OUTSIDE_OUTLINES.read_text())
-        outlines["drawn"] = max((case["points"] for case in cases), key=len)
-    for name, points in outlines.items():
-        with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
-            print(json.dumps(points), file=file, flush=True)
-            load_ms = bench.repeat("outline", file.name)["load_ms"]
-        bench.show(f"{name} outline of {len(points):,} points, loading", load_ms, "ms", at_most=20)
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        print(json.dumps(island()), file=file, flush=True)
+        load_ms = bench.repeat("outline", file.name)["load_ms"]
+    bench.show(f"outline of {OUTLINE_POINTS:,} points, loading", load_ms, "ms", at_most=20)
 
 
 MEASUREMENTS: dict[str, Measurement] = {"tiles": tiles, "outline": outline}

@@ -1,3 +1,4 @@
+// `ledge run`: finds the scenario files, plays each on a server, and reports.
 #include "cli/input.h"
 #include "cli/scenario/child_server.h"
 #include "cli/scenario/run_report.h"

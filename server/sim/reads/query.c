@@ -1,3 +1,4 @@
+// The query.* methods, from their arguments to their results. world/query does the searching.
 #include "codec/shape_codec.h"
 #include "codec/tile_codec.h"
 #include "sim/reads/read.h"

@@ -49,7 +49,7 @@ UNSANITIZED static void *enter(void *block) {
     return block;
 }
 
-UNSANITIZED static void strike(const void *block) {
+UNSANITIZED static void forget_block(const void *block) {
     if (block && !ledger_is_growing && ledger.count > 0)
         map_remove(&ledger, (uintptr_t)block);
 }
@@ -69,11 +69,11 @@ UNSANITIZED void *calloc(size_t count, size_t size) {
 UNSANITIZED void *realloc(void *block, size_t size) {
     if (is_refused())
         return NULL;
-    strike(block);
+    forget_block(block);
     return enter(NEXT(realloc)(block, size));
 }
 
 UNSANITIZED void free(void *block) {
-    strike(block);
+    forget_block(block);
     NEXT(free)(block);
 }
