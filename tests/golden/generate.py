@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from check import HERE, Server, replay_digest, run_ledge, transcript
-from scenes import probes, samples, thresholds, tour
+from scenes import margins, probes, samples, thresholds, tour, work
 from scenes.builder import Builder
 from scenes.observer import Observer
 from scenes.random_worlds import THEMES, Sleepers
@@ -134,7 +134,8 @@ def makers(rules):
     for theme in THEMES:
         yield (f"queries-{theme.__name__.lower()}.calls",
                functools.partial(transcribe, rules, play=functools.partial(queries, theme)))
-    for folder, asks in ("", probes.PROBES), ("heavy/", probes.HEAVY_PROBES):
+    for folder, asks in (("", probes.PROBES + margins.PROBES + work.PROBES),
+                         ("heavy/", probes.HEAVY_PROBES + work.HEAVY_PROBES)):
         for ask in asks:
             yield (f"{folder}{ask.__name__}.calls",
                    functools.partial(transcribe, rules, play=functools.partial(probe, ask)))
