@@ -34,6 +34,12 @@ def many_exits(room):
         collide(room, circle(0.1), compound({"polygon": regular(corners, 1)}, lid), [0, 0])
 
 
+def too_many_exits(room):
+    """The same, with more ways out than the search keeps."""
+    lid = box(0.1) | {"offset": [0, -1]}
+    collide(room, box(1e-3), compound({"polygon": regular(1200, 1)}, lid), [0, 0])
+
+
 def coarse_and_fine(room):
     """Which shape's parts are gone through first decides which contact points are seen."""
     for ratio in 100, 180, 360, 700:
@@ -52,6 +58,14 @@ def lines_in_seams(room):
         room.wall(compound(*layers))
         room.attempt("query.sweep", shape=lines, pos=[-2, 0], by=[4, 0])
         room.clear()
+
+
+def lines_along_lines(room):
+    """The same, with lines on both shapes, which triples the number that are traced."""
+    layers = [{"rect": [0, y, 9, 1]} for y in (-1, 0)]
+    room.wall(compound(*layers, *2 * [{"segment": [[0, -1], [9, -1]]}]))
+    lines = compound({"chain": [[k % 2, -1] for k in range(1500)]}, {"segment": [[0, 0], [1, 0]]})
+    room.attempt("query.sweep", shape=lines, pos=[-2, 0], by=[4, 0])
 
 
 def cocircular_corners(room):
@@ -84,8 +98,19 @@ def wide_swings(room):
     room.step(1)
 
 
+def distant_parts(room):
+    """A fan hits a dot with its last blade. Were its swing taken to reach any farther, it would
+    first run out of work on the thousands of parts beyond."""
+    room.call("subscribe", topic="contacts")
+    beyond = {"chain": [[320 + k % 2 * 200, 0] for k in range(4000)]}
+    room.wall(compound(beyond, circle(1) | {"offset": polar(103, 2.5)}))
+    blades = {"chain": [[k % 2 * 100, 0] for k in range(4000)]}
+    room.add(compound(blades, {"segment": [[0, 0], [103, 0]]}), spin=180)
+    room.step(1)
+
+
 def drifting_bounces(room):
-    """Balls each drift off a post, keeping their manifolds, and then glance off it within one tick."""
+    """Each ball drifts off a post, keeping its manifold, then glances off it within one tick."""
     room.call("subscribe", topic="contacts")
     balls = []
     for k in range(12):
@@ -96,5 +121,6 @@ def drifting_bounces(room):
     room.step(2)
 
 
-PROBES = [splayed_capsules, nearly_level_seams, many_exits, coarse_and_fine, lines_in_seams,
-          cocircular_corners, many_flips, wide_swings, drifting_bounces]
+PROBES = [splayed_capsules, nearly_level_seams, many_exits, too_many_exits, coarse_and_fine,
+          lines_in_seams, lines_along_lines, cocircular_corners, many_flips, wide_swings,
+          distant_parts, drifting_bounces]
