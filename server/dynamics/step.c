@@ -73,13 +73,15 @@ static bool run(World *world, Solver *solver, Error *error) {
     if (!moves_begin(world))
         return error_out_of_memory(error);
     if (is_still(world))
-        return true;
+        return removal_prepare(world) || error_out_of_memory(error);
     if (!force_fields_begin(world, error) || !take_in_edits(world, error) ||
         !move(world, solver, error) || !pairs_update(world, error) ||
         !contacts_collide(world, error))
         return false;
     bool has_bodies = world->sprites.dynamic_count > 0;
+    // Sleep comes last, because the ticks at rest that it counts cannot be undone.
     return ((!has_bodies || apply_begin_impulses(world)) && moves_list_escaped(world) &&
+            removal_prepare(world) &&
             (!world->settings.sleep || !any_body_awake(world) || sleep_settle(world))) ||
            error_out_of_memory(error);
 }
@@ -90,7 +92,7 @@ bool world_step(World *world, Error *error) {
     arena_reset(&world->arena);
     contacts_begin_tick(&world->contacts);
     removal_begin(world);
-    if (!run(world, &solver, error) || !(removal_prepare(world) || error_out_of_memory(error))) {
+    if (!run(world, &solver, error)) {
         removal_begin(world);
         solver_undo(&solver);
         contacts_undo(&world->contacts);

@@ -6,7 +6,7 @@
 
 // Forgets what the last tick removed. Call it as a tick starts.
 void removal_begin(World *world);
-// The tick's last step that can fail: it chooses the sprites, and reserves the memory that the
+// Once the tick's contacts are complete: chooses the sprites, and reserves the memory that the
 // commit needs. False if memory runs out.
 bool removal_prepare(World *world);
 // After the rest of the tick has been committed: counts lifetimes down, and removes.

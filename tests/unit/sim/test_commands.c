@@ -295,6 +295,19 @@ TEST(lack_of_memory_changes_nothing_now_or_later) {
     assert_int_equal(heap.used_bytes, 0);
 }
 
+TEST(a_tick_that_lacks_memory_for_its_removals_leaves_resting_bodies_as_they_were) {
+    Sim *sim = new_sim(&heap);
+    must_call(sim, "sprite.set",
+              "{'sprites': [{'id': 1, 'type': 'static', 'shape': {'box': [9, 1]}},"
+              "{'id': 2, 'type': 'dynamic', 'shape': {'box': [1, 1]}, 'pos': [0, 1]},"
+              "{'id': 3, 'sensor': true, 'shape': {'circle': 1}, 'ttl': 20}]}");
+    for (int tick = 0; tick < 21; tick++)
+        take_step_failing_each_allocation(sim, &(ScriptedCall){0});
+    assert_true(sprite_of(sim, 2).rest_ticks > 2);
+    assert_int_equal(world_find(sim_world(sim), 3), NO_SLOT);
+    sim_destroy(sim);
+}
+
 TEST(a_prediction_is_what_then_happens) {
     Sim *sim = new_sim(&heap);
     build_playground(sim);
@@ -385,6 +398,8 @@ int main(void) {
         cmocka_unit_test(a_teleport_cancels_an_earlier_to),
         cmocka_unit_test(a_move_is_a_to_in_bulk),
         cmocka_unit_test(lack_of_memory_changes_nothing_now_or_later),
+        cmocka_unit_test(
+            a_tick_that_lacks_memory_for_its_removals_leaves_resting_bodies_as_they_were),
         cmocka_unit_test(a_prediction_is_what_then_happens),
         cmocka_unit_test(an_allow_list_covers_every_id_and_field),
     };
