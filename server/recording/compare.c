@@ -193,6 +193,8 @@ static const char *report_states(Comparison *comparison) {
         return "the rate differs";
     if (!vec_equal(a.gravity, b.gravity))
         return "gravity differs";
+    if (a.substeps != b.substeps)
+        return "substeps differ";
     if (a.sleep != b.sleep)
         return "sleep differs";
     return world_hash(world_of(comparison, 0)) == world_hash(world_of(comparison, 1))

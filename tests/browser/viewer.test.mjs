@@ -99,6 +99,19 @@ test("it draws a room, and works its clock", async (t) => {
   await shows(page, "#hint", /no sprites/);
 });
 
+test("it draws the direction of a force field", async (t) => {
+  const { client, url } = await serve(t);
+  const room = await fill(client, "a", [{ id: 1, shape: { box: [9, 9] }, sensor: true }]);
+  const page = await openPage(t, browser, url);
+  const plain = await locate(page, "sensor");
+  await room.call("sprite.set", { sprites: [{ id: 1, field: { accel: [5, 0] } }] });
+  await room.call("clock.step");
+  await eventually(
+    () => findColour(page, COLOURS.sensor),
+    ({ count }) => count > plain.count,
+  );
+});
+
 test("the pointer inspects, drags, pans and zooms", async (t) => {
   const { client, url } = await serve(t);
   const room = await fill(client, "a", [

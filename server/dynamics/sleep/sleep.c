@@ -1,5 +1,6 @@
 #include "dynamics/sleep/sleep.h"
 
+#include "dynamics/force_fields.h"
 #include "dynamics/sleep/islands.h"
 
 #define REST_BEFORE_SLEEP_S 0.5
@@ -32,6 +33,9 @@
 static double rest_speed(const World *world, Slot slot, double gravity) {
     const Traits *traits = world_profile(world, slot);
     double size = world->sprites.mass_data[slot].size;
+    // A field may hold a free body up, and carry it on for ever at any low speed.
+    if (force_fields_act_on(world, slot) && !world_move(world, slot)->is_pressed)
+        return REST_ADRIFT_SIZES_PER_S * size;
     bool is_plain = !(world_flags(world, slot) & IS_DAMPED_OR_SCALED);
     double fall = REST_FALL_S * gravity * (is_plain ? 1 : fabs(traits->gravity_scale));
     if (fall > 0)
@@ -90,7 +94,8 @@ static void mark_pressed_bodies(World *world) {
 static bool count_rest(World *world, uint16_t enough) {
     double gravity = vec_length(world->settings.gravity);
     if (world->settings.rules->pressed_bodies_rest &&
-        (gravity == 0 || world->sprites.scaled_count > 0))
+        (gravity == 0 || world->sprites.scaled_count > 0 ||
+         world->sprites.profiles.field_count > 0))
         mark_pressed_bodies(world);
     bool any_ready = false;
     for (size_t i = 0; i < world->moves.all.count; i++) {

@@ -89,6 +89,13 @@ def test_a_bullet_passes_sensors_and_reports_nothing_behind_the_first_solid(clie
     assert copy.hash() == room.hash()
 
 
+def test_a_dynamic_bullet_pushes_nothing_after_it_has_broken(client):
+    room = Room(client, bullet(1, 0, 0, 6000, type="dynamic", sensor=False, restitution=1),
+                wall(2, 10), ball(3, -10, 0, type="dynamic"))
+    room.step()
+    assert ids(room) == [2, 3] and room.get(3)["vel"] == [0, 0]
+
+
 def test_a_bullet_flies_on_through_a_vase_that_another_broke_first(client):
     room = Room(client, bullet(1, 0, 1, 6000), bullet(2, 20, -1, 6000, sensor=False),
                 wall(3, 40, fragile=True))

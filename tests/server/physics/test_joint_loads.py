@@ -86,7 +86,7 @@ def test_joints_break_in_id_order_and_leave_the_ground_asleep(client):
                                    for n in (3, 4, 5)])
     room.step(100)
     for number in (3, 4, 5):
-        room.call("sprite.push", id=number, force=[0, -6000])
+        room.call("sprite.push", id=number, impulse=[0, -100])
     room.step(5)
     assert [event["id"] for event in room.take("broken")] == [5, 6, 7]
     assert room.get(2)["asleep"]

@@ -154,6 +154,9 @@ def test_each_value_is_recorded_narrowed_by_allow_and_named_by_diff(start_server
         if field != "spring":  # which moves a sprite, and sprites are named first
             found = run_ledge("diff", "--json", tmp_path / plain, tmp_path / name, status=1).stdout
             assert field in json.loads(found)["fields"]
+    name = record(("room.set", {"substeps": 4}))
+    found = run_ledge("diff", tmp_path / plain, tmp_path / name, status=1).stdout
+    assert "substeps differ" in found
 
 
 def test_a_nil_axis_keeps_the_value_that_it_has_when_the_call_runs(client):
