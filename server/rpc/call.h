@@ -71,7 +71,6 @@ struct Call {
     CallQueue followers; // the client's later calls to the same room
     uint64_t serial;
     bool is_admitted, is_dropped, has_run;
-    int64_t start_ns;
 
     // For the session's thread.
     Charge charge; // what it costs, which is counted for the secret too

@@ -43,7 +43,6 @@ typedef struct ServerCore ServerCore;
 
 // How far a shard has got in one turn. shard/shard_loop.c explains it.
 typedef struct Turn {
-    int64_t now_ns;   // when the last piece of work was chosen
     int64_t start_ns; // 0 between turns
     int64_t ticks_until_ns;
     int64_t calls_start_ns, calls_until_ns; // 0 until the ticks have had their time

@@ -7,7 +7,7 @@ enum {
     LIGHT_DIVISOR = 64,
     // A token at its limit can still make a small change that takes effect at once.
     SMALL_COMMAND_BYTES = 16 << 10,
-    // Reads that take longer than this may have a tenth of a running room's time,
+    // Reads that take more CPU time than this may have a tenth of a running room's time,
     LONG_READ_NS = 20 * NS_PER_MS,
     TIME_SHARE_DIVISOR = 10,
     // and this much at once.
@@ -119,13 +119,13 @@ bool share_admits_read(Call *call) {
 }
 
 // A leaky bucket: `paid_ns` is when the token's share of time will have covered its long reads.
-void share_note_slow_call(Call *call, int64_t start_ns) {
+void share_note_slow_call(Call *call) {
     Account *account = account_of_read(call);
     // A job yields to the room's ticks by itself.
     if (!account || call->job || !holds_up_a_running_room(call))
         return;
     int64_t now_ns = host_now_ns(&call->shard->core->host);
-    int64_t taken_ns = now_ns - start_ns;
+    int64_t taken_ns = call->work.cpu_ns;
     if (taken_ns > LONG_READ_NS)
         atomic_store(&account->paid_ns, time_later(atomic_load(&account->paid_ns), now_ns) +
                                             taken_ns * TIME_SHARE_DIVISOR);

@@ -27,4 +27,4 @@ int64_t share_query_work(const Call *call);
 // in running rooms.
 bool share_admits_read(Call *call);
 // Charges a token for the time that its read kept a running room from ticking.
-void share_note_slow_call(Call *call, int64_t start_ns);
+void share_note_slow_call(Call *call);

@@ -28,7 +28,7 @@ static void serve(void *context) {
         int64_t start_ns = cpu_time_ns(CLOCK_THREAD_CPUTIME_ID);
         work_run(thread->work, &scratch);
         scratch_free(&scratch);
-        thread->was_slow = cpu_time_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns >= pool->slow_ns;
+        thread->work->cpu_ns = cpu_time_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
         shard_post(pool->shard, &thread->work->message);
     }
 }
@@ -48,7 +48,7 @@ static void on_done(Message *message) {
     SlowPool *pool = thread->pool;
     thread->work = NULL;
     pool->away_count--;
-    work_finish(work, thread->was_slow);
+    work_finish(work, work->cpu_ns >= pool->slow_ns);
     Message *next = STAILQ_FIRST(&pool->backlog);
     if (!next)
         return;
@@ -101,7 +101,8 @@ bool slow_pool_submit(SlowPool *pool, Work *work) {
     return true;
 }
 
-void slow_pool_adopt(SlowPool *pool, Work *work, pid_t thread) {
+void slow_pool_adopt(SlowPool *pool, Work *work, pid_t thread, int64_t cpu_start_ns) {
+    work->cpu_start_ns = cpu_start_ns;
     if (slow_pool_would_demote(pool))
         lower_priority(thread, pool->away_count);
     pool->away_count++;
@@ -111,11 +112,13 @@ void slow_pool_adopt(SlowPool *pool, Work *work, pid_t thread) {
 static void on_adopted_done(Message *message) {
     Work *work = CONTAINER_OF(message, Work, message);
     ((SlowPool *)work->runner)->away_count--;
+    work->cpu_ns -= work->cpu_start_ns;
     work_finish(work, true);
 }
 
 void slow_pool_return(SlowPool *pool, Work *work) {
     work->message.handle = on_adopted_done;
     work->runner = pool;
+    work->cpu_ns = cpu_time_ns(CLOCK_THREAD_CPUTIME_ID);
     shard_post(pool->shard, &work->message);
 }

@@ -18,7 +18,6 @@ typedef struct SlowThread {
     uv_thread_t thread;
     uv_sem_t wakeup;
     Work *work; // NULL while it is idle
-    bool was_slow;
 } SlowThread;
 
 typedef struct SlowPool {
@@ -44,6 +43,6 @@ static inline bool slow_pool_would_demote(const SlowPool *pool) {
 }
 
 // Takes charge of work that is running already, on the thread with that id.
-void slow_pool_adopt(SlowPool *pool, Work *work, pid_t thread);
+void slow_pool_adopt(SlowPool *pool, Work *work, pid_t thread, int64_t cpu_start_ns);
 // For that thread, when the work has run. It must not touch the pool afterwards.
 void slow_pool_return(SlowPool *pool, Work *work);

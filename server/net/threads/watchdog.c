@@ -24,9 +24,8 @@ static void sleep_while_idle(Watchdog *watchdog, uint64_t counter) {
 
 // True if this thread has won the loop. It goes by CPU time, because a quick piece that the system
 // has merely preempted gains nothing from being moved.
-static bool watch(Watchdog *watchdog) {
+static bool watch(Watchdog *watchdog, int64_t *seen_cpu_ns) {
     uint64_t seen = 0;
-    int64_t seen_cpu_ns = 0;
     while (!atomic_load(&watchdog->is_stopping)) {
         uint64_t counter = atomic_load(&watchdog->counter);
         bool is_in_piece = counter % 2 == 1;
@@ -37,8 +36,8 @@ static bool watch(Watchdog *watchdog) {
         int64_t cpu_ns = is_in_piece ? cpu_time_ns(watchdog->loop_clock) : 0;
         if (counter != seen) {
             seen = counter;
-            seen_cpu_ns = cpu_ns;
-        } else if (cpu_ns - seen_cpu_ns >= watchdog->slow_ns &&
+            *seen_cpu_ns = cpu_ns;
+        } else if (cpu_ns - *seen_cpu_ns >= watchdog->slow_ns &&
                    atomic_compare_exchange_strong(&watchdog->counter, &counter, seen + 1)) {
             return true;
         }
@@ -55,9 +54,10 @@ static LoopOutcome run_loop(Watchdog *watchdog) {
 }
 
 static bool take_over(Watchdog *watchdog) {
-    if (!watch(watchdog))
+    int64_t cpu_ns = 0;
+    if (!watch(watchdog, &cpu_ns))
         return false;
-    watchdog->on_takeover(watchdog->context, watchdog->loop_thread_id);
+    watchdog->on_takeover(watchdog->context, watchdog->loop_thread_id, cpu_ns);
     return true;
 }
 

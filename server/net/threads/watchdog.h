@@ -23,8 +23,9 @@ typedef enum LoopOutcome {
 
 // Runs the loop on this thread.
 typedef LoopOutcome LoopRunner(void *context);
-// Runs first on a thread that has taken over. `old_thread` is the system's id of the one before.
-typedef void TakeoverHandler(void *context, pid_t old_thread);
+// Runs first on a thread that has taken over. It gets the system's id of the one before, and the
+// CPU time that this had used when its piece was first seen.
+typedef void TakeoverHandler(void *context, pid_t old_thread, int64_t cpu_ns);
 
 typedef struct Watchdog {
     // Set these, and zero the rest.

@@ -117,9 +117,9 @@ static LoopOutcome run_loop(void *context) {
     return is_demoted ? LOOP_DEMOTED : LOOP_LOST;
 }
 
-static void on_takeover(void *context, pid_t old_thread) {
+static void on_takeover(void *context, pid_t old_thread, int64_t cpu_ns) {
     Worker *worker = context;
-    slow_pool_adopt(&worker->slow_pool, worker->running, old_thread);
+    slow_pool_adopt(&worker->slow_pool, worker->running, old_thread, cpu_ns);
 }
 
 static void check_timeouts(uv_timer_t *timer) {

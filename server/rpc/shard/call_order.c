@@ -100,7 +100,6 @@ static bool start(Work *work, int64_t until_ns) {
     if (!admit(call) || (call->strand && !strand_acquire(call->strand, work)))
         return false;
     call->until_ns = until_ns;
-    call->start_ns = call->shard->turn.now_ns;
     call->stop_ns = stop_jobs_ns(call->client);
     call->may_watch = has_room(call) && client_may_watch(call->client, call->room_name.text);
     work->is_slow = expects_slow(call);
@@ -156,7 +155,7 @@ static void finish(Work *work, bool was_slow) {
     client->stopped_a_job |= call->was_stopped;
     client_note_pace(work, was_slow);
     if (was_slow)
-        share_note_slow_call(call, call->start_ns);
+        share_note_slow_call(call);
     if (strand)
         members_finish_call(call);
     if (has_ended) {

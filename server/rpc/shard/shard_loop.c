@@ -50,7 +50,6 @@ static Work *next_call(Shard *shard, int64_t now_ns) {
     Turn *turn = &shard->turn;
     for (; !TAILQ_EMPTY(&shard->ready) && now_ns <= turn->calls_until_ns;
          now_ns = host_now_ns(&shard->core->host)) {
-        turn->now_ns = now_ns;
         ShardClient *client = client_in_turn(shard, now_ns);
         Work *work = shard_client_next_work(
             client, time_earlier(turn->calls_until_ns, turn->client_until_ns));

@@ -36,6 +36,8 @@ struct Work {
     // For the host, from shard_next_work until work_finish.
     Message message;
     void *runner;
+    int64_t cpu_ns; // what slow work took, if the host can tell
+    int64_t cpu_start_ns;
 
     struct ShardClient *client; // NULL for the shard's own work
     atomic_int *probation;      // its token's, or its session's: see client_expects_slow

@@ -34,6 +34,29 @@ TEST(a_change_reaches_the_disk_within_half_a_second_even_in_a_pause) {
     recorded_close(&recorded);
 }
 
+static int count_checkpoints(RecordedRoom *recorded) {
+    assert_true(recorded_sync(recorded));
+    Scanner scanner;
+    Bytes file = recorded_file(recorded, recorder_file(recorded->room->recorder)->text);
+    assert_true(scanner_open(&scanner, file, &(Error){0}));
+    int count = 0;
+    for (Block block; scanner_has_more(&scanner); count += block.kind == BLOCK_CHECKPOINT)
+        assert_true(scanner_next(&scanner, &block, &(Error){0}));
+    return count;
+}
+
+TEST(a_second_of_work_brings_a_checkpoint_however_few_the_ticks) {
+    RecordedRoom recorded;
+    recorded_open(&recorded, (StoreSettings){.checkpoint_ticks = 1200, .segment_bytes = 1 << 20});
+    recorded_create_playground(&recorded);
+    for (int tick = 1; tick <= 7; tick++) {
+        must_tick(recorded.room->sim, 1);
+        recorder_add_tick(recorded.room->recorder, 400 * NS_PER_MS);
+        assert_int_equal(count_checkpoints(&recorded), tick / 3);
+    }
+    recorded_close(&recorded);
+}
+
 // Plays on from a synced state, and then loses power. Returns how many states it went through.
 static size_t play_until_power_fails(RecordedRoom *recorded, Random *random, uint64_t *hashes) {
     size_t count = 0;
@@ -241,6 +264,7 @@ TEST(an_idle_hour_is_small) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_second_of_work_brings_a_checkpoint_however_few_the_ticks),
         cmocka_unit_test(a_change_reaches_the_disk_within_half_a_second_even_in_a_pause),
         cmocka_unit_test(power_cuts_lose_nothing_that_was_synced),
         cmocka_unit_test(any_write_may_fail_once_or_for_good),

@@ -106,10 +106,68 @@ TEST(a_pause_withholds_nothing_from_slow_views) {
     fake_stop(&server);
 }
 
+static bool is_never_slow(void *context __attribute__((unused)),
+                          const Work *work __attribute__((unused))) {
+    return false;
+}
+
+static bool is_always_slow(void *context __attribute__((unused)),
+                           const Work *work __attribute__((unused))) {
+    return true;
+}
+
+// Lets the shards go on, but none of the work that has left them.
+static void run_loops(FakeServer *server, SlownessTest *is_slow) {
+    for (size_t turn = 0; turn < 8; turn++) {
+        size_t shard = turn % server->core.settings.shard_count;
+        while (fake_deliver_message(server, shard))
+            continue;
+        fake_run_shard(server, shard, is_slow, NULL);
+    }
+}
+
+static size_t take_output(Session *client) {
+    size_t count = 0;
+    for (; session_output(client); count++)
+        session_output_sent(client);
+    return count;
+}
+
+TEST(calls_wait_for_a_slow_tick_and_all_run_before_the_next) {
+    FakeServer server;
+    fake_start(&server);
+    Session *client = fake_connect(&server);
+    Session *other = fake_connect(&server);
+    fake_send(&server, client, "room.create", "{'room': 'slow'}");
+    fake_send(&server, client, "room.create", "{'room': 'other', 'paused': true}");
+    fake_run_until(&server, server.now_ns);
+    take_output(client);
+    server.now_ns += NS_PER_SECOND / 50;
+    run_loops(&server, is_always_slow);
+    for (int i = 0; i < 9; i++)
+        fake_send(&server, client, "clock.get", "{'room': 'slow'}");
+    fake_send(&server, client, "clock.pause", "{'room': 'slow'}");
+    fake_send(&server, other, "clock.step", "{'room': 'other'}");
+    fake_send(&server, other, "room.list", "{}");
+    run_loops(&server, is_never_slow);
+    assert_int_equal(take_output(client), 0);
+    assert_int_equal(take_output(other), 2);
+
+    server.now_ns += NS_PER_SECOND; // so its next ticks are long overdue
+    assert_true(fake_run_away_work(&server, 0, true));
+    run_loops(&server, is_never_slow);
+    assert_int_equal(take_output(client), 10);
+    assert_int_equal(tick_of(&server, "slow"), 1);
+    session_close(client);
+    session_close(other);
+    fake_stop(&server);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_room_keeps_its_own_rate_for_a_minute),
         cmocka_unit_test(long_steps_and_floods_starve_nobody),
+        cmocka_unit_test(calls_wait_for_a_slow_tick_and_all_run_before_the_next),
         cmocka_unit_test(a_large_full_picture_does_not_make_its_reader_lag),
         cmocka_unit_test(a_pause_withholds_nothing_from_slow_views),
     };

@@ -273,7 +273,7 @@ void call_at_random(Harness *harness, Client *client) {
         call_for_playground(client, number,
                             ONE_OF(random, "", ", 'paused': true, 'history': 5", ", 'rate': 20",
                                    ", 'rate': 144, 'history': 1", ", 'record': false",
-                                   ", 'rules': 1", ", 'substeps': 2"));
+                                   ", 'ephemeral': true", ", 'rules': 1", ", 'substeps': 2"));
     else if (random_below(random, 7) == 0)
         call_for_view(client, number, random);
     else

@@ -1,10 +1,7 @@
 #include "simulation/cases.h"
 
-#include "rpc/json/base64.h"
 #include "simulation/calls.h"
-
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
+#include "simulation/tokens.h"
 
 #define ASK(method_, room_, ...)                                                                   \
     { .method = (method_), .room = (room_), .pairs = __VA_ARGS__ }
@@ -104,31 +101,6 @@ const Case CASES[] = {
 
 const size_t CASE_COUNT = COUNT_OF(CASES);
 
-static void add_jwt_part(Output *token, Bytes part) {
-    size_t at = token->size;
-    base64_encode(part, token);
-    for (; at < token->size && token->bytes[at] != '='; at++)
-        token->bytes[at] = token->bytes[at] == '+'   ? '-'
-                           : token->bytes[at] == '/' ? '_'
-                                                     : token->bytes[at];
-    token->size = at;
-}
-
-static void add_jwt(Output *pairs) {
-    output_format(pairs, "'");
-    size_t start = pairs->size;
-    add_jwt_part(pairs, bytes_of("{\"alg\": \"HS256\"}"));
-    output_format(pairs, ".");
-    add_jwt_part(pairs,
-                 bytes_of("{\"exp\": 4e9, \"rooms\": [\"a*\"], \"allow\": [\"clock.step\"]}"));
-    unsigned char signature[SHA256_DIGEST_LENGTH];
-    HMAC(EVP_sha256(), HARNESS_SECRET, (int)strlen(HARNESS_SECRET), pairs->bytes + start,
-         pairs->size - start, signature, NULL);
-    output_format(pairs, ".");
-    add_jwt_part(pairs, (Bytes){(const char *)signature, sizeof signature});
-    output_format(pairs, "'");
-}
-
 void client_ask_for(Client *client, const CallSpec *ask) {
     const SharedState *shared = client->shared;
     Output pairs = {.heap = &test_heap};
@@ -137,7 +109,7 @@ void client_ask_for(Client *client, const CallSpec *ask) {
     if (ask->insert == INSERT_NAME)
         output_format(&pairs, "'%s'", shared->recording_name.text);
     else if (ask->insert == INSERT_JWT)
-        add_jwt(&pairs);
+        add_jwt(&pairs, "{\"exp\": 4e9, \"rooms\": [\"a*\"], \"allow\": [\"clock.step\"]}");
     else if (ask->insert != INSERT_NOTHING)
         add_base64(
             &pairs, "",

@@ -106,11 +106,30 @@ static void keep(Output *kept, Bytes bytes) {
     output_raw(kept, bytes.start, bytes.size);
 }
 
+static bool is_greedy(const Client *client) {
+    return client->number != 0 && client->number == client->shared->greedy_number;
+}
+
+// Takes the message of any error or fault. Where there are tokens, no allocation is made to fail.
+static void check_shares(const Client *client, const Value *message) {
+    Bytes given = text_of(message);
+    char text[sizeof((Error){0}.message)];
+    snprintf(text, sizeof text, "%.*s", (int)given.size, given.size > 0 ? given.start : "");
+    bool is_share = strstr(text, "token: ");
+    bool is_memory = strstr(text, "memory");
+    if (is_share && is_greedy(client))
+        client->shared->coverage->shares_met++;
+    else if (client->shared->greedy_number != 0)
+        require(!is_share && !is_memory, "client %d suffers: %s", client->number, text);
+}
+
 static void take_result(Client *client, const Request *request, const Value *result) {
     SharedState *shared = client->shared;
     require(!request->must_be_refused, "request %u was not refused", request->id);
     shared->coverage->successes[method_find(bytes_of(request->method)) - METHODS]++;
     shared->coverage->faults += !is_nil(field_of(result, "fault"));
+    if (!is_nil(field_of(result, "fault")))
+        check_shares(client, &list_of(field_of(result, "fault")).items[1]);
     Bytes name = text_of(field_of(result, "recording"));
     if (name.size > 0)
         snprintf(shared->recording_name.text, sizeof shared->recording_name.text, "%.*s",
@@ -141,6 +160,7 @@ static void take_refusal(Client *client, const Request *request, List error) {
     require(strcmp(error_code_text(code), error_code_text(ERROR_NONE)) != 0, "unknown code");
     Coverage *coverage = client->shared->coverage;
     coverage->refusals++;
+    check_shares(client, &error.items[1]);
     coverage->stopped_jobs += code == ERROR_UNAVAILABLE && is(request, "clock.step");
     coverage->failed_syncs += code == ERROR_UNAVAILABLE && is(request, "room.sync");
     if (is(request, "subscribe") && request->room != NO_ROOM) {
@@ -177,8 +197,22 @@ static bool is_renewing(Client *client, const Replica *replica) {
     return false;
 }
 
+static Topic topic_named(const Value *name) {
+    int topic;
+    require(value_choice(name, topic_names, &topic, &(Error){0}), "an event of no known kind came");
+    return (Topic)topic;
+}
+
+static Replica *replica_of_event(Client *client, const Value *topic_name, const Value *event) {
+    int room = room_number(text_of(field_of(event, "room")));
+    return &client->replicas[room][topic_named(topic_name)][!is_nil(field_of(event, "as"))];
+}
+
 static void take_event(Client *client, const Value *name, const Value *event) {
     if (bytes_equal(text_of(name), "error")) {
+        check_shares(client, field_of(event, "message"));
+        if (!is_nil(field_of(event, "topic")))
+            *replica_of_event(client, field_of(event, "topic"), event) = (Replica){0};
         if (is_nil(field_of(event, "method")))
             client->final_error = (ErrorCode)number_of(field_of(event, "code"));
         return;
@@ -190,16 +224,13 @@ static void take_event(Client *client, const Value *name, const Value *event) {
         bytes_equal(text_of(name), "broken"))
         return;
     bool has_lagged = bytes_equal(text_of(name), "lagged");
-    int topic;
-    require(value_choice(has_lagged ? field_of(event, "topic") : name, topic_names, &topic,
-                         &(Error){0}),
-            "an event of no known kind came");
-    Replica *replica = &client->replicas[room][topic][!is_nil(field_of(event, "as"))];
+    Replica *replica =
+        replica_of_event(client, has_lagged ? field_of(event, "topic") : name, event);
     client->shared->coverage->lags += has_lagged;
     if (has_lagged)
         replica->has_lagged = true;
     else
-        replica_take_event(replica, (Topic)topic, event, is_renewing(client, replica));
+        replica_take_event(replica, topic_named(name), event, is_renewing(client, replica));
 }
 
 static void take_packet(Client *client, const Packet *packet) {
@@ -222,10 +253,11 @@ static void take_packet(Client *client, const Packet *packet) {
 static void check_parting(const Client *client) {
     const SharedState *shared = client->shared;
     if (session_state(client->session) == SESSION_CUT) {
-        require(shared->may_lack_memory || shared->may_be_too_slow, "cut off for no reason");
+        require(shared->may_lack_memory || shared->may_be_too_slow || is_greedy(client),
+                "cut off for no reason");
         shared->coverage->cuts++;
     } else if (client->final_error == ERROR_LIMIT) {
-        require(shared->may_lack_memory, "dismissed for no reason");
+        require(shared->may_lack_memory || is_greedy(client), "dismissed for no reason");
     } else {
         require(client->has_said_all, "the server hung up first");
         require(client->pending.count == 0, "request %u got no answer",

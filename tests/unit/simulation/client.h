@@ -22,6 +22,7 @@ enum {
 typedef struct Coverage {
     size_t successes[METHODS_BOUND]; // by place in the table of methods
     size_t refusals, lags, cuts, stopped_jobs, faults, failed_syncs;
+    size_t shares_met; // by the greedy client
     size_t rooms_returned, files_verified, views_audited;
 } Coverage;
 
@@ -31,7 +32,8 @@ typedef struct SharedState {
     Output snapshot, recording; // the last that anyone got
     RecordingName recording_name;
     bool may_lack_memory, may_be_too_slow; // reasons to lose a connection
-    bool prints;                           // every message, to standard error
+    int greedy_number; // of the client who may meet its shares; 0 if there are no tokens
+    bool prints;       // every message, to standard error
     Coverage *coverage;
 } SharedState;
 

@@ -4,7 +4,6 @@
 #include "simulation/checks/audit.h"
 #include "simulation/faults/subprocess.h"
 
-#include <openssl/hmac.h>
 #include <stdio.h>
 
 static void must_call(Harness *harness, const char *method, int room, const char *pairs) {
@@ -50,9 +49,6 @@ static void play_and_close(Harness *harness, int room) {
 }
 
 void fixture_build(Harness *harness) {
-    // OpenSSL sets itself up on first use, which is not a call's doing.
-    unsigned char digest[EVP_MAX_MD_SIZE];
-    HMAC(EVP_sha256(), "", 0, NULL, 0, digest, NULL);
     harness->settings = FAKE_SETTINGS;
     harness->settings.secret = bytes_of(HARNESS_SECRET);
     harness->settings.hello_timeout_ns = NS_PER_SECOND;

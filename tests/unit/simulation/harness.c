@@ -7,13 +7,24 @@
 #include "simulation/faults/subprocess.h"
 
 #include <openssl/crypto.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
 #include <stdio.h>
 
 enum {
     SETTLING_ROUNDS = 20000,
 };
 
+static void warm_up_openssl(void) {
+    // OpenSSL sets itself up on first use, which is not a call's doing.
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    HMAC(EVP_sha256(), "", 0, NULL, 0, digest, NULL);
+    SHA256(NULL, 0, digest);
+}
+
 void harness_open(Harness *harness) {
+    if (harness->settings.secret.size > 0)
+        warm_up_openssl();
     harness->shared.snapshot.heap = harness->shared.recording.heap = &test_heap;
     for (int i = 0; i < CLIENT_COUNT; i++)
         harness->clients[i] = (Client){.shared = &harness->shared, .number = i};

@@ -35,7 +35,7 @@ TEST(the_contract_holds_whatever_happens) {
         if (coverage->successes[i] == 0)
             fail_msg("no seed has a %s succeed", METHODS[i].name);
     assert_true(coverage->refusals && coverage->lags && coverage->cuts && coverage->stopped_jobs);
-    assert_true(coverage->faults && coverage->failed_syncs);
+    assert_true(coverage->faults && coverage->failed_syncs && coverage->shares_met);
     assert_true(coverage->rooms_returned && coverage->files_verified && coverage->views_audited);
 }
 
@@ -47,10 +47,12 @@ static int run_range(uint64_t first, uint64_t last, bool prints) {
         successes += coverage->successes[i];
     printf("%zu of %" PRIu64 " seeds fail\n"
            "%zu results, %zu refusals, %zu lags, %zu clients cut off, %zu steps stopped\n"
-           "%zu views audited, %zu rooms reopened, %zu files verified, %zu syncs failed\n",
+           "%zu views audited, %zu rooms reopened, %zu files verified, %zu syncs failed\n"
+           "%zu shares met by a greedy client\n",
            failures, last - first + 1, successes, coverage->refusals, coverage->lags,
            coverage->cuts, coverage->stopped_jobs, coverage->views_audited,
-           coverage->rooms_returned, coverage->files_verified, coverage->failed_syncs);
+           coverage->rooms_returned, coverage->files_verified, coverage->failed_syncs,
+           coverage->shares_met);
     return failures > 0;
 }
 

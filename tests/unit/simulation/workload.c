@@ -4,6 +4,7 @@
 #include "simulation/checks/audit.h"
 #include "simulation/checks/oracle.h"
 #include "simulation/faults/alloc_faults.h"
+#include "simulation/tokens.h"
 
 enum {
     EPOCHS = 6,
@@ -23,6 +24,15 @@ static bool one_in(Harness *harness, uint32_t count) {
     return below(harness, count) == 0;
 }
 
+// The greedy client alone may then lack memory, or be cut off.
+static void give_out_tokens(Harness *harness) {
+    CoreSettings *settings = &harness->settings;
+    settings->secret = bytes_of(HARNESS_SECRET);
+    settings->max_memory_bytes = 64 << 20;
+    settings->max_token_bytes = 1 << 20;
+    harness->shared.greedy_number = CLIENT_COUNT - 1;
+}
+
 static FaultPlan choose_settings(Harness *harness) {
     CoreSettings *settings = &harness->settings;
     *settings = FAKE_SETTINGS;
@@ -39,12 +49,14 @@ static FaultPlan choose_settings(Harness *harness) {
     FaultPlan faults = {.memory = one_in(harness, 3)};
     faults.disk = one_in(harness, 2);
     harness->shared.may_lack_memory = faults.memory;
+    if (!faults.memory && !harness->shared.may_be_too_slow && one_in(harness, 2))
+        give_out_tokens(harness);
     return faults;
 }
 
 static void say_all(Harness *harness, Client *client) {
     client->has_said_all = true;
-    if (one_in(harness, 2)) {
+    if (one_in(harness, 2) || session_read_capacity(client->session) == 0) {
         output_raw(&client->unsent, "\xc1", 1); // no msgpack value starts so
         return;
     }
@@ -55,6 +67,8 @@ static void say_all(Harness *harness, Client *client) {
 static void step_client(Harness *harness, Client *client) {
     if (!client->session) {
         client_connect(client, &harness->server, below(harness, harness->settings.shard_count));
+        if (harness->shared.greedy_number != 0)
+            call_for_token(client);
         for (int i = 0; client->session && i < 4; i++)
             call_for_view(client, (int)below(harness, ROOM_COUNT), &harness->random);
         return;
@@ -68,7 +82,10 @@ static void step_client(Harness *harness, Client *client) {
     } else if (pick < 26) {
         client->is_stalled = one_in(harness, 3);
     } else if (pick < 150) {
-        if (!client->has_said_all)
+        if (!client->has_said_all && client->number == harness->shared.greedy_number &&
+            one_in(harness, 2))
+            call_greedily(harness, client);
+        else if (!client->has_said_all)
             call_at_random(harness, client);
     } else if (pick < 290) {
         client_send(client, one_in(harness, 3) ? 1 + below(harness, 40) : SIZE_MAX);

@@ -41,7 +41,9 @@ void oracle_free(void) {
 }
 
 uint64_t recorded_state(const Room *room) {
-    return room && room->recorder ? sim_hash(room->sim) + room->sim->schedule.waiting.all.count : 0;
+    return room && room->recorder && !room->is_ephemeral
+               ? sim_hash(room->sim) + room->sim->schedule.waiting.all.count
+               : 0;
 }
 
 uint64_t room_digest(Room *room) {

@@ -35,7 +35,7 @@ extern Oracle oracle;
 void oracle_start(void);
 void oracle_free(void);
 
-// Tells states apart, waiting calls included. 0 for no room, or one that is not recorded.
+// Tells states apart, waiting calls included. 0 for no room, or one that will not be reopened.
 uint64_t recorded_state(const Room *room);
 // Covers its snapshot, and its clock's settings. 0 for no room.
 uint64_t room_digest(Room *room);
