@@ -57,7 +57,9 @@ static bool note_if_near(void *context, Slot slot) {
         return true;
     bool wakes = solid_changes_meet(&near->changes,
                                     tile_cells_met(&world_shape(world, near->map)->def, box));
-    return array_push(world->heap, &near->marks,
+    // A walker has no manifolds with the map.
+    return (!wakes && !(flags & IS_DYNAMIC)) ||
+           array_push(world->heap, &near->marks,
                       (Keyed){.value = slot, MARK_RESHAPED | (wakes ? MARK_WAKE : 0)});
 }
 

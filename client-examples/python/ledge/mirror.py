@@ -13,7 +13,9 @@ def _with_cells(shape: Shape, cells: list[tuple[int, int, str]]) -> Shape:
     rows = list(shape["tiles"])
     for column, row, tile in cells:
         rows[row] = rows[row][:column] + tile + rows[row][column + 1:]
-    return {**shape, "tiles": rows}
+    edited = shape.copy()
+    edited["tiles"] = rows
+    return edited
 
 
 class SpriteMirror(dict[int, Sprite]):

@@ -24,7 +24,7 @@ def pack_rays(rays: Iterable[tuple[float, float, float, float]]) -> bytes:
 
 def unpack_hits(packed: bytes) -> list[tuple[int, float, float, float]]:
     """The (id, fraction, normal x, normal y) of each ray of `query.rays`. A miss has id 0."""
-    return list(_HIT.iter_unpack(packed))
+    return [(number, fraction, x, y) for number, fraction, x, y in _HIT.iter_unpack(packed)]
 
 
 def unpack_contacts(event: ContactsEvent) -> list[Contact]:

@@ -78,6 +78,25 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
     assert.deepEqual([...mirror.values()], (await room.call("sprite.get")).sprites);
   });
 
+  inRoom("a mirror follows edited tiles, and rays go in bulk", async (room) => {
+    const mirror = new ledge.SpriteMirror();
+    room.on("sprites", (event) => mirror.apply(event));
+    await room.call("sprite.set", { sprites: [{ id: 1, shape: { tiles: ["##"], size: [1, 1] } }] });
+    await room.call("subscribe", { topic: "sprites", cells: true });
+    await room.call("tiles.set", { id: 1, cells: [[0, 0, "."]] });
+    await room.call("clock.step");
+    assert.deepEqual([...mirror.values()], (await room.call("sprite.get")).sprites);
+    const rays = ledge.packRays([
+      [0.5, 2, 0.5, -2],
+      [1.5, 2, 1.5, -2],
+    ]);
+    const { packed } = await room.call("query.rays", { packed: rays });
+    assert.deepEqual(ledge.unpackHits(packed), [
+      [0, 1, 0, 0],
+      [1, 0.25, 0, 1],
+    ]);
+  });
+
   inRoom("a snapshot that spans many reads goes both ways", async (room) => {
     const sprites = Array.from({ length: 3000 }, (_, index) => ball(index + 1, 3 * index));
     await room.call("sprite.set", { sprites });

@@ -174,7 +174,7 @@ static bool add_def(Builder *builder, const ShapeDef *def, Pose pose, Error *err
         if (!add_def(builder, &child->def, pose_within(pose, pose_of(child->offset, child->angle)),
                      error))
             return error_prefix(error, "compound[%u].", i);
-        if (index->materials)
+        if (builder->grid_materials)
             assign_material(builder, &before, child->material);
     }
     return true;

@@ -86,10 +86,31 @@ static uint32_t chain_length(const Manifold *pool, uint32_t at) {
     return length;
 }
 
+// A flat floor that is cut or joined under a body: its load is shared evenly among the new points.
+static void spread_load(Manifold *pool, uint32_t old, uint32_t first) {
+    const float parallel_cosine = 0.99F;
+    float load = 0;
+    float points = 0;
+    for (; old != NO_MANIFOLD; old = pool[old].next)
+        load += pool[old].normal_impulses[0] + pool[old].normal_impulses[1];
+    for (uint32_t at = first; at != NO_MANIFOLD; at = pool[at].next) {
+        if (pool[at].normal_x * pool[first].normal_x + pool[at].normal_y * pool[first].normal_y <
+            parallel_cosine)
+            return;
+        points += pool[at].found_separations[1] < INFINITY ? 2 : 1;
+    }
+    for (uint32_t at = first; at != NO_MANIFOLD; at = pool[at].next)
+        for (int i = 0; i < 2; i++)
+            pool[at].normal_impulses[i] =
+                pool[at].found_separations[i] < INFINITY ? load / points : 0;
+}
+
 // The old manifolds' geometry is not state, so they can be matched with the new ones only by order.
 static void keep_impulses(Manifold *pool, uint32_t old, uint32_t at) {
-    if (chain_length(pool, old) != chain_length(pool, at))
+    if (chain_length(pool, old) != chain_length(pool, at)) {
+        spread_load(pool, old, at);
         return;
+    }
     for (; at != NO_MANIFOLD; at = pool[at].next, old = pool[old].next) {
         pool[at].normal_impulses[0] = pool[old].normal_impulses[0];
         pool[at].normal_impulses[pool[at].found_separations[1] < INFINITY] +=

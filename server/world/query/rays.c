@@ -14,8 +14,6 @@
 _Static_assert(sizeof(PackedRay) == 16 && sizeof(PackedHit) == 16, "a hit replaces its ray");
 
 enum {
-    // The call's work is that of one query, and this much more for each ray.
-    WORK_PER_RAY = 256,
     SPRITE_WORK = 16,
 };
 
@@ -29,8 +27,7 @@ typedef struct BatchRay {
 
 typedef struct Batch {
     World *world;
-    const QueryFilter *filter;
-    int64_t work_left;
+    const QueryFilter *filter; // its `work_left` is set, and all the rays share it
     size_t count;
     BatchRay rays[TREE_RAY_BATCH];
 } Batch;
@@ -45,7 +42,7 @@ static void start_ray(Batch *batch, BatchRay *own, PackedRay packed) {
     own->ray.from = from;
     own->ray.direction = vec_unit(shift);
     own->ray.length = vec_length(shift);
-    own->ray.work_left = &batch->work_left;
+    own->ray.work_left = batch->filter->work_left;
     own->id = 0;
     own->fraction = 1;
     own->normal = (Vec2){0, 0};
@@ -94,7 +91,7 @@ static void test_sprites(Batch *batch, TreeRay *const *reached, size_t count) {
         shape_prefetch(sprites->traits_ref[near[i]->in_tree.value].shape);
     for (size_t i = 0; i < near_count; i++)
         test_sprite(batch, near[i]);
-    batch->work_left -= SPRITE_WORK * (int64_t)count;
+    *batch->filter->work_left -= SPRITE_WORK * (int64_t)count;
 }
 
 static void cast_through(Batch *batch, Tree *tree) {
@@ -105,7 +102,7 @@ static void cast_through(Batch *batch, Tree *tree) {
         going[i] = &batch->rays[i].in_tree;
         KERNEL_FOR(backend, tree_ray_start)(tree, going[i]);
     }
-    while (count > 0 && batch->work_left > 0) {
+    while (count > 0 && *batch->filter->work_left > 0) {
         count = KERNEL_FOR(backend, tree_rays_advance)(tree, batch->filter->mask, going, count);
         test_sprites(batch, going, count);
     }
@@ -149,14 +146,17 @@ static bool cast_batch(Batch *batch, char *records, Error *error) {
                          (float)own->normal.y + 0.0F};
         memcpy(records + i * sizeof hit, &hit, sizeof hit);
     }
-    return batch->work_left > 0 ||
+    return *batch->filter->work_left > 0 ||
            error_set(error, ERROR_LIMIT,
                      "the rays pass too many sprites and parts; ask about fewer at a time");
 }
 
 bool query_rays(World *world, const QueryFilter *filter, void *records, size_t count,
                 Error *error) {
-    Batch batch = {world, filter, .work_left = SEARCH_WORK + WORK_PER_RAY * (int64_t)count};
+    int64_t own_work = LIMIT_QUERY_WORK;
+    QueryFilter shared = *filter;
+    shared.work_left = filter->work_left ? filter->work_left : &own_work;
+    Batch batch = {world, .filter = &shared};
     for (size_t first = 0; first < count; first += batch.count) {
         batch.count = count - first < TREE_RAY_BATCH ? count - first : TREE_RAY_BATCH;
         if (!cast_batch(&batch, (char *)records + first * sizeof(PackedRay), error))

@@ -80,6 +80,22 @@ def test_a_heavy_part_moves_the_centre_of_mass(client):
 
 
 @pytest.mark.rules(2)
+def test_each_part_of_a_floor_has_its_own_friction_and_bounce(client):
+    parts = [{"rect": [0, -1, 10, 1], "friction": 0}, {"rect": [10, -1, 10, 1]},
+             {"tiles": ["#" * 10], "size": [1, 1], "offset": [20, -1], "restitution": 1}]
+    room = Room(client, {"id": 9, "type": "static", "shape": {"compound": parts}},
+                block(1, 1, 2, 0, 1, type="dynamic", vel=[3, 0]),
+                block(2, 11, 12, 0, 1, type="dynamic", vel=[3, 0]),
+                ball(3, 18, 5.5, 0.5, type="dynamic"), ball(4, 25, 5.5, 0.5, type="dynamic"),
+                ball(5, 16, 5.5, 0.1, type="dynamic", vel=[0, -200]),
+                ball(6, 28, 5.5, 0.1, type="dynamic", vel=[0, -200]), gravity=DOWN)
+    room.step(120)
+    near([room.get(number)["vel"][0] for number in (1, 2)], [3, 0], 0.01)
+    near([room.get(number)["pos"][1] for number in (3, 4, 5)], [0.5, 5.5, 0.1], 0.2)
+    assert room.get(6)["pos"][1] > 300
+
+
+@pytest.mark.rules(2)
 def test_a_ball_stays_in_the_hole_of_a_ring(client):
     room = Room(client, {"id": 1, "type": "static", "shape": {"polygon": RING}},
                 ball(2, 6, 6, 0.1, type="dynamic", vel=[-300, -300]), gravity=DOWN)

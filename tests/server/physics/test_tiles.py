@@ -3,7 +3,7 @@ import random
 
 import ledge
 import pytest
-from harness import Room, ball, block, near, refused
+from harness import Room, ball, block, near, refused, run_ledge
 
 DOWN = [0, -10]
 MAP = 9
@@ -86,19 +86,36 @@ def test_an_edit_wakes_only_what_is_beside_it(client):
         return [s["id"] for s in room.call("sprite.get")["sprites"][1:] if not s["asleep"]]
 
     def loads():
-        """Sprite 14 lies across the border of two chunks, where the first edit cuts the floor."""
-        return [contact["impulse"] for contact in room.step() if contact["b"] != 14]
+        return [contact["impulse"] for contact in room.step()]
 
     before = loads()
     dig(room, (100, 0), (150, 0, "x"))
     room.step()
-    assert not awake() and loads() == before
+    assert not awake()
+    near(loads(), before, 1e-6)
     dig(room, (3, 0))
     assert [(c["b"], c["phase"]) for c in room.step() if c["phase"] != "stay"] == [(11, "end")]
     assert awake() == [11, 12]
     dig(room, (150, 1, "#"))
     room.step()
     assert awake() == [11, 12, 15]
+
+
+@pytest.mark.rules(2)
+@pytest.mark.parametrize("fields", [{"one_way": [0, 1]}, {"type": "kinematic", "vel": [1, 0.5]}])
+def test_what_stands_on_a_map_is_not_disturbed_by_edits_elsewhere(client, fields):
+    crates = [block(11 + i, 63.5, 64.5, 1 + i, 2 + i, type="dynamic", vel=fields.get("vel"))
+              for i in range(4)]
+    walker = block(20, 58, 59, 1, 3, walker={"up": [0, 1], "gravity": True})
+    edited, plain = (Room(client, tile_map("#" * 100, **fields), *crates, walker, gravity=DOWN)
+                     for _ in range(2))
+    edited.step(120)
+    for column in range(40):
+        dig(edited, (column, 0))
+        edited.step()
+    plain.step(160)
+    for number in (11, 14, 20):
+        near(edited.get(number)["pos"], plain.get(number)["pos"], 0.01)
 
 
 @pytest.mark.rules(2)
@@ -168,3 +185,20 @@ def test_a_dynamic_map_loses_mass(client):
     dig(room, (0, 0), (1, 0))
     room.call("sprite.push", id=MAP, impulse=[0, 2], point=[4, 0.5])
     near([room.get(MAP)["mass"], room.get(MAP)["spin"]], [2, 2 / (2 * 5 / 12)])
+
+
+@pytest.mark.rules(2)
+def test_edits_are_recorded_compared_and_allowed_by_id(start_server, tmp_path):
+    client = start_server("--data", tmp_path, "--checkpoint-ticks", 2).connect()
+    names = []
+    for column in (0, 1):
+        room = Room(client, tile_map("###"), ball(1, 0.5, 1.3, 0.3, type="dynamic"), gravity=DOWN)
+        room.step(3)
+        dig(room, (column, 0))
+        room.step(6)
+        names.append(room.call("room.close")["recording"])
+    for number in (MAP, 1):
+        allow = ["sprite.set", {"method": "tiles.set", "ids": [number]}]
+        verdict = client.call("recording.verify", {"name": names[0], "allow": allow})
+        assert verdict["ok"] == (number == MAP), verdict
+    assert "tiles.set" in run_ledge("diff", *(tmp_path / name for name in names), status=1).stdout

@@ -86,8 +86,11 @@ static void check_drawing(Random *random, double noise, bool mirrored) {
     Drawing drawing = {.random = random};
     uint32_t odds = 2 + random_below(random, 6);
     double area = 0;
-    for (int i = 0; i < SIDE * SIDE; i++)
-        area += drawing.solid[i / SIDE][i % SIDE] = random_below(random, odds) > 0;
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++) {
+            drawing.solid[y][x] = random_below(random, odds) > 0;
+            area += drawing.solid[y][x];
+        }
     lay_steps(&drawing);
     walk_from(&drawing, 0);
     Pose pose = random_pose(random, 50);
