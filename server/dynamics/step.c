@@ -30,8 +30,7 @@ static bool take_in_edits(World *world, Error *error) {
 }
 
 static bool solve(World *world, Solver *solver, WalkerTick *walkers) {
-    walkers_load_bodies(walkers);
-    bool solved = solver_run(solver, world);
+    bool solved = walkers_load_bodies(walkers) && solver_run(solver, world);
     walkers_unload_bodies(walkers);
     return solved;
 }

@@ -1,5 +1,7 @@
 #include "dynamics/velocity.h"
 
+#include "geometry/overlap/convex.h"
+
 Vec2 velocity_off_ground(const World *world, Slot slot, Vec2 vel) {
     if (world->sprites.status[slot].ground == 0)
         return vel;
@@ -13,7 +15,11 @@ static Vec2 swept_walker_velocity(const World *world, const Move *move) {
         return (Vec2){0, 0};
     Vec2 shift = vec_sub(world->sprites.pose[move->slot].pos, move->pose.pos);
     Vec2 withheld = world->moves.withheld[world->sprites.move[move->slot]];
-    return vec_scale(vec_sub(shift, withheld), world->settings.rate);
+    shift = vec_sub(shift, withheld);
+    // Settling on its ground within the tolerance is no motion, which would keep that ground awake.
+    bool moves =
+        fabs(shift.x) + fabs(shift.y) > TOUCH_SHARE * world->sprites.mass_data[move->slot].size;
+    return vec_scale(shift, moves ? world->settings.rate : 0);
 }
 
 Velocity velocity_of(const World *world, Slot slot) {

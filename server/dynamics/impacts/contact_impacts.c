@@ -7,6 +7,7 @@
 #include "dynamics/impacts/impact_solver.h"
 #include "dynamics/solver/ghost_contacts.h"
 #include "dynamics/velocity.h"
+#include "dynamics/walker/contact_order.h"
 
 enum {
     // A tick looks at this many manifolds again, and some more for each that has restitution. The
@@ -179,7 +180,14 @@ static bool solve(Pass *pass, Impact *impacts, size_t count) {
     return true;
 }
 
+static Slot reference_of(const World *world, const void *item) {
+    (void)world;
+    return contact_reference(((const Link *)item)->contact);
+}
+
 static bool run(Pass *pass) {
+    if (!walker_contacts_order(pass->world, pass->links, pass->count, sizeof(Link), reference_of))
+        return false;
     pass->visits_left = BASE_VISITS + (int64_t)VISITS_PER_MANIFOLD * pass->count;
     for (uint32_t i = 0; i < pass->count; i++)
         enqueue(pass, i);

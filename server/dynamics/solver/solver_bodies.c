@@ -23,6 +23,10 @@ static void load_forces(const Solver *solver, Slot slot, uint32_t body) {
         acceleration = vec_add(acceleration, field.linear);
         turning += field.spin;
     }
+    if (world->moves.walker_accelerations) {
+        acceleration = vec_add(acceleration, world->moves.walker_accelerations[slot].linear);
+        turning += world->moves.walker_accelerations[slot].spin;
+    }
     solver->forces.gain[body] =
         (Twist){in_range(acceleration.x * substep_s), in_range(acceleration.y * substep_s),
                 in_range(turning * substep_s), 0};
@@ -100,8 +104,8 @@ bool solver_load_bodies(Solver *solver) {
                   (Twist){(float)velocity.linear.x, (float)velocity.linear.y, spin,
                           mass_data->inverse_mass},
                   mass_data->inverse_moment, is_dynamic ? fall : (Twist){0});
-        if (is_dynamic &&
-            ((flags & (IS_DAMPED_OR_SCALED | MARK_WAKE)) || force_fields_act_on(world, slot)))
+        if (is_dynamic && ((flags & (IS_DAMPED_OR_SCALED | MARK_WAKE)) ||
+                           force_fields_act_on(world, slot) || world->moves.walker_accelerations))
             load_forces(solver, slot, body);
         dampers += has_damper(flags);
     }

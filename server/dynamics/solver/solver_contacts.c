@@ -2,6 +2,7 @@
 
 #include "dynamics/solver/colouring.h"
 #include "dynamics/solver/surfaces.h"
+#include "dynamics/walker/contact_order.h"
 #include "world/contacts/materials.h"
 
 // Contacts give like springs of this frequency and damping ratio, where substeps are 1/240 s.
@@ -82,6 +83,11 @@ static bool fill_groups(World *world, Constraints constraints, Colours colours,
     return true;
 }
 
+static Slot reference_of(const World *world, const void *item) {
+    const Constraint *constraint = item;
+    return constraint->body_a ? world->moves.all.items[constraint->body_a - 1].slot : NO_SLOT;
+}
+
 bool solver_load_contacts(Solver *solver, size_t *bouncy) {
     World *world = solver->world;
     size_t most = world->contacts.manifold_count;
@@ -95,6 +101,8 @@ bool solver_load_contacts(Solver *solver, size_t *bouncy) {
     Colours colours;
     return colour_shuffled(world, between, bodies, &colours) &&
            fill_groups(world, between, colours, &solver->between) &&
+           walker_contacts_order(world, anchored.items, anchored.count, sizeof(Constraint),
+                                 reference_of) &&
            colour_anchored(world, anchored, bodies, &colours) &&
            fill_groups(world, anchored, colours, &solver->anchored) &&
            surfaces_load(world, &solver->between, &solver->anchored);

@@ -13,7 +13,14 @@ void bodies_push(Character *character, Slot base);
 // The part of a shift that goes into the dynamic sprites which the walker now touches.
 Vec2 bodies_shift_into(Character *character, Vec2 shift);
 
+// Steps back out of the body that the walker pushes by this shift, or it would hold that body in a
+// wall which the solver is pushing it out of.
+void bodies_back_off(Character *character, Vec2 shift);
+
+// A force for the rest of the tick, once there is room for it. False if memory runs out.
+bool bodies_reserve_accelerations(World *world);
+void body_add_force(World *world, Slot body, Vec2 force, double torque);
+
 double walker_mass(const World *world, Slot slot);
 // From the body's centre of mass.
 Vec2 body_arm_to(const World *world, Slot body, Vec2 point);
-Velocity body_velocity_after(const World *world, Slot body, Vec2 impulse, double angular);

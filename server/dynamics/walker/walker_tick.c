@@ -11,6 +11,7 @@
 #include "dynamics/walker/motion/depenetrate.h"
 #include "dynamics/walker/motion/ride.h"
 #include "dynamics/walker/motion/slide.h"
+#include "dynamics/walker/query/obstacle.h"
 #include "dynamics/walker/query/obstacle_search.h"
 #include "dynamics/walker/touches.h"
 #include "dynamics/walker/turn_order.h"
@@ -167,7 +168,8 @@ static bool walk(const WalkerTick *tick, Turn *turn) {
     }
     withhold(&character, moved);
     if (is_body(world, character.ground))
-        turn->load.point = cast_hit_report(&character, &ground.hit, 1).point;
+        turn->load.point =
+            obstacle_bearing_point(&character, &ground.hit.obstacle, ground.hit.normal);
     bool ended = end_turn(&character, turn, true);
     store_vel(&character);
     return ended;
@@ -216,8 +218,12 @@ static bool follow_bodies(const WalkerTick *tick, Turn *turn) {
     if (rides_body)
         character_ride(&character, MOVERS_GROUND, is_carried);
     character_carry(&character, carry);
+    character_depenetrate(&character);
+    bodies_back_off(&character, turn->blocked);
     character_walk(&character, turn->blocked, world->sprites.status[turn->slot].drop, &(Ground){0});
-    withhold(&character, vec_sub(character.pose.pos, turn->settled));
+    // This only follows the bodies, so it must not strike them or keep them awake.
+    Vec2 *withheld = &world->moves.withheld[world->sprites.move[turn->slot]];
+    *withheld = vec_add(*withheld, vec_sub(character.pose.pos, turn->settled));
     return end_turn(&character, turn, false);
 }
 

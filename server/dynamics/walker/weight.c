@@ -2,7 +2,7 @@
 // mass and inertia as well as its own. Gravity then presses it down with their weight if something
 // holds it up, and leaves it falling as before if nothing does. Unlike a force, that is stable
 // however light the body is. What it leaves out, the torque and any difference in gravity_scale, is
-// added to the body's velocity.
+// added as a force.
 #include "dynamics/walker/body_push.h"
 #include "dynamics/walker/turns.h"
 #include "world/store/mass_data.h"
@@ -21,14 +21,8 @@ static void add_load_mass(World *world, Slot body, const Load *load) {
 }
 
 static void add_load_weight(World *world, Slot body, const Load *load) {
-    if (world_flags(world, body) & IS_ASLEEP)
-        return;
-    double tick_s = 1 / world->settings.rate;
-    double counted = load->mass * world_profile(world, body)->gravity_scale;
-    Vec2 force = vec_add_scaled(load->weight, world->settings.gravity, -counted);
-    double torque = vec_cross(body_arm_to(world, body, load->point), load->weight);
-    velocity_set(world, body,
-                 body_velocity_after(world, body, vec_scale(force, tick_s), torque * tick_s));
+    body_add_force(world, body, vec_add_scaled(load->weight, gravity_on(world, body), -load->mass),
+                   vec_cross(body_arm_to(world, body, load->point), load->weight));
 }
 
 static void remove_loads(World *world, Slot body, const Load *load) {
@@ -47,8 +41,10 @@ static void apply_loads(const WalkerTick *tick, LoadAction *action) {
     }
 }
 
-void walkers_load_bodies(WalkerTick *tick) {
+// Returns whether any body bears a load.
+static bool add_up_loads(const WalkerTick *tick) {
     const World *world = tick->world;
+    bool any = false;
     // From the top of each stack down.
     for (size_t i = tick->count; i-- > 0;) {
         Turn *turn = &tick->turns[tick->order[i]];
@@ -64,9 +60,19 @@ void walkers_load_bodies(WalkerTick *tick) {
             below->mass += load->mass;
             below->weight = vec_add(below->weight, load->weight);
         }
+        any |= load->mass > 0 && is_body(world, turn->ground);
     }
+    return any;
+}
+
+bool walkers_load_bodies(const WalkerTick *tick) {
+    if (!add_up_loads(tick))
+        return true;
+    if (!bodies_reserve_accelerations(tick->world))
+        return false;
     apply_loads(tick, add_load_mass);
     apply_loads(tick, add_load_weight);
+    return true;
 }
 
 void walkers_unload_bodies(const WalkerTick *tick) {

@@ -35,6 +35,7 @@ bool moves_begin(World *world) {
     moves->any_swept = moves->any_escaped = false;
     moves->escaped.count = 0;
     moves->withheld = NULL;
+    moves->walker_accelerations = NULL;
     for (Slot first = 0; first < world->sprites.capacity; first += 64) {
         uint64_t bits = world->sprites.movable[first / 64];
         if (bits != 0 && !array_reserve(world->heap, &moves->all, moves->all.count + 64))

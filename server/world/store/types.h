@@ -59,6 +59,8 @@ typedef struct Moves {
     // By the index of a walker's Move: the part of its shift that the solver is not shown. It is in
     // the tick's arena, and NULL until walkers move.
     Vec2 *withheld;
+    // By slot: the acceleration that a body has from walkers. Likewise, or NULL if none.
+    struct Velocity *walker_accelerations;
 } Moves;
 
 // For each sprite, a list of the sensors whose force fields act on it in this tick.

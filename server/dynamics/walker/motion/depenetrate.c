@@ -38,7 +38,9 @@ static inline double offer_intrusion(void *context, const Obstacle *obstacle) {
     IntrusionSearch *search = context;
     const Character *character = search->character;
     Separation gap = obstacle_gap(character, obstacle);
-    double depth = -gap.distance - obstacle_allowed_depth(character, obstacle, gap.normal);
+    double depth = -gap.distance;
+    if (obstacle_is_free_body(character, obstacle))
+        depth -= obstacle_body_depth(character, obstacle, gap);
     if (depth <= OVERLAP_TOLERANCES * character->tolerance || (obstacle->flags & IS_LEDGE))
         return 1;
     if (!vec_is_zero(search->direction))

@@ -5,6 +5,7 @@
 #include "dynamics/walker/motion/slide.h"
 
 #include "dynamics/walker/motion/push.h"
+#include "dynamics/walker/query/obstacle.h"
 #include "dynamics/walker/query/obstacle_search.h"
 
 enum {
@@ -124,7 +125,8 @@ static void note_block(const Slide *slide, const CastHit *hit, CharacterHit *not
     } else if (noted && !noted->pushes && hit->obstacle.slot != character->ground &&
                (!is_ground || character->has_gravity)) {
         noted->pushes = true;
-        noted->push = cast_hit_report(character, hit, hit->fraction);
+        noted->push = (Hit){hit->fraction, hit->normal,
+                            obstacle_bearing_point(character, &hit->obstacle, hit->normal)};
         noted->shift = slide->is_own ? pace : (Vec2){0, 0};
     }
 }

@@ -60,12 +60,11 @@ static bool ledge_stops(const Character *character, const Obstacle *ledge, Vec2 
 
 static bool body_stops(const Character *character, const Obstacle *body, Vec2 shift,
                        const Penetration *found) {
-    double allowed = obstacle_allowed_depth(character, body, found->normal);
-    if (allowed == 0)
-        return true;
     // A body that is already well into the walker has not been able to give way.
-    if (character->passes & PASS_BODIES)
-        return character->crushed || obstacle_gap(character, body).distance < -allowed;
+    if (character->passes & PASS_BODIES) {
+        Separation gap = obstacle_gap(character, body);
+        return character->crushed || -gap.distance > obstacle_body_depth(character, body, gap);
+    }
     return found->touch > 0 || vec_dot(found->normal, character->up) > ALONG_BODY_SINE ||
            -vec_dot(shift, found->normal) > ALONG_BODY_SINE * vec_length(shift);
 }
@@ -81,7 +80,8 @@ static bool stops(const Character *character, const Obstacle *obstacle, Vec2 shi
     if ((character->passes & PASS_OVERLAPS) && obstacle_overlaps(character, obstacle))
         return false;
     return (!(obstacle->flags & IS_LEDGE) || ledge_stops(character, obstacle, shift, found)) &&
-           (!(obstacle->flags & IS_DYNAMIC) || body_stops(character, obstacle, shift, found));
+           (!obstacle_is_free_body(character, obstacle) ||
+            body_stops(character, obstacle, shift, found));
 }
 
 // Of hits at the same moment, the most head-on wins.

@@ -9,6 +9,9 @@
 // In tolerances: how far under a ledge's surface a touch may be.
 #define LEDGE_PROBE_TOLERANCES 16
 
+// A share of the pair's size, for a dynamic sprite that is on its way out of the walker.
+#define RECEDING_DEPTH_SHARE 0.5
+
 typedef struct PartPair {
     const Part *own, *solid;
     PartStore stores[2];
@@ -107,6 +110,18 @@ Vec2 obstacle_point(const Character *character, const Obstacle *obstacle, Vec2 n
     return point_at(character, obstacle, character->pose.pos, normal);
 }
 
+Vec2 obstacle_bearing_point(const Character *character, const Obstacle *body, Vec2 normal) {
+    PartPair pair;
+    load_parts(&pair, character, body);
+    // Pressed a little way in, faces that are nearly parallel meet at both ends.
+    double depth = MARGIN_SHARE * pair_size(character->world, character->slot, body->slot);
+    Pose pressed = {vec_add_scaled(character->pose.pos, normal, -depth), character->pose.rot};
+    Vec2 ends[2];
+    convex_contact_points(pair.own, pressed, pair.solid, solid_pose(character, body->slot), normal,
+                          ends);
+    return vec_lerp(ends[0], ends[1], 0.5);
+}
+
 Vec2 obstacle_side_of(const Character *character, const Obstacle *obstacle, Vec2 point) {
     PartPair pair;
     load_parts(&pair, character, obstacle);
@@ -136,4 +151,19 @@ bool obstacle_is_solid_side(const Character *character, const Obstacle *ledge, V
         return false;
     Hit hit = {.normal = normal, .point = point_at(character, ledge, pos, normal)};
     return shape_faces(shape, pose, &hit, facing, LEDGE_PROBE_TOLERANCES * character->tolerance);
+}
+
+double obstacle_body_depth(const Character *character, const Obstacle *body, Separation gap) {
+    const World *world = character->world;
+    double size = pair_size(world, character->slot, body->slot);
+    double margin = MARGIN_SHARE * size;
+    double approach =
+        vec_dot(world->sprites.motion[body->slot].vel, gap.normal) / world->settings.rate;
+    if (approach < -margin)
+        return RECEDING_DEPTH_SHARE * size;
+    // The solver stops a free body, so one that keeps coming is being forced on by something else.
+    // The walker keeps pace with it, and stays just deep enough to know it again in the next tick.
+    if (approach > SLOP_SHARE * size && gap.distance < -margin)
+        return margin + SLOP_SHARE * size - approach;
+    return DEEP_SHARE * size;
 }

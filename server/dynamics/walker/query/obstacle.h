@@ -18,6 +18,8 @@ bool obstacle_sweep_parts(const Character *character, const Obstacle *obstacle, 
 double obstacle_exit(const Character *character, const Obstacle *obstacle, Vec2 direction);
 // Where the walker touches the obstacle along this normal.
 Vec2 obstacle_point(const Character *character, const Obstacle *obstacle, Vec2 normal);
+// The middle of where it bears on a dynamic sprite, which is seldom quite square to it.
+Vec2 obstacle_bearing_point(const Character *character, const Obstacle *body, Vec2 normal);
 // The direction from the solid's part to a point outside it.
 Vec2 obstacle_side_of(const Character *character, const Obstacle *obstacle, Vec2 point);
 
@@ -51,18 +53,12 @@ static inline bool obstacle_overlaps(const Character *character, const Obstacle 
     return obstacle_gap(character, obstacle).distance < -OVERLAP_TOLERANCES * character->tolerance;
 }
 
-// A share of the pair's size, for a dynamic sprite that is on its way out of the walker.
-#define RECEDING_DEPTH_SHARE 0.5
+// The depth to which a dynamic sprite in the walker is left to the solver, given their gap. It is
+// negative for one that the walker must get ahead of.
+double obstacle_body_depth(const Character *character, const Obstacle *body, Separation gap);
 
-// The depth to which a dynamic sprite in the walker is left to the solver. A walker rests exactly
-// on its own ground, which the solver does not hold off.
-static inline double obstacle_allowed_depth(const Character *character, const Obstacle *obstacle,
-                                            Vec2 normal) {
-    if (!(obstacle->flags & IS_DYNAMIC) || obstacle->slot == character->ground)
-        return 0;
-    const World *world = character->world;
-    double size = pair_size(world, character->slot, obstacle->slot);
-    double speed = -vec_dot(world->sprites.motion[obstacle->slot].vel, normal);
-    bool recedes = speed > MARGIN_SHARE * size * world->settings.rate;
-    return (recedes ? RECEDING_DEPTH_SHARE : DEEP_SHARE) * size;
+// Whether the solver keeps the obstacle out of the walker. It does not do so for the walker's
+// ground.
+static inline bool obstacle_is_free_body(const Character *character, const Obstacle *obstacle) {
+    return (obstacle->flags & IS_DYNAMIC) && obstacle->slot != character->ground;
 }
