@@ -71,17 +71,22 @@ def falling_on_stairs(room):
     room.step(1)
 
 
-def sweeping_in_stages(room):
-    """A fan turns past dots that it just misses, towards one that it hits. With the second number
-    of blades it runs out of work first."""
+def sweeping_in_stages(room, blade_counts=(1100, 1450)):
+    """A fan turns past dots that it just misses, and hits one in the last stage of its sweep. With
+    more stages it would run out of work first."""
     room.call("subscribe", topic="contacts")
     near = [at(circle(0.01), 101 + k * 1e-4, 0) for k in range(1000)]
-    for blades in 1100, 1450:
+    for blades in blade_counts:
         room.wall(compound(*near, at(circle(0.01), *polar(99, 2.5))))
         room.add({"chain": [[k % 2 * 100, 0] for k in range(blades + 1)]}, spin=180)
         room.step(1)
         room.clear()
 
 
+def too_many_stages(room):
+    """This fan does run out, and with fewer stages would not."""
+    sweeping_in_stages(room, [1800])
+
+
 PROBES = [tile_work, fence_work, range_work]
-HEAVY_PROBES = [falling_on_stairs, sweeping_in_stages]
+HEAVY_PROBES = [falling_on_stairs, sweeping_in_stages, too_many_stages]
