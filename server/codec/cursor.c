@@ -36,6 +36,17 @@ uint32_t cursor_varint(Cursor *cursor) {
     return 0;
 }
 
+bool cursor_real(Cursor *cursor, const char *name, Range range, double *number, Error *error) {
+    CURSOR_READ(cursor, *number);
+    *number += 0.0;
+    return range_check(range, *number, error) || error_in_field(error, name);
+}
+
+bool cursor_vec(Cursor *cursor, const char *name, Range range, Vec2 *vec, Error *error) {
+    return cursor_real(cursor, name, range, &vec->x, error) &&
+           cursor_real(cursor, name, range, &vec->y, error);
+}
+
 static bool stop_at_first(void *found, const LedgeMessage *message) {
     *(LedgeMessage *)found = *message;
     return false;

@@ -18,6 +18,9 @@ static inline Cursor cursor_over(Bytes bytes) {
 Bytes cursor_take(Cursor *cursor, size_t size);
 void cursor_read(Cursor *cursor, void *into, size_t size);
 uint32_t cursor_varint(Cursor *cursor);
+// These read f64s, and fail with `name` as the error's path if one is out of range. -0 becomes 0.
+bool cursor_real(Cursor *cursor, const char *name, Range range, double *number, Error *error);
+bool cursor_vec(Cursor *cursor, const char *name, Range range, Vec2 *vec, Error *error);
 
 #define CURSOR_READ(cursor, variable) cursor_read(cursor, &(variable), sizeof(variable))
 

@@ -7,6 +7,7 @@
 #include "codec/cursor.h"
 #include "sim/commands/edit.h"
 #include "sim/snapshot/snapshot_layout.h"
+#include "sim/snapshot/sprite_state.h"
 #include "sim/state.h"
 #include "world/persist.h"
 
@@ -30,84 +31,6 @@ static bool damaged(Error *error, const char *cause) {
     return error_set(error, ERROR_DAMAGED, ": %s", cause);
 }
 
-static bool read_real(Cursor *cursor, const char *name, Range range, double *number, Error *error) {
-    CURSOR_READ(cursor, *number);
-    *number += 0.0;
-    return range_check(range, *number, error) || error_in_field(error, name);
-}
-
-static bool read_vec(Cursor *cursor, const char *name, Range range, Vec2 *vec, Error *error) {
-    return read_real(cursor, name, range, &vec->x, error) &&
-           read_real(cursor, name, range, &vec->y, error);
-}
-
-static bool read_pending_input(Cursor *cursor, PendingInput *pending, Error *error) {
-    return read_vec(cursor, "to", RANGE_COORDINATE, &pending->to, error) &&
-           read_real(cursor, "to_angle", RANGE_COORDINATE, &pending->to_angle, error) &&
-           read_vec(cursor, "force", RANGE_FORCE, &pending->force, error) &&
-           read_real(cursor, "torque", RANGE_FORCE, &pending->torque, error);
-}
-
-static bool read_sprite_state(Bytes state, Sprite *sprite, Error *error) {
-    Cursor cursor = cursor_over(state);
-    uint8_t flags;
-    CURSOR_READ(&cursor, flags);
-    sprite->asleep = flags & STATE_ASLEEP;
-    sprite->crushed = flags & STATE_CRUSHED;
-    sprite->drop = flags & STATE_DROP;
-    sprite->marks = cursor_varint(&cursor);
-    uint32_t rest_ticks = cursor_varint(&cursor);
-    sprite->rest_ticks = (uint16_t)rest_ticks;
-    if (!read_vec(&cursor, "pos", RANGE_COORDINATE, &sprite->pos, error) ||
-        !read_real(&cursor, "angle", RANGE_COORDINATE, &sprite->angle, error))
-        return false;
-    if ((flags & STATE_MOVING) &&
-        (!read_vec(&cursor, "vel", RANGE_COORDINATE, &sprite->vel, error) ||
-         !read_real(&cursor, "spin", RANGE_COORDINATE, &sprite->spin, error)))
-        return false;
-    if ((flags & STATE_PENDING_INPUT) && !read_pending_input(&cursor, &sprite->pending, error))
-        return false;
-    if ((flags & STATE_TELEPORT_OFFSET) &&
-        !read_vec(&cursor, "leap", RANGE_FORCE, &sprite->pending.teleport_shift, error))
-        return false;
-    if (flags & STATE_GROUND)
-        sprite->ground = cursor_varint(&cursor);
-    if (flags & STATE_TTL)
-        sprite->ttl = cursor_varint(&cursor);
-    WalkAllowance *walked = &sprite->pending.walked;
-    if (cursor.left == sizeof *walked &&
-        (!read_real(&cursor, "walked", RANGE(0, 1), &walked->across, error) ||
-         !read_real(&cursor, "walked", RANGE(0, 1), &walked->along, error)))
-        return false;
-    return (!cursor.failed && cursor.left == 0 && rest_ticks <= UINT16_MAX) ||
-           damaged(error, "its state is malformed");
-}
-
-// Checks the state that calls cannot set, and that sprite_check therefore does not cover.
-static bool check_hidden_state(const Sprite *sprite, Error *error) {
-    const Traits *traits = &sprite->traits;
-    const PendingInput *pending = &sprite->pending;
-    if (!traits->shape)
-        return damaged(error, "has no shape");
-    if ((sprite->marks & ~(uint32_t)MARK_ALL) ||
-        (!(sprite->marks & MARK_TO) && !vec_is_zero(pending->to)) ||
-        (!(sprite->marks & MARK_TO_ANGLE) && pending->to_angle != 0) ||
-        (!(sprite->marks & MARK_TELEPORTED) && !vec_is_zero(pending->teleport_shift)))
-        return damaged(error, "its marks are impossible");
-    if (traits->type != SPRITE_DYNAMIC &&
-        (sprite->asleep || !vec_is_zero(pending->force) || pending->torque != 0))
-        return damaged(error, "only a dynamic sprite can sleep or be pushed");
-    if (sprite->ground != 0 && (!traits->walks || sprite->ground == sprite->id))
-        return damaged(error, "it cannot have that ground");
-    if (sprite->crushed && !traits->walks)
-        return damaged(error, "only a walker can be crushed");
-    if (pending_has_walked(pending) && !traits->walks)
-        return damaged(error, "only a walker can have walked");
-    const Walker *walker = &traits->walker;
-    return (walker->max_slope >= 0 && walker->step >= 0 && walker->snap >= 0) ||
-           damaged(error, "its walker is incomplete");
-}
-
 // Puts a tile map that has just been read into its edited form, if the sprite's marks say so.
 static bool restore_edited_form(Loader *loader, Sprite *sprite, Shape **given) {
     bool is_edited = sprite->marks & MARKS_EDITED_TILES;
@@ -129,7 +52,7 @@ static bool load_sprite(Loader *loader) {
         return error_prefix(error, ": ");
     if (!value_u32(&record.items[0], RANGE(loader->sprite.id + 1.0, UINT32_MAX), &sprite.id, error))
         return error_in_field(error, "id");
-    if (!value_bytes(&record.items[1], &state, error) || !read_sprite_state(state, &sprite, error))
+    if (!value_bytes(&record.items[1], &state, error) || !sprite_state_read(state, &sprite, error))
         return false;
 
     Sprite given = {0};
@@ -138,7 +61,7 @@ static bool load_sprite(Loader *loader) {
     fields_copy(&sprite_table, &sprite, &given, fields & SPRITE_TRAIT_FIELDS);
     bool loaded =
         args_close(&args) && restore_edited_form(loader, &sprite, &given.traits.shape) &&
-        check_hidden_state(&sprite, error) && sprite_check(&sprite, error) &&
+        sprite_state_check(&sprite, error) && sprite_check(&sprite, error) &&
         sprite_check_rules(&sprite, fields_all(&sprite_table), sim_rules(loader->sim), error) &&
         world_load_sprite(loader->sim->world, &sprite, error);
     shape_release(given.traits.shape);
@@ -317,8 +240,9 @@ static bool load(Loader *loader, const Rules *rules, Backend backend) {
     CURSOR_READ(cursor, hash);
     WorldSettings settings = {.rules = rules};
     if (!(range_check(RANGE_TICK, (double)tick, error) || error_in_field(error, "tick")) ||
-        !read_real(cursor, "rate", RANGE(LIMIT_RATE_MIN, LIMIT_RATE_MAX), &settings.rate, error) ||
-        !read_vec(cursor, "gravity", RANGE_COORDINATE, &settings.gravity, error))
+        !cursor_real(cursor, "rate", RANGE(LIMIT_RATE_MIN, LIMIT_RATE_MAX), &settings.rate,
+                     error) ||
+        !cursor_vec(cursor, "gravity", RANGE_COORDINATE, &settings.gravity, error))
         return false;
     uint8_t flags;
     CURSOR_READ(cursor, flags);
