@@ -4,7 +4,7 @@
 
 bool walker_contacts_order(World *world, void *items, size_t count, size_t item_bytes,
                            ReferenceOf *reference_of) {
-    if (world->sprites.walker_count == 0 || count < 2)
+    if (world->sprites.walker_count == 0 || !world->settings.rules->swept_walkers || count < 2)
         return true;
     KeyedArray walkers = {0};
     uint8_t *bytes = items;
