@@ -85,7 +85,8 @@ static void add_chain(Builder *builder, const ShapeDef *def) {
 
 static bool add_ring(void *context, const Vec2 *ring, uint32_t count, Error *error) {
     Builder *builder = context;
-    return decompose(builder->heap, ring, count, add_piece, builder, error);
+    return decompose(builder->heap, ring, count, weld_distance(ring, count), add_piece, builder,
+                     error);
 }
 
 // Adds nothing, and succeeds, if welding leaves no area.
@@ -105,7 +106,7 @@ static bool add_outline(Builder *builder, const ShapeDef *def, bool weld, Error 
     return outline_check(builder->heap, def->points, def->count, error) &&
            (weld_find_repeat(builder->heap, core, count, needs_welding) ||
             error_out_of_memory(error)) &&
-           add_ring(builder, core, count, error);
+           decompose(builder->heap, core, count, 0, add_piece, builder, error);
 }
 
 // Welding can spoil a sound polygon that is thinner than the weld distance, which is then taken
@@ -248,7 +249,7 @@ PartIndex *part_index_create(Heap *heap, const ShapeDef *def, uint32_t features,
         part_index_destroy(builder.index);
         return NULL;
     }
-    if (builder.index->materials)
+    if (builder.grid_materials)
         sum_materials(&builder);
     *summary = builder.summary;
     return builder.index;

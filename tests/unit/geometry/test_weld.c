@@ -129,6 +129,11 @@ TEST(a_slit_leaves_no_crack_and_a_spike_no_trace) {
     Shape *spiked = make_shape(POINTS_DEF(SHAPE_POLYGON, {0, 0}, {6, 0}, {4, 0}, {4, 4}));
     assert_near(spiked->area, 8, 0);
     assert_near(spiked->bounds.max.x, 4, 0);
+    // Its third point is in line with the first two, but rounds to just outside their box.
+    Shape *retraced = make_shape(
+        POINTS_DEF(SHAPE_POLYGON, {0, 1 - 4e-16}, {2, 1 - 4e-16}, {1, 1}, {2, 1}, {1, 0}));
+    assert_near(retraced->area, 1, 1e-12);
+    shape_release(retraced);
     shape_release(ring);
     shape_release(spiked);
 }

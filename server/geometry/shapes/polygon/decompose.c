@@ -141,9 +141,10 @@ static bool emit_faces(Heap *heap, Mesh *mesh, PieceSink *sink, void *context) {
     return true;
 }
 
-bool decompose(Heap *heap, const Vec2 *ring, uint32_t count, PieceSink *sink, void *context,
-               Error *error) {
-    Mesh mesh = {ring, count, .edges = heap_alloc(heap, 3 * (size_t)count, sizeof(HalfEdge))};
+bool decompose(Heap *heap, const Vec2 *ring, uint32_t count, double slack, PieceSink *sink,
+               void *context, Error *error) {
+    Mesh mesh = {ring, count, .edges = heap_alloc(heap, 3 * (size_t)count, sizeof(HalfEdge)),
+                 .slack = slack};
     if (!mesh.edges)
         return error_out_of_memory(error);
     bool done = mesh_triangulate(heap, &mesh, error) &&

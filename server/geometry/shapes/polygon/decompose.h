@@ -11,6 +11,7 @@
 typedef void PieceSink(void *context, const Vec2 *points, uint32_t count);
 
 // Takes a ring that winds from +x towards +y, and meets itself only as those of weld.h do. A ring
-// of n corners gives at most n - 2 pieces, with at most 3 * (n - 2) points in all.
-bool decompose(Heap *heap, const Vec2 *ring, uint32_t count, PieceSink *sink, void *context,
-               Error *error);
+// of n corners gives at most n - 2 pieces, with at most 3 * (n - 2) points in all. `slack` covers
+// the rounding of corners that lie in line, which a welded ring keeps.
+bool decompose(Heap *heap, const Vec2 *ring, uint32_t count, double slack, PieceSink *sink,
+               void *context, Error *error);

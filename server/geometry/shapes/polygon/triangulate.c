@@ -56,7 +56,9 @@ static bool is_ear(Clipper *clipper, uint32_t corner) {
                        ring[clipper->corners[corner].next]};
     clipper->ear = corner;
     return turn_at(triangle[0], triangle[1], triangle[2]) > 0 &&
-           box_tree_visit(&clipper->tree, points_bounds(triangle, 3), is_clear_of_ear, clipper);
+           box_tree_visit(&clipper->tree,
+                          box_grow(points_bounds(triangle, 3), clipper->mesh->slack),
+                          is_clear_of_ear, clipper);
 }
 
 static void clip(Clipper *clipper, uint32_t ear) {

@@ -21,6 +21,7 @@ typedef struct Mesh {
     uint32_t corner_count;
     HalfEdge *edges; // room for 3 to each corner
     uint32_t edge_count;
+    double slack; // corners this far outside an ear's bounding box may still lie on its edge
 } Mesh;
 
 // Fills in the edges with triangles, of any quality.
