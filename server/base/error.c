@@ -37,7 +37,8 @@ void error_write(Error *error, ErrorCode code, const char *format, ...) {
 }
 
 void error_prepend(Error *error, const char *format, ...) {
-    Error longer = {.code = error->code, .out_of_memory = error->out_of_memory};
+    Error longer = *error;
+    longer.message[0] = '\0';
     va_list arguments;
     va_start(arguments, format);
     append_formatted(&longer, format, arguments);
@@ -47,7 +48,7 @@ void error_prepend(Error *error, const char *format, ...) {
 }
 
 void error_write_out_of_memory(Error *error) {
-    *error = (Error){ERROR_LIMIT, true, "out of memory"};
+    *error = (Error){.code = ERROR_LIMIT, .out_of_memory = true, .message = "out of memory"};
 }
 
 const char *error_code_text(ErrorCode code) {

@@ -27,6 +27,8 @@ typedef struct Error {
     ErrorCode code;
     // Unlike other limits, running out of memory is not deterministic: a replay might succeed.
     bool out_of_memory;
+    // Nor is a script's running out of work, which builds of Lua count differently.
+    bool out_of_work;
     char message[320];
 } Error;
 

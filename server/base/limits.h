@@ -27,4 +27,8 @@ enum {
     LIMIT_TIMERS = 1024,
     LIMIT_RAYS = 1 << 20, // in one call
     LIMIT_WAITING_CALLS = 65536,
+    LIMIT_SCRIPT_BYTES = 256 << 10,
+    LIMIT_ROOM_DATA_BYTES = 64 << 10, // also a message's data
+    LIMIT_INPUT_BYTES = 4 << 10,
+    LIMIT_PLAYERS = 4096,
 };

@@ -41,6 +41,7 @@ typedef struct Range {
 #define RANGE_FORCE RANGE(-LIMIT_FORCE, LIMIT_FORCE)
 #define RANGE_ID RANGE(1, UINT32_MAX)
 #define RANGE_BITS RANGE(0, UINT32_MAX)
+#define RANGE_PLAYER RANGE(0, WHOLE_MAX)
 #define RANGE_TICK RANGE(0, WHOLE_MAX)
 
 // These three evaluate to false, as error_set does.

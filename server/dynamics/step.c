@@ -86,12 +86,16 @@ static bool run(World *world, Solver *solver, Error *error) {
 }
 
 bool world_step(World *world, Error *error) {
+    return world_step_guarded(world, NULL, NULL, error);
+}
+
+bool world_step_guarded(World *world, StepGuard *guard, void *context, Error *error) {
     Solver solver = {0};
     world_shrink_when_due(world);
     arena_reset(&world->arena);
     contacts_begin_tick(&world->contacts);
     removal_begin(world);
-    if (!run(world, &solver, error)) {
+    if (!run(world, &solver, error) || (guard && !guard(context, error))) {
         removal_begin(world);
         solver_undo(&solver);
         contacts_undo(&world->contacts);

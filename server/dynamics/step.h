@@ -6,3 +6,8 @@
 // On success it commits all earlier edits, and world/query/report.h tells what happened. It fails
 // with ERROR_LIMIT, leaving the world as it was, those edits included and still open to a rollback.
 bool world_step(World *world, Error *error);
+
+// Is called when nothing else in the tick can fail, and fails the tick if it returns false.
+typedef bool StepGuard(void *context, Error *error);
+// `guard` may be NULL.
+bool world_step_guarded(World *world, StepGuard *guard, void *context, Error *error);

@@ -178,6 +178,25 @@ static bool report_joints(Comparison *comparison, int side) {
     return reported;
 }
 
+// As report_states, or NULL if the games' states agree.
+static const char *report_games(Comparison *comparison) {
+    const GameState *a = sim_game(comparison->sides[0].replay.sim);
+    const GameState *b = sim_game(comparison->sides[1].replay.sim);
+    if (a->script_hash != b->script_hash)
+        return "the script differs";
+    if (a->data.hash != b->data.hash) {
+        game_write_data(add_key(comparison, "data_a"), a);
+        game_write_data(add_key(comparison, "data_b"), b);
+        return "the room's data differs";
+    }
+    if (a->players.hash != b->players.hash) {
+        game_write_players(add_key(comparison, "players_a"), a);
+        game_write_players(add_key(comparison, "players_b"), b);
+        return "the players differ";
+    }
+    return game_hash(a) != game_hash(b) ? "the script's random numbers or ids differ" : NULL;
+}
+
 // Adds the details, and returns a few words for `what`.
 static const char *report_states(Comparison *comparison) {
     const Side *sides = comparison->sides;
@@ -185,6 +204,9 @@ static const char *report_states(Comparison *comparison) {
     WorldSettings b = world_settings(world_of(comparison, 1));
     if (sim_now(sides[0].replay.sim) != sim_now(sides[1].replay.sim))
         return "they are at different ticks";
+    const char *game = report_games(comparison);
+    if (game)
+        return game;
     if (report_sprites(comparison, 0) || report_sprites(comparison, 1))
         return "a sprite differs";
     if (report_joints(comparison, 0) || report_joints(comparison, 1))
@@ -197,9 +219,11 @@ static const char *report_states(Comparison *comparison) {
         return "substeps differ";
     if (a.sleep != b.sleep)
         return "sleep differs";
-    return world_hash(world_of(comparison, 0)) == world_hash(world_of(comparison, 1))
-               ? "a timer differs"
-               : "contacts, or inputs for the next tick, differ";
+    if (world_hash(world_of(comparison, 0)) != world_hash(world_of(comparison, 1)))
+        return "contacts, or inputs for the next tick, differ";
+    return sim_game(sides[0].replay.sim)->script
+               ? "a timer, or an event that waits for the script, differs"
+               : "a timer differs";
 }
 
 static void report_parting(Comparison *comparison) {

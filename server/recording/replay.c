@@ -30,13 +30,15 @@ static bool load_state(Replay *replay, const Entry *entry, Error *error) {
         return error_prefix(error, "in the block at byte %zu: ", replay->reader.block.offset);
     sim_destroy(replay->sim);
     replay->sim = sim;
+    sim_set_hooks(sim, (SimHooks){.cpu_clock = replay->cpu_clock, .is_replay = true});
     if (sim_now(sim) != entry->tick)
         return error_set(error, ERROR_DAMAGED, "the block at byte %zu names the wrong tick",
                          replay->reader.block.offset);
     if (entry->kind == ENTRY_OPENING && sim_rules(sim)->number != replay->reader.scanner.rules)
         return error_set(error, ERROR_DAMAGED, "its header names rules %u, but it opens under %u",
                          replay->reader.scanner.rules, sim_rules(sim)->number);
-    return allow_scheduled(replay->allow, sim, error);
+    return (entry->kind == ENTRY_OPENING && replay->trusts_opening) ||
+           allow_scheduled(replay->allow, sim, error);
 }
 
 // Equal states give equal bytes, and those cover the waiting calls, which the hash does not.

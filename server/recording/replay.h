@@ -8,10 +8,12 @@ typedef struct Replay {
     EntryReader reader;
     Heap *heap;
     Backend backend;
-    const Allow *allow; // the only changes that it may hold, if set
-    Sim *sim;           // NULL until the first snapshot is loaded
-    uint64_t ticks;     // how many it has simulated
-    uint64_t bad_tick;  // after a failure, the first tick that is not verified
+    const Allow *allow;  // the only changes that it may hold, if set
+    bool trusts_opening; // so its timers and waiting calls need no allowance
+    CpuClock *cpu_clock; // for scripts; set it if the file may be a stranger's
+    Sim *sim;            // NULL until the first snapshot is loaded
+    uint64_t ticks;      // how many it has simulated
+    uint64_t bad_tick;   // after a failure, the first tick that is not verified
 } Replay;
 
 // Free it after a failure too. The file must outlast it.

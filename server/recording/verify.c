@@ -1,5 +1,6 @@
 #include "recording/verify.h"
 
+#include "codec/map_builder.h"
 #include "sim/snapshot/snapshot.h"
 
 #include <inttypes.h>
@@ -58,8 +59,10 @@ static void finish(Verification *verification, bool ok) {
     verdict->complete = ends_in_clean_close(replay->reader.scanner.file);
     verdict->ticks = replay->ticks;
     verdict->first_bad_tick = replay->bad_tick;
-    if (replay->sim)
+    if (replay->sim) {
         verdict->hash = sim_hash(replay->sim);
+        game_set_data(&verification->game, sim_game(replay->sim)->data.blob);
+    }
     // The verdict may be kept for a while, and the rest is of no more use.
     replay_free(&verification->replay);
 }
@@ -72,6 +75,8 @@ void verification_start(Verification *verification, Bytes file, const VerifyOpti
     bool opened =
         replay_open(&verification->replay, file, heap, backend, &verification->verdict.reason);
     verification->replay.allow = options->allow;
+    verification->replay.trusts_opening = options->start_snapshot != NULL;
+    verification->replay.cpu_clock = options->cpu_clock;
     if (!opened)
         finish(verification, false);
 }
@@ -79,6 +84,7 @@ void verification_start(Verification *verification, Bytes file, const VerifyOpti
 void verification_free(Verification *verification) {
     replay_free(&verification->replay);
     output_free(&verification->begins.contacts);
+    game_free(&verification->game);
 }
 
 static bool check_hash(Replay *replay, const char *name, uint64_t wanted, Error *error) {
@@ -127,7 +133,11 @@ static bool judge_entry(Verification *verification, const Entry *entry, Error *e
                 check_hash(replay, "start_hash", options->start_hash, error)) &&
                (!options->start_snapshot ||
                 check_opening(replay, entry->snapshot, options->start_snapshot, error));
+    case ENTRY_CALL:
+        verification->verdict.calls[entry->command->kind]++;
+        return true;
     case ENTRY_RESTORE:
+        verification->verdict.restores++;
         return check_rules(replay, options, error);
     case ENTRY_TICK:
         return !options->wants_contacts ||
@@ -170,6 +180,16 @@ static void write_hash(Output *out, const char *key, const Verdict *verdict, uin
         output_nil(out);
 }
 
+static void write_calls(Output *out, const Verdict *verdict) {
+    MapBuilder calls = builder_map(out);
+    for (CommandKind kind = 0; kind < COMMAND_KIND_COUNT; kind++)
+        if (verdict->calls[kind] > 0 && kind != COMMAND_INPUT_RAN_OUT)
+            output_uint(builder_key(&calls, command_method(kind)), verdict->calls[kind]);
+    if (verdict->restores > 0)
+        output_uint(builder_key(&calls, "room.restore"), verdict->restores);
+    builder_close(&calls);
+}
+
 size_t verification_write_pairs(Output *out, const Verification *verification) {
     const Verdict *verdict = &verification->verdict;
     output_string(out, "ok");
@@ -190,9 +210,13 @@ size_t verification_write_pairs(Output *out, const Verification *verification) {
         output_nil(out);
     else
         output_string(out, verdict->reason.message);
+    output_string(out, "data");
+    game_write_data(out, &verification->game);
+    output_string(out, "calls");
+    write_calls(out, verdict);
     if (!verification->options->wants_contacts)
-        return 7;
+        return 9;
     output_string(out, "contacts");
     begin_log_write(out, &verification->begins);
-    return 8;
+    return 10;
 }

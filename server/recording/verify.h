@@ -18,6 +18,7 @@ typedef struct VerifyOptions {
     const Rules *start_rules; // as given, or else those of start_snapshot; NULL for any
     Allow *allow;
     U32Array contacts;
+    CpuClock *cpu_clock; // for the caller to set
 } VerifyOptions;
 
 // Takes the arguments of recording.verify but the recording itself, and leaves `args` open.
@@ -29,13 +30,15 @@ typedef struct Verdict {
     bool has_state; // the opening could be loaded, so the hashes mean something
     uint64_t ticks, start_hash, hash;
     uint64_t first_bad_tick;
-    Error reason; // why it is not ok
+    uint64_t calls[COMMAND_KIND_COUNT], restores; // that came from outside
+    Error reason;                                 // why it is not ok
 } Verdict;
 
 typedef struct Verification {
     const VerifyOptions *options;
     Replay replay;
     BeginLog begins;
+    GameState game; // holds the room's data, once it has finished
     bool finished;
     Verdict verdict;
 } Verification;

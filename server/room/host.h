@@ -30,6 +30,8 @@ typedef struct Host {
     double (*unix_seconds)(void *context);
     // `fields` holds alternating names and values, then NULL. The values may be clients' text.
     void (*log)(void *context, LogLevel level, const char *message, const char *const *fields);
+    // The CPU time of the calling thread, which bounds a script's slow instructions. May be NULL.
+    int64_t (*thread_cpu_ns)(void);
 } Host;
 
 static inline int64_t host_now_ns(const Host *host) {

@@ -1,5 +1,6 @@
 #include "room/room.h"
 
+#include "room/notices.h"
 #include "room/playback.h"
 #include "room/storage/recorder.h"
 #include "sim/snapshot/snapshot.h"
@@ -27,8 +28,21 @@ static void record_history(Room *room) {
     history_record(&room->history, sim_world(room->sim), sim_now(room->sim), &room->cache);
 }
 
+static void save_pre_edit_poses(void *context, const Command *command) {
+    Room *room = context;
+    pre_edit_poses_save(&room->pre_edit, sim_world(room->sim), command);
+}
+
+static void set_hooks(Room *room) {
+    sim_set_hooks(room->sim, (SimHooks){.cpu_clock = room->context->host->thread_cpu_ns,
+                                        .is_replay = room->playback != NULL,
+                                        .before_edit = save_pre_edit_poses,
+                                        .context = room});
+}
+
 static void start_run(Room *room, Sim *sim) {
     room->sim = sim;
+    set_hooks(room);
     room->run = ++room->context->runs_started;
     room->fault.code = ERROR_NONE;
     note_change(room);
@@ -89,47 +103,23 @@ bool room_accepts_changes(const Room *room, Error *error) {
            error_set(error, ERROR_STATE, "room: it plays a recording, and takes no changes");
 }
 
+// Passes on the outcome of a call or a tick. One that failed has its script's prints to publish.
+static bool publish_notices_of(Room *room, bool outcome) {
+    notices_publish(room);
+    return outcome;
+}
+
 bool room_apply(Room *room, Command *command, Walk *walk, Error *error) {
     if (!room_accepts_changes(room, error))
         return false;
-    pre_edit_poses_save(&room->pre_edit, sim_world(room->sim), command);
     int64_t start_ns = room->recorder ? now_ns(room) : 0;
-    if (!sim_apply(room->sim, command, walk, error))
-        return false;
-    if (room->recorder)
-        recorder_add_call(room->recorder, command, now_ns(room) - start_ns);
-    note_change(room);
-    return true;
-}
-
-// Sends the last tick's `error`, `escaped` and `broken` events, which go to the subscribers of any
-// topic.
-static void publish_notices(Room *room) {
-    const NoticeArray *notices = sim_notices(room->sim);
-    for (size_t i = 0; i < notices->count; i++) {
-        const Notice *notice = &notices->items[i];
-        if (notice->kind != NOTICE_FAILED)
-            continue;
-        PacketBuilder event = room_event(room, "error");
-        builder_add_error(&event, bytes_of(notice->method), &notice->error);
-        if (notice->timer[0])
-            output_string(builder_key(&event, "timer"), notice->timer);
-        subscribers_notify(room, &event);
+    bool applied = sim_apply(room->sim, command, walk, error);
+    if (applied) {
+        if (room->recorder)
+            recorder_add_call(room->recorder, command, now_ns(room) - start_ns);
+        note_change(room);
     }
-    const U32Array *escaped = report_escaped(sim_world(room->sim));
-    for (size_t i = 0; i < escaped->count; i++) {
-        PacketBuilder event = room_event(room, "escaped");
-        output_uint(builder_key(&event, "id"), escaped->items[i]);
-        subscribers_notify(room, &event);
-    }
-    const BrokenJointArray *broken = report_broken(sim_world(room->sim));
-    for (size_t i = 0; i < broken->count; i++) {
-        PacketBuilder event = room_event(room, "broken");
-        output_uint(builder_key(&event, "id"), broken->items[i].id);
-        output_uint(builder_key(&event, "a"), broken->items[i].a);
-        output_uint(builder_key(&event, "b"), broken->items[i].b);
-        subscribers_notify(room, &event);
-    }
+    return publish_notices_of(room, applied);
 }
 
 static void stop_on_fault(Room *room, const Error *error) {
@@ -169,10 +159,9 @@ static bool play_restore(Room *room, Bytes snapshot, Error *error) {
 static bool play_entry(Room *room, const Entry *entry, Error *error) {
     switch (entry->kind) {
     case ENTRY_CALL:
-        pre_edit_poses_save(&room->pre_edit, sim_world(room->sim), entry->command);
-        return sim_apply(room->sim, entry->command, NULL, error);
+        return publish_notices_of(room, sim_apply(room->sim, entry->command, NULL, error));
     case ENTRY_TICK:
-        return sim_tick(room->sim, error);
+        return publish_notices_of(room, sim_tick(room->sim, error));
     case ENTRY_RESTORE:
         return play_restore(room, entry->snapshot, error);
     case ENTRY_END:
@@ -185,6 +174,7 @@ static bool play_entry(Room *room, const Entry *entry, Error *error) {
 // In place of sim_tick: applies the recording up to and including its next tick.
 static bool play_tick(Room *room, Error *error) {
     const Entry *entry;
+    set_hooks(room); // a room becomes a playback after it is made
     do {
         entry = playback_peek(room->playback, error);
         if (!entry || !play_entry(room, entry, error))
@@ -198,7 +188,8 @@ bool room_tick(Room *room, const void *stepper) {
     assert(room->clock.paused || !stepper);
     int64_t start_ns = now_ns(room);
     Error error;
-    bool ticked = room->playback ? play_tick(room, &error) : sim_tick(room->sim, &error);
+    bool ticked = room->playback ? play_tick(room, &error)
+                                 : publish_notices_of(room, sim_tick(room->sim, &error));
     note_change(room); // a playback may have applied calls before it stopped
     if (!ticked) {
         stop_on_fault(room, &error);
@@ -209,7 +200,7 @@ bool room_tick(Room *room, const void *stepper) {
     record_history(room);
     count_tick(room, start_ns);
     room->stepper = stepper;
-    publish_notices(room);
+    notices_publish_reports(room);
     subscribers_publish_tick(room);
     room->stepper = NULL;
     recorder_add_tick(room->recorder, room->clock.step_ns);
@@ -220,12 +211,15 @@ bool room_tick(Room *room, const void *stepper) {
 void room_restore(Room *room, Sim *sim) {
     assert(sim != room->sim);
     subscribers_flush_topic(room, TOPIC_CONTACTS);
+    GameState old = game_copy(sim_game(room->sim));
     end_run(room);
     start_run(room, sim);
     recorder_add_restore(room->recorder);
     tick_clock_change(&room->clock, world_settings(sim_world(sim)).rate, room->clock.scale,
                       now_ns(room));
     subscribers_restart(room);
+    notices_publish_player_changes(room, &old);
+    game_free(&old);
 }
 
 void room_pause(Room *room) {

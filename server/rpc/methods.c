@@ -10,6 +10,8 @@ const Method METHODS[] = {
 
     {"room.create", TARGET_ROOM_NAME, RIGHT_ALLOWED, ACTS, handle_room_create},
     {"room.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"room.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
+    {"room.emit", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"room.close", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_room_close},
     {"room.list", TARGET_EVERY_SHARD, RIGHT_WATCH, READS, handle_room_list},
     {"room.snapshot", TARGET_ROOM, RIGHT_ALLOWED, READS, handle_room_snapshot},
@@ -35,6 +37,11 @@ const Method METHODS[] = {
     {"joint.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"joint.remove", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
     {"joint.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
+
+    {"script.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"input.send", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"player.join", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"player.leave", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
 
     {"subscribe", TARGET_ROOM, RIGHT_WATCH, ACTS, handle_subscribe},
     {"unsubscribe", TARGET_ROOM, RIGHT_WATCH, ACTS, handle_unsubscribe},

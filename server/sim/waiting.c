@@ -89,6 +89,21 @@ void waiting_clear(WaitingCalls *waiting, Heap *heap, const int64_t *order) {
     array_shrink_to_fit(heap, all);
 }
 
+void waiting_roll_back(WaitingCalls *waiting, uint64_t arrivals) {
+    if (waiting->arrivals == arrivals)
+        return;
+    size_t count = waiting->all.count;
+    waiting->all.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        WaitingCall call = waiting->all.items[i];
+        if (call.arrival < arrivals)
+            push(&waiting->all, call);
+        else
+            command_release(call.command);
+    }
+    waiting->arrivals = arrivals;
+}
+
 static int compare_calls(const void *a, const void *b) {
     return runs_before(b, a) - runs_before(a, b);
 }

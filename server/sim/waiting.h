@@ -27,6 +27,8 @@ void waiting_free(WaitingCalls *waiting);
 bool waiting_add(WaitingCalls *waiting, Heap *heap, Command *command, uint64_t now, Error *error);
 // Drops the calls of that order, or all if it is NULL. Only between ticks.
 void waiting_clear(WaitingCalls *waiting, Heap *heap, const int64_t *order);
+// Drops the calls that were added since `arrivals` had that value. None of them may be due.
+void waiting_roll_back(WaitingCalls *waiting, uint64_t arrivals);
 // Puts `all` in running order, which is a valid heap too.
 void waiting_sort(WaitingCalls *waiting);
 

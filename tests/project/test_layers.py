@@ -7,7 +7,7 @@ import pytest
 from harness import PROGRAM, ROOT, run
 
 # A module may include only those before it.
-MODULES = ["base", "geometry", "world", "dynamics", "codec", "sim", "recording", "room", "rpc",
+MODULES = ["base", "geometry", "world", "dynamics", "codec", "script", "sim", "recording", "room", "rpc",
            "net", "cli"]
 PURE_MODULES = MODULES[:MODULES.index("net")]
 
@@ -15,8 +15,9 @@ PURE_MODULES = MODULES[:MODULES.index("net")]
 # a thread, a clock, a file, or a libm function that rounds differently elsewhere, fails the test.
 ALLOWED_IMPORTS = re.compile(r"""
     (__)?(mem(chr|cmp|cpy|move|set)|str(n?len|n?cmp|r?chr|c?spn|str)|v?snprintf)(_chk)?
-  | bcmp | (__isoc23_)?strto(d|u?ll?) | sqrtf? | qsort | bsearch | abort | __assert_fail
-  | (ledge_fram(er|ing)|msgpack|ZSTD|XXH\d+|yajl)_\w+ | _setjmp | (__)?longjmp(_chk)?
+  | bcmp | (__isoc23_)?strto(d|u?ll?) | sqrtf? | floor | ceil | fmod | frexp | ldexp
+  | qsort | bsearch | abort | __assert_fail
+  | (ledge_fram(er|ing)|msgpack|luaL?|ZSTD|XXH\d+|yajl)_\w+ | _setjmp | (__)?longjmp(_chk)?
   | HMAC | SHA256 | EVP_\w+ | CRYPTO_memcmp | OPENSSL_cleanse | __errno_location
   | __stack_chk_\w+ | __cpu_\w+ | __popcount\w+ | __aarch64_\w+ | _GLOBAL_OFFSET_TABLE_
   | __(asan|ubsan|tsan|sanitizer)_\w+

@@ -95,6 +95,15 @@ def tour(call):
     call("tiles.set", id=6, cells=[[0, 0, "."]], at=2)
     call("query.rays", packed=ledge.pack_rays([(0, 5, 0, -5)]))
     call("timer.set", name="a", every=1)
+    call("script.set", source="""return {
+        join = function() error("full") end,
+        inputs = {hop = function(room) print(room.tick) end}}""")
+    call("player.join", player=1)
+    call("input.send", player=1, name="hop", args=[1])
+    call("room.emit", name="a", data=1, to=1)
+    call("room.set", data={"a": 1}, seed=2)
+    call("room.get")
+    call("player.leave", player=1)
     call("query.predict", ticks=3)
     call("clock.step", ticks=3)
     call("query.ray", **{"from": [0, 5], "to": [0, -5], "tick": 2})

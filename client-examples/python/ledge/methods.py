@@ -97,10 +97,20 @@ class RoomMethods:
         *,
         gravity: t.Vec | None = None,
         substeps: int | None = None,
+        data: Any | None = None,
+        seed: int | None = None,
         at: int | None = None,
         order: int | None = None,
     ) -> t.Done:
         """Changes a room's settings."""
+
+    @remote("room.get")
+    def get(self) -> t.RoomState:
+        """Reads a room's own data, its script and its players."""
+
+    @remote("room.emit")
+    def emit(self, *, name: str, data: Any | None = None, to: int | None = None) -> t.Done:
+        """Sends a message to the views of the topic message."""
 
     @remote("room.close")
     def close(self) -> t.Closed:
@@ -259,6 +269,42 @@ class RoomMethods:
         order: int | None = None,
     ) -> t.Done:
         """Removes joints."""
+
+    @remote("script.set")
+    def script_set(self, *, source: str | Literal[False]) -> t.Done:
+        """Sets, replaces or removes a room's Lua script."""
+
+    @remote("input.send")
+    def input_send(
+        self,
+        *,
+        player: int,
+        name: str,
+        args: Any | None = None,
+        at: int | None = None,
+        order: int | None = None,
+    ) -> t.Done:
+        """Runs one of the script's inputs for a player."""
+
+    @remote("player.join")
+    def player_join(
+        self,
+        *,
+        player: int,
+        at: int | None = None,
+        order: int | None = None,
+    ) -> t.Done:
+        """Adds a player to the room's list."""
+
+    @remote("player.leave")
+    def player_leave(
+        self,
+        *,
+        player: int,
+        at: int | None = None,
+        order: int | None = None,
+    ) -> t.Done:
+        """Takes a player off the room's list."""
 
     @remote("subscribe")
     def subscribe(

@@ -218,7 +218,7 @@ Contact = TypedDict("Contact", {
 }, total=False)
 
 # What a view shows.
-Topic: TypeAlias = Literal["contacts", "sprites", "clock", "timer"]
+Topic: TypeAlias = Literal["contacts", "sprites", "clock", "timer", "message", "print", "players"]
 
 # Where a ray or a moving shape first meets a sprite.
 Hit = TypedDict("Hit", {
@@ -315,6 +315,15 @@ Draining = TypedDict("Draining", {
 # The open rooms.
 Rooms = TypedDict("Rooms", {
     "rooms": Required[Sequence[Clock]],
+}, total=False)
+
+# What a room holds beside its sprites and joints.
+RoomState = TypedDict("RoomState", {
+    "tick": Required[int],
+    "gravity": Required[Vec],
+    "data": Required[Any],
+    "script": Required[str | None],
+    "players": Required[Sequence[int]],
 }, total=False)
 
 # A room's whole state.
@@ -419,6 +428,8 @@ Verdict = TypedDict("Verdict", {
     "hash": str | None,
     "first_bad_tick": int | None,
     "reason": str | None,
+    "data": Any,
+    "calls": Any,
     "contacts": Sequence[Contact],
 }, total=False)
 
@@ -450,6 +461,34 @@ TimerEvent = TypedDict("TimerEvent", {
     "tick": Required[int],
     "as": str,
     "name": Required[str],
+}, total=False)
+
+# What room.emit sent.
+EmittedEvent = TypedDict("EmittedEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "name": Required[str],
+    "data": Required[Any],
+    "index": Required[int],
+    "to": int,
+}, total=False)
+
+# A line that the script printed.
+PrintEvent = TypedDict("PrintEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "text": Required[str],
+}, total=False)
+
+# A player has joined or left.
+PlayersEvent = TypedDict("PlayersEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "player": Required[int],
+    "present": Required[bool],
 }, total=False)
 
 # A view has lost events; a full picture follows.
@@ -490,6 +529,8 @@ ErrorEvent = TypedDict("ErrorEvent", {
     "room": str,
     "tick": int,
     "timer": str,
+    "handler": str,
+    "player": int,
     "topic": str,
     "as": str,
     "method": Required[str | None],

@@ -213,7 +213,7 @@ export interface Contact {
 }
 
 /** What a view shows. */
-export type Topic = "contacts" | "sprites" | "clock" | "timer";
+export type Topic = "contacts" | "sprites" | "clock" | "timer" | "message" | "print" | "players";
 
 /** Where a ray or a moving shape first meets a sprite. */
 export interface Hit {
@@ -310,6 +310,15 @@ export interface Draining {
 /** The open rooms. */
 export interface Rooms {
   rooms: Clock[];
+}
+
+/** What a room holds beside its sprites and joints. */
+export interface RoomState {
+  tick: number;
+  gravity: Vec;
+  data: unknown;
+  script: string | null;
+  players: number[];
 }
 
 /** A room's whole state. */
@@ -414,6 +423,8 @@ export interface Verdict {
   hash?: string | null;
   first_bad_tick?: number | null;
   reason?: string | null;
+  data?: unknown;
+  calls?: unknown;
   contacts?: Contact[];
 }
 
@@ -445,6 +456,34 @@ export interface TimerEvent {
   tick: number;
   as?: string;
   name: string;
+}
+
+/** What room.emit sent. */
+export interface EmittedEvent {
+  room: string;
+  tick: number;
+  as?: string;
+  name: string;
+  data: unknown;
+  index: number;
+  to?: number;
+}
+
+/** A line that the script printed. */
+export interface PrintEvent {
+  room: string;
+  tick: number;
+  as?: string;
+  text: string;
+}
+
+/** A player has joined or left. */
+export interface PlayersEvent {
+  room: string;
+  tick: number;
+  as?: string;
+  player: number;
+  present: boolean;
 }
 
 /** A view has lost events; a full picture follows. */
@@ -485,6 +524,8 @@ export interface ErrorEvent {
   room?: string;
   tick?: number;
   timer?: string;
+  handler?: string;
+  player?: number;
   topic?: string;
   as?: string;
   method: string | null;
@@ -540,8 +581,27 @@ export interface Methods {
       room: string;
       gravity?: Vec;
       substeps?: number;
+      data?: unknown;
+      seed?: number;
       at?: number;
       order?: number;
+    };
+    result: Done;
+  };
+  /** Reads a room's own data, its script and its players. */
+  "room.get": {
+    params: {
+      room: string;
+    };
+    result: RoomState;
+  };
+  /** Sends a message to the views of the topic message. */
+  "room.emit": {
+    params: {
+      room: string;
+      name: string;
+      data?: unknown;
+      to?: number;
     };
     result: Done;
   };
@@ -752,6 +812,46 @@ export interface Methods {
     };
     result: Done;
   };
+  /** Sets, replaces or removes a room's Lua script. */
+  "script.set": {
+    params: {
+      room: string;
+      source: string | false;
+    };
+    result: Done;
+  };
+  /** Runs one of the script's inputs for a player. */
+  "input.send": {
+    params: {
+      room: string;
+      player: number;
+      name: string;
+      args?: unknown;
+      at?: number;
+      order?: number;
+    };
+    result: Done;
+  };
+  /** Adds a player to the room's list. */
+  "player.join": {
+    params: {
+      room: string;
+      player: number;
+      at?: number;
+      order?: number;
+    };
+    result: Done;
+  };
+  /** Takes a player off the room's list. */
+  "player.leave": {
+    params: {
+      room: string;
+      player: number;
+      at?: number;
+      order?: number;
+    };
+    result: Done;
+  };
   /** Opens or replaces a view of a room. */
   "subscribe": {
     params: {
@@ -898,6 +998,9 @@ export interface Events {
   sprites: SpritesEvent;
   clock: Clock;
   timer: TimerEvent;
+  message: EmittedEvent;
+  print: PrintEvent;
+  players: PlayersEvent;
   lagged: LaggedEvent;
   escaped: EscapedEvent;
   broken: BrokenEvent;

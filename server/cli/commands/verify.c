@@ -4,6 +4,7 @@
 #include "cli/subcommands.h"
 #include "net/ops/machine.h"
 #include "net/threads/parallel.h"
+#include "net/threads/watchdog.h"
 #include "room/tick_clock.h"
 
 #include <inttypes.h>
@@ -198,6 +199,7 @@ static ExitStatus run_verify(void *context, Operands paths) {
     } else if (!run.outcomes || uv_mutex_init(&run.lock) != 0) {
         run.status = report_error(EXIT_BAD_USAGE, "out of memory");
     } else {
+        run.options.cpu_clock = thread_cpu_ns;
         run_in_parallel(paths.count, thread_count(settings), verify_file, &run);
         erase_bar(&run);
         uv_mutex_destroy(&run.lock);

@@ -1,5 +1,7 @@
 #include "net/ops/log.h"
 
+#include "net/threads/watchdog.h"
+
 #include "room/tick_clock.h"
 #include "rpc/json/json.h"
 
@@ -85,5 +87,5 @@ static void log_entry(void *context, LogLevel level, const char *message,
 }
 
 Host system_host(Logger *logger) {
-    return (Host){logger, now_ns, unix_seconds, log_entry};
+    return (Host){logger, now_ns, unix_seconds, log_entry, thread_cpu_ns};
 }

@@ -58,3 +58,7 @@ bool watchdog_leave(Watchdog *watchdog, uint64_t ticket);
 
 // The CPU time that a thread has used. `clock` is its own, or CLOCK_THREAD_CPUTIME_ID.
 int64_t cpu_time_ns(clockid_t clock);
+
+static inline int64_t thread_cpu_ns(void) {
+    return cpu_time_ns(CLOCK_THREAD_CPUTIME_ID);
+}

@@ -176,9 +176,20 @@ void recorder_add_call(Recorder *recorder, const Command *command, int64_t work_
     note_entry(recorder, present(recorder), work_ns);
 }
 
+// A replay cannot tell by itself which due inputs ran out of work, so the recording says so.
+static void add_dropped_inputs(Recorder *recorder) {
+    const NoticeArray *notices = sim_notices(recorder->room->sim);
+    for (size_t i = 0; i < notices->count; i++) {
+        Command ran_out;
+        if (notices->items[i].error.out_of_work)
+            log_add_call(&recorder->log, command_input_ran_out(&ran_out, notices->items[i].index));
+    }
+}
+
 void recorder_add_tick(Recorder *recorder, int64_t work_ns) {
     if (!is_working(recorder))
         return;
+    add_dropped_inputs(recorder);
     uint64_t world = world_hash(sim_world(recorder->room->sim));
     recorder->tick_weight += world == recorder->world_hash ? 1 : BUSY_TICK_WEIGHT;
     recorder->world_hash = world;

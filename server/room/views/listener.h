@@ -6,6 +6,13 @@
 
 typedef struct Listener Listener;
 
+// Which of the messages that are meant for one player a client gets.
+typedef struct Recipient {
+    bool is_everyone; // it holds the secret
+    bool is_player;
+    uint64_t player;
+} Recipient;
+
 struct Listener {
     // Retains the packet. NULL means that memory ran out for one, and ends the connection,
     // because a client must never miss an event without knowing.
@@ -17,6 +24,7 @@ struct Listener {
     const void *client;        // the same in all rooms of a shard
     atomic_size_t *view_count; // over all rooms
     size_t max_views;
+    Recipient recipient;
     ARRAY(struct Subscription *) subscriptions; // by topic and label; listener_leave frees it
     bool told; // keeps a notice from reaching it once for each of its views
 };

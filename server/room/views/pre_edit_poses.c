@@ -32,7 +32,7 @@ static void keep_with_riders(PreEditPoses *pre_edit, World *world, uint32_t id) 
 }
 
 void pre_edit_poses_save(PreEditPoses *pre_edit, World *world, const Command *command) {
-    if (command->waits || report_bound(world) == 0)
+    if (report_bound(world) == 0)
         return;
     for (size_t i = 0; i < command->sprites.count; i++)
         if (command->sprites.items[i].fields & POSE_FIELDS)

@@ -274,6 +274,23 @@ void subscribers_publish_clock(Room *room) {
     }
 }
 
+void subscribers_publish(Room *room, Topic topic, PacketBuilder *event, const uint64_t *to) {
+    const ViewArray *views = &room->views[topic];
+    if (views->count == 0)
+        return;
+    metric_add(room->context->metrics, METRIC_VIEW_EVENTS, 1);
+    Packet *packet = builder_finish(event);
+    for (size_t i = 0; i < views->count; i++) {
+        Subscription *subscription;
+        LIST_FOREACH(subscription, &views->items[i]->subscriptions, in_view) {
+            const Recipient *recipient = &subscription->listener->recipient;
+            if (!to || recipient->is_everyone || (recipient->is_player && recipient->player == *to))
+                subscription_send(subscription, packet);
+        }
+    }
+    packet_release(packet);
+}
+
 typedef void SubscriptionVisitor(Subscription *subscription, Packet *packet);
 
 static void visit_subscriptions(Room *room, SubscriptionVisitor *visit, Packet *packet) {

@@ -17,6 +17,8 @@ void subscribers_unsubscribe(Listener *listener, Topic topic, const Label *label
 void subscribers_publish_tick(Room *room);
 // Sends the clock state to its subscribers, whatever their rates.
 void subscribers_publish_clock(Room *room);
+// Sends an event to every view of a topic: unless `to` is NULL, only where it reaches that player.
+void subscribers_publish(Room *room, Topic topic, PacketBuilder *event, const uint64_t *to);
 // Sends an event once to each client that has any view of the room.
 void subscribers_notify(Room *room, PacketBuilder *event);
 // Sends the begins, ends and sprites that are waiting for their views to be due.

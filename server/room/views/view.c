@@ -119,7 +119,7 @@ static bool write_full_picture(View *view, PacketBuilder *event) {
 bool view_start(View *view, Packet **full_picture) {
     *full_picture = NULL;
     view->was_due = true;
-    if (view->spec.topic == TOPIC_TIMER)
+    if (!topic_has_picture(view->spec.topic))
         return true;
     PacketBuilder event = topic_event(view);
     output_bool(builder_key(&event, "full"), true);
@@ -188,10 +188,10 @@ static void publish_timers(const View *view) {
 bool view_publish_tick(View *view) {
     const Room *room = view->room;
     Topic topic = view->spec.topic;
-    if (topic == TOPIC_TIMER) {
+    if (topic == TOPIC_TIMER)
         publish_timers(view);
+    if (!topic_has_picture(topic))
         return true;
-    }
     view->was_due = view_spec_is_due(&view->spec, sim_now(room->sim), room->clock.rate);
     if (topic == TOPIC_CONTACTS)
         return publish_contacts(view, view->was_due);

@@ -39,8 +39,8 @@ void subscription_send(const Subscription *subscription, Packet *event);
 // Sends the event to every subscriber, slow or not.
 void view_send(const View *view, PacketBuilder *event);
 
-// Starts the view afresh from the room as it is now, and gives the event that says so. The timer
-// topic has none. False if memory runs out.
+// Starts the view afresh from the room as it is now, and gives the event that says so. Some
+// topics have none. False if memory runs out.
 bool view_start(View *view, Packet **full_picture);
 // As view_start, and sends the event.
 void view_restart(View *view);

@@ -3,7 +3,8 @@
 #include "base/hash.h"
 #include "codec/contact_codec.h"
 
-const char *const topic_names[] = {"timer", "contacts", "sprites", "clock", NULL};
+const char *const topic_names[] = {"message",  "print",   "players", "timer",
+                                   "contacts", "sprites", "clock",   NULL};
 
 static const Range RANGE_HZ = {1e-6, 1e6};
 static const Range RANGE_REACH = {0, 4 * LIMIT_COORDINATE};
@@ -90,8 +91,8 @@ static bool check_together(const ViewSpec *spec, bool has_range, Error *error) {
     if (spec->cells && topic != TOPIC_SPRITES)
         return error_set(error, ERROR_INVALID, "cells: only for sprites");
     const char *filter = spec->has_area ? "area" : spec->follow ? "follow" : "ids";
-    if ((view_spec_is_local(spec) || spec->has_ids) &&
-        (topic == TOPIC_CLOCK || topic == TOPIC_TIMER))
+    if ((view_spec_is_local(spec) || spec->has_ids) && topic != TOPIC_CONTACTS &&
+        topic != TOPIC_SPRITES)
         return error_set(error, ERROR_INVALID, "%s: only for contacts and sprites", filter);
     return true;
 }

@@ -5,7 +5,12 @@
 
 // A tick's events go out in this order.
 typedef enum Topic {
+    // These four pass on what happens as it happens, and have no rate and no full picture.
+    TOPIC_MESSAGE,
+    TOPIC_PRINT,
+    TOPIC_PLAYERS,
     TOPIC_TIMER,
+
     TOPIC_CONTACTS,
     TOPIC_SPRITES,
     TOPIC_CLOCK,
@@ -13,6 +18,10 @@ typedef enum Topic {
 } Topic;
 
 extern const char *const topic_names[];
+
+static inline bool topic_has_picture(Topic topic) {
+    return topic >= TOPIC_CONTACTS;
+}
 
 enum {
     LABEL_MAX_BYTES = 128,

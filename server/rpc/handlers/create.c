@@ -71,6 +71,7 @@ static bool begin_replay(Call *call, Fork *fork) {
     Replay *replay = &fork->replay;
     if (!replay_open(replay, source->bytes, &call->strand->heap, core->settings.backend, error))
         return false;
+    replay->cpu_clock = core->host.thread_cpu_ns;
     if (fork->plan.play && !fork->has_tick) {
         fork->has_arrived = true;
         return replay_step(replay, &(Entry){0}, error);

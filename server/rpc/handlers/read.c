@@ -18,6 +18,7 @@ bool handle_read(Call *call) {
                  .work_left = &work_left};
     if (call->room) {
         read.world = sim_world(call->room->sim);
+        read.game = sim_game(call->room->sim);
         read.tick = sim_now(call->room->sim);
     }
     return read_find(call->method_name)(&read);

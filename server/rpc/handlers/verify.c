@@ -70,6 +70,7 @@ bool handle_recording_verify(Call *call) {
     job->heap.limit_bytes = LIMIT_VERIFY_BYTES;
     source_read(&job->source, call, &call->args);
     verify_options_read(&job->options, &call->args, method_exists, &core->heap);
+    job->options.cpu_clock = core->host.thread_cpu_ns;
     if (!args_close(&call->args))
         return false;
     if (!job->source.is_named)

@@ -2,6 +2,8 @@
 
 #include "sim/state.h"
 
+#include <inttypes.h>
+
 enum {
     METHOD_MAX_BYTES = 31,
     ENTRIES_MAX = 1024,
@@ -27,7 +29,7 @@ static const FieldTable *narrowing_table(CommandKind kind) {
 }
 
 static bool read_fields(List names, CommandKind kind, FieldSet *fields, Error *error) {
-    // The argument that names a call's target, the first row of each table, is always allowed.
+    // The arguments that a call cannot do without are always allowed.
     *fields = command_required_fields(kind);
     for (uint32_t i = 0; i < names.count; i++) {
         Bytes name;
@@ -75,7 +77,8 @@ static bool read_entry(const Value *value, Heap *heap, Entry *entry, Error *erro
 
     CommandKind kind;
     bool is_command = command_kind_of(bytes_of(entry->method), &kind);
-    if (!entry->every_id && (!is_command || kind > COMMAND_JOINT_REMOVE))
+    if (!entry->every_id &&
+        (!is_command || (kind > COMMAND_JOINT_REMOVE && !command_has_player(kind))))
         return args_fail(&args, ERROR_INVALID, "ids", "narrow only changes to sprites and joints");
     if (has_fields && !is_command)
         return args_fail(&args, ERROR_INVALID, "fields", "narrow only calls that change a room");
@@ -131,26 +134,26 @@ bool allow_method(const Allow *allow, const char *method, Error *error) {
     return error_set(error, ERROR_DENIED, "%s is not allowed", method);
 }
 
-// `id` is 0 for a call that has none.
-static bool allow_change(const Allow *allow, CommandKind kind, uint32_t id, FieldSet fields,
+// `id` is a sprite's, a joint's or a player, or 0 for a call that has none.
+static bool allow_change(const Allow *allow, CommandKind kind, uint64_t id, FieldSet fields,
                          Error *error) {
     const char *method = command_method(kind);
     bool named = false;
     for (size_t i = 0; i < allow->count; i++) {
         const Entry *entry = &allow->entries[i];
         if (strcmp(entry->method, method) == 0 &&
-            (entry->every_id || ids_contain(&entry->ids, id))) {
+            (entry->every_id || (id <= UINT32_MAX && ids_contain(&entry->ids, (uint32_t)id)))) {
             named = true;
             fields &= ~entry->fields;
         }
     }
     if (!named)
-        return error_set(error, ERROR_DENIED, "%s is not allowed for id %u", method, id);
+        return error_set(error, ERROR_DENIED, "%s is not allowed for id %" PRIu64, method, id);
     if (!fields)
         return true;
     const char *field = fields_name(narrowing_table(kind), fields);
-    return id ? error_set(error, ERROR_DENIED, "%s of %s is not allowed for id %u", method, field,
-                          id)
+    return id ? error_set(error, ERROR_DENIED, "%s of %s is not allowed for id %" PRIu64, method,
+                          field, id)
               : error_set(error, ERROR_DENIED, "%s of %s is not allowed", method, field);
 }
 
@@ -180,13 +183,14 @@ static bool allow_timed_calls(const Allow *allow, const Command *timer, Error *e
 }
 
 bool allow_command(const Allow *allow, const Command *command, Error *error) {
-    if (!allow)
+    if (!allow || command->kind == COMMAND_INPUT_RAN_OUT)
         return true;
     if (!allow_method(allow, command_method(command->kind), error))
         return false;
     if (command->id == 0 && command->kind <= COMMAND_JOINT_REMOVE)
         return allow_items(allow, command, error);
-    return allow_change(allow, command->kind, command->id, command->fields, error) &&
+    uint64_t id = command_has_player(command->kind) ? (uint64_t)command->player : command->id;
+    return allow_change(allow, command->kind, id, command->fields, error) &&
            allow_timed_calls(allow, command, error);
 }
 

@@ -15,6 +15,8 @@ static const Field remove_rows[] = {{"ids", &field_ids, 0, RANGE_NONE}};
 static const Field room_rows[] = {
     {"gravity", &field_vec, offsetof(Command, gravity), RANGE_COORDINATE},
     {"substeps", &field_u32, offsetof(Command, substeps), RANGE(1, LIMIT_SUBSTEPS)},
+    {"data", &field_game_value, offsetof(Command, data), RANGE(0, LIMIT_ROOM_DATA_BYTES)},
+    {"seed", &field_whole, offsetof(Command, seed), RANGE(-WHOLE_MAX, WHOLE_MAX)},
 };
 static const Field move_rows[] = {
     {"packed", &field_moves, 0, RANGE_NONE},
@@ -37,7 +39,7 @@ static const Field tile_rows[] = {
     {"cells", &field_cells, offsetof(Command, cells), RANGE_NONE},
 };
 static const Field timer_rows[] = {
-    {"name", &field_timer_name, 0, RANGE_NONE},
+    {"name", &field_name, 0, RANGE_NONE},
     {"every", &field_u32_or_none, offsetof(Command, every), RANGE(1, UINT32_MAX)},
     {"hz", &field_real, offsetof(Command, hz), RANGE(SLOWEST_TIMER_HZ, LIMIT_RATE_MAX)},
     {"times", &field_u32_or_none, offsetof(Command, times), RANGE(1, UINT32_MAX)},
@@ -46,27 +48,47 @@ static const Field timer_rows[] = {
 static const Field clear_rows[] = {
     {"order", &field_whole, offsetof(Command, cleared_order), RANGE(-WHOLE_MAX, WHOLE_MAX)},
 };
+static const Field script_rows[] = {
+    {"source", &field_source, offsetof(Command, source), RANGE_NONE}};
+static const Field input_rows[] = {
+    {"player", &field_whole, offsetof(Command, player), RANGE_PLAYER},
+    {"name", &field_name, 0, RANGE_NONE},
+    {"args", &field_game_value, offsetof(Command, data), RANGE(0, LIMIT_INPUT_BYTES)},
+};
+static const Field emit_rows[] = {
+    {"name", &field_name, 0, RANGE_NONE},
+    {"data", &field_game_value, offsetof(Command, data), RANGE(0, LIMIT_ROOM_DATA_BYTES)},
+    {"to", &field_whole, offsetof(Command, player), RANGE_PLAYER},
+};
+static const Field ran_out_rows[] = {{"index", &field_u32, offsetof(Command, index), RANGE_BITS}};
 
 typedef struct CommandSpec {
     const char *method;
     FieldTable table;
-    bool needs_first; // the table's first row is required
-    bool may_wait;    // for a tick, or in a timer
+    uint8_t required_rows; // the table's first ones
+    bool may_wait;         // for a tick, or in a timer
+    uint8_t since_rules;
 } CommandSpec;
 
 static const CommandSpec specs[COMMAND_KIND_COUNT] = {
-    {"sprite.set", {set_rows, COUNT_OF(set_rows)}, true, true},
-    {"sprite.remove", {remove_rows, COUNT_OF(remove_rows)}, true, true},
-    {"sprite.move", {move_rows, COUNT_OF(move_rows)}, true, true},
-    {"sprite.push", {push_rows, COUNT_OF(push_rows)}, true, true},
-    {"sprite.walk", {walk_rows, COUNT_OF(walk_rows)}, true, true},
-    {"tiles.set", {tile_rows, COUNT_OF(tile_rows)}, true, true},
-    {"joint.set", {joint_rows, COUNT_OF(joint_rows)}, true, true},
-    {"joint.remove", {remove_rows, COUNT_OF(remove_rows)}, true, true},
-    {"room.set", {room_rows, COUNT_OF(room_rows)}, false, true},
-    {"timer.set", {timer_rows, COUNT_OF(timer_rows)}, true, false},
-    {"timer.remove", {timer_rows, 1}, true, false},
-    {"waiting.clear", {clear_rows, COUNT_OF(clear_rows)}, false, false},
+    {"sprite.set", {set_rows, COUNT_OF(set_rows)}, 1, true, 1},
+    {"sprite.remove", {remove_rows, COUNT_OF(remove_rows)}, 1, true, 1},
+    {"sprite.move", {move_rows, COUNT_OF(move_rows)}, 1, true, 1},
+    {"sprite.push", {push_rows, COUNT_OF(push_rows)}, 1, true, 1},
+    {"sprite.walk", {walk_rows, COUNT_OF(walk_rows)}, 1, true, 1},
+    {"tiles.set", {tile_rows, COUNT_OF(tile_rows)}, 2, true, 2},
+    {"joint.set", {joint_rows, COUNT_OF(joint_rows)}, 1, true, 1},
+    {"joint.remove", {remove_rows, COUNT_OF(remove_rows)}, 1, true, 1},
+    {"room.set", {room_rows, COUNT_OF(room_rows)}, 0, true, 1},
+    {"timer.set", {timer_rows, COUNT_OF(timer_rows)}, 1, false, 1},
+    {"timer.remove", {timer_rows, 1}, 1, false, 1},
+    {"waiting.clear", {clear_rows, COUNT_OF(clear_rows)}, 0, false, 2},
+    {"script.set", {script_rows, COUNT_OF(script_rows)}, 1, false, 2},
+    {"input.send", {input_rows, COUNT_OF(input_rows)}, 2, true, 2},
+    {"player.join", {input_rows, 1}, 1, true, 2},
+    {"player.leave", {input_rows, 1}, 1, true, 2},
+    {"room.emit", {emit_rows, COUNT_OF(emit_rows)}, 1, false, 1},
+    {"input.ran_out", {ran_out_rows, COUNT_OF(ran_out_rows)}, 1, false, 2},
 };
 
 const char *command_method(CommandKind kind) {
@@ -86,7 +108,15 @@ const FieldTable *command_table(CommandKind kind) {
 }
 
 FieldSet command_required_fields(CommandKind kind) {
-    return specs[kind].needs_first ? FIELD_BIT(0) : 0;
+    return FIELD_BIT(specs[kind].required_rows) - 1;
+}
+
+bool command_may_wait(CommandKind kind) {
+    return specs[kind].may_wait;
+}
+
+bool command_has_player(CommandKind kind) {
+    return kind >= COMMAND_INPUT_SEND && kind <= COMMAND_PLAYER_LEAVE;
 }
 
 bool command_has(const Command *command, const char *argument) {
@@ -109,9 +139,11 @@ bool command_check_rules(const Command *command, const Rules *rules, Error *erro
     for (size_t i = 0; i < command->calls.count; i++)
         if (!command_check_rules(command->calls.items[i], rules, error))
             return error_in_item(error, i) || error_in_field(error, "calls");
-    return (command->kind != COMMAND_TILES_SET || rules_require(rules, 2, "tiles.set", error)) &&
-           (command->kind != COMMAND_WAITING_CLEAR ||
-            rules_require(rules, 2, "waiting.clear", error)) &&
+    return rules_require(rules, specs[command->kind].since_rules, specs[command->kind].method,
+                         error) &&
+           (command->kind != COMMAND_ROOM_SET ||
+            ((!command->data || rules_require(rules, 2, "data", error)) &&
+             (!command_has(command, "seed") || rules_require(rules, 2, "seed", error)))) &&
            (command->substeps == 0 || rules_require(rules, 2, "substeps", error)) &&
            (command->delay == 0 || rules_require(rules, 2, "delay", error));
 }
@@ -174,10 +206,8 @@ static bool has_valid_period(const Command *timer) {
 
 static bool read_arguments(Command *command, Args *args, const char *room, Heap *heap) {
     const CommandSpec *spec = &specs[command->kind];
-    if (spec->needs_first)
-        args_require(args, spec->table.rows[0].name);
-    if (command->kind == COMMAND_TILES_SET)
-        args_require(args, "cells");
+    for (uint32_t row = 0; row < spec->required_rows; row++)
+        args_require(args, spec->table.rows[row].name);
     FieldSet given = fields_read(&spec->table, args, heap, command);
     command->fields = fields_present(&spec->table, command, given);
     if (spec->may_wait) {
@@ -213,6 +243,11 @@ Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap
     return NULL;
 }
 
+const Command *command_input_ran_out(Command *command, uint32_t index) {
+    *command = (Command){.kind = COMMAND_INPUT_RAN_OUT, .fields = FIELD_BIT(0), .index = index};
+    return command;
+}
+
 Command *command_retain(Command *command) {
     assert(command->references > 0);
     command->references++;
@@ -234,6 +269,8 @@ void command_release(Command *command) {
     array_free(&command->cells);
     array_free(&command->calls);
     array_free(&command->ids);
+    blob_release(command->source);
+    blob_release(command->data);
     heap_free(command->name);
     if (command->lease)
         command->lease->end(command->lease);

@@ -11,10 +11,15 @@ bool command_kind_of(Bytes method, CommandKind *kind);
 const FieldTable *command_table(CommandKind kind);
 // The arguments that a kind requires.
 FieldSet command_required_fields(CommandKind kind);
+bool command_may_wait(CommandKind kind);
+// Whether it is input.send, player.join or player.leave.
+bool command_has_player(CommandKind kind);
 
 // Takes the rest of `args` and closes it; NULL on failure, with the error in `args`. The calls in
 // a timer may name `room` and no other room; if it is NULL they may name none.
 Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap);
+// Fills in an input.ran_out, which may be written but not retained, and returns it.
+const Command *command_input_ran_out(Command *command, uint32_t index);
 Command *command_retain(Command *command);
 // Takes NULL.
 void command_release(Command *command);

@@ -1,5 +1,6 @@
 #include "sim/commands/command_fields.h"
 
+#include "codec/game_value.h"
 #include "sim/commands/types.h"
 
 _Static_assert(sizeof(PackedMove) == 16, "moves are copied as they lie in a message");
@@ -132,7 +133,7 @@ static void write_ids(Output *out, const void *record) {
 
 const FieldType field_ids = {.read = read_ids, .write = write_ids};
 
-static bool read_timer_name(const FieldReader *reader, const Value *value, void *record) {
+static bool read_name(const FieldReader *reader, const Value *value, void *record) {
     Bytes name;
     if (!value_text(value, &name, reader->error))
         return false;
@@ -146,11 +147,47 @@ static bool read_timer_name(const FieldReader *reader, const Value *value, void 
     return true;
 }
 
-static void write_timer_name(Output *out, const void *record) {
+static void write_name(Output *out, const void *record) {
     output_string(out, ((const Command *)record)->name);
 }
 
-const FieldType field_timer_name = {.read = read_timer_name, .write = write_timer_name};
+const FieldType field_name = {.read = read_name, .write = write_name};
+
+// `false` is written back, unlike an optional field's, because it is what removes a script.
+static bool read_source(const FieldReader *reader, const Value *value, void *field) {
+    Bytes text;
+    if (value_is_false(value))
+        return true;
+    if (!value_text(value, &text, reader->error))
+        return false;
+    if (text.size > LIMIT_SCRIPT_BYTES)
+        return error_set(reader->error, ERROR_LIMIT, ": more than %d bytes", LIMIT_SCRIPT_BYTES);
+    *(Blob **)field = blob_create(reader->heap, text.start, text.size);
+    return *(Blob **)field || error_out_of_memory(reader->error);
+}
+
+static void write_source(Output *out, const void *field) {
+    const Blob *source = *(Blob *const *)field;
+    if (source)
+        output_text(out, blob_bytes(source));
+    else
+        output_bool(out, false);
+}
+
+const FieldType field_source = {.read = read_source, .write = write_source};
+
+static bool read_game_value(const FieldReader *reader, const Value *value, void *field) {
+    *(Blob **)field = game_value_read(value, WHOLE_FLOATS_TO_INTEGERS, (size_t)reader->range.high,
+                                      reader->heap, reader->error);
+    return *(Blob **)field != NULL;
+}
+
+static void write_game_value(Output *out, const void *field) {
+    const Blob *value = *(Blob *const *)field;
+    output_raw(out, value->bytes, value->size);
+}
+
+const FieldType field_game_value = {.read = read_game_value, .write = write_game_value};
 
 static bool read_whole(const FieldReader *reader, const Value *value, void *field) {
     return value_whole(value, reader->range, field, reader->error);
@@ -160,4 +197,4 @@ static void write_whole(Output *out, const void *field) {
     output_int(out, *(const int64_t *)field);
 }
 
-const FieldType field_whole = {read_whole, write_whole, .size = sizeof(int64_t)};
+const FieldType field_whole = {.read = read_whole, .write = write_whole};

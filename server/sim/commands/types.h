@@ -19,11 +19,17 @@ typedef enum CommandKind {
     COMMAND_TIMER_SET,
     COMMAND_TIMER_REMOVE,
     COMMAND_WAITING_CLEAR,
+    COMMAND_SCRIPT_SET,
+    COMMAND_INPUT_SEND,
+    COMMAND_PLAYER_JOIN,
+    COMMAND_PLAYER_LEAVE,
+    COMMAND_ROOM_EMIT,
+    COMMAND_INPUT_RAN_OUT, // only in recordings; see sim/game/handlers.c
     COMMAND_KIND_COUNT,
 } CommandKind;
 
 enum {
-    TIMER_NAME_MAX_BYTES = 128,
+    TIMER_NAME_MAX_BYTES = 128, // also an input's or a message's
 };
 
 // An item of sprite.set. Members that `fields` does not cover are zero.
@@ -72,4 +78,9 @@ typedef struct Command {
     uint32_t substeps, every, times, delay; // 0 if not given
     double hz;
     int64_t cleared_order;
+    Blob *source;   // NULL removes the script
+    Blob *data;     // as game_value_read gives it; also an input's `args`
+    int64_t player; // also a message's `to`
+    int64_t seed;
+    uint32_t index;
 } Command;

@@ -76,3 +76,19 @@ bool read_sprite_get(Read *read) {
 bool read_joint_get(Read *read) {
     return answer_records(read, "joints", world_joint_ids, write_joint, false);
 }
+
+bool read_room_get(Read *read) {
+    const GameState *game = read->game;
+    if (!args_close(read->args))
+        return false;
+    output_uint(builder_key(read->result, "tick"), read->tick);
+    output_vec(builder_key(read->result, "gravity"), world_settings(read->world).gravity);
+    game_write_data(builder_key(read->result, "data"), game);
+    Output *out = builder_key(read->result, "script");
+    if (game->script)
+        output_text(out, script_source(game->script));
+    else
+        output_nil(out);
+    game_write_players(builder_key(read->result, "players"), game);
+    return true;
+}

@@ -5,10 +5,12 @@
 #include "codec/args.h"
 #include "codec/map_builder.h"
 #include "dynamics/walker/walker.h"
+#include "sim/game/game_state.h"
 #include "world/query/query.h"
 
 typedef struct Read {
     World *world; // NULL for `collide`, which needs no room
+    const GameState *game;
     uint64_t tick;
     Args *args; // has the error
     Heap *heap;
@@ -24,7 +26,7 @@ typedef struct Read {
 typedef bool ReadFunction(Read *read);
 
 // get.c
-ReadFunction read_sprite_get, read_joint_get;
+ReadFunction read_sprite_get, read_joint_get, read_room_get;
 
 // query.c
 ReadFunction read_query_ray, read_query_rays, read_query_point, read_query_overlap,

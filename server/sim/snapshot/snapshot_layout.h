@@ -13,6 +13,7 @@ typedef enum RoomFlag {
     ROOM_GRAVITY_CHANGED = 1 << 1,
     ROOM_SUBSTEPS = 1 << 2, // their number follows
     ROOM_FIELD_LOST = 1 << 3,
+    ROOM_GAME = 1 << 7, // the section of game_section.h ends the contents
 } RoomFlag;
 
 // Most of these announce a group of numbers, which is left out where all of them are zero.

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "codec/cursor.h"
 #include "sim/commands/edit.h"
+#include "sim/snapshot/game_section.h"
 #include "sim/snapshot/snapshot_layout.h"
 #include "sim/snapshot/sprite_state.h"
 #include "sim/state.h"
@@ -188,6 +189,7 @@ static bool load_timer(Loader *loader) {
                   command_check_rules(timer.set, sim_rules(sim), loader->error) &&
                   schedule_set_timer(&sim->schedule, loader->heap, timer,
                                      world_settings(sim->world).rate, loader->error);
+    schedule_commit(&sim->schedule);
     command_release(timer.set);
     return loaded;
 }
@@ -257,7 +259,8 @@ static bool load(Loader *loader, const Rules *rules, Backend backend) {
     if (!loader->sim)
         return error_out_of_memory(error);
     loader->sim->now = tick;
-    if (!load_contents(loader))
+    if (!load_contents(loader) ||
+        ((flags & ROOM_GAME) && !game_section_read(loader->sim, cursor, &loader->records, error)))
         return false;
     if (cursor->failed || cursor->left > 0)
         return error_set(error, ERROR_DAMAGED, "it does not end where its contents do");

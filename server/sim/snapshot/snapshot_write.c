@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "codec/cursor.h"
+#include "sim/snapshot/game_section.h"
 #include "sim/snapshot/snapshot_layout.h"
 #include "sim/state.h"
 #include "world/persist.h"
@@ -50,9 +51,10 @@ static void write_head(Output *out, const Sim *sim) {
     at = PUT(at, uint64_t, sim->now);
     at = PUT(at, uint64_t, sim_hash(sim));
     at = put_vec(put_real(at, settings.rate), settings.gravity);
-    *at++ =
-        (settings.sleep ? ROOM_SLEEPS : 0) | (settings.gravity_changed ? ROOM_GRAVITY_CHANGED : 0) |
-        (settings.substeps > 0 ? ROOM_SUBSTEPS : 0) | (settings.field_lost ? ROOM_FIELD_LOST : 0);
+    *at++ = (settings.sleep ? ROOM_SLEEPS : 0) | (game_is_unused(&sim->game) ? 0 : ROOM_GAME) |
+            (settings.gravity_changed ? ROOM_GRAVITY_CHANGED : 0) |
+            (settings.substeps > 0 ? ROOM_SUBSTEPS : 0) |
+            (settings.field_lost ? ROOM_FIELD_LOST : 0);
     if (settings.substeps > 0)
         at = put_varint(at, settings.substeps);
     at = put_varint(at, (uint32_t)world_sprite_count(sim->world));
@@ -219,6 +221,8 @@ void snapshot_write(Output *out, Sim *sim) {
     write_joints(out, sim->world);
     world_visit_stored(sim->world, write_contact, write_manifold, &(ContactWriter){.out = out});
     write_schedule(out, &sim->schedule);
+    if (!game_is_unused(&sim->game))
+        game_section_write(out, sim);
     if (out->failed)
         return;
     uint64_t checksum = hash_bytes(out->bytes + start, out->size - start, 0);

@@ -5,6 +5,8 @@
 #include "world/state.h"
 #include "world/store/read.h"
 
+#include <stdlib.h>
+
 ReportReader report_reader(const World *world, ReportScope scope) {
     const Contacts *contacts = &world->contacts;
     return (ReportReader){world, scope, scope == REPORT_CHANGES ? contacts->list.count : 0,
@@ -178,4 +180,36 @@ const RemovedSpriteArray *report_removed(const World *world) {
 
 const RemovedSprite *report_find_removed(const World *world, uint32_t id) {
     return removals_find_sprite(&world->removals, id);
+}
+
+double report_begin_time(const World *world, const Report *begin) {
+    const Touch *touch =
+        begin->touch != NO_INDEX ? &world->contacts.touches.items[begin->touch] : NULL;
+    return touch && touch->has_toi ? touch->hit.fraction : 1;
+}
+
+static int compare_ids(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+// Every walker is movable.
+void report_crushed(const World *world, U32Array *ids) {
+    const Sprites *sprites = &world->sprites;
+    ids->count = 0;
+    for (Slot first = 0; sprites->walker_count > 0 && first < sprites->capacity; first += 64) {
+        for (uint64_t bits = sprites->movable[first / 64]; bits != 0; bits &= bits - 1) {
+            Slot slot = first + (Slot)__builtin_ctzll(bits);
+            if (sprites->status[slot].crushed)
+                ids->items[ids->count++] = sprites->header[slot].id;
+        }
+    }
+    if (ids->count > 1)
+        qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
+}
+
+EventBounds report_event_bounds(const World *world) {
+    return (EventBounds){world->contacts.changes.count, world->sprites.walker_count,
+                         world->joints.breakable_count};
 }

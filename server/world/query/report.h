@@ -71,3 +71,15 @@ const BrokenJointArray *report_broken(const World *world);
 const RemovedSpriteArray *report_removed(const World *world);
 // NULL unless the sprite with that id is one of those.
 const RemovedSprite *report_find_removed(const World *world, uint32_t id);
+
+// When a begin happened, as a fraction of the tick: its `toi`, or else 1.
+double report_begin_time(const World *world, const Report *begin);
+// Lists the crushed walkers in id order. `ids` must have the capacity for all that there are.
+void report_crushed(const World *world, U32Array *ids);
+
+typedef struct EventBounds {
+    size_t changes, crushed, broken;
+} EventBounds;
+
+// The most that the running tick can report. It holds once the tick has found its contacts.
+EventBounds report_event_bounds(const World *world);

@@ -64,13 +64,20 @@ static void add_source(Caller *caller) {
         add_file(caller, "'data': ", &caller->client->shared->recording);
 }
 
-static void add_command(Caller *caller) {
-    Document args = random_args(caller->random, caller->now, &caller->request.method);
+static void add_document(Caller *caller, Document args) {
     Output text = {.heap = &test_heap};
     json_write(&text, &args.value);
     output_raw(&caller->pairs, text.bytes + 1, text.size - 2);
     output_free(&text);
     document_free(&args);
+}
+
+static void add_command(Caller *caller) {
+    add_document(caller, random_args(caller->random, caller->now, &caller->request.method));
+}
+
+static void add_game_command(Caller *caller) {
+    add_document(caller, random_game_args(caller->random, caller->now, &caller->request.method));
 }
 
 static void add_edit(Caller *caller) {
@@ -174,7 +181,8 @@ void call_for_view(Client *client, int room, Random *random) {
         {.lacks_changes = true, .filter = ", 'phases': ['begin', 'stay']"},
     };
     static const Topic TOPICS[] = {TOPIC_CONTACTS, TOPIC_CONTACTS, TOPIC_SPRITES,
-                                   TOPIC_SPRITES,  TOPIC_CLOCK,    TOPIC_TIMER};
+                                   TOPIC_SPRITES,  TOPIC_CLOCK,    TOPIC_TIMER,
+                                   TOPIC_MESSAGE,  TOPIC_PRINT,    TOPIC_PLAYERS};
     Topic topic = TOPICS[random_below(random, COUNT_OF(TOPICS))];
     ViewRequest view_request =
         FILTERS[random_below(random, topic == TOPIC_CONTACTS  ? COUNT_OF(FILTERS)
@@ -202,12 +210,14 @@ typedef struct Kind {
 } Kind;
 
 static const Kind KINDS[] = {
-    {240, "sprite.set", add_command}, // which picks a command's method itself
+    {240, "sprite.set", add_command},     // which picks a command's method itself
+    {60, "input.send", add_game_command}, // likewise
     {80, "sprite.set", add_edit},
     {30, "sprite.move", add_moves},
     {10, "sprite.get", NULL},
     {5, "sprite.get", add_packed},
     {5, "joint.get", NULL},
+    {5, "room.get", NULL},
     {5, "waiting.clear", NULL},
     {60, "clock.step", add_step},
     {25, "clock.pause", NULL},

@@ -2,6 +2,7 @@
 
 #include "simulation/calls.h"
 #include "simulation/tokens.h"
+#include "support/sample_game.h"
 
 #define ASK(method_, room_, ...)                                                                   \
     { .method = (method_), .room = (room_), .pairs = __VA_ARGS__ }
@@ -10,6 +11,7 @@
 #define CREATE(...) ASK("room.create", CLOSED_ROOM, "'paused': true, " __VA_ARGS__)
 
 #define CONCAVE "{'polygon': [[0, 0], [3, 0], [3, 3], [1, 1], [0, 3]]}"
+#define SET_GAME BUSY("script.set", "'source': '" SAMPLE_GAME "'")
 
 const Case CASES[] = {
     {.call = SERVER("hello", "'token': '" HARNESS_SECRET "'")},
@@ -71,6 +73,19 @@ const Case CASES[] = {
                                "{'id': 3, 'kind': 'weld', 'a': 7, 'b': 8}]")},
     {.call = BUSY("joint.remove", "'ids': [1, 2]")},
     {.call = BUSY("joint.get", "")},
+
+    {.call = SET_GAME},
+    {.call = BUSY("script.set", "'source': false"), .prelude = SET_GAME},
+    {.call = BUSY("input.send", "'player': 1, 'name': 'kick', 'args': {'x': 1}"),
+     .prelude = SET_GAME},
+    {.call = BUSY("input.send", "'player': 1, 'name': 'later'"), .prelude = SET_GAME},
+    {.call = BUSY("player.join", "'player': 2"), .prelude = SET_GAME},
+    {.call = BUSY("player.leave", "'player': 1"), .prelude = BUSY("player.join", "'player': 1")},
+    {.call = BUSY("room.set", "'data': {'b': [1], 'a': {}}, 'seed': 5")},
+    {.call = BUSY("room.get", ""), .prelude = SET_GAME},
+    {.call = BUSY("room.emit", "'name': 'go', 'data': [1]")},
+    // Through the handlers of contacts, a timer and ticks.
+    {.call = BUSY("clock.step", "'until': 14"), .prelude = SET_GAME},
 
     {.call = BUSY("subscribe", "'topic': 'contacts', 'ids': [7]",
                   .view_request = {TOPIC_CONTACTS, .ids = 1 << 7, .filter = ", 'ids': [7]"})},

@@ -144,7 +144,7 @@ static void take_result(Client *client, const Request *request, const Value *res
                                   oracle.positions.items[request->id].state);
     } else if (is(request, "subscribe")) {
         Replica *replica = replica_for(client, request);
-        require(replica->has_picture || request->view_request.topic == TOPIC_TIMER,
+        require(replica->has_picture || !topic_has_picture(request->view_request.topic),
                 "no full picture came");
         replica->is_open = true;
         replica->view_request = request->view_request;

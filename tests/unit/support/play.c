@@ -1,6 +1,7 @@
 #include "support/play.h"
 
 #include "sim/snapshot/snapshot.h"
+#include "support/sample_game.h"
 
 #include <stdio.h>
 
@@ -155,6 +156,39 @@ static Document random_addition(Random *random, unsigned id, const char **method
     }
 }
 
+Document random_game_args(Random *random, uint64_t now, const char **method) {
+    static const char *const inputs[] = {"kick", "kick", "kick", "later", "fail", "hog", "absent"};
+    unsigned player = random_below(random, 4);
+    char when[40] = "";
+    if (random_below(random, 2))
+        snprintf(when, sizeof when, ", 'at': %llu", (unsigned long long)now + 1 + player);
+    switch (random_below(random, 16)) {
+    case 0:
+        *method = "script.set";
+        return json("{'source': %s}", player > 1 ? "false" : "'return {tick = error}'");
+    case 1:
+    case 2:
+    case 3:
+        *method = "script.set";
+        return json("{'source': '%s'}", SAMPLE_GAME);
+    case 4:
+        *method = "room.set";
+        return json("{'seed': %u, 'data': {'b': [%u, null], 'a': 0.1}%s}", player, player, when);
+    case 5:
+        *method = "room.emit";
+        return json("{'name': 'hello', 'to': %u}", player);
+    case 6:
+    case 7:
+    case 8:
+        *method = random_below(random, 3) ? "player.join" : "player.leave";
+        return json("{'player': %u%s}", player, when);
+    default:
+        *method = "input.send";
+        return json("{'player': %u, 'name': '%s', 'args': {'x': %u}%s}", player,
+                    inputs[random_below(random, COUNT_OF(inputs))], player, when);
+    }
+}
+
 Document random_args(Random *random, uint64_t now, const char **method) {
     static const char *const types[] = {"static", "kinematic", "dynamic", "dynamic"};
     static const char *const kinds[] = {"distance", "revolute", "prismatic", "weld", "wheel"};
@@ -162,6 +196,8 @@ Document random_args(Random *random, uint64_t now, const char **method) {
     double x = random_between(random, -4, 4);
     double y = random_between(random, 0.2, 3);
     *method = "sprite.set";
+    if (random_below(random, 5) == 0)
+        return random_game_args(random, now, method);
     if (random_below(random, 4) == 0)
         return random_addition(random, id, method);
     switch (random_below(random, 16)) {

@@ -32,5 +32,7 @@ void build_playground(Sim *sim);
 
 // A call that makes sense in the playground, though the room may refuse it. The caller frees it.
 Document random_args(Random *random, uint64_t now, const char **method);
-// The same. The caller releases it.
+// The same, among script.set, inputs, players, messages and the room's data.
+Document random_game_args(Random *random, uint64_t now, const char **method);
+// As random_args. The caller releases it.
 Command *random_command(Random *random, uint64_t now, Heap *heap);

@@ -146,10 +146,10 @@ void replica_take_event(Replica *replica, Topic topic, const Value *event, bool 
     require(replica->is_open || (is_full && is_renewing), "an event came for no view");
     if (is_full)
         start_afresh(replica, tick, is_renewing);
-    else if (topic != TOPIC_TIMER)
+    else if (topic_has_picture(topic))
         require(replica->has_picture && !replica->has_lagged, "a full picture was owed");
     // A clock view that lags is told of a pause before it is told of a restore.
-    require(is_full || tick >= replica->tick || topic == TOPIC_TIMER || topic == TOPIC_CLOCK,
+    require(is_full || tick >= replica->tick || !topic_has_picture(topic) || topic == TOPIC_CLOCK,
             "a view went back in time");
     replica->tick = tick;
     if (topic == TOPIC_SPRITES)
