@@ -109,12 +109,17 @@ static bool carry(Continuous *tick, Slot slot, Slot wall) {
                     world->sprites.mass_data[slot].inverse_moment > 0 ? path.turn : 0);
 }
 
-static bool changed_slightly(const World *world, Slot slot, const Motion *before) {
+// A body that keeps its path must end near its true line of travel, or its angular momentum would
+// change by the distance between the two.
+static bool changed_slightly(const World *world, Slot slot, const Motion *before, double left_s) {
     const Motion *after = &world->sprites.motion[slot];
     double radius = world->sprites.mass_data[slot].turn_radius;
     double change =
         vec_length(vec_sub(after->vel, before->vel)) + fabs(after->spin - before->spin) * radius;
-    return change < SLIGHT_CHANGE * (vec_length(before->vel) + fabs(before->spin) * radius);
+    double speed = vec_length(before->vel);
+    return change < SLIGHT_CHANGE * (speed + fabs(before->spin) * radius) &&
+           fabs(vec_cross(before->vel, after->vel)) * left_s <=
+               SLIGHT_CHANGE * speed * world->sprites.header[slot].reach;
 }
 
 // Sends a body on from an impact with `other`. `has_new_path` tells whether it must search again.
@@ -126,16 +131,15 @@ static bool send_on(Continuous *tick, Slot slot, Slot other, const Motion *befor
     uint32_t other_flags = world_flags(world, other);
     // What is about to be removed must not ricochet into anything else.
     bool is_free = move->progress == MOVE_FREE && !world_profile(world, slot)->fragile;
+    double left_s = (1 - tick->now) / world->settings.rate;
     *has_new_path = true;
-    if (is_free && move->bounces < MOST_BOUNCES && tick->work_left > 0) {
-        double left_s = (1 - tick->now) / world->settings.rate;
+    if (is_free && move->bounces < MOST_BOUNCES && tick->work_left > 0)
         return redirect(tick, slot, MOVE_FREE, vec_scale(motion->vel, left_s),
                         motion->spin * left_s);
-    }
     if (is_free && (other_flags & (IS_DYNAMIC | IS_MOVING)) == IS_MOVING)
         return carry(tick, slot, other);
     *has_new_path = false;
-    if (is_free && (other_flags & IS_DYNAMIC) && changed_slightly(world, slot, before))
+    if (is_free && (other_flags & IS_DYNAMIC) && changed_slightly(world, slot, before, left_s))
         return true;
     return redirect(tick, slot, MOVE_WAITING, (Vec2){0, 0}, 0);
 }

@@ -5,6 +5,7 @@
 // long step with many. Contact points are found once a tick, and followed to first order.
 #include "dynamics/solver/solver.h"
 
+#include "dynamics/continuous/fast_pairs.h"
 #include "dynamics/impacts/contact_impacts.h"
 #include "dynamics/joints/solver_joints.h"
 #include "dynamics/rules1/substeps.h"
@@ -41,6 +42,7 @@ static bool solve(Solver *solver) {
     if (!solver_load_contacts(solver, &bouncy) || !contact_impacts_bounce(solver->world, bouncy) ||
         !solver_load_bodies(solver) || !solver_load_joints(solver, &joints))
         return false;
+    solver_drop_fast_pairs(solver);
     for (uint32_t i = 0; i < solver->substeps; i++)
         substep(solver, joints, i);
     solver_store_contacts(solver);

@@ -1,0 +1,43 @@
+#include "dynamics/continuous/fast_pairs.h"
+
+// A pair is fast if it travels this many times the sum of its reaches in a tick. With less, the
+// sweeps might not take it: see toi_filter.c.
+#define FAST_REACHES 4.0
+
+// A body's part of the speed that makes a pair fast, less what its spin takes of that.
+static double slow_speed(const Solver *solver, uint32_t body) {
+    const World *world = solver->world;
+    const MassData *mass_data = &world->sprites.mass_data[world->moves.all.items[body - 1].slot];
+    return FAST_REACHES * real_max(mass_data->turn_radius, mass_data->half_thickness) *
+               world->settings.rate -
+           fabsf(solver->bodies.velocity[body].angle) * mass_data->turn_radius;
+}
+
+static bool any_body_may_be_fast(const Solver *solver) {
+    const Twist *velocity = solver->bodies.velocity;
+    for (uint32_t body = 1; body <= solver->world->moves.all.count; body++)
+        if (fabsf(velocity[body].x) + fabsf(velocity[body].y) > slow_speed(solver, body))
+            return true;
+    return false;
+}
+
+static bool is_fast_pair(const Solver *solver, uint32_t a, uint32_t b) {
+    const Twist *velocity = solver->bodies.velocity;
+    Vec2 relative = {velocity[b].x - velocity[a].x, velocity[b].y - velocity[a].y};
+    return vec_length(relative) > slow_speed(solver, a) + slow_speed(solver, b);
+}
+
+void solver_drop_fast_pairs(const Solver *solver) {
+    if (!any_body_may_be_fast(solver))
+        return;
+    for (size_t i = 0; i < solver->between.count; i++) {
+        ContactGroup *group = &solver->between.groups[i];
+        for (int lane = 0; lane < GROUP; lane++) {
+            if (group->body_a[lane] == 0 ||
+                !is_fast_pair(solver, group->body_a[lane], group->body_b[lane]))
+                continue;
+            group->body_a[lane] = group->body_b[lane] = 0;
+            group->manifold[lane] = NO_MANIFOLD;
+        }
+    }
+}
