@@ -153,14 +153,6 @@ static uint32_t ledge_contact_state(const World *world, const Contact *contact, 
     return met ? CONTACT_TOUCHING : CONTACT_PASSING;
 }
 
-// A walker that moves by sweeps is in no solid, unless it is crushed.
-HOT bool is_swept_clear(const World *world, const Contact *contact, uint32_t flags) {
-    const SpriteStatus *status = world->sprites.status;
-    return (flags & (IS_WALKER | IS_SENSOR | IS_LEDGE)) == IS_WALKER &&
-           world->settings.rules->swept_walkers && !status[contact->a].crushed &&
-           !status[contact->b].crushed;
-}
-
 HOT bool collide_overlap(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags,
                          const SimdTest *test) {
     const World *world = pass->world;
@@ -168,7 +160,8 @@ HOT bool collide_overlap(Pass *pass, Contact *contact, uint32_t old_flags, uint3
     if (simd_test_is_overlap(test)) {
         contact->flags = CONTACT_TOUCHING | CONTACT_HAS_MTV;
         simd_test_mtv(test, contact->mtv);
-    } else if (!simd_test_is_apart(test) && !is_swept_clear(world, contact, flags) &&
+    } else if (!simd_test_is_apart(test) &&
+               !pair_is_swept_clear(world, contact->a, contact->b, flags) &&
                shapes_overlap(world_shape(world, contact->a), pose[contact->a],
                               world_shape(world, contact->b), pose[contact->b])) {
         contact->flags = CONTACT_TOUCHING;

@@ -4,6 +4,7 @@
 
 #include "world/broad_phase/types.h"
 #include "world/contacts/simd_shapes.h"
+#include "world/state.h"
 
 enum {
     FILTER_BATCH_PAIRS = 256,
@@ -17,6 +18,14 @@ typedef struct PairFilter {
 
 // Takes at most FILTER_BATCH_PAIRS.
 void pair_filter_run(const World *world, Pair *pairs, size_t count, PairFilter *filter);
+
+// For a pair with no dynamic sprite, given the union of its flags. A walker that moves by sweeps is
+// in no solid, unless it is crushed.
+static inline bool pair_is_swept_clear(const World *world, Slot a, Slot b, uint32_t flags) {
+    const SpriteStatus *status = world->sprites.status;
+    return (flags & (IS_WALKER | IS_SENSOR | IS_LEDGE)) == IS_WALKER &&
+           world->settings.rules->swept_walkers && !status[a].crushed && !status[b].crushed;
+}
 
 // Rounding cannot change the sign of a distance of more than this many times `tie`.
 #define CERTAIN_BEYOND_TIES 4

@@ -42,8 +42,9 @@ bool obstacle_comes_first(const Character *character, const Obstacle *one, const
     return false;
 }
 
-static bool ledge_stops(const Character *character, const Obstacle *ledge, Vec2 shift,
-                        const Penetration *found) {
+// This and the next stay out of line, which keeps the loop over plain obstacles small.
+static __attribute__((noinline)) bool ledge_stops(const Character *character, const Obstacle *ledge,
+                                                  Vec2 shift, const Penetration *found) {
     if ((character->passes & PASS_LEDGES) || obstacle_overlaps(character, ledge))
         return false;
     Vec2 pos = vec_add_scaled(character->pose.pos, shift, found->touch);
@@ -58,8 +59,8 @@ static bool ledge_stops(const Character *character, const Obstacle *ledge, Vec2 
            overlap.depth <= OVERLAP_TOLERANCES * character->tolerance;
 }
 
-static bool body_stops(const Character *character, const Obstacle *body, Vec2 shift,
-                       const Penetration *found) {
+static __attribute__((noinline)) bool body_stops(const Character *character, const Obstacle *body,
+                                                 Vec2 shift, const Penetration *found) {
     // A body that is already well into the walker has not been able to give way.
     if (character->passes & PASS_BODIES) {
         Separation gap = obstacle_gap(character, body);
@@ -95,7 +96,7 @@ static bool beats_best(const Cast *cast, const Obstacle *obstacle, const Penetra
                : obstacle_comes_first(cast->character, obstacle, &cast->best->obstacle);
 }
 
-static inline double offer(void *context, const Obstacle *obstacle) {
+static inline __attribute__((always_inline)) double offer(void *context, const Obstacle *obstacle) {
     Cast *cast = context;
     Penetration found;
     if (!obstacle_sweep(cast->character, obstacle, cast->shift, &found) ||
