@@ -1,5 +1,6 @@
 #include "dynamics/continuous/toi_queue.h"
 
+#include "dynamics/walker/contact_order.h"
 #include "world/internal.h"
 
 static uint8_t bounces_of(const World *world, Slot slot) {
@@ -22,8 +23,8 @@ bool toi_queue_push(World *world, ToiQueue *queue, const TimeOfImpact *toi) {
             events[i] = queue->events[i];
         queue->events = events;
     }
-    ToiEvent event = {*toi, pair_key(world_id(world, toi->a), world_id(world, toi->b)),
-                      bounces_of(world, toi->a), bounces_of(world, toi->b)};
+    ToiEvent event = {*toi, walker_contacts_key(world, toi->a, toi->b), bounces_of(world, toi->a),
+                      bounces_of(world, toi->b)};
     size_t at = queue->count++;
     for (; at > 0 && is_sooner(&event, &queue->events[(at - 1) / 2]); at = (at - 1) / 2)
         queue->events[at] = queue->events[(at - 1) / 2];

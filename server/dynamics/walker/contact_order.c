@@ -2,6 +2,15 @@
 
 #include "dynamics/walker/turn_order.h"
 
+uint64_t walker_contacts_key(const World *world, Slot a, Slot b) {
+    const SpriteHeader *header = world->sprites.header;
+    if (!((header[a].flags | header[b].flags) & IS_WALKER) || !world->settings.rules->swept_walkers)
+        return pair_key(header[a].id, header[b].id);
+    Slot walker = header[a].flags & IS_WALKER ? a : b;
+    return (uint64_t)header[a ^ b ^ walker].id << 32 |
+           (uint32_t)turn_key(world->sprites.pose[walker].pos, (Vec2){0, 0});
+}
+
 bool walker_contacts_order(World *world, void *items, size_t count, size_t item_bytes,
                            ReferenceOf *reference_of) {
     if (world->sprites.walker_count == 0 || !world->settings.rules->swept_walkers || count < 2)
