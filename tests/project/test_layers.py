@@ -1,6 +1,7 @@
 """The server's modules stay in their layers, and those that decide results stay pure."""
+import graphlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,15 @@ def test_a_module_includes_only_those_before_it(module):
     for path in (ROOT / "server" / module).rglob("*.[ch]"):
         included = re.findall(r'^\s*#\s*include\s*["<]([^/">]+)/', path.read_text(), re.MULTILINE)
         assert not forbidden.intersection(included), path
+
+
+def test_no_files_include_each_other():
+    """A source and its header count as one."""
+    includes = defaultdict(set)
+    for path in (ROOT / "server").rglob("*.[ch]"):
+        unit = path.relative_to(ROOT / "server").with_suffix("").as_posix()
+        includes[unit] |= set(re.findall(r'#include "(.+)\.h"', path.read_text())) - {unit}
+    graphlib.TopologicalSorter(includes).prepare()  # raises CycleError, which names the files
 
 
 def test_no_folder_holds_too_many_sources():

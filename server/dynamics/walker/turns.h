@@ -1,31 +1,9 @@
-// What a tick keeps of each walker from one round to the next, and the order of their turns.
+// Planning the walkers' turns in a tick, and their order.
 #pragma once
 
 #include "base/limits.h"
-#include "dynamics/walker/walker_tick.h"
+#include "dynamics/walker/tick_state.h"
 #include "world/state.h"
-
-// What walkers with gravity put on the sprite that bears them.
-typedef struct Load {
-    double mass;
-    Vec2 weight;
-    Vec2 point;
-} Load;
-
-typedef struct Turn {
-    Slot slot;
-    Slot ground;   // as its last turn left it
-    uint32_t next; // while the order is made: the rider that waits for this walker
-    bool ordered;
-    bool overrun;   // a crush has begun in this tick, and is reported even if it has ended too
-    Vec2 by;        // its own move
-    Vec2 way;       // where that and its ground are about to take it
-    Vec2 carried;   // by a kinematic ground
-    Vec2 blocked;   // what is left for round 3
-    Vec2 walked_to; // where its own move left it, from where another walker may push it on
-    Vec2 settled;   // its position after round 2
-    Load load;
-} Turn;
 
 // Starts each walker's turn, and lists them in `keys`, which has room. False if memory runs out.
 bool turns_plan(WalkerTick *tick, KeyedArray *keys);

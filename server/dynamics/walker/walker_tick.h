@@ -1,16 +1,7 @@
 // The walkers' part of a tick under rules 2.
 #pragma once
 
-#include "world/world.h"
-
-// Lives for one tick, and starts zeroed.
-typedef struct WalkerTick {
-    World *world;
-    struct Turn *turns; // by the index of the walker's Move
-    uint32_t *order;    // of those indexes: a walker comes after the one that it stands on
-    size_t count;
-    size_t first_touch, touch_end; // the touches made before the solver
-} WalkerTick;
+#include "dynamics/walker/tick_state.h"
 
 // Moves the walkers, after the kinematic sprites and before the solver. False if memory runs out.
 bool walkers_move(WalkerTick *tick, World *world);

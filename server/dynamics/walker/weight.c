@@ -5,6 +5,7 @@
 // added as a force.
 #include "dynamics/walker/body_push.h"
 #include "dynamics/walker/turns.h"
+#include "dynamics/walker/walker_tick.h"
 #include "world/store/mass_data.h"
 
 // Adds to the quantity of which this is the inverse. What cannot move stays so.
