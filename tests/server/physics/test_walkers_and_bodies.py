@@ -31,7 +31,8 @@ def test_it_strikes_a_ball_as_a_body_of_its_mass(room, by_calls, restitution):
 
 
 @pytest.mark.parametrize("by_calls", [False, True])
-@pytest.mark.parametrize("density, least, most", [(0.01, 112, 120), (1, 100, 110), (1e3, -0.1, 0.1)])
+@pytest.mark.parametrize("density, least, most",
+                         [(0.01, 112, 120), (1, 100, 110), (1e3, -0.1, 0.1)])
 def test_a_heavier_crate_goes_slower_or_not_at_all(client, by_calls, density, least, most):
     room = Room(client, FLOOR, player(1, 0, 0), crate(2, 6, density=density, fixed_angle=True),
                 gravity=GRAVITY)
@@ -46,8 +47,11 @@ def test_a_row_of_crates_stops_it_at_a_wall(client, by_calls, density):
     crates = [crate(2 + n, 20 + 18 * n, density=density) for n in range(3)]
     room = Room(client, FLOOR, WALL, player(1, 0, 0), *crates, gravity=GRAVITY)
     walk_right(room, by_calls, 180)
-    near([room.get(n)["pos"][0] for n in (1, 2, 3, 4)], [46, 60, 76, 92], 2)
-    near(room.get(4)["pos"][0], 92, 0.2)
+    places = [room.get(n)["pos"][0] for n in (1, 2, 3, 4)]
+    near([places[1] - places[0], places[3]], [14, 92], 0.2)
+    # Contacts between bodies are soft, and give under the load.
+    for left, right in zip(places[1:], places[2:]):
+        near(right - left, 16, 1)
     assert "crushed" not in room.get(1)
 
 
