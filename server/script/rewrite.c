@@ -2,10 +2,12 @@
 // through the C library while compiling. It does call a metamethod when an operand is a boolean. So
 // each operator gets one:
 //
-//     #t  becomes  false^t        a^b  becomes  a^true^b        a..b  becomes  a..true..b
+//     #t  becomes  false^t        a^b  becomes  a^true^b        a..b  becomes  a>>true<<b
 //
-// `^` and `..` group to the right and `^` binds tighter than `#`, so precedence is kept without
-// parsing. All that is needed is to know tokens from comments, strings and numerals.
+// `^` groups to the right and binds tighter than `#`, and the shifts rank next below `..`, whose
+// grouping makes no difference. So precedence is kept without parsing: all that is needed is to
+// know tokens from comments, strings and numerals. `a..true..b` would be plainer, but Debian's
+// Lua 5.4.4 goes on with a freed stack if the stack grows during a __concat metamethod.
 #include "script/rewrite.h"
 
 typedef struct Lexer {
@@ -86,7 +88,7 @@ static const char *next_token(Lexer *lexer) {
             lexer->at++;
     } else if (!skip_long_string(lexer) && !skip_text(lexer, "...")) {
         if (skip_text(lexer, ".."))
-            return " ..true.. ";
+            return " >>true<< ";
         lexer->at++;
         if (first == '#')
             return " false^";

@@ -8,6 +8,7 @@
 
 enum {
     HOOK_INSTRUCTIONS = 500,
+    HOOK_STRING_BYTES = 1 << 20, // how much the instructions between two hooks may compare
     // Reading the clock is a system call, which short handlers never make.
     POLLS_PER_CLOCK_READ = 16,
     WORK_PER_CLOCK_READ = 8000,
@@ -53,8 +54,16 @@ void sandbox_poll(lua_State *lua) {
 }
 
 static void count_instructions(lua_State *lua, lua_Debug *frame __attribute__((unused))) {
-    sandbox_charge(lua, HOOK_INSTRUCTIONS);
+    sandbox_charge(lua, (size_t)lua_gethookcount(lua));
     sandbox_poll(lua);
+}
+
+// One instruction can compare whole strings, so the longer they are, the sooner the hook must come.
+// Lua allows a hook to be set at any moment.
+static void note_string(lua_State *lua, size_t size) {
+    int instructions = (int)(HOOK_STRING_BYTES / size) + 1;
+    if (instructions < lua_gethookcount(lua))
+        lua_sethook(lua, count_instructions, LUA_MASKCOUNT, instructions);
 }
 
 // Once it has refused it goes on refusing, so the collection that Lua then tries changes nothing.
@@ -68,6 +77,8 @@ static void *allocate(void *context, void *piece, size_t old_size, size_t size) 
         if (budget->work_left < -ALLOCATOR_OVERDRAFT || run->out_of_memory)
             return NULL;
     }
+    if (!piece && old_size == LUA_TSTRING && size > HOOK_STRING_BYTES / HOOK_INSTRUCTIONS)
+        note_string(sandbox->lua, size);
     void *resized = vm_memory_resize(&sandbox->memory, piece, old_size, size);
     run->out_of_memory |= grows && !resized;
     return resized;

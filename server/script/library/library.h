@@ -11,7 +11,7 @@ void library_open(lua_State *lua);
 void math_open(lua_State *lua);
 void string_open(lua_State *lua);
 void table_open(lua_State *lua);
-// Gives booleans the metamethods that script/rewrite.c relies on.
+// Adds the metamethods that script/rewrite.c relies on. It must follow string_open.
 void operators_open(lua_State *lua);
 
 // What `#` gives for the table at `index`: a border that depends on its contents alone.

@@ -1,5 +1,6 @@
 // The other half of script/rewrite.c. In `a ^ true ^ b`, Lua first calls the metamethod with
-// (true, b), which puts b aside and returns a marker, and at once again with (a, marker).
+// (true, b), which puts b aside and returns a marker, and at once again with (a, marker). In
+// `a >> true << b`, the first shift turns a into a string, and a string's `<<` joins.
 #include "script/library/library.h"
 
 #include "script/library/elementary.h"
@@ -74,21 +75,29 @@ static int power_or_length(lua_State *lua) {
     return 1;
 }
 
-static int concatenate(lua_State *lua) {
-    if (!gather_operands(lua))
-        return 1;
-    for (int i = 1; i <= 2; i++)
-        if (!lua_isstring(lua, i))
-            return refuse_operand(lua, "concatenate", i);
+static Bytes text_to_join(lua_State *lua, int index) {
+    if (!lua_isstring(lua, index))
+        refuse_operand(lua, "concatenate", index);
+    return to_text(lua, index);
+}
+
+static int begin_concatenation(lua_State *lua) {
+    text_to_join(lua, 1);
+    lua_settop(lua, 1);
+    return 1;
+}
+
+static int end_concatenation(lua_State *lua) {
     sandbox_charge(lua, 12);
-    sandbox_check_string_size(lua, (uint64_t)to_text(lua, 1).size + to_text(lua, 2).size);
+    size_t size = text_to_join(lua, 1).size;
+    sandbox_check_string_size(lua, (uint64_t)size + text_to_join(lua, 2).size);
     lua_concat(lua, 2);
     return 1;
 }
 
 void operators_open(lua_State *lua) {
     static const luaL_Reg metamethods[] = {
-        {"__pow", power_or_length}, {"__concat", concatenate}, {NULL, NULL}};
+        {"__pow", power_or_length}, {"__shr", begin_concatenation}, {NULL, NULL}};
     luaL_newlibtable(lua, metamethods);
     lua_pushnil(lua);
     luaL_setfuncs(lua, metamethods, 1);
@@ -99,5 +108,9 @@ void operators_open(lua_State *lua) {
         lua_pushvalue(lua, -3);
         lua_setmetatable(lua, value);
     }
-    lua_pop(lua, 3);
+    lua_pushliteral(lua, "");
+    lua_getmetatable(lua, -1);
+    lua_pushcfunction(lua, end_concatenation);
+    lua_setfield(lua, -2, "__shl");
+    lua_pop(lua, 5);
 }
