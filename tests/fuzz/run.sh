@@ -41,7 +41,7 @@ explore() {
 repeat_seeded_pass() {
     case $1 in
     tokens | scenarios) runs=20000 ;;
-    http | shapes | snapshots) runs=4000 ;;
+    http | scripts | shapes | snapshots) runs=4000 ;;
     *) runs=1500 ;;
     esac
     log=$BUILD/seeded-$1.log

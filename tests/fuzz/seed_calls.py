@@ -121,6 +121,20 @@ def loose_ends():
            ("sprite.push", {"id": 1, "force": [1, 0], "torque": 1}), put({"id": 4, "pos": [0, 1]})]
 
 
+def games():
+    source = (ROOT / "tests/golden/scenes/brawl.lua").read_text()
+    yield [*(("subscribe", {"topic": topic}) for topic in ("message", "print", "players")),
+           ("room.set", {"data": {"a": [1, None, 0.5], 2: b"\xff"}, "seed": 7}),
+           ("script.set", {"source": source}), ("player.join", {"player": 1}),
+           ("input.send", {"player": 1, "name": "shoot", "args": {"x": 1, "y": -5}}), STEP,
+           ("input.send", {"player": 1, "name": "run", "args": {"speed": 9}, "at": 3, "order": 1}),
+           ("room.emit", {"name": "go", "data": [1], "to": 1}), ("room.get", {}), STEP,
+           ("player.leave", {"player": 1, "at": 9})]
+    yield [("script.set", {"source": "return {inputs = {a = function() ('x'):rep(1e6) end}}"}),
+           ("input.send", {"player": 1, "name": "a", "at": 1}), STEP,
+           ("script.set", {"source": False})]
+
+
 def examples():
     for path in SCENARIOS:
         steps = json.loads(re.sub(r"(?m)^\s*//.*", "", path.read_text()))["steps"]
@@ -130,7 +144,7 @@ def examples():
 def matches():
     create = "room.create", {"paused": True, "gravity": [0, -10], "rate": 60, "history": 4}
     for calls in itertools.chain(meetings(), linkages(), effects(), housekeeping(), loose_ends(),
-                                 digging(), examples()):
+                                 digging(), games(), examples()):
         yield [create, ("subscribe", {"topic": "contacts"}), *calls]
     old = "room.create", {**create[1], "rules": 1}
     for calls in itertools.chain(itertools.islice(meetings(), 6), linkages()):

@@ -23,6 +23,7 @@ from generate import Server  # noqa: E402
 from ledge import LedgeError  # noqa: E402
 from seed_calls import (SCENARIOS, SHAPES, STEP, conversations, matches, packed,  # noqa: E402
                         requests)
+from seed_scripts import script_seeds, script_words  # noqa: E402
 from seed_texts import http_seeds, scenario_seeds, token_seeds  # noqa: E402
 
 LOG, RESTORE, SEAL = 2, 4, 5  # kinds of block
@@ -112,6 +113,7 @@ def seeds():
     yield from (("http", seed) for seed in http_seeds())
     yield from (("tokens", seed) for seed in token_seeds())
     yield from (("scenarios", seed) for seed in scenario_seeds())
+    yield from (("scripts", seed) for seed in script_seeds())
     for path in sorted(ROOT.glob("tests/golden/*.ledge")):
         yield from seeds_of_recording(path.read_bytes())
     with tempfile.TemporaryDirectory() as data:
@@ -128,6 +130,7 @@ def dictionary():
         yield from (msgpack.packb(word), json.dumps(word).encode())
     for number in 0.0, 1e-320, 1e-30, 1e-4, 1.0, 1e6, 1e9, -1e9, 1e30, 3e38, float("nan"):
         yield from (msgpack.packb(number), struct.pack("<d", number), struct.pack("<f", number))
+    yield from script_words()
     yield from (BLOCK_MARK, struct.pack("<Q", 2**53 - 1), b"\xff\xff\xff\xff\x0f")
 
 

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from check import HERE, Server, replay_digest, run_ledge, transcript
-from scenes import margins, probes, samples, thresholds, tour, work
+from scenes import margins, probes, samples, scripted, thresholds, tour, work
 from scenes.builder import Builder
 from scenes.observer import Observer
 from scenes.random_worlds import THEMES, Sleepers
@@ -38,7 +38,7 @@ def play_world(theme, seed, client):
 def matches(rules):
     """Yields each recording's name, what plays it, and whether its replay is pinned too."""
     if rules > 1:  # those of rules 1 lie beside this file
-        yield from ((play.__name__, play, True) for play in tour.SCENES)
+        yield from ((play.__name__, play, True) for play in tour.SCENES + scripted.SCENES)
     yield from ((play.__name__, play, play in thresholds.DIGESTED_SCENES)
                 for play in samples.SCENES + thresholds.SCENES)
     yield from ((f"heavy/{play.__name__}", play, False) for play in thresholds.HEAVY_SCENES)

@@ -38,6 +38,7 @@ foreach(folder ${folders})
   unit_tests(${folder} ledge_${folder})
 endforeach()
 target_link_libraries(sim_helpers PUBLIC support_helpers)
+target_link_libraries(script_helpers PUBLIC PkgConfig::LUA pthread)
 target_link_libraries(recording_helpers PUBLIC support_helpers)
 
 # The simulation stands in for glibc's malloc, and simulation/checks/oracle.c for these functions.
