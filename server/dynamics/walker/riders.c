@@ -18,15 +18,11 @@ typedef struct RiderSearch {
     KeyedArray found;
 } RiderSearch;
 
-static Box bounds_in_world(const World *world, Slot slot) {
-    return box_placed(world_shape(world, slot)->bounds, world_pose(world, slot));
-}
-
 static bool note_rider(void *context, Slot slot) {
     RiderSearch *search = context;
     World *world = search->world;
     return world->sprites.status[slot].ground != search->carrier_id || slot == search->first ||
-           !box_meets(search->range, bounds_in_world(world, slot)) ||
+           !box_meets(search->range, moves_swept_box(world, slot)) ||
            array_push(world->heap, &search->found, (Keyed){world_id(world, slot), slot, 0});
 }
 
@@ -34,7 +30,7 @@ static bool add_riders_of(Riders *riders, uint32_t carrier, RiderSearch *search)
     World *world = search->world;
     KeyedArray *found = &search->found;
     Slot slot = riders->items[carrier].slot;
-    Box bounds = bounds_in_world(world, slot);
+    Box bounds = moves_swept_box(world, slot);
     search->carrier_id = world_id(world, slot);
     search->range = box_grow(bounds, RIDER_RANGE * box_extent(bounds));
     found->count = 0;

@@ -124,7 +124,8 @@ static bool stream_solid(void *context, Slot slot) {
     Search *search = context;
     Character *character = search->character;
     const Shape *shape = enter_solid(search, slot);
-    if (!shape)
+    // Only what meets this box is sure to be offered, so only that may count as work.
+    if (!shape || !box_meets(moves_swept_box(character->world, slot), search->space))
         return true;
     double angle = character->world->sprites.motion[character->slot].angle;
     Path own = path_straight(character->pose.pos, angle, search->shift);
