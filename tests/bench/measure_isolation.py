@@ -13,6 +13,7 @@ from load import Load, percentile
 from measure_sockets import HELD_FPS, RATE, WINDOW_S, run_matches
 
 MATCHES = 100
+LARGE = 100_000
 LONGEST_WAIT_MS = 50
 Call = tuple[str, scenes.Json]
 
@@ -56,19 +57,17 @@ def timers() -> Neighbour:
 
 
 def views() -> Neighbour:
-    setup = [
-        ("subscribe", {"topic": "sprites", "packed": True, "as": str(n), "area": [-9, -9, 1e4 + n, 99]})
-        for n in range(512)
-    ]
+    view = {"topic": "sprites", "packed": True}
+    setup = [("subscribe", {**view, "as": str(n), "area": [0, 0, 1e4 + n, 99]}) for n in range(512)]
     return Neighbour([STEP], grid(1000, vel=[1, 0]), setup)
 
 
 STEP: Call = ("clock.step", {})
 NEIGHBOURS: dict[str, Callable[[], Neighbour]] = {
     "nothing": lambda: Neighbour([]),
-    "setting 100,000": lambda: Neighbour([("sprite.set", {"sprites": grid(100_000)})], restores=True),
-    "reading 100,000": lambda: Neighbour([("sprite.get", {}), ("room.snapshot", {})], grid(100_000)),
-    "predicting 100,000": lambda: Neighbour([("query.predict", {"ticks": 1})], grid(100_000)),
+    "setting 100,000": lambda: Neighbour([("sprite.set", {"sprites": grid(LARGE)})], restores=True),
+    "reading 100,000": lambda: Neighbour([("sprite.get", {}), ("room.snapshot", {})], grid(LARGE)),
+    "predicting 100,000": lambda: Neighbour([("query.predict", {"ticks": 1})], grid(LARGE)),
     "a crowd of bodies": lambda: crowd(1000, type="dynamic"),
     "a crowd of walkers": lambda: crowd(1000, walker={"up": [0, -1]}),
     "a huge overlap": overlap,
@@ -112,7 +111,7 @@ def run_beside(bench: Bench, load: Load, name: str, neighbour: Neighbour) -> Non
         while time.perf_counter() < end:
             unsent = unsent or memoryview(stream)
             with contextlib.suppress(BlockingIOError):
-                unsent = unsent[connection.socket.send(unsent) :]
+                unsent = unsent[connection.socket.send(unsent):]
             start = time.perf_counter()
             load.client.call("clock.get", {"room": "match0"})
             trips_ms.append(1000 * (time.perf_counter() - start))

@@ -103,7 +103,8 @@ def test_a_greedy_token_leaves_places_in_the_queue_for_the_others(serve):
     room = Room(server.connect(SECRET), ball(1, 0, 0), watch=False)
     late = {"room": room.name, **STEER, "at": FAR}
     greedy = server.connect(token("greedy", "sprite.set"))
-    greedy.socket.sendall(msgpack.packb([2, "sprite.set", [late]]) * (LIMITS["token_waiting_calls"] - 1))
+    notification = msgpack.packb([2, "sprite.set", [late]])
+    greedy.socket.sendall(notification * (LIMITS["token_waiting_calls"] - 1))
     greedy.call("sprite.set", late)
     assert "32768 waiting calls" in refused(8, greedy.call, "sprite.set", late)
     server.connect(token("modest", "sprite.set")).call("sprite.set", late)
@@ -130,7 +131,8 @@ def test_waiting_calls_leave_a_room_the_memory_for_its_ticks(serve):
     player = server.connect(token("greedy", "sprite.set")).room(room.name)
     for copies in (100, 1):
         late = {"sprites": STEER["sprites"] * copies, "at": FAR}
-        assert "for others" in repeat_until_refused(lambda _, a=late: player.call("sprite.set", a))[1]
+        _, message = repeat_until_refused(lambda _, args=late: player.call("sprite.set", args))
+        assert "for others" in message
     assert room.call("clock.step", ticks=150)["fault"] is None
 
 
@@ -168,7 +170,8 @@ def test_a_view_that_outgrows_its_share_ends_and_an_equal_one_goes_on(serve):
     room.set(*field(3000))
     room.step()
     error = wait_for_event(watcher, "error")
-    assert (error["method"], error["code"], error["topic"], error["as"]) == ("subscribe", 8, "sprites", "all")
+    assert (error["method"], error["code"]) == ("subscribe", 8)
+    assert (error["topic"], error["as"]) == ("sprites", "all")
     room.set({"id": 1, "pos": [-9, -9]})
     room.step()
     assert [sprite["id"] for sprite in room.take("sprites")[-1]["sprites"]] == [1]
@@ -183,7 +186,7 @@ def test_input_past_the_share_is_refused_in_its_turn(serve):
     args = {"room": room.name, "sprites": STEER["sprites"] * 20_000}
     assert "its share of memory" in refused(8, player.call, "sprite.set", args)
     maps = [{"id": n + 2, "shape": ragged()} for n in range(20)]
-    assert "its share" in refused(8, player.call, "sprite.set", {"room": room.name, "sprites": maps})
+    assert "its share" in refused(8, player.call, "sprite.set", {**args, "sprites": maps})
     player.call("sprite.set", {"room": room.name, **STEER})
     player.notify("sprite.move", {"room": room.name, "packed": bytes(2 << 20)})
     error = wait_for_event(player, "error")

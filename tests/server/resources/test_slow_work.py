@@ -1,4 +1,4 @@
-"""A slow tick or call holds up no other room. These look at the order of answers, never at a clock."""
+"""A slow tick or call holds up no other room. These go by the order of answers, not by time."""
 import msgpack
 import pytest
 from harness import Room, ball, busy_room, refused, wait_for_event, wait_until
@@ -38,7 +38,8 @@ def test_another_room_is_answered_first_and_the_slow_room_in_order(client, metho
 
 def test_a_slow_call_without_a_room_holds_up_no_room(client):
     other = Room(client, watch=False)
-    slow = client.send("collide", {"a": {"shape": fan(), "angle": 3.14}, "b": {"shape": fan()}})
+    lines = {"chain": fan()["chain"][:1400]}
+    slow = client.send("collide", {"a": {"shape": lines, "angle": 3.14}, "b": {"shape": lines}})
     quick = client.send("clock.get", {"room": other.name})
     assert answered_ids(client, 2) == [quick, slow]
 
@@ -52,7 +53,8 @@ def test_a_call_without_a_room_sees_the_slow_calls_before_it(client):
 
 
 def test_a_room_that_is_always_behind_can_be_listed_called_and_paused(server, client):
-    crowd = Room(client, *[{**body, "type": "kinematic", "spin": 1} for body in CROWD], watch=False, rate=1000)
+    spinners = [{**body, "type": "kinematic", "spin": 1} for body in CROWD]
+    crowd = Room(client, *spinners, watch=False, rate=1000)
     crowd.call("clock.resume")
     wait_until(lambda: server.connect().call("room.list")["rooms"][0]["tick"] > 1)
     ticks = [client.send("clock.get", {"room": crowd.name}) for _ in range(200)]
