@@ -36,16 +36,17 @@ struct Call {
     Strand *strand; // held, if the method takes a room; NULL if no such room can exist
     Room *room;     // if the method needs one; good only until the handler returns
     RoomName room_name;
-    Args args; // `room` has been taken
+    bool may_watch; // the client's latest rights still cover the room
+    Args args;      // `room` has been taken
     Error error;
     Rights *rights; // the client's when it made the call; NULL before a needed hello
-    bool may_watch; // its latest rights still cover the room
     const Method *method;
     struct ShardClient *client;
     Output gathered; // for a method that visits every shard
 
     // For the thread that runs it.
-    bool wants_reply, has_result, has_answer;
+    JobStatus status;
+    bool is_malformed, wants_reply, has_result, has_answer;
     bool was_stopped; // because its client is leaving
     Value id;
     Bytes method_name;
@@ -54,12 +55,10 @@ struct Call {
     Packet *answer; // NULL if memory ran out
     const JobKind *job;
     void *job_state;
-    JobStatus status;
     int64_t until_ns, stop_ns; // when its job must yield, and give up
     struct Member *new_member;
     char *encoded;
     size_t encoded_size, value_count;
-    bool is_malformed;
     msgpack_zone zone;
     void *zone_charge;
 

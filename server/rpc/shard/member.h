@@ -41,6 +41,6 @@ Member *member_open(Call *call);
 // of a room that it closed. The call must still hold the strand.
 void members_finish_call(Call *call);
 // Sends the request to each of the client's members.
-void members_request(ShardClient *client, MemberRequest request);
+void members_request(ShardClient *client, MemberRequest wanted);
 // Unsubscribes the client from the rooms that its new rights do not cover.
 void members_review(ShardClient *client);
