@@ -78,9 +78,10 @@ static bool run(World *world, Solver *solver, Error *error) {
         !contacts_collide(world, error))
         return false;
     bool has_bodies = world->sprites.dynamic_count > 0;
+    // Removals come first, so that a contact which a fragile sprite never makes gives no impulse.
     // Sleep comes last, because the ticks at rest that it counts cannot be undone.
-    return ((!has_bodies || apply_begin_impulses(world)) && moves_list_escaped(world) &&
-            removal_prepare(world) &&
+    return (removal_prepare(world) && (!has_bodies || apply_begin_impulses(world)) &&
+            moves_list_escaped(world) &&
             (!world->settings.sleep || !any_body_awake(world) || sleep_settle(world))) ||
            error_out_of_memory(error);
 }

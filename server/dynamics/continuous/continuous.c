@@ -8,6 +8,7 @@
 #include "dynamics/continuous/continuous.h"
 
 #include "dynamics/continuous/toi_filter.h"
+#include "dynamics/continuous/toi_fragile.h"
 #include "dynamics/continuous/toi_manifold.h"
 #include "dynamics/continuous/toi_queue.h"
 #include "dynamics/impacts/impact_solver.h"
@@ -36,6 +37,7 @@ typedef struct Continuous {
     World *world;
     ToiFilter filter;
     ToiQueue queue;
+    ToiFragile fragile;
     int64_t work_left;
     double now, horizon; // fractions of the tick; later impacts are left to a later stage
 
@@ -155,6 +157,11 @@ static bool wake(Continuous *tick, Slot slot) {
 
 static bool resolve(Continuous *tick, const TimeOfImpact *toi) {
     World *world = tick->world;
+    bool is_void;
+    if (!toi_fragile_take(world, &tick->fragile, toi, &is_void))
+        return false;
+    if (is_void)
+        return true;
     const Slot slots[] = {toi->a, toi->b};
     const bool bouncing[] = {can_bounce(world, toi->a), can_bounce(world, toi->b)};
     const Motion before[] = {world->sprites.motion[toi->a], world->sprites.motion[toi->b]};

@@ -138,3 +138,40 @@ def test_a_sprites_view_follows_ttl(client, packed):
     events = room.take("sprites")
     assert [sprite["ttl"] for event in events for sprite in event["sprites"]] == [3, 2, 1]
     assert events[-1]["removed"] == [1]
+
+
+@pytest.mark.parametrize("first", [{"type": "static"}, {"type": "kinematic"},
+                                   {"type": "static", "fragile": True}, {"walker": {}}])
+@pytest.mark.parametrize("behind", [{"type": "dynamic"}, {"walker": {}}])
+@pytest.mark.parametrize("x", [50, 100.5])  # on the bullet's way, and where it ends the tick
+def test_a_kinematic_bullet_pushes_nothing_behind_what_it_hit(client, first, behind, x):
+    room = Room(client, bullet(1, 0, 0, 6000, sensor=False), block(2, 10, 11, -9, 9, **first),
+                ball(3, x, 0, **behind))
+    assert {pair[:2] for pair in phases(room.step(3))} == {(1, 2)}
+    assert 1 not in ids(room)
+    assert room.get(3)["pos"] == [x, 0] and room.get(3)["vel"] == [0, 0]
+
+
+def test_a_kinematic_bullet_strikes_the_first_bodies_on_its_way_and_no_others(client):
+    room = Room(client, block(1, -1, 0, -9, 9, fragile=True, vel=[6000, 0]),
+                ball(2, 10, -5, type="dynamic"), ball(3, 10, 5, type="dynamic"),
+                ball(4, 50, 0, type="dynamic"), wall(5, 200))
+    assert {pair[:2] for pair in phases(room.step())} == {(1, 2), (1, 3)}
+    for number, speed in (2, 6000), (3, 6000), (4, 0):
+        near(room.get(number)["vel"], [speed, 0], 1)
+
+
+def test_a_kinematic_bullet_neither_shoves_nor_crushes_the_walker_that_it_hits(client):
+    room = Room(client, bullet(1, 0, 0, 6000, sensor=False), ball(2, 50, 0, walker={}),
+                wall(3, 53))
+    [hit] = [contact for contact in room.step() if contact["phase"] == "begin"]
+    assert (hit["a"], hit["b"]) == (1, 2) and ids(room) == [2, 3]
+    near(hit["toi"], 0.489)
+    assert room.get(2)["pos"] == [50, 0] and not room.get(2).get("crushed")
+
+
+def test_a_body_flies_on_through_a_vase_that_another_broke_first(client):
+    room = Room(client, ball(1, 0, 5, type="dynamic", vel=[6000, 0]),
+                ball(2, 20, -5, type="dynamic", vel=[6000, 0]), wall(3, 40, fragile=True))
+    assert {pair[:2] for pair in phases(room.step())} == {(2, 3)}
+    near(room.get(1)["pos"] + room.get(1)["vel"], [100, 5, 6000, 0])

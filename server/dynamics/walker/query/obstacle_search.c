@@ -52,11 +52,20 @@ static inline Obstacle obstacle_of(const Search *search, RoundedBox own, uint32_
                       .aligned = aligned};
 }
 
+// A fast, fragile kinematic sprite breaks at the first touch, so it must not push a walker for the
+// rest of its way. The narrow phase sweeps such a pair, and reports the touch.
+static inline bool is_fragile_bullet(const Character *character, Slot slot) {
+    uint32_t flags = world_flags(character->world, slot);
+    return (flags & (IS_SWEPT | IS_DYNAMIC | IS_WALKER | IS_LEDGE)) == IS_SWEPT &&
+           world_profile(character->world, slot)->fragile && slot != character->ground;
+}
+
 // Returns the sprite's shape if it is a solid that the walker meets, and notes its pose.
 static inline const Shape *enter_solid(Search *search, Slot slot) {
     const Character *character = search->character;
     const World *world = character->world;
-    if (slot == character->slot || (world_flags(world, slot) & IS_SENSOR))
+    if (slot == character->slot || (world_flags(world, slot) & IS_SENSOR) ||
+        is_fragile_bullet(character, slot))
         return NULL;
     const Shape *shape = world->sprites.traits_ref[slot].shape;
     search->slot = slot;
