@@ -107,8 +107,7 @@ static void push_body(Character *character, const CharacterHit *hit, Slot base, 
     double run_up = hit->push.fraction * vec_length(hit->shift);
     bool was_apart = run_up > MARGIN_SHARE * pair_size(world, character->slot, body);
     bool struck = was_apart && receding <= 0;
-    double restitution =
-        struck ? real_max(mass_data[body].restitution, mass_data[character->slot].restitution) : 0;
+    double restitution = struck ? hit->restitution : 0;
     double lever = vec_cross(body_arm_to(world, body, hit->push.point), direction);
     double give = mass_data[body].inverse_mass + lever * lever * mass_data[body].inverse_moment;
     double slowing = closing / (1 + mass * give);

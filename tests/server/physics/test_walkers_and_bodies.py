@@ -132,3 +132,21 @@ def test_a_falling_crate_falls_no_faster_for_its_rider(client):
     room.step(30)
     near(room.get(2)["pos"][1], room.get(3)["pos"][1], 0.01)
     near(room.get(1)["pos"][1], room.get(2)["pos"][1] - 20, 0.01)
+
+
+@pytest.mark.parametrize("owner", [1, 2])
+def test_a_struck_body_bounces_by_the_restitution_of_the_parts_that_meet(client, owner):
+    def speed_after(of_sprite, of_part):
+        sprites = [{"id": 1, "shape": {"circle": 1}, "walker": {}, "vel": [60, 0]},
+                   {"id": 2, "shape": {"circle": 1}, "type": "dynamic", "pos": [2.5, 0]}]
+        parts = [{"circle": 0.1, "offset": [0, side]} for side in (-3, 3)]
+        sprites[owner - 1] |= {"restitution": of_sprite,
+                               "shape": {"compound": [*parts, {"circle": 1, **of_part}]}}
+        room = Room(client, *sprites)
+        room.step()
+        return room.get(2)["vel"][0]
+
+    bouncy, dead = speed_after(1, {}), speed_after(0, {})
+    assert bouncy > 1.5 * dead > 0
+    near(speed_after(0, {"restitution": 1}), bouncy)
+    near(speed_after(1, {"restitution": 0}), dead)

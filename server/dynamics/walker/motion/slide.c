@@ -7,6 +7,7 @@
 #include "dynamics/walker/motion/push.h"
 #include "dynamics/walker/query/obstacle.h"
 #include "dynamics/walker/query/obstacle_search.h"
+#include "world/contacts/materials.h"
 
 enum {
     MAX_SLIDE_SWEEPS = 12,
@@ -127,6 +128,9 @@ static void note_block(const Slide *slide, const CastHit *hit, CharacterHit *not
         noted->pushes = true;
         noted->push = (Hit){hit->fraction, hit->normal,
                             obstacle_bearing_point(character, &hit->obstacle, hit->normal)};
+        noted->restitution =
+            parts_restitution(character->world, character->slot, hit->obstacle.own_part,
+                              hit->obstacle.slot, hit->obstacle.part);
         noted->shift = slide->is_own ? pace : (Vec2){0, 0};
     }
 }

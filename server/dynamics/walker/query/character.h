@@ -42,10 +42,11 @@ enum {
 
 typedef struct CharacterHit {
     WalkHit first;
-    Vec2 last_pos; // where the walker was when it last hit this sprite
-    bool pushes;   // the sprite is dynamic, and `push` is set
-    Hit push;      // where it stopped the walker
-    Vec2 shift;    // the walker's own motion there, for a whole tick
+    Vec2 last_pos;      // where the walker was when it last hit this sprite
+    bool pushes;        // the sprite is dynamic, and `push` is set
+    Hit push;           // where it stopped the walker
+    double restitution; // between the two parts that met there
+    Vec2 shift;         // the walker's own motion there, for a whole tick
 } CharacterHit;
 
 typedef struct Character {
