@@ -139,21 +139,36 @@ static inline double driven_angle(const World *world, const Move *move) {
     return move->motion.angle + move->motion.spin / world->settings.rate;
 }
 
-// Also caps the sprite's vel.
-static inline Vec2 driven_pos(World *world, const Move *move) {
-    Slot slot = move->slot;
-    if (world_flags(world, slot) & IS_WALKER)
-        return move->pose.pos;
+static inline Vec2 pos_after_tick(const World *world, const Move *move, Vec2 vel) {
     double rate = world->settings.rate;
+    return vec_add(move->pose.pos, (Vec2){vel.x / rate, vel.y / rate});
+}
+
+static inline Vec2 pending_to(const World *world, Slot slot) {
+    return vec_add(sprites_pending_input(&world->sprites, slot)->to, (Vec2){0, 0});
+}
+
+// Also caps the sprite's vel.
+static Vec2 capped_pos(World *world, const Move *move) {
+    Slot slot = move->slot;
     Vec2 vel = world_cap_kinematic(world, slot, move->motion.vel, 1);
     if (!vec_equal(vel, move->motion.vel))
         world->sprites.motion[slot].vel = vec_add(vel, (Vec2){0, 0});
     if (!(world_flags(world, slot) & MARK_TO))
-        return vec_add(move->pose.pos, (Vec2){vel.x / rate, vel.y / rate});
-    Vec2 to = vec_add(sprites_pending_input(&world->sprites, slot)->to, (Vec2){0, 0});
+        return pos_after_tick(world, move, vel);
+    Vec2 to = pending_to(world, slot);
     Vec2 shift = vec_sub(to, move->pose.pos);
-    Vec2 capped = world_cap_kinematic(world, slot, shift, 1 / rate);
+    Vec2 capped = world_cap_kinematic(world, slot, shift, 1 / world->settings.rate);
     return vec_equal(capped, shift) ? to : vec_add(move->pose.pos, capped);
+}
+
+static inline Vec2 driven_pos(World *world, const Move *move) {
+    uint32_t flags = world_flags(world, move->slot);
+    if (!(flags & (IS_WALKER | HAS_MAX_SPEED | MARK_TO)))
+        return pos_after_tick(world, move, move->motion.vel);
+    if (flags & IS_WALKER)
+        return move->pose.pos;
+    return flags & HAS_MAX_SPEED ? capped_pos(world, move) : pending_to(world, move->slot);
 }
 
 void moves_drive_kinematics(World *world) {
