@@ -157,10 +157,13 @@ Shape *shape_welded(Heap *heap, const Shape *shape, Error *error) {
     return create(heap, &shape->def, shape->features | SHAPE_IS_WELDED, error);
 }
 
-Shape *shape_with_cells(Heap *heap, const Shape *map, const TileCell *cells, size_t count,
-                        Error *error) {
-    return create_tile_map(heap, &map->def,
-                           tile_chunks_edit(heap, shape_tile_chunks(map), cells, count), error);
+Shape *shape_with_cells(Heap *heap, Shape *map, const TileCell *cells, size_t count, Error *error) {
+    Shape *edited = create_tile_map(
+        heap, &map->def, tile_chunks_edit(heap, shape_tile_chunks(map), cells, count), error);
+    if (edited)
+        part_index_grid(edited->parts)->described =
+            shape_retain(shape_is_edited(map) ? part_index_grid(map->parts)->described : map);
+    return edited;
 }
 
 const TileChunks *shape_tile_chunks(const Shape *map) {
@@ -178,6 +181,8 @@ void shape_release(Shape *shape) {
     assert(!shape || shape->references > 0);
     if (!shape || --shape->references > 0)
         return;
+    if (shape_is_edited(shape))
+        shape_release(part_index_grid(shape->parts)->described);
     part_index_destroy(shape->parts);
     heap_free(shape);
 }

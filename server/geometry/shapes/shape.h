@@ -32,8 +32,7 @@ Shape *shape_welded(Heap *heap, const Shape *shape, Error *error);
 // A new version of a tile map, with these cells set, which must be on it. With none, it is the same
 // map in its edited form. That form has other parts and another hash than the map as it was
 // described, and is not equal to it. Fails only for lack of memory.
-Shape *shape_with_cells(Heap *heap, const Shape *map, const TileCell *cells, size_t count,
-                        Error *error);
+Shape *shape_with_cells(Heap *heap, Shape *map, const TileCell *cells, size_t count, Error *error);
 // Both take NULL.
 Shape *shape_retain(Shape *shape);
 void shape_release(Shape *shape);

@@ -55,7 +55,7 @@ static void measure_edits(Ledge *ledge, uint32_t side, Random *random) {
     Slot slot = world_find(ledge->world, SHAPE_ID);
     double start_ms = bench_now_ms();
     for (int i = 0; i <= EDITS; i++) {
-        const Shape *map = world_shape(ledge->world, slot);
+        Shape *map = world_traits(ledge->world, slot).shape;
         TileCell cell = {.column = random_below(random, side)};
         cell.row = random_below(random, side);
         cell.tile =

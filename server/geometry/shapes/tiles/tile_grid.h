@@ -19,6 +19,9 @@ typedef struct TileGrid {
     uint32_t run_count;
     uint32_t *next_run;    // for each cell, and one more: the first run that ends after it
     uint32_t first_number; // its parts are numbered from here, below first_number + run_count
+    // An edited map holds the map as it was described, because giving that one's tables back to
+    // the system would make the first edit cost as much as thirty others.
+    struct Shape *described;
 } TileGrid;
 
 // False if memory runs out, and even then it must be freed. Without `def->tiles` it is an edited
