@@ -71,7 +71,7 @@ endif()
 
 # The files of viewer/ are built into the program, and served under --http.
 set(viewer ${CMAKE_CURRENT_SOURCE_DIR}/viewer)
-file(GLOB assets CONFIGURE_DEPENDS RELATIVE ${viewer}
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE ${viewer}
      ${viewer}/*.html ${viewer}/*.js ${viewer}/*.css ${viewer}/*.svg)
 list(TRANSFORM assets PREPEND ${viewer}/ OUTPUT_VARIABLE asset_paths)
 add_custom_command(

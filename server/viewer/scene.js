@@ -1,8 +1,8 @@
 // The page's copy of a room, kept current by events.
 /** @import { Clock, Contact, ContactsEvent, Joint, Sprite, SpritesEvent } from "./protocol.js" */
-/** @import { Figure } from "./figure.js" */
+/** @import { Figure } from "./drawing/figure.js" */
 import { decodeBytes } from "./connection.js";
-import { figureOf } from "./figure.js";
+import { figureOf } from "./drawing/figure.js";
 
 const MOTION_BYTES = 28;
 const CONTACT_BYTES = 20;

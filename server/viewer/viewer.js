@@ -2,13 +2,13 @@
 /** @import { Methods } from "./protocol.js" */
 /** @import { Connection } from "./connection.js" */
 import { readAddress, writeAddress } from "./address.js";
-import { Camera } from "./camera.js";
+import { Camera } from "./drawing/camera.js";
 import { Disconnected, isRefusal, NOT_FOUND } from "./connection.js";
 import { find, setNotice, setText } from "./dom.js";
 import { Feed } from "./feed.js";
 import { inspect } from "./inspector.js";
 import { List } from "./list.js";
-import { Painter } from "./painter.js";
+import { Painter } from "./drawing/painter.js";
 import { Playback, PLAYBACK_PREFIX } from "./playback.js";
 import { Scene } from "./scene.js";
 import { updateToolbar } from "./toolbar.js";

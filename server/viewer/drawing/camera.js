@@ -1,6 +1,6 @@
 // Which part of the world the canvas shows. Screen coordinates are CSS pixels.
-/** @import { Vec } from "./protocol.js" */
-/** @import { Body } from "./scene.js" */
+/** @import { Vec } from "../protocol.js" */
+/** @import { Body } from "../scene.js" */
 import { boundsOf, place } from "./figure.js";
 
 // Enough to see the whole range of coordinates, and to fill the screen with the smallest shape.

@@ -1,9 +1,9 @@
 // Draws a scene. A sprite is a ready-made path, and gets detail only when it is large enough on the
 // screen to show any. Without a graphics card even that is too slow for thousands, so when frames
 // run late, small sprites become square dots until the room pauses.
-/** @import { Vec } from "./protocol.js" */
+/** @import { Vec } from "../protocol.js" */
 /** @import { Camera } from "./camera.js" */
-/** @import { Body, Scene } from "./scene.js" */
+/** @import { Body, Scene } from "../scene.js" */
 import { place } from "./figure.js";
 
 // From back to front. Each names a colour in style.css.

@@ -1,5 +1,5 @@
 // Shapes as canvas paths, in the sprite's own frame.
-/** @import { Shape, Vec } from "./protocol.js" */
+/** @import { Shape, Vec } from "../protocol.js" */
 
 /**
  * @typedef {object} Figure
