@@ -15,6 +15,9 @@ PROTOCOL = Path(__file__).resolve().parent
 CLIENTS = PROTOCOL.parent / "client-examples"
 NOTICE = "Generated from protocol/schema.json by protocol/generate_types.py. Do not edit."
 COLUMNS = 100
+# Fields that the server gives in more forms than it first did, though only to a program that has
+# sent one. A union would stop older programs that compute with them from passing a type check.
+UNCHECKED = {("Sprite", "damping")}
 
 
 @dataclass
@@ -48,7 +51,7 @@ class Language:
 
 PYTHON_PRIMITIVES = {
     "number": "float", "integer": "int", "string": "str", "boolean": "bool", "null": "None",
-    "false": "Literal[False]", "base64": "bytes", "any": "Any",
+    "false": "Literal[False]", "base64": "bytes", "any": "Any", "unchecked": "Any",
 }
 # A fixed-length array arrives as a list and is often written as a tuple, so it is a Sequence.
 PYTHON = Language(PYTHON_PRIMITIVES, "Sequence[{}]", "Sequence[Any]", "Literal[{}]", ", ")
@@ -57,6 +60,7 @@ TYPESCRIPT = Language(
     {
         "number": "number", "integer": "number", "string": "string", "boolean": "boolean",
         "null": "null", "false": "false", "base64": "Uint8Array", "any": "unknown",
+        "unchecked": "any",
     },
     "{}[]", "[{}]", "{}", " | ", union_in_array="({})",
 )
@@ -135,6 +139,8 @@ def python_methods(schema: Schema) -> Iterator[str]:
 
 def typescript_fields(schema: Schema, indent: str) -> Iterator[str]:
     for key, field, required in fields(schema):
+        if field.get("type") == "unchecked":
+            yield f"{indent}// eslint-disable-next-line @typescript-eslint/no-explicit-any"
         yield f"{indent}{key}{'' if required else '?'}: {TYPESCRIPT.spell(field)};"
 
 
@@ -164,6 +170,8 @@ def typescript_types(schema: Schema) -> Iterator[str]:
 
 def generate() -> dict[Path, str]:
     schema = json.loads((PROTOCOL / "schema.json").read_text())
+    for name, field in UNCHECKED:
+        schema["$defs"][name]["properties"][field] = {"type": "unchecked"}
     writers = {
         CLIENTS / "python/ledge/types.py": python_types,
         CLIENTS / "python/ledge/methods.py": python_methods,

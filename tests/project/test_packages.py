@@ -20,13 +20,18 @@ def test_installed(ledge_room):
 """
 
 TYPESCRIPT_PROGRAM = """
-import { connectWebSocket, type Room } from "ledge-client";
+import { connectWebSocket, type Room, type Sprite } from "ledge-client";
 import { connect, startServer } from "ledge-client/node";
 
 const server = await startServer();
 const room: Room = (await connect({ port: server.port })).room("a");
 await room.call("room.create", { paused: true });
 const tick: number = (await room.call("clock.step", { ticks: 3 })).tick;
+// A program that never sends a pair as `damping` can compute with what it reads.
+const halved = (sprite: Sprite): number => (sprite.damping ?? 0) / 2;
+await room.call("sprite.set", {
+  sprites: [{ id: 1, shape: { circle: 1 }, damping: [halved({ id: 1 }), 1] }],
+});
 // @ts-expect-error: there is no such argument
 await room.call("clock.step", { tocks: 3 }).catch((error) => console.log(error.code));
 console.log(tick, typeof connectWebSocket);

@@ -96,7 +96,7 @@ Sprite = TypedDict("Sprite", {
     "density": float,
     "friction": float,
     "restitution": float,
-    "damping": float | Vec,
+    "damping": Any,
     "spin_damping": float,
     "gravity_scale": float,
     "fixed_angle": bool,

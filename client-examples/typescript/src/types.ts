@@ -91,7 +91,8 @@ export interface Sprite {
   density?: number;
   friction?: number;
   restitution?: number;
-  damping?: number | Vec;
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any
+  damping?: any;
   spin_damping?: number;
   gravity_scale?: number;
   fixed_angle?: boolean;
