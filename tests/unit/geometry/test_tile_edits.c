@@ -96,10 +96,22 @@ TEST(an_edit_copies_one_chunk_and_any_allocation_may_fail) {
     shape_release(map);
 }
 
+TEST(a_first_edit_frees_nothing_and_the_last_version_frees_all) {
+    memset(tiles, '#', sizeof tiles - 1);
+    Shape *map = make_tiles(tiles, COLUMNS, 1);
+    Shape *edited = shape_with_cells(figure_heap(), map, &(TileCell){70, 3, '.'}, 1, &(Error){0});
+    size_t used_bytes = figure_heap()->used_bytes;
+    shape_release(map);
+    assert_int_equal(figure_heap()->used_bytes, used_bytes);
+    shape_release(edited);
+    assert_int_equal(figure_heap()->used_bytes, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_edits_agree_with_a_fresh_map),
         cmocka_unit_test(an_edit_copies_one_chunk_and_any_allocation_may_fail),
+        cmocka_unit_test(a_first_edit_frees_nothing_and_the_last_version_frees_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
