@@ -18,14 +18,16 @@ static inline void add_move(World *world, Slot slot, bool was_asleep) {
     uint32_t flags = sprites->header[slot].flags;
     sprites->header[slot].flags = flags | IS_MOVING;
     sprites->move[slot] = (uint32_t)world->moves.all.count;
-    world->moves.all.items[world->moves.all.count++] =
-        (Move){.slot = slot,
-               .last_segment = NO_INDEX,
-               .pose = sprites->pose[slot],
-               .motion = sprites->motion[slot],
-               .ground = flags & IS_WALKER ? sprites->status[slot].ground : 0,
-               .was_asleep = was_asleep,
-               .was_crushed = (flags & IS_WALKER) && sprites->status[slot].crushed};
+    Move *move = &world->moves.all.items[world->moves.all.count++];
+    *move = (Move){.slot = slot,
+                   .last_segment = NO_INDEX,
+                   .pose = sprites->pose[slot],
+                   .motion = sprites->motion[slot],
+                   .was_asleep = was_asleep};
+    if (flags & IS_WALKER) {
+        move->ground = sprites->status[slot].ground;
+        move->was_crushed = sprites->status[slot].crushed;
+    }
 }
 
 bool moves_begin(World *world) {
