@@ -41,7 +41,8 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairF
             kept += travel[pair->a] + travel[pair->b] >= pair->apart_until;
             continue;
         }
-        if (!(flags & IS_SWEPT) && pair_is_swept_clear(world, pair->a, pair->b, flags))
+        if (__builtin_expect(flags & IS_WALKER, 0) && !(flags & IS_SWEPT) &&
+            pair_is_swept_clear(world, pair->a, pair->b, flags))
             continue;
         Vec2 offset = vec_sub(pose[pair->a].pos, pose[pair->b].pos);
         double reach = (header[pair->a].reach + header[pair->b].reach) * WIDENING;
