@@ -116,7 +116,7 @@ static void check_shares(const Client *client, const Value *message) {
     char text[sizeof((Error){0}.message)];
     snprintf(text, sizeof text, "%.*s", (int)given.size, given.size > 0 ? given.start : "");
     bool is_share = strstr(text, "token: ");
-    bool is_memory = strstr(text, "memory");
+    bool is_memory = strstr(text, "out of memory");
     if (is_share && is_greedy(client))
         client->shared->coverage->shares_met++;
     else if (client->shared->greedy_number != 0)
