@@ -3,6 +3,10 @@
 #include <float.h>
 #include <stdlib.h>
 
+enum {
+    SMALL_MAP_PAIRS = 6,
+};
+
 typedef struct Writer {
     Output out;
     WholeFloats floats;
@@ -43,6 +47,17 @@ int game_value_compare_keys(const void *left, const void *right) {
     return x != y ? THREE_WAY(x, y) : is_float(a) - is_float(b);
 }
 
+// Most maps are so small that calling qsort would cost more than sorting them.
+void game_value_sort_pairs(msgpack_object_kv *pairs, size_t count) {
+    if (count > SMALL_MAP_PAIRS) {
+        qsort(pairs, count, sizeof *pairs, game_value_compare_keys);
+        return;
+    }
+    for (size_t next = 1; next < count; next++)
+        for (size_t i = next; i > 0 && game_value_compare_keys(&pairs[i - 1], &pairs[i]) > 0; i--)
+            SWAP(pairs[i - 1], pairs[i]);
+}
+
 // Gives a number the type that it has in Lua.
 static Value with_lua_type(Value value, WholeFloats floats) {
     if (value.type == MSGPACK_OBJECT_POSITIVE_INTEGER && value.via.u64 > INT64_MAX)
@@ -76,7 +91,7 @@ static bool write_pairs(Writer *writer, const msgpack_object_map *map, msgpack_o
             return value_fail(error, "a key must be text or a whole number");
         pairs[i] = (msgpack_object_kv){key, map->ptr[i].val};
     }
-    qsort(pairs, map->size, sizeof *pairs, game_value_compare_keys);
+    game_value_sort_pairs(pairs, map->size);
     output_map(&writer->out, map->size);
     for (uint32_t i = 0; i < map->size; i++) {
         if (i > 0 && game_value_compare_keys(&pairs[i - 1], &pairs[i]) == 0)
@@ -95,6 +110,9 @@ static bool refuse_size(const Writer *writer) {
 static bool write_map(Writer *writer, const msgpack_object_map *map, int depth) {
     if (map->size > writer->max_bytes)
         return refuse_size(writer);
+    msgpack_object_kv few[SMALL_MAP_PAIRS];
+    if (map->size <= COUNT_OF(few))
+        return write_pairs(writer, map, few, depth);
     msgpack_object_kv *pairs = heap_alloc(writer->out.heap, map->size, sizeof *pairs);
     bool written =
         pairs ? write_pairs(writer, map, pairs, depth) : error_out_of_memory(writer->error);

@@ -25,6 +25,8 @@ Blob *game_value_read(const Value *value, WholeFloats floats, size_t max_bytes, 
 // addresses of Values, or of structs that start with one.
 int game_value_compare_keys(const void *left, const void *right);
 
+void game_value_sort_pairs(msgpack_object_kv *pairs, size_t count);
+
 static inline Bytes blob_bytes(const Blob *blob) {
     return blob ? (Bytes){(const char *)blob->bytes, blob->size} : (Bytes){"", 0};
 }

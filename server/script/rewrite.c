@@ -3,6 +3,7 @@
 // each operator gets one:
 //
 //     #t  becomes  false^t        a^b  becomes  a^true^b        a..b  becomes  a>>true<<b
+//                                 a^2  becomes  a^true
 //
 // `^` groups to the right and binds tighter than `#`, and the shifts rank next below `..`, whose
 // grouping makes no difference. So precedence is kept without parsing: all that is needed is to
@@ -73,6 +74,21 @@ static void skip_numeral(Lexer *lexer) {
         lexer->at++;
 }
 
+// After a `^`: moves past an exponent of just 2, which is by far the commonest.
+static bool skip_square(Lexer *lexer) {
+    Lexer ahead = *lexer;
+    skip_text(&ahead, " ");
+    if (!skip_text(&ahead, "2") || is_name_part(peek(&ahead, 0)) || peek(&ahead, 0) == '.')
+        return false;
+    Lexer after = ahead;
+    while (peek(&after, 0) != '\0' && strchr(" \t\v\f\r\n", *after.at))
+        after.at++;
+    if (skip_text(&after, "^") || skip_text(&after, "--"))
+        return false;
+    *lexer = ahead;
+    return true;
+}
+
 // Moves past one token, and returns what replaces it, or NULL.
 static const char *next_token(Lexer *lexer) {
     char first = *lexer->at;
@@ -92,7 +108,8 @@ static const char *next_token(Lexer *lexer) {
         lexer->at++;
         if (first == '#')
             return " false^";
-        return first == '^' ? "^true^" : NULL;
+        if (first == '^')
+            return skip_square(lexer) ? "^true " : "^true^";
     }
     return NULL;
 }

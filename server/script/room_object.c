@@ -84,8 +84,8 @@ static int room_random(lua_State *lua) {
     lua_Integer high = luaL_checkinteger(lua, count);
     bool is_any = count == 1 && high == 0;
     luaL_argcheck(lua, low <= high || is_any, count, "interval is empty");
-    lua_pushinteger(
-        lua, (lua_Integer)((uint64_t)low + random_up_to(host, (uint64_t)high - (uint64_t)low)));
+    uint64_t drawn = (uint64_t)low + random_up_to(host, (uint64_t)high - (uint64_t)low);
+    lua_pushinteger(lua, (lua_Integer)drawn);
     return 1;
 }
 

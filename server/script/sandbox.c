@@ -12,20 +12,16 @@ enum {
     // Reading the clock is a system call, which short handlers never make.
     POLLS_PER_CLOCK_READ = 16,
     WORK_PER_CLOCK_READ = 8000,
-    NS_PER_WORK = 18,
+    NS_PER_WORK = 15,
     // The most that a first long gap is charged, since it may be a stall of the machine.
     STALL_WORK = SCRIPT_WORK / 8,
     // The allocator cannot name a line, so it leaves a small overrun to the hook, which can.
     ALLOCATOR_OVERDRAFT = SCRIPT_WORK / 16,
 };
 
-void sandbox_charge(lua_State *lua, size_t work) {
-    ScriptBudget *budget = &sandbox_of(lua)->run.host->budget;
-    budget->work_left -= work < INT32_MAX ? (int64_t)work : INT32_MAX;
-    if (budget->work_left < 0) {
-        lua_pushliteral(lua, "ran out of work or memory");
-        lua_error(lua);
-    }
+int sandbox_raise_out_of_work(lua_State *lua) {
+    lua_pushliteral(lua, "ran out of work or memory");
+    return lua_error(lua);
 }
 
 static void charge_for_cpu_time(SandboxRun *run) {
@@ -47,8 +43,10 @@ static void charge_for_cpu_time(SandboxRun *run) {
 void sandbox_poll(lua_State *lua) {
     SandboxRun *run = &sandbox_of(lua)->run;
     const ScriptBudget *budget = &run->host->budget;
-    if (budget->clock && (++run->polls >= POLLS_PER_CLOCK_READ ||
-                          run->polled_work_left - budget->work_left >= WORK_PER_CLOCK_READ))
+    // A short period of the hook means long strings, and so instructions that may be very slow.
+    if (budget->clock &&
+        (++run->polls >= POLLS_PER_CLOCK_READ || run->polls > (uint32_t)lua_gethookcount(lua) / 8 ||
+         run->polled_work_left - budget->work_left >= WORK_PER_CLOCK_READ))
         charge_for_cpu_time(run);
     sandbox_charge(lua, 0);
 }

@@ -51,7 +51,15 @@ void sandbox_close(Sandbox *sandbox);
 
 // The functions below are for C functions that Lua calls, and raise Lua errors.
 
-void sandbox_charge(lua_State *lua, size_t work);
+int sandbox_raise_out_of_work(lua_State *lua);
+
+static inline void sandbox_charge(lua_State *lua, size_t work) {
+    ScriptBudget *budget = &sandbox_of(lua)->run.host->budget;
+    budget->work_left -= work < INT32_MAX ? (int64_t)work : INT32_MAX;
+    if (budget->work_left < 0)
+        sandbox_raise_out_of_work(lua);
+}
+
 // Charges for CPU time that the count of work has missed. Call it around anything slow.
 void sandbox_poll(lua_State *lua);
 // Passes on a failure of the host, with `subject` before its message.

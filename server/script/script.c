@@ -24,6 +24,7 @@ struct Script {
     Blob *source;
     Sandbox sandbox;
     bool is_loaded;
+    Error load_error;  // if the source itself is at fault, so that it is not run again
     uint32_t handlers; // a bit for each kind that it has
     Output data_space;
 };
@@ -115,6 +116,10 @@ static int run_top_level(lua_State *lua) {
 bool script_load(Script *script, ScriptHost *host, Error *error) {
     if (script->is_loaded)
         return true;
+    if (script->load_error.code != ERROR_NONE) {
+        *error = script->load_error;
+        return false;
+    }
     Sandbox *sandbox = &script->sandbox;
     Output rewritten = {.heap = sandbox->memory.heap};
     Bytes source = rewrite_skip_preamble(script_source(script));
@@ -127,8 +132,10 @@ bool script_load(Script *script, ScriptHost *host, Error *error) {
     if (script->is_loaded)
         return true;
     sandbox_close(sandbox);
-    if (error->code == ERROR_STATE)
+    if (error->code != ERROR_LIMIT) {
         error->code = ERROR_INVALID;
+        script->load_error = *error;
+    }
     return false;
 }
 

@@ -19,6 +19,7 @@ typedef enum TickStage {
 // The work that scripts have done in the running tick.
 typedef struct ScriptWork {
     int64_t by_handlers; // other than inputs
+    int64_t by_inputs;
     Map by_player;       // of due inputs; the key is the player plus one
     uint32_t due_inputs; // how many have been run
     Map ran_out;         // the due inputs that a recording says were dropped; the key is index + 1

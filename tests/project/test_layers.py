@@ -8,8 +8,8 @@ import pytest
 from harness import PROGRAM, ROOT, run
 
 # A module may include only those before it.
-MODULES = ["base", "geometry", "world", "dynamics", "codec", "script", "sim", "recording", "room", "rpc",
-           "net", "cli"]
+MODULES = ["base", "geometry", "world", "dynamics", "codec", "script", "sim", "recording", "room",
+           "rpc", "net", "cli"]
 PURE_MODULES = MODULES[:MODULES.index("net")]
 
 # Everything that a pure module may take from outside the project. Anything else, such as a socket,

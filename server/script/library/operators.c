@@ -64,14 +64,20 @@ static int push_length(lua_State *lua, int index) {
 static int power_or_length(lua_State *lua) {
     if (!lua_toboolean(lua, 1) && lua_touserdata(lua, 2) != &MARKER)
         return push_length(lua, 2);
+    if (lua_isboolean(lua, 2)) {
+        if (lua_type(lua, 1) != LUA_TNUMBER)
+            return refuse_operand(lua, "perform arithmetic on", 1);
+        double base = lua_tonumber(lua, 1);
+        lua_pushnumber(lua, base * base);
+        return 1;
+    }
     if (!gather_operands(lua))
         return 1;
     for (int i = 1; i <= 2; i++)
         if (lua_type(lua, i) != LUA_TNUMBER)
             return refuse_operand(lua, "perform arithmetic on", i);
-    double exponent = lua_tonumber(lua, 2);
-    sandbox_charge(lua, exponent == 2 ? 8 : POWER_WORK);
-    lua_pushnumber(lua, elementary_pow(lua_tonumber(lua, 1), exponent));
+    sandbox_charge(lua, POWER_WORK);
+    lua_pushnumber(lua, elementary_pow(lua_tonumber(lua, 1), lua_tonumber(lua, 2)));
     return 1;
 }
 

@@ -3,8 +3,6 @@
 #include "codec/game_value.h"
 #include "script/values/to_lua.h"
 
-#include <stdlib.h>
-
 enum {
     ARGS_MAX_DEPTH = 30, // as in a message, which wraps them twice
     VALUE_WORK = 8,
@@ -91,8 +89,7 @@ static void convert_table(const Converter *converter, int index, int depth, cons
         convert(converter, top - 1, depth, name, &pair->key);
         convert(converter, top, depth, is_text ? pair->key.via.str.ptr : name, &pair->val);
     }
-    if (count > 1)
-        qsort(pairs, count, sizeof *pairs, game_value_compare_keys);
+    game_value_sort_pairs(pairs, count);
 }
 
 static void convert(const Converter *converter, int index, int depth, const char *name,
@@ -151,7 +148,7 @@ static void write_tree(Output *out, const Value *value) {
 }
 
 void data_from_lua(lua_State *lua, int index, Output *out) {
-    Value tree;
+    Value tree = {0};
     convert(&(Converter){lua, "room.data", true}, lua_absindex(lua, index), 0, NULL, &tree);
     output_rewind(out, 0);
     write_tree(out, &tree);

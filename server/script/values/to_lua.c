@@ -116,6 +116,9 @@ void push_msgpack_lazily(lua_State *lua, Bytes bytes) {
 }
 
 const LazyTable *lazy_table_at(lua_State *lua, int index) {
+    if (!lua_getmetatable(lua, index))
+        return NULL;
+    lua_pop(lua, 1);
     lua_rawgetp(lua, index, &LAZY_KEY);
     const LazyTable *lazy = lua_touserdata(lua, -1);
     lua_pop(lua, 1);

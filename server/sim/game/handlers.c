@@ -1,5 +1,6 @@
 // Budgets. A call from outside has SCRIPT_WORK. In a tick, each player's due inputs share that
-// much, so that queuing many gains nothing, and the other handlers each have it, within a total.
+// much, so that queuing many gains nothing, and the other handlers each have it. Both kinds
+// have a total too.
 //
 // A replay has four times all of these. The one result that running out does decide, the dropping
 // of a due input, is written into the recording as input.ran_out. A replay gives such an input a
@@ -15,6 +16,7 @@
 enum {
     REPLAY_MARGIN = 4,
     HANDLER_BUDGETS_IN_A_TICK = 8,
+    INPUT_BUDGETS_IN_A_TICK = 64,
     PLAYER_LIST_WORK = 500,
 };
 
@@ -109,6 +111,8 @@ bool handlers_run(Sim *sim, const HandlerCall *call, Error *error) {
 }
 
 bool handlers_run_events(Sim *sim, Error *error) {
+    if (sim->game.script && !load_quietly(sim, error) && may_differ_in_replay(error))
+        return false;
     Bytes records = output_bytes(&sim->events.records);
     unsigned kind;
     for (Bytes value; pending_events_next(&records, &kind, &value);)
@@ -118,15 +122,30 @@ bool handlers_run_events(Sim *sim, Error *error) {
     return true;
 }
 
+static int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+// Inputs that ran out live count for less in a replay's total, so their total is smaller again.
+static int64_t due_input_budget(const Sim *sim, int64_t spent_by_player) {
+    const ScriptWork *spent = &sim->work;
+    bool ran_out_live = map_get(&spent->ran_out, spent->due_inputs + 1) != MAP_MISSING;
+    int64_t budget = ran_out_live ? SCRIPT_WORK / REPLAY_MARGIN : full_budget(sim);
+    int64_t total = budget * INPUT_BUDGETS_IN_A_TICK / (ran_out_live ? REPLAY_MARGIN : 1);
+    int64_t left = least(budget - spent_by_player, total - spent->by_inputs);
+    return left > 0 ? left : 0;
+}
+
 static bool run_due_input(Sim *sim, const HandlerCall *call, Error *error) {
     ScriptWork *spent = &sim->work;
     if (!map_reserve(sim->heap, &spent->by_player, spent->by_player.count + 1))
         return error_out_of_memory(error);
     uint32_t earlier = map_get(&spent->by_player, call->player + 1);
     earlier = earlier == MAP_MISSING ? 0 : earlier;
-    bool ran_out_live = map_get(&spent->ran_out, spent->due_inputs + 1) != MAP_MISSING;
-    int64_t work = (ran_out_live ? SCRIPT_WORK / REPLAY_MARGIN : full_budget(sim)) - earlier;
+    int64_t budget = due_input_budget(sim, earlier);
+    int64_t work = budget;
     bool ran = run_with_budget(sim, call, &work, error);
+    spent->by_inputs += least(work, budget);
     // Once one has run out, the player has no more in this tick, whatever the budget was.
     map_put(&spent->by_player, call->player + 1,
             !ran && error->out_of_work ? INT32_MAX : earlier + (uint32_t)work);
@@ -172,7 +191,7 @@ bool handlers_run_command(Sim *sim, Command *command, Error *error) {
 }
 
 void handlers_reset_work(Sim *sim) {
-    sim->work.by_handlers = 0;
+    sim->work.by_handlers = sim->work.by_inputs = 0;
     sim->work.due_inputs = 0;
     if (sim->work.by_player.count > 0)
         map_clear(&sim->work.by_player);

@@ -9,7 +9,7 @@
 // For a handler other than an input; it does nothing if the script lacks it. A handler's own
 // failure is undone and becomes a notice, and this still succeeds.
 bool handlers_run(Sim *sim, const HandlerCall *call, Error *error);
-// Runs the handlers of what the last tick left.
+// Loads the script if need be, and runs the handlers of what the last tick left.
 bool handlers_run_events(Sim *sim, Error *error);
 
 // Carries out script.set, input.send, player.join or player.leave. The caller rolls back a failure.

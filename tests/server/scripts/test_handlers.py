@@ -109,8 +109,9 @@ def test_a_failed_handler_is_reported_and_the_tick_goes_on(client, handler):
 
 
 def test_players_join_and_leave_even_if_their_handlers_fail(client):
-    game = Game(client, """function game.join(room, player) log(room, player) assert(player ~= 5) end
-                           function game.leave(room, player) log(room, -player) end""")
+    game = Game(client, """
+        function game.join(room, player) log(room, player) assert(player ~= 5) end
+        function game.leave(room, player) log(room, -player) end""")
     game.call("subscribe", topic="players")
     empty = game.snapshot()
     for player in 7, 7, 5, 2**53 - 1, 0:
@@ -163,7 +164,8 @@ def test_calls_give_the_protocols_results(client):
         assert "no such call" in refused(9, game.send, "ask", [method, {}])
     assert "tick: unknown key" in refused(9, game.send, "ask",
                                           ["query.point", {"point": [0, 0], "tick": 0}])
-    assert "sprite.push: id: no sprite 9" in refused(9, game.send, "ask", ["sprite.push", {"id": 9}])
+    assert "sprite.push: id: no sprite 9" in refused(9, game.send, "ask",
+                                                     ["sprite.push", {"id": 9}])
 
 
 def test_a_scripts_own_inputs_follow_it_and_fail_with_it(client):

@@ -119,6 +119,17 @@ def test_a_dropped_input_stays_dropped_in_a_replay(client, tmp_path):
     assert playback.hash() == final
 
 
+def test_the_inputs_of_many_players_share_a_bound(client):
+    game = Game(client, SPIN + " function game.inputs.hog() table.move({}, 1, 1e9, 2) end")
+    for tick, hogs in (1, 63), (2, 64):
+        for player in range(hogs):
+            game.send("hog", player=player, at=tick)
+        game.send("hop", player=100 + tick, at=tick)
+    game.step(2)
+    assert game.log() == [101]
+    assert verify(client, game.close_and_read())["ok"]
+
+
 def test_a_room_reopens_with_its_script_and_the_live_budget(start_server, tmp_path):
     server = start_server("--data", tmp_path)
     game = Game(server.connect(), SPIN)

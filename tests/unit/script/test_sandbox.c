@@ -48,6 +48,8 @@ TEST(text_shows_no_address_and_no_sign_of_nan) {
 TEST(strings_are_no_numbers_and_have_no_patterns) {
     assert_fails("local _ = '9' + 1", ERROR_INVALID, "arithmetic on a string");
     assert_fails("local _ = '9' ^ 2", ERROR_INVALID, "arithmetic on a string");
+    assert_fails("local _ = true ^ 2", ERROR_INVALID, "arithmetic on a boolean");
+    assert_fails("local _ = 3 ^ true", ERROR_INVALID, "arithmetic on a boolean");
     assert_fails("string.find('a', '%a')", ERROR_INVALID, "no patterns");
     assert_prints("print(table.concat(('a, b, , c'):split(', '), '|'), #(''):split(','))",
                   "a|b||c\t1");

@@ -141,6 +141,9 @@ static void put_arithmetic(Writer *writer) {
             PUT_ONE_OF(writer, "#t ", "#s ", "#nested[1]", "#nested.x ", "#{1, 2}", "-#t ");
         else
             put_operand(writer);
+        if (chance(writer, 8))
+            PUT_ONE_OF(writer, "*(n)^2", "*n^ 2", "*n^2 ^2", "*n^2\n^.5", "*n^2--[[]]^2", "*n^2.5",
+                       "*n^20", "*n^2e0");
     }
 }
 
