@@ -15,6 +15,7 @@
     X(sleep, 1, "SCENE")                                                                           \
     X(recording, 2, "SCENE DIRECTORY")                                                             \
     X(snapshot, 1, "SCENE")                                                                        \
+    X(script, 2, "SCENE '{\"source\": LUA}'")                                                      \
     X(tiles, 1, "SIDE")                                                                            \
     X(outline, 1, "POINTS.json")
 

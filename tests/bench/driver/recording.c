@@ -59,20 +59,6 @@ static void stage_open(Stage *stage, const char *path) {
                                    &stage->metrics, &stage->store, .scratch = &stage->scratch};
 }
 
-// Empty without a scene. Its shapes come from `ledge`, which must outlast it.
-static Sim *sim_like(const Ledge *ledge, const Scene *scene, Heap *heap) {
-    Sim *sim = sim_create(heap, world_settings(ledge->world), backend_fastest());
-    for (size_t i = 0; sim && scene && i < scene->count; i++) {
-        Sprite sprite = world_sprite(ledge->world, world_find(ledge->world, scene->sprites[i].id));
-        if (!world_put(sim_world(sim), &sprite, &(Error){0}))
-            bench_fail("out of memory");
-        world_commit(sim_world(sim));
-    }
-    if (!sim)
-        bench_fail("out of memory");
-    return sim;
-}
-
 static Room *open_room(Stage *stage, RoomName name, Sim *sim, bool recorded) {
     Room *room = room_create(&stage->context, &name, sim, 0);
     if (!room || (recorded && !recorder_start(room)))
@@ -136,9 +122,9 @@ void measure_recording(char **arguments) {
     Stage stage;
     stage_open(&stage, arguments[1]);
     Room *plain =
-        open_room(&stage, (RoomName){"plain"}, sim_like(ledge, &scene, &stage.heap), false);
+        open_room(&stage, (RoomName){"plain"}, ledge_sim(ledge, &scene, &stage.heap), false);
     Room *recorded =
-        open_room(&stage, (RoomName){"recorded"}, sim_like(ledge, &scene, &stage.heap), true);
+        open_room(&stage, (RoomName){"recorded"}, ledge_sim(ledge, &scene, &stage.heap), true);
     double plain_ms = 0;
     double recorded_ms = 0;
     for (int turn = 0; turn < TURNS; turn++) {
@@ -148,13 +134,13 @@ void measure_recording(char **arguments) {
     bench_print("recording_ratio", recorded_ms / plain_ms);
 
     Output file = close_and_take_file(&stage, recorded);
-    Sim *bare = sim_like(ledge, &scene, &stage.heap);
+    Sim *bare = ledge_sim(ledge, &scene, &stage.heap);
     bench_print("hour_bytes", (double)file.size * HOUR_TICKS / (TURNS * SCENE_RATE));
     compare_verifying(output_bytes(&file), bare, &stage.heap);
     sim_destroy(bare);
     output_free(&file);
 
-    Room *idle = open_room(&stage, (RoomName){"idle"}, sim_like(ledge, NULL, &stage.heap), true);
+    Room *idle = open_room(&stage, (RoomName){"idle"}, ledge_sim(ledge, NULL, &stage.heap), true);
     time_room_ms(&stage, idle, HOUR_TICKS);
     file = close_and_take_file(&stage, idle);
     bench_print("idle_hour_bytes", (double)file.size);
@@ -171,7 +157,7 @@ void measure_recording(char **arguments) {
 void measure_snapshot(char **arguments) {
     Scene scene = scene_read(arguments[0]);
     Ledge *ledge = ledge_create(&scene);
-    Sim *sim = sim_like(ledge, &scene, &ledge->heap);
+    Sim *sim = ledge_sim(ledge, &scene, &ledge->heap);
     time_sim_ms(sim, scene.ticks);
     Output snapshot = {.heap = &ledge->heap};
     double write_ms = 0;

@@ -157,3 +157,16 @@ const Engine LEDGE_ENGINE = {
     .count_overlaps = count_overlaps,
     .last_sprite_pos = last_sprite_pos,
 };
+
+Sim *ledge_sim(const Ledge *ledge, const Scene *scene, Heap *heap) {
+    Sim *sim = sim_create(heap, world_settings(ledge->world), backend_fastest());
+    for (size_t i = 0; sim && scene && i < scene->count; i++) {
+        Sprite sprite = world_sprite(ledge->world, world_find(ledge->world, scene->sprites[i].id));
+        if (!world_put(sim_world(sim), &sprite, &(Error){0}))
+            bench_fail("out of memory");
+        world_commit(sim_world(sim));
+    }
+    if (!sim)
+        bench_fail("out of memory");
+    return sim;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine.h"
+#include "sim/sim.h"
 #include "world/query/query.h"
 #include "world/query/report.h"
 
@@ -24,3 +25,6 @@ void ledge_add(Ledge *ledge, Sprite sprite, const ShapeDef *def);
 void ledge_tick(Ledge *ledge);
 // Runs that many ticks, and returns their mean cost.
 double ledge_time_ticks_ms(Ledge *ledge, int ticks);
+
+// Empty without a scene. Its shapes come from `ledge`, which must outlast it.
+Sim *ledge_sim(const Ledge *ledge, const Scene *scene, Heap *heap);
