@@ -49,24 +49,12 @@ def test_a_module_includes_only_those_before_it(module):
         assert not forbidden.intersection(included), path
 
 
-<<<<<<< ours
 def test_no_files_include_each_other():
     """A source and its header count as one."""
     includes = defaultdict(set)
     for path in (ROOT / "server").rglob("*.[ch]"):
         unit = path.relative_to(ROOT / "server").with_suffix("").as_posix()
         includes[unit] |= set(re.findall(r'#include "(.+)\.h"', path.read_text())) - {unit}
-=======
-def test_no_files_include_one_another_in_a_cycle():
-    """A source and its header count as one file."""
-    server = ROOT / "server"
-    includes = defaultdict(set)
-    for path in server.rglob("*.[ch]"):
-        unit = str(path.relative_to(server).with_suffix(""))
-        included = re.findall(r'^\s*#\s*include\s*"(.+)\.h"', path.read_text(), re.MULTILINE)
-        includes[unit] |= set(included) - {unit}
-    assert includes["room/room"]
->>>>>>> theirs
     graphlib.TopologicalSorter(includes).prepare()  # raises CycleError, which names the files
 
 
