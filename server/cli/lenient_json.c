@@ -3,57 +3,13 @@
 #include "cli/lenient_json.h"
 
 #include "cli/input.h"
+#include "cli/text_encoding.h"
 
 #include <ctype.h>
-#include <iconv.h>
 
 enum {
     FILE_MAX_BYTES = 1 << 30,
 };
-
-// Returns NULL for UTF-8. JSON starts with an ASCII character, so without a byte order mark the
-// place of the zero byte gives the byte order.
-static const char *utf16_kind(Bytes source) {
-    if (source.size < 2)
-        return NULL;
-    if (memcmp(source.start, "\xff\xfe", 2) == 0 || source.start[1] == 0)
-        return "UTF-16LE";
-    return memcmp(source.start, "\xfe\xff", 2) == 0 || source.start[0] == 0 ? "UTF-16BE" : NULL;
-}
-
-static bool decode_utf16(Bytes source, const char *kind, Output *text, Error *error) {
-    size_t room = source.size / 2 * 3;
-    char *to = (char *)output_extend(text, room);
-    if (!to)
-        return error_out_of_memory(error);
-    iconv_t converter = iconv_open("UTF-8", kind);
-    if ((intptr_t)converter == -1)
-        return error_set(error, ERROR_UNAVAILABLE, "this system cannot read %s", kind);
-    char *from = (char *)source.start;
-    iconv(converter, &from, &source.size, &to, &room);
-    iconv_close(converter);
-    text->size -= room;
-    if (source.size == 0)
-        return true;
-    output_raw(text, "?", 1); // stands for the bad character, so that its column is counted
-    return json_fail_at(output_bytes(text), text->size, "not valid UTF-16", error);
-}
-
-static bool decode(Bytes source, Output *text, Error *error) {
-    const char *kind = utf16_kind(source);
-    if (!kind)
-        output_raw(text, source.start, source.size);
-    else if (!decode_utf16(source, kind, text, error))
-        return false;
-    if (text->failed)
-        return error_out_of_memory(error);
-    if (text->size >= 3 && memcmp(text->bytes, "\xef\xbb\xbf", 3) == 0)
-        memmove(text->bytes, text->bytes + 3, text->size -= 3);
-    for (size_t i = 0; i < text->size; i++)
-        if (text->bytes[i] == '\r' && (i + 1 == text->size || text->bytes[i + 1] != '\n'))
-            text->bytes[i] = '\n';
-    return true;
-}
 
 static bool has_at(const Output *text, size_t offset, const char *word) {
     return text->size - offset >= strlen(word) && !memcmp(text->bytes + offset, word, strlen(word));
@@ -98,7 +54,7 @@ static bool make_strict(Output *text, Error *error) {
 
 bool document_from_lenient_json(Document *document, Bytes source, Heap *heap, Error *error) {
     Output text = {.heap = heap};
-    bool read = decode(source, &text, error) && make_strict(&text, error) &&
+    bool read = text_decode(source, &text, error) && make_strict(&text, error) &&
                 document_from_json(document, output_bytes(&text), heap, error);
     output_free(&text);
     return read;
@@ -115,7 +71,7 @@ bool document_from_json_file(Document *document, const char *path, Heap *heap, E
 
 bool lenient_json_find_listed_maps(Bytes source, Heap *heap, U32Array *lines, Error *error) {
     Output text = {.heap = heap};
-    bool found = decode(source, &text, error) && make_strict(&text, error);
+    bool found = text_decode(source, &text, error) && make_strict(&text, error);
     uint32_t line = 1;
     int depth = 0;
     bool is_in_list = false;

@@ -52,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Heap heap = {.limit_bytes = FUZZ_MEMORY_BYTES};
     Scenario scenario;
     Error error;
-    if (scenario_read(&scenario, (Bytes){(const char *)data, size}, &heap, &error))
+    if (scenario_read(&scenario, (Bytes){(const char *)data, size}, NULL, &heap, &error))
         match_patterns(&scenario);
     else
         check_error(&error);

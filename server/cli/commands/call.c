@@ -1,3 +1,4 @@
+#include "cli/file_references.h"
 #include "cli/lenient_json.h"
 #include "cli/remote.h"
 #include "cli/subcommands.h"
@@ -9,11 +10,15 @@ typedef struct CallSettings {
     bool is_probe;
 } CallSettings;
 
-static bool read_operand(const char *operand, Document *document, Heap *heap, Error *error) {
+// NULL if the operand is the JSON itself.
+static const char *path_of(const char *operand) {
     if (operand[0] == '@')
-        return document_from_json_file(document, operand + 1, heap, error);
-    if (strcmp(operand, "-") == 0 || (operand[0] != '{' && access(operand, F_OK) == 0))
-        return document_from_json_file(document, operand, heap, error);
+        return operand + 1;
+    bool is_file = strcmp(operand, "-") == 0 || (operand[0] != '{' && access(operand, F_OK) == 0);
+    return is_file ? operand : NULL;
+}
+
+static bool read_inline(const char *operand, Document *document, Heap *heap, Error *error) {
     if (!strchr(operand, '{'))
         return error_set(error, ERROR_INVALID,
                          "expected a file, or JSON such as '{\"room\": \"a\"}', not \"%s\"",
@@ -24,11 +29,15 @@ static bool read_operand(const char *operand, Document *document, Heap *heap, Er
 
 static bool read_args(const char *operand, Output *args, Error *error) {
     Document document;
-    if (!read_operand(operand, &document, args->heap, error))
+    const char *path = path_of(operand);
+    if (path ? !document_from_json_file(&document, path, args->heap, error)
+             : !read_inline(operand, &document, args->heap, error))
         return false;
-    output_value(args, &document.value);
+    bool filled = file_references_fill_in(&document, path ? path : "", error);
+    if (filled)
+        output_value(args, &document.value);
     document_free(&document);
-    return !args->failed || error_out_of_memory(error);
+    return filled && (!args->failed || error_out_of_memory(error));
 }
 
 static ExitStatus print_result(const Value *result, Heap *heap) {
@@ -86,7 +95,8 @@ const Subcommand CALL_SUBCOMMAND = {
     .max_operands = 2,
     .summary = "Make one call, and print its result as JSON.\n"
                "The arguments may hold comments and trailing commas. Bytes are {\"" JSON_BYTES_KEY
-               "\": \"...\"}.",
+               "\": \"...\"}.\n"
+               "{\"" FILE_REFERENCE_KEY "\": \"golf.lua\"} stands for the text of that file.",
     .options = OPTIONS,
     .settings_bytes = sizeof(CallSettings),
     .run = run,

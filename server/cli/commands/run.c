@@ -65,7 +65,7 @@ static RunReport run_file(const RunSettings *settings, const char *path, Heap *h
     Scenario scenario = {0};
     Error error;
     if (input_read_file(path, SCENARIO_MAX_BYTES, &source, &error) &&
-        (scenario_read(&scenario, output_bytes(&source), heap, &error) ||
+        (scenario_read(&scenario, output_bytes(&source), path, heap, &error) ||
          error_prefix(&error, "%s: ", path)))
         run_in_session(settings, &scenario, &report, heap);
     else

@@ -1,5 +1,6 @@
 #include "cli/scenario/scenario.h"
 
+#include "cli/file_references.h"
 #include "cli/lenient_json.h"
 #include "cli/lookup.h"
 #include "cli/scenario/pattern.h"
@@ -16,8 +17,9 @@ static const struct {
     const char *name;
     bool comes_with_any_view;
 } TOPICS[] = {
-    {"contacts", false}, {"sprites", false}, {"clock", false}, {"timer", false}, {"closed", true},
-    {"escaped", true},   {"broken", true},   {"error", true},  {"lagged", true},
+    {"contacts", false}, {"sprites", false}, {"clock", false},   {"timer", false},
+    {"message", false},  {"print", false},   {"players", false}, {"closed", true},
+    {"escaped", true},   {"broken", true},   {"error", true},    {"lagged", true},
 };
 
 // Refuses an unknown topic: a misspelt one has no events, so expecting [] of it would always pass.
@@ -260,10 +262,11 @@ static bool read_document(Scenario *scenario, const U32Array *lines, Heap *heap,
     return args_close(&args) && read_steps(scenario, steps, lines, tolerance, heap, error);
 }
 
-bool scenario_read(Scenario *scenario, Bytes source, Heap *heap, Error *error) {
+bool scenario_read(Scenario *scenario, Bytes source, const char *path, Heap *heap, Error *error) {
     *scenario = (Scenario){0};
     U32Array lines = {0};
     bool read = document_from_lenient_json(&scenario->document, source, heap, error) &&
+                (!path || file_references_fill_in(&scenario->document, path, error)) &&
                 lenient_json_find_listed_maps(source, heap, &lines, error) &&
                 read_document(scenario, &lines, heap, error);
     array_free(&lines);

@@ -52,6 +52,7 @@ typedef struct Scenario {
     bool assumes_rules_1;
 } Scenario;
 
-// `source` is the file's bytes as they were saved. Free the scenario after a failure too.
-bool scenario_read(Scenario *scenario, Bytes source, Heap *heap, Error *error);
+// `source` is the file's bytes as they were saved. The files that it refers to are found from its
+// `path`, and are not read if that is NULL. Free the scenario after a failure too.
+bool scenario_read(Scenario *scenario, Bytes source, const char *path, Heap *heap, Error *error);
 void scenario_free(Scenario *scenario);

@@ -1,0 +1,64 @@
+#include "cli/file_references.h"
+
+#include "cli/input.h"
+#include "cli/lookup.h"
+#include "cli/references.h"
+#include "cli/text_encoding.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+enum {
+    FILE_MAX_BYTES = 64 << 20,
+};
+
+static bool resolve(Bytes name, const char *origin, char path[PATH_MAX], Error *error) {
+    if (name.size == 0 || memchr(name.start, 0, name.size))
+        return error_set(error, ERROR_INVALID, "must be a file's name");
+    const char *slash = name.start[0] == '/' ? NULL : strrchr(origin, '/');
+    int folder_size = slash ? (int)(slash + 1 - origin) : 0;
+    return snprintf(path, PATH_MAX, "%.*s%.*s", folder_size, origin, (int)name.size, name.start) <
+               PATH_MAX ||
+           error_set(error, ERROR_INVALID, "the name is too long");
+}
+
+static bool check_utf8(Bytes text, Error *error) {
+    for (size_t start = 0, line = 1; start < text.size; line++) {
+        const char *end = memchr(text.start + start, '\n', text.size - start);
+        size_t size = end ? (size_t)(end - text.start) - start : text.size - start;
+        if (!bytes_are_utf8((Bytes){text.start + start, size}))
+            return error_set(error, ERROR_INVALID, "line %zu is not UTF-8", line);
+        start += size + 1;
+    }
+    return true;
+}
+
+static bool write_file(const void *origin, const Value *name, Output *out, Error *error) {
+    char path[PATH_MAX];
+    Output saved = {.heap = out->heap};
+    Output text = {.heap = out->heap};
+    bool read = resolve(text_or_empty(name), origin, path, error) &&
+                input_read_file(path, FILE_MAX_BYTES, &saved, error) &&
+                ((text_decode(output_bytes(&saved), &text, error) &&
+                  check_utf8(output_bytes(&text), error)) ||
+                 error_prefix(error, "%s: ", path));
+    if (read)
+        output_text(out, output_bytes(&text));
+    output_free(&saved);
+    output_free(&text);
+    return read || error_prefix(error, FILE_REFERENCE_KEY ": ");
+}
+
+bool file_references_fill_in(Document *document, const char *origin, Error *error) {
+    Output out = {.heap = document->bytes.heap};
+    bool filled =
+        references_replace(&document->value, &(Replacer){FILE_REFERENCE_KEY, write_file, origin},
+                           &out, error) &&
+        (!out.failed || error_out_of_memory(error));
+    if (filled) {
+        document_free(document);
+        filled = document_from_msgpack(document, output_bytes(&out), out.heap, error);
+    }
+    output_free(&out);
+    return filled;
+}
