@@ -8,6 +8,7 @@ typedef struct Side {
     Replay replay;
     CommandArray calls;   // those that acted since the last tick that both sides agree on
     CommandArray waiting; // those that it has read, and that have yet to act
+    NoticeArray events;   // since that same tick
     bool has_ended, has_restored;
     Error damage;
 } Side;
@@ -15,6 +16,7 @@ typedef struct Side {
 typedef struct Comparison {
     Side sides[2];
     Heap *heap;
+    CpuClock *cpu_clock;
     Output *out;
     size_t pairs;
 } Comparison;
@@ -52,9 +54,22 @@ static bool take_due_calls(Side *side, uint64_t tick) {
     return true;
 }
 
+static bool keep_events(Side *side, Error *error) {
+    const NoticeArray *notices = sim_notices(side->replay.sim);
+    for (size_t i = 0; i < notices->count; i++)
+        if (!notices_add(&side->events, side->replay.heap, &notices->items[i], error))
+            return false;
+    return true;
+}
+
+static void forget_tick(Side *side) {
+    release_all(&side->calls);
+    notices_clear(&side->events);
+}
+
 // Goes through the next tick, or to the end. It fails only for lack of memory.
 static bool advance(Side *side, Error *error) {
-    release_all(&side->calls);
+    forget_tick(side);
     side->has_restored = false;
     Entry entry;
     do {
@@ -64,6 +79,8 @@ static bool advance(Side *side, Error *error) {
             (entry.kind == ENTRY_CALL && !keep_call(side, entry.command)) ||
             (entry.kind == ENTRY_TICK && !take_due_calls(side, entry.tick)))
             return error_out_of_memory(error);
+        if ((entry.kind == ENTRY_CALL || entry.kind == ENTRY_TICK) && !keep_events(side, error))
+            return false;
         if (entry.kind == ENTRY_RESTORE) {
             release_all(&side->waiting);
             side->has_restored = true;
@@ -73,37 +90,48 @@ static bool advance(Side *side, Error *error) {
     return true;
 }
 
-static void write_call(Output *out, const Side *side, size_t index) {
-    if (index >= side->calls.count) {
-        output_nil(out);
-        return;
-    }
+// Writes an item of one of a side's lists. False if the list has no such item.
+typedef bool ItemWriter(Output *out, const Side *side, size_t index);
+
+static bool write_call(Output *out, const Side *side, size_t index) {
+    if (index >= side->calls.count)
+        return false;
     output_array(out, 2);
     output_string(out, command_method(side->calls.items[index]->kind));
     command_write(out, side->calls.items[index]);
+    return true;
 }
 
-static void report_calls(Comparison *comparison) {
+static bool write_event(Output *out, const Side *side, size_t index) {
+    if (index >= side->events.count)
+        return false;
+    notice_write(out, &side->events.items[index]);
+    return true;
+}
+
+static void report_first_difference(Comparison *comparison, ItemWriter *write_item,
+                                    const char *key_a, const char *key_b) {
     const Side *sides = comparison->sides;
     Output encoded[2] = {{.heap = comparison->heap}, {.heap = comparison->heap}};
-    for (size_t i = 0; i < sides[0].calls.count || i < sides[1].calls.count; i++) {
+    for (size_t i = 0, ended = 0; ended == 0; i++) {
         for (int side = 0; side < 2; side++) {
             output_rewind(&encoded[side], 0);
-            write_call(&encoded[side], &sides[side], i);
+            if (!write_item(&encoded[side], &sides[side], i)) {
+                output_nil(&encoded[side]);
+                ended++;
+            }
             comparison->out->failed |= encoded[side].failed;
         }
         if (comparison->out->failed)
             break;
         if (bytes_same(output_bytes(&encoded[0]), output_bytes(&encoded[1])))
             continue;
-        output_raw(add_key(comparison, "call_a"), encoded[0].bytes, encoded[0].size);
-        output_raw(add_key(comparison, "call_b"), encoded[1].bytes, encoded[1].size);
+        output_raw(add_key(comparison, key_a), encoded[0].bytes, encoded[0].size);
+        output_raw(add_key(comparison, key_b), encoded[1].bytes, encoded[1].size);
         break;
     }
     output_free(&encoded[0]);
     output_free(&encoded[1]);
-    if (sides[0].has_restored != sides[1].has_restored)
-        output_string(add_key(comparison, "restored"), side_names[sides[1].has_restored]);
 }
 
 static World *world_of(const Comparison *comparison, int side) {
@@ -243,7 +271,10 @@ static void report_parting(Comparison *comparison) {
         output_uint(add_key(comparison, "rules_a"), rules[0]->number);
         output_uint(add_key(comparison, "rules_b"), rules[1]->number);
     }
-    report_calls(comparison);
+    report_first_difference(comparison, write_call, "call_a", "call_b");
+    report_first_difference(comparison, write_event, "event_a", "event_b");
+    if (sides[0].has_restored != sides[1].has_restored)
+        output_string(add_key(comparison, "restored"), side_names[sides[1].has_restored]);
     if (sides[damaged].damage.code != ERROR_NONE)
         output_string(add_key(comparison, damaged == 0 ? "damage_a" : "damage_b"),
                       sides[damaged].damage.message);
@@ -261,7 +292,7 @@ static bool run_until_parting(Side *sides, Error *error) {
                sim_now(sides[side].replay.sim) < sim_now(sides[1 - side].replay.sim))
             if (!advance(&sides[side], error))
                 return false;
-        release_all(&sides[side].calls);
+        forget_tick(&sides[side]);
     }
     while (sides_agree(sides) && !sides[0].has_ended && !sides[1].has_ended)
         if (!advance(&sides[0], error) || !advance(&sides[1], error))
@@ -272,10 +303,14 @@ static bool run_until_parting(Side *sides, Error *error) {
 static bool compare(Comparison *comparison, const Bytes files[2], Backend backend, bool *same,
                     Error *error) {
     Side *sides = comparison->sides;
-    for (int side = 0; side < 2; side++)
-        if (!replay_open(&sides[side].replay, files[side], comparison->heap, backend, error) ||
-            !replay_step(&sides[side].replay, &(Entry){0}, error))
+    for (int side = 0; side < 2; side++) {
+        Replay *replay = &sides[side].replay;
+        bool opened = replay_open(replay, files[side], comparison->heap, backend, error);
+        replay->cpu_clock = comparison->cpu_clock;
+        replay->traces_script = true;
+        if (!opened || !replay_step(replay, &(Entry){0}, error))
             return error_prefix(error, "the %s file: ", side == 0 ? "first" : "second");
+    }
     if (!run_until_parting(sides, error))
         return false;
     *same = sides_agree(sides);
@@ -289,13 +324,14 @@ static bool compare(Comparison *comparison, const Bytes files[2], Backend backen
     return !comparison->out->failed || error_out_of_memory(error);
 }
 
-bool recordings_compare(const Bytes files[2], Heap *heap, Backend backend, Output *report,
-                        bool *same, Error *error) {
-    Comparison comparison = {.heap = heap, .out = report};
+bool recordings_compare(const Bytes files[2], Heap *heap, Backend backend, CpuClock *cpu_clock,
+                        Output *report, bool *same, Error *error) {
+    Comparison comparison = {.heap = heap, .cpu_clock = cpu_clock, .out = report};
     bool compared = compare(&comparison, files, backend, same, error);
     for (int i = 0; i < 2; i++) {
         Side *side = &comparison.sides[i];
-        release_all(&side->calls);
+        forget_tick(side);
+        array_free(&side->events);
         release_all(&side->waiting);
         array_free(&side->calls);
         array_free(&side->waiting);

@@ -30,7 +30,9 @@ static bool load_state(Replay *replay, const Entry *entry, Error *error) {
         return error_prefix(error, "in the block at byte %zu: ", replay->reader.block.offset);
     sim_destroy(replay->sim);
     replay->sim = sim;
-    sim_set_hooks(sim, (SimHooks){.cpu_clock = replay->cpu_clock, .is_replay = true});
+    sim_set_hooks(sim, (SimHooks){.cpu_clock = replay->cpu_clock,
+                                  .is_replay = true,
+                                  .traces_script = replay->traces_script});
     if (sim_now(sim) != entry->tick)
         return error_set(error, ERROR_DAMAGED, "the block at byte %zu names the wrong tick",
                          replay->reader.block.offset);

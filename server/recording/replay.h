@@ -11,6 +11,7 @@ typedef struct Replay {
     const Allow *allow;  // the only changes that it may hold, if set
     bool trusts_opening; // so its timers and waiting calls need no allowance
     CpuClock *cpu_clock; // for scripts; set it if the file may be a stranger's
+    bool traces_script;  // as in SimHooks
     Sim *sim;            // NULL until the first snapshot is loaded
     uint64_t ticks;      // how many it has simulated
     uint64_t bad_tick;   // after a failure, the first tick that is not verified

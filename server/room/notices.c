@@ -1,49 +1,34 @@
 #include "room/notices.h"
 
-#include "codec/game_value.h"
 #include "room/room_events.h"
 #include "room/views/subscribers.h"
 
 // It goes to the subscribers of any topic, as `escaped` and `broken` do.
 static void publish_failure(Room *room, const Notice *notice) {
     PacketBuilder event = room_event(room, "error");
-    builder_add_error(&event, bytes_of(notice->method), &notice->error);
-    if (notice->timer[0])
-        output_string(builder_key(&event, "timer"), notice->timer);
-    if (notice->handler)
-        output_string(builder_key(&event, "handler"), notice->handler);
-    if (notice->has_player)
-        output_uint(builder_key(&event, "player"), notice->player);
+    notice_add_fields(&event, notice);
     subscribers_notify(room, &event);
 }
 
 static void publish_message(Room *room, const Notice *notice) {
-    const Command *emit = notice->emit;
+    const Command *emit = notice->command;
     PacketBuilder event = room_event(room, topic_names[TOPIC_MESSAGE]);
-    output_string(builder_key(&event, "name"), emit->name);
-    Output *out = builder_key(&event, "data");
-    if (emit->data)
-        output_raw(out, emit->data->bytes, emit->data->size);
-    else
-        output_nil(out);
-    output_uint(builder_key(&event, "index"), notice->index);
+    notice_add_fields(&event, notice);
     uint64_t to = (uint64_t)emit->player;
     bool is_private = command_has(emit, "to");
-    if (is_private)
-        output_uint(builder_key(&event, "to"), to);
     subscribers_publish(room, TOPIC_MESSAGE, &event, is_private ? &to : NULL);
 }
 
 static void publish_print(Room *room, const Notice *notice) {
     PacketBuilder event = room_event(room, topic_names[TOPIC_PRINT]);
-    output_text(builder_key(&event, "text"), blob_bytes(notice->text));
+    notice_add_fields(&event, notice);
     subscribers_publish(room, TOPIC_PRINT, &event, NULL);
 }
 
 static void publish_player(Room *room, uint64_t player, bool is_present) {
     PacketBuilder event = room_event(room, topic_names[TOPIC_PLAYERS]);
-    output_uint(builder_key(&event, "player"), player);
-    output_bool(builder_key(&event, "present"), is_present);
+    notice_add_fields(&event,
+                      &(Notice){.kind = NOTICE_PLAYER, .player = player, .is_present = is_present});
     subscribers_publish(room, TOPIC_PLAYERS, &event, NULL);
 }
 

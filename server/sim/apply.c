@@ -22,7 +22,7 @@ static bool set_timer(Sim *sim, Command *command, Error *error) {
 }
 
 static bool emit(Sim *sim, Command *command, Error *error) {
-    Notice notice = {.kind = NOTICE_MESSAGE, .index = sim->messages++, .emit = command};
+    Notice notice = {.kind = NOTICE_MESSAGE, .index = sim->messages++, .command = command};
     return notices_add(&sim->notices, sim->heap, &notice, error);
 }
 

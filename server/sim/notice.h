@@ -1,6 +1,7 @@
 // What a tick or a call has to tell subscribers, beside what it changed.
 #pragma once
 
+#include "codec/map_builder.h"
 #include "sim/commands/command.h"
 
 typedef enum NoticeKind {
@@ -9,6 +10,7 @@ typedef enum NoticeKind {
     NOTICE_MESSAGE, // room.emit
     NOTICE_PRINT,
     NOTICE_PLAYER, // one joined or left
+    NOTICE_CALL,   // a script made a call that changes the room; only if the hooks ask for these
 } NoticeKind;
 
 typedef struct Notice {
@@ -23,11 +25,16 @@ typedef struct Notice {
     bool has_player, is_present;
     uint64_t player; // who joined or left, or whose input or handler failed
 
-    Command *emit; // retained
-    Blob *text;    // retained
+    Command *command; // of a message or a call; retained
+    Blob *text;       // retained
 } Notice;
 
 typedef ARRAY(Notice) NoticeArray;
+
+// Adds the fields that its event has in the protocol.
+void notice_add_fields(MapBuilder *map, const Notice *notice);
+// Writes a map of those, with the event's name as `event`.
+void notice_write(Output *out, const Notice *notice);
 
 // Retains what the notice refers to. Fails only if memory runs out.
 bool notices_add(NoticeArray *notices, Heap *heap, const Notice *notice, Error *error);

@@ -94,7 +94,7 @@ static void compare_with_shorter(Bytes file, Bytes input, Heap *heap) {
     Output shorter = forge_recording(input, 1, heap);
     const Bytes files[2] = {file, output_bytes(&shorter)};
     Output report = {.heap = heap};
-    recordings_compare(files, heap, backend_fastest(), &report, &(bool){false}, &(Error){0});
+    recordings_compare(files, heap, backend_fastest(), NULL, &report, &(bool){false}, &(Error){0});
     output_free(&report);
     output_free(&shorter);
 }

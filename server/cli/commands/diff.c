@@ -1,5 +1,6 @@
 #include "cli/commands/recording_io.h"
 #include "cli/subcommands.h"
+#include "net/threads/watchdog.h"
 #include "recording/compare.h"
 
 typedef struct Settings {
@@ -24,7 +25,8 @@ static ExitStatus diff(const Settings *settings, Operands paths, Output files[2]
         both[i] = output_bytes(&files[i]);
     }
     bool same;
-    if (!recordings_compare(both, report->heap, settings->backend, report, &same, &error) ||
+    if (!recordings_compare(both, report->heap, settings->backend, thread_cpu_ns, report, &same,
+                            &error) ||
         !print_report(report, settings->json, &error))
         return report_error(EXIT_BAD_USAGE, "%s%s", error.message, memory_advice(&error));
     return same ? EXIT_OK : EXIT_CHECK_FAILED;

@@ -2,6 +2,7 @@
 #include "cli/commands/recording_io.h"
 #include "cli/subcommands.h"
 #include "codec/contact_codec.h"
+#include "net/threads/watchdog.h"
 #include "room/packet.h"
 
 #include <signal.h>
@@ -55,8 +56,28 @@ static void add_contacts(PacketBuilder *line, const World *world, uint64_t tick)
     output_close(out, array, count);
 }
 
+static void add_events(PacketBuilder *line, const NoticeArray *notices) {
+    if (notices->count == 0)
+        return;
+    output_array(builder_key(line, "events"), notices->count);
+    for (size_t i = 0; i < notices->count; i++)
+        notice_write(line->out, &notices->items[i]);
+}
+
+// Adds what differs from `shown`, which it brings up to date.
+static void add_game_changes(PacketBuilder *line, const GameState *game, GameState *shown) {
+    if (game->script_hash != shown->script_hash)
+        game_write_script(builder_key(line, "script"), game);
+    if (game->data.hash != shown->data.hash)
+        game_write_data(builder_key(line, "data"), game);
+    if (game->players.hash != shown->players.hash)
+        game_write_players(builder_key(line, "players"), game);
+    game_free(shown);
+    *shown = game_copy(game);
+}
+
 static bool print_entry(const Settings *settings, const Replay *replay, const Entry *entry,
-                        Output *out, Error *error) {
+                        GameState *shown, Output *out, Error *error) {
     static const char *const type_names[ENTRY_END + 1] = {[ENTRY_OPENING] = "opening",
                                                           [ENTRY_CALL] = "call",
                                                           [ENTRY_TICK] = "tick",
@@ -81,6 +102,9 @@ static bool print_entry(const Settings *settings, const Replay *replay, const En
             (entry->kind != ENTRY_TICK || entry->tick % settings->every == 0))
             add_state(&line, sim_world(replay->sim));
     }
+    if (entry->kind == ENTRY_CALL || entry->kind == ENTRY_TICK)
+        add_events(&line, sim_notices(replay->sim));
+    add_game_changes(&line, sim_game(replay->sim), shown);
     builder_close(&line);
     return print_report(out, true, error);
 }
@@ -99,7 +123,10 @@ static bool seek(Replay *replay, uint64_t tick, SeekTarget *start, Error *error)
     return true;
 }
 
-static bool print_range(const Settings *settings, Replay *replay, Output *out, Error *error) {
+static bool print_range(const Settings *settings, Replay *replay, GameState *shown, Output *out,
+                        Error *error) {
+    replay->cpu_clock = thread_cpu_ns;
+    replay->traces_script = true;
     SeekTarget start;
     if (!seek(replay, settings->from, &start, error))
         return false;
@@ -111,7 +138,7 @@ static bool print_range(const Settings *settings, Replay *replay, Output *out, E
             return true;
         has_begun = has_begun || entry.tick >= start.tick;
         if (!replay_apply(replay, &entry, error) ||
-            (has_begun && !print_entry(settings, replay, &entry, out, error)))
+            (has_begun && !print_entry(settings, replay, &entry, shown, out, error)))
             return false;
     }
 }
@@ -126,10 +153,12 @@ static ExitStatus run_replay(void *context, Operands operands) {
     Output file = {.heap = &heap};
     Output out = {.heap = &heap};
     Replay replay = {0};
+    GameState shown = {0};
     Error error;
     bool printed = recording_load(path, &file, &error) &&
                    replay_open(&replay, output_bytes(&file), &heap, settings->backend, &error) &&
-                   print_range(settings, &replay, &out, &error);
+                   print_range(settings, &replay, &shown, &out, &error);
+    game_free(&shown);
     replay_free(&replay);
     output_free(&out);
     output_free(&file);
@@ -141,7 +170,7 @@ const Subcommand REPLAY_SUBCOMMAND = {
     .operands = "FILE",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Print a recording's calls, contacts and states as JSON Lines.",
+    .summary = "Print a recording's calls, contacts, events and states as JSON Lines.",
     .options = OPTIONS,
     .settings_bytes = sizeof(Settings),
     .run = run_replay,

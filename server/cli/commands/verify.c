@@ -115,12 +115,13 @@ static bool print_as_text(const Settings *settings, const char *path,
                       verdict->reason.message);
     if (!print_text(stdout, &line, error))
         return false;
-    if (!verification->options->wants_contacts)
-        return true;
     Output map = {.heap = &(Heap){0}};
-    output_map(&map, 1);
-    output_string(&map, "contacts");
-    begin_log_write(&map, &verification->begins);
+    MapBuilder details = builder_map(&map);
+    if (passes(settings, verdict) && verification->game.data.blob)
+        game_write_data(builder_key(&details, "data"), &verification->game);
+    if (verification->options->wants_contacts)
+        begin_log_write(builder_key(&details, "contacts"), &verification->begins);
+    builder_close(&details);
     bool printed = print_report(&map, false, error);
     output_free(&map);
     return printed;

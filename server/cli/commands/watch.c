@@ -89,8 +89,9 @@ static ExitStatus run(void *context, Operands operands) {
 
 static const Option OPTIONS[] = {
     REMOTE_OPTIONS(WatchSettings),
-    {"topics", OPTION_LIST, offsetof(WatchSettings, topics), "LIST", "clock,contacts,timer",
-     "any of clock, contacts, sprites and timer", 0, 0},
+    {"topics", OPTION_LIST, offsetof(WatchSettings, topics), "LIST",
+     "message,print,players,clock,contacts,timer",
+     "any of clock, contacts, sprites, timer, message, print and players", 0, 0},
     {"every", OPTION_COUNT, offsetof(WatchSettings, every), "TICKS", NULL,
      "how often (default every tick, and the clock once a second)", 1, 0},
     {"count", OPTION_COUNT, offsetof(WatchSettings, count), "N", NULL,

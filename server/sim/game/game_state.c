@@ -67,6 +67,13 @@ Bytes game_data(const GameState *game) {
     return game->data.blob ? blob_bytes(game->data.blob) : bytes_of(EMPTY_MAP);
 }
 
+void game_write_script(Output *out, const GameState *game) {
+    if (game->script)
+        output_text(out, script_source(game->script));
+    else
+        output_nil(out);
+}
+
 void game_write_data(Output *out, const GameState *game) {
     output_raw(out, game_data(game).start, game_data(game).size);
 }

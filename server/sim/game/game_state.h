@@ -28,6 +28,8 @@ uint64_t game_hash(const GameState *game);
 
 // NULL removes the script. It is not loaded yet. False if memory runs out.
 bool game_set_script(GameState *game, Heap *heap, Blob *source);
+// Its source, or nil.
+void game_write_script(Output *out, const GameState *game);
 // Retains the data. Nil, false and an empty map stand for none.
 void game_set_data(GameState *game, Blob *data);
 // As msgpack; an empty map if there is none.

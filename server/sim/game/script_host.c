@@ -34,6 +34,10 @@ static bool must_wait(const Sim *sim, const Command *command) {
 static bool run_command(SimHost *own, Command *command, MapBuilder *result, Error *error) {
     Sim *sim = own->sim;
     output_uint(builder_key(result, "tick"), sim->now);
+    if (sim->hooks.traces_script && command->kind != COMMAND_ROOM_EMIT &&
+        !notices_add(&sim->notices, sim->heap, &(Notice){.kind = NOTICE_CALL, .command = command},
+                     error))
+        return false;
     if (must_wait(sim, command))
         return waiting_add(&sim->schedule.waiting, sim->heap, command, sim->now, error);
     if (command_has_player(command->kind))

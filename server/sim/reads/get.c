@@ -84,11 +84,7 @@ bool read_room_get(Read *read) {
     output_uint(builder_key(read->result, "tick"), read->tick);
     output_vec(builder_key(read->result, "gravity"), world_settings(read->world).gravity);
     game_write_data(builder_key(read->result, "data"), game);
-    Output *out = builder_key(read->result, "script");
-    if (game->script)
-        output_text(out, script_source(game->script));
-    else
-        output_nil(out);
+    game_write_script(builder_key(read->result, "script"), game);
     game_write_players(builder_key(read->result, "players"), game);
     return true;
 }
