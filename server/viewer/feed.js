@@ -4,6 +4,7 @@
 // stops its views, passes over what is on its way, and starts afresh at half the rate.
 /** @import { Clock, Events, Methods } from "./protocol.js" */
 /** @import { Connection } from "./connection.js" */
+/** @import { Output } from "./output.js" */
 /** @import { Scene } from "./scene.js" */
 
 const SCREEN_HZ = 60;
@@ -13,12 +14,13 @@ const CROWD_CONTACTS_SLOWER = 6;
 const LATE_MS = 400;
 const SLOWEST_HZ = 2;
 const CALM_REFRESHES_TO_SPEED_UP = 40;
-const TOPICS = ["sprites", "contacts", "clock"];
+const TOPICS = ["sprites", "contacts", "clock", "print"];
 
 export class Feed {
   showsContacts = true;
   #connection;
   #scene;
+  #output;
   #onChange;
   #isCrowded = true;
   #isStopped = false;
@@ -35,12 +37,14 @@ export class Feed {
    * @param {Connection} connection
    * @param {string} room
    * @param {Scene} scene
+   * @param {Output} output
    * @param {() => void} onChange
    */
-  constructor(connection, room, scene, onChange) {
+  constructor(connection, room, scene, output, onChange) {
     this.#connection = connection;
     this.room = room;
     this.#scene = scene;
+    this.#output = output;
     this.#onChange = onChange;
     connection.onEvent = (topic, body) => this.#receive(topic, body);
   }
@@ -111,6 +115,8 @@ export class Feed {
       this.#watch("sprites", { every: every(this.#hz), packed: true, cells: true }),
       this.#watch("contacts", this.showsContacts ? contacts : null),
       this.#watch("clock", { every: every(this.#hz) }),
+      // A token need not allow this.
+      Promise.allSettled([this.#watch("print", {})]),
     ]);
   }
 
@@ -129,10 +135,13 @@ export class Feed {
 
   /**
    * @param {string} topic
-   * @param {Events["sprites"] & Events["contacts"] & Events["clock"]} body
+   * @param {Events["sprites"] & Events["contacts"] & Events["clock"] & Events["print"]
+   *   & Events["error"]} body
    */
   #receive(topic, body) {
-    if (this.#views.size === 0 || body.room !== this.room) return;
+    if (body.room !== this.room) return;
+    this.#output.receive(topic, body);
+    if (this.#views.size === 0) return;
     const isRoutine = topic === "sprites" && !body.full;
     if (isRoutine && this.#hz > SLOWEST_HZ && this.#isBehind()) return this.#slowDown();
     if (topic === "sprites") this.#scene.applySprites(body);

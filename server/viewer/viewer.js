@@ -9,6 +9,7 @@ import { Feed } from "./feed.js";
 import { inspect } from "./inspector.js";
 import { List } from "./list.js";
 import { Painter } from "./drawing/painter.js";
+import { Output } from "./output.js";
 import { Playback, PLAYBACK_PREFIX } from "./playback.js";
 import { Scene } from "./scene.js";
 import { updateToolbar } from "./toolbar.js";
@@ -29,6 +30,7 @@ export class Viewer {
 
   /** @type {Connection | undefined} */
   #connection;
+  #output = new Output();
   #rooms = new List("rooms", (name) => this.openRoom(name));
   #recordings = new List("recordings", (name) => this.openRecording(name, { name }));
   /** Counts the user's choices, so that a slow one can tell that it was overtaken. */
@@ -219,6 +221,7 @@ export class Viewer {
       this.#needsFit = false;
     }
     updateToolbar(this);
+    this.#output.paint();
     this.painter.paint(this.scene, this.selectedId);
   }
 
@@ -238,6 +241,7 @@ export class Viewer {
     this.playback = playback;
     writeAddress("room", playback ? undefined : room);
     this.#clear();
+    this.#output.clear();
     this.#watch(room);
     void this.attempt(() => this.refreshRoom());
   }
@@ -247,7 +251,8 @@ export class Viewer {
     this.feed?.stop();
     this.feed = undefined;
     if (this.#connection && room) {
-      this.feed = new Feed(this.#connection, room, this.scene, () => this.invalidate());
+      const onChange = () => this.invalidate();
+      this.feed = new Feed(this.#connection, room, this.scene, this.#output, onChange);
       this.feed.showsContacts = this.#showsContacts;
     }
     this.#rooms.highlight(room);

@@ -99,6 +99,25 @@ test("it draws a room, and works its clock", async (t) => {
   await shows(page, "#hint", /no sprites/);
 });
 
+test("it shows a script's prints and errors as text, and only the latest", async (t) => {
+  const { client, url } = await serve(t);
+  const room = await fill(client, "a", [{ id: 1, shape: { circle: 1 } }]);
+  await fill(client, "b", []);
+  const source = `return {tick = function(room) print("${MARKUP}", room.tick) error("oh") end}`;
+  await room.call("script.set", { source });
+  const page = await openPage(t, browser, url);
+  await shows(page, "#sprite-count", "1");
+  await page.click("#step");
+  await shows(page, "#output .print span", `${MARKUP}\t0`);
+  await shows(page, "#output .error span", /^tick: .*script:1: oh/);
+  await room.call("clock.step", { ticks: 150 });
+  await shows(page, "#output", /\t150\n/);
+  assert.equal(await page.locator("#output li").count(), 200);
+  await photograph(page, "output");
+  await page.click("#rooms button[title=b]");
+  await page.locator("#output").waitFor({ state: "hidden" });
+});
+
 test("it draws the direction of a force field", async (t) => {
   const { client, url } = await serve(t);
   const room = await fill(client, "a", [{ id: 1, shape: { box: [9, 9] }, sensor: true }]);
