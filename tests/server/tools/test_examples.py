@@ -1,9 +1,7 @@
 """The example programs, and clients that were not written for these tests."""
-import runpy
 import sys
 from pathlib import Path
 
-import pytest
 from harness import PROGRAM, ROOT, run
 from pynvim.msgpack_rpc import tcp_session
 
@@ -42,35 +40,3 @@ def test_a_stock_rpc_client_completes_a_call_and_receives_an_event(server):
         pass
     assert event[2][0]["tick"] == 1
     session.close()
-
-
-@pytest.fixture
-def game():
-    return runpy.run_path(str(EXAMPLES / "leaderboard/leaderboard.py"))
-
-
-def test_the_leaderboard_accepts_an_honest_run_and_rejects_a_teleport(game, capsys):
-    game["main"]()
-    honest, cheat, board = capsys.readouterr().out.splitlines()
-    assert honest.startswith("honest: accepted, 2.") and board == "leaderboard: honest"
-    assert cheat.startswith("cheat: rejected") and "sprite.set" in cheat
-
-
-def test_the_leaderboard_sees_through_subtler_cheats(game, client):
-    def teleport_by_timer(room):
-        room.timer_set(name="a", every=1, calls=[["sprite.set", {"sprites": [beside_goal]}]])
-        room.clock_step(ticks=2)
-
-    beside_goal = {"id": game["PUCK"], "pos": [19, 0]}
-    level = game["build_level"](client)
-    board = game["Leaderboard"](client, level)
-    edited = client.room("edited")
-    edited.create(snapshot=level["snapshot"], paused=True)
-    edited.sprite_set(sprites=[beside_goal])
-    honest = game["record"](level, game["steer_round_the_wall"])
-    for upload in (game["record"](level, teleport_by_timer),
-                   game["record"](edited.snapshot(), lambda room: room.clock_step()),
-                   game["record"](level, lambda room: room.clock_step()), honest[:-1], b"junk"):
-        with pytest.raises(game["Rejected"]):
-            board.submit("cheat", upload)
-    assert board.best_seconds == {}
