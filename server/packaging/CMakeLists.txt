@@ -12,6 +12,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ledge.1.gz DESTINATION ${CMAKE_INSTALL
 install(FILES ledge.service DESTINATION lib/systemd/system)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/client-examples/scenarios agones
         DESTINATION ${CMAKE_INSTALL_DATADIR}/ledge)
+install(FILES ${PROJECT_SOURCE_DIR}/protocol/ledge.d.lua DESTINATION ${CMAKE_INSTALL_DATADIR}/ledge)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/protocol
         DESTINATION ${CMAKE_INSTALL_DOCDIR}
         FILES_MATCHING PATTERN *.md PATTERN *.png PATTERN *.json

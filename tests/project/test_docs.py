@@ -9,8 +9,9 @@ import pytest
 from harness import PROGRAM, ROOT, run
 
 TYPESCRIPT = ROOT / "client-examples/typescript"
-RUNNABLE = ["README.md", "docs/tutorial.md", "client-examples/python/README.md",
-            "client-examples/typescript/README.md", "client-examples/leaderboard/README.md"]
+RUNNABLE = ["README.md", "docs/tutorial.md", "docs/scripts.md",
+            "client-examples/python/README.md", "client-examples/typescript/README.md",
+            "client-examples/leaderboard/README.md"]
 PAGES = [page for pattern in ("*.md", "docs/*.md", "protocol/*.md", "client-examples/*/*.md")
          for page in ROOT.glob(pattern)]
 
@@ -38,6 +39,11 @@ def test_the_code_runs_and_prints_what_is_shown(page, server, tmp_path):
     assert output
     for shown in blocks(page, "text"):
         assert shown in "".join(output)
+
+
+def test_the_manual_shows_the_example_script_whole():
+    assert blocks("docs/scripts.md", "lua") == [
+        (ROOT / "client-examples/scenarios/coins.lua").read_text()]
 
 
 def test_every_dev_command_that_is_shown_exists():
