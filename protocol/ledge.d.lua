@@ -1,5 +1,6 @@
 ---@meta
 -- All that a room's script can use, for the Lua language server. scripts.md is the reference.
+-- luacheck: ignore (these are declarations, which redefine the library and use no argument)
 
 ---The table that a script returns.
 ---@class ledge.Game
