@@ -120,6 +120,7 @@ function tostring(value) end
 ---@return string
 function type(value) end
 
+---@class mathlib
 math = {}
 math.huge = 1 / 0
 math.maxinteger = 0x7fffffffffffffff
@@ -277,6 +278,7 @@ function string.sub(s, i, j) end
 ---@return string
 function string.upper(s) end
 
+---@class tablelib
 table = {}
 
 ---@param list table

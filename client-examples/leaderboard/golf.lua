@@ -18,8 +18,7 @@ function game.init(room)
 end
 
 function game.inputs.putt(room, _, args)
-  local ball = room.sprite(BALL)
-  assert(not room.data.holed, "the round is over")
+  local ball = assert(room.sprite(BALL), "the round is over")
   assert(ball.asleep, "the ball is still rolling")
   assert(args.x ^ 2 + args.y ^ 2 <= HARDEST_PUTT ^ 2, "too hard")
   room.call("sprite.set", { sprites = { { id = BALL, vel = { args.x, args.y } } } })

@@ -17,7 +17,8 @@ SCENARIOS = sorted(path.name for path in ROOT.glob("client-examples/scenarios/*.
 
 def assert_works(prefix):
     assert gzip.decompress((prefix / "share/man/man1/ledge.1.gz").read_bytes()).startswith(b".TH")
-    for path in "lib/systemd/system/ledge.service", "share/ledge/agones/fleet.yaml":
+    for path in ("lib/systemd/system/ledge.service", "share/ledge/agones/fleet.yaml",
+                 "share/ledge/ledge.d.lua"):
         assert (prefix / path).is_file()
     report = run(prefix / "bin/ledge", "run", "--tap", *SCENARIOS,
                  cwd=prefix / "share/ledge/scenarios").stdout
