@@ -28,3 +28,9 @@ void clock_state_add(const ClockState *state, PacketBuilder *builder) {
     output_uint(builder_key(builder, "tick"), state->tick);
     clock_state_add_details(state, builder);
 }
+
+void clock_state_conceal(ClockState *state) {
+    state->hash = 0;
+    if (state->fault.code != ERROR_NONE)
+        error_write(&state->fault, state->fault.code, "a token with a view is not told the cause");
+}

@@ -20,3 +20,5 @@ typedef struct ClockState {
 // Adds every field but `room` and `tick`, which each event has already.
 void clock_state_add_details(const ClockState *state, PacketBuilder *builder);
 void clock_state_add(const ClockState *state, PacketBuilder *builder);
+// For a walled token: blanks the hash and the cause of a fault, which depend on every sprite.
+void clock_state_conceal(ClockState *state);

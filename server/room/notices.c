@@ -7,7 +7,8 @@
 static void publish_failure(Room *room, const Notice *notice) {
     PacketBuilder event = room_event(room, "error");
     notice_add_fields(&event, notice);
-    subscribers_notify(room, &event);
+    subscribers_notify(room, &event,
+                       &(Subject){.player = notice->has_player ? &notice->player : NULL});
 }
 
 static void publish_message(Room *room, const Notice *notice) {
@@ -52,7 +53,8 @@ void notices_publish_reports(Room *room) {
     for (size_t i = 0; i < escaped->count; i++) {
         PacketBuilder event = room_event(room, "escaped");
         output_uint(builder_key(&event, "id"), escaped->items[i]);
-        subscribers_notify(room, &event);
+        subscribers_notify(room, &event,
+                           &(Subject){.a = escaped->items[i], .b = escaped->items[i]});
     }
     const BrokenJointArray *broken = report_broken(sim_world(room->sim));
     for (size_t i = 0; i < broken->count; i++) {
@@ -60,7 +62,8 @@ void notices_publish_reports(Room *room) {
         output_uint(builder_key(&event, "id"), broken->items[i].id);
         output_uint(builder_key(&event, "a"), broken->items[i].a);
         output_uint(builder_key(&event, "b"), broken->items[i].b);
-        subscribers_notify(room, &event);
+        subscribers_notify(room, &event,
+                           &(Subject){.a = broken->items[i].a, .b = broken->items[i].b});
     }
 }
 

@@ -28,15 +28,17 @@ static void record_history(Room *room) {
     history_record(&room->history, sim_world(room->sim), sim_now(room->sim), &room->cache);
 }
 
-static void save_pre_edit_poses(void *context, const Command *command) {
+static void before_edit(void *context, const Command *command) {
     Room *room = context;
     pre_edit_poses_save(&room->pre_edit, sim_world(room->sim), command);
+    if (command->kind == COMMAND_SPRITE_REMOVE)
+        last_positions_save(&room->last_positions, sim_world(room->sim), &command->ids);
 }
 
 static void set_hooks(Room *room) {
     sim_set_hooks(room->sim, (SimHooks){.cpu_clock = room->context->host->thread_cpu_ns,
                                         .is_replay = room->playback != NULL,
-                                        .before_edit = save_pre_edit_poses,
+                                        .before_edit = before_edit,
                                         .context = room});
 }
 
@@ -79,7 +81,7 @@ void room_close(Room *room) {
         recorder_close(room->recorder, NULL);
     subscribers_flush(room);
     PacketBuilder event = room_event(room, "closed");
-    subscribers_notify(room, &event);
+    subscribers_notify(room, &event, NULL);
     host_log(room->context->host, LOG_INFO, "room closed", "room", room->name.text);
     room_destroy(room);
 }
@@ -95,6 +97,8 @@ void room_destroy(Room *room) {
     count_sprites(room, 0);
     scratch_free_views(context->scratch); // it may have grown for this room alone
     end_run(room);
+    last_positions_free(&room->last_positions);
+    map_free(&room->banned);
     heap_free(room);
 }
 
@@ -187,6 +191,7 @@ static bool play_tick(Room *room, Error *error) {
 bool room_tick(Room *room, const void *stepper) {
     assert(room->clock.paused || !stepper);
     int64_t start_ns = now_ns(room);
+    last_positions_save_all(&room->last_positions, sim_world(room->sim));
     Error error;
     bool ticked = room->playback ? play_tick(room, &error)
                                  : publish_notices_of(room, sim_tick(room->sim, &error));
@@ -211,6 +216,7 @@ bool room_tick(Room *room, const void *stepper) {
 void room_restore(Room *room, Sim *sim) {
     assert(sim != room->sim);
     subscribers_flush_topic(room, TOPIC_CONTACTS);
+    last_positions_save_all(&room->last_positions, sim_world(room->sim));
     GameState old = game_copy(sim_game(room->sim));
     end_run(room);
     start_run(room, sim);
@@ -220,6 +226,24 @@ void room_restore(Room *room, Sim *sim) {
     subscribers_restart(room);
     notices_publish_player_changes(room, &old);
     game_free(&old);
+}
+
+bool room_admit(Room *room, const Recipient *recipient, Error *error) {
+    if (recipient->is_player && map_get(&room->banned, recipient->player + 1) != MAP_MISSING)
+        return error_set(error, ERROR_DENIED, "room: player %" PRIu64 " is banned from it",
+                         recipient->player);
+    uint32_t followed = recipient->wall ? recipient->wall->filters.follow : 0;
+    return followed == 0 ||
+           last_positions_track(&room->last_positions, room->context->traffic_heap, followed) ||
+           error_out_of_memory(error);
+}
+
+bool room_reserve_ban(Room *room) {
+    return map_reserve(room->context->traffic_heap, &room->banned, room->banned.count + 1);
+}
+
+void room_ban(Room *room, uint64_t player) {
+    map_put(&room->banned, player + 1, 0);
 }
 
 void room_pause(Room *room) {

@@ -24,6 +24,14 @@ bool room_tick(Room *room, const void *stepper);
 // Replaces the room's simulation with `sim`, which it takes over, and restarts every view.
 void room_restore(Room *room, Sim *sim);
 
+// Fails with ERROR_DENIED for a banned player. Otherwise begins to track the sprite that the
+// recipient's wall follows, and fails only if memory runs out.
+bool room_admit(Room *room, const Recipient *recipient, Error *error);
+// room_ban cannot fail after this has succeeded.
+bool room_reserve_ban(Room *room);
+// A ban is not state: it lasts while the room is open, whatever is restored.
+void room_ban(Room *room, uint64_t player);
+
 void room_pause(Room *room);
 void room_resume(Room *room);
 void room_scale(Room *room, double scale);

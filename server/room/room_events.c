@@ -32,7 +32,9 @@ PacketBuilder room_event(const Room *room, const char *method) {
     return event;
 }
 
-void room_add_clock(const Room *room, PacketBuilder *event) {
+void room_add_clock(const Room *room, const Wall *wall, PacketBuilder *event) {
     ClockState state = room_clock_state(room);
+    if (wall)
+        clock_state_conceal(&state);
     clock_state_add_details(&state, event);
 }

@@ -9,4 +9,4 @@ ClockState room_clock_state(const Room *room);
 // Starts an event from this room, with `room` and `tick`.
 PacketBuilder room_event(const Room *room, const char *method);
 // Adds the rest of the clock state to such an event.
-void room_add_clock(const Room *room, PacketBuilder *event);
+void room_add_clock(const Room *room, const Wall *wall, PacketBuilder *event);

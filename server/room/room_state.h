@@ -8,6 +8,7 @@
 #include "room/views/listener.h"
 #include "room/views/pre_edit_poses.h"
 #include "room/views/view_spec.h"
+#include "room/walls/last_positions.h"
 #include "sim/sim.h"
 
 typedef ARRAY(struct View *) ViewArray;
@@ -24,6 +25,8 @@ typedef struct Room {
     History history;
     SampleCache cache;
     PreEditPoses pre_edit;
+    LastPositions last_positions;
+    Map banned;                // by player + 1
     struct Recorder *recorder; // NULL if it is not recorded
     struct Playback *playback; // NULL unless it plays a recording
     const void *stepper;       // during a stepped tick: the client that asked, and so must not lag

@@ -56,7 +56,7 @@ struct Call {
     const JobKind *job;
     void *job_state;
     int64_t until_ns, stop_ns; // when its job must yield, and give up
-    struct Member *new_member;
+    struct Member *opened_member;
     char *encoded;
     size_t encoded_size, value_count;
     msgpack_zone zone;

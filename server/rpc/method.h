@@ -18,6 +18,7 @@ typedef enum Right {
     RIGHT_NONE,
     RIGHT_WATCH,   // any valid token
     RIGHT_ALLOWED, // its `allow` names the method
+    RIGHT_PLAYER,  // the same, or it is a player's
     RIGHT_SECRET,  // no JWT will do
 } Right;
 

@@ -1,5 +1,6 @@
 #include "rpc/methods.h"
 
+#include "rpc/auth/wall_guard.h"
 #include "rpc/handlers/handlers.h"
 #include "rpc/shares.h"
 
@@ -39,9 +40,9 @@ const Method METHODS[] = {
     {"joint.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_read},
 
     {"script.set", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
-    {"input.send", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
-    {"player.join", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
-    {"player.leave", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_command},
+    {"input.send", TARGET_ROOM, RIGHT_PLAYER, ACTS, handle_command},
+    {"player.join", TARGET_ROOM, RIGHT_PLAYER, ACTS, handle_player_join},
+    {"player.leave", TARGET_ROOM, RIGHT_PLAYER, ACTS, handle_player_leave},
 
     {"subscribe", TARGET_ROOM, RIGHT_WATCH, ACTS, handle_subscribe},
     {"unsubscribe", TARGET_ROOM, RIGHT_WATCH, ACTS, handle_unsubscribe},
@@ -87,7 +88,10 @@ static bool is_permitted(Call *call) {
     if (method_takes_room(method) && !rights_cover_room(call->rights, call->room_name.text))
         return error_set(&call->error, ERROR_DENIED, "room: the token does not name \"%s\"",
                          call->room_name.text);
+    if (!wall_admits_method(rights_wall(call->rights), method->name, &call->error))
+        return false;
     return method->right == RIGHT_WATCH ||
+           (method->right == RIGHT_PLAYER && rights_player(call->rights)) ||
            allow_method(rights_allow(call->rights), method->name, &call->error);
 }
 
@@ -108,7 +112,8 @@ bool method_run(Call *call) {
         return false;
     if (call->method->target == TARGET_ROOM) {
         call->room = call_find_room(call);
-        if (!call->room)
+        Recipient recipient = rights_recipient(call->rights);
+        if (!call->room || !room_admit(call->room, &recipient, &call->error))
             return false;
     }
     return call->method->handle(call);

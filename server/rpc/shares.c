@@ -1,5 +1,6 @@
 #include "rpc/shares.h"
 
+#include "rpc/auth/wall_guard.h"
 #include "world/query/query.h"
 
 enum {
@@ -70,11 +71,19 @@ static Command *read_within_share(Call *call, CommandKind kind, const Account *a
     bool is_lower = spare != SIZE_MAX && (room_limit == 0 || own_limit < room_limit);
     if (is_lower)
         heap->limit_bytes = own_limit;
-    Command *command = command_read(kind, &call->args, call->room_name.text, heap);
+    Command *command =
+        command_read_as(rights_player(call->rights), kind, &call->args, call->room_name.text, heap);
     heap->limit_bytes = room_limit;
     if (!command && is_lower && error_is_out_of_memory(&call->error))
         account_refuse(account, &call->error);
     return command;
+}
+
+static bool is_within_rights(Call *call, const Command *command) {
+    bool is_own = rights_player(call->rights) && command_has_player(command->kind);
+    Sight sight = sight_of(call->room, rights_wall(call->rights));
+    return (is_own || allow_command(rights_allow(call->rights), command, &call->error)) &&
+           sight_admits_command(&sight, command, &call->error);
 }
 
 Command *share_read_command(Call *call, CommandKind kind) {
@@ -85,7 +94,7 @@ Command *share_read_command(Call *call, CommandKind kind) {
     if (!command)
         return NULL;
     bool is_kept = command->waits || kind == COMMAND_TIMER_SET;
-    if (allow_command(rights_allow(call->rights), command, &call->error) &&
+    if (is_within_rights(call, command) &&
         (!account || !is_kept || lease(call, command, heap->used_bytes - bytes_before)))
         return command;
     command_release(command);

@@ -278,7 +278,7 @@ class RoomMethods:
     def input_send(
         self,
         *,
-        player: int,
+        player: int | None = None,
         name: str,
         args: Any | None = None,
         at: int | None = None,
@@ -290,7 +290,7 @@ class RoomMethods:
     def player_join(
         self,
         *,
-        player: int,
+        player: int | None = None,
         at: int | None = None,
         order: int | None = None,
     ) -> t.Done:
@@ -300,7 +300,8 @@ class RoomMethods:
     def player_leave(
         self,
         *,
-        player: int,
+        player: int | None = None,
+        ban: bool | None = None,
         at: int | None = None,
         order: int | None = None,
     ) -> t.Done:

@@ -825,7 +825,7 @@ export interface Methods {
   "input.send": {
     params: {
       room: string;
-      player: number;
+      player?: number;
       name: string;
       args?: unknown;
       at?: number;
@@ -837,7 +837,7 @@ export interface Methods {
   "player.join": {
     params: {
       room: string;
-      player: number;
+      player?: number;
       at?: number;
       order?: number;
     };
@@ -847,7 +847,8 @@ export interface Methods {
   "player.leave": {
     params: {
       room: string;
-      player: number;
+      player?: number;
+      ban?: boolean;
       at?: number;
       order?: number;
     };

@@ -18,6 +18,7 @@ static void shared_traits_release(SharedTraits *shared) {
         return;
     shape_release(shared->traits.shape);
     blob_release(shared->traits.data);
+    shared_traits_release(shared->without_ground);
     heap_free(shared);
 }
 
@@ -32,12 +33,12 @@ static bool shared_traits_is_current(const SharedTraits *shared, const World *wo
            now.crushed == shared->results.crushed;
 }
 
-static SharedTraits *shared_traits_create(const World *world, Slot slot, Heap *heap) {
+static SharedTraits *shared_traits_create(Revision revision, Traits traits, SpriteResults results,
+                                          Heap *heap) {
     SharedTraits *shared = heap_resize(heap, NULL, 1, sizeof *shared);
     if (!shared)
         return NULL;
-    *shared = (SharedTraits){1, world_revision(world, slot), world_traits(world, slot),
-                             world_results(world, slot)};
+    *shared = (SharedTraits){1, revision, traits, results, NULL};
     shape_retain(shared->traits.shape);
     blob_retain(shared->traits.data);
     return shared;
@@ -62,7 +63,8 @@ const SpriteSample *sample_cache_get(SampleCache *cache, const World *world, Slo
         return &entry->sample;
     SharedTraits *shared = entry->sample.shared;
     if (!shared || !shared_traits_is_current(shared, world, slot)) {
-        shared = shared_traits_create(world, slot, cache->heap);
+        shared = shared_traits_create(world_revision(world, slot), world_traits(world, slot),
+                                      world_results(world, slot), cache->heap);
         if (!shared)
             return NULL;
         shared_traits_release(entry->sample.shared);
@@ -97,6 +99,17 @@ void sample_cache_free(SampleCache *cache) {
     for (size_t i = 0; i < cache->entries.count; i++)
         shared_traits_release(cache->entries.items[i].sample.shared);
     array_free(&cache->entries);
+}
+
+bool sample_hide_ground(SpriteSample *sample, Heap *heap) {
+    SharedTraits *shared = sample->shared;
+    SpriteResults results = shared->results;
+    results.ground = 0;
+    if (!shared->without_ground)
+        shared->without_ground =
+            shared_traits_create(shared->revision, shared->traits, results, heap);
+    sample->shared = shared->without_ground;
+    return sample->shared != NULL;
 }
 
 Sprite sample_to_sprite(const SpriteSample *sample) {

@@ -9,6 +9,7 @@ typedef struct SharedTraits {
     Revision revision;
     Traits traits; // holds its shape and data
     SpriteResults results;
+    struct SharedTraits *without_ground; // retained; NULL until sample_hide_ground needs it
 } SharedTraits;
 
 // One sprite at one generation.
@@ -39,6 +40,8 @@ void sample_cache_prefetch(const SampleCache *cache, Slot slot);
 // The cache stays usable.
 void sample_cache_free(SampleCache *cache);
 
+// Makes a borrowed sample show no ground. False if memory runs out.
+bool sample_hide_ground(SpriteSample *sample, Heap *heap);
 Sprite sample_to_sprite(const SpriteSample *sample);
 // Appends the sample and retains its traits. Space must have been reserved.
 void samples_push(SampleArray *samples, SpriteSample sample);

@@ -51,10 +51,30 @@ static const Report *picked(const ContactIndex *index, size_t number) {
     return &index->reports.items[index->picks.items[number].key];
 }
 
+static bool is_in_sight(const ContactPass *pass, const Report *report) {
+    return sight_holds_reported(&pass->sight, report->a) &&
+           sight_holds_reported(&pass->sight, report->b);
+}
+
+static void keep_picks_in_sight(const ContactPass *pass) {
+    ContactIndex *index = &pass->scratch->index;
+    size_t kept = 0;
+    for (size_t i = 0; i < index->picks.count; i++)
+        if (is_in_sight(pass, picked(index, i)))
+            index->picks.items[kept++] = index->picks.items[i];
+    index->picks.count = kept;
+}
+
+static bool tracks_open_pairs(const ContactPass *pass) {
+    return view_spec_is_local(pass->spec) || pass->sight.wall;
+}
+
 // Contacts come into a place and leave it while they last, which its view tells as begin and end.
 static bool gather_place(const ContactPass *pass, uint32_t phases) {
     ContactScratch *scratch = pass->scratch;
     const ContactIndex *index = &scratch->index;
+    if (pass->sight.wall)
+        keep_picks_in_sight(pass);
     PairArray *before = &pass->feed->open;
     PairArray *after = &scratch->open;
     size_t count = index->picks.count;
@@ -87,7 +107,7 @@ bool contact_feed_gather_tick(const ContactPass *pass, bool with_stays) {
     ContactIndex *index = &pass->scratch->index;
     ReportArray *news = &pass->scratch->news;
     news->count = 0;
-    if (view_spec_is_local(spec))
+    if (tracks_open_pairs(pass))
         return contact_index_pick(index, spec, &pass->region) && gather_place(pass, phases);
     if (!array_reserve(index->heap, news, report_bound(pass->region.world)))
         return false;
@@ -115,10 +135,10 @@ bool contact_feed_gather_current(const ContactPass *pass) {
 
     ReportReader reader = report_reader(pass->region.world, REPORT_CURRENT);
     for (Report report; report_next(&reader, &report);) {
-        if (!view_holds_pair(pass->spec, &pass->region, &report))
+        if (!view_holds_pair(pass->spec, &pass->region, &report) || !is_in_sight(pass, &report))
             continue;
         if (!array_push(heap, news, report) ||
-            (view_spec_is_local(pass->spec) && !array_push(heap, open, pair_of(&report))))
+            (tracks_open_pairs(pass) && !array_push(heap, open, pair_of(&report))))
             return false;
     }
     return true;

@@ -9,11 +9,12 @@
 #include "room/packet.h"
 #include "room/views/contact_index.h"
 #include "room/views/pre_edit_poses.h"
+#include "room/walls/sight.h"
 
 typedef ARRAY(uint64_t) PairArray;
 
 typedef struct ContactFeed {
-    PairArray open; // in a view of a place, the pairs that have begun and not ended, in order
+    PairArray open; // with a place or a wall, the pairs that have begun and not ended, in order
     Output backlog; // begins and ends of earlier ticks, encoded
     size_t backlog_count;
     uint64_t backlog_tick; // of the first; until it is sent, a packed record counts ticks from this
@@ -31,6 +32,7 @@ typedef struct ContactPass {
     ContactFeed *feed;
     const ViewSpec *spec;
     Region region;
+    Sight sight;
     uint64_t tick;
     ContactScratch *scratch;
     const PreEditPoses *pre_edit;

@@ -140,6 +140,13 @@ static bool pick_by_ids(const Picking *work) {
     return true;
 }
 
+static bool pick_all(ContactIndex *index) {
+    for (uint32_t number = 0; number < index->reports.count; number++)
+        if (!pick(index, number))
+            return false;
+    return true;
+}
+
 bool contact_index_pick(ContactIndex *index, const ViewSpec *spec, const Region *region) {
     if (!index->is_current && !contact_index_update(index, region->world))
         return false;
@@ -147,6 +154,8 @@ bool contact_index_pick(ContactIndex *index, const ViewSpec *spec, const Region 
     picks->count = 0;
     if (index->reports.count == 0)
         return true;
+    if (!view_spec_is_local(spec) && !spec->has_ids)
+        return pick_all(index);
     Picking work = {index, spec, region};
     if (!(view_spec_is_local(spec) ? pick_by_place(&work) : pick_by_ids(&work)) ||
         !keyed_sort(index->heap, picks, &index->spare))

@@ -29,6 +29,6 @@ void contact_index_free(ContactIndex *index);
 // and one is among the ids.
 bool view_holds_pair(const ViewSpec *spec, const Region *region, const Report *report);
 
-// Leaves in `picks` the numbers of the reports that a view with a place or ids holds, as keys, in
-// order and each once. False if memory runs out.
+// Leaves in `picks` the numbers of the reports that a view holds, as keys, in order and each once.
+// False if memory runs out.
 bool contact_index_pick(ContactIndex *index, const ViewSpec *spec, const Region *region);

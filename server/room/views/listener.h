@@ -3,15 +3,21 @@
 
 #include "base/array.h"
 #include "room/packet.h"
+#include "room/walls/wall.h"
 
 typedef struct Listener Listener;
 
-// Which of the messages that are meant for one player a client gets.
+// What a client may be told, as its token says.
 typedef struct Recipient {
     bool is_everyone; // it holds the secret
     bool is_player;
     uint64_t player;
+    Wall *wall; // borrowed; NULL for none
 } Recipient;
+
+static inline bool recipient_is_player(const Recipient *recipient, uint64_t player) {
+    return recipient->is_player && recipient->player == player;
+}
 
 struct Listener {
     // Retains the packet. NULL means that memory ran out for one, and ends the connection,

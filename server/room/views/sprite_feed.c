@@ -2,6 +2,26 @@
 
 #include "codec/sprite_codec.h"
 #include "codec/tile_codec.h"
+#include "world/query/report.h"
+
+void sprite_feed_free(SpriteFeed *feed) {
+    samples_free(&feed->known);
+    array_free(&feed->strayed);
+}
+
+bool sprite_feed_note_strays(SpriteFeed *feed, const Sight *sight, Heap *heap) {
+    if (!array_reserve(heap, &feed->strayed, feed->known.count))
+        return false;
+    while (feed->strayed.count < feed->known.count)
+        feed->strayed.items[feed->strayed.count++] = false;
+    const World *world = sight->region.world;
+    for (size_t i = 0; i < feed->known.count; i++) {
+        uint32_t id = feed->known.items[i].id;
+        if (world_find(world, id) != NO_SLOT || report_find_removed(world, id))
+            feed->strayed.items[i] = !sight_holds_reported(sight, id);
+    }
+    return true;
+}
 
 void sprite_scratch_free(SpriteScratch *scratch) {
     array_free(&scratch->found);
@@ -64,6 +84,24 @@ static bool sample_found(const Region *region, SpriteScratch *scratch) {
     return true;
 }
 
+// Drops the sprites that are out of sight, and any mention of them as a walker's ground.
+static bool keep_in_sight(const Sight *sight, SpriteScratch *scratch) {
+    SampleArray *seen = &scratch->seen;
+    size_t kept = 0;
+    for (size_t i = 0; i < seen->count; i++) {
+        SpriteSample sample = seen->items[i];
+        uint32_t ground = sample.shared->results.ground;
+        if (!sight_holds_slot(sight, scratch->found.items[i].value))
+            continue;
+        if (ground != 0 && !sight_holds(sight, ground) &&
+            !sample_hide_ground(&sample, sight->region.cache->heap))
+            return false;
+        seen->items[kept++] = sample;
+    }
+    seen->count = kept;
+    return true;
+}
+
 static bool has_moved(const SpriteSample *before, const SpriteSample *after) {
     return !vec_equal(before->pos, after->pos) || before->motion.angle != after->motion.angle ||
            !vec_equal(before->motion.vel, after->motion.vel) ||
@@ -117,21 +155,26 @@ static bool write_change(Output *out, Output *packed, bool cells, const SpriteSa
     return true;
 }
 
-static bool note_absence(const World *world, uint32_t id, SpriteScratch *scratch) {
-    U32Array *list = world_find(world, id) == NO_SLOT ? &scratch->removed : &scratch->gone;
+static bool note_absence(const World *world, const SpriteFeed *feed, size_t index,
+                         SpriteScratch *scratch) {
+    uint32_t id = feed->known.items[index].id;
+    bool has_strayed = index < feed->strayed.count && feed->strayed.items[index];
+    U32Array *list =
+        world_find(world, id) == NO_SLOT && !has_strayed ? &scratch->removed : &scratch->gone;
     return array_push(scratch->heap, list, id);
 }
 
 // Merges `known` and `scratch->seen`, which are both in id order, and writes the differences.
-static FeedStatus write_differences(const SampleArray *known, const ViewSpec *spec,
+static FeedStatus write_differences(const SpriteFeed *feed, const ViewSpec *spec,
                                     const World *world, SpriteScratch *scratch, Output *out) {
+    const SampleArray *known = &feed->known;
     size_t opened = output_open_array(out);
     size_t written = 0;
     size_t old = 0;
     for (size_t i = 0; i < scratch->seen.count; i++) {
         const SpriteSample *seen = &scratch->seen.items[i];
         while (old < known->count && known->items[old].id < seen->id)
-            if (!note_absence(world, known->items[old++].id, scratch))
+            if (!note_absence(world, feed, old++, scratch))
                 return FEED_NO_MEMORY;
         if (old < known->count && known->items[old].id == seen->id) {
             written += write_change(out, spec->packed ? &scratch->packed : NULL, spec->cells,
@@ -143,7 +186,7 @@ static FeedStatus write_differences(const SampleArray *known, const ViewSpec *sp
         }
     }
     while (old < known->count)
-        if (!note_absence(world, known->items[old++].id, scratch))
+        if (!note_absence(world, feed, old++, scratch))
             return FEED_NO_MEMORY;
     output_close(out, opened, written);
     if (scratch->packed.failed)
@@ -152,20 +195,24 @@ static FeedStatus write_differences(const SampleArray *known, const ViewSpec *sp
     return news > 0 ? FEED_NEWS : FEED_QUIET;
 }
 
-FeedStatus sprite_feed_write(SampleArray *known, const ViewSpec *spec, const Region *region,
+FeedStatus sprite_feed_write(SpriteFeed *feed, const ViewSpec *spec, const Sight *sight,
                              SpriteScratch *scratch, PacketBuilder *event) {
+    SampleArray *known = &feed->known;
+    Region region = sight_view_region(sight, spec);
     samples_prefetch(known);
     scratch->gone.count = scratch->removed.count = 0;
     output_rewind(&scratch->packed, 0);
-    if (!find_in_view(spec, region, scratch) || !sample_found(region, scratch) ||
+    if (!find_in_view(spec, &region, scratch) || !sample_found(&region, scratch) ||
+        (sight->wall && !keep_in_sight(sight, scratch)) ||
         !array_reserve(scratch->heap, known, scratch->seen.count))
         return FEED_NO_MEMORY;
     FeedStatus status =
-        write_differences(known, spec, region->world, scratch, builder_key(event, "sprites"));
+        write_differences(feed, spec, region.world, scratch, builder_key(event, "sprites"));
     output_ids(builder_key(event, "gone"), &scratch->gone);
     output_ids(builder_key(event, "removed"), &scratch->removed);
     if (spec->packed)
         output_bin(builder_key(event, "packed"), output_bytes(&scratch->packed));
     samples_replace(known, &scratch->seen);
+    feed->strayed.count = 0;
     return status;
 }

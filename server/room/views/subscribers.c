@@ -11,7 +11,8 @@ static void view_free(View *view) {
         return;
     view_spec_free(&view->spec);
     contact_feed_free(&view->contacts);
-    samples_free(&view->sprites);
+    sprite_feed_free(&view->sprites);
+    wall_release(view->wall);
     heap_free(view);
 }
 
@@ -24,6 +25,9 @@ static View *view_create(Room *room, const ViewSpec *spec, Subscription *payer,
                          Packet **full_picture, Error *error) {
     Heap *heap = room->context->traffic_heap;
     ViewArray *views = &room->views[spec->topic];
+    Wall *wall = payer->listener->recipient.wall;
+    if (!wall_admits_topic(wall, spec->topic, error))
+        return NULL;
     View *view = heap_alloc(heap, 1, sizeof *view);
     if (!view) {
         (void)error_out_of_memory(error);
@@ -31,11 +35,14 @@ static View *view_create(Room *room, const ViewSpec *spec, Subscription *payer,
     }
     *view = (View){.room = room,
                    .place = views->count,
-                   .spec_hash = view_spec_hash(spec),
+                   .wall = wall_retain(wall),
+                   .spec_hash = view_spec_hash(spec) + 2 * wall_hash(wall),
                    .is_new = true,
                    .payer = payer,
                    .contacts.backlog.heap = heap};
-    if (!view_spec_copy(&view->spec, spec, heap) || !array_reserve(heap, views, views->count + 1) ||
+    bool is_copied = view_spec_copy(&view->spec, spec, heap);
+    view->narrowed = wall_narrow(wall, &view->spec);
+    if (!is_copied || !array_reserve(heap, views, views->count + 1) ||
         !view_start(view, full_picture)) {
         view_free(view);
         (void)error_out_of_memory(error);
@@ -119,7 +126,7 @@ static void subscription_end(Subscription *subscription) {
     heap_free(subscription);
 }
 
-// Ends a subscription whose view has outgrown its client's share, and tells the client.
+// Ends a subscription that its client may no longer have, and tells the client.
 static void subscription_evict(Subscription *subscription, const Error *error) {
     PacketBuilder event = room_event(subscription->view->room, "error");
     builder_add_error(&event, bytes_of("subscribe"), error);
@@ -228,7 +235,8 @@ void subscribers_unsubscribe(Listener *listener, Topic topic, const Label *label
 static bool view_merge(View *view, const ViewArray *views, Map *met) {
     view->is_new = false;
     uint32_t place = map_get(met, view->spec_hash);
-    if (place == MAP_MISSING || !view_spec_equal(&views->items[place]->spec, &view->spec)) {
+    if (place == MAP_MISSING || !view_spec_equal(&views->items[place]->spec, &view->spec) ||
+        !wall_equal(views->items[place]->wall, view->wall)) {
         map_put(met, view->spec_hash, (uint32_t)view->place);
         return false;
     }
@@ -269,58 +277,9 @@ void subscribers_publish_clock(Room *room) {
     const ViewArray *views = &room->views[TOPIC_CLOCK];
     for (size_t i = 0; i < views->count; i++) {
         PacketBuilder event = room_event(room, "clock");
-        room_add_clock(room, &event);
+        room_add_clock(room, views->items[i]->wall, &event);
         view_send(views->items[i], &event);
     }
-}
-
-void subscribers_publish(Room *room, Topic topic, PacketBuilder *event, const uint64_t *to) {
-    const ViewArray *views = &room->views[topic];
-    if (views->count == 0)
-        return;
-    metric_add(room->context->metrics, METRIC_VIEW_EVENTS, 1);
-    Packet *packet = builder_finish(event);
-    for (size_t i = 0; i < views->count; i++) {
-        Subscription *subscription;
-        LIST_FOREACH(subscription, &views->items[i]->subscriptions, in_view) {
-            const Recipient *recipient = &subscription->listener->recipient;
-            if (!to || recipient->is_everyone || (recipient->is_player && recipient->player == *to))
-                subscription_send(subscription, packet);
-        }
-    }
-    packet_release(packet);
-}
-
-typedef void SubscriptionVisitor(Subscription *subscription, Packet *packet);
-
-static void visit_subscriptions(Room *room, SubscriptionVisitor *visit, Packet *packet) {
-    for (Topic topic = 0; topic < TOPIC_COUNT; topic++) {
-        const ViewArray *views = &room->views[topic];
-        for (size_t i = 0; i < views->count; i++) {
-            Subscription *subscription;
-            LIST_FOREACH(subscription, &views->items[i]->subscriptions, in_view) {
-                visit(subscription, packet);
-            }
-        }
-    }
-}
-
-static void tell_once(Subscription *subscription, Packet *packet) {
-    Listener *listener = subscription->listener;
-    if (!listener->told)
-        listener->send(listener, packet);
-    listener->told = true;
-}
-
-static void forget_telling(Subscription *subscription, Packet *packet __attribute__((unused))) {
-    subscription->listener->told = false;
-}
-
-void subscribers_notify(Room *room, PacketBuilder *event) {
-    Packet *packet = builder_finish(event);
-    visit_subscriptions(room, tell_once, packet);
-    visit_subscriptions(room, forget_telling, NULL);
-    packet_release(packet);
 }
 
 void subscribers_flush_topic(Room *room, Topic topic) {
@@ -363,6 +322,16 @@ void listener_catch_up(Listener *listener) {
         if (error_is_out_of_memory(&error))
             listener->send(listener, NULL);
         else
+            subscription_evict(subscription, &error);
+    }
+}
+
+void listener_apply_wall(Listener *listener) {
+    for (size_t i = listener->subscriptions.count; i-- > 0;) {
+        Subscription *subscription = listener->subscriptions.items[i];
+        Error error;
+        if (!wall_equal(subscription->view->wall, listener->recipient.wall) &&
+            !subscription_renew(subscription, &subscription->view->spec, &error))
             subscription_evict(subscription, &error);
     }
 }

@@ -19,8 +19,15 @@ void subscribers_publish_tick(Room *room);
 void subscribers_publish_clock(Room *room);
 // Sends an event to every view of a topic: unless `to` is NULL, only where it reaches that player.
 void subscribers_publish(Room *room, Topic topic, PacketBuilder *event, const uint64_t *to);
-// Sends an event once to each client that has any view of the room.
-void subscribers_notify(Room *room, PacketBuilder *event);
+// What an event is about. A walled client gets it only if it is that player, or sees both sprites.
+typedef struct Subject {
+    const uint64_t *player; // or NULL
+    uint32_t a, b;          // from the last tick's reports, or 0
+} Subject;
+
+// Sends an event once to each client that has any view of the room. With no subject, walls let it
+// pass.
+void subscribers_notify(Room *room, PacketBuilder *event, const Subject *subject);
 // Sends the begins, ends and sprites that are waiting for their views to be due.
 void subscribers_flush(Room *room);
 // As subscribers_flush, for one topic.
@@ -32,5 +39,7 @@ void subscribers_remove_all(Room *room);
 
 // Sends `lagged` and a full picture for each of the listener's views that has missed an event.
 void listener_catch_up(Listener *listener);
+// After its recipient has changed: restarts the views whose wall is no longer the listener's.
+void listener_apply_wall(Listener *listener);
 // Ends the listener's subscriptions, and sends no event.
 void listener_leave(Listener *listener);

@@ -5,7 +5,7 @@
 
 size_t view_bytes(const View *view) {
     return sizeof *view + view->spec.ids.capacity * sizeof(uint32_t) +
-           view->sprites.capacity * sizeof(SpriteSample) +
+           view->sprites.known.capacity * sizeof(SpriteSample) + view->sprites.strayed.capacity +
            view->contacts.open.capacity * sizeof(uint64_t) + view->contacts.backlog.capacity;
 }
 
@@ -80,33 +80,28 @@ static Readers sort_readers(const View *view) {
     return readers;
 }
 
-static Region region_now(const View *view) {
-    return region_of(&view->spec, sim_world(view->room->sim), &view->room->cache);
-}
-
 static ContactPass contact_pass(View *view) {
     const Room *room = view->room;
-    return (ContactPass){&view->contacts,
-                         &view->spec,
-                         region_now(view),
-                         sim_now(room->sim),
-                         &room->context->scratch->contacts,
-                         &room->pre_edit};
+    Sight sight = sight_of(view->room, view->wall);
+    return (ContactPass){
+        &view->contacts, &view->narrowed,    sight_view_region(&sight, &view->narrowed),
+        sight,           sim_now(room->sim), &room->context->scratch->contacts,
+        &room->pre_edit};
 }
 
 static FeedStatus write_sprites(View *view, PacketBuilder *event) {
-    Region region = region_now(view);
-    return sprite_feed_write(&view->sprites, &view->spec, &region,
+    Sight sight = sight_of(view->room, view->wall);
+    return sprite_feed_write(&view->sprites, &view->narrowed, &sight,
                              &view->room->context->scratch->sprites, event);
 }
 
 static bool write_full_picture(View *view, PacketBuilder *event) {
     if (view->spec.topic == TOPIC_CLOCK) {
-        room_add_clock(view->room, event);
+        room_add_clock(view->room, view->wall, event);
         return true;
     }
     if (view->spec.topic == TOPIC_SPRITES) {
-        samples_clear(&view->sprites);
+        samples_clear(&view->sprites.known);
         return write_sprites(view, event) != FEED_NO_MEMORY;
     }
     ContactPass pass = contact_pass(view);
@@ -174,6 +169,12 @@ static bool publish_sprites(View *view) {
     return status != FEED_NO_MEMORY;
 }
 
+static void note_strays(View *view) {
+    Sight sight = sight_of(view->room, view->wall);
+    if (!sprite_feed_note_strays(&view->sprites, &sight, view->room->context->traffic_heap))
+        send_packet(view, READERS_TIMELY, NULL);
+}
+
 static void publish_timers(const View *view) {
     const NoticeArray *notices = sim_notices(view->room->sim);
     for (size_t i = 0; i < notices->count; i++) {
@@ -195,12 +196,14 @@ bool view_publish_tick(View *view) {
     view->was_due = view_spec_is_due(&view->spec, sim_now(room->sim), room->clock.rate);
     if (topic == TOPIC_CONTACTS)
         return publish_contacts(view, view->was_due);
+    if (topic == TOPIC_SPRITES && view->wall)
+        note_strays(view);
     if (!view->was_due || !(sort_readers(view) & READERS_TIMELY))
         return false;
     if (topic == TOPIC_SPRITES)
         return publish_sprites(view);
     PacketBuilder event = topic_event(view);
-    room_add_clock(room, &event);
+    room_add_clock(room, view->wall, &event);
     send_packet(view, READERS_TIMELY, finish(view, &event));
     return true;
 }

@@ -20,14 +20,16 @@ typedef struct View {
     Room *room;
     size_t place; // in the room's views of its topic
     ViewSpec spec;
-    uint64_t spec_hash;
-    bool is_new;  // it has not yet been compared with the room's other views
-    bool was_due; // at the last tick, or it has started afresh since
+    Wall *wall;         // retained; that of all its subscribers
+    ViewSpec narrowed;  // by wall_narrow
+    uint64_t spec_hash; // of the wall too
+    bool is_new;        // it has not yet been compared with the room's other views
+    bool was_due;       // at the last tick, or it has started afresh since
     LIST_HEAD(, Subscription) subscriptions;
     Subscription *payer; // one pays for all. NULL once it has left, until the next tick
     size_t paid_bytes;
     ContactFeed contacts;
-    SampleArray sprites;
+    SpriteFeed sprites;
 } View;
 
 // The memory that it holds.

@@ -65,7 +65,7 @@ static bool read_phases(const Value *value, uint32_t *phases, Error *error) {
     return true;
 }
 
-static void read_filters(ViewSpec *spec, Args *args, Heap *heap) {
+bool view_spec_read_filters(ViewSpec *spec, Args *args, Heap *heap) {
     Error *error = args->error;
     const Value *value = take_optional(args, "area");
     spec->has_area = value && args_check(args, "area", read_area(value, &spec->area, error));
@@ -74,18 +74,19 @@ static void read_filters(ViewSpec *spec, Args *args, Heap *heap) {
         args_check(args, "follow", value_u32(value, RANGE_ID, &spec->follow, error));
     value = take_optional(args, "ids");
     spec->has_ids = value && args_check(args, "ids", value_ids(value, heap, &spec->ids, error));
-    value = take_optional(args, "phases");
-    if (value)
-        args_check(args, "phases", read_phases(value, &spec->phases, error));
-}
-
-static bool check_together(const ViewSpec *spec, bool has_range, Error *error) {
-    Topic topic = spec->topic;
+    bool has_range = args_real(args, "range", RANGE_REACH, &spec->range);
+    if (!args_close(args))
+        return false;
     if (spec->has_area && spec->follow != 0)
         return error_set(error, ERROR_INVALID, "follow: give either area or follow, not both");
     if (has_range != (spec->follow != 0))
         return error_set(error, ERROR_INVALID,
                          has_range ? "range: needs follow" : "range: is required with follow");
+    return true;
+}
+
+static bool check_topic(const ViewSpec *spec, Error *error) {
+    Topic topic = spec->topic;
     if (spec->phases != ALL_PHASES && topic != TOPIC_CONTACTS)
         return error_set(error, ERROR_INVALID, "phases: only contacts have phases");
     if (spec->cells && topic != TOPIC_SPRITES)
@@ -104,9 +105,10 @@ bool view_spec_read(ViewSpec *spec, Args *args, Heap *heap) {
         args_fail(args, ERROR_INVALID, "hz", "give either every or hz, not both");
     args_bool(args, "packed", &spec->packed);
     args_bool(args, "cells", &spec->cells);
-    read_filters(spec, args, heap);
-    bool has_range = args_real(args, "range", RANGE_REACH, &spec->range);
-    return args_close(args) && check_together(spec, has_range, args->error);
+    const Value *phases = take_optional(args, "phases");
+    if (phases)
+        args_check(args, "phases", read_phases(phases, &spec->phases, args->error));
+    return view_spec_read_filters(spec, args, heap) && check_topic(spec, args->error);
 }
 
 bool view_spec_copy(ViewSpec *copy, const ViewSpec *spec, Heap *heap) {

@@ -52,6 +52,8 @@ bool label_equal(const Label *a, const Label *b);
 
 // Takes the rest of `args` and closes it. The caller frees the spec, after a failure too.
 bool view_spec_read(ViewSpec *spec, Args *args, Heap *heap);
+// As view_spec_read, for `area`, `follow`, `range` and `ids` alone.
+bool view_spec_read_filters(ViewSpec *spec, Args *args, Heap *heap);
 bool view_spec_copy(ViewSpec *copy, const ViewSpec *spec, Heap *heap);
 void view_spec_free(ViewSpec *spec);
 bool view_spec_equal(const ViewSpec *a, const ViewSpec *b);

@@ -21,6 +21,9 @@ struct Rights {
     ARRAY(RoomPattern) rooms;
     Allow *allow;
     Account *account;
+    bool is_player;
+    uint64_t player;
+    Wall *wall;
 };
 
 static const Rights UNLIMITED;
@@ -45,6 +48,7 @@ void rights_release(Rights *rights) {
         return;
     array_free(&rights->rooms);
     allow_destroy(rights->allow);
+    wall_release(rights->wall);
     account_release(rights->account);
     heap_free(rights);
 }
@@ -71,6 +75,18 @@ static bool read_rooms(Rights *rights, const Value *value, Heap *heap, Error *er
     return true;
 }
 
+// An unknown key voids the token, because a misspelt `view` would show the whole room.
+static bool read_ledge_claim(Rights *rights, const Value *claim, Heap *heap, Error *error) {
+    Args args = args_open(claim, error);
+    rights->is_player = args_u64(&args, "player", RANGE_PLAYER, &rights->player);
+    const Value *view = args_take(&args, "view");
+    if (view) {
+        rights->wall = wall_read(view, heap, error);
+        args_check(&args, "view", rights->wall != NULL);
+    }
+    return args_close(&args);
+}
+
 static bool check_expiry(const Rights *rights, double unix_seconds, Error *error) {
     return unix_seconds < rights->expiry_seconds ||
            error_set(error, ERROR_UNAUTHENTICATED, "exp: it has expired");
@@ -79,7 +95,7 @@ static bool check_expiry(const Rights *rights, double unix_seconds, Error *error
 static bool read_claims(Rights *rights, const Value *claims, Bytes audience, double unix_seconds,
                         Heap *heap, Error *error) {
     // Other claims are the issuer's business.
-    static const char *const names[] = {"exp", "nbf", "aud", "rooms", "allow", NULL};
+    static const char *const names[] = {"exp", "nbf", "aud", "rooms", "allow", "ledge", NULL};
     static const Value nothing = {.type = MSGPACK_OBJECT_ARRAY};
     JwtMembers members;
     Args args = jwt_members(claims, names, &members, error);
@@ -97,7 +113,9 @@ static bool read_claims(Rights *rights, const Value *claims, Bytes audience, dou
     if (!rooms)
         return args_fail(&args, ERROR_INVALID, "rooms", "is required");
     const Value *allow = args_take(&args, "allow");
-    if (args.failed || !args_check(&args, "rooms", read_rooms(rights, rooms, heap, error)))
+    const Value *ledge = args_take(&args, "ledge");
+    if (args.failed || !args_check(&args, "rooms", read_rooms(rights, rooms, heap, error)) ||
+        !args_check(&args, "ledge", read_ledge_claim(rights, ledge, heap, error)))
         return false;
     rights->allow = allow_read(allow ? allow : &nothing, heap, error);
     return args_check(&args, "allow", rights->allow != NULL) &&
@@ -169,6 +187,19 @@ bool rights_cover_room(const Rights *rights, const char *room) {
 
 Account *rights_account(const Rights *rights) {
     return rights ? rights->account : NULL;
+}
+
+const uint64_t *rights_player(const Rights *rights) {
+    return rights->is_player ? &rights->player : NULL;
+}
+
+const Wall *rights_wall(const Rights *rights) {
+    return rights->wall;
+}
+
+Recipient rights_recipient(const Rights *rights) {
+    return (Recipient){rights_are_unlimited(rights), rights->is_player, rights->player,
+                       rights->wall};
 }
 
 const Allow *rights_allow(const Rights *rights) {

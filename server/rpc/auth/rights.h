@@ -2,6 +2,7 @@
 #pragma once
 
 #include "room/host.h"
+#include "room/views/listener.h"
 #include "rpc/auth/account.h"
 #include "sim/commands/allow.h"
 
@@ -25,5 +26,10 @@ bool rights_check_time(const Rights *rights, const Host *host, Error *error);
 bool rights_cover_room(const Rights *rights, const char *room);
 // NULL for the secret, and for no rights.
 Account *rights_account(const Rights *rights);
+// From the claim `ledge`. Each is NULL if the token has none.
+const uint64_t *rights_player(const Rights *rights);
+const Wall *rights_wall(const Rights *rights);
+// It is good while the rights are.
+Recipient rights_recipient(const Rights *rights);
 // NULL if everything is allowed.
 const Allow *rights_allow(const Rights *rights);

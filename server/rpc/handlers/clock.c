@@ -2,8 +2,15 @@
 #include "rpc/session/outbox.h"
 #include "rpc/shard/client_state.h"
 
-bool answer_clock_state(Call *call, const Room *room) {
+static ClockState state_for(const Call *call, const Room *room) {
     ClockState state = room_clock_state(room);
+    if (rights_wall(call->rights))
+        clock_state_conceal(&state);
+    return state;
+}
+
+bool answer_clock_state(Call *call, const Room *room) {
+    ClockState state = state_for(call, room);
     clock_state_add(&state, call_result(call));
     return true;
 }
@@ -61,7 +68,7 @@ static JobStatus run_step(Call *call, void *state) {
         if (outbox_is_over(session, 2 * outbox_low_bytes(session)))
             return JOB_WAITING;
         if (!room_tick(room, call->client)) {
-            call->error = room->fault;
+            call->error = state_for(call, room).fault;
             return JOB_FAILED;
         }
         step->ticks_left--;

@@ -36,6 +36,9 @@ bool answer_clock_state(Call *call, const Room *room);
 // command.c
 Handler handle_command;
 
+// player.c
+Handler handle_player_join, handle_player_leave;
+
 // read.c
 Handler handle_read;
 

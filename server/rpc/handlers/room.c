@@ -23,7 +23,7 @@ static JobStatus run_disk_wait(Call *call, void *state) {
         return JOB_FAILED;
     }
     output_uint(call_key(call, "tick"), wait->state_id.tick);
-    output_hash(call_key(call, "hash"), wait->state_id.hash);
+    output_hash(call_key(call, "hash"), rights_wall(call->rights) ? 0 : wait->state_id.hash);
     output_string(call_key(call, "recording"), ack->recording.text);
     if (failed)
         output_string(call_key(call, "recording_error"), ack->failure.message);
@@ -91,9 +91,12 @@ bool handle_room_list(Call *call) {
     for (size_t i = 0; i < strands->count; i++) {
         const Strand *strand = strands->items[i];
         ClockState state;
-        if (rights_cover_room(call->rights, strand->name.text) &&
-            strand_clock_state(strand, &state))
-            output_raw(&call->gathered, &state, sizeof state);
+        if (!rights_cover_room(call->rights, strand->name.text) ||
+            !strand_clock_state(strand, &state))
+            continue;
+        if (rights_wall(call->rights))
+            clock_state_conceal(&state);
+        output_raw(&call->gathered, &state, sizeof state);
     }
     if (call->gathered.failed)
         return error_out_of_memory(&call->error);

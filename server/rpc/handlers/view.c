@@ -3,10 +3,8 @@
 
 static bool subscribe(Call *call, const ViewSpec *spec, const Label *label) {
     Member *member = member_open(call);
-    if (!member)
-        return false;
-    member->listener.recipient = (Recipient){.is_everyone = rights_are_unlimited(call->rights)};
-    return subscribers_subscribe(call->room, &member->listener, spec, label, &call->error);
+    return member &&
+           subscribers_subscribe(call->room, &member->listener, spec, label, &call->error);
 }
 
 bool handle_subscribe(Call *call) {

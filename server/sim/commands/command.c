@@ -160,7 +160,8 @@ static bool read_timed_method(const Value *value, CommandKind *kind, Error *erro
 }
 
 // Reads [method, args]. As in a request, the map may be wrapped in an array.
-static Command *read_timed_call(const Value *value, const char *room, Heap *heap, Error *error) {
+static Command *read_timed_call(const Value *value, const uint64_t *player, const char *room,
+                                Heap *heap, Error *error) {
     List pair;
     if (!value_list(value, &pair, error) || pair.count != 2) {
         (void)value_fail(error, "must be [method, args]");
@@ -179,17 +180,17 @@ static Command *read_timed_call(const Value *value, const char *room, Heap *heap
         args_fail(&args, ERROR_INVALID, "room", "a timer acts only on its own room");
     if (args_has(&args, "at"))
         args_fail(&args, ERROR_INVALID, "at", "a timer's calls run when it fires");
-    return command_read(kind, &args, room, heap);
+    return command_read_as(player, kind, &args, room, heap);
 }
 
-static bool read_timed_calls(Command *timer, List list, const char *room, Heap *heap,
-                             Error *error) {
+static bool read_timed_calls(Command *timer, List list, const uint64_t *player, const char *room,
+                             Heap *heap, Error *error) {
     if (list.count > LIMIT_WAITING_CALLS)
         return error_set(error, ERROR_LIMIT, ": more than %d", LIMIT_WAITING_CALLS);
     if (!array_reserve(heap, &timer->calls, list.count))
         return error_out_of_memory(error);
     for (uint32_t i = 0; i < list.count; i++) {
-        Command *call = read_timed_call(&list.items[i], room, heap, error);
+        Command *call = read_timed_call(&list.items[i], player, room, heap, error);
         if (!call)
             return error_in_item(error, i);
         timer->calls.items[timer->calls.count++] = call;
@@ -204,11 +205,15 @@ static bool has_valid_period(const Command *timer) {
     return timer->delay > 0 && timer->times <= 1;
 }
 
-static bool read_arguments(Command *command, Args *args, const char *room, Heap *heap) {
+static bool read_arguments(Command *command, Args *args, const uint64_t *player, const char *room,
+                           Heap *heap) {
     const CommandSpec *spec = &specs[command->kind];
-    for (uint32_t row = 0; row < spec->required_rows; row++)
+    bool is_own = player && command_has_player(command->kind); // its first row is `player`
+    if (is_own)
+        command->player = (int64_t)*player;
+    for (uint32_t row = is_own; row < spec->required_rows; row++)
         args_require(args, spec->table.rows[row].name);
-    FieldSet given = fields_read(&spec->table, args, heap, command);
+    FieldSet given = fields_read(&spec->table, args, heap, command) | (is_own ? FIELD_BIT(0) : 0);
     command->fields = fields_present(&spec->table, command, given);
     if (spec->may_wait) {
         command->waits = args_u64(args, "at", RANGE_TICK, &command->at);
@@ -216,7 +221,8 @@ static bool read_arguments(Command *command, Args *args, const char *room, Heap 
     }
     List calls;
     if (command->kind == COMMAND_TIMER_SET && args_list(args, "calls", &calls))
-        args_check(args, "calls", read_timed_calls(command, calls, room, heap, args->error));
+        args_check(args, "calls",
+                   read_timed_calls(command, calls, player, room, heap, args->error));
     if (!args_close(args))
         return false;
 
@@ -224,10 +230,19 @@ static bool read_arguments(Command *command, Args *args, const char *room, Heap 
         return args_fail(args, ERROR_INVALID, "order", "means nothing without at");
     if (command->kind == COMMAND_TIMER_SET && !has_valid_period(command))
         return args_fail(args, ERROR_INVALID, "every", "give either every or hz");
+    if (is_own && (uint64_t)command->player != *player)
+        return args_fail(args, ERROR_DENIED, "player", "the token is for another player");
+    if (player && command->waits)
+        command->order = (int64_t)*player;
     return true;
 }
 
 Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap) {
+    return command_read_as(NULL, kind, args, room, heap);
+}
+
+Command *command_read_as(const uint64_t *player, CommandKind kind, Args *args, const char *room,
+                         Heap *heap) {
     if (args->failed)
         return NULL;
     Command *command = heap_alloc(heap, 1, sizeof *command);
@@ -237,7 +252,7 @@ Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap
     }
     command->references = 1;
     command->kind = kind;
-    if (read_arguments(command, args, room, heap))
+    if (read_arguments(command, args, player, room, heap))
         return command;
     command_release(command);
     return NULL;

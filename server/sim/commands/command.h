@@ -18,6 +18,10 @@ bool command_has_player(CommandKind kind);
 // Takes the rest of `args` and closes it; NULL on failure, with the error in `args`. The calls in
 // a timer may name `room` and no other room; if it is NULL they may name none.
 Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap);
+// The same for a caller that is a player, unless `player` is NULL. That is the default of the
+// argument `player`, any other is ERROR_DENIED, and it is the `order` of a command that waits.
+Command *command_read_as(const uint64_t *player, CommandKind kind, Args *args, const char *room,
+                         Heap *heap);
 // Fills in an input.ran_out, which may be written but not retained, and returns it.
 const Command *command_input_ran_out(Command *command, uint32_t index);
 Command *command_retain(Command *command);

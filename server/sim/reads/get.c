@@ -3,7 +3,7 @@
 #include "sim/reads/read.h"
 
 // False if there is none with that id.
-typedef bool RecordWriter(Output *out, const World *world, uint32_t id);
+typedef bool RecordWriter(Output *out, const Read *read, uint32_t id);
 typedef bool IdLister(World *world, Heap *heap, U32Array *ids);
 
 // Packed records go in a bin, and others in an array.
@@ -22,7 +22,7 @@ static bool answer_records(Read *read, const char *key, IdLister *list_all, Reco
         size_t start = out->size;
         size_t count = 0;
         for (size_t i = 0; i < ids.count && !out->failed; i++)
-            count += write(out, world, ids.items[i]);
+            count += write(out, read, ids.items[i]);
         output_close(out, opened, packed ? out->size - start : count);
     }
     array_free(&ids);
@@ -39,27 +39,36 @@ static bool list_sprites(World *world, Heap *heap, U32Array *ids) {
     return true;
 }
 
-static bool write_sprite(Output *out, const World *world, uint32_t id) {
+static bool shows(const Read *read, uint32_t id) {
+    return !read->shows || read->shows(read->sight, id);
+}
+
+static bool write_sprite(Output *out, const Read *read, uint32_t id) {
+    const World *world = read->world;
     Slot slot = world_find(world, id);
-    if (slot == NO_SLOT)
+    if (slot == NO_SLOT || !shows(read, id))
         return false;
     Sprite sprite = world_sprite(world, slot);
+    if (sprite.ground != 0 && !shows(read, sprite.ground))
+        sprite.ground = 0;
     sprite_write(out, &sprite);
     return true;
 }
 
-static bool write_packed_sprite(Output *out, const World *world, uint32_t id) {
+static bool write_packed_sprite(Output *out, const Read *read, uint32_t id) {
+    const World *world = read->world;
     Slot slot = world_find(world, id);
-    if (slot == NO_SLOT)
+    if (slot == NO_SLOT || !shows(read, id))
         return false;
     Motion motion = world_motion(world, slot);
     sprite_write_packed(out, id, world_pose(world, slot).pos, &motion);
     return true;
 }
 
-static bool write_joint(Output *out, const World *world, uint32_t id) {
+static bool write_joint(Output *out, const Read *read, uint32_t id) {
+    const World *world = read->world;
     const Joint *joint = world_joint(world, id);
-    if (!joint)
+    if (!joint || !shows(read, joint->a) || !shows(read, joint->b))
         return false;
     JointReadings readings = joint_readings(world, id);
     joint_write_with_readings(out, joint, &readings);

@@ -19,6 +19,9 @@ typedef struct Read {
     // unknown key.
     QueryOverlay *(*past)(void *context, uint64_t tick, Error *error);
     void *context;
+    // Whether sprite.get and joint.get may tell of that sprite. If this is NULL, they may of all.
+    bool (*shows)(const void *sight, uint32_t id);
+    const void *sight;
     int64_t *work_left; // as in QueryFilter
 } Read;
 
