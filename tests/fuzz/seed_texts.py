@@ -38,6 +38,7 @@ def http_seeds():
 
 def token_seeds():
     claims = {"exp": 2000, "nbf": 1, "aud": ["chat", "game"], "rooms": ["match-*", "a"],
+              "ledge": {"player": 4, "view": {"follow": 4, "range": 9, "ids": [4, 5], "mask": 1}},
               "allow": ["clock.step", {"method": "sprite.set", "ids": [1, 2], "fields": ["vel"]}]}
     for header in {"typ": "JWT"}, {"crit": ["exp"]}:
         yield f"{json.dumps({'alg': 'HS256', **header})}\n{json.dumps(claims)}".encode()
