@@ -6,7 +6,9 @@
 enum {
     SHORT_ENOUGH_FOR_INSERTION = 48,
     DIGIT_BITS = 8,
-    DIGITS = 1 << DIGIT_BITS,
+    // A long array is worth larger counts. Ids then mostly take one pass each.
+    LONG_DIGIT_BITS = 14,
+    LONG_ARRAY = 1 << LONG_DIGIT_BITS,
 };
 
 static void insertion_sort(Keyed *items, size_t count) {
@@ -19,17 +21,18 @@ static void insertion_sort(Keyed *items, size_t count) {
     }
 }
 
-static void sort_by_digit(const Keyed *from, Keyed *to, size_t count, int shift) {
-    uint32_t starts[DIGITS] = {0};
+static void sort_by_digit(const Keyed *from, Keyed *to, size_t count, int shift, uint32_t *starts,
+                          uint32_t digits) {
+    memset(starts, 0, digits * sizeof *starts);
     for (size_t i = 0; i < count; i++)
-        starts[(from[i].key >> shift) % DIGITS]++;
+        starts[(from[i].key >> shift) & (digits - 1)]++;
     uint32_t total = 0;
-    for (int digit = 0; digit < DIGITS; digit++) {
+    for (uint32_t digit = 0; digit < digits; digit++) {
         total += starts[digit];
         starts[digit] = total - starts[digit];
     }
     for (size_t i = 0; i < count; i++)
-        to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
+        to[starts[(from[i].key >> shift) & (digits - 1)]++] = from[i];
 }
 
 bool keyed_sort(Heap *heap, KeyedArray *array, KeyedArray *spare) {
@@ -47,15 +50,17 @@ bool keyed_sort(Heap *heap, KeyedArray *array, KeyedArray *spare) {
     }
     if (sorted)
         return true;
-    if (!array_reserve(heap, spare, count))
+    uint32_t digits = 1U << (count < LONG_ARRAY ? DIGIT_BITS : LONG_DIGIT_BITS);
+    if (!array_reserve(heap, spare, count + digits * sizeof(uint32_t) / sizeof(Keyed)))
         return false;
+    uint32_t *starts = (uint32_t *)(spare->items + count);
     Keyed *from = array->items;
     Keyed *to = spare->items;
     while (varying != 0) {
         int shift = __builtin_ctzll(varying);
-        sort_by_digit(from, to, count, shift);
+        sort_by_digit(from, to, count, shift, starts, digits);
         SWAP(from, to);
-        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+        varying &= ~((uint64_t)(digits - 1) << shift);
     }
     if (from != array->items)
         memcpy(array->items, from, count * sizeof(Keyed));

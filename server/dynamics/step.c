@@ -18,7 +18,7 @@ static bool any_body_awake(const World *world) {
     return world->sprites.dynamic_count > world->sprites.asleep_count;
 }
 
-// Sleepers are woken before the review, which forgets what they rested on.
+// Sleepers are woken before contacts are refreshed, which forgets what they rested on.
 static bool take_in_edits(World *world, Error *error) {
     contacts_resync_manifolds(world);
     broad_phase_update_edited(world);

@@ -28,6 +28,7 @@ static StoredManifold stored_of(const Manifold *manifold) {
                             .tangent_impulse = manifold->tangent_impulse + 0.0F,
                             .rolling_impulse = manifold->rolling_impulse + 0.0F,
                             .is_frozen = manifold->is_frozen,
+                            .is_placed = manifold->is_placed,
                             .frozen_normal = {manifold->normal_x, manifold->normal_y}};
 }
 
@@ -107,6 +108,8 @@ bool world_load_contact(World *world, const StoredContact *stored, Error *error)
 
 static bool fits_rules(const Rules *rules, const StoredManifold *stored) {
     double length = vec_length((Vec2){stored->frozen_normal[0], stored->frozen_normal[1]});
+    if (stored->is_placed && !stored->is_frozen)
+        return false;
     if (!rules->freezes_manifolds)
         return !stored->is_frozen && stored->rolling_impulse == 0;
     return isfinite(stored->rolling_impulse) && (!stored->is_frozen || fabs(length - 1) < 0x1p-16);
@@ -156,6 +159,7 @@ bool world_load_manifold(World *world, const StoredManifold *stored, Error *erro
         .normal_x = stored->frozen_normal[0],
         .normal_y = stored->frozen_normal[1],
         .is_frozen = stored->is_frozen,
+        .is_placed = stored->is_placed,
         .found_pos = stored->relative_pos,
         .found_cos = stored->relative_cos,
         .found_sin = stored->relative_sin,

@@ -20,8 +20,8 @@ typedef struct StoredManifold {
     Vec2 relative_pos;
     float relative_cos, relative_sin;
     float normal_impulses[2], tangent_impulse, rolling_impulse;
-    bool is_frozen;
-    float frozen_normal[2]; // in the world
+    bool is_frozen, is_placed; // only what is frozen can be placed
+    float frozen_normal[2];    // in the world
 } StoredManifold;
 
 // Return false to stop.

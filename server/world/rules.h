@@ -16,11 +16,11 @@ typedef struct Rules {
 
     bool spans_radius;        // a thin body's margin and drift follow its radius
     float push_sizes_per_s;   // the fastest that an overlap of two bodies is undone
-    bool caps_net_push_out;   // the push-out speed bounds how fast bodies part, but not their load
+    bool evens_points;        // the solver goes back to the first of a manifold's two points
     bool freezes_manifolds;   // between two bodies, a normal stays fixed in the world while reused
     bool propagates_bounces;  // restitution comes before the solver, which colours its joints
     bool limits_depth;        // sweeps also stop what is pressed into a solid, and have a budget
-    bool pressed_bodies_rest; // with no gravity, a body under load sleeps as readily as with it
+    bool pressed_bodies_rest; // a body that is squeezed or settling may sleep while it creeps
 } Rules;
 
 enum {

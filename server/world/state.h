@@ -120,10 +120,14 @@ static inline float pair_span(const World *world, Slot a, Slot b) {
     return span_a < span_b ? span_a : span_b;
 }
 
-// No manifold outlasts a gap that is wider than the lesser of its sprites' clearances.
+// No manifold outlasts a gap of this share of its pair's span.
+static inline double clearance_share(const World *world) {
+    return 1.01 * (MARGIN_SHARE +
+                   (world->settings.rules->freezes_manifolds ? FROZEN_DRIFT_SHARE : DRIFT_SHARE));
+}
+
 static inline double sprite_clearance(const World *world, Slot slot) {
-    double drift = world->settings.rules->freezes_manifolds ? FROZEN_DRIFT_SHARE : DRIFT_SHARE;
-    return 1.01 * (MARGIN_SHARE + drift) * sprite_span(world, slot);
+    return clearance_share(world) * sprite_span(world, slot);
 }
 
 // How far a body's proxy reaches beyond it. That covers its manifolds with what is not dynamic,

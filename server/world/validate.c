@@ -117,6 +117,7 @@ static const char *check_joints(const World *world) {
         REQUIRE(world_id(world, record.slots[1]) == record.joint.b);
         REQUIRE(record.joint.collide || pair_is_exempt(world, record.slots[0], record.slots[1]));
         record.hash = 0;
+        record.settings_hash = joint_settings_hash(&record.joint);
         joints_rehash(&rehashed, &record);
     }
     REQUIRE(rehashed.hash == joints->hash);

@@ -9,23 +9,24 @@
 
 #include "dynamics/continuous/toi_filter.h"
 #include "dynamics/continuous/toi_fragile.h"
-#include "dynamics/continuous/toi_manifold.h"
+#include "dynamics/continuous/toi_impacts.h"
 #include "dynamics/continuous/toi_queue.h"
-#include "dynamics/impacts/impact_solver.h"
 
 enum {
     MOST_BOUNCES = 16,
 
-    // Work is counted in looks at a neighbour, from the state alone.
-    PREDICTION_WORK = 32,
-    IMPACT_WORK = 64,
-    BASE_WORK = 1 << 15,
-    WORK_PER_BODY = 128,
+    // Work is counted from the state alone, in the sweeps' own units of a few nanoseconds.
+    NEIGHBOUR_WORK = 16,
+    PREDICTION_WORK = 256,
+    IMPACT_WORK = 512,
+    BASE_WORK = 1 << 18,
+    WORK_PER_BODY = 768,
 
     // The boxes round many long paths would all meet one another. So where more bodies than this
     // travel far, paths enter the broad phase in stages, each longer than the last.
     FEW_LONG_PATHS = 32,
-    LONG_PATH_SIZES = 8,
+    LONG_PATH_REACHES = 16,
+    FIRST_STAGE_REACHES = 2,
     STAGE_GROWTH = 8,
 };
 
@@ -38,7 +39,8 @@ typedef struct Continuous {
     ToiFilter filter;
     ToiQueue queue;
     ToiFragile fragile;
-    int64_t work_left;
+    ToiImpacts impacts;
+    int64_t work, allowance;
     double now, horizon; // fractions of the tick; later impacts are left to a later stage
 
     // While a body looks for impacts along its new path.
@@ -52,14 +54,14 @@ static bool can_bounce(const World *world, Slot slot) {
            (!move || (move->progress != MOVE_WAITING && !move->escaped));
 }
 
-static bool predict(Continuous *tick, Slot a, Slot b) {
+// `work` may be NULL.
+static bool predict(Continuous *tick, Slot a, Slot b, int64_t *work) {
     World *world = tick->world;
     TimeOfImpact toi;
     if (!(can_bounce(world, a) || can_bounce(world, b)) || pair_is_exempt(world, a, b) ||
-        pair_is_riding(world, a, b) || !time_of_impact_find(world, a, b, &toi) ||
-        toi.hit.fraction < tick->now || toi.hit.fraction > tick->horizon)
+        pair_is_riding(world, a, b) || !time_of_impact_find(world, a, b, &toi, work))
         return true;
-    tick->work_left -= PREDICTION_WORK;
+    tick->work += PREDICTION_WORK;
     return toi_queue_push(world, &tick->queue, &toi);
 }
 
@@ -73,10 +75,11 @@ static bool predict_with_searcher(void *context, Slot other) {
     // What the index offers is a cache, so only a body that started on the path counts as work.
     Vec2 centre =
         pose_apply(world_pose_before(world, other), world->sprites.mass_data[other].pivot);
-    tick->work_left -= (world_flags(world, other) & IS_DYNAMIC) &&
-                       box_meets(tick->path_box, (Box){centre, centre});
+    if ((world_flags(world, other) & IS_DYNAMIC) &&
+        box_meets(tick->path_box, (Box){centre, centre}))
+        tick->work += NEIGHBOUR_WORK;
     return !toi_filter_is_fast(&tick->filter, slot, other) ||
-           !world_pair_meets(world, slot, other) || predict(tick, slot, other);
+           !world_pair_meets(world, slot, other) || predict(tick, slot, other, &tick->work);
 }
 
 static bool search_new_path(Continuous *tick, Slot slot) {
@@ -135,7 +138,7 @@ static bool send_on(Continuous *tick, Slot slot, Slot other, const Motion *befor
     bool is_free = move->progress == MOVE_FREE && !world_profile(world, slot)->fragile;
     double left_s = (1 - tick->now) / world->settings.rate;
     *has_new_path = true;
-    if (is_free && move->bounces < MOST_BOUNCES && tick->work_left > 0)
+    if (is_free && move->bounces < MOST_BOUNCES && tick->work < tick->allowance)
         return redirect(tick, slot, MOVE_FREE, vec_scale(motion->vel, left_s),
                         motion->spin * left_s);
     if (is_free && (other_flags & (IS_DYNAMIC | IS_MOVING)) == IS_MOVING)
@@ -155,35 +158,64 @@ static bool wake(Continuous *tick, Slot slot) {
     return true;
 }
 
-static bool resolve(Continuous *tick, const TimeOfImpact *toi) {
-    World *world = tick->world;
-    bool is_void;
-    if (!toi_fragile_take(world, &tick->fragile, toi, &is_void))
-        return false;
-    if (is_void)
-        return true;
-    const Slot slots[] = {toi->a, toi->b};
-    const bool bouncing[] = {can_bounce(world, toi->a), can_bounce(world, toi->b)};
-    const Motion before[] = {world->sprites.motion[toi->a], world->sprites.motion[toi->b]};
-    if (!wake(tick, toi->a) || !wake(tick, toi->b))
-        return false;
-    tick->now = toi->hit.fraction;
-    tick->work_left -= IMPACT_WORK;
-    Impact impact = toi_impact(world, toi);
-    impact_aim(world, &impact, (1 - tick->now) / world->settings.rate, 0);
-    impacts_solve(world, &impact, 1);
-    if (!toi_add_touch(world, toi, &impact))
-        return false;
+// A sprite that takes part in the impacts of one moment.
+typedef struct Party {
+    Slot slot, other;
+    bool bounces, has_new_path;
+    Motion before;
+} Party;
 
-    bool has_new_path[] = {false, false};
-    for (int i = 0; i < 2; i++)
-        if (bouncing[i] && !send_on(tick, slots[i], slots[1 - i], &before[i], &has_new_path[i]))
+static size_t add_party(const World *world, Party *parties, size_t count, Slot slot, Slot other) {
+    for (size_t i = 0; i < count; i++)
+        if (parties[i].slot == slot)
+            return count;
+    parties[count] =
+        (Party){slot, other, can_bounce(world, slot), false, world->sprites.motion[slot]};
+    return count + 1;
+}
+
+// Takes one impact, or two that a body has at one moment.
+static bool resolve(Continuous *tick, const TimeOfImpact *tois, size_t count) {
+    World *world = tick->world;
+    Party parties[3];
+    size_t party_count = 0;
+    for (const TimeOfImpact *toi = tois; toi < tois + count; toi++) {
+        party_count = add_party(world, parties, party_count, toi->a, toi->b);
+        party_count = add_party(world, parties, party_count, toi->b, toi->a);
+        if (!wake(tick, toi->a) || !wake(tick, toi->b))
+            return false;
+        tick->work += IMPACT_WORK;
+    }
+    tick->now = tois[0].hit.fraction;
+    if (!toi_impacts_apply(world, &tick->impacts, tois, count))
+        return false;
+    for (Party *party = parties; party < parties + party_count; party++)
+        if (party->bounces &&
+            !send_on(tick, party->slot, party->other, &party->before, &party->has_new_path))
             return false;
     tick->searched = NO_SLOT;
-    for (int i = 0; i < 2; i++) {
-        if (has_new_path[i] && !search_new_path(tick, slots[i]))
+    for (const Party *party = parties; party < parties + party_count; party++) {
+        if (party->has_new_path && !search_new_path(tick, party->slot))
             return false;
-        tick->searched = has_new_path[i] ? slots[i] : NO_SLOT;
+        tick->searched = party->has_new_path ? party->slot : NO_SLOT;
+    }
+    return true;
+}
+
+static bool resolve_queue(Continuous *tick) {
+    World *world = tick->world;
+    for (TimeOfImpact tois[2]; toi_queue_pop(world, &tick->queue, &tois[0]);) {
+        size_t found = toi_queue_pop_twin(world, &tick->queue, &tois[0], &tois[1]) ? 2 : 1;
+        size_t count = 0;
+        for (size_t i = 0; i < found; i++) {
+            bool is_void;
+            if (!toi_fragile_take(world, &tick->fragile, &tois[i], &is_void))
+                return false;
+            tois[count] = tois[i];
+            count += !is_void;
+        }
+        if (count > 0 && !resolve(tick, tois, count))
+            return false;
     }
     return true;
 }
@@ -191,12 +223,16 @@ static bool resolve(Continuous *tick, const TimeOfImpact *toi) {
 static bool predict_fast_pairs(Continuous *tick) {
     const World *world = tick->world;
     const PairArray *pairs = &world->broad_phase.pairs;
+    const float *travel = world->sprites.travel;
     for (const Pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
+        if (travel[pair->a] + travel[pair->b] < pair->apart_until)
+            continue;
         uint32_t a = world_flags(world, pair->a);
         uint32_t b = world_flags(world, pair->b);
-        bool may_be_fast = !(a & b & IS_DYNAMIC) || ((a | b) & (IS_SWEPT | IS_LEDGE));
+        bool may_be_fast = !(a & b & IS_DYNAMIC) || ((a | b) & (IS_SWEPT | IS_LEDGE | IS_BOUNCY));
         if (may_be_fast && ((a | b) & IS_MOVING) && pair_is_solid(a | b) &&
-            toi_filter_is_fast(&tick->filter, pair->a, pair->b) && !predict(tick, pair->a, pair->b))
+            toi_filter_is_fast(&tick->filter, pair->a, pair->b) &&
+            !predict(tick, pair->a, pair->b, NULL))
             return false;
     }
     return true;
@@ -206,7 +242,10 @@ static bool predict_pressed_contacts(Continuous *tick) {
     const Contacts *contacts = &tick->world->contacts;
     for (size_t i = 0; i < contacts->anchored.count; i++) {
         const Contact *contact = &contacts->list.items[contacts->anchored.items[i]];
-        if (toi_filter_is_pressed(&tick->filter, contact) && !predict(tick, contact->a, contact->b))
+        if (((world_flags(tick->world, contact->a) | world_flags(tick->world, contact->b)) &
+             IS_MOVING) &&
+            toi_filter_is_pressed(&tick->filter, contact) &&
+            !predict(tick, contact->a, contact->b, NULL))
             return false;
     }
     return true;
@@ -218,30 +257,47 @@ static bool run_stage(Continuous *tick, Error *error) {
     broad_phase_update_moved(world);
     if (!pairs_update(world, error))
         return false;
-    if (!predict_fast_pairs(tick) || !predict_pressed_contacts(tick))
-        return error_out_of_memory(error);
-    for (TimeOfImpact toi; toi_queue_pop(world, &tick->queue, &toi);)
-        if (!resolve(tick, &toi))
-            return error_out_of_memory(error);
-    return true;
+    return (predict_fast_pairs(tick) && predict_pressed_contacts(tick) && resolve_queue(tick)) ||
+           error_out_of_memory(error);
 }
 
-// The share of the tick in which no body travels far; or 1, if few do.
-static double first_horizon(const Continuous *tick) {
+// How far a body would go in a whole tick on its present path, in its own reaches.
+static double reaches_per_tick(const Continuous *tick, size_t move) {
     const World *world = tick->world;
+    Slot slot = world->moves.all.items[move].slot;
+    const Sweep *sweep = &tick->filter.sweeps[move + 1];
+    if (!(world_flags(world, slot) & IS_DYNAMIC))
+        return 0;
+    return (fabsf(sweep->shift_x) + fabsf(sweep->shift_y)) / world->sprites.header[slot].reach;
+}
+
+static double next_horizon(const Continuous *tick) {
     size_t long_paths = 0;
     double longest = 0;
-    for (size_t i = 0; world->moves.any_swept && i < world->moves.all.count; i++) {
-        Slot slot = world->moves.all.items[i].slot;
-        const Sweep *sweep = &tick->filter.sweeps[i + 1];
-        double sizes =
-            (fabsf(sweep->shift_x) + fabsf(sweep->shift_y)) / world->sprites.header[slot].reach;
-        if (!(world_flags(world, slot) & IS_DYNAMIC) || sizes <= 2 * LONG_PATH_SIZES)
-            continue;
-        long_paths++;
-        longest = real_max(longest, sizes);
+    for (size_t i = 0; tick->world->moves.any_swept && i < tick->world->moves.all.count; i++) {
+        double reaches = reaches_per_tick(tick, i);
+        long_paths += reaches > LONG_PATH_REACHES;
+        longest = real_max(longest, reaches);
     }
-    return long_paths > FEW_LONG_PATHS ? real_max(2 * LONG_PATH_SIZES / longest, 0x1p-30) : 1;
+    if (long_paths <= FEW_LONG_PATHS)
+        return 1;
+    // Whole powers of two make the hidden share exact.
+    double horizon = tick->horizon > 0 ? STAGE_GROWTH * tick->horizon : 0x1p-40;
+    while (2 * horizon * longest <= FIRST_STAGE_REACHES)
+        horizon *= 2;
+    return real_min(horizon, 1);
+}
+
+// With no work left, a long path that has met a body already would only meet more.
+static bool stop_long_paths(Continuous *tick) {
+    const Moves *moves = &tick->world->moves;
+    tick->now = tick->horizon;
+    for (size_t i = 0; tick->work >= tick->allowance && i < moves->all.count; i++)
+        if (moves->all.items[i].bounces > 0 && moves->all.items[i].progress == MOVE_FREE &&
+            reaches_per_tick(tick, i) > LONG_PATH_REACHES &&
+            !redirect(tick, moves->all.items[i].slot, MOVE_WAITING, (Vec2){0, 0}, 0))
+            return false;
+    return true;
 }
 
 bool continuous_resolve(World *world, Error *error) {
@@ -250,17 +306,16 @@ bool continuous_resolve(World *world, Error *error) {
         return true;
     }
     Continuous tick = {.world = world,
-                       .work_left =
+                       .allowance =
                            BASE_WORK + (int64_t)WORK_PER_BODY * world->sprites.dynamic_count};
     if (!toi_filter_create(world, &tick.filter) || !contacts_list_anchored(world))
         return error_out_of_memory(error);
-    tick.horizon = first_horizon(&tick);
-    while (run_stage(&tick, error)) {
-        if (tick.horizon == 1)
-            return true;
-        tick.now = tick.horizon;
-        tick.horizon = real_min(STAGE_GROWTH * tick.horizon, 1);
+    bool resolved = true;
+    while (resolved && tick.horizon < 1) {
+        tick.horizon = next_horizon(&tick);
+        resolved = run_stage(&tick, error) &&
+                   (tick.horizon == 1 || stop_long_paths(&tick) || error_out_of_memory(error));
     }
     world->moves.hidden_share = 0;
-    return false;
+    return resolved;
 }

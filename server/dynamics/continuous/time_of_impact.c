@@ -1,3 +1,7 @@
+// Each pair of parts that the paths bring near each other is swept twice. The first sweep asks
+// whether it gets a margin deep, since a graze is left to the solver. Only then does the second
+// look for the first touch. A touch on a side that a neighbouring solid hides is a ghost collision,
+// and is replaced by the moment at which the body sinks in.
 #include "dynamics/continuous/time_of_impact.h"
 
 #include "dynamics/continuous/toi_neighbours.h"
@@ -11,11 +15,11 @@
 // Normals with a cosine above this push to the same side.
 #define SAME_SIDE 0.9
 
-// Here a is dynamic, and fractions are of the paths, which start at `from` in the tick.
+// Here a is dynamic, and fractions are of the paths, which go from `from` to `until` in the tick.
 typedef struct Search {
     World *world;
     Slot a, b;
-    double from;
+    double from, until;
     Path path_a, path_b;
     double slop, margin, depth_limit;
     SweepScope scope;
@@ -24,7 +28,7 @@ typedef struct Search {
 } Search;
 
 static double tick_fraction(const Search *search, double fraction) {
-    return search->from + (1 - search->from) * fraction;
+    return search->from + (search->until - search->from) * fraction;
 }
 
 static ToiScene scene_at(Search *search, const Part *a, const Part *b, double fraction) {
@@ -163,7 +167,7 @@ static bool circles_stay_apart(const Search *search) {
     const SpriteHeader *header = search->world->sprites.header;
     const Path *a = &search->path_a;
     const Path *b = &search->path_b;
-    double reach = (header[search->a].reach + header[search->b].reach) * (1 + 0x1p-16) +
+    double reach = (header[search->a].reach + header[search->b].reach) * (1 + 0x1p-22) +
                    fabs(a->pivot.x) + fabs(a->pivot.y) + fabs(b->pivot.x) + fabs(b->pivot.y);
     Vec2 start = vec_sub(a->start, b->start);
     Vec2 shift = vec_sub(a->shift, b->shift);
@@ -175,28 +179,43 @@ static bool circles_stay_apart(const Search *search) {
     return vec_dot(nearest, nearest) > reach * reach;
 }
 
-bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi) {
+// Pairs that pass this test are sure to be offered by the broad phase, so their work can be
+// counted.
+static bool boxes_stay_apart(const Search *search) {
+    const World *world = search->world;
+    if ((world_flags(world, search->a) & world_flags(world, search->b) & IS_ROUNDISH) &&
+        vec_is_zero(search->path_a.pivot) && vec_is_zero(search->path_b.pivot))
+        return false;
+    return !box_meets(moves_last_segment_box(world, search->a),
+                      moves_last_segment_box(world, search->b));
+}
+
+bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi, int64_t *work) {
     time_of_impact_order(world, &a, &b);
     double from = real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
+    double until = real_max(1 - world->moves.hidden_share, from);
     double size = pair_size(world, a, b);
     bool is_limited = world->settings.rules->limits_depth && !(world_flags(world, b) & IS_DYNAMIC);
     Search search = {.world = world,
                      .a = a,
                      .b = b,
                      .from = from,
-                     .path_a = moves_path(world, a, from, 1),
-                     .path_b = moves_path(world, b, from, 1),
+                     .until = until,
+                     .path_a = moves_path(world, a, from, until),
+                     .path_b = moves_path(world, b, from, until),
                      .slop = SLOP_SHARE * size,
                      .margin = MARGIN_SHARE * size,
                      .depth_limit = is_limited ? depth_limit_of(world, a) : INFINITY,
                      .scope = {.work_left = SEARCH_WORK},
                      .first = {.hit.fraction = INFINITY},
                      .first_fraction = INFINITY};
-    if (circles_stay_apart(&search))
+    if (circles_stay_apart(&search) || (work && boxes_stay_apart(&search)))
         return false;
     shape_visit_swept_pairs(world_shape(world, a), &search.path_a, world_shape(world, b),
                             &search.path_b, search.slop * TOUCHING_SLOPS, &search.scope, try_parts,
                             &search);
+    if (work)
+        *work += SEARCH_WORK - search.scope.work_left;
     *toi = search.first;
     if (toi->hit.fraction > 1)
         return false;

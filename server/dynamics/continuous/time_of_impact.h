@@ -24,6 +24,6 @@ static inline void time_of_impact_order(const World *world, Slot *a, Slot *b) {
         SWAP(*a, *b);
 }
 
-// The first since either sprite last bounced. A graze that stays within the solver's margin is
-// none.
-bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi);
+// The first since either sprite last bounced, in the share of the tick that is not hidden. A graze
+// that stays within the solver's margin is none. Unless `work` is NULL, the sweeps' is added to it.
+bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi, int64_t *work);

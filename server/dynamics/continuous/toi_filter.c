@@ -10,6 +10,11 @@
 // contacts act on them at every substep, and sweeps would cost many times the tick.
 #define CROWD_THICKNESSES 4.0F
 
+// From this restitution on, a pair is swept at a far lower speed. It would otherwise bounce from
+// deep in an overlap: off its true normal, and with a push-out that adds to its energy.
+#define ELASTIC 0.75F
+#define ELASTIC_THICKNESSES 0.0625F
+
 static inline uint32_t number_of(const World *world, Slot slot) {
     return world_flags(world, slot) & IS_MOVING ? world->sprites.move[slot] + 1 : 0;
 }
@@ -77,15 +82,18 @@ static inline bool travels_beyond(const ToiFilter *filter, Slot a, Slot b, float
     return slack < 0 || x * x + y * y > slack * slack;
 }
 
-static float safe_travel_between_bodies(const ToiFilter *filter, Slot a, Slot b) {
+static bool bodies_are_fast(const ToiFilter *filter, Slot a, Slot b, uint32_t flags) {
     const World *world = filter->world;
     const MassData *mass_data = world->sprites.mass_data;
     float half = mass_data[a].half_thickness < mass_data[b].half_thickness
                      ? mass_data[a].half_thickness
                      : mass_data[b].half_thickness;
+    if (mass_data[a].restitution >= ELASTIC || mass_data[b].restitution >= ELASTIC)
+        return travels_beyond(filter, a, b, ELASTIC_THICKNESSES * 2 * half);
     bool in_crowd = filter->neighbours[number_of(world, a)] >= CROWD_NEIGHBOURS &&
                     filter->neighbours[number_of(world, b)] >= CROWD_NEIGHBOURS;
-    return in_crowd ? 2 * CROWD_THICKNESSES * half : half;
+    return (flags & IS_SWEPT) &&
+           travels_beyond(filter, a, b, in_crowd ? 2 * CROWD_THICKNESSES * half : half);
 }
 
 static inline bool has_bounced(const World *world, Slot slot) {
@@ -97,9 +105,8 @@ bool toi_filter_is_fast(const ToiFilter *filter, Slot a, Slot b) {
     const World *world = filter->world;
     uint32_t flags = world_flags(world, a) | world_flags(world, b);
     if (world_flags(world, a) & world_flags(world, b) & IS_DYNAMIC)
-        return (flags & (IS_SWEPT | IS_LEDGE)) &&
-               travels_beyond(filter, a, b,
-                              flags & IS_LEDGE ? 0 : safe_travel_between_bodies(filter, a, b));
+        return flags & IS_LEDGE ? travels_beyond(filter, a, b, 0)
+                                : bodies_are_fast(filter, a, b, flags);
     Slot body = world_flags(world, a) & IS_DYNAMIC ? a : b;
     // A body that sank into a ledge would meet the next one in a row from its side, and fall
     // through. One that has bounced has no manifold that tells how deep it is.

@@ -8,7 +8,7 @@
 // Normals with a cosine above this belong to one flat face.
 #define SAME_FACE (1 - 0x1p-16)
 
-// The crossing's a is the rider. Reaches are along the tangent, from its centre of mass.
+// The incident is the time of impact's a. Reaches are along the tangent, from its centre of mass.
 typedef struct Footprint {
     World *world;
     const TimeOfImpact *toi;

@@ -3,6 +3,9 @@
 #include "dynamics/walker/contact_order.h"
 #include "world/internal.h"
 
+// Fractions of the tick that differ by less than this share differ by rounding.
+#define SAME_MOMENT 0x1p-20
+
 static uint8_t bounces_of(const World *world, Slot slot) {
     const Move *move = world_move(world, slot);
     return move ? move->bounces : 0;
@@ -48,13 +51,31 @@ static ToiEvent take_soonest(ToiQueue *queue) {
     return soonest;
 }
 
-bool toi_queue_pop(const World *world, ToiQueue *queue, TimeOfImpact *toi) {
-    while (queue->count > 0) {
-        ToiEvent event = take_soonest(queue);
-        *toi = event.toi;
-        if (event.bounces_a == bounces_of(world, toi->a) &&
-            event.bounces_b == bounces_of(world, toi->b))
-            return true;
+// NULL if none is left.
+static const TimeOfImpact *peek(const World *world, ToiQueue *queue) {
+    for (; queue->count > 0; take_soonest(queue)) {
+        const ToiEvent *event = queue->events;
+        if (event->bounces_a == bounces_of(world, event->toi.a) &&
+            event->bounces_b == bounces_of(world, event->toi.b))
+            return &event->toi;
     }
-    return false;
+    return NULL;
+}
+
+bool toi_queue_pop(const World *world, ToiQueue *queue, TimeOfImpact *toi) {
+    if (!peek(world, queue))
+        return false;
+    *toi = take_soonest(queue).toi;
+    return true;
+}
+
+bool toi_queue_pop_twin(const World *world, ToiQueue *queue, const TimeOfImpact *first,
+                        TimeOfImpact *twin) {
+    const TimeOfImpact *next = peek(world, queue);
+    if (!next || next->hit.fraction > first->hit.fraction * (1 + SAME_MOMENT) ||
+        !(world_flags(world, first->b) & world_flags(world, next->b) & IS_DYNAMIC))
+        return false;
+    int shared = (next->a == first->a) + (next->a == first->b) + (next->b == first->a) +
+                 (next->b == first->b);
+    return shared == 1 && toi_queue_pop(world, queue, twin);
 }

@@ -20,3 +20,7 @@ typedef struct ToiQueue {
 bool toi_queue_push(World *world, ToiQueue *queue, const TimeOfImpact *toi);
 // Passes over predictions for a sprite that has bounced since. False if none is left.
 bool toi_queue_pop(const World *world, ToiQueue *queue, TimeOfImpact *toi);
+// Takes the next impact if one body has it at the same moment as `first`, and all three sprites are
+// bodies. Solved one after the other, a ball would part two others unevenly.
+bool toi_queue_pop_twin(const World *world, ToiQueue *queue, const TimeOfImpact *first,
+                        TimeOfImpact *twin);

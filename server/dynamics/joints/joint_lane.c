@@ -1,3 +1,6 @@
+// Poses are doubles and lanes are floats, so the gap and the angle are worked out here, and the
+// kernel only adds what moves within the tick. Impulses are kept in the places that rules 1 gave
+// them, so a snapshot that is carried forward keeps its warm start.
 #include "dynamics/joints/joint_lane.h"
 
 #include <float.h>

@@ -58,7 +58,7 @@ static bool predict(Queue *queue, Slot a, Slot b) {
     TimeOfImpact toi;
     if (!pair_is_solid(world_flags(world, a) | world_flags(world, b)) ||
         !(can_bounce(world, a) || can_bounce(world, b)) || pair_is_exempt(world, a, b) ||
-        !is_fast(world, a, b) || !time_of_impact_find(world, a, b, &toi))
+        !is_fast(world, a, b) || !time_of_impact_find(world, a, b, &toi, NULL))
         return true;
     queue->predicted++;
     return toi_queue_push(world, &queue->events, &toi);

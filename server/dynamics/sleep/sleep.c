@@ -1,3 +1,6 @@
+// Each body counts the ticks for which it has been at rest, by speeds that follow from its size and
+// from gravity. Islands are found only in a tick in which some body's count is high enough, and one
+// sleeps when all of its bodies' are. The constants below say what else counts as rest, and why.
 #include "dynamics/sleep/sleep.h"
 
 #include "dynamics/force_fields.h"
@@ -71,11 +74,20 @@ static bool is_at_rest(const World *world, const Move *move, double gravity) {
     return is_slower(world, move, quivers(world, move) ? STRAGGLER_SPEED * speed : speed);
 }
 
+// A stack that is still springing back slows for ever. What swings or rolls may be about to turn.
+static bool is_settling(const World *world, const Move *move, Vec2 change) {
+    const Motion *motion = &world->sprites.motion[move->slot];
+    double rolling = fabs(motion->spin) * world->sprites.mass_data[move->slot].size;
+    return world->settings.rules->pressed_bodies_rest &&
+           !(world_flags(world, move->slot) & HAS_JOINTS) && vec_dot(change, motion->vel) < 0 &&
+           rolling < vec_length(motion->vel);
+}
+
 static bool is_accelerating(const World *world, const Move *move, double gravity) {
     double speed = rest_speed(world, move->slot, gravity);
     Vec2 change = vec_sub(world->sprites.motion[move->slot].vel, move->motion.vel);
     return vec_length(change) * world->settings.rate > STEADY_SHARE_PER_S * speed &&
-           !quivers(world, move);
+           !quivers(world, move) && !is_settling(world, move, change);
 }
 
 static void mark_pressed_bodies(World *world) {

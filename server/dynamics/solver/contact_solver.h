@@ -31,6 +31,7 @@ typedef struct SurfaceGroup {
 
 typedef struct ContactGroups {
     ContactGroup *groups;
+    bool evens_points;      // as in the rules
     SurfaceGroup *surfaces; // NULL, or one for each group
     size_t count;
 } ContactGroups;
@@ -42,15 +43,9 @@ typedef struct WarmStart {
 
 // Fills in the groups from their manifolds, and applies the last tick's impulses.
 KERNEL_DECLARE(void, contacts_prepare, ContactGroups groups, const Bodies *bodies, WarmStart start);
-
-typedef struct PushOut {
-    Softness softness;
-    float substeps_per_s;
-    bool caps_net_speed; // see `caps_net_push_out` in the rules
-} PushOut;
-
 // Before the bodies move: keeps them from sinking further, and pushes overlaps apart.
-KERNEL_DECLARE(void, contacts_push, ContactGroups groups, const Bodies *bodies, PushOut push_out);
+KERNEL_DECLARE(void, contacts_push, ContactGroups groups, const Bodies *bodies, Softness softness,
+               float substep_s);
 // After they have moved: takes the push's speed out again, and applies friction.
 KERNEL_DECLARE(void, contacts_relax, ContactGroups groups, const Bodies *bodies, float substep_s);
 // Swaps the groups' impulses, scaled, for the manifolds'. Doing it again unscaled undoes it.

@@ -9,6 +9,7 @@
 #include "dynamics/impacts/contact_impacts.h"
 #include "dynamics/joints/solver_joints.h"
 #include "dynamics/rules1/substeps.h"
+#include "dynamics/solver/placed_heaps.h"
 #include "dynamics/solver/solver_bodies.h"
 #include "dynamics/solver/solver_contacts.h"
 
@@ -48,7 +49,7 @@ static bool solve(Solver *solver) {
     solver_store_contacts(solver);
     solver_store_joints(solver, joints);
     solver_store_bodies(solver);
-    return true;
+    return !solver->any_may_be_deep || placed_heaps_calm(solver->world);
 }
 
 bool solver_run(Solver *solver, World *world) {

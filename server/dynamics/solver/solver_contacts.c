@@ -63,6 +63,7 @@ static size_t list_constraints(Solver *solver, Constraints *between, Constraints
 static bool fill_groups(World *world, Constraints constraints, Colours colours,
                         ContactGroups *groups) {
     groups->count = colours.group_count;
+    groups->evens_points = world->settings.rules->evens_points;
     if (!arena_array(world->heap, &world->arena, groups->groups, groups->count))
         return false;
     for (size_t i = 0; i < constraints.count; i++) {
@@ -116,17 +117,14 @@ void solver_warm_start_contacts(const Solver *solver) {
     prepare(solver->anchored, &solver->bodies, start);
 }
 
-static PushOut push_out_at(const Solver *solver, double hz, bool caps_net_speed) {
-    return (PushOut){softness_of(hz * solver->refinement, CONTACT_DAMPING_RATIO, solver->substep_s),
-                     1 / solver->substep_s, caps_net_speed};
-}
-
 void solver_push_contacts(const Solver *solver) {
     __auto_type push = KERNEL_FOR(solver->world->backend, contacts_push);
+    float substep_s = solver->substep_s;
     push(solver->between, &solver->bodies,
-         push_out_at(solver, CONTACT_HZ, solver->world->settings.rules->caps_net_push_out));
-    // Here the load stays bounded, so that a body between two walls that close stays calm.
-    push(solver->anchored, &solver->bodies, push_out_at(solver, ANCHORED_HZ, false));
+         softness_of(CONTACT_HZ * solver->refinement, CONTACT_DAMPING_RATIO, substep_s), substep_s);
+    push(solver->anchored, &solver->bodies,
+         softness_of(ANCHORED_HZ * solver->refinement, CONTACT_DAMPING_RATIO, substep_s),
+         substep_s);
 }
 
 void solver_relax_contacts(const Solver *solver) {

@@ -48,4 +48,5 @@ typedef enum ManifoldFlag {
     MANIFOLD_TANGENT_IMPULSE = 1 << 4,
     MANIFOLD_ROLLING_IMPULSE = 1 << 5,
     MANIFOLD_FROZEN = 1 << 6,
+    MANIFOLD_PLACED = 1 << 7,
 } ManifoldFlag;

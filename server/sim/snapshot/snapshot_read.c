@@ -134,6 +134,7 @@ static bool load_manifold(Loader *loader) {
         CURSOR_READ(cursor, manifold.tangent_impulse);
     if (flags & MANIFOLD_ROLLING_IMPULSE)
         CURSOR_READ(cursor, manifold.rolling_impulse);
+    manifold.is_placed = flags & MANIFOLD_PLACED;
     manifold.is_frozen = flags & MANIFOLD_FROZEN;
     for (int i = 0; manifold.is_frozen && i < 2; i++)
         CURSOR_READ(cursor, manifold.frozen_normal[i]);

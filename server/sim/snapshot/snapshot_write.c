@@ -187,7 +187,7 @@ static bool write_manifold(void *context, const StoredManifold *manifold) {
         at = put_float(at, impulses[i]);
     }
     if (manifold->is_frozen) {
-        present |= MANIFOLD_FROZEN;
+        present |= manifold->is_placed ? MANIFOLD_FROZEN | MANIFOLD_PLACED : MANIFOLD_FROZEN;
         at = put_float(put_float(at, manifold->frozen_normal[0]), manifold->frozen_normal[1]);
     }
     *flags = present;

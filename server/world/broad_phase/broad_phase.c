@@ -14,6 +14,7 @@ enum {
 };
 // These are shares of the sprite's size.
 #define MAX_PREDICTION 3.0
+#define MAX_BODY_PREDICTION 1.5 // bodies crowd together, where long boxes make many pairs
 #define FAT_MARGIN 0.03
 // The width plus the height that a still body's box may have, in radii.
 #define MAX_RESTING_SPAN 4.6
@@ -48,7 +49,8 @@ static Box fat_box(const World *world, Slot slot, Box box) {
     double size = world->sprites.mass_data[slot].size;
     Vec2 shift = vec_sub(world->sprites.pose[slot].pos, world_pose_before(world, slot).pos);
     Vec2 ahead = vec_scale(shift, LEAST_TICKS_AHEAD + slot * 7 % SPREAD_OF_TICKS_AHEAD);
-    double most = MAX_PREDICTION * size;
+    double most =
+        (world_flags(world, slot) & IS_DYNAMIC ? MAX_BODY_PREDICTION : MAX_PREDICTION) * size;
     box.min =
         vec_add(box.min, (Vec2){real_clamp(ahead.x, -most, 0), real_clamp(ahead.y, -most, 0)});
     box.max = vec_add(box.max, (Vec2){real_clamp(ahead.x, 0, most), real_clamp(ahead.y, 0, most)});

@@ -134,13 +134,6 @@ static bool find_new_pairs(PairSearch *search) {
     return add_waiting_pairs(search);
 }
 
-void pair_note_gap(const World *world, Pair *pair, double gap) {
-    const float *travel = world->sprites.travel;
-    if (gap > 0)
-        pair->apart_until =
-            (float)((travel[pair->a] + travel[pair->b] + 0.99 * gap) * (1 - 0x1p-20));
-}
-
 // Drops the old pairs of the moved proxies and merges in their new ones, in one pass and in place.
 static bool merge_found(World *world) {
     PairArray *pairs = &world->broad_phase.pairs;

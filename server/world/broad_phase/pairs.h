@@ -4,10 +4,6 @@
 #include "base/error.h"
 #include "world/broad_phase/types.h"
 
-// Records that the pair must close this gap before it needs a manifold, so it can be skipped until
-// then.
-void pair_note_gap(const World *world, Pair *pair, double gap);
-
 // Brings the broad phase's `pairs` up to date with its moved proxies.
 bool pairs_update(World *world, Error *error);
 

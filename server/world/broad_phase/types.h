@@ -11,6 +11,14 @@ typedef struct Pair {
     float apart_until;
 } Pair;
 
+// An `apart_until` that always calls for a look, and tells what the last one found.
+#define PAIR_HAD_MANIFOLD (-1.0F)
+
+// For a pair whose travels add up to `travel`, and that is at least `gap` from needing a manifold.
+static inline float pair_apart_until(float travel, float gap) {
+    return gap > 0 ? (travel + 0.99F * gap) * (1 - 0x1p-20F) : 0;
+}
+
 typedef ARRAY(Pair) PairArray;
 
 enum {

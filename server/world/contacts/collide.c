@@ -20,12 +20,16 @@
 // No pair has this key, since its ids would be equal.
 #define NO_KEY UINT64_MAX
 
+enum {
+    CONTACTS_AHEAD = 8,
+};
+
 #define HOT static inline __attribute__((always_inline))
 
 typedef struct Pass {
     World *world;
     ContactArray *made;
-    const Contact *old; // the list ends with NO_KEY
+    const Contact *old, *old_end; // the list ends with NO_KEY
     size_t touch;
     uint64_t touch_key;
     size_t touching_count;
@@ -113,8 +117,19 @@ static double least_separation(const World *world, const Contact *contact) {
     return separation;
 }
 
+// Manifolds lie in no order, so each would be a cache miss.
+HOT void prefetch_manifold(const Pass *pass) {
+    const Contact *ahead =
+        pass->old_end - pass->old > CONTACTS_AHEAD ? pass->old + CONTACTS_AHEAD : pass->old_end;
+    const char *manifold = (const char *)&pass->world->contacts.manifolds.items[ahead->manifolds];
+    __builtin_prefetch(manifold);
+    __builtin_prefetch(manifold + sizeof(Manifold) / 2);
+    __builtin_prefetch(manifold + sizeof(Manifold) - 1);
+}
+
 HOT bool collide_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *pair) {
     World *world = pass->world;
+    prefetch_manifold(pass);
     collect_impulse(world, contact);
     // Most of a pile is convex pairs that have not drifted, so that case is tried first.
     bool convex_pair = old_flags & CONTACT_CONVEX_PAIR;
@@ -129,16 +144,21 @@ HOT bool collide_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *p
         double gap;
         if (!contact_update_manifolds(world, contact, &frame, &gap, pass->error))
             return false;
-        pair_note_gap(world, pair, gap);
+        const float *travel = world->sprites.travel;
+        pair->apart_until = pair_apart_until(travel[pair->a] + travel[pair->b], (float)gap);
         separation = least_separation(world, contact);
     }
+    if (contact->manifolds != NO_MANIFOLD)
+        pair->apart_until = PAIR_HAD_MANIFOLD;
     // Parts that only touch are in contact if they carry a load, and stay so within the slop.
     bool has_impulse = contact->impulse > 0;
     bool has_load =
         (old_flags & CONTACT_TOUCHING) | has_impulse | (pass->touch_key == contact->key);
     if (separation < (has_load ? SLOP_SHARE : -2 * TOUCH_SHARE) * frame.size)
         contact->flags |= CONTACT_TOUCHING;
-    contact->flags |= separation_is_deep(separation, frame.size) ? CONTACT_MAY_BE_DEEP : 0;
+    if (separation_is_deep(separation, frame.size) |
+        world->contacts.manifolds.items[contact->manifolds].is_placed)
+        contact->flags |= CONTACT_MAY_BE_DEEP;
     return close_contact(pass, contact, old_flags, has_impulse);
 }
 
@@ -248,6 +268,7 @@ bool contacts_collide(World *world, Error *error) {
     Pass pass = {.world = world,
                  .made = contacts_begin_pass(world),
                  .old = contacts->list.items,
+                 .old_end = contacts->list.items + contacts->list.count,
                  .error = error};
     if (!pass.made)
         return error_out_of_memory(error);

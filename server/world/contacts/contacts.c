@@ -49,6 +49,7 @@ ContactArray *contacts_begin_pass(World *world) {
 void contacts_end_pass(Contacts *contacts) {
     SWAP(contacts->list, contacts->spares[contacts->passes]);
     contacts->passes++;
+    contacts->has_anchored = false;
 }
 
 static void free_manifolds(Contacts *contacts, const U32Array *indexes) {
@@ -77,6 +78,7 @@ void contacts_undo(Contacts *contacts) {
             manifold->tick_impulse = 0;
     }
     contacts->manifolds_stale = true;
+    contacts->has_anchored = false;
 }
 
 void contacts_resync_manifolds(World *world) {
@@ -161,11 +163,14 @@ Contact *contacts_begun_without_impulse(const Contacts *contacts, size_t change)
 
 bool contacts_list_anchored(World *world) {
     Contacts *contacts = &world->contacts;
+    if (contacts->has_anchored)
+        return true;
     contacts->anchored.count = 0;
     for (uint32_t i = 0; i < contacts->list.count; i++)
         if ((contacts->list.items[i].flags & CONTACT_ANCHORED) &&
             !array_push(world->heap, &contacts->anchored, i))
             return false;
+    contacts->has_anchored = true;
     return true;
 }
 

@@ -37,12 +37,13 @@ typedef struct Manifold {
     uint32_t passing : 1;   // through a ledge: the solver leaves it alone
     uint32_t is_frozen : 1; // so the normal above is state too
     uint32_t part_b : PART_BITS;
+    uint32_t
+        is_placed : 1; // a call put the two bodies deep in each other, and they have not parted
+    float rolling_impulse;
 
-    uint32_t normal_on_incident : 1;
-    uint32_t on_seam : 1;
+    bool normal_on_incident, on_seam;
     float found_normal_x, found_normal_y;
     float found_separations[2];
-    float rolling_impulse; // state
 } Manifold;
 
 // Two sprites that the solver keeps apart. The incident is dynamic.

@@ -7,8 +7,8 @@
 #include "world/state.h"
 #include "world/store/read.h"
 
-// Against what is not dynamic, overlaps are undone at no more than this many of the pair's sizes a
-// second.
+// Against what is not dynamic, an overlap is undone at no more than this many of the pair's sizes a
+// second. That speed also bounds the load that a contact can bear.
 #define ANCHORED_PUSH_SIZES_PER_S 12.0F
 // Impulses carry over between normals whose cosine is above this.
 #define SAME_NORMAL 0.9F

@@ -11,6 +11,9 @@
 #include "world/state.h"
 #include "world/store/read.h"
 
+// In the incident's reaches: a reference this large is searched this far round it.
+#define LARGE_REACHES 16
+#define FAR_REACHES 6
 #define OPPOSITE_NORMAL (-0.5F) // a cosine
 
 // A body that is on its way through is caught only once it is out again on the ledge's solid side,
@@ -42,6 +45,17 @@ static bool is_pressed_through(const World *world, const Contact *contact, const
                                  (Vec2){manifold->found_normal_x, manifold->found_normal_y}));
 }
 
+// A deep overlap that a call made stays marked for as long as the two are in each other.
+static bool is_placed(const World *world, const PairFrame *frame, const Manifold *manifold,
+                      const Manifold *old) {
+    float separation = manifold_separation(manifold);
+    if (old)
+        return old->is_placed && separation < -MARGIN_SHARE * frame->size;
+    uint32_t flags = world_flags(world, frame->reference) | world_flags(world, frame->incident);
+    return (flags & (MARK_NEW | MARK_TELEPORTED | MARK_RESHAPED)) && manifold->is_frozen &&
+           separation_is_deep(separation, frame->size);
+}
+
 // Finds the manifold of two parts afresh. `old` may be NULL.
 static bool find(const World *world, const Contact *contact, const PairFrame *frame,
                  Manifold *manifold, const Manifold *old) {
@@ -55,6 +69,7 @@ static bool find(const World *world, const Contact *contact, const PairFrame *fr
         if (!manifold_find(world, frame, manifold))
             return false;
     }
+    manifold->is_placed = is_placed(world, frame, manifold, old);
     if (old && is_pressed_through(world, contact, frame, manifold, old))
         *manifold = *old;
     else if (old)
@@ -164,11 +179,36 @@ static double circles_gap(const World *world, const PairFrame *frame) {
     return distance - reach * (1 + TOUCH_SHARE) - MARGIN_SHARE * frame->span;
 }
 
+static bool stop_at_part(void *context, uint32_t number, const Part *part) {
+    (void)context, (void)number, (void)part;
+    return false;
+}
+
+// A level's bounds hold all that is in it, though most of that is far from any of its parts.
+// Returns how far the smaller sprite is from coming within the margin, or 0 if it may be near.
+static double parts_gap(const World *world, const PairFrame *frame) {
+    const Sprites *sprites = &world->sprites;
+    Slot large = frame->reference;
+    double reach = sprites->header[frame->incident].reach;
+    // A tile map's cells change without its pairs being found again.
+    if (sprites->header[large].reach < LARGE_REACHES * reach ||
+        world_shape(world, large)->def.kind == SHAPE_TILES)
+        return 0;
+    Vec2 centre = pose_undo(sprites->pose[large], sprites->pose[frame->incident].pos);
+    double half = (1 + FAR_REACHES) * reach + MARGIN_SHARE * frame->span;
+    bool is_far = shape_visit_parts(world_shape(world, large),
+                                    box_around(centre, (Vec2){half, half}), stop_at_part, NULL);
+    return is_far ? FAR_REACHES * reach : 0;
+}
+
 bool contact_update_manifolds(World *world, Contact *contact, const PairFrame *frame, double *gap,
                               Error *error) {
     uint32_t flags_a = world_flags(world, contact->a);
     uint32_t flags_b = world_flags(world, contact->b);
     *gap = contact->manifolds == NO_MANIFOLD ? circles_gap(world, frame) : 0;
+    if (*gap <= 0 && contact->manifolds == NO_MANIFOLD &&
+        !(world_flags(world, frame->reference) & IS_CONVEX))
+        *gap = parts_gap(world, frame);
     if (*gap > 0)
         return true;
     bool updated = flags_a & flags_b & IS_CONVEX ? update_convex(world, contact, frame, gap, error)

@@ -38,6 +38,7 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairF
             continue;
         filter->pairs[kept] = pair;
         if (pair_is_solid(flags)) {
+            __builtin_prefetch(&world->sprites.mass_data[pair->b].size);
             kept += travel[pair->a] + travel[pair->b] >= pair->apart_until;
             continue;
         }
@@ -51,6 +52,54 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairF
     }
     filter->count = kept;
     return any_to_test;
+}
+
+// At most the gap between two sprites, from their bounding circles and the boxes that hold them.
+static inline float least_gap(const World *world, Slot a, Slot b) {
+    const Sprites *sprites = &world->sprites;
+    Pose relative = pose_relative(sprites->pose[a], sprites->pose[b]);
+    float x = (float)relative.pos.x;
+    float y = (float)relative.pos.y;
+    float cos = (float)relative.rot.cos;
+    float sin = (float)relative.rot.sin;
+    float reach_a = sprites->header[a].reach;
+    float reach_b = sprites->header[b].reach;
+    const float half_a[] = {(float)sprites->mass_data[a].hull[0] * HULL_UNIT * reach_a,
+                            (float)sprites->mass_data[a].hull[1] * HULL_UNIT * reach_a};
+    const float half_b[] = {(float)sprites->mass_data[b].hull[0] * HULL_UNIT * reach_b,
+                            (float)sprites->mass_data[b].hull[1] * HULL_UNIT * reach_b};
+    const float along[] = {fabsf(x), fabsf(y), fabsf(x * cos + y * sin), fabsf(y * cos - x * sin)};
+    cos = fabsf(cos);
+    sin = fabsf(sin);
+    float distance = sqrtf(x * x + y * y);
+    float gap = distance - reach_a - reach_b;
+    for (int i = 0; i < 2; i++) {
+        float on_a = along[i] - half_a[i] - (half_b[i] * cos + half_b[1 - i] * sin);
+        float on_b = along[2 + i] - half_b[i] - (half_a[i] * cos + half_a[1 - i] * sin);
+        gap = on_a > gap ? on_a : gap;
+        gap = on_b > gap ? on_b : gap;
+    }
+    return gap - (float)(WIDENING - 1) * (distance + reach_a + reach_b);
+}
+
+// Drops the solid pairs that can neither keep a manifold nor get one. A pair that had one at its
+// last look most likely still does, and is not tested.
+static void drop_solids_apart(const World *world, PairFilter *filter) {
+    const float *travel = world->sprites.travel;
+    size_t kept = 0;
+    for (size_t i = 0; i < filter->count; i++) {
+        Pair *pair = filter->pairs[kept] = filter->pairs[i];
+        if (pair->apart_until == PAIR_HAD_MANIFOLD ||
+            !pair_is_solid(world_flags(world, pair->a) | world_flags(world, pair->b))) {
+            kept++;
+            continue;
+        }
+        float gap = least_gap(world, pair->a, pair->b) -
+                    (float)clearance_share(world) * pair_span(world, pair->a, pair->b);
+        pair->apart_until = pair_apart_until(travel[pair->a] + travel[pair->b], gap);
+        kept += !(gap > 0);
+    }
+    filter->count = kept;
 }
 
 static inline TestKind kind_of(const SpriteHeader *a, const SpriteHeader *b) {
@@ -117,7 +166,10 @@ static void test_circles(const World *world, const Queue *queue, PairFilter *fil
 }
 
 void pair_filter_run(const World *world, Pair *pairs, size_t count, PairFilter *filter) {
-    if (!keep_near_pairs(world, pairs, count, filter))
+    bool any_to_test = keep_near_pairs(world, pairs, count, filter);
+    if (world->sprites.dynamic_count > 0)
+        drop_solids_apart(world, filter);
+    if (!any_to_test)
         return;
     Queue queues[TEST_KINDS];
     for (int kind = 0; kind < TEST_KINDS; kind++)

@@ -95,7 +95,8 @@ static inline uint64_t manifold_hash(const Manifold *manifold, const Contact *co
     };
     uint64_t hash = hash_words(words, 0);
     if (manifold->is_frozen)
-        hash = hash_mix(hash, word_of_floats(manifold->normal_x, manifold->normal_y));
+        hash = hash_mix(hash + manifold->is_placed,
+                        word_of_floats(manifold->normal_x, manifold->normal_y));
     if (manifold->rolling_impulse != 0)
         hash = hash_mix(hash, word_of_floats(manifold->rolling_impulse, 0));
     return hash;

@@ -22,7 +22,7 @@ enum {
     CONTACT_BEGAN = 1 << 6,
     CONTACT_HAS_IMPULSE = 1 << 7,
 
-    CONTACT_MAY_BE_DEEP = 1 << 8, // if clear, no manifold of the contact is deep
+    CONTACT_MAY_BE_DEEP = 1 << 8, // if clear, no manifold is deep, and the first is not placed
 };
 
 typedef struct Contact {
@@ -62,7 +62,8 @@ typedef struct Contacts {
     bool manifolds_stale;
     U32Array added, retired; // during this tick
     KeyedArray part_pairs;
-    U32Array anchored;
+    U32Array anchored; // indexes into `list`
+    bool has_anchored; // they are up to date
 
     ARRAY(Touch) touches;
     KeyedArray touch_order;

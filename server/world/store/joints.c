@@ -37,8 +37,7 @@ static uint64_t hash_optional_settings(const Joint *joint, uint64_t hash) {
     return hash;
 }
 
-void joints_rehash(Joints *joints, JointRecord *record) {
-    const Joint *joint = &record->joint;
+uint64_t joint_settings_hash(const Joint *joint) {
     const uint64_t words[] = {
         (uint64_t)joint->id << 32 | joint->kind | joint->collide << 8 | joint->has_limits << 9 |
             joint->has_spring << 10 | joint->has_motor << 11,
@@ -58,13 +57,18 @@ void joints_rehash(Joints *joints, JointRecord *record) {
         word_of_real(joint->motor_speed),
         word_of_real(joint->motor_max),
     };
+    return hash_words(words, 0);
+}
+
+void joints_rehash(Joints *joints, JointRecord *record) {
+    const Joint *joint = &record->joint;
     uint64_t impulses[JOINT_IMPULSES];
     for (int i = 0; i < JOINT_IMPULSES; i++)
         impulses[i] = word_of_real(joint->impulses[i]);
-    uint64_t hash = hash_optional_settings(joint, hash_words(impulses, hash_words(words, 0)));
-    const uint64_t load[] = {word_of_floats(joint->force, joint->torque)};
-    if (load[0] != 0)
-        hash = hash_words(load, hash);
+    uint64_t hash = hash_optional_settings(joint, hash_words(impulses, record->settings_hash));
+    uint64_t load = word_of_floats(joint->force, joint->torque);
+    if (load != 0)
+        hash = hash_mix(hash, load);
     joints->hash += hash - record->hash;
     record->hash = hash;
 }
@@ -111,6 +115,7 @@ void joints_add(World *world, const Joint *joint) {
     }
     count_exemption(joints, joint, 1);
     joints->breakable_count += joint_can_break(joint);
+    record->settings_hash = joint_settings_hash(joint);
     joints_rehash(joints, record);
     joints->by_id.count = 0;
 }

@@ -9,6 +9,8 @@ JointRecord *joints_find(const Joints *joints, uint32_t id);
 // joints_reserve must have been called, and the id must be new.
 void joints_add(World *world, const Joint *joint);
 void joints_erase(World *world, uint32_t id);
+// Of the settings that every joint has, which no tick changes.
+uint64_t joint_settings_hash(const Joint *joint);
 // Brings the hash up to date after a tick has changed the impulses.
 void joints_rehash(Joints *joints, JointRecord *record);
 // Fills `by_id` with the records' indexes.

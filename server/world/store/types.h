@@ -10,7 +10,7 @@ typedef struct JointRecord {
     Joint joint;
     Slot slots[2];
     uint32_t next[2], previous[2];
-    uint64_t hash;
+    uint64_t hash, settings_hash;
 } JointRecord;
 
 typedef struct Joints {

@@ -41,16 +41,16 @@ typedef struct Response {
     Lanes speed_gain, error_gain, decay;
 } Response;
 
-// The share of the usual pace at which an error is corrected. It is 1 unless the error is large.
-LANES_INLINE Lanes correction_pace(JointLanes at, Lanes error, Lanes span) {
+// The share of the usual rate at which an error is corrected. It is 1 unless the error is large.
+LANES_INLINE Lanes correction_share(JointLanes at, Lanes error, Lanes span) {
     Lanes most = CORRECTION_SPANS_PER_S * span + CORRECTION_ERRORS_PER_S * error;
     return most / lanes_max(error * (CORRECTION_SHARE * at.substeps_per_s), most);
 }
 
 // A slower correction also gives way less, so that the joint is no weaker under a load.
-LANES_INLINE Response holding_at(JointLanes at, Lanes pace) {
-    Lanes give = pace * GIVE_SHARE;
-    return (Response){1 - give, (1 - give) * pace * (CORRECTION_SHARE * at.substeps_per_s), give};
+LANES_INLINE Response correcting_at(JointLanes at, Lanes share) {
+    Lanes give = share * GIVE_SHARE;
+    return (Response){1 - give, (1 - give) * share * (CORRECTION_SHARE * at.substeps_per_s), give};
 }
 
 LANES_INLINE Rows keep_locked(const JointGroup *group, int lane, Rows values) {
@@ -59,7 +59,7 @@ LANES_INLINE Rows keep_locked(const JointGroup *group, int lane, Rows values) {
                   lanes_keep(IS(LOCKS_THIRD), values.third)};
 }
 
-// All locks go at the pace of the slowest, which keeps the way back straight.
+// All locks go at the rate of the slowest, which keeps the way back straight.
 LANES_INLINE Response lock_response(JointLanes at, Rows errors, bool with_bias) {
     const JointGroup *group = at.group;
     const JointDrives *drives = at.drives;
@@ -70,7 +70,7 @@ LANES_INLINE Response lock_response(JointLanes at, Rows errors, bool with_bias) 
         Lanes linear = lanes_max(lanes_abs(error.across), lanes_abs(error.along));
         // An angle's span is one radian.
         Lanes spans = lanes_max(linear / LOAD(span), lanes_abs(error.angle));
-        response = holding_at(at, correction_pace(at, spans, lanes_of(1)));
+        response = correcting_at(at, correction_share(at, spans, lanes_of(1)));
     }
     if (!(at.forms & LOCKS_ARE_SPRINGS))
         return response;
@@ -175,7 +175,7 @@ LANES_INLINE Lanes solve_limit(JointLanes at, float *impulses, Lanes room, Lanes
     if (with_bias) {
         Lanes depth = lanes_max(-room, lanes_of(0));
         Lanes span = lanes_select(IS(ANGLE_IS_SECOND), LOAD(span), lanes_of(1));
-        Response response = holding_at(at, correction_pace(at, depth, span));
+        Response response = correcting_at(at, correction_share(at, depth, span));
         excess = response.speed_gain * excess - response.error_gain * depth;
         kept *= 1 - response.decay;
     }

@@ -1,3 +1,7 @@
+// Sequential impulses, with one manifold in each lane. A lane's two bodies are gathered once for a
+// pass. Its two points are solved one after the other from their coupling, without applying the
+// first, so the velocities are changed and scattered only once. Normals and arms stay fixed through
+// the tick, which makes a separation a linear function of how far the bodies have moved.
 #include "dynamics/solver/contact_solver.h"
 #include "dynamics/solver/kernels/body_pair.h"
 
@@ -136,11 +140,18 @@ void KERNEL(contacts_prepare)(ContactGroups groups, const Bodies *bodies, WarmSt
 }
 
 // Solves the first point and then the second, and returns how much their impulses changed.
-LANES_INLINE Both solve_normals(ContactGroup *group, int lane, Both kept, Both mass, Both excess) {
+LANES_INLINE Both solve_normals(ContactGroup *group, int lane, Both kept, Both mass, Both excess,
+                                bool evens_points) {
     Lanes first = lanes_max(kept.first - mass.first * excess.first, lanes_of(0));
     Lanes change = first - LOAD(normal_impulses[0]);
     Lanes second = lanes_max(kept.second - mass.second * (excess.second + LOAD(coupling) * change),
                              lanes_of(0));
+    // Otherwise the first point is left short, and a box under a sudden load tips over.
+    if (evens_points) {
+        Lanes brought = LOAD(coupling) * (second - LOAD(normal_impulses[1]));
+        first = lanes_max(kept.first - mass.first * (excess.first + brought), lanes_of(0));
+        change = first - LOAD(normal_impulses[0]);
+    }
     Both changes = {change, second - LOAD(normal_impulses[1])};
     STORE(normal_impulses[0], first);
     STORE(normal_impulses[1], second);
@@ -152,33 +163,30 @@ typedef struct Push {
 } Push;
 
 // Across a gap the constraint is rigid, and allows just the speed that closes it.
-LANES_INLINE Push push_of(const ContactGroup *group, int lane, int point, PushOut push_out) {
-    Softness softness = push_out.softness;
+LANES_INLINE Push push_of(const ContactGroup *group, int lane, int point, Softness softness,
+                          float substeps_per_s) {
     Lanes separation = LOAD(separations[point]);
     Lanes mass = LOAD(normal_masses[point]);
     Lanes old = LOAD(normal_impulses[point]);
-    Lanes bias = separation * softness.bias_rate;
-    Push soft = {lanes_max(bias, -LOAD(push_speed)), mass * softness.mass_scale,
-                 old * (1 - softness.impulse_scale)};
-    // A spring whose pull was capped would give way to any greater load. So beyond the cap it
-    // keeps as much more of its impulse as the uncapped spring would add.
-    if (push_out.caps_net_speed)
-        soft.kept = lanes_min(soft.kept + soft.mass * (soft.bias - bias), old);
     Mask gap = separation > 0;
-    return (Push){lanes_select(gap, separation * push_out.substeps_per_s, soft.bias),
-                  lanes_select(gap, mass, soft.mass), lanes_select(gap, old, soft.kept)};
+    return (Push){lanes_select(gap, separation * substeps_per_s,
+                               lanes_max(separation * softness.bias_rate, -LOAD(push_speed))),
+                  lanes_select(gap, mass, mass * softness.mass_scale),
+                  lanes_select(gap, old, old * (1 - softness.impulse_scale))};
 }
 
-void KERNEL(contacts_push)(ContactGroups groups, const Bodies *bodies, PushOut push_out) {
+void KERNEL(contacts_push)(ContactGroups groups, const Bodies *bodies, Softness softness,
+                           float substep_s) {
+    const float substeps_per_s = 1 / substep_s;
     Twist *velocity = bodies->velocity;
     FOR_EACH_LANES (groups) {
-        Push first = push_of(group, lane, 0, push_out);
-        Push second = push_of(group, lane, 1, push_out);
+        Push first = push_of(group, lane, 0, softness, substeps_per_s);
+        Push second = push_of(group, lane, 1, softness, substeps_per_s);
         BodyPair pair = pair_gather(group, lane, velocity);
         Both speed = along_normal(group, lane, &pair);
-        Both change = solve_normals(group, lane, (Both){first.kept, second.kept},
-                                    (Both){first.mass, second.mass},
-                                    (Both){speed.first + first.bias, speed.second + second.bias});
+        Both change = solve_normals(
+            group, lane, (Both){first.kept, second.kept}, (Both){first.mass, second.mass},
+            (Both){speed.first + first.bias, speed.second + second.bias}, groups.evens_points);
         turn_by_normals(group, lane, &pair, change);
         Lanes normal = change.first + change.second;
         pair_scatter(group, lane, velocity, pair, LOAD(normal_x) * normal, LOAD(normal_y) * normal);
@@ -231,7 +239,8 @@ void KERNEL(contacts_relax)(ContactGroups groups, const Bodies *bodies, float su
             group, lane, (Both){LOAD(normal_impulses[0]), LOAD(normal_impulses[1])},
             (Both){LOAD(normal_masses[0]), LOAD(normal_masses[1])},
             (Both){speed.first + lanes_max(separation.first, lanes_of(0)) * substeps_per_s,
-                   speed.second + lanes_max(separation.second, lanes_of(0)) * substeps_per_s});
+                   speed.second + lanes_max(separation.second, lanes_of(0)) * substeps_per_s},
+            groups.evens_points);
         turn_by_normals(group, lane, &pair, change);
         Lanes load = LOAD(normal_impulses[0]) + LOAD(normal_impulses[1]);
         STORE(tick_impulse, LOAD(tick_impulse) + load);

@@ -49,7 +49,7 @@ LAB_TEST(a_row_of_touching_balls_passes_a_blow_along) {
 // with 1/5.
 LAB_TEST(a_ball_parts_two_others_evenly) {
     since_rules(2);
-    const double speeds[] = {0.01, 0.3, 1};
+    const double speeds[] = {0.01, 0.3, 1, 20, 300};
     for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         double speed = speeds[i];
         lab_dynamic(lab, 1, ball(0.5), .pos = {-sqrt(0.75) - RUN_UP, 0}, .vel = {speed, 0},

@@ -54,7 +54,7 @@ LAB_TEST(squeezed_balls_fall_asleep) {
     }
 }
 
-TEST(a_heap_made_on_one_spot_parts_and_gains_no_momentum) {
+TEST(a_heap_made_on_one_spot_parts_and_gains_no_speed) {
     for (uint32_t shape = 0; shape < 3; shape++) {
         Lab *lab = open_plain_lab(false);
         for (uint32_t id = 1; id <= 30; id++)
@@ -62,6 +62,8 @@ TEST(a_heap_made_on_one_spot_parts_and_gains_no_momentum) {
         lab_run(lab, 5);
         Totals totals = totals_of(lab, 30);
         assert_vec_near(totals.momentum, 0, 0, 1e-4 * (1 + totals.momentum_scale));
+        for (uint32_t id = 1; id <= 30; id++)
+            assert_vec_near(lab_get(lab, id).vel, 0, 0, 2);
         // The thinnest of these shapes is 0.5 across.
         for (uint32_t a = 1; a <= 30; a++)
             for (uint32_t b = 1; b < a; b++)
@@ -76,7 +78,7 @@ int main(void) {
         IN_EVERY_SETTING(ten_small_boxes_stand_awake),
         cmocka_unit_test(a_stack_of_seven_stands_at_one_tick_a_second),
         WITH_SLEEP(squeezed_balls_fall_asleep),
-        cmocka_unit_test(a_heap_made_on_one_spot_parts_and_gains_no_momentum),
+        cmocka_unit_test(a_heap_made_on_one_spot_parts_and_gains_no_speed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
