@@ -18,9 +18,9 @@ NEEDS = {
         query.ray query.point query.overlap query.sweep query.predict
         query.rays room.get""".split(), WATCHER),
     **dict.fromkeys("""room.create room.set room.close room.snapshot room.restore room.sync
-        clock.pause clock.resume clock.step clock.scale timer.set timer.remove waiting.clear tiles.set
+        clock.pause clock.resume clock.step clock.scale timer.set timer.remove waiting.clear
         sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set joint.remove
-        script.set input.send player.join player.leave room.emit
+        script.set input.send player.join player.leave room.emit tiles.set
         """.split(), ALLOWED),
     **dict.fromkeys("recording.list recording.read recording.remove recording.verify".split(),
                     OWNER),

@@ -50,7 +50,8 @@ def test_a_player_acts_only_as_itself(server, room):
 
 def test_waiting_calls_go_in_the_order_of_players(server, room):
     for number, order in (7, -9), (0, 99), (2**40, None), (3, 0):
-        enter(server, room, player=number).call("input.send", {"name": "note", "at": 1, "order": order})
+        player = enter(server, room, player=number)
+        player.call("input.send", {"name": "note", "at": 1, "order": order})
     room.call("waiting.clear", order=3)
     room.step()
     assert room.log() == [0, 7, 2**40]
@@ -83,7 +84,8 @@ def test_a_player_leaves_with_its_last_connection_and_that_replays(server, room)
     hang_up(room, first)
     assert players_of(room) == [4]
     second.client.close()
-    assert [wait_for_event(onlooker.client, "players")["present"] for _ in range(2)] == [True, False]
+    for present in True, False:
+        assert wait_for_event(onlooker.client, "players")["present"] == present
     verdict = room.client.call("recording.verify", {"data": room.close_and_read()})
     assert verdict["ok"] and verdict["data"]["log"] == ["+4", "-4"]
 

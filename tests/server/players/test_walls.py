@@ -96,7 +96,8 @@ def test_a_walkers_ground_shows_only_with_it(server, room):
 def test_escapes_and_breaks_in_view_are_told(server, room):
     room.set(ball(4, 1e9 - 0.01, 0, type="dynamic", vel=[50, 0]),
              ball(5, 9, 0, type="dynamic", vel=[9, 0]))
-    room.call("joint.set", joints=[{"id": 1, "kind": "weld", "a": 2, "b": 5, "break": {"force": 1}}])
+    room.call("joint.set",
+              joints=[{"id": 1, "kind": "weld", "a": 2, "b": 5, "break": {"force": 1}}])
     watcher = enter(server, room, view={"ids": [2, 4, 5]})
     watcher.subscribe(topic="timer")
     room.step()

@@ -12,10 +12,12 @@
 
 #define CONCAVE "{'polygon': [[0, 0], [3, 0], [3, 3], [1, 1], [0, 3]]}"
 #define SET_GAME BUSY("script.set", "'source': '" SAMPLE_GAME "'")
+#define BECOME_PLAYER SERVER("hello", "'token': $", INSERT_PLAYER_JWT)
 
 const Case CASES[] = {
     {.call = SERVER("hello", "'token': '" HARNESS_SECRET "'")},
     {.call = SERVER("hello", "'token': $", INSERT_JWT)},
+    {.call = BECOME_PLAYER},
     {.call = SERVER("collide", "'a': {'shape': " CONCAVE "}, 'b': {'shape': {'box': [1, 1]}}")},
     {.call = SERVER("server.drain", "")},
 
@@ -81,6 +83,9 @@ const Case CASES[] = {
     {.call = BUSY("input.send", "'player': 1, 'name': 'later'"), .prelude = SET_GAME},
     {.call = BUSY("player.join", "'player': 2"), .prelude = SET_GAME},
     {.call = BUSY("player.leave", "'player': 1"), .prelude = BUSY("player.join", "'player': 1")},
+    {.call = BUSY("player.leave", "'player': 1, 'ban': true"),
+     .prelude = BUSY("player.join", "'player': 1")},
+    {.call = BUSY("sprite.get", ""), .prelude = BECOME_PLAYER},
     {.call = BUSY("room.set", "'data': {'b': [1], 'a': {}}, 'seed': 5")},
     {.call = BUSY("room.get", ""), .prelude = SET_GAME},
     {.call = BUSY("room.emit", "'name': 'go', 'data': [1]")},
@@ -125,6 +130,9 @@ void client_ask_for(Client *client, const CallSpec *ask) {
         output_format(&pairs, "'%s'", shared->recording_name.text);
     else if (ask->insert == INSERT_JWT)
         add_jwt(&pairs, "{\"exp\": 4e9, \"rooms\": [\"a*\"], \"allow\": [\"clock.step\"]}");
+    else if (ask->insert == INSERT_PLAYER_JWT)
+        add_jwt(&pairs, "{\"exp\": 4e9, \"rooms\": [\"*\"], \"ledge\": {\"player\": 3, "
+                        "\"view\": {\"follow\": 5, \"range\": 9, \"ids\": [5, 7]}}}");
     else if (ask->insert != INSERT_NOTHING)
         add_base64(
             &pairs, "",

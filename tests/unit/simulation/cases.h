@@ -7,6 +7,7 @@
 typedef enum Insert {
     INSERT_NOTHING,
     INSERT_JWT,
+    INSERT_PLAYER_JWT,
     INSERT_SNAPSHOT,
     INSERT_RECORDING,
     INSERT_NAME, // of that recording
