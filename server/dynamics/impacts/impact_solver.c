@@ -242,6 +242,16 @@ static void limit_energy(System *system, const Moment *start, const Moment *comp
     }
 }
 
+static void bounce(System *system) {
+    Moment start = {0};
+    Moment compressed = {0};
+    note_moment(system, &start);
+    iterate(system, false);
+    note_moment(system, &compressed);
+    iterate(system, true);
+    limit_energy(system, &start, &compressed);
+}
+
 void impacts_solve(World *world, Impact *impacts, size_t count) {
     assert(count <= MOST_IMPACTS_AT_ONCE);
     System system;
@@ -251,16 +261,10 @@ void impacts_solve(World *world, Impact *impacts, size_t count) {
         add_rows(world, &system, &impacts[i]);
         bounces |= impact_bounces(&impacts[i]);
     }
-    Moment start;
     if (bounces)
-        note_moment(&system, &start);
-    iterate(&system, false);
-    if (bounces) {
-        Moment compressed;
-        note_moment(&system, &compressed);
-        iterate(&system, true);
-        limit_energy(&system, &start, &compressed);
-    }
+        bounce(&system);
+    else
+        iterate(&system, false);
     for (size_t i = 0; i < count; i++) {
         impacts[i].points[0].impulse = system.rows[i].impulses[0];
         impacts[i].points[1].impulse = system.rows[i].impulses[1];
