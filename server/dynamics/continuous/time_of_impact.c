@@ -122,7 +122,8 @@ static bool cross_parts(Search *search, const Part *a, const Part *b, Hit *hit) 
         if (tick_fraction(search, hit->fraction) > search->first.hit.fraction)
             return false;
         ToiScene scene = scene_at(search, a, b, hit->fraction);
-        sunk = toi_depth_in_neighbours(&scene);
+        // A machine may be any depth into the body, which must not let it as deep into a wall.
+        sunk = real_min(toi_depth_in_neighbours(&scene), search->depth_limit);
         if (sunk <= search->slop * TOUCHING_SLOPS)
             return true;
     }

@@ -215,3 +215,16 @@ def test_only_a_walker_walks(room):
     assert "walker" in refused(9, room.call, "sprite.walk", id=1, by=[1, 0])
     refused(5, room.call, "sprite.walk", id=2, by=[1, 0])
     assert "walker" in refused(3, room.set, walker(0, 0, type="dynamic"))
+
+
+@pytest.mark.rules(2)
+@pytest.mark.parametrize("machine_top, y, wall_top", [(-40, 4, -8), (-40, 10, -50), (0, 10, 0)])
+def test_a_body_deep_in_a_machine_does_not_cross_a_wall_in_it(client, machine_top, y, wall_top):
+    room = Room(client, block(1, 20, 24, wall_top, 50, type="static"),
+                block(2, -60, 60, machine_top, 60),
+                block(3, 1, 13, y - 6, y + 6, type="dynamic", vel=[3000, 0], fixed_angle=True,
+                      friction=0))
+    for _ in range(3):
+        room.step()
+        x, y = room.get(3)["pos"]
+        assert x < 22 or y < wall_top + 3
