@@ -48,6 +48,17 @@ const Case CASES[] = {
          "true}]")},
     {.call = BUSY("clock.step", ""),
      .prelude = BUSY("joint.set", "'joints': [{'id': 2, 'break': {'force': 0}}]")},
+    // Through a kinematic bullet's hit on a rolling body, beside a walker on a conveyor.
+    {.call = BUSY("clock.step", "'until': 9"),
+     .prelude =
+         BUSY("sprite.set", "'sprites': [{'id': 10, 'shape': {'box': [8, 1], 'radius': 0.5}, "
+                            "'pos': [50, 0], 'surface_speed': 2},"
+                            "{'id': 11, 'shape': {'circle': 1}, 'pos': [48, 2], 'type': 'dynamic', "
+                            "'rolling': 0.1, 'damping': [0, 1]},"
+                            "{'id': 12, 'shape': {'circle': 1}, 'pos': [52, 2], "
+                            "'walker': {'up': [0, 1], 'gravity': true}},"
+                            "{'id': 13, 'shape': {'circle': 0.1}, 'pos': [45, 2], 'vel': [300, 0], "
+                            "'fragile': true}]")},
     // A world that has never ticked has all its working space to find.
     {.call = BUSY("clock.step", "'until': 3"),
      .prelude = BUSY("room.restore", "'snapshot': $", INSERT_SNAPSHOT)},
