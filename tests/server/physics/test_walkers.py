@@ -264,3 +264,19 @@ def test_a_top_down_walker_is_pushed_along_a_slanting_wall(room):
     room.step(40)
     assert "crushed" not in room.get(1)
     near(room.get(1)["pos"], [40, 27.5], 1e-6)
+
+
+@pytest.mark.parametrize("ceiling_width", [4, 8])
+@pytest.mark.parametrize("speed", [60, 900])
+def test_a_lift_does_not_carry_a_crushed_walker_through_a_narrow_ceiling(client, ceiling_width,
+                                                                         speed):
+    room = Room(client, block(2, -30, 30, 0, 8),
+                block(3, 6 - ceiling_width, 6, -29, -13, type="static"),
+                block(4, -20, -6, -200, 200, type="static"),
+                block(5, 6, 20, -200, 200, type="static"),
+                player(1, 0, 12) | {"shape": {"rect": [-6, -12, 12, 12]}})
+    room.step()
+    room.set({"id": 1, "shape": {"rect": [-6, -24, 12, 24]}}, {"id": 2, "vel": [0, -speed]})
+    room.step(20)
+    assert room.get(1)["crushed"]
+    near(room.get(1)["pos"], [0, 0])

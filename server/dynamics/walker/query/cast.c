@@ -109,9 +109,36 @@ static inline __attribute__((always_inline)) double offer(void *context, const O
     return found.deep;
 }
 
+static double offer_ceiling(void *context, const Obstacle *obstacle) {
+    Cast *cast = context;
+    const Character *character = cast->character;
+    Vec2 down = vec_neg(character->up);
+    Penetration found = {.normal = down};
+    if (!(obstacle->flags & (IS_MOVING | IS_DYNAMIC | IS_WALKER | IS_LEDGE)) &&
+        obstacle_overlaps(character, obstacle) &&
+        obstacle_exit(character, obstacle, down) < box_extent(character->shape->bounds) &&
+        stops(character, obstacle, cast->shift, &found) && beats_best(cast, obstacle, &found)) {
+        cast->deep = 0;
+        *cast->best = (CastHit){*obstacle, 0, down};
+    }
+    return 1;
+}
+
+// Going deeper is judged by the shortest way out. For a head that is deep in a ceiling that may be
+// sideways, and then nothing else would stop the walker from rising through it.
+static __attribute__((noinline)) bool is_held_by_ceiling(Character *character, Vec2 shift,
+                                                         CastHit *hit) {
+    Cast cast = {character, shift, INFINITY, hit};
+    if (character_rises(character, shift))
+        obstacles_visit(character, (Vec2){0, 0}, 0, offer_ceiling, &cast);
+    return cast.deep == 0;
+}
+
 bool character_sweep(Character *character, Vec2 shift, CastHit *hit) {
     if (vec_is_zero(shift))
         return false;
+    if (character->crushed && is_held_by_ceiling(character, shift, hit))
+        return true;
     Cast cast = {character, shift, INFINITY, hit};
     obstacles_visit(character, shift, 0, offer, &cast);
     if (character->work_left <= 0)
