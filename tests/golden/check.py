@@ -14,7 +14,8 @@ sys.path[:0] = [str(HERE.parent / "server"), str(HERE.parents[1] / "client-examp
 import transcript  # noqa: E402
 from harness import Server, run_ledge  # noqa: E402
 
-ADDED_FIELD = re.compile(rb', ?"cell": ?\[\d+, ?\d+\]')  # since the first digests were taken
+# Added since the first digests were taken.
+ADDED_FIELD = re.compile(rb', ?"cell": ?\[\d+, ?\d+\]|,"events":\[.*\](?=}$)', re.MULTILINE)
 RECORDINGS_PER_RUN = 16  # keeps a slow build within the time that one run is given
 
 
