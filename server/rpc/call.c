@@ -13,6 +13,7 @@ void call_free_message(Call *call) {
 
 void call_free(Call *call) {
     call_free_message(call);
+    output_free(&call->text);
     output_free(&call->gathered);
     charge_end(&call->charge);
     rights_release(call->rights);

@@ -30,6 +30,9 @@ typedef struct JobKind {
     bool is_slow;         // every run of it is
 } JobKind;
 
+// Converts a message to msgpack, on any thread. json_read is one, and explains the arguments.
+typedef bool TextReader(Output *text, Output *msgpack, Error *bad_value, Error *error);
+
 struct Call {
     // For handlers.
     Shard *shard;
@@ -57,6 +60,8 @@ struct Call {
     void *job_state;
     int64_t until_ns, stop_ns; // when its job must yield, and give up
     struct Member *opened_member;
+    TextReader *read_text; // NULL if it came as msgpack
+    Output text;           // until that has converted it
     char *encoded;
     size_t encoded_size, value_count;
     msgpack_zone zone;

@@ -2,11 +2,11 @@
 // The server answers in the kind that the client used last.
 //
 // wslay reads and checks the frames, with its own buffering off, since that would be memory which
-// no limit counts. Binary payloads stream straight into the session. Text is converted to msgpack
-// as it arrives, and the session gets that when the message ends.
+// no limit counts. Binary payloads stream straight into the session. Text is gathered, and the
+// session converts it when the message ends, so that a long one leaves the loop.
 #include "net/transport/connection.h"
 #include "net/transport/websocket_writer.h"
-#include "rpc/json/json_reader.h"
+#include "rpc/json/json.h"
 
 #include <wslay/wslay.h>
 
@@ -23,9 +23,7 @@ typedef struct WebSocket {
     bool in_data;    // that frame is not a control frame
     bool in_message; // more frames of a message are to come
     bool has_failed; // a text message has ended the session, and the rest is ignored
-    size_t text_bytes;
-    JsonReader json;
-    Output msgpack; // of the text so far
+    Output text;     // of the message so far
     WebSocketWriter writer;
 } WebSocket;
 
@@ -56,17 +54,10 @@ static ssize_t on_wslay_write(wslay_event_context_ptr frames __attribute__((unus
     return (ssize_t)size;
 }
 
-static void reset_text(WebSocket *socket) {
-    json_reader_free(&socket->json);
-    output_free(&socket->msgpack);
-    socket->json = (JsonReader){.out = &socket->msgpack};
-    socket->text_bytes = 0;
-}
-
 static void fail_text(Connection *connection, Error *error) {
     error_prepend(error, "message: ");
     session_fail(connection->session, error);
-    reset_text(connection->state);
+    output_free(&state_of(connection)->text);
     state_of(connection)->has_failed = true;
 }
 
@@ -75,9 +66,8 @@ static bool check_text_frame(Connection *connection, uint64_t length, Error *err
     size_t max_bytes = session_max_message_bytes(connection->session);
     if (session_is_midway(connection->session))
         return error_set(error, ERROR_INVALID, "text came in the middle of a binary one");
-    if (socket->text_bytes + length > max_bytes)
+    if (socket->text.size + length > max_bytes)
         return error_set(error, ERROR_LIMIT, "too large; the limit is %zu bytes", max_bytes);
-    socket->text_bytes += length;
     return true;
 }
 
@@ -100,6 +90,14 @@ static void on_frame_start(wslay_event_context_ptr frames,
         fail_text(connection, &error);
 }
 
+static bool gather_text(Connection *connection, Bytes payload, Error *error) {
+    Output *text = &state_of(connection)->text;
+    if (!session_hold_input(connection->session, text->size + payload.size, error))
+        return false;
+    output_raw(text, payload.start, payload.size);
+    return !text->failed || error_out_of_memory(error);
+}
+
 static void on_frame_chunk(wslay_event_context_ptr frames __attribute__((unused)),
                            const struct wslay_event_on_frame_recv_chunk_arg *chunk, void *context) {
     Connection *connection = context;
@@ -110,8 +108,7 @@ static void on_frame_chunk(wslay_event_context_ptr frames __attribute__((unused)
         return;
     if (!socket->uses_text)
         session_receive(connection->session, payload.start, payload.size);
-    else if (!json_reader_feed(&socket->json, payload, &error) ||
-             !session_hold_input(connection->session, socket->msgpack.size, &error))
+    else if (!gather_text(connection, payload, &error))
         fail_text(connection, &error);
 }
 
@@ -123,15 +120,10 @@ static void on_message(wslay_event_context_ptr frames __attribute__((unused)),
                        const struct wslay_event_on_msg_recv_arg *message, void *context) {
     Connection *connection = context;
     WebSocket *socket = connection->state;
-    Error error;
     if (message->opcode != WSLAY_TEXT_FRAME || socket->has_failed)
         return;
-    if (!json_reader_finish(&socket->json, &error)) {
-        fail_text(connection, &error);
-        return;
-    }
-    session_receive_converted(connection->session, &socket->msgpack, &socket->json.bad_value);
-    reset_text(socket);
+    session_receive_text(connection->session, &socket->text, json_read);
+    output_free(&socket->text);
 }
 
 static bool start(Connection *connection) {
@@ -150,8 +142,7 @@ static bool start(Connection *connection) {
     }
     wslay_event_config_set_no_buffering(socket->frames, true);
     wslay_event_config_set_max_recv_msg_length(socket->frames, INT64_MAX);
-    socket->msgpack.heap = socket->writer.control.heap = connection->heap;
-    reset_text(socket);
+    socket->text.heap = socket->writer.control.heap = connection->heap;
     connection->state = socket;
     return connection_open_session(connection);
 }
@@ -191,7 +182,7 @@ static bool has_partial_input(const Connection *connection) {
 static void finish(Connection *connection) {
     WebSocket *socket = connection->state;
     wslay_event_context_free(socket->frames);
-    reset_text(socket);
+    output_free(&socket->text);
     output_free(&socket->writer.control);
 }
 

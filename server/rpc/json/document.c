@@ -1,14 +1,14 @@
 #include "rpc/json/json.h"
 
-#include "rpc/json/json_reader.h"
-
 static bool convert(Bytes json, Output *out, bool allows_bad_values, Error *error) {
-    JsonReader reader = {.out = out};
-    bool read = json_reader_feed(&reader, json, error) && json_reader_finish(&reader, error);
-    json_reader_free(&reader);
-    if (!read || allows_bad_values || reader.bad_value.code == ERROR_NONE)
+    Output text = {.heap = out->heap};
+    Error bad_value = {0};
+    output_raw(&text, json.start, json.size);
+    bool read = json_read(&text, out, &bad_value, error);
+    output_free(&text);
+    if (!read || allows_bad_values || bad_value.code == ERROR_NONE)
         return read;
-    *error = reader.bad_value;
+    *error = bad_value;
     return false;
 }
 

@@ -1,18 +1,17 @@
 // yajl parses, and its callbacks write msgpack, so no tree is built. Repeated keys reach the same
-// checks as msgpack's. Three habits of yajl 2.1 shape this file:
+// checks as msgpack's. Two habits of yajl 2.1 shape this file:
 //
-// - It scans an unfinished token again with each piece of input, which is quadratic. So it is given
-//   the text only up to the last comma outside a string.
 // - It uses what its allocator returns unchecked. So the allocator jumps out when the heap refuses,
 //   and keeps the list of blocks to free.
 // - It turns a lone high surrogate into other text, silently. See expose_lone_surrogates.
-#include "rpc/json/json_reader.h"
-
-#include "rpc/json/base64.h"
 #include "rpc/json/json.h"
+
+#include "ledge_framing.h"
+#include "rpc/json/base64.h"
 
 #include <assert.h>
 #include <errno.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
 
@@ -24,6 +23,26 @@ enum {
     FIXARRAY = 0x90,
     FIX_CONTAINER_MAX = 15,
 };
+
+// An array or object that has begun and not ended. Offsets are into the output.
+typedef struct JsonContainer {
+    size_t header;
+    size_t count; // of finished items or members
+    bool has_bytes_key;
+    size_t base64; // the string under that key, or 0
+} JsonContainer;
+
+typedef struct JsonReader {
+    Output *out;
+    Error *bad_value;
+    Bytes text;
+    size_t value_end; // an offset into the text
+    yajl_handle yajl;
+    void *yajl_blocks[16]; // it has eight at most
+    jmp_buf out_of_memory;
+    JsonContainer open[LEDGE_MAX_DEPTH + 1]; // the first stands for the whole text
+    size_t depth;
+} JsonReader;
 
 bool json_fail_at(Bytes text, size_t offset, const char *cause, Error *error) {
     size_t line = 1;
@@ -61,19 +80,15 @@ static void *allocate_block(void *reader, size_t size) {
 static void keep_block(void *reader __attribute__((unused)), void *block __attribute__((unused))) {
 }
 
-static size_t yajl_offset(const JsonReader *reader) {
-    return reader->parsed + yajl_get_bytes_consumed(reader->yajl);
-}
-
 static void note_bad_value(JsonReader *reader, const char *cause) {
-    if (reader->bad_value.code == ERROR_NONE)
-        json_fail_at(output_bytes(&reader->text), yajl_offset(reader), cause, &reader->bad_value);
+    if (reader->bad_value->code == ERROR_NONE)
+        json_fail_at(reader->text, yajl_get_bytes_consumed(reader->yajl), cause, reader->bad_value);
 }
 
 // Like every callback, it returns whether to go on. Offsets into a failed output mean nothing.
 static int end_value(JsonReader *reader) {
     reader->open[reader->depth].count++;
-    reader->value_end = yajl_offset(reader);
+    reader->value_end = yajl_get_bytes_consumed(reader->yajl);
     return !reader->out->failed;
 }
 
@@ -88,7 +103,7 @@ static int on_boolean(void *reader, int flag) {
 }
 
 // An integer that fits 64 bits stays exact. Any other number becomes the nearest double. The digits
-// need no terminator, as every piece of text ends in a comma or a space.
+// need no terminator, as the text ends in a space.
 static int on_number(void *context, const char *digits, size_t size) {
     JsonReader *reader = context;
     char *end;
@@ -206,9 +221,9 @@ static bool is_word_at(Bytes text, size_t offset) {
 // Places a mistake at the end of the token that is wrong. yajl stops early in a bare word or a bad
 // escape, and steps back where an object lacks a comma. Only its message tells which it was.
 static bool fail_as_malformed(JsonReader *reader, Error *error) {
-    Bytes text = output_bytes(&reader->text);
+    Bytes text = reader->text;
     const char *cause = (const char *)yajl_get_error(reader->yajl, false, NULL, 0);
-    size_t offset = yajl_offset(reader);
+    size_t offset = yajl_get_bytes_consumed(reader->yajl);
     if (strstr(cause, "inside map")) {
         offset = reader->value_end + strspn(text.start + reader->value_end, " \t\r\n");
         offset = text.start[offset] == '"' ? json_skip_string(text, offset) : offset + 1;
@@ -220,7 +235,7 @@ static bool fail_as_malformed(JsonReader *reader, Error *error) {
     return json_fail_at(text, offset, cause, error);
 }
 
-static bool parse_until(JsonReader *reader, size_t end, Error *error) {
+static bool parse(JsonReader *reader, Error *error) {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
         .yajl_boolean = on_boolean,
@@ -235,53 +250,31 @@ static bool parse_until(JsonReader *reader, size_t end, Error *error) {
     if (setjmp(reader->out_of_memory))
         return error_out_of_memory(error);
     yajl_alloc_funcs allocator = {allocate_block, resize_block, keep_block, reader};
-    if (!reader->yajl) {
-        reader->yajl = yajl_alloc(&callbacks, &allocator, reader);
-        yajl_config(reader->yajl, yajl_dont_validate_strings, true); // write_text is stricter
-    }
-    uint8_t *piece = reader->text.bytes + reader->parsed;
-    expose_lone_surrogates((char *)piece, (char *)reader->text.bytes + end);
-    yajl_status status = yajl_parse(reader->yajl, piece, end - reader->parsed);
+    reader->yajl = yajl_alloc(&callbacks, &allocator, reader);
+    yajl_config(reader->yajl, yajl_dont_validate_strings, true); // write_text is stricter
+    Bytes text = reader->text;
+    yajl_status status = yajl_parse(reader->yajl, (const unsigned char *)text.start, text.size);
     if (reader->out->failed)
         return error_out_of_memory(error);
     if (status == yajl_status_client_canceled)
         return error_set(error, ERROR_LIMIT, "nested over %d deep", LEDGE_MAX_DEPTH);
     if (status != yajl_status_ok)
         return fail_as_malformed(reader, error);
-    reader->parsed = end;
+    // yajl would wait for the rest of a string that begins after the value.
+    if (reader->open[0].count == 0 ||
+        memchr(text.start + reader->value_end, '"', text.size - reader->value_end))
+        return json_fail_at(text, text.size - 1, "the text ends too soon", error);
     return true;
 }
 
-bool json_reader_feed(JsonReader *reader, Bytes text, Error *error) {
-    size_t cut = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        reader->in_string ^= text.start[i] == '"' && !reader->in_escape;
-        reader->in_escape = text.start[i] == '\\' && !reader->in_escape;
-        if (text.start[i] == ',' && !reader->in_string)
-            cut = reader->text.size + i + 1;
-    }
-    reader->text.heap = reader->out->heap;
-    output_raw(&reader->text, text.start, text.size);
-    if (reader->text.failed)
+bool json_read(Output *text, Output *out, Error *bad_value, Error *error) {
+    output_raw(text, " ", 1); // ends a last number
+    if (text->failed)
         return error_out_of_memory(error);
-    return cut == 0 || parse_until(reader, cut, error);
-}
-
-bool json_reader_finish(JsonReader *reader, Error *error) {
-    size_t size = reader->text.size;
-    // The space ends a last number.
-    if (!json_reader_feed(reader, bytes_of(" "), error) || !parse_until(reader, size + 1, error))
-        return false;
-    if (reader->open[0].count == 0 || reader->in_string)
-        return json_fail_at(output_bytes(&reader->text), size, "the text ends too soon", error);
-    json_reader_free(reader);
-    return true;
-}
-
-void json_reader_free(JsonReader *reader) {
-    output_free(&reader->text);
-    for (size_t i = 0; i < COUNT_OF(reader->yajl_blocks); i++) {
-        heap_free(reader->yajl_blocks[i]);
-        reader->yajl_blocks[i] = NULL;
-    }
+    expose_lone_surrogates((char *)text->bytes, (char *)text->bytes + text->size);
+    JsonReader reader = {.out = out, .bad_value = bad_value, .text = output_bytes(text)};
+    bool read = parse(&reader, error);
+    for (size_t i = 0; i < COUNT_OF(reader.yajl_blocks); i++)
+        heap_free(reader.yajl_blocks[i]);
+    return read;
 }

@@ -5,7 +5,9 @@
 enum {
     ZONE_SLACK_BYTES = 64,
     UNCHARGED_ZONE_BYTES = 4096,
-    LARGE_VALUE_COUNT = 100000, // about a millisecond
+    // Each takes about a millisecond.
+    LARGE_VALUE_COUNT = 100000,
+    LARGE_TEXT_BYTES = 64 << 10,
 };
 
 void framing_error_write(Error *error, LedgeFramingStatus status, size_t max_bytes,
@@ -34,6 +36,22 @@ static bool count_values(Call *call, size_t max_bytes) {
     if (status != LEDGE_FRAMING_STOPPED)
         framing_error_write(&call->error, status, max_bytes, "");
     return status == LEDGE_FRAMING_STOPPED;
+}
+
+// A value that the protocol cannot hold sets the call's error, and is no failure.
+static bool convert_text(Call *call, size_t max_bytes) {
+    Output msgpack = {.heap = call->gathered.heap};
+    Error error;
+    bool is_read = call->read_text(&call->text, &msgpack, &call->error, &error);
+    output_free(&call->text);
+    call->encoded = (char *)msgpack.bytes;
+    call->encoded_size = msgpack.size;
+    charge_set(&call->charge, call->charge.account, sizeof *call + msgpack.size);
+    if (is_read)
+        return count_values(call, max_bytes);
+    call->error = error;
+    error_prepend(&call->error, "message: ");
+    return false;
 }
 
 static bool unpack(Call *call, size_t zone_bytes, Value *value) {
@@ -137,7 +155,7 @@ static bool read_head(Call *call) {
 }
 
 static bool decode(Call *call, size_t max_bytes) {
-    if (call->value_count == 0 && !count_values(call, max_bytes))
+    if (call->read_text && !convert_text(call, max_bytes))
         return false;
     size_t zone_bytes = call->value_count * sizeof(Value) + ZONE_SLACK_BYTES;
     size_t bytes = call->charge.bytes + zone_bytes;
@@ -160,7 +178,7 @@ void call_decode(Call *call, size_t max_bytes) {
 }
 
 bool call_is_large(const Call *call) {
-    return (call->value_count > 0 ? call->value_count : call->encoded_size) > LARGE_VALUE_COUNT;
+    return call->value_count > LARGE_VALUE_COUNT || call->text.size > LARGE_TEXT_BYTES;
 }
 
 Call *call_create(Heap *heap, void *bytes, size_t size, size_t value_count, Account *account) {
@@ -176,5 +194,16 @@ Call *call_create(Heap *heap, void *bytes, size_t size, size_t value_count, Acco
                    .charge.kind = CHARGE_CALL};
     STAILQ_INIT(&call->followers);
     charge_set(&call->charge, account, sizeof *call + size);
+    return call;
+}
+
+Call *call_create_from_text(Heap *heap, Output *text, TextReader *read_text, Account *account) {
+    Call *call = call_create(heap, NULL, 0, 0, account);
+    if (!call)
+        return NULL;
+    call->read_text = read_text;
+    call->text = *text;
+    *text = (Output){.heap = text->heap};
+    charge_set(&call->charge, account, sizeof *call + call->text.size);
     return call;
 }

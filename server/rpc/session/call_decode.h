@@ -4,9 +4,11 @@
 #include "ledge_framing.h"
 #include "rpc/call.h"
 
-// Takes over `bytes`, a block from a heap, after a failure too. `value_count` is the framer's, or 0
-// for a message that no framer has checked. NULL if memory runs out.
+// Takes over `bytes`, a block from a heap, after a failure too. `value_count` is the framer's.
+// NULL if memory runs out.
 Call *call_create(Heap *heap, void *bytes, size_t size, size_t value_count, Account *account);
+// Takes over `text`, which call_decode converts. NULL if memory runs out, and then it does not.
+Call *call_create_from_text(Heap *heap, Output *text, TextReader *read_text, Account *account);
 // Whether decoding it is too slow for a shard's thread.
 bool call_is_large(const Call *call);
 // On any thread. A call that is wrong in a way that can be answered has its error set, in place of

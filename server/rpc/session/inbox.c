@@ -72,20 +72,15 @@ static void finish_decoding(Work *work, bool was_slow __attribute__((unused))) {
     inbox->ops->settle(inbox);
 }
 
-// `bytes` may be NULL, for a copy that there was no memory for.
-static bool take_bytes(Inbox *inbox, void *bytes, size_t size, size_t value_count,
-                       const Error *refusal) {
+// `call` is NULL if there was no memory for it.
+static bool take_call(Inbox *inbox, Call *call) {
     inbox->message_count++;
-    Call *call =
-        bytes ? call_create(heap_of(inbox), bytes, size, value_count, inbox->account) : NULL;
     if (!call) {
         Error error;
         error_write_out_of_memory(&error);
         inbox->ops->fail(inbox, &error);
         return false;
     }
-    if (refusal)
-        call->error = *refusal;
     return decode(inbox, call);
 }
 
@@ -97,7 +92,9 @@ static bool take_message(void *context, const LedgeMessage *message) {
     else if ((bytes = heap_resize(heap_of(inbox), NULL, 1, message->size)))
         memcpy(bytes, message->bytes, message->size);
     charge_end(&inbox->framer_charge);
-    return take_bytes(inbox, bytes, message->size, message->value_count, NULL);
+    return take_call(inbox, bytes ? call_create(heap_of(inbox), bytes, message->size,
+                                                message->value_count, inbox->account)
+                                  : NULL);
 }
 
 static bool charge_input(Inbox *inbox, Charge *charge, size_t bytes, Error *error) {
@@ -157,11 +154,9 @@ void inbox_receive(Inbox *inbox, const void *bytes, size_t size) {
         inbox->ops->fail(inbox, &error);
 }
 
-void inbox_receive_converted(Inbox *inbox, Output *message, const Error *refusal) {
-    Output taken = *message;
-    *message = (Output){.heap = taken.heap};
+void inbox_receive_text(Inbox *inbox, Output *text, TextReader *read_text) {
     charge_end(&inbox->transport_charge);
-    take_bytes(inbox, taken.bytes, taken.size, 0, refusal);
+    take_call(inbox, call_create_from_text(heap_of(inbox), text, read_text, inbox->account));
 }
 
 bool inbox_hold(Inbox *inbox, size_t bytes, Error *error) {

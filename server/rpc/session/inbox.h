@@ -48,8 +48,8 @@ void inbox_drop_partial_input(Inbox *inbox);
 void inbox_set_rights(Inbox *inbox, const Rights *rights);
 
 void inbox_receive(Inbox *inbox, const void *bytes, size_t size);
-// As session_receive_converted and session_hold_input.
-void inbox_receive_converted(Inbox *inbox, Output *message, const Error *refusal);
+// As session_receive_text and session_hold_input.
+void inbox_receive_text(Inbox *inbox, Output *text, TextReader *read_text);
 bool inbox_hold(Inbox *inbox, size_t bytes, Error *error);
 
 // Counts a call as unanswered, from when it is posted until inbox_retire_call frees it.

@@ -282,9 +282,9 @@ void session_receive(Session *session, const void *bytes, size_t size) {
         inbox_receive(&session->inbox, bytes, size);
 }
 
-void session_receive_converted(Session *session, Output *message, const Error *refusal) {
+void session_receive_text(Session *session, Output *text, TextReader *read_text) {
     if (takes_input(session))
-        inbox_receive_converted(&session->inbox, message, refusal);
+        inbox_receive_text(&session->inbox, text, read_text);
 }
 
 bool session_hold_input(Session *session, size_t bytes, Error *error) {

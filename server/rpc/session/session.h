@@ -2,6 +2,7 @@
 // All of this is for the thread of the session's own shard.
 #pragma once
 
+#include "rpc/call.h"
 #include "rpc/server_core.h"
 #include "rpc/session/peer.h"
 
@@ -27,9 +28,8 @@ SessionState session_state(const Session *session);
 size_t session_read_capacity(const Session *session);
 size_t session_max_message_bytes(const Session *session);
 void session_receive(Session *session, const void *bytes, size_t size);
-// Takes over one whole message that was converted from JSON. If `refusal` has a code, the call gets
-// that for its answer, and does not run.
-void session_receive_converted(Session *session, Output *message, const Error *refusal);
+// Takes over one whole message that is not msgpack, unless the session takes no more input.
+void session_receive_text(Session *session, Output *text, TextReader *read_text);
 // Says how much of such a message the transport holds. False if the token's share cannot take it.
 bool session_hold_input(Session *session, size_t bytes, Error *error);
 bool session_is_midway(const Session *session);

@@ -9,6 +9,7 @@ import pytest
 from harness import Room, Server, ball, block, refused, wait_for_event, wait_until
 from limits import LIMITS, tries
 from specimens import ragged
+from web import TEXT, RawPeer, frame
 
 SECRET = "correct horse battery staple, and more"
 STEER = {"sprites": [{"id": 1, "vel": [0, 0]}]}
@@ -191,6 +192,16 @@ def test_input_past_the_share_is_refused_in_its_turn(serve):
     player.notify("sprite.move", {"room": room.name, "packed": bytes(2 << 20)})
     error = wait_for_event(player, "error")
     assert (error["method"], error["code"]) == (None, 8) and "its share" in error["message"]
+
+
+@pytest.mark.parametrize("start", [b'"', b"[1,"], ids=["a string", "spaces"])
+def test_unfinished_json_is_charged(serve, start):
+    server = serve("--max-token-memory", "1M", "--http", "127.0.0.1:0")
+    with RawPeer(server) as peer:
+        assert peer.ask(f'[0, 1, "hello", [{{"token": "{token("a")}"}}]]')[2] is None
+        peer.send(frame(TEXT, start + b" " * (2 << 20), final=False))
+        _, topic, (error,) = peer.read_json()
+    assert (topic, error["code"]) == ("error", 8) and "token" in error["message"]
 
 
 def test_a_prediction_is_charged_to_its_token_and_not_to_its_room(serve):

@@ -1,8 +1,14 @@
 """A slow tick or call holds up no other room. These go by the order of answers, not by time."""
+import json
+import os
+from collections import Counter
+from pathlib import Path
+
 import msgpack
 import pytest
 from harness import Room, ball, busy_room, refused, wait_for_event, wait_until
 from specimens import fan
+from web import CONTINUATION, PING, PONG, TEXT, RawPeer, frame
 
 CROWD = [ball(n + 1, 0, 0, type="dynamic") for n in range(500)]
 
@@ -21,6 +27,15 @@ def answered_ids(client, count):
         answers += [message for message in unpacker if message[0] == 1]
     assert [answer[2] for answer in answers] == [None] * count
     return [answer[1] for answer in answers]
+
+
+def cpu_by_niceness(server):
+    """The CPU time of its threads. The loop has the lowest niceness, and slow work a higher one."""
+    times = Counter()
+    for thread in Path(f"/proc/{server.process.pid}/task").iterdir():
+        niceness = os.getpriority(os.PRIO_PROCESS, int(thread.name))
+        times[niceness] += int((thread / "schedstat").read_text().split()[0])
+    return times
 
 
 @pytest.mark.parametrize("method, args", [
@@ -69,6 +84,19 @@ def test_a_large_message_that_is_no_call_ends_the_connection_in_its_turn(client)
     client.send("room.close", {"room": room.name})
     assert client.result(before)["tick"] == 0
     assert wait_for_event(client, "error")["code"] == 3
+
+
+def test_a_long_json_string_is_converted_off_the_loop(start_server):
+    server = start_server("--threads", 1, "--http", "127.0.0.1:0")
+    text = json.dumps([0, 1, "clock.get", [{"room": "a", "x": {"$base64": "A" * (16 << 20)}}]])
+    with RawPeer(server) as peer:
+        peer.send(frame(TEXT, text.encode(), final=False) + frame(PING))
+        assert peer.read_frame()[0] == PONG
+        before = cpu_by_niceness(server)
+        peer.send(frame(CONTINUATION) + frame(TEXT, b'[0, 2, "clock.get", [{"room": "a"}]]'))
+        assert [peer.read_json()[1] for _ in range(2)] == [1, 2]
+        spent = cpu_by_niceness(server) - before
+    assert spent[min(before)] < spent.total() / 2
 
 
 def test_hashes_and_events_do_not_depend_on_where_the_work_runs(start_server):

@@ -1,6 +1,5 @@
 // JSON is read wholly within the counted heap, and a refusal at any point leaks nothing.
 #include "rpc/json/json.h"
-#include "rpc/json/json_reader.h"
 #include "support/check.h"
 
 // Fails each allocation in turn. Returns the outcome once none fails.
@@ -31,29 +30,22 @@ TEST(any_allocation_may_fail) {
     output_free(&json);
 }
 
-// The parser would scan it again from its start with every piece.
-TEST(an_unfinished_string_is_kept_from_the_parser) {
-    Heap heap = {0};
-    Output out = {.heap = &heap};
-    JsonReader reader = {.out = &out};
-    Error error;
-    assert_true(json_reader_feed(&reader, bytes_of("[1,\"a,\\"), &error));
-    assert_true(json_reader_feed(&reader, bytes_of("\",b,"), &error));
-    assert_int_equal(reader.parsed, strlen("[1,"));
-    assert_true(json_reader_feed(&reader, bytes_of("\"]"), &error));
-    assert_true(json_reader_finish(&reader, &error));
-    assert_memory_equal(out.bytes,
-                        "\x92\x01\xa6"
-                        "a,\",b,",
-                        9);
-    json_reader_free(&reader);
-    output_free(&out);
+TEST(a_text_must_be_one_whole_value) {
+    const char *texts[] = {"", " ", "[1,", "\"a", "[1] \"a", "1 \"", "[1] 2"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        Heap heap = {0};
+        Output out = {.heap = &heap};
+        Error error;
+        assert_false(json_to_msgpack(bytes_of(texts[i]), &out, &error));
+        assert_int_equal(error.code, ERROR_INVALID);
+        output_free(&out);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_allocation_may_fail),
-        cmocka_unit_test(an_unfinished_string_is_kept_from_the_parser),
+        cmocka_unit_test(a_text_must_be_one_whole_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
