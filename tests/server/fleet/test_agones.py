@@ -2,11 +2,13 @@
 import http.server
 import json
 import os
+import select
 import threading
 from collections import Counter
 
 import pytest
 from harness import PATIENCE_S, Room, run_ledge, wait_until
+from specimens import fan
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -107,6 +109,19 @@ def test_a_fleet_without_the_counter_still_hears_of_a_stop(sidecar, start_server
     wait_until(lambda: "no such counter" in server.log and sidecar.accepted["/health"])
     server.stop()
     assert sidecar.accepted["/ready"] == sidecar.accepted["/shutdown"] == 1
+
+
+def test_health_is_reported_all_through_one_slow_tick(sidecar, start_server):
+    sidecar.start()
+    server = start_server("--threads", 1, env=sidecar.environment)
+    fans = [{"id": n + 1, "shape": fan(), "angle": 3.14 * (n % 2)} for n in range(20)]
+    room = Room(server.connect(), *fans, watch=False)
+    room.client.send("clock.step", {"room": room.name})
+    # A report needs the worker to have handled a heartbeat that was sent with the one before.
+    wanted = sidecar.accepted["/health"] + 2
+    wait_until(lambda: sidecar.accepted["/health"] >= wanted)
+    assert not select.select([room.client.socket], [], [], 0)[0], "the tick ended too soon"
+    server.kill()
 
 
 @pytest.mark.parametrize("port", ["http", "0", "65536", "-1", "1x"])
