@@ -4,7 +4,7 @@ if(NOT JANSSON_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.c)
-add_executable(ledge-bench EXCLUDE_FROM_ALL ${sources} engines/ledge.c)
+add_executable(ledge-bench EXCLUDE_FROM_ALL ${sources} engines/ledge.c engines/ledge_calls.c)
 target_include_directories(ledge-bench PRIVATE . driver ../unit)
 target_link_libraries(ledge-bench PRIVATE ledge_net PkgConfig::JANSSON)
 
@@ -21,7 +21,8 @@ endif()
 find_package(Threads)
 find_package(box2d 3.2 CONFIG QUIET)
 if(box2d_FOUND)
-  target_sources(ledge-bench PRIVATE engines/box2d_shape.c engines/box2d_tree.c engines/box2d_world.c)
+  target_sources(ledge-bench PRIVATE engines/box2d_calls.c engines/box2d_shape.c
+                                     engines/box2d_tree.c engines/box2d_world.c)
   target_link_libraries(ledge-bench PRIVATE box2d::box2d Threads::Threads)
   target_compile_definitions(ledge-bench PRIVATE WITH_BOX2D)
 endif()

@@ -83,9 +83,10 @@ def write_scene(scene: scenes.Json, path: Path) -> None:
     path.parent.mkdir(exist_ok=True)
     unfinished = path.with_suffix(".part")
     with unfinished.open("w") as file:
-        for start in range(0, len(scene["sprites"]), SPRITES_PER_LINE):
+        sprites = scene.get("sprites", [])
+        for start in range(0, len(sprites) or 1, SPRITES_PER_LINE):
             end = start + SPRITES_PER_LINE
-            piece = scene["sprites"][start:end]
+            piece = sprites[start:end]
             print(json.dumps({**scene, "sprites": piece}), file=file)
     unfinished.replace(path)
 

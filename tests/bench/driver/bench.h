@@ -9,6 +9,7 @@
 #define MEASUREMENTS(X)                                                                            \
     X(engines, 1, "SCENE")                                                                         \
     X(ticks, 2, "ENGINE SCENE")                                                                    \
+    X(call_ticks, 2, "ENGINE SCENE")                                                               \
     X(rays, 2, "ENGINE SCENE")                                                                     \
     X(bulk_rays, 2, "ENGINE SCENE")                                                                \
     X(writes, 1, "SCENE")                                                                          \

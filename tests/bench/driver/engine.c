@@ -6,8 +6,10 @@
 
 static const Engine *const ENGINES[] = {
     &LEDGE_ENGINE,
+    &LEDGE_CALLS_ENGINE,
 #ifdef WITH_BOX2D
     &BOX2D_WORLD_ENGINE,
+    &BOX2D_CALLS_ENGINE,
     &BOX2D_TREE_ENGINE,
     &BOX2D_PADDED_ENGINE,
 #endif
@@ -18,6 +20,8 @@ static const Engine *const ENGINES[] = {
 };
 
 static bool engine_runs(const Engine *engine, const Scene *scene) {
+    if (scene->call_count > 0)
+        return engine->call != NULL;
     return scene->dynamic ? engine->runs_dynamic : engine->runs_kinematic;
 }
 
@@ -30,7 +34,7 @@ const Engine *engine_find(const char *name, const Scene *scene) {
 
 // Prints the name of each engine that can run the scene.
 void measure_engines(char **arguments) {
-    Scene scene = scene_read(arguments[0]);
+    Scene scene = scene_read_any(arguments[0]);
     for (const Engine *const *engine = ENGINES; *engine; engine++)
         if (engine_runs(*engine, &scene))
             bench_print((*engine)->name, 1);

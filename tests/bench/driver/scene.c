@@ -1,28 +1,11 @@
 #include "scene.h"
 
 #include "bench.h"
+#include "json_fields.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-
-static double number_at(const json_t *object, const char *key, double fallback) {
-    const json_t *value = json_object_get(object, key);
-    return value ? json_number_value(value) : fallback;
-}
-
-// Zero for NULL.
-static Vec2 vec_of(const json_t *pair) {
-    return (Vec2){json_number_value(json_array_get(pair, 0)),
-                  json_number_value(json_array_get(pair, 1))};
-}
-
-static SpriteType type_of(const char *name) {
-    if (name && strcmp(name, "static") == 0)
-        return SPRITE_STATIC;
-    return name && strcmp(name, "dynamic") == 0 ? SPRITE_DYNAMIC : SPRITE_KINEMATIC;
-}
 
 static void read_shape(const json_t *shape, SceneSprite *sprite) {
     const json_t *polygon = json_object_get(shape, "polygon");
@@ -41,8 +24,8 @@ static void read_shape(const json_t *shape, SceneSprite *sprite) {
         sprite->corners[i] = vec_of(json_array_get(polygon, i));
 }
 
-static SceneSprite read_sprite(const json_t *object) {
-    SceneSprite sprite = {
+SceneSprite scene_read_sprite(const json_t *object) {
+    return (SceneSprite){
         .id = (uint32_t)number_at(object, "id", 0),
         .type = type_of(json_string_value(json_object_get(object, "type"))),
         .pos = vec_of(json_object_get(object, "pos")),
@@ -51,8 +34,30 @@ static SceneSprite read_sprite(const json_t *object) {
         .spin = number_at(object, "spin", 0),
         .friction = number_at(object, "friction", 0.6),
     };
-    read_shape(json_object_get(object, "shape"), &sprite);
-    return sprite;
+}
+
+static void read_calls(Scene *scene, json_t *calls) {
+    scene->call_json = json_incref(calls);
+    scene->call_count = json_array_size(calls);
+    scene->calls = bench_alloc(scene->call_count, sizeof *scene->calls);
+    for (size_t i = 0; i < scene->call_count; i++) {
+        const json_t *call = json_array_get(calls, i);
+        scene->calls[i] = (SceneCall){.tick = (int)number_at(call, "tick", 0),
+                                      .method = json_string_value(json_object_get(call, "method")),
+                                      .args = json_object_get(call, "args")};
+    }
+}
+
+static void read_sprites(Scene *scene, const json_t *sprites) {
+    size_t added = json_array_size(sprites);
+    scene->sprites = bench_resize(scene->sprites, scene->count + added, sizeof *scene->sprites);
+    for (size_t i = 0; i < added; i++) {
+        const json_t *object = json_array_get(sprites, i);
+        SceneSprite sprite = scene_read_sprite(object);
+        read_shape(json_object_get(object, "shape"), &sprite);
+        scene->dynamic |= sprite.type == SPRITE_DYNAMIC;
+        scene->sprites[scene->count++] = sprite;
+    }
 }
 
 static void scene_extend(Scene *scene, const json_t *object) {
@@ -60,15 +65,15 @@ static void scene_extend(Scene *scene, const json_t *object) {
     scene->gravity = vec_of(json_object_get(room, "gravity"));
     scene->sleep = !json_is_false(json_object_get(room, "sleep"));
     scene->ticks = (int)number_at(object, "ticks", 1);
+    scene->warm_up_ticks = (int)number_at(object, "warm_up_ticks", 0);
 
-    const json_t *sprites = json_object_get(object, "sprites");
-    size_t added = json_array_size(sprites);
-    scene->sprites = bench_resize(scene->sprites, scene->count + added, sizeof *scene->sprites);
-    for (size_t i = 0; i < added; i++) {
-        SceneSprite sprite = read_sprite(json_array_get(sprites, i));
-        scene->dynamic |= sprite.type == SPRITE_DYNAMIC;
-        scene->sprites[scene->count++] = sprite;
-    }
+    json_t *calls = json_object_get(object, "calls");
+    if (calls && scene->calls)
+        bench_fail("a scene's calls must be in one piece");
+    if (calls)
+        read_calls(scene, calls);
+    else
+        read_sprites(scene, json_object_get(object, "sprites"));
 }
 
 static bool has_more(FILE *file) {
@@ -78,7 +83,7 @@ static bool has_more(FILE *file) {
     return ungetc(next, file) != EOF;
 }
 
-Scene scene_read(const char *path) {
+Scene scene_read_any(const char *path) {
     FILE *file = fopen(path, "r");
     if (!file)
         bench_fail("%s: %s", path, strerror(errno));
@@ -92,13 +97,22 @@ Scene scene_read(const char *path) {
         json_decref(object);
     }
     fclose(file);
-    if (scene.count == 0)
+    if (scene.count == 0 && scene.call_count == 0)
         bench_fail("%s: no sprites", path);
+    return scene;
+}
+
+Scene scene_read(const char *path) {
+    Scene scene = scene_read_any(path);
+    if (scene.call_count > 0)
+        bench_fail("%s is made of calls: use call_ticks", path);
     return scene;
 }
 
 void scene_free(Scene *scene) {
     free(scene->sprites);
+    free(scene->calls);
+    json_decref(scene->call_json);
 }
 
 Vec2 *scene_read_points(const char *path, uint32_t *count) {

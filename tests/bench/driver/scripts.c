@@ -1,35 +1,17 @@
 // What a script adds to a room: reading and running eight players' inputs, and a tick handler.
 #include "bench.h"
 #include "engines/ledge.h"
-#include "rpc/json/json.h"
 
 enum {
     TURNS = 30, // of a second each, in which the two rooms alternate
     PLAYERS = 8,
 };
 
-static void apply(Sim *sim, CommandKind kind, const Value *map) {
-    Error error;
-    Args args = args_open(map, &error);
-    Command *command = command_read(kind, &args, NULL, world_heap(sim_world(sim)));
-    if (!command || !sim_apply(sim, command, NULL, &error))
-        bench_fail("%s", error.message);
-    command_release(command);
-}
-
-static Document parse(Bytes text, Heap *heap) {
-    Document document;
-    Error error;
-    if (!document_from_json(&document, text, heap, &error))
-        bench_fail("%s", error.message);
-    return document;
-}
-
 static double time_second_ms(Sim *sim, const Document *inputs, size_t input_count) {
     double start_ms = bench_now_ms();
     for (int tick = 0; tick < SCENE_RATE; tick++) {
         for (size_t i = 0; i < input_count; i++)
-            apply(sim, COMMAND_INPUT_SEND, &inputs[i].value);
+            ledge_apply(sim, COMMAND_INPUT_SEND, &inputs[i].value);
         Error error;
         if (!sim_tick(sim, &error))
             bench_fail("%s", error.message);
@@ -45,10 +27,10 @@ void measure_script(char **arguments) {
     Heap *heap = &ledge->heap;
     Sim *bare = ledge_sim(ledge, &scene, heap);
     Sim *scripted = ledge_sim(ledge, &scene, heap);
-    Document script = parse(bytes_of(arguments[1]), heap);
+    Document script = ledge_parse(bytes_of(arguments[1]), heap);
     size_t bytes_before = heap->used_bytes;
     double start_ms = bench_now_ms();
-    apply(scripted, COMMAND_SCRIPT_SET, &script.value);
+    ledge_apply(scripted, COMMAND_SCRIPT_SET, &script.value);
     bench_print("load_ms", bench_now_ms() - start_ms);
     bench_print("script_bytes", (double)(heap->used_bytes - bytes_before));
 
@@ -58,7 +40,7 @@ void measure_script(char **arguments) {
         output_format(&text,
                       "{\"player\": %d, \"name\": \"steer\", \"args\": {\"x\": %g, \"y\": 0.5}}",
                       i + 1, 0.1 * (i - 4));
-        inputs[i] = parse(output_bytes(&text), heap);
+        inputs[i] = ledge_parse(output_bytes(&text), heap);
         output_free(&text);
     }
     double bare_ms = 0;

@@ -1,4 +1,6 @@
 // Box2D's world with its defaults, on one thread, for the dynamic scenes.
+#include "engines/box2d_world.h"
+
 #include "bench.h"
 #include "engine.h"
 #include "engines/box2d_shape.h"
@@ -14,7 +16,18 @@ typedef struct Box2dWorld {
     b2BodyId last_body;
 } Box2dWorld;
 
-static b2BodyId add_sprite(b2WorldId world, const SceneSprite *sprite) {
+b2WorldId box2d_create_world(const Scene *scene) {
+    b2WorldDef def = b2DefaultWorldDef();
+    def.gravity = box2d_vec(scene->gravity);
+    def.enableSleep = scene->sleep;
+    return b2CreateWorld(&def);
+}
+
+void box2d_step(b2WorldId world) {
+    b2World_Step(world, 1.0F / SCENE_RATE, SUBSTEPS);
+}
+
+b2BodyDef box2d_body_def(const SceneSprite *sprite) {
     static const b2BodyType types[] = {[SPRITE_STATIC] = b2_staticBody,
                                        [SPRITE_KINEMATIC] = b2_kinematicBody,
                                        [SPRITE_DYNAMIC] = b2_dynamicBody};
@@ -24,6 +37,11 @@ static b2BodyId add_sprite(b2WorldId world, const SceneSprite *sprite) {
     body_def.rotation = box2d_rot(sprite->angle);
     body_def.linearVelocity = box2d_vec(sprite->vel);
     body_def.angularVelocity = (float)sprite->spin;
+    return body_def;
+}
+
+static b2BodyId add_sprite(b2WorldId world, const SceneSprite *sprite) {
+    b2BodyDef body_def = box2d_body_def(sprite);
     b2BodyId body = b2CreateBody(world, &body_def);
 
     b2ShapeDef shape_def = b2DefaultShapeDef();
@@ -39,10 +57,7 @@ static b2BodyId add_sprite(b2WorldId world, const SceneSprite *sprite) {
 
 static void *create(const Scene *scene) {
     Box2dWorld *box2d = bench_alloc(1, sizeof *box2d);
-    b2WorldDef def = b2DefaultWorldDef();
-    def.gravity = box2d_vec(scene->gravity);
-    def.enableSleep = scene->sleep;
-    box2d->world = b2CreateWorld(&def);
+    box2d->world = box2d_create_world(scene);
     for (size_t i = 0; i < scene->count; i++)
         box2d->last_body = add_sprite(box2d->world, &scene->sprites[i]);
     return box2d;
@@ -56,7 +71,7 @@ static void destroy(void *state) {
 
 static void tick(void *state) {
     const Box2dWorld *box2d = state;
-    b2World_Step(box2d->world, 1.0F / SCENE_RATE, SUBSTEPS);
+    box2d_step(box2d->world);
 }
 
 // Like Ledge's, it covers poses, velocities and impulses.

@@ -39,13 +39,16 @@ static void add_scene_sprite(Ledge *ledge, const SceneSprite *given) {
     ledge_add(ledge, sprite, &def);
 }
 
+WorldSettings ledge_settings(const Scene *scene) {
+    return (WorldSettings){.rules = rules_get(RULES_NEWEST),
+                           .rate = SCENE_RATE,
+                           .gravity = scene->gravity,
+                           .sleep = scene->sleep};
+}
+
 Ledge *ledge_create(const Scene *scene) {
     Ledge *ledge = bench_alloc(1, sizeof *ledge);
-    WorldSettings settings = {.rules = rules_get(RULES_NEWEST),
-                              .rate = SCENE_RATE,
-                              .gravity = scene->gravity,
-                              .sleep = scene->sleep};
-    ledge->world = world_create(&ledge->heap, settings, backend_fastest());
+    ledge->world = world_create(&ledge->heap, ledge_settings(scene), backend_fastest());
     if (!ledge->world)
         bench_fail("out of memory");
     ledge->packs_reports = !scene->dynamic;
@@ -169,4 +172,21 @@ Sim *ledge_sim(const Ledge *ledge, const Scene *scene, Heap *heap) {
     if (!sim)
         bench_fail("out of memory");
     return sim;
+}
+
+void ledge_apply(Sim *sim, CommandKind kind, const Value *map) {
+    Error error;
+    Args args = args_open(map, &error);
+    Command *command = command_read(kind, &args, NULL, world_heap(sim_world(sim)));
+    if (!command || !sim_apply(sim, command, NULL, &error))
+        bench_fail("%s", error.message);
+    command_release(command);
+}
+
+Document ledge_parse(Bytes text, Heap *heap) {
+    Document document;
+    Error error;
+    if (!document_from_json(&document, text, heap, &error))
+        bench_fail("%s", error.message);
+    return document;
 }

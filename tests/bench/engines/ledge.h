@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine.h"
+#include "rpc/json/json.h"
 #include "sim/sim.h"
 #include "world/query/query.h"
 #include "world/query/report.h"
@@ -16,6 +17,8 @@ typedef struct Ledge {
     QueryHits hits;
 } Ledge;
 
+WorldSettings ledge_settings(const Scene *scene);
+
 // All of these end the program if they fail.
 Ledge *ledge_create(const Scene *scene);
 void ledge_destroy(Ledge *ledge);
@@ -28,3 +31,7 @@ double ledge_time_ticks_ms(Ledge *ledge, int ticks);
 
 // Empty without a scene. Its shapes come from `ledge`, which must outlast it.
 Sim *ledge_sim(const Ledge *ledge, const Scene *scene, Heap *heap);
+// Reads a call's arguments and applies it.
+void ledge_apply(Sim *sim, CommandKind kind, const Value *map);
+// Reads JSON. The caller frees the result.
+Document ledge_parse(Bytes text, Heap *heap);
