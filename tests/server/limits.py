@@ -18,7 +18,8 @@ LIMITS = {
     "verification_bytes": 1 << 30, "rooms": 4096, "connections": 10000, "views": 4096,
     "lag_bytes": 16 << 20, "queue_bytes": 256 << 20, "memory_bytes": 1 << 30,
     "room_memory_bytes": 21 << 25, "token_memory_bytes": 64 << 20, "token_connections": 7500,
-    "token_waiting_calls": 32768, "token_timers": 512,
+    "token_waiting_calls": 32768, "token_timers": 512, "script_bytes": 256 << 10,
+    "room_data_bytes": 64 << 10, "input_bytes": 4 << 10, "players": 4096,
 }
 TRIED = set()
 

@@ -106,6 +106,72 @@ def test_a_room_holds_65536_waiting_calls(room):
     assert room.take("error") == []
 
 
+@tries("players")
+def test_a_room_holds_4096_players(room):
+    most = LIMITS["players"]
+    for player in range(most):
+        room.client.notify("player.join", {"room": room.name, "player": player})
+    assert_full(room, f"at most {most}", "player.join", player=most)
+    for full in room, restored(room):
+        full.call("player.join", player=0)
+        refused_without_trace(full, 8, full.call, "player.join", player=most)
+        full.call("player.leave", player=0)
+        full.call("player.join", player=most)
+        assert full.call("room.get")["players"] == list(range(1, most + 1))
+
+
+@tries("script_bytes")
+def test_a_script_may_have_256_kibibytes(room):
+    most = LIMITS["script_bytes"]
+    source = "return {} --".ljust(most, "x")
+    room.call("script.set", source=source)
+    assert restored(room).call("room.get")["script"] == source
+    assert str(most) in refused_without_trace(room, 8, room.call, "script.set", source=source + "x")
+
+
+def value_of(encoded_bytes):
+    value = {"v": "x" * (encoded_bytes - 6)}
+    assert len(msgpack.packb(value)) == encoded_bytes
+    return value
+
+
+COPYING_SCRIPT = """return {inputs = {
+    save = function(room, _, args) room.data = args end,
+    fill = function(room, _, size) room.data.v = ("x"):rep(size) end}}"""
+
+
+@tries("room_data_bytes")
+def test_a_rooms_data_and_a_message_may_have_64_kibibytes(room):
+    most = LIMITS["room_data_bytes"]
+    full, over = value_of(most), value_of(most + 1)
+    room.call("script.set", source=COPYING_SCRIPT)
+    room.call("subscribe", topic="message")
+    for method, args in ("room.set", {}), ("room.emit", {"name": "m"}):
+        room.call(method, **args, data=full)
+        assert str(most) in refused_without_trace(room, 8, room.call, method, **args, data=over)
+    assert [message["data"] for message in room.take("message")] == [full]
+    assert restored(room).call("room.get")["data"] == full
+    fill = {"player": 1, "name": "fill"}
+    room.call("room.set", data=False)
+    room.call("input.send", **fill, args=len(full["v"]))
+    assert room.call("room.get")["data"] == full
+    assert str(most) in refused_without_trace(room, 9, room.call, "input.send", **fill,
+                                              args=len(over["v"]))
+
+
+@tries("input_bytes")
+@pytest.mark.parametrize("when", [{}, {"at": 1}], ids=["now", "at"])
+def test_an_input_may_have_4_kibibytes(room, when):
+    most, save = LIMITS["input_bytes"], {"player": 1, "name": "save", **when}
+    room.call("script.set", source=COPYING_SCRIPT)
+    assert str(most) in refused_without_trace(room, 8, room.call, "input.send", **save,
+                                              args=value_of(most + 1))
+    room.call("input.send", **save, args=value_of(most))
+    for copy in restored(room), room:
+        copy.step()
+        assert copy.call("room.get")["data"] == value_of(most)
+
+
 @tries("history_ticks")
 def test_a_history_holds_3600_ticks(client):
     most = LIMITS["history_ticks"]
