@@ -82,7 +82,9 @@ add_custom_command(
   VERBATIM)
 target_sources(ledge_net PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
 
-ledge_module(cli ledge_net)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+ledge_module(cli ledge_net PkgConfig::EXPAT PkgConfig::ZLIB)
 target_compile_definitions(ledge_cli PRIVATE _GNU_SOURCE)
 add_executable(ledge cli/main.c)
 target_compile_definitions(ledge PRIVATE _GNU_SOURCE)

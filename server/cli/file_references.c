@@ -5,22 +5,9 @@
 #include "cli/references.h"
 #include "cli/text_encoding.h"
 
-#include <limits.h>
-#include <stdio.h>
-
 enum {
     FILE_MAX_BYTES = 64 << 20,
 };
-
-static bool resolve(Bytes name, const char *origin, char path[PATH_MAX], Error *error) {
-    if (name.size == 0 || memchr(name.start, 0, name.size))
-        return error_set(error, ERROR_INVALID, "must be a file's name");
-    const char *slash = name.start[0] == '/' ? NULL : strrchr(origin, '/');
-    int folder_size = slash ? (int)(slash + 1 - origin) : 0;
-    return snprintf(path, PATH_MAX, "%.*s%.*s", folder_size, origin, (int)name.size, name.start) <
-               PATH_MAX ||
-           error_set(error, ERROR_INVALID, "the name is too long");
-}
 
 static bool check_utf8(Bytes text, Error *error) {
     for (size_t start = 0, line = 1; start < text.size; line++) {
@@ -37,7 +24,7 @@ static bool write_file(const void *origin, const Value *name, Output *out, Error
     char path[PATH_MAX];
     Output saved = {.heap = out->heap};
     Output text = {.heap = out->heap};
-    bool read = resolve(text_or_empty(name), origin, path, error) &&
+    bool read = input_resolve_path(text_or_empty(name), origin, path, error) &&
                 input_read_file(path, FILE_MAX_BYTES, &saved, error) &&
                 ((text_decode(output_bytes(&saved), &text, error) &&
                   check_utf8(output_bytes(&text), error)) ||

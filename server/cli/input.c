@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum {
     SECRET_MAX_BYTES = 4096,
@@ -32,6 +33,25 @@ bool input_read_file(const char *path, size_t max_bytes, Output *out, Error *err
     bool read = read_stream(file, max_bytes, out, error);
     fclose(file);
     return read || error_prefix(error, "%s: ", path);
+}
+
+bool input_read_regular_file(const char *path, size_t max_bytes, Output *out, Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return error_set(error, ERROR_NOT_FOUND, "%s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return error_set(error, ERROR_INVALID, "%s: it is not a regular file", path);
+    return input_read_file(strcmp(path, "-") == 0 ? "./-" : path, max_bytes, out, error);
+}
+
+bool input_resolve_path(Bytes name, const char *origin, char path[PATH_MAX], Error *error) {
+    if (name.size == 0 || memchr(name.start, 0, name.size))
+        return error_set(error, ERROR_INVALID, "must be a file's name");
+    const char *slash = name.start[0] == '/' ? NULL : strrchr(origin, '/');
+    int folder_size = slash ? (int)(slash + 1 - origin) : 0;
+    return snprintf(path, PATH_MAX, "%.*s%.*s", folder_size, origin, (int)name.size, name.start) <
+               PATH_MAX ||
+           error_set(error, ERROR_INVALID, "the name is too long");
 }
 
 static void trim(Output *text) {

@@ -97,6 +97,13 @@ static bool add_to_list(const char *text, char *list, Error *error) {
            error_set(error, ERROR_INVALID, "the list is too long");
 }
 
+static bool add_text(const char *text, TextList *list, Error *error) {
+    if (list->count == TEXT_LIST_MAX)
+        return error_set(error, ERROR_INVALID, "may be given at most %d times", TEXT_LIST_MAX);
+    list->items[list->count++] = text;
+    return true;
+}
+
 static bool option_set(const Option *option, const char *text, void *settings, Error *error) {
     void *field = (char *)settings + option->offset;
     switch (option->kind) {
@@ -105,6 +112,8 @@ static bool option_set(const Option *option, const char *text, void *settings, E
     case OPTION_TEXT:
         *(const char **)field = text;
         return true;
+    case OPTION_TEXTS:
+        return add_text(text, field, error);
     case OPTION_LIST:
         return add_to_list(text, field, error);
     case OPTION_CHOICE:

@@ -6,12 +6,19 @@
 
 enum {
     OPTION_LIST_BYTES = 2048,
+    TEXT_LIST_MAX = 256,
 };
+
+typedef struct TextList {
+    const char *items[TEXT_LIST_MAX];
+    size_t count;
+} TextList;
 
 // Each names the type of the field that it sets.
 typedef enum OptionKind {
     OPTION_FLAG,    // bool
     OPTION_TEXT,    // const char *
+    OPTION_TEXTS,   // TextList, with an item for each time that the flag is given
     OPTION_LIST,    // char[OPTION_LIST_BYTES], comma-separated; repeating the flag adds to it
     OPTION_CHOICE,  // an enum, counting the words of `value_name`, as in "text|json"
     OPTION_COUNT,   // uint64_t

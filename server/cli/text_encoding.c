@@ -14,6 +14,10 @@ static const char *utf16_kind(Bytes source) {
     return memcmp(source.start, "\xfe\xff", 2) == 0 || source.start[0] == 0 ? "UTF-16BE" : NULL;
 }
 
+bool text_is_utf16(Bytes source) {
+    return utf16_kind(source) != NULL;
+}
+
 static bool decode_utf16(Bytes source, const char *kind, Output *text, Error *error) {
     size_t room = source.size / 2 * 3;
     char *to = (char *)output_extend(text, room);

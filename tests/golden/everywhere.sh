@@ -7,7 +7,8 @@ work=$PWD/build-everywhere
 sysroot=$work/sysroot-arm64
 BUILDS="usual gcc-O0 clang-O0 gcc-O3-v3 clang-O3-v3 arm64"
 PYTHON=${PYTHON:-python3}
-ARM_PACKAGES="libuv1-dev libxxhash-dev libzstd-dev libyajl-dev libssl-dev liblua5.4-dev libwslay-dev"
+ARM_PACKAGES="libuv1-dev libxxhash-dev libzstd-dev libyajl-dev libssl-dev liblua5.4-dev libwslay-dev
+    libexpat1-dev zlib1g-dev zlib1g"
 
 fail() {
     echo "determinism: $*" >&2
