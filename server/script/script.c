@@ -16,6 +16,7 @@
 enum {
     HANDLER_WORK = 100,
     COPIED_BYTES_PER_WORK = 128,
+    LISTED_FUNCTIONS = 20,
     STACK_SLOTS = 100, // saved with the state, so that few handlers have to grow it
 };
 
@@ -92,6 +93,40 @@ static uint32_t find_handlers(lua_State *lua, int game) {
     return handlers;
 }
 
+static bool is_handler_name(const char *name) {
+    for (HandlerKind kind = 0; kind <= HANDLER_INPUT; kind++)
+        if (strcmp(name, handler_name(kind)) == 0)
+            return true;
+    return false;
+}
+
+// They may be the script's own helpers, so this is no error. But one may be a misspelt handler.
+static void print_other_functions(lua_State *lua, int game) {
+    lua_newtable(lua);
+    int names = lua_gettop(lua);
+    lua_Integer count = 0;
+    for (lua_pushnil(lua); lua_next(lua, game); lua_pop(lua, 1)) {
+        if (lua_isfunction(lua, -1) && lua_type(lua, -2) == LUA_TSTRING &&
+            !is_handler_name(lua_tostring(lua, -2))) {
+            lua_pushvalue(lua, -2);
+            lua_rawseti(lua, names, ++count);
+        }
+    }
+    if (count > 0) {
+        lua_pushcfunction(lua, table_sort);
+        lua_pushvalue(lua, names);
+        lua_call(lua, 1, 0);
+        int listed = count < LISTED_FUNCTIONS ? (int)count : LISTED_FUNCTIONS;
+        luaL_checkstack(lua, listed + 2, NULL);
+        lua_pushcfunction(lua, base_print);
+        lua_pushliteral(lua, "not handlers, so the room will never call them:");
+        for (int i = 1; i <= listed; i++)
+            lua_rawgeti(lua, names, i);
+        lua_call(lua, listed + 1, 0);
+    }
+    lua_pop(lua, 1);
+}
+
 static int run_top_level(lua_State *lua) {
     const Loading *loading = lua_touserdata(lua, 1);
     values_open(lua);
@@ -105,6 +140,7 @@ static int run_top_level(lua_State *lua) {
     }
     lua_call(lua, 0, 1);
     *loading->handlers = find_handlers(lua, lua_gettop(lua));
+    print_other_functions(lua, lua_gettop(lua));
     lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_GAME);
     // Finishes the collector's cycle, so that no write barrier has work to do later.
     lua_gc(lua, LUA_GCCOLLECT);

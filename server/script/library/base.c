@@ -78,7 +78,7 @@ static int base_ipairs(lua_State *lua) {
     return 3;
 }
 
-static int base_print(lua_State *lua) {
+int base_print(lua_State *lua) {
     int count = lua_gettop(lua);
     sandbox_charge(lua, PRINT_WORK);
     char *line = lua_newuserdatauv(lua, PRINT_MAX_BYTES + 1, 0);

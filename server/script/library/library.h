@@ -24,6 +24,7 @@ Bytes check_text(lua_State *lua, int index);
 // Adds to a buffer, within the limit on strings.
 void add_text(luaL_Buffer *buffer, Bytes text);
 
+int base_print(lua_State *lua);
 int key_order_next(lua_State *lua);
 int key_order_pairs(lua_State *lua);
 int string_format(lua_State *lua);

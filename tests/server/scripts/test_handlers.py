@@ -80,6 +80,18 @@ def test_a_script_that_does_not_load_leaves_the_old_one(client, source, cause):
     assert game.snapshot() == before
 
 
+@pytest.mark.parametrize("body, names", [
+    ("function game.tick() end game.speed = 5 game[1] = print game[{}] = print", None),
+    ("function game.update() end function game.contacts() end", ["contacts", "update"]),
+    ("for n = 100, 999 do game['f' .. n] = print end", [f"f{n}" for n in range(100, 120)])])
+def test_loading_names_the_functions_that_are_not_handlers(client, body, names):
+    game = Game(client, "")
+    game.call("subscribe", topic="print")
+    game.call("script.set", source=source_of(body))
+    lines = [event["text"].split("\t")[1:] for event in game.take("print")]
+    assert lines == ([names] if names else [])
+
+
 def test_a_failed_input_leaves_nothing_but_its_prints(client):
     game = Game(client, f"function game.inputs.try(room) {EVERYTHING}\nerror('no') end",
                 ball(1, 0, 0))
