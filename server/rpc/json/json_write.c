@@ -17,8 +17,10 @@ void json_write_text(Output *out, Bytes text) {
     for (size_t i = 0; i < text.size; i++) {
         unsigned char byte = (unsigned char)text.start[i];
         char escape[8];
-        if (byte == '"' || byte == '\\' || byte == '\n') {
-            snprintf(escape, sizeof escape, "\\%c", byte == '\n' ? 'n' : byte);
+        if (byte == '\n' || byte == '\t') {
+            put(out, byte == '\n' ? "\\n" : "\\t");
+        } else if (byte == '"' || byte == '\\') {
+            snprintf(escape, sizeof escape, "\\%c", byte);
             put(out, escape);
         } else if (byte < ' ' || byte == 0x7f) {
             snprintf(escape, sizeof escape, "\\u%04x", byte);

@@ -55,7 +55,8 @@ def test_a_file_that_cannot_be_used_is_named_with_the_cause(server, room, tmp_pa
 
 def test_watch_shows_prints_messages_and_errors_as_text(server, room):
     room.call("script.set", source="""return {
-        join = function(room) print("a\\n\\27[2J\\255") room.call("room.emit", {name = "hi"}) end,
+        join = function(room) print("a\\n\\27[2J\\255", 1)
+                              room.call("room.emit", {name = "hi"}) end,
         leave = function(room) error("oh") end}""")
     command = [PROGRAM, "watch", "--connect", f"{server.host}:{server.port}", room.name,
                "--every", "9"]
@@ -70,7 +71,8 @@ def test_watch_shows_prints_messages_and_errors_as_text(server, room):
     assert [event["event"] for event in events[:5]] == [
         "players", "print", "message", "players", "error"]
     assert "\x1b" not in text and events[1]["text"].startswith("a\n\x1b[2J")
-    assert "script:3: oh" in events[4]["message"]
+    assert '\\t1"}' in text
+    assert "script:4: oh" in events[4]["message"]
 
 
 @pytest.fixture
