@@ -43,12 +43,21 @@ void error_prepend(Error *error, const char *format, ...) {
     va_start(arguments, format);
     append_formatted(&longer, format, arguments);
     va_end(arguments);
+    if (longer.private_from > 0)
+        longer.private_from += (uint16_t)strlen(longer.message);
     append(&longer, "%s", error->message);
     *error = longer;
 }
 
 void error_write_out_of_memory(Error *error) {
     *error = (Error){.code = ERROR_LIMIT, .out_of_memory = true, .message = "out of memory"};
+}
+
+void error_conceal(Error *error) {
+    if (error->private_from == 0 || error->private_from >= sizeof error->message)
+        return;
+    error->message[error->private_from] = '\0';
+    append(error, ": room.call was refused, and a token with a view is not told why");
 }
 
 const char *error_code_text(ErrorCode code) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 // The numbers are gRPC's status codes.
 #define ERROR_CODES(X)                                                                             \
@@ -29,6 +30,9 @@ typedef struct Error {
     bool out_of_memory;
     // Nor is a script's running out of work, which builds of Lua count differently.
     bool out_of_work;
+    // Unless 0, the message from here on is the refusal of a script's call, and may tell of any
+    // sprite.
+    uint16_t private_from;
     char message[320];
 } Error;
 
@@ -36,6 +40,8 @@ void error_write(Error *error, ErrorCode code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void error_prepend(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void error_write_out_of_memory(Error *error);
+// For a token with a view: replaces the private part of the message, if there is one.
+void error_conceal(Error *error);
 
 // These three are false, so that a caller can write `return error_set(...)`.
 #define error_set(...) (error_write(__VA_ARGS__), error_failed())

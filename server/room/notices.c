@@ -4,11 +4,22 @@
 #include "room/views/subscribers.h"
 
 // It goes to the subscribers of any topic, as `escaped` and `broken` do.
-static void publish_failure(Room *room, const Notice *notice) {
+static void send_failure(Room *room, const Notice *notice, Subject subject) {
     PacketBuilder event = room_event(room, "error");
     notice_add_fields(&event, notice);
-    subscribers_notify(room, &event,
-                       &(Subject){.player = notice->has_player ? &notice->player : NULL});
+    subscribers_notify(room, &event, &subject);
+}
+
+// Of walled clients, only the player's own are told.
+static void publish_failure(Room *room, const Notice *notice) {
+    bool is_private = notice->error.private_from > 0;
+    const uint64_t *player = notice->has_player ? &notice->player : NULL;
+    send_failure(room, notice, (Subject){.player = is_private ? NULL : player});
+    if (!is_private || !player)
+        return;
+    Notice concealed = *notice;
+    error_conceal(&concealed.error);
+    send_failure(room, &concealed, (Subject){.player = player, .is_concealed = true});
 }
 
 static void publish_message(Room *room, const Notice *notice) {

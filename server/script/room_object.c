@@ -36,8 +36,10 @@ static int room_call(lua_State *lua) {
     Bytes result;
     Error error;
     host->data_replaced = false;
-    if (!host->call(host, method, &args, &result, &error))
+    if (!host->call(host, method, &args, &result, &error)) {
+        sandbox_of(lua)->run.call_was_refused = true;
         return sandbox_raise(lua, method.start, &error);
+    }
     if (host->data_replaced) {
         lua_pushnil(lua);
         put_data(lua, false);

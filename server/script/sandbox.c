@@ -6,6 +6,8 @@
 
 #include "script/traceback.h"
 
+#include <string.h>
+
 enum {
     HOOK_INSTRUCTIONS = 500,
     HOOK_STRING_BYTES = 1 << 20, // how much the instructions between two hooks may compare
@@ -147,6 +149,8 @@ bool sandbox_run(Sandbox *sandbox, ScriptHost *host, lua_CFunction body, const v
     *error = described;
     error->code = run->out_of_work ? ERROR_LIMIT : ERROR_STATE;
     error->out_of_work = run->out_of_work;
+    if (run->call_was_refused) // all that follows "script:LINE"
+        error->private_from = (uint16_t)(strcspn(error->message, " ") - 1);
     return false;
 }
 

@@ -25,6 +25,7 @@ typedef struct SandboxRun {
     ScriptHost *host;
     Error *error;
     bool out_of_work, out_of_memory;
+    bool call_was_refused;
     bool has_data;       // room.data has been read or assigned
     uint32_t sort_depth; // of table.sort within its own comparison
     bool has_stalled;

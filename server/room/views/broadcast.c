@@ -41,8 +41,10 @@ static void visit_subscriptions(Room *room, SubscriptionVisitor *visit, const Te
 }
 
 static bool passes_wall(Room *room, const Recipient *recipient, const Subject *subject) {
-    if (!recipient->wall || !subject)
+    if (!subject)
         return true;
+    if (!recipient->wall)
+        return !subject->is_concealed;
     if (subject->player)
         return recipient_is_player(recipient, *subject->player);
     Sight sight = sight_of(room, recipient->wall);

@@ -23,6 +23,7 @@ void subscribers_publish(Room *room, Topic topic, PacketBuilder *event, const ui
 typedef struct Subject {
     const uint64_t *player; // or NULL
     uint32_t a, b;          // from the last tick's reports, or 0
+    bool is_concealed;      // it is for walled clients alone, in place of a fuller event
 } Subject;
 
 // Sends an event once to each client that has any view of the room. With no subject, walls let it

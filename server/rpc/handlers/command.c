@@ -29,6 +29,8 @@ bool handle_command(Call *call) {
     bool applied = room_apply(call->room, command, &walk, &call->error);
     if (applied)
         answer_tick(call);
+    else if (rights_wall(call->rights))
+        error_conceal(&call->error);
     if (applied && kind == COMMAND_SPRITE_WALK && !command->waits)
         answer_walk(call, &walk);
     command_release(command);

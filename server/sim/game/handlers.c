@@ -73,9 +73,10 @@ static bool run_with_budget(Sim *sim, const HandlerCall *call, int64_t *work, Er
     bool ran = script_run(sim->game.script, &host.host, call, error);
     for (size_t i = 0; ran && i < host.queued.count; i++) {
         ran = run_queued(&host, host.queued.items[i], error);
-        if (!ran && !may_differ_in_replay(error))
-            error_write(error, ERROR_STATE, "%s: %s", command_method(host.queued.items[i]->kind),
-                        error->message);
+        if (!ran && !may_differ_in_replay(error)) {
+            error->code = ERROR_STATE;
+            error_prepend(error, "%s: ", command_method(host.queued.items[i]->kind));
+        }
     }
     *work -= host.host.budget.work_left;
     sim_host_free(&host);

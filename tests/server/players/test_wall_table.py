@@ -23,6 +23,8 @@ WALLS = {
 RULES = """
 function game.inputs.wave(room, player) room.call("room.emit", {name = "waved", data = player}) end
 function game.inputs.fail(room, player, args) error("no " .. args.id) end
+function game.inputs.push(room) room.call("sprite.push", {id = room.data.hidden}) end
+function game.inputs.relay(room) room.call("input.send", {player = 9, name = "push"}) end
 function game.timer(room, name)
     print(room.data.hidden)
     room.call("room.emit", {name = "seen", data = room.data.hidden, to = 9})
@@ -53,7 +55,8 @@ CALLS = {
     "joint.remove": [{"ids": [HIDDEN]}],
     "room.set": [{"seed": 1}],
     "room.emit": [{"name": "hello"}],
-    "input.send": [{"name": "wave"}, {"name": "fail", "args": {"id": 0}, "at": 9}],
+    "input.send": [{"name": "wave"}, {"name": "fail", "args": {"id": 0}, "at": 9},
+                   {"name": "push"}, {"name": "relay"}, {"name": "push", "at": 9}],
     "timer.set": [{"name": "t", "every": 1, "calls": [["sprite.push", {"id": n}]]} for n in NAMED],
     "timer.remove": [{"name": "t"}],
     "waiting.clear": [{"order": 5}],
@@ -156,7 +159,7 @@ def test_what_is_hidden_makes_no_difference(server, wall):
         assert codes[0] == expected, (method, answers[method])
     assert all(answers[topic][0] == 7 for topic in DENIED_TOPICS)
     assert [sprite["id"] for sprite in answers["sprite.get"][0]["sprites"]] == list(VISIBLE)
-    assert [error["player"] for error in events["error"]] == [1]
+    assert [error["player"] for error in events["error"]] == [1, 1]
     assert all(events[name] for name in ("sprites", "contacts", "message", "players", "closed"))
 
 
@@ -165,5 +168,5 @@ def test_without_a_wall_the_rooms_do_differ(server):
     other_answers, other_events = transcript(server, ELSEWHERE, None)
     assert {name: events[name] != other_events[name] for name in EVENTS} == EVENTS
     for method in """sprite.get joint.get sprite.set sprite.move sprite.push sprite.walk tiles.set
-            joint.set clock.get clock.step room.list room.sync room.close""".split():
+            joint.set input.send clock.get clock.step room.list room.sync room.close""".split():
         assert answers[method] != other_answers[method], method

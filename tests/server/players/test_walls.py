@@ -131,6 +131,19 @@ def test_a_fault_has_no_cause_behind_a_wall(server):
     assert cause != room.call("clock.get")["fault"][1]
 
 
+def test_the_refusal_of_a_scripts_call_is_only_a_line_behind_a_wall(server):
+    room = Game(server.connect(SECRET), """function game.join(room)
+        room.call("sprite.push", {id = 70}) end game.inputs.push = game.join""", ball(70, 500, 0))
+    walled, free = enter(server, room, player=1, view=NEAR), enter(server, room, player=1)
+    for client in walled, free:
+        client.subscribe(topic="timer")
+    walled.call("player.join")
+    for client, is_told in (walled, False), (free, True):
+        (event,) = events_of(client, "error")
+        for message in event["message"], refused(9, client.call, "input.send", {"name": "push"}):
+            assert message.startswith("script:2: ") and ("70" in message) == is_told
+
+
 @pytest.mark.parametrize(("claim", "cause"), [
     ({"veiw": NEAR}, "ledge.veiw: unknown key"),
     ({"view": {}}, "needs follow, area, ids or mask"),
