@@ -40,7 +40,7 @@ explore() {
 # The same inputs every time, so no corpus, timing, address or order of a folder may guide it.
 repeat_seeded_pass() {
     case $1 in
-    tokens | scenarios) runs=20000 ;;
+    tokens | scenarios | maps) runs=20000 ;;
     http | scripts | shapes | snapshots) runs=4000 ;;
     *) runs=1500 ;;
     esac

@@ -23,6 +23,7 @@ from generate import Server  # noqa: E402
 from ledge import LedgeError  # noqa: E402
 from seed_calls import (SCENARIOS, SHAPES, STEP, conversations, matches, packed,  # noqa: E402
                         requests)
+from seed_maps import map_seeds  # noqa: E402
 from seed_scripts import script_seeds, script_words  # noqa: E402
 from seed_texts import http_seeds, scenario_seeds, token_seeds  # noqa: E402
 
@@ -113,6 +114,7 @@ def seeds():
     yield from (("http", seed) for seed in http_seeds())
     yield from (("tokens", seed) for seed in token_seeds())
     yield from (("scenarios", seed) for seed in scenario_seeds())
+    yield from (("maps", seed) for seed in map_seeds())
     yield from (("scripts", seed) for seed in script_seeds())
     for path in sorted(ROOT.glob("tests/golden/*.ledge")):
         yield from seeds_of_recording(path.read_bytes())

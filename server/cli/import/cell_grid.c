@@ -73,7 +73,7 @@ bool cell_grid_set(CellGrid *grid, uint32_t column, uint32_t row, char character
 }
 
 // The part of a block within its left, top, right and bottom.
-static bool write_part(const CellGrid *grid, CellBlock part, Level *level, const Label *label,
+static bool write_part(const CellGrid *grid, CellBlock part, Level *level, const ItemLabel *label,
                        Error *error) {
     ValuePool *pool = &level->scratch;
     Value rows = pool_list(pool, part.bottom - part.top);
@@ -89,7 +89,7 @@ static bool write_part(const CellGrid *grid, CellBlock part, Level *level, const
 }
 
 static bool write_runs(const CellGrid *grid, const CellBlock *block, Level *level,
-                       const Label *label, Error *error) {
+                       const ItemLabel *label, Error *error) {
     CellBlock run = *block;
     for (run.top = block->top; run.top < block->bottom; run.top++) {
         const char *cells = block->cells + (size_t)run.top * grid->block_columns;
@@ -104,7 +104,7 @@ static bool write_runs(const CellGrid *grid, const CellBlock *block, Level *leve
     return true;
 }
 
-bool cell_grid_write(const CellGrid *grid, Level *level, const Label *label, Error *error) {
+bool cell_grid_write(const CellGrid *grid, Level *level, const ItemLabel *label, Error *error) {
     for (size_t i = 0; i < grid->blocks.count; i++) {
         CellBlock block = grid->blocks.items[i];
         if (grid->block_columns == grid->columns && grid->block_rows == grid->rows)

@@ -26,5 +26,5 @@ typedef struct CellGrid {
 // The cell size must be within the limits of an extent.
 CellGrid cell_grid_create(Heap *heap, Vec2 origin, Vec2 cell_size, uint32_t columns, uint32_t rows);
 bool cell_grid_set(CellGrid *grid, uint32_t column, uint32_t row, char character, Error *error);
-bool cell_grid_write(const CellGrid *grid, Level *level, const Label *label, Error *error);
+bool cell_grid_write(const CellGrid *grid, Level *level, const ItemLabel *label, Error *error);
 void cell_grid_free(CellGrid *grid);

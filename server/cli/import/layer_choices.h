@@ -12,8 +12,8 @@ typedef enum Role {
 } Role;
 
 typedef struct LayerChoice {
-    Role role;
     const char *name; // LAYER or LAYER:VALUE
+    Role role;
     bool is_offered;
 } LayerChoice;
 

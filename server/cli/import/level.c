@@ -11,7 +11,7 @@ enum {
     DATA_MAX_DEPTH = 24, // a call wraps it in more levels, and a message may have 32
 };
 
-void level_note(Level *level, const Label *label, const char *format, ...) {
+void level_note(Level *level, const ItemLabel *label, const char *format, ...) {
     char text[256];
     va_list arguments;
     va_start(arguments, format);
@@ -57,7 +57,7 @@ static size_t encoded_bytes(const Value *value, int depth) {
     }
 }
 
-static Value data_of(const Label *label, Value properties, ValuePool *pool) {
+static Value data_of(const ItemLabel *label, Value properties, ValuePool *pool) {
     Value data = pool_map(pool, 6);
     if (label->is_object) {
         map_append(&data, "name", value_of_text(label->name));
@@ -73,7 +73,7 @@ static Value data_of(const Label *label, Value properties, ValuePool *pool) {
 }
 
 // Keeps the properties that fit in a sprite's data, in their order, and notes each of the others.
-static bool fit_data(Level *level, const Label *label, uint64_t id, Value *data, Error *error) {
+static bool fit_data(Level *level, const ItemLabel *label, uint64_t id, Value *data, Error *error) {
     ValuePool *pool = &level->scratch;
     msgpack_object_map all = label->is_object ? label->properties.via.map : (msgpack_object_map){0};
     Value kept = pool_map(pool, all.size);
@@ -128,8 +128,8 @@ static bool check_shape(const Value *value, const ValuePool *pool, Error *error)
     return shape != NULL;
 }
 
-static bool write_sprite(Level *level, const Label *label, Vec2 pos, double degrees, Value shape,
-                         Error *error) {
+static bool write_sprite(Level *level, const ItemLabel *label, Vec2 pos, double degrees,
+                         Value shape, Error *error) {
     ValuePool *pool = &level->scratch;
     uint64_t id = level->first_id + level->written;
     if (id > UINT32_MAX)
@@ -153,13 +153,13 @@ static bool write_sprite(Level *level, const Label *label, Vec2 pos, double degr
     return write_item(level, &sprite, error);
 }
 
-bool level_add_sprite(Level *level, const Label *label, Vec2 pos, Value shape, Error *error) {
+bool level_add_sprite(Level *level, const ItemLabel *label, Vec2 pos, Value shape, Error *error) {
     bool added = level->wants_points || write_sprite(level, label, pos, 0, shape, error);
     arena_reset(&level->scratch.arena);
     return added;
 }
 
-static bool add_point(Level *level, const Label *label, Vec2 pos, Error *error) {
+static bool add_point(Level *level, const ItemLabel *label, Vec2 pos, Error *error) {
     if (!level->wants_points) {
         level->points_left_out++;
         return true;
@@ -170,7 +170,7 @@ static bool add_point(Level *level, const Label *label, Vec2 pos, Error *error) 
     return check_pos(pos, error) && write_item(level, &point, error);
 }
 
-static bool write_figures(Level *level, const Label *label, Vec2 pos, double angle,
+static bool write_figures(Level *level, const ItemLabel *label, Vec2 pos, double angle,
                           const Figure *figures, size_t count, Error *error) {
     ValuePool *pool = &level->scratch;
     Affine pose = affine_of_pose(pos, angle);
@@ -195,7 +195,7 @@ static bool write_figures(Level *level, const Label *label, Vec2 pos, double ang
                                      : write_sprite(level, label, pos, angle, compound, error);
 }
 
-bool level_add_figures(Level *level, const Label *label, Vec2 pos, double angle,
+bool level_add_figures(Level *level, const ItemLabel *label, Vec2 pos, double angle,
                        const Figure *figures, size_t count, Error *error) {
     bool added = write_figures(level, label, pos, angle, figures, count, error);
     arena_reset(&level->scratch.arena);

@@ -17,7 +17,7 @@ typedef struct Level {
 } Level;
 
 // What a sprite or point was in the editor, for its `data`.
-typedef struct Label {
+typedef struct ItemLabel {
     Role role;
     Bytes layer;
     Bytes level;    // in LDtk
@@ -25,17 +25,17 @@ typedef struct Label {
     Bytes name, class;
     Value properties;
     Value id; // the editor's own, or nil
-} Label;
+} ItemLabel;
 
-bool level_add_sprite(Level *level, const Label *label, Vec2 pos, Value shape, Error *error);
+bool level_add_sprite(Level *level, const ItemLabel *label, Vec2 pos, Value shape, Error *error);
 // One sprite of all the figures, but for those that are points. The angle is in degrees.
-bool level_add_figures(Level *level, const Label *label, Vec2 pos, double angle,
+bool level_add_figures(Level *level, const ItemLabel *label, Vec2 pos, double angle,
                        const Figure *figures, size_t count, Error *error);
 
 // Call it before reading a grid of this size, which compression can make far larger than its file.
 bool level_count_cells(Level *level, uint64_t columns, uint64_t rows, Error *error);
 // The label gives its place.
-void level_note(Level *level, const Label *label, const char *format, ...)
+void level_note(Level *level, const ItemLabel *label, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 // Closes `json`.

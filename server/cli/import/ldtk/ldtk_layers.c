@@ -12,7 +12,7 @@ typedef struct Layer {
     Importer *importer;
     const Value *root, *definition;
     Attributes attributes;
-    Label label; // its role is that of what is not chosen by itself
+    ItemLabel label; // its role is that of what is not chosen by itself
     Vec2 origin, cell_size;
     uint32_t columns, rows;
 } Layer;
@@ -167,7 +167,7 @@ static bool convert_int_grid(Layer *layer) {
         grid.by_role[role] = grid_of(layer);
     bool is_listed = !attribute_value(&layer->attributes, "intGridCsv");
     bool converted = is_listed ? read_listed_cells(layer, &grid) : read_cells(layer, &grid);
-    Label label = layer->label;
+    ItemLabel label = layer->label;
     for (label.role = 0; label.role <= ROLE_LEDGE; label.role++) {
         converted = converted && cell_grid_write(&grid.by_role[label.role], &layer->importer->level,
                                                  &label, &layer->importer->error);
@@ -234,7 +234,7 @@ static bool convert_entity(const Layer *layer, const Value *entity) {
     Importer *importer = layer->importer;
     Level *level = &importer->level;
     Attributes attributes = attributes_open(entity, &importer->error);
-    Label label = layer->label;
+    ItemLabel label = layer->label;
     label.is_object = true;
     label.name = label.class = attribute_text(&attributes, "__identifier");
     if (attributes.failed ||

@@ -16,7 +16,7 @@ static Figure placed(Figure figure, Affine placement) {
     return figure;
 }
 
-static bool add_tile(Importer *importer, const Label *label, Vec2 pos, double angle,
+static bool add_tile(Importer *importer, const ItemLabel *label, Vec2 pos, double angle,
                      const Tile *tile, Affine placement) {
     Figure *figures = pool_take(&importer->level.scratch, tile->figure_count, sizeof *figures);
     if (!figures)
@@ -28,7 +28,7 @@ static bool add_tile(Importer *importer, const Label *label, Vec2 pos, double an
 }
 
 static bool convert_cell(TiledMap *map, CellGrid *grid, uint32_t column, uint32_t row, uint32_t gid,
-                         const Label *layer) {
+                         const ItemLabel *layer) {
     const Tile *tile = tilesets_find(&map->tilesets, gid, NULL);
     if (!tile)
         return false;
@@ -36,7 +36,7 @@ static bool convert_cell(TiledMap *map, CellGrid *grid, uint32_t column, uint32_
     Figure first = placed(tile->figures[0], placement);
     if (tile->figure_count == 1 && figure_fills(&first, map->cell_size))
         return cell_grid_set(grid, column, row, '#', &map->importer->error);
-    Label label = *layer;
+    ItemLabel label = *layer;
     label.is_object = true;
     label.class = tile->class;
     label.properties = tile->properties;
@@ -58,7 +58,7 @@ static bool read_area(const Value *holder, bool is_chunk, Area *area, Error *err
 
 // Converts the cells of a chunk, or of a layer that has none. `whole` is the grid's area.
 static bool convert_cells(TiledMap *map, const Value *layer, const Value *holder, Area whole,
-                          CellGrid *grid, const Label *label) {
+                          CellGrid *grid, const ItemLabel *label) {
     Error *error = &map->importer->error;
     Area area;
     if (!read_area(holder, holder != layer, &area, error))
@@ -110,7 +110,7 @@ static bool has_own_cells(Attributes *layer) {
     return false;
 }
 
-bool convert_tile_layer(TiledMap *map, const Value *layer, const Label *label, Vec2 offset) {
+bool convert_tile_layer(TiledMap *map, const Value *layer, const ItemLabel *label, Vec2 offset) {
     Importer *importer = map->importer;
     Attributes attributes = attributes_open(layer, &importer->error);
     Vec2 shift = attribute_xy(&attributes, "x", "y", (Vec2){0, 0});
@@ -133,7 +133,7 @@ bool convert_tile_layer(TiledMap *map, const Value *layer, const Label *label, V
     return converted;
 }
 
-static bool convert_object(TiledMap *map, const Value *value, Label label, Vec2 offset) {
+static bool convert_object(TiledMap *map, const Value *value, ItemLabel label, Vec2 offset) {
     Importer *importer = map->importer;
     ValuePool *pool = &importer->level.scratch;
     Error *error = &importer->error;
@@ -162,7 +162,7 @@ static bool convert_object(TiledMap *map, const Value *value, Label label, Vec2 
                              error);
 }
 
-bool convert_object_layer(TiledMap *map, const Value *layer, const Label *label, Vec2 offset) {
+bool convert_object_layer(TiledMap *map, const Value *layer, const ItemLabel *label, Vec2 offset) {
     Attributes attributes = attributes_open(layer, &map->importer->error);
     List objects = attribute_list(&attributes, "objects");
     for (uint32_t i = 0; i < objects.count; i++)

@@ -12,5 +12,5 @@ typedef struct TiledMap {
 } TiledMap;
 
 // `offset` is the layer's own and its groups', in pixels.
-bool convert_tile_layer(TiledMap *map, const Value *layer, const Label *label, Vec2 offset);
-bool convert_object_layer(TiledMap *map, const Value *layer, const Label *label, Vec2 offset);
+bool convert_tile_layer(TiledMap *map, const Value *layer, const ItemLabel *label, Vec2 offset);
+bool convert_object_layer(TiledMap *map, const Value *layer, const ItemLabel *label, Vec2 offset);

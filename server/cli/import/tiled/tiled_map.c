@@ -52,7 +52,7 @@ static bool convert_layer(TiledMap *map, const Value *layer, Bytes name, Inherit
         return convert_layers(map, layer, whole);
     if (whole.role == ROLE_NONE)
         return true;
-    Label label = {.role = whole.role, .layer = name};
+    ItemLabel label = {.role = whole.role, .layer = name};
     if (bytes_equal(type, "imagelayer") && own == ROLE_NONE) {
         level_note(&importer->level, &label, "an image layer has no shapes, and is left out");
         return true;

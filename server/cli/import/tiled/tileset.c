@@ -244,11 +244,11 @@ static bool read_tile(const Tileset *tileset, DescribedTile *entry, uint32_t id,
 
 static bool find_tile(Tileset *tileset, uint32_t id, Importer *importer, const Tile **tile) {
     uint32_t index = map_get(&tileset->described_by_id, (uint64_t)id + 1);
-    DescribedTile *entry =
-        index == MAP_MISSING ? &tileset->plain : &tileset->described.items[index];
+    bool is_described = index < tileset->described.count;
+    DescribedTile *entry = is_described ? &tileset->described.items[index] : &tileset->plain;
     // Files from before Tiled 0.13 give no count.
     bool is_past_end = tileset->tile_count > 0 && id >= tileset->tile_count;
-    if (index == MAP_MISSING && is_past_end)
+    if (!is_described && is_past_end)
         return error_set(&importer->error, ERROR_NOT_FOUND, "there is no such tile");
     if (!entry->tile && !read_tile(tileset, entry, id, importer))
         return false;
