@@ -84,8 +84,9 @@ static void test_sprites(Batch *batch, TreeRay *const *reached, size_t count) {
     for (size_t i = 0; i < count; i++) {
         Slot slot = reached[i]->value;
         BatchRay *own = near[near_count] = CONTAINER_OF(reached[i], BatchRay, in_tree);
-        near_count += ray_passes(&own->ray, own->fraction, sprites->pose[slot].pos,
+        bool passes = ray_passes(&own->ray, own->fraction, sprites->pose[slot].pos,
                                  sprites->header[slot].reach * (1 + FLT_EPSILON));
+        near_count += passes ? 1 : 0;
     }
     for (size_t i = 0; i < near_count; i++)
         shape_prefetch(sprites->traits_ref[near[i]->in_tree.value].shape);
