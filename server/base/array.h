@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define ARRAY(Type)                                                                                \
     struct {                                                                                       \
@@ -22,6 +23,13 @@
 #define array_push(heap, array, ...)                                                               \
     (array_reserve(heap, array, (array)->count + 1) &&                                             \
      ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
+
+// Adds all the items of another array of the same type.
+#define array_append(heap, array, other)                                                           \
+    ((other)->count == 0 || (array_reserve(heap, array, (array)->count + (other)->count) &&        \
+                             (memcpy((array)->items + (array)->count, (other)->items,              \
+                                     (other)->count * sizeof *(array)->items),                     \
+                              (array)->count += (other)->count)))
 
 // Frees nearly all of the unused capacity.
 #define array_shrink_to_fit(heap, array)                                                           \

@@ -66,3 +66,15 @@ bool keyed_sort(Heap *heap, KeyedArray *array, KeyedArray *spare) {
         memcpy(array->items, from, count * sizeof(Keyed));
     return true;
 }
+
+size_t count_keys_below(const void *items, size_t count, size_t item_bytes, uint64_t key) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (*(const uint64_t *)((const char *)items + middle * item_bytes) < key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}

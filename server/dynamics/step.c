@@ -14,6 +14,12 @@
 #include "dynamics/walker/walker_tick.h"
 #include "world/internal.h"
 
+// Rough costs, by which the host decides whether to lend threads.
+enum {
+    BODY_TICK_NS = 400,
+    KINEMATIC_TICK_NS = 100,
+};
+
 static bool any_body_awake(const World *world) {
     return world->sprites.dynamic_count > world->sprites.asleep_count;
 }
@@ -86,13 +92,8 @@ static bool run(World *world, Solver *solver, Error *error) {
            error_out_of_memory(error);
 }
 
-bool world_step(World *world, Error *error) {
-    return world_step_guarded(world, NULL, NULL, error);
-}
-
-bool world_step_guarded(World *world, StepGuard *guard, void *context, Error *error) {
+static bool try_step(World *world, StepGuard *guard, void *context, Error *error) {
     Solver solver = {0};
-    world_shrink_when_due(world);
     arena_reset(&world->arena);
     contacts_begin_tick(&world->contacts);
     removal_begin(world);
@@ -111,4 +112,31 @@ bool world_step_guarded(World *world, StepGuard *guard, void *context, Error *er
     removal_commit(world);
     world_commit(world);
     return true;
+}
+
+static size_t expected_work_ns(const World *world) {
+    const Sprites *sprites = &world->sprites;
+    size_t bodies = sprites->dynamic_count - sprites->asleep_count;
+    size_t kinematics = world_sprite_count(world) - sprites->static_count - sprites->dynamic_count;
+    return BODY_TICK_NS * bodies + KINEMATIC_TICK_NS * kinematics;
+}
+
+bool world_step(World *world, Error *error) {
+    return world_step_guarded(world, NULL, NULL, NULL, error);
+}
+
+// A tick that fails on several threads is tried again on one. Whether and how it fails then follows
+// from the state alone, and jobs are free to give up when their share of some memory runs out.
+bool world_step_guarded(World *world, JobLender *lender, StepGuard *guard, void *context,
+                        Error *error) {
+    world_shrink_when_due(world);
+    world->team = lender ? lender->borrow(lender, expected_work_ns(world)) : NULL;
+    if (world->team) {
+        bool stepped = try_step(world, guard, context, error);
+        world->team->give_back(world->team);
+        world->team = NULL;
+        if (stepped)
+            return true;
+    }
+    return try_step(world, guard, context, error);
 }

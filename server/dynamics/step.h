@@ -1,6 +1,7 @@
 // One tick of a world: solve and move, sweep the fast, collide at the final poses, hash.
 #pragma once
 
+#include "base/jobs.h"
 #include "world/world.h"
 
 // On success it commits all earlier edits, and world/query/report.h tells what happened. It fails
@@ -9,5 +10,6 @@ bool world_step(World *world, Error *error);
 
 // Is called when nothing else in the tick can fail, and fails the tick if it returns false.
 typedef bool StepGuard(void *context, Error *error);
-// `guard` may be NULL.
-bool world_step_guarded(World *world, StepGuard *guard, void *context, Error *error);
+// `lender` and `guard` may be NULL.
+bool world_step_guarded(World *world, JobLender *lender, StepGuard *guard, void *context,
+                        Error *error);

@@ -97,9 +97,13 @@ Server *server_start(const ServerSettings *settings, Error *error) {
     ServerState *shared = &server->shared;
     shared->settings = *settings;
     server->logger.settings = settings->log;
-    bool has_core = core_init(&shared->core, &settings->core, system_host(&server->logger),
-                              (Mailbox){server, post_to_worker}) ||
-                    error_out_of_memory(error);
+    Host host = system_host(&server->logger);
+    shared->job_pool = job_pool_create(settings->core.shard_count);
+    host.job_lender = shared->job_pool ? job_pool_lender(shared->job_pool) : NULL;
+    bool has_core =
+        (core_init(&shared->core, &settings->core, host, (Mailbox){server, post_to_worker}) &&
+         shared->job_pool) ||
+        error_out_of_memory(error);
     if (has_core)
         warn_of_weak_settings(&shared->core);
     if (has_core && start_listening(server, error) && start_watching(server, error) &&
@@ -159,5 +163,6 @@ void server_stop(Server *server) {
     for (size_t i = 0; i < server->workers_made; i++)
         worker_free(&server->workers[i]);
     loop_dispose(&server->loop);
+    job_pool_destroy(server->shared.job_pool);
     free(server);
 }

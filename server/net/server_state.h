@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/ops/log.h"
+#include "net/threads/job_pool.h"
 #include "room/storage/store_settings.h"
 #include "rpc/session/session.h"
 
@@ -22,6 +23,7 @@ typedef struct ServerSettings {
 typedef struct ServerState {
     ServerSettings settings;
     ServerCore core;
+    JobPool *job_pool;
     atomic_size_t connection_count;
     _Atomic uint64_t refused_connections;
 } ServerState;

@@ -1,8 +1,7 @@
-// The clocks and the log, which the host program provides. A test provides fake ones.
+// The clocks, the log and idle threads, which the host program provides. A test provides fake ones.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/jobs.h"
 
 #define NS_PER_MS 1000000
 #define NS_PER_SECOND 1000000000
@@ -32,6 +31,7 @@ typedef struct Host {
     void (*log)(void *context, LogLevel level, const char *message, const char *const *fields);
     // The CPU time of the calling thread, which bounds a script's slow instructions. May be NULL.
     int64_t (*thread_cpu_ns)(void);
+    JobLender *job_lender; // may be NULL
 } Host;
 
 static inline int64_t host_now_ns(const Host *host) {

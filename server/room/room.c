@@ -37,6 +37,7 @@ static void before_edit(void *context, const Command *command) {
 
 static void set_hooks(Room *room) {
     sim_set_hooks(room->sim, (SimHooks){.cpu_clock = room->context->host->thread_cpu_ns,
+                                        .job_lender = room->context->host->job_lender,
                                         .is_replay = room->playback != NULL,
                                         .before_edit = before_edit,
                                         .context = room});

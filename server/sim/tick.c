@@ -97,7 +97,7 @@ static bool run_stages(Sim *sim, double rate, Error *error) {
     return handlers_run_events(sim, error) && run_due_calls(sim, error) &&
            run_timers(sim, rate, error) &&
            handlers_run(sim, &(HandlerCall){.kind = HANDLER_TICK}, error) &&
-           world_step_guarded(sim->world, reserve_events, sim, error);
+           world_step_guarded(sim->world, sim->hooks.job_lender, reserve_events, sim, error);
 }
 
 bool tick_run(Sim *sim, Error *error) {

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "world/contacts/contacts.h"
 #include "world/contacts/manifold_find.h"
+#include "world/contacts/manifold_pool.h"
 #include "world/contacts/pair_frame.h"
 #include "world/state.h"
 #include "world/store/joints.h"
@@ -172,12 +173,13 @@ bool world_load_manifold(World *world, const StoredManifold *stored, Error *erro
         return error_set(error, ERROR_DAMAGED,
                          "contact %u-%u has a manifold that its sprites cannot have",
                          (uint32_t)(contact->key >> 32), (uint32_t)contact->key);
-    uint32_t index = contacts_add_manifold(world, &manifold, error);
+    uint32_t index = manifold_pool_take(world, contacts->blocks.items, error);
     if (index == NO_MANIFOLD)
         return false;
+    manifold_pool_commit(contacts);
+    contacts->manifolds.items[index] = manifold;
     *(last ? &contacts->manifolds.items[last].next : &contact->manifolds) = index;
     contacts->loaded_last = index;
-    contacts->added.count = 0;
     uint64_t hash = (last ? contact->hash : 0) + manifold_hash(&manifold, contact);
     contacts->hash += hash - contact->hash;
     contact->hash = hash;

@@ -16,6 +16,7 @@ static const Rules known_rules[RULES_NEWEST] = {
      .evens_points = true,
      .spans_radius = true,
      .freezes_manifolds = true,
+     .keeps_part_pairs = true,
      .propagates_bounces = true,
      .limits_depth = true,
      .pressed_bodies_rest = true},

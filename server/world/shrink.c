@@ -1,47 +1,23 @@
 #include "world/shrink.h"
 
+#include "world/contacts/contacts.h"
+#include "world/contacts/manifold_pool.h"
 #include "world/state.h"
 #include "world/store/read.h"
-
-#include <assert.h>
 
 enum {
     FIRST_SHRINK_TICKS = 64,
 };
 
-// Also puts the manifolds in their contacts' order, which is the order that a tick reads them in.
-static void pack_manifolds(World *world) {
-    Contacts *contacts = &world->contacts;
-    __typeof__(contacts->manifolds) packed = {0};
-    if (!array_reserve(world->heap, &packed, array_capacity_for(contacts->manifold_count)))
-        return;
-    assert(packed.items);
-    packed.items[packed.count++] = (Manifold){0};
-    for (size_t i = 0; i < contacts->list.count; i++) {
-        const Contact old = contacts->list.items[i];
-        uint32_t *link = &contacts->list.items[i].manifolds;
-        FOR_EACH_MANIFOLD (manifold, contacts, &old) {
-            *link = (uint32_t)packed.count;
-            packed.items[packed.count] = *manifold;
-            link = &packed.items[packed.count++].next;
-        }
-    }
-    array_free(&contacts->manifolds);
-    contacts->manifolds = packed;
-    contacts->free_manifold = NO_MANIFOLD;
-}
-
 static void shrink(World *world) {
     Heap *heap = world->heap;
     Contacts *contacts = &world->contacts;
-    pack_manifolds(world);
+    manifold_pool_pack(world);
     array_shrink_to_fit(heap, &contacts->list);
     contacts->spares[0].count = contacts->spares[1].count = 0;
     array_shrink_to_fit(heap, &contacts->spares[0]);
     array_shrink_to_fit(heap, &contacts->spares[1]);
-    array_free(&contacts->added);
-    array_free(&contacts->retired);
-    array_free(&contacts->part_pairs);
+    contacts_free_blocks(contacts);
     array_free(&contacts->touches);
     array_free(&contacts->touch_order);
     array_free(&contacts->changes);

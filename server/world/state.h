@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/jobs.h"
 #include "world/broad_phase/types.h"
 #include "world/contacts/types.h"
 #include "world/query/removals.h"
@@ -28,6 +29,7 @@ struct World {
     SimdShapes simd_shapes;
 
     // The tick's working memory.
+    JobTeam *team; // NULL unless the tick has borrowed threads
     Moves moves;
     FieldLinks field_links;
     Removals removals;

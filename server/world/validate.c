@@ -2,6 +2,7 @@
 
 #include "geometry/trig.h"
 #include "world/contacts/contacts.h"
+#include "world/contacts/manifold_pool.h"
 #include "world/contacts/pair_frame.h"
 #include "world/state.h"
 #include "world/store/joints.h"
@@ -108,7 +109,7 @@ static const char *check_sprites(const World *world) {
 
 static const char *check_joints(const World *world) {
     const Joints *joints = &world->joints;
-    Joints rehashed = {0};
+    uint64_t sum_of_joint_hashes = 0;
     REQUIRE(joints->index_by_id.count == joints->records.count);
     for (size_t i = 0; i < joints->records.count; i++) {
         JointRecord record = joints->records.items[i];
@@ -118,9 +119,9 @@ static const char *check_joints(const World *world) {
         REQUIRE(record.joint.collide || pair_is_exempt(world, record.slots[0], record.slots[1]));
         record.hash = 0;
         record.settings_hash = joint_settings_hash(&record.joint);
-        joints_rehash(&rehashed, &record);
+        sum_of_joint_hashes += joint_record_rehash(&record);
     }
-    REQUIRE(rehashed.hash == joints->hash);
+    REQUIRE(sum_of_joint_hashes == joints->hash);
     return NULL;
 }
 
@@ -151,12 +152,13 @@ static const char *check_contacts(const World *world) {
         for (uint32_t at = contact->manifolds; at != NO_MANIFOLD;
              at = contacts->manifolds.items[at].next) {
             manifolds_in_use++;
-            REQUIRE(at < contacts->manifolds.count && manifolds_in_use <= contacts->manifold_count);
+            REQUIRE(at < contacts->manifolds.count &&
+                    manifolds_in_use <= manifold_pool_count(contacts));
         }
         REQUIRE(contact->hash == contact_hash(contacts, contact));
         sum_of_contact_hashes += contact->hash;
     }
-    REQUIRE(manifolds_in_use == contacts->manifold_count);
+    REQUIRE(manifolds_in_use == manifold_pool_count(contacts));
     REQUIRE(sum_of_contact_hashes == contacts->hash);
     return NULL;
 }

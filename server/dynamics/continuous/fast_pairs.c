@@ -27,16 +27,17 @@ static bool is_fast_pair(const Solver *solver, uint32_t a, uint32_t b) {
     return vec_length(relative) > slow_speed(solver, a) + slow_speed(solver, b);
 }
 
-void solver_drop_fast_pairs(const Solver *solver) {
+// A lane with the blank manifold gives its bodies no impulse.
+void solver_drop_fast_pairs(Solver *solver) {
     if (!any_body_may_be_fast(solver))
         return;
     for (size_t i = 0; i < solver->between.count; i++) {
-        ContactGroup *group = &solver->between.groups[i];
+        ContactLanes *group = &solver->between.lanes[i];
         for (int lane = 0; lane < GROUP; lane++) {
             if (group->body_a[lane] == 0 ||
                 !is_fast_pair(solver, group->body_a[lane], group->body_b[lane]))
                 continue;
-            group->body_a[lane] = group->body_b[lane] = 0;
+            solver->any_dropped = true;
             group->manifold[lane] = NO_MANIFOLD;
         }
     }

@@ -6,4 +6,4 @@
 #include "dynamics/solver/state.h"
 
 // Blanks their lanes. The bodies must be loaded.
-void solver_drop_fast_pairs(const Solver *solver);
+void solver_drop_fast_pairs(Solver *solver);

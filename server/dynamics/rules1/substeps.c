@@ -36,11 +36,10 @@ static bool note_rebounds(World *world, size_t most, Rebounds *rebounds) {
 }
 
 static void substep(Solver *solver, JointList joints, const OverlapClamp *clamps, bool is_first) {
-    Backend backend = solver->world->backend;
     Bodies *bodies = &solver->bodies;
 
     solver_damp(solver);
-    KERNEL_FOR(backend, bodies_accelerate)(bodies, &solver->forces);
+    solver_accelerate(solver);
     if (is_first)
         solver_warm_start_contacts(solver);
     joint_list_warm_start(joints, bodies);
@@ -50,7 +49,7 @@ static void substep(Solver *solver, JointList joints, const OverlapClamp *clamps
 
     solver_cap_speeds(solver);
     overlap_clamp_apply(solver, clamps);
-    KERNEL_FOR(backend, bodies_advance)(bodies, solver->substep_s);
+    solver_advance(solver);
 
     joint_list_solve(joints, bodies, false);
     solver_relax_contacts(solver);

@@ -88,3 +88,15 @@ bool colour_anchored(World *world, Constraints constraints, uint32_t body_count,
     }
     return assign_lanes(world, constraints, count, colours);
 }
+
+void colours_run(JobTeam *team, Colours colours, size_t group_ns, RangeJob *job, void *context) {
+    size_t first = 0;
+    for (uint32_t colour = 0; team && colour < colours.count; colour++) {
+        size_t end = (colours.next_lane[colour] + GROUP - 1) / GROUP;
+        if (end > first)
+            jobs_run(team, first, end, group_ns, job, context);
+        first = end;
+    }
+    if (first < colours.group_count)
+        job(context, first, colours.group_count);
+}

@@ -23,6 +23,10 @@ typedef struct Colours {
     uint32_t count, group_count;
 } Colours;
 
+// Runs a job over all groups, colour after colour, once every lane has been handed out. The groups
+// of one colour share no body but body 0, which only the padding in the last of them names.
+void colours_run(JobTeam *team, Colours colours, size_t group_ns, RangeJob *job, void *context);
+
 // These set each constraint's colour, and take their memory from the world's arena. Constraints
 // must be in id order.
 

@@ -5,6 +5,12 @@
 #include "dynamics/solver/body.h"
 #include "world/contacts/manifold.h"
 
+// Which manifold each lane of a group holds. Colouring writes lanes in no order, so these lie apart
+// from the far larger groups.
+typedef struct ContactLanes {
+    uint32_t body_a[GROUP], body_b[GROUP], manifold[GROUP];
+} ContactLanes;
+
 // An arm is the moment that a unit impulse has about a centre of mass. The normal arms are about
 // b's, and adding the lever's arm gives those about a's.
 typedef struct ContactGroup {
@@ -16,7 +22,6 @@ typedef struct ContactGroup {
     float normal_masses[2][GROUP];
     float separations[2][GROUP], normal_impulses[2][GROUP];
     float push_speed[GROUP];
-    uint32_t manifold[GROUP];
 
     // Only the second pass of a substep needs the rest.
     float first_separations[2][GROUP];
@@ -30,6 +35,7 @@ typedef struct SurfaceGroup {
 } SurfaceGroup;
 
 typedef struct ContactGroups {
+    ContactLanes *lanes;
     ContactGroup *groups;
     bool evens_points;      // as in the rules
     SurfaceGroup *surfaces; // NULL, or one for each group
@@ -60,5 +66,8 @@ typedef struct Forces {
 
 // Applies the forces, and then once more all that constraints did in the last substep. That is the
 // same as a warm start, since the arms stay fixed through a tick, but needs no pass over contacts.
-KERNEL_DECLARE(void, bodies_accelerate, const Bodies *bodies, const Forces *forces);
-KERNEL_DECLARE(void, bodies_advance, const Bodies *bodies, float substep_s);
+// These two take the bodies from `first`, which is even, up to `end`.
+KERNEL_DECLARE(void, bodies_accelerate, const Bodies *bodies, const Forces *forces, size_t first,
+               size_t end);
+KERNEL_DECLARE(void, bodies_advance, const Bodies *bodies, float substep_s, size_t first,
+               size_t end);

@@ -13,41 +13,35 @@
 #include "dynamics/solver/solver_bodies.h"
 #include "dynamics/solver/solver_contacts.h"
 
-#include <string.h>
-
 // Contacts come after joints, and anchored ones last, so that they have the last word.
-static void substep(Solver *solver, JointGroups joints, uint32_t number) {
-    Backend backend = solver->world->backend;
-    Bodies *bodies = &solver->bodies;
-
+static void substep(Solver *solver, uint32_t number) {
     solver_damp(solver);
-    KERNEL_FOR(backend, bodies_accelerate)(bodies, &solver->forces);
+    solver_accelerate(solver);
     solver_cap_free_speeds(solver);
     if (number == 0) {
-        KERNEL_FOR(backend, joints_prepare)(joints, bodies);
+        solver_warm_start_joints(solver);
         solver_warm_start_contacts(solver);
     }
-    KERNEL_FOR(backend, joints_push)(joints, bodies);
+    solver_push_joints(solver);
     solver_push_contacts(solver);
 
     solver_cap_speeds(solver);
-    KERNEL_FOR(backend, bodies_advance)(bodies, solver->substep_s);
+    solver_advance(solver);
 
-    KERNEL_FOR(backend, joints_relax)(joints, bodies, solver->forces.unconstrained);
+    solver_relax_joints(solver);
     solver_relax_contacts(solver);
 }
 
 static bool solve(Solver *solver) {
     size_t bouncy;
-    JointGroups joints;
     if (!solver_load_contacts(solver, &bouncy) || !contact_impacts_bounce(solver->world, bouncy) ||
-        !solver_load_bodies(solver) || !solver_load_joints(solver, &joints))
+        !solver_load_bodies(solver) || !solver_load_joints(solver))
         return false;
     solver_drop_fast_pairs(solver);
     for (uint32_t i = 0; i < solver->substeps; i++)
-        substep(solver, joints, i);
+        substep(solver, i);
     solver_store_contacts(solver);
-    solver_store_joints(solver, joints);
+    solver_store_joints(solver);
     solver_store_bodies(solver);
     return !solver->any_may_be_deep || placed_heaps_calm(solver->world);
 }
@@ -63,16 +57,8 @@ bool solver_run(Solver *solver, World *world) {
     return solved;
 }
 
-void solver_commit(const Solver *solver) {
-    for (size_t i = 0; i < solver->joint_count; i++) {
-        const JointResult *result = &solver->joint_results[i];
-        Joints *joints = &solver->world->joints;
-        JointRecord *record = &joints->records.items[result->record];
-        memcpy(record->joint.impulses, result->impulses, sizeof result->impulses);
-        record->joint.force = result->force;
-        record->joint.torque = result->torque;
-        joints_rehash(joints, record);
-    }
+void solver_commit(Solver *solver) {
+    solver_commit_joints(solver);
 }
 
 void solver_undo(const Solver *solver) {

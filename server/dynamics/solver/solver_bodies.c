@@ -5,6 +5,13 @@
 #include "dynamics/velocity.h"
 #include "world/internal.h"
 
+// For each body.
+enum {
+    LOAD_NS = 8,
+    INTEGRATE_NS = 2,
+    STORE_NS = 20,
+};
+
 static float in_range(double value) {
     return (float)real_clamp(value, -LIMIT_COORDINATE, LIMIT_COORDINATE);
 }
@@ -79,19 +86,19 @@ static inline void load_body(const Solver *solver, uint32_t body, Twist velocity
     solver->forces.gain[body] = gain;
 }
 
-bool solver_load_bodies(Solver *solver) {
+typedef struct BodyLoad {
+    const Solver *solver;
+    atomic_size_t dampers;
+} BodyLoad;
+
+static void load_range(void *context, size_t first, size_t end) {
+    BodyLoad *load = context;
+    const Solver *solver = load->solver;
     const World *world = solver->world;
-    uint32_t count = (uint32_t)world->moves.all.count + 1;
-    solver->bodies.count = count;
-    // One blank more, since the widest lanes take two bodies at a time.
-    if (!take_arrays(solver, (size_t)count + world->joints.records.count + 1))
-        return false;
-    load_body(solver, 0, (Twist){0}, 0, (Twist){0});
-    load_body(solver, count, (Twist){0}, 0, (Twist){0});
     Vec2 gravity = vec_scale(world->settings.gravity, solver->substep_s);
     const Twist fall = {in_range(gravity.x), in_range(gravity.y), 0, 0};
     size_t dampers = 0;
-    for (uint32_t body = 1; body < count; body++) {
+    for (uint32_t body = (uint32_t)first; body < end; body++) {
         Slot slot = world->moves.all.items[body - 1].slot;
         uint32_t flags = world_flags(world, slot);
         const MassData *mass_data = &world->sprites.mass_data[slot];
@@ -109,7 +116,21 @@ bool solver_load_bodies(Solver *solver) {
             load_forces(solver, slot, body);
         dampers += has_damper(flags);
     }
-    return load_dampers(solver, dampers);
+    load->dampers += dampers;
+}
+
+bool solver_load_bodies(Solver *solver) {
+    const World *world = solver->world;
+    uint32_t count = (uint32_t)world->moves.all.count + 1;
+    solver->bodies.count = count;
+    // One blank more, since the widest lanes take two bodies at a time.
+    if (!take_arrays(solver, (size_t)count + world->joints.records.count + 1))
+        return false;
+    load_body(solver, 0, (Twist){0}, 0, (Twist){0});
+    load_body(solver, count, (Twist){0}, 0, (Twist){0});
+    BodyLoad load = {.solver = solver};
+    jobs_run(world->team, 1, count, LOAD_NS, load_range, &load);
+    return load_dampers(solver, load.dampers);
 }
 
 uint32_t solver_copy_body(Solver *solver, uint32_t body) {
@@ -180,13 +201,45 @@ void solver_cap_speeds(const Solver *solver) {
     }
 }
 
-void solver_store_bodies(const Solver *solver) {
+// These two count in pairs of bodies.
+static void accelerate_range(void *context, size_t first, size_t end) {
+    const Solver *solver = context;
+    __auto_type accelerate = KERNEL_FOR(solver->world->backend, bodies_accelerate);
+    accelerate(&solver->bodies, &solver->forces, 2 * first, 2 * end);
+}
+
+static void advance_range(void *context, size_t first, size_t end) {
+    const Solver *solver = context;
+    __auto_type advance = KERNEL_FOR(solver->world->backend, bodies_advance);
+    advance(&solver->bodies, solver->substep_s, 2 * first, 2 * end);
+}
+
+static void integrate(Solver *solver, RangeJob *job) {
+    jobs_run(solver->world->team, 0, (solver->bodies.count + 1) / 2, (size_t)2 * INTEGRATE_NS, job,
+             solver);
+}
+
+void solver_accelerate(Solver *solver) {
+    integrate(solver, accelerate_range);
+}
+
+void solver_advance(Solver *solver) {
+    integrate(solver, advance_range);
+}
+
+static void store_range(void *context, size_t first, size_t end) {
+    const Solver *solver = context;
     World *world = solver->world;
-    for (uint32_t body = 1; body <= world->moves.all.count; body++) {
-        Slot slot = world->moves.all.items[body - 1].slot;
-        const Twist *velocity = &solver->bodies.velocity[body];
+    for (size_t i = first; i < end; i++) {
+        Slot slot = world->moves.all.items[i].slot;
+        const Twist *velocity = &solver->bodies.velocity[i + 1];
         if (world_flags(world, slot) & IS_DYNAMIC)
             velocity_set(world, slot, (Velocity){{velocity->x, velocity->y}, velocity->angle});
     }
-    moves_advance_bodies(world, solver->bodies.moved + 1);
+    moves_advance_bodies(world, solver->bodies.moved + 1, first, end);
+}
+
+void solver_store_bodies(Solver *solver) {
+    const World *world = solver->world;
+    jobs_run(world->team, 0, world->moves.all.count, STORE_NS, store_range, solver);
 }

@@ -1,6 +1,8 @@
 // What the solver works on during one tick. Its memory is the world's arena.
 #pragma once
 
+#include "dynamics/joints/joint_groups.h"
+#include "dynamics/solver/colouring.h"
 #include "dynamics/solver/contact_solver.h"
 #include "dynamics/solver/ghost_contacts.h"
 #include "world/internal.h"
@@ -33,8 +35,12 @@ typedef struct Solver {
     Bodies bodies; // body n is the sprite with Move n - 1; joints may add more
     Forces forces;
     ContactGroups between, anchored;
+    Colours between_colours;
+    bool any_dropped; // some lanes in the middle of a colour have the blank manifold
     Damper *dampers;
     size_t damper_count;
+    JointGroups joints;
+    Colours joint_colours;
     JointResult *joint_results;
     size_t joint_count;
     bool any_may_be_deep;

@@ -33,7 +33,7 @@ static bool fill_groups(World *world, const Surface *by_manifold, ContactGroups 
         return false;
     for (size_t i = 0; i < groups->count; i++) {
         for (int lane = 0; lane < GROUP; lane++) {
-            Surface surface = by_manifold[groups->groups[i].manifold[lane]];
+            Surface surface = by_manifold[groups->lanes[i].manifold[lane]];
             groups->surfaces[i].speed[lane] = surface.speed;
             groups->surfaces[i].rolling_arm[lane] = surface.rolling_arm;
         }
@@ -46,9 +46,9 @@ bool surfaces_load(World *world, ContactGroups *between, ContactGroups *anchored
     if (world->sprites.surface_count == 0)
         return true;
     Surface *by_manifold;
-    if (!arena_array(world->heap, &world->arena, by_manifold, contacts->manifolds.count))
+    if (!arena_array(world->heap, &world->arena, by_manifold, contacts->manifolds.capacity))
         return false;
-    memset(by_manifold, 0, contacts->manifolds.count * sizeof *by_manifold);
+    memset(by_manifold, 0, contacts->manifolds.capacity * sizeof *by_manifold);
     for (size_t i = 0; i < contacts->list.count; i++) {
         const Contact *contact = &contacts->list.items[i];
         uint32_t flags = world_flags(world, contact->a) | world_flags(world, contact->b);

@@ -87,5 +87,5 @@ static void log_entry(void *context, LogLevel level, const char *message,
 }
 
 Host system_host(Logger *logger) {
-    return (Host){logger, now_ns, unix_seconds, log_entry, thread_cpu_ns};
+    return (Host){logger, now_ns, unix_seconds, log_entry, thread_cpu_ns, NULL};
 }

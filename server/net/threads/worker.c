@@ -53,6 +53,11 @@ static void close_handle(uv_handle_t *handle, void *context __attribute__((unuse
         uv_close(handle, NULL);
 }
 
+static void set_idle(const Worker *worker, bool is_idle) {
+    ServerState *shared = worker->shared;
+    job_pool_set_idle(shared->job_pool, (size_t)(worker->shard - shared->core.shards), is_idle);
+}
+
 // Runs just before the loop looks at its sockets. Stopping it then only keeps it from blocking.
 static void decide_to_sleep(uv_prepare_t *handle) {
     Worker *worker = handle->data;
@@ -64,10 +69,13 @@ static void decide_to_sleep(uv_prepare_t *handle) {
     }
     int64_t deadline_ns = shard_deadline_ns(worker->shard);
     if (TAILQ_EMPTY(&worker->changed) && deadline_ns > worker_now_ns(worker) &&
-        try_to_sleep(worker))
+        try_to_sleep(worker)) {
         deadline_timer_set(&worker->deadline_timer, deadline_ns);
-    else
+        // Its slow work is using its core.
+        set_idle(worker, worker->slow_pool.away_count == 0);
+    } else {
         uv_stop(&worker->loop);
+    }
 }
 
 // Returns NULL at the end of the turn, or else the work during which this thread lost the loop.
@@ -104,6 +112,7 @@ static LoopOutcome run_loop(void *context) {
     Work *slow;
     bool is_demoted = false;
     do {
+        set_idle(worker, false);
         deliver_messages(worker);
         if ((slow = run_turn(worker, &scratch, &is_demoted)))
             break;

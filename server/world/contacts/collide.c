@@ -1,6 +1,7 @@
 // The narrow phase at a tick's final poses. It merges three lists that are all in id order: the old
 // contacts, the pairs that pass the filter, and the touches recorded during the tick. The merge
-// needs no hash table, and its output is in id order too, which makes it deterministic.
+// needs no hash table, and its output is in id order too, which makes it deterministic. Threads
+// take a range of ids each, and their outputs are joined in order.
 #include "world/contacts/collide.h"
 
 #include "base/limits.h"
@@ -10,6 +11,7 @@
 #include "world/contacts/contact_events.h"
 #include "world/contacts/contacts.h"
 #include "world/contacts/ledges.h"
+#include "world/contacts/manifold_pool.h"
 #include "world/contacts/manifold_update.h"
 #include "world/contacts/pair_filter.h"
 #include "world/contacts/pair_frame.h"
@@ -22,13 +24,16 @@
 
 enum {
     CONTACTS_AHEAD = 8,
+    PAIR_NS = 10,
+    CONTACT_NS = 30,
 };
 
 #define HOT static inline __attribute__((always_inline))
 
 typedef struct Pass {
     World *world;
-    ContactArray *made;
+    ContactArray made;
+    ContactBlock block;
     const Contact *old, *old_end; // the list ends with NO_KEY
     size_t touch;
     uint64_t touch_key;
@@ -59,8 +64,8 @@ HOT uint32_t open_contact(Pass *pass, Contact *contact, uint64_t key, Slot a, Sl
 
 // NULL if memory runs out.
 HOT Contact *next_contact(Pass *pass) {
-    if (array_reserve(pass->world->heap, pass->made, pass->made->count + 1))
-        return &pass->made->items[pass->made->count];
+    if (array_reserve(pass->world->heap, &pass->made, pass->made.count + 1))
+        return &pass->made.items[pass->made.count];
     (void)error_out_of_memory(pass->error);
     return NULL;
 }
@@ -68,12 +73,13 @@ HOT Contact *next_contact(Pass *pass) {
 HOT void keep(Pass *pass, const Contact *contact) {
     pass->touching_count += contact->flags & CONTACT_TOUCHING;
     pass->hash += contact->hash;
-    pass->made->count++;
+    pass->made.count++;
 }
 
 static bool report(Pass *pass, Contact *contact, uint32_t old_flags) {
-    PairOutcome outcome = {contact,
-                           (uint32_t)pass->made->count,
+    PairOutcome outcome = {&pass->block,
+                           contact,
+                           (uint32_t)pass->made.count,
                            old_flags & CONTACT_TOUCHING,
                            old_flags & CONTACT_PASSING,
                            NULL,
@@ -142,7 +148,7 @@ HOT bool collide_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *p
         separation = manifold_separation(manifold);
     } else {
         double gap;
-        if (!contact_update_manifolds(world, contact, &frame, &gap, pass->error))
+        if (!contact_update_manifolds(world, &pass->block, contact, &frame, &gap, pass->error))
             return false;
         const float *travel = world->sprites.travel;
         pair->apart_until = pair_apart_until(travel[pair->a] + travel[pair->b], (float)gap);
@@ -195,7 +201,7 @@ HOT bool collide_overlap(Pass *pass, Contact *contact, uint32_t old_flags, uint3
 static bool collide_apart(Pass *pass, Contact *contact, uint32_t old_flags, uint32_t flags) {
     if (pair_is_solid(flags))
         collect_impulse(pass->world, contact);
-    if (!contacts_retire_manifolds(pass->world, contact->manifolds))
+    if (!manifold_pool_retire(pass->world, &pass->block, contact->manifolds))
         return error_out_of_memory(pass->error);
     contact->manifolds = NO_MANIFOLD;
     return close_contact(pass, contact, old_flags, pair_is_solid(flags) && contact->impulse > 0);
@@ -245,18 +251,72 @@ HOT bool collide_pair(Pass *pass, Pair *pair, const SimdTest *test) {
                                 : collide_overlap(pass, contact, old_flags, flags, test);
 }
 
-static bool merge(Pass *pass) {
-    const PairArray *pairs = &pass->world->broad_phase.pairs;
+static bool merge(Pass *pass, Pair *pairs, size_t count, uint64_t end_key) {
     PairFilter filter;
-    for (size_t first = 0; first < pairs->count; first += FILTER_BATCH_PAIRS) {
-        size_t left = pairs->count - first;
-        pair_filter_run(pass->world, pairs->items + first,
+    for (size_t first = 0; first < count; first += FILTER_BATCH_PAIRS) {
+        size_t left = count - first;
+        pair_filter_run(pass->world, pairs + first,
                         left < FILTER_BATCH_PAIRS ? left : FILTER_BATCH_PAIRS, &filter);
         for (size_t i = 0; i < filter.count; i++)
             if (!collide_pair(pass, filter.pairs[i], &filter.tests[i]))
                 return false;
     }
-    return advance_to(pass, NO_KEY);
+    return advance_to(pass, end_key);
+}
+
+// What the blocks of a pass share.
+typedef struct Collide {
+    World *world;
+    ContactArray *made;
+    uint32_t block_count;
+    Error *error; // for the first block alone
+    atomic_bool has_failed;
+    atomic_size_t touching_count;
+    _Atomic uint64_t hash;
+} Collide;
+
+static uint64_t first_key_of(const Collide *collide, uint32_t block) {
+    const World *world = collide->world;
+    const PairArray *pairs = &world->broad_phase.pairs;
+    size_t first = jobs_block_start(pairs->count, block, collide->block_count);
+    if (block == 0 || first == pairs->count)
+        return block == 0 ? 0 : NO_KEY;
+    const SpriteHeader *header = world->sprites.header;
+    return pair_key(header[pairs->items[first].a].id, header[pairs->items[first].b].id);
+}
+
+// Blocks lie side by side in memory, so each is worked on in a copy.
+static void collide_block(void *context, uint32_t number) {
+    Collide *collide = context;
+    Contacts *contacts = &collide->world->contacts;
+    const PairArray *pairs = &collide->world->broad_phase.pairs;
+    ContactBlock *block = &contacts->blocks.items[number];
+    uint64_t key = first_key_of(collide, number);
+    Error unused;
+    Pass pass = {.world = collide->world,
+                 .made = number == 0 ? *collide->made : block->made,
+                 .block = *block,
+                 .old = contacts->list.items + array_count_keys_below(&contacts->list, key),
+                 .old_end = contacts->list.items + contacts->list.count,
+                 .error = number == 0 ? collide->error : &unused};
+    go_to_touch(&pass, array_count_keys_below(&contacts->touch_order, key));
+    size_t first = jobs_block_start(pairs->count, number, collide->block_count);
+    size_t end = jobs_block_start(pairs->count, number + 1, collide->block_count);
+    if (!merge(&pass, end > first ? &pairs->items[first] : NULL, end - first,
+               first_key_of(collide, number + 1)))
+        collide->has_failed = true;
+    *block = pass.block;
+    *(number == 0 ? collide->made : &block->made) = pass.made;
+    collide->touching_count += pass.touching_count;
+    collide->hash += pass.hash;
+}
+
+// The cause of a failure does not matter here, since the tick is then tried on one thread.
+static bool collide_on_threads(Collide *collide) {
+    World *world = collide->world;
+    world->team->run(world->team, collide->block_count, collide_block, collide);
+    return (manifold_pool_unshare(world) && !collide->has_failed) ||
+           error_out_of_memory(collide->error);
 }
 
 bool contacts_collide(World *world, Error *error) {
@@ -265,20 +325,28 @@ bool contacts_collide(World *world, Error *error) {
         !array_reserve(world->heap, &contacts->list, contacts->list.count + 1))
         return error_out_of_memory(error);
     contacts->list.items[contacts->list.count] = (Contact){.key = NO_KEY};
-    Pass pass = {.world = world,
-                 .made = contacts_begin_pass(world),
-                 .old = contacts->list.items,
-                 .old_end = contacts->list.items + contacts->list.count,
-                 .error = error};
-    if (!pass.made)
+    uint32_t blocks = jobs_block_count(world->team, PAIR_NS * world->broad_phase.pairs.count +
+                                                        CONTACT_NS * contacts->list.count);
+    Collide collide = {.world = world,
+                       .made = contacts_begin_pass(world, blocks),
+                       .block_count = blocks,
+                       .error = error};
+    if (!collide.made)
         return error_out_of_memory(error);
-    go_to_touch(&pass, 0);
-    if (!merge(&pass))
-        return false;
-    if (pass.touching_count > LIMIT_TOUCHING_PAIRS)
+    if (blocks > 1 && manifold_pool_share(world)) {
+        if (!collide_on_threads(&collide))
+            return false;
+    } else {
+        collide.block_count = 1;
+        collide_block(&collide, 0);
+        if (collide.has_failed)
+            return false;
+    }
+    if (collide.touching_count > LIMIT_TOUCHING_PAIRS)
         return pairs_over_limit(error);
-    contacts_end_pass(contacts);
-    contacts->next_hash = pass.hash;
+    contacts->next_hash = collide.hash;
     // The ends of removed sprites came first, and stay before a namesake's begin.
-    return world_sort(world, &contacts->changes) || error_out_of_memory(error);
+    return (contacts_end_pass(world, collide.block_count) &&
+            world_sort(world, &contacts->changes)) ||
+           error_out_of_memory(error);
 }

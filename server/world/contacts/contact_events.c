@@ -8,8 +8,21 @@
 #include "world/store/moves.h"
 #include "world/store/read.h"
 
-static bool add_end(World *world, const Contact *contact) {
-    return contacts_add_change(world, contact->key, PHASE_END, NO_INDEX, NO_INDEX);
+static bool add_change(const World *world, const PairOutcome *outcome, Phase phase,
+                       uint32_t contact, uint32_t touch) {
+    return contact_block_add_change(world->heap, outcome->block, outcome->contact->key, phase,
+                                    contact, touch);
+}
+
+static bool add_end(const World *world, const PairOutcome *outcome) {
+    return add_change(world, outcome, PHASE_END, NO_INDEX, NO_INDEX);
+}
+
+static Touch *touch_at(const World *world, const PairOutcome *outcome, size_t index) {
+    const TouchArray *earlier = &world->contacts.touches;
+    size_t number = outcome->touches[index].value;
+    return number < earlier->count ? &earlier->items[number]
+                                   : &outcome->block->touches.items[number - earlier->count];
 }
 
 // Found during the tick, because only then is it known where a moving map was at the touch.
@@ -24,25 +37,24 @@ static HitCell touched_cell(const World *world, const Touch *touch) {
 
 // Touches with no bounce between them are one contact.
 static bool report_touches(World *world, const PairOutcome *outcome) {
-    Contacts *contacts = &world->contacts;
+    ContactBlock *block = outcome->block;
     Contact *contact = outcome->contact;
     for (size_t i = 0; i < outcome->touch_count; i++)
-        if (contacts->touches.items[outcome->touches[i].value].lasting)
+        if (touch_at(world, outcome, i)->lasting)
             contact->flags |= CONTACT_TOUCHING;
     bool touching = contact->flags & CONTACT_TOUCHING;
     bool open = outcome->was_touching;
     Touch *first = NULL;
     bool bounced = false;
     for (size_t i = 0; i < outcome->touch_count; i++) {
-        Touch *touch = &contacts->touches.items[outcome->touches[i].value];
+        Touch *touch = touch_at(world, outcome, i);
         bool had_left = first ? bounced : !touching && touch->bounced;
-        if (open && had_left && !add_end(world, contact))
+        if (open && had_left && !add_end(world, outcome))
             return false;
         if (!open || had_left) {
             first = touch;
             touch->cell = touched_cell(world, touch);
-            if (!contacts_add_change(world, contact->key, PHASE_BEGIN, NO_INDEX,
-                                     outcome->touches[i].value))
+            if (!add_change(world, outcome, PHASE_BEGIN, NO_INDEX, outcome->touches[i].value))
                 return false;
         } else if (touch->has_impulse) {
             *(first ? &first->impulse : &contact->impulse) += touch->impulse;
@@ -51,12 +63,12 @@ static bool report_touches(World *world, const PairOutcome *outcome) {
         bounced = touch->bounced;
     }
     if (first && touching) {
-        contacts->changes.items[contacts->changes.count - 1].value = outcome->index;
+        block->changes.items[block->changes.count - 1].value = outcome->index;
         contact->flags |= CONTACT_BEGAN;
     } else if (first && (contact->flags & CONTACT_HAS_IMPULSE)) {
         first->impulse += contact->impulse;
     }
-    return touching || add_end(world, contact);
+    return touching || add_end(world, outcome);
 }
 
 // Where two sprites meet that only come within the solver's margin, and so give a sweep no hit.
@@ -119,7 +131,7 @@ static bool find_first_touch(const World *world, const PairOutcome *outcome, Tou
 }
 
 bool contact_events_add(World *world, const PairOutcome *outcome) {
-    Contacts *contacts = &world->contacts;
+    ContactBlock *block = outcome->block;
     Contact *contact = outcome->contact;
     if (outcome->touch_count > 0)
         return report_touches(world, outcome);
@@ -129,13 +141,13 @@ bool contact_events_add(World *world, const PairOutcome *outcome) {
     Touch touch;
     if (find_first_touch(world, outcome, &touch)) {
         PairOutcome touched = *outcome;
-        touched.touches = &(Keyed){contact->key, (uint32_t)contacts->touches.count, 0};
+        touched.touches = &(Keyed){
+            contact->key, (uint32_t)(world->contacts.touches.count + block->touches.count), 0};
         touched.touch_count = 1;
-        return array_push(world->heap, &contacts->touches, touch) &&
-               report_touches(world, &touched);
+        return array_push(world->heap, &block->touches, touch) && report_touches(world, &touched);
     }
     if (!touching)
-        return !outcome->was_touching || add_end(world, contact);
+        return !outcome->was_touching || add_end(world, outcome);
     contact->flags |= CONTACT_BEGAN;
-    return contacts_add_change(world, contact->key, PHASE_BEGIN, outcome->index, NO_INDEX);
+    return add_change(world, outcome, PHASE_BEGIN, outcome->index, NO_INDEX);
 }

@@ -4,8 +4,9 @@
 #include "world/contacts/types.h"
 
 typedef struct PairOutcome {
+    ContactBlock *block;
     Contact *contact; // as the tick ends
-    uint32_t index;   // its index in the new contact list
+    uint32_t index;   // its index among those that the block has made
     bool was_touching, was_passing;
     const Keyed *touches; // in `touch_order`
     size_t touch_count;

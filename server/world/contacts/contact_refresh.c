@@ -3,6 +3,7 @@
 
 #include "world/broad_phase/pairs.h"
 #include "world/contacts/contacts.h"
+#include "world/contacts/manifold_pool.h"
 #include "world/contacts/manifold_update.h"
 #include "world/contacts/pair_frame.h"
 #include "world/state.h"
@@ -15,6 +16,7 @@ enum {
 typedef struct Refresh {
     World *world;
     ContactArray *made;
+    ContactBlock *block;
     const Contact *old, *old_end;
     Error *error;
 } Refresh;
@@ -45,7 +47,7 @@ static bool take_old(Refresh *refresh, bool keep_manifolds, Contact *contact) {
     *contact = *refresh->old++;
     if (keep_manifolds && contact_is_current(world, contact))
         return true;
-    if (!contacts_retire_manifolds(world, contact->manifolds))
+    if (!manifold_pool_retire(world, refresh->block, contact->manifolds))
         return error_out_of_memory(refresh->error);
     contact->manifolds = NO_MANIFOLD;
     contact->flags &= CONTACT_STATE;
@@ -54,7 +56,8 @@ static bool take_old(Refresh *refresh, bool keep_manifolds, Contact *contact) {
     bool was_touching = contact->flags & CONTACT_TOUCHING;
     contact->flags = 0;
     return !was_touching ||
-           contacts_add_change(world, contact->key, PHASE_END, NO_INDEX, NO_INDEX) ||
+           contact_block_add_change(world->heap, refresh->block, contact->key, PHASE_END, NO_INDEX,
+                                    NO_INDEX) ||
            error_out_of_memory(refresh->error);
 }
 
@@ -136,7 +139,7 @@ static bool refresh_pair(Refresh *refresh, Pair pair) {
         (contact.flags & CONTACT_STATE) | pair_roles(world, pair.a, pair.b) | CONTACT_MAY_BE_DEEP;
     PairFrame frame = pair_frame_of(world, &contact);
     double gap;
-    if (!contact_update_manifolds(world, &contact, &frame, &gap, refresh->error))
+    if (!contact_update_manifolds(world, refresh->block, &contact, &frame, &gap, refresh->error))
         return false;
     if (is_only_repartitioned(world_flags(world, pair.a), world_flags(world, pair.b)))
         keep_impulses(world->contacts.manifolds.items, old_manifolds, contact.manifolds);
@@ -160,13 +163,12 @@ static bool refresh_displaced(Refresh *refresh) {
 bool contacts_refresh(World *world, Error *error) {
     Contacts *contacts = &world->contacts;
     const Contact *old = contacts->list.items;
-    Refresh refresh = {world, contacts_begin_pass(world), old, old + contacts->list.count, error};
+    Refresh refresh = {world, contacts_begin_pass(world, 1), contacts->blocks.items,
+                       old,   old + contacts->list.count,    error};
     if (!refresh.made)
         return error_out_of_memory(error);
     if (world->sprites.dynamic_count > 0 && any_displaced(world) && !refresh_displaced(&refresh))
         return false;
-    if (!advance_to(&refresh, UINT64_MAX))
-        return false;
-    contacts_end_pass(contacts);
-    return true;
+    return advance_to(&refresh, UINT64_MAX) &&
+           (contacts_end_pass(world, 1) || error_out_of_memory(error));
 }

@@ -1,6 +1,6 @@
 #include "world/contacts/contacts.h"
 
-#include "base/limits.h"
+#include "world/contacts/manifold_pool.h"
 #include "world/contacts/materials.h"
 #include "world/contacts/pair_frame.h"
 #include "world/state.h"
@@ -9,9 +9,22 @@
 bool contacts_create(Heap *heap, Contacts *contacts) {
     // The lists are walked by pointer, so even empty ones have a buffer.
     return array_push(heap, &contacts->manifolds, (Manifold){0}) &&
+           array_push(heap, &contacts->blocks, (ContactBlock){0}) &&
            array_reserve(heap, &contacts->list, 1) &&
            array_reserve(heap, &contacts->spares[0], 1) &&
            array_reserve(heap, &contacts->spares[1], 1);
+}
+
+void contacts_free_blocks(Contacts *contacts) {
+    for (size_t i = 0; i < contacts->blocks.count; i++) {
+        ContactBlock *block = &contacts->blocks.items[i];
+        array_free(&block->made);
+        array_free(&block->changes);
+        array_free(&block->touches);
+        array_free(&block->retired);
+        array_free(&block->part_pairs);
+        array_free(&block->sort_spare);
+    }
 }
 
 void contacts_free(Contacts *contacts) {
@@ -19,9 +32,9 @@ void contacts_free(Contacts *contacts) {
     array_free(&contacts->spares[0]);
     array_free(&contacts->spares[1]);
     array_free(&contacts->manifolds);
-    array_free(&contacts->added);
-    array_free(&contacts->retired);
-    array_free(&contacts->part_pairs);
+    array_free(&contacts->supply.free);
+    contacts_free_blocks(contacts);
+    array_free(&contacts->blocks);
     array_free(&contacts->anchored);
     array_free(&contacts->touches);
     array_free(&contacts->touch_order);
@@ -30,15 +43,20 @@ void contacts_free(Contacts *contacts) {
 
 void contacts_begin_tick(Contacts *contacts) {
     contacts->passes = 0;
-    contacts->added.count = 0;
-    contacts->retired.count = 0;
     contacts->touches.count = 0;
     contacts->touch_order.count = 0;
     contacts->changes.count = 0;
 }
 
-ContactArray *contacts_begin_pass(World *world) {
+ContactArray *contacts_begin_pass(World *world, uint32_t block_count) {
     Contacts *contacts = &world->contacts;
+    while (contacts->blocks.count < block_count)
+        if (!array_push(world->heap, &contacts->blocks, (ContactBlock){0}))
+            return NULL;
+    for (uint32_t i = 0; i < block_count; i++) {
+        ContactBlock *block = &contacts->blocks.items[i];
+        block->made.count = block->changes.count = block->touches.count = 0;
+    }
     ContactArray *made = &contacts->spares[contacts->passes];
     made->count = 0;
     if (made->capacity > contacts->list.count)
@@ -46,22 +64,40 @@ ContactArray *contacts_begin_pass(World *world) {
     return array_reserve(world->heap, made, array_capacity_for(contacts->list.count)) ? made : NULL;
 }
 
-void contacts_end_pass(Contacts *contacts) {
+// A block numbers its contacts from 0, and its touches from `first_own_touch`.
+static bool append_block(World *world, const ContactBlock *block, size_t first_own_touch) {
+    Contacts *contacts = &world->contacts;
+    ContactArray *made = &contacts->spares[contacts->passes];
+    KeyedArray *changes = &contacts->changes;
+    if (!array_reserve(world->heap, changes, changes->count + block->changes.count))
+        return false;
+    uint32_t contact_shift = block == contacts->blocks.items ? 0 : (uint32_t)made->count;
+    uint32_t touch_shift = (uint32_t)(contacts->touches.count - first_own_touch);
+    for (size_t i = 0; i < block->changes.count; i++) {
+        Keyed change = block->changes.items[i];
+        change.value += change.value == NO_INDEX ? 0 : contact_shift;
+        change.extra +=
+            change.extra >> PHASE_BITS > first_own_touch ? touch_shift << PHASE_BITS : 0;
+        changes->items[changes->count++] = change;
+    }
+    return array_append(world->heap, made, &block->made) &&
+           array_append(world->heap, &contacts->touches, &block->touches);
+}
+
+bool contacts_end_pass(World *world, uint32_t block_count) {
+    Contacts *contacts = &world->contacts;
+    size_t first_own_touch = contacts->touches.count;
+    for (uint32_t i = 0; i < block_count; i++)
+        if (!append_block(world, &contacts->blocks.items[i], first_own_touch))
+            return false;
     SWAP(contacts->list, contacts->spares[contacts->passes]);
     contacts->passes++;
     contacts->has_anchored = false;
-}
-
-static void free_manifolds(Contacts *contacts, const U32Array *indexes) {
-    for (size_t i = 0; i < indexes->count; i++) {
-        contacts->manifolds.items[indexes->items[i]].next = contacts->free_manifold;
-        contacts->free_manifold = indexes->items[i];
-    }
-    contacts->manifold_count -= indexes->count;
+    return true;
 }
 
 void contacts_commit(Contacts *contacts) {
-    free_manifolds(contacts, &contacts->retired);
+    manifold_pool_commit(contacts);
     contacts->skipped_last_tick = contacts->passes == 0;
     if (!contacts->skipped_last_tick)
         contacts->hash = contacts->next_hash;
@@ -70,7 +106,7 @@ void contacts_commit(Contacts *contacts) {
 void contacts_undo(Contacts *contacts) {
     if (contacts->passes > 0)
         SWAP(contacts->list, contacts->spares[0]);
-    free_manifolds(contacts, &contacts->added);
+    manifold_pool_undo(contacts);
     contacts_begin_tick(contacts);
     for (size_t i = 0; i < contacts->list.count; i++) {
         const Contact *contact = &contacts->list.items[i];
@@ -96,37 +132,6 @@ void contacts_resync_manifolds(World *world) {
     contacts->manifolds_stale = false;
 }
 
-uint32_t contacts_add_manifold(World *world, const Manifold *manifold, Error *error) {
-    Contacts *contacts = &world->contacts;
-    if (contacts->manifold_count - contacts->retired.count >= LIMIT_MANIFOLDS) {
-        error_write(error, ERROR_LIMIT, "more than %d pairs of parts would touch", LIMIT_MANIFOLDS);
-        return NO_MANIFOLD;
-    }
-    uint32_t index = contacts->free_manifold;
-    bool is_fresh = index == NO_MANIFOLD;
-    index = is_fresh ? (uint32_t)contacts->manifolds.count : index;
-    if (!array_reserve(world->heap, &contacts->manifolds, (size_t)index + 1) ||
-        !array_push(world->heap, &contacts->added, index)) {
-        (void)error_out_of_memory(error);
-        return NO_MANIFOLD;
-    }
-    if (is_fresh)
-        contacts->manifolds.count++;
-    else
-        contacts->free_manifold = contacts->manifolds.items[index].next;
-    contacts->manifolds.items[index] = *manifold;
-    contacts->manifold_count++;
-    return index;
-}
-
-bool contacts_retire_manifolds(World *world, uint32_t first) {
-    Contacts *contacts = &world->contacts;
-    for (uint32_t at = first; at != NO_MANIFOLD; at = contacts->manifolds.items[at].next)
-        if (!array_push(world->heap, &contacts->retired, at))
-            return false;
-    return true;
-}
-
 bool contacts_add_touch(World *world, Touch touch) {
     Contacts *contacts = &world->contacts;
     if (world_id(world, touch.a) > world_id(world, touch.b)) {
@@ -139,17 +144,11 @@ bool contacts_add_touch(World *world, Touch touch) {
            array_push(world->heap, &contacts->touch_order, order);
 }
 
-// The phase shares a word with the touch's number, which counts from 1.
-bool contacts_add_change(World *world, uint64_t key, Phase phase, uint32_t contact,
-                         uint32_t touch) {
-    return array_push(world->heap, &world->contacts.changes,
-                      (Keyed){key, contact, (touch + 1) << 2 | phase});
-}
-
 Report contacts_change(const Contacts *contacts, size_t index) {
     Keyed change = contacts->changes.items[index];
-    return (Report){(uint32_t)(change.key >> 32), (uint32_t)change.key, change.extra & 3,
-                    change.value, (change.extra >> 2) - 1};
+    return (Report){(uint32_t)(change.key >> 32), (uint32_t)change.key,
+                    change.extra & ((1U << PHASE_BITS) - 1), change.value,
+                    (change.extra >> PHASE_BITS) - 1};
 }
 
 Contact *contacts_begun_without_impulse(const Contacts *contacts, size_t change) {

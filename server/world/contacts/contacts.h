@@ -6,28 +6,36 @@
 #include "world/contacts/phase.h"
 #include "world/contacts/types.h"
 
+enum {
+    PHASE_BITS = 2,
+};
+
 bool contacts_create(Heap *heap, Contacts *contacts);
 void contacts_free(Contacts *contacts);
+// Between ticks: gives back the blocks' working memory.
+void contacts_free_blocks(Contacts *contacts);
 
 void contacts_begin_tick(Contacts *contacts);
-// An empty list for a pass to fill, which contacts_end_pass then makes the current one. NULL if
-// memory runs out.
-ContactArray *contacts_begin_pass(World *world);
-void contacts_end_pass(Contacts *contacts);
+// Empties that many blocks, and returns the list that the first of them fills. NULL if memory runs
+// out.
+ContactArray *contacts_begin_pass(World *world, uint32_t block_count);
+// Joins what the blocks have made, and makes that the current list. False if memory runs out.
+bool contacts_end_pass(World *world, uint32_t block_count);
 void contacts_commit(Contacts *contacts);
 void contacts_undo(Contacts *contacts);
 // Brings the manifolds back to the present poses, if a failed tick has left them elsewhere.
 void contacts_resync_manifolds(World *world);
 
-// NO_MANIFOLD on failure. It may move the pool.
-uint32_t contacts_add_manifold(World *world, const Manifold *manifold, Error *error);
-// Retires this manifold and those that follow it.
-bool contacts_retire_manifolds(World *world, uint32_t first);
-
 // Swaps the touch's sprites if need be, so that `a` has the lower id.
 bool contacts_add_touch(World *world, Touch touch);
 // `contact` is the index of a contact that lasts, and `touch` of the first touch; or NO_INDEX.
-bool contacts_add_change(World *world, uint64_t key, Phase phase, uint32_t contact, uint32_t touch);
+// The phase shares a word with the touch's number, which counts from 1.
+static inline bool contact_block_add_change(Heap *heap, ContactBlock *block, uint64_t key,
+                                            Phase phase, uint32_t contact, uint32_t touch) {
+    return array_push(heap, &block->changes,
+                      (Keyed){key, contact, (touch + 1) << PHASE_BITS | phase});
+}
+
 Report contacts_change(const Contacts *contacts, size_t index);
 // NULL unless this change begins a solid contact that no impulse has acted on yet.
 Contact *contacts_begun_without_impulse(const Contacts *contacts, size_t change);

@@ -13,6 +13,8 @@
 #define FROZEN_DRIFT_SHARE 0.08 // the same between two bodies, where there are no seams to cross
 #define DEEP_SHARE 0.125        // an overlap that no ordinary load makes
 
+#define CLEAR_UNIT 0x1p-16
+
 // Index 0 of the pool is a blank, which also pads the solver's lanes.
 #define NO_MANIFOLD 0
 #define PART_BITS 30
@@ -42,6 +44,9 @@ typedef struct Manifold {
     float rolling_impulse;
 
     bool normal_on_incident, on_seam;
+    // In a contact's first manifold, and in CLEAR_UNITs of the span: how far the pair can drift
+    // from where this was found before any other two parts could need a manifold.
+    uint16_t clear_drift;
     float found_normal_x, found_normal_y;
     float found_separations[2];
 } Manifold;

@@ -4,9 +4,9 @@
 
 #include "base/limits.h"
 #include "geometry/overlap/convex.h"
-#include "world/contacts/contacts.h"
 #include "world/contacts/ledges.h"
 #include "world/contacts/manifold_find.h"
+#include "world/contacts/manifold_pool.h"
 #include "world/contacts/pair_frame.h"
 #include "world/state.h"
 #include "world/store/read.h"
@@ -14,6 +14,7 @@
 // In the incident's reaches: a reference this large is searched this far round it.
 #define LARGE_REACHES 16
 #define FAR_REACHES 6
+#define GAP_TRUST 0.99          // for rounding
 #define OPPOSITE_NORMAL (-0.5F) // a cosine
 
 // A body that is on its way through is caught only once it is out again on the ledge's solid side,
@@ -81,17 +82,25 @@ static bool can_reuse(const World *world, const PairFrame *frame, Manifold *old)
     return old && !old->passing && manifold_follow(world, frame, old);
 }
 
-static bool update_convex(World *world, Contact *contact, const PairFrame *frame, double *gap,
-                          Error *error) {
+// Returns its index, or NO_MANIFOLD on failure.
+static uint32_t store(World *world, ContactBlock *block, const Manifold *manifold, Error *error) {
+    uint32_t index = manifold_pool_take(world, block, error);
+    if (index != NO_MANIFOLD)
+        world->contacts.manifolds.items[index] = *manifold;
+    return index;
+}
+
+static bool update_convex(World *world, ContactBlock *block, Contact *contact,
+                          const PairFrame *frame, double *gap, Error *error) {
     Manifold *old =
         contact->manifolds ? &world->contacts.manifolds.items[contact->manifolds] : NULL;
     if (can_reuse(world, frame, old))
         return true;
     Manifold manifold = {0};
     bool found = find(world, contact, frame, &manifold, old);
-    if (old && !contacts_retire_manifolds(world, contact->manifolds))
+    if (old && !manifold_pool_retire(world, block, contact->manifolds))
         return error_out_of_memory(error);
-    contact->manifolds = found ? contacts_add_manifold(world, &manifold, error) : NO_MANIFOLD;
+    contact->manifolds = found ? store(world, block, &manifold, error) : NO_MANIFOLD;
     if (!found && !((world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE))
         *gap = manifold.separations[0] - MARGIN_SHARE * frame->span;
     return !found || contact->manifolds != NO_MANIFOLD;
@@ -102,7 +111,8 @@ static uint64_t parts_key(uint32_t part_a, uint32_t part_b) {
 }
 
 typedef struct Listing {
-    World *world;
+    Heap *heap;
+    KeyedArray *pairs;
     bool out_of_memory;
 } Listing;
 
@@ -111,23 +121,24 @@ static bool list_part_pair(void *context, uint32_t number_a, const Part *a, uint
     (void)a;
     (void)b;
     Listing *listing = context;
-    KeyedArray *pairs = &listing->world->contacts.part_pairs;
+    KeyedArray *pairs = listing->pairs;
     if (pairs->count == LIMIT_MANIFOLDS)
         return false;
     listing->out_of_memory =
-        !array_push(listing->world->heap, pairs, (Keyed){.key = parts_key(number_a, number_b)});
+        !array_push(listing->heap, pairs, (Keyed){.key = parts_key(number_a, number_b)});
     return !listing->out_of_memory;
 }
 
-static bool list_part_pairs(World *world, const Contact *contact, double margin, Error *error) {
+static bool list_part_pairs(World *world, ContactBlock *block, const Contact *contact,
+                            double margin, Error *error) {
     const Pose *pose = world->sprites.pose;
-    KeyedArray *pairs = &world->contacts.part_pairs;
+    KeyedArray *pairs = &block->part_pairs;
     pairs->count = 0;
-    Listing listing = {.world = world};
+    Listing listing = {.heap = world->heap, .pairs = pairs};
     if (shape_visit_part_pairs(world_shape(world, contact->a), pose[contact->a],
                                world_shape(world, contact->b), pose[contact->b], margin,
                                list_part_pair, &listing))
-        return world_sort(world, pairs) || error_out_of_memory(error);
+        return keyed_sort(world->heap, pairs, &block->sort_spare) || error_out_of_memory(error);
     if (listing.out_of_memory)
         return error_out_of_memory(error);
     return error_set(error, ERROR_LIMIT, "sprites %u and %u would touch at too many parts",
@@ -142,31 +153,72 @@ static Manifold *seek(Manifold *pool, uint32_t *at, uint64_t key) {
                                                                                       : NULL;
 }
 
-// The new list is all copies, because relinking the old one could not be undone.
-static bool update_parts(World *world, Contact *contact, const PairFrame *frame, Error *error) {
+// Whether the search for parts can be skipped while the pair stays near where it was last made. A
+// tile map's cells change with no drift, and a ledge's parts may be near yet have no manifold.
+static bool can_skip_searches(const World *world, const Contact *contact) {
+    return world->settings.rules->keeps_part_pairs &&
+           !((world_flags(world, contact->a) | world_flags(world, contact->b)) & IS_LEDGE) &&
+           world_shape(world, contact->a)->def.kind != SHAPE_TILES &&
+           world_shape(world, contact->b)->def.kind != SHAPE_TILES;
+}
+
+// True if the contact needs just the manifolds that it has.
+static bool follow_parts(World *world, const Contact *contact, const PairFrame *frame) {
+    const Manifold *first = &world->contacts.manifolds.items[contact->manifolds];
+    if (!(manifold_drift(world, frame, first) < first->clear_drift * CLEAR_UNIT * frame->span))
+        return false;
+    FOR_EACH_MANIFOLD (manifold, &world->contacts, contact)
+        if (!manifold_follow(world, frame, manifold))
+            return false;
+    return true;
+}
+
+// `gap` is how far the parts that have no manifold are from needing one.
+static void note_gap(World *world, const Contact *contact, const PairFrame *frame, double gap) {
+    Manifold *first = &world->contacts.manifolds.items[contact->manifolds];
+    double clear = GAP_TRUST * gap - manifold_drift(world, frame, first);
+    first->clear_drift = (uint16_t)real_clamp(clear / (CLEAR_UNIT * frame->span), 0, UINT16_MAX);
+}
+
+// The new list is all copies, because relinking the old one could not be undone. The search reaches
+// two drifts past the margin: one holds every manifold that can be reused, and the other lets the
+// next ticks do without a search.
+static bool update_parts(World *world, ContactBlock *block, Contact *contact,
+                         const PairFrame *frame, double *gap, Error *error) {
     Contacts *contacts = &world->contacts;
     uint32_t at = contact->manifolds;
-    if (!contacts_retire_manifolds(world, at))
+    if (at != NO_MANIFOLD && follow_parts(world, contact, frame))
+        return true;
+    double margin = MARGIN_SHARE * frame->span;
+    double drift_share = contact->flags & CONTACT_ANCHORED ? DRIFT_SHARE : FROZEN_DRIFT_SHARE;
+    double beyond = can_skip_searches(world, contact) ? 2 * drift_share * frame->span : 0;
+    if (!manifold_pool_retire(world, block, at))
         return error_out_of_memory(error);
-    if (!list_part_pairs(world, contact, MARGIN_SHARE * frame->span, error))
+    if (!list_part_pairs(world, block, contact, margin + beyond, error))
         return false;
     contact->manifolds = NO_MANIFOLD;
     uint32_t last = NO_MANIFOLD;
-    for (size_t i = 0; i < contacts->part_pairs.count; i++) {
-        uint64_t key = contacts->part_pairs.items[i].key;
+    for (size_t i = 0; i < block->part_pairs.count; i++) {
+        uint64_t key = block->part_pairs.items[i].key;
         Manifold *old = seek(contacts->manifolds.items, &at, key);
         Manifold manifold = {.part_a = (uint32_t)(key >> 32), .part_b = (uint32_t)key};
-        if (can_reuse(world, frame, old))
+        if (can_reuse(world, frame, old)) {
             manifold = *old;
-        else if (!find(world, contact, frame, &manifold, old))
+        } else if (!find(world, contact, frame, &manifold, old)) {
+            beyond = real_clamp(manifold.separations[0] - margin, 0, beyond);
             continue;
+        }
         manifold.next = NO_MANIFOLD;
-        uint32_t index = contacts_add_manifold(world, &manifold, error);
+        uint32_t index = store(world, block, &manifold, error);
         if (index == NO_MANIFOLD)
             return false;
         *(last ? &contacts->manifolds.items[last].next : &contact->manifolds) = index;
         last = index;
     }
+    if (last == NO_MANIFOLD)
+        *gap = beyond;
+    else
+        note_gap(world, contact, frame, beyond);
     return true;
 }
 
@@ -201,8 +253,8 @@ static double parts_gap(const World *world, const PairFrame *frame) {
     return is_far ? FAR_REACHES * reach : 0;
 }
 
-bool contact_update_manifolds(World *world, Contact *contact, const PairFrame *frame, double *gap,
-                              Error *error) {
+bool contact_update_manifolds(World *world, ContactBlock *block, Contact *contact,
+                              const PairFrame *frame, double *gap, Error *error) {
     uint32_t flags_a = world_flags(world, contact->a);
     uint32_t flags_b = world_flags(world, contact->b);
     *gap = contact->manifolds == NO_MANIFOLD ? circles_gap(world, frame) : 0;
@@ -211,8 +263,9 @@ bool contact_update_manifolds(World *world, Contact *contact, const PairFrame *f
         *gap = parts_gap(world, frame);
     if (*gap > 0)
         return true;
-    bool updated = flags_a & flags_b & IS_CONVEX ? update_convex(world, contact, frame, gap, error)
-                                                 : update_parts(world, contact, frame, error);
+    bool updated = flags_a & flags_b & IS_CONVEX
+                       ? update_convex(world, block, contact, frame, gap, error)
+                       : update_parts(world, block, contact, frame, gap, error);
     contact->flags &= ~(uint32_t)CONTACT_CONVEX_PAIR;
     if (contact->manifolds != NO_MANIFOLD)
         contact->flags |= contact_convex_pair_flag(flags_a & flags_b, flags_a | flags_b);

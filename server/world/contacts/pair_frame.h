@@ -51,12 +51,30 @@ static inline void manifold_aim_lever(const World *world, const PairFrame *frame
 // A frozen normal is found again once its cosine with the true one falls below this.
 #define FROZEN_COSINE 0.999
 
+// The cosine and sine of the incident's turn since the manifold was found.
+static inline Vec2 manifold_turned(const PairFrame *frame, const Manifold *manifold) {
+    return rot_undo((Rot){manifold->found_cos, manifold->found_sin},
+                    (Vec2){frame->relative.rot.cos, frame->relative.rot.sin});
+}
+
+// At least how far any point of the incident's outline has moved since then.
+static inline double manifold_drift(const World *world, const PairFrame *frame,
+                                    const Manifold *manifold) {
+    Vec2 turned = manifold_turned(frame, manifold);
+    Vec2 drift = vec_sub(frame->relative.pos, manifold->found_pos);
+    // The sine stands for the angle, and the second term keeps a half turn from passing for none.
+    double turn = fabs(turned.y) + (1 - turned.x);
+    return fabs(drift.x) + fabs(drift.y) +
+           turn * world->sprites.mass_data[frame->incident].turn_radius;
+}
+
 // Brings the normal and separations to the present poses. False if the pair has drifted too far.
 static inline __attribute__((always_inline)) bool
 manifold_follow(const World *world, const PairFrame *frame, Manifold *manifold) {
     const Sprites *sprites = &world->sprites;
-    Rot found = {manifold->found_cos, manifold->found_sin};
-    Vec2 turned = rot_undo(found, (Vec2){frame->relative.rot.cos, frame->relative.rot.sin});
+    Vec2 turned = manifold_turned(frame, manifold);
+    bool is_near = manifold_drift(world, frame, manifold) <=
+                   (manifold->is_frozen ? FROZEN_DRIFT_SHARE : DRIFT_SHARE) * frame->span;
     Vec2 drift = vec_sub(frame->relative.pos, manifold->found_pos);
     Vec2 normal = {manifold->found_normal_x, manifold->found_normal_y};
     // Which face gave the normal is unpredictable, so it is a factor here rather than a branch.
@@ -74,11 +92,7 @@ manifold_follow(const World *world, const PairFrame *frame, Manifold *manifold) 
     } else if (vec_dot(in_world, (Vec2){manifold->normal_x, manifold->normal_y}) < FROZEN_COSINE) {
         return false;
     }
-
-    // The sine stands for the angle, and the second term keeps a half turn from passing for none.
-    double turn = fabs(turned.y) + (1 - turned.x);
-    return fabs(drift.x) + fabs(drift.y) + turn * sprites->mass_data[frame->incident].turn_radius <=
-           (manifold->is_frozen ? FROZEN_DRIFT_SHARE : DRIFT_SHARE) * frame->span;
+    return is_near;
 }
 
 // A contact's hash is the sum of its manifolds' hashes; with none, that of its key and state.

@@ -50,24 +50,43 @@ typedef struct Touch {
 
 typedef ARRAY(Contact) ContactArray;
 
+typedef ARRAY(Touch) TouchArray;
+
+// What one stretch of a pass makes, and its working memory. Threads work on one each.
+typedef struct ContactBlock {
+    ContactArray made; // the first block writes straight to the pass's list instead
+    KeyedArray changes;
+    TouchArray touches;         // numbered on from those that the pass began with
+    U32Array retired;           // manifolds, since the tick began
+    size_t next_take, end_take; // what it has claimed of a shared pool, and not yet used
+    KeyedArray part_pairs, sort_spare;
+} ContactBlock;
+
+// See manifold_pool.h.
+typedef struct ManifoldSupply {
+    U32Array free;       // has room for the whole pool
+    atomic_size_t taken; // in this tick
+    size_t taken_before; // in the last one
+    size_t shared_end;   // how many may be taken while threads share the pool; otherwise 0
+} ManifoldSupply;
+
 typedef struct Contacts {
     ContactArray list;
     uint64_t hash, next_hash;
     ContactArray spares[2]; // one for each pass of a tick; the first then holds the old list
     uint32_t passes;
+    ARRAY(ContactBlock) blocks; // never empty
 
     ARRAY(Manifold) manifolds;
-    uint32_t free_manifold, loaded_last;
-    size_t manifold_count;
+    ManifoldSupply supply;
+    uint32_t loaded_last;
     bool manifolds_stale;
-    U32Array added, retired; // during this tick
-    KeyedArray part_pairs;
     U32Array anchored; // indexes into `list`
     bool has_anchored; // they are up to date
 
-    ARRAY(Touch) touches;
+    TouchArray touches;
     KeyedArray touch_order;
-    KeyedArray changes;     // begins and ends: see contacts_add_change
+    KeyedArray changes;     // begins and ends: see contact_block_add_change
     bool skipped_last_tick; // the last tick left the list alone, so BEGAN and HAS_IMPULSE are stale
 } Contacts;
 

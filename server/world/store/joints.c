@@ -60,7 +60,7 @@ uint64_t joint_settings_hash(const Joint *joint) {
     return hash_words(words, 0);
 }
 
-void joints_rehash(Joints *joints, JointRecord *record) {
+uint64_t joint_record_rehash(JointRecord *record) {
     const Joint *joint = &record->joint;
     uint64_t impulses[JOINT_IMPULSES];
     for (int i = 0; i < JOINT_IMPULSES; i++)
@@ -69,8 +69,9 @@ void joints_rehash(Joints *joints, JointRecord *record) {
     uint64_t load = word_of_floats(joint->force, joint->torque);
     if (load != 0)
         hash = hash_mix(hash, load);
-    joints->hash += hash - record->hash;
+    uint64_t change = hash - record->hash;
     record->hash = hash;
+    return change;
 }
 
 static void count_exemption(Joints *joints, const Joint *joint, int change) {
@@ -116,7 +117,7 @@ void joints_add(World *world, const Joint *joint) {
     count_exemption(joints, joint, 1);
     joints->breakable_count += joint_can_break(joint);
     record->settings_hash = joint_settings_hash(joint);
-    joints_rehash(joints, record);
+    joints->hash += joint_record_rehash(record);
     joints->by_id.count = 0;
 }
 

@@ -11,7 +11,7 @@ void joints_add(World *world, const Joint *joint);
 void joints_erase(World *world, uint32_t id);
 // Of the settings that every joint has, which no tick changes.
 uint64_t joint_settings_hash(const Joint *joint);
-// Brings the hash up to date after a tick has changed the impulses.
-void joints_rehash(Joints *joints, JointRecord *record);
+// Brings the record's hash up to date, and returns what must be added to the joints' hash.
+uint64_t joint_record_rehash(JointRecord *record);
 // Fills `by_id` with the records' indexes.
 bool joints_sort(World *world);

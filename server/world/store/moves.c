@@ -7,6 +7,12 @@
 
 #include <assert.h>
 
+// For each sprite.
+enum {
+    DRIVE_NS = 16,
+    COMMIT_NS = 12,
+};
+
 void moves_free(Moves *moves) {
     array_free(&moves->all);
     array_free(&moves->segments);
@@ -84,7 +90,9 @@ static inline __attribute__((always_inline)) void place(World *world, Move *move
         sprites->mass_data[slot].half_thickness - turn * sprites->mass_data[slot].turn_radius;
     if (slack < 0 || vec_dot(shift, shift) > slack * slack) {
         sprites->header[slot].flags |= IS_SWEPT;
-        world->moves.any_swept = true;
+        // Threads share the flag, so it is written only once.
+        if (!world->moves.any_swept)
+            world->moves.any_swept = true;
     }
 }
 
@@ -110,16 +118,15 @@ void moves_advance(World *world, Move *move, Vec2 shift, double turn) {
     moves_place(world, move, shifted_by(world, move, shift, rot), rot, angle);
 }
 
-static size_t batch_size(const World *world, size_t first) {
-    size_t left = world->moves.all.count - first;
-    return left < ROTATIONS ? left : ROTATIONS;
+static size_t batch_size(size_t first, size_t end) {
+    return end - first < ROTATIONS ? end - first : ROTATIONS;
 }
 
-void moves_advance_bodies(World *world, const Twist *moved) {
+void moves_advance_bodies(World *world, const Twist *moved, size_t first, size_t end) {
     Rotations rotations = {0};
-    for (size_t first = 0; first < world->moves.all.count; first += ROTATIONS) {
+    for (; first < end; first += ROTATIONS) {
         Move *moves = world->moves.all.items + first;
-        size_t count = batch_size(world, first);
+        size_t count = batch_size(first, end);
         for (size_t i = 0; i < count; i++)
             rotations.angle[i] = turned_by(world, &moves[i], moved[first + i].angle);
         KERNEL_FOR(world->backend, rotations_of)(&rotations, count);
@@ -173,13 +180,17 @@ static inline Vec2 driven_pos(World *world, const Move *move) {
     return flags & HAS_MAX_SPEED ? capped_pos(world, move) : pending_to(world, move->slot);
 }
 
-void moves_drive_kinematics(World *world) {
-    if (world->moves.all.count == world->sprites.dynamic_count - world->sprites.asleep_count)
-        return;
+static void drive_range(void *context, size_t first, size_t end) {
+    World *world = context;
     Rotations rotations = {0};
-    for (size_t first = 0; first < world->moves.all.count; first += ROTATIONS) {
+    for (; first < end; first += ROTATIONS) {
         Move *moves = world->moves.all.items + first;
-        size_t count = batch_size(world, first);
+        size_t count = batch_size(first, end);
+        uint32_t common = IS_DYNAMIC;
+        for (size_t i = 0; common && i < count; i++)
+            common &= world_flags(world, moves[i].slot);
+        if (common)
+            continue;
         for (size_t i = 0; i < count; i++)
             rotations.angle[i] = driven_angle(world, &moves[i]);
         KERNEL_FOR(world->backend, rotations_of)(&rotations, count);
@@ -188,6 +199,13 @@ void moves_drive_kinematics(World *world) {
                 place(world, &moves[i], driven_pos(world, &moves[i]),
                       (Rot){rotations.cos[i], rotations.sin[i]}, rotations.angle[i]);
     }
+}
+
+void moves_drive_kinematics(World *world) {
+    size_t count = world->moves.all.count;
+    size_t kinematics = count - (world->sprites.dynamic_count - world->sprites.asleep_count);
+    if (kinematics > 0)
+        jobs_run(world->team, 0, count, DRIVE_NS * kinematics / count, drive_range, world);
 }
 
 bool moves_add_bounce(World *world, Move *move, double fraction) {
@@ -226,20 +244,38 @@ static void wrap_angle(Sprites *sprites, Slot slot) {
     sprites->pose[slot].rot = rot_of(*angle);
 }
 
+typedef struct MovesCommit {
+    World *world;
+    _Atomic uint64_t hash_change;
+} MovesCommit;
+
+static void commit_range(void *context, size_t first, size_t end) {
+    MovesCommit *commit = context;
+    Sprites *sprites = &commit->world->sprites;
+    const Move *moves = commit->world->moves.all.items;
+    uint64_t hash_change = 0;
+    for (size_t i = first; i < end; i++) {
+        Slot slot = moves[i].slot;
+        SpriteHeader *header = &sprites->header[slot];
+        header->flags &= ~(uint32_t)(IS_MOVING | IS_SWEPT);
+        if (fabs(sprites->motion[slot].angle) > LIMIT_COORDINATE)
+            wrap_angle(sprites, slot);
+        if (!(header->flags & IS_EDITED))
+            hash_change += sprite_rehash(sprites, slot);
+    }
+    commit->hash_change += hash_change;
+}
+
 void moves_commit(World *world) {
     Sprites *sprites = &world->sprites;
-    for (size_t i = 0; i < world->moves.all.count; i++) {
-        const Move *move = &world->moves.all.items[i];
-        SpriteHeader *header = &sprites->header[move->slot];
-        header->flags &= ~(uint32_t)(IS_MOVING | IS_SWEPT);
-        if (fabs(sprites->motion[move->slot].angle) > LIMIT_COORDINATE)
-            wrap_angle(sprites, move->slot);
-        if (move->escaped)
-            sprites_add_to_list(sprites, &sprites->edited, IS_EDITED, move->slot);
-        if (!(header->flags & IS_EDITED))
-            sprites_rehash(sprites, move->slot);
-    }
-    world->moves.all.count = 0;
+    Moves *moves = &world->moves;
+    for (size_t i = 0; moves->any_escaped && i < moves->all.count; i++)
+        if (moves->all.items[i].escaped)
+            sprites_add_to_list(sprites, &sprites->edited, IS_EDITED, moves->all.items[i].slot);
+    MovesCommit commit = {.world = world};
+    jobs_run(world->team, 0, moves->all.count, COMMIT_NS, commit_range, &commit);
+    sprites->hash += commit.hash_change;
+    moves->all.count = 0;
     sprites_clear_marks(sprites);
 }
 

@@ -34,8 +34,9 @@ void moves_drive_kinematics(World *world);
 void moves_place(World *world, Move *move, Vec2 pos, Rot rot, double angle);
 // The same, for a dynamic sprite whose centre of mass moves on by this much.
 void moves_advance(World *world, Move *move, Vec2 shift, double turn);
-// The same for every dynamic sprite, with one displacement for each Move.
-void moves_advance_bodies(World *world, const Twist *moved);
+// The same for every dynamic sprite among the Moves from `first` up to `end`, with one displacement
+// for each Move.
+void moves_advance_bodies(World *world, const Twist *moved, size_t first, size_t end);
 // Ends the sprite's present segment at this fraction of the tick, and puts it there.
 bool moves_add_bounce(World *world, Move *move, double fraction);
 

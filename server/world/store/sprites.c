@@ -127,10 +127,11 @@ uint64_t sprites_hash_of(const Sprites *sprites, Slot slot) {
     return hash_of(sprites, slot);
 }
 
-void sprites_rehash(Sprites *sprites, Slot slot) {
+uint64_t sprite_rehash(const Sprites *sprites, Slot slot) {
     uint64_t hash = hash_of(sprites, slot);
-    sprites->hash += hash - sprites->status[slot].hash;
+    uint64_t change = hash - sprites->status[slot].hash;
     sprites->status[slot].hash = hash;
+    return change;
 }
 
 static void update_movable(Sprites *sprites, Slot slot) {
@@ -193,7 +194,7 @@ void sprites_mark(Sprites *sprites, Slot slot, uint32_t marks) {
     assert(marks & MARK_WAKE);
     replace_flags(sprites, slot, IS_ASLEEP, marks);
     sprites->status[slot].rest_ticks = 0;
-    sprites_rehash(sprites, slot);
+    sprites->hash += sprite_rehash(sprites, slot);
     note_edit(sprites, slot);
 }
 
@@ -231,7 +232,7 @@ void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, TraitsRef 
     sprites->pose[slot] = pose_of(vec_add(sprite->pos, zero), sprite->angle + 0.0);
     *motion = (Motion){sprite->angle + 0.0, vec_add(sprite->vel, zero), sprite->spin + 0.0};
     write_pending_input(sprites, slot, sprite);
-    sprites_rehash(sprites, slot);
+    sprites->hash += sprite_rehash(sprites, slot);
     note_edit(sprites, slot);
 }
 
@@ -250,7 +251,7 @@ void sprites_swap_target(Sprites *sprites, Slot slot, KinematicTarget *target) {
         *number = (uint32_t)++sprites->pending.count;
     sprites->pending.items[*number - 1] = pending;
     *flags = (*flags & ~target_marks) | wanted.marks;
-    sprites_rehash(sprites, slot);
+    sprites->hash += sprite_rehash(sprites, slot);
     note_edit(sprites, slot);
 }
 
@@ -277,7 +278,7 @@ void sprites_clear_marks(Sprites *sprites) {
         sprites->status[slot].drop = false;
         update_movable(sprites, slot);
         if (sprites->header[slot].id != 0)
-            sprites_rehash(sprites, slot);
+            sprites->hash += sprite_rehash(sprites, slot);
     }
     sprites->edited.count = 0;
     sprites->pending.count = 0;

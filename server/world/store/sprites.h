@@ -21,8 +21,8 @@ void sprites_mark(Sprites *sprites, Slot slot, uint32_t marks);
 void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep);
 // The hash that the sprite has now, worked out afresh.
 uint64_t sprites_hash_of(const Sprites *sprites, Slot slot);
-// Brings the hash up to date after a tick has changed the sprite.
-void sprites_rehash(Sprites *sprites, Slot slot);
+// Brings the sprite's own hash up to date, and returns what must be added to the sprites' hash.
+uint64_t sprite_rehash(const Sprites *sprites, Slot slot);
 // Clears every mark and all pending input, once a tick has consumed them.
 void sprites_clear_marks(Sprites *sprites);
 const PendingInput *sprites_pending_input(const Sprites *sprites, Slot slot);

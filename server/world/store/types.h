@@ -54,7 +54,7 @@ typedef struct Moves {
     ARRAY(Move) all;
     ARRAY(PathSegment) segments;
     double hidden_share; // of the tick: the end of it that swept boxes leave out for now
-    bool any_swept, any_escaped;
+    atomic_bool any_swept, any_escaped;
     U32Array escaped; // ids
     // By the index of a walker's Move: the part of its shift that the solver is not shown. It is in
     // the tick's arena, and NULL until walkers move.

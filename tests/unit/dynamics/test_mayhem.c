@@ -3,6 +3,7 @@
 
 #include "dynamics/step.h"
 #include "dynamics/walker/walker.h"
+#include "support/fake_team.h"
 #include "support/random.h"
 #include "support/tested_rules.h"
 #include "world/broad_phase/broad_phase_query.h"
@@ -16,6 +17,7 @@ enum {
 typedef struct Mayhem {
     Random random;
     Heap heap;
+    FakeLender threads;
     World *world;
     double side;
     Vec2 origin;
@@ -195,12 +197,14 @@ static void step_beside_a_copy(Mayhem *mayhem, int tick) {
     assert_non_null(twin);
     twin->backend = backend_for(tick);
     assert_int_equal(world_hash(twin), world_hash(mayhem->world));
-    assert_true(world_step(twin, &error));
+    // Every other tick it is the old world that borrows threads, and otherwise its copy.
+    JobLender *lenders[] = {&mayhem->threads.lender, NULL};
+    assert_true(world_step_guarded(twin, lenders[tick % 2], NULL, NULL, &error));
     // If the tick needs memory, it first fails once, somewhere.
     uint64_t hash = world_hash(mayhem->world);
     mayhem->heap.failing_allocation =
         mayhem->heap.allocations + 1 + random_below(&mayhem->random, 8);
-    if (!world_step(mayhem->world, &error)) {
+    if (!world_step_guarded(mayhem->world, lenders[1 - tick % 2], NULL, NULL, &error)) {
         assert_int_equal(world_hash(mayhem->world), hash);
         assert_true(world_step(mayhem->world, &error));
     }
@@ -215,6 +219,7 @@ static void run(Mayhem *mayhem, Vec2 gravity) {
         &mayhem->heap,
         (WorldSettings){.rules = tested_rules(), .rate = 60, .gravity = gravity, .sleep = true},
         backend_fastest());
+    mayhem->threads = fake_lender();
     for (int i = 0; i < 2 * IDS; i++)
         edit(mayhem);
     for (int tick = 0; tick < 300; tick++) {
@@ -227,7 +232,7 @@ static void run(Mayhem *mayhem, Vec2 gravity) {
         if (!mayhem->with_bodies)
             compare_with_all_pairs(mayhem);
     }
-    assert_true(mayhem->begins > 100);
+    assert_true(mayhem->begins > 100 && mayhem->threads.jobs > 300);
     world_destroy(mayhem->world);
     assert_int_equal(mayhem->heap.used_bytes, 0);
 }

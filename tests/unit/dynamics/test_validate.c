@@ -46,12 +46,12 @@ TEST(each_kind_of_corruption_is_caught) {
     EXPECT_CAUGHT(sprites->movable[0], 0, "movable");
     EXPECT_CAUGHT(sprites->hash, right + 1, "sum_of_sprite_hashes");
     EXPECT_CAUGHT(sprites->fat_bounds[slot].max_x, 100, "tree_holds");
-    EXPECT_CAUGHT(world->joints.records.items[0].joint.length, 2, "rehashed");
+    EXPECT_CAUGHT(world->joints.records.items[0].joint.length, 2, "sum_of_joint_hashes");
     EXPECT_CAUGHT(world->joints.records.items[0].slots[1], slot, "joint.b");
     EXPECT_CAUGHT(world->broad_phase.pairs.items[1].b, slot, "last_pair_key");
     EXPECT_CAUGHT(contact[1].key, contact->key, "key");
     EXPECT_CAUGHT(manifold->normal_impulses[0], 7, "contact_hash");
-    EXPECT_CAUGHT(manifold->next, contact->manifolds, "manifold_count");
+    EXPECT_CAUGHT(manifold->next, contact->manifolds, "manifold_pool_count");
     lab_close(lab);
 }
 

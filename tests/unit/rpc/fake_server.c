@@ -55,9 +55,9 @@ bool fake_start_with(FakeServer *server, const CoreSettings *settings) {
     STAILQ_INIT(&server->disk_tasks);
     STAILQ_INIT(&server->pool_tasks);
     STAILQ_INIT(&server->away);
-    bool started =
-        core_init(&server->core, settings, (Host){server, read_clock, read_date, print_log, NULL},
-                  (Mailbox){server, post});
+    bool started = core_init(&server->core, settings,
+                             (Host){server, read_clock, read_date, print_log, NULL, NULL},
+                             (Mailbox){server, post});
     server->core.pool = (ComputePool){server, submit_to_pool};
     return started;
 }

@@ -6,12 +6,13 @@ enum {
     FLOATS_PER_BODY = sizeof(Twist) / sizeof(float),
 };
 
-void KERNEL(bodies_accelerate)(const Bodies *bodies, const Forces *forces) {
+void KERNEL(bodies_accelerate)(const Bodies *bodies, const Forces *forces, size_t first,
+                               size_t end) {
     float *velocity = (float *)bodies->velocity;
     float *unconstrained = (float *)forces->unconstrained;
 
     const float *gain = (const float *)forces->gain;
-    for (size_t i = 0, end = (size_t)bodies->count * FLOATS_PER_BODY; i < end; i += LANES) {
+    for (size_t i = first * FLOATS_PER_BODY; i < end * FLOATS_PER_BODY; i += LANES) {
         Lanes old = lanes_load(velocity + i);
         Lanes from_constraints = old - lanes_load(unconstrained + i);
         Lanes free = old + lanes_load(gain + i);
@@ -20,9 +21,9 @@ void KERNEL(bodies_accelerate)(const Bodies *bodies, const Forces *forces) {
     }
 }
 
-void KERNEL(bodies_advance)(const Bodies *bodies, float substep_s) {
+void KERNEL(bodies_advance)(const Bodies *bodies, float substep_s, size_t first, size_t end) {
     const float *velocity = (const float *)bodies->velocity;
     float *moved = (float *)bodies->moved;
-    for (size_t i = 0, end = (size_t)bodies->count * FLOATS_PER_BODY; i < end; i += LANES)
+    for (size_t i = first * FLOATS_PER_BODY; i < end * FLOATS_PER_BODY; i += LANES)
         lanes_store(moved + i, lanes_load(moved + i) + lanes_load(velocity + i) * substep_s);
 }

@@ -87,17 +87,31 @@ LANES_INLINE void apply_rolling(const ContactGroup *group, int lane, BodyPair *p
 }
 
 LANES_INLINE void warm_start_rolling(const ContactGroup *group, SurfaceGroup *surfaces, int lane,
-                                     BodyPair *pair, WarmStart start) {
-    for (int i = lane; i < lane + LANES; i++)
-        surfaces->rolling_impulse[i] =
-            start.impulse_scale * start.manifolds[group->manifold[i]].rolling_impulse;
+                                     const uint32_t *index, BodyPair *pair, WarmStart start) {
+    for (int i = 0; i < LANES; i++)
+        surfaces->rolling_impulse[lane + i] =
+            start.impulse_scale * start.manifolds[index[i]].rolling_impulse;
     apply_rolling(group, lane, pair, lanes_load(surfaces->rolling_impulse + lane));
+}
+
+// Manifolds lie in no order, so each would be a cache miss.
+LANES_INLINE void prefetch_manifolds(ContactGroups groups, const ContactLanes *lanes, int lane,
+                                     const Manifold *manifolds) {
+    const ContactLanes *ahead = lanes + 2 < groups.lanes + groups.count ? lanes + 2 : lanes;
+    for (int i = lane; i < lane + LANES; i++) {
+        __builtin_prefetch(&manifolds[ahead->manifold[i]].normal_x);
+        __builtin_prefetch(&manifolds[ahead->manifold[i]].tick_impulse);
+    }
 }
 
 void KERNEL(contacts_prepare)(ContactGroups groups, const Bodies *bodies, WarmStart start) {
     const Manifold *manifolds = start.manifolds;
     FOR_EACH_LANES (groups) {
-        const uint32_t *index = group->manifold + lane;
+        const ContactLanes *lanes = &groups.lanes[group - groups.groups];
+        const uint32_t *index = lanes->manifold + lane;
+        prefetch_manifolds(groups, lanes, lane, manifolds);
+        memcpy(group->body_a + lane, lanes->body_a + lane, sizeof(Lanes));
+        memcpy(group->body_b + lane, lanes->body_b + lane, sizeof(Lanes));
         Quad frame = GATHER(manifolds, normal_x, index);
         Quad arms = GATHER(manifolds, along, index);
         Quad gaps = GATHER(manifolds, separations, index);
@@ -106,8 +120,8 @@ void KERNEL(contacts_prepare)(ContactGroups groups, const Bodies *bodies, WarmSt
         impulses.y *= start.impulse_scale;
         impulses.z *= start.impulse_scale;
         for (int i = lane; i < lane + LANES; i++) {
-            group->inverse_moment_a[i] = bodies->inverse_moments[group->body_a[i]];
-            group->inverse_moment_b[i] = bodies->inverse_moments[group->body_b[i]];
+            group->inverse_moment_a[i] = bodies->inverse_moments[lanes->body_a[i]];
+            group->inverse_moment_b[i] = bodies->inverse_moments[lanes->body_b[i]];
         }
         Mask has_second = gaps.y <= FLT_MAX;
         gaps.y = lanes_select(has_second, gaps.y, lanes_of(0));
@@ -132,7 +146,7 @@ void KERNEL(contacts_prepare)(ContactGroups groups, const Bodies *bodies, WarmSt
         BodyPair pair = pair_gather(group, lane, bodies->velocity);
         prepare_masses(group, lane, &pair, has_second);
         if (groups.surfaces)
-            warm_start_rolling(group, surfaces_of(groups, group), lane, &pair, start);
+            warm_start_rolling(group, surfaces_of(groups, group), lane, index, &pair, start);
         turn_by_normals(group, lane, &pair, (Both){impulses.x, impulses.y});
         apply_friction_and_scatter(group, lane, bodies->velocity, pair, impulses.x + impulses.y,
                                    impulses.z);
@@ -259,12 +273,12 @@ LANES_INLINE Lanes finite_or_zero(Lanes value) {
     return lanes_select((value <= FLT_MAX) & (value >= -FLT_MAX), value, lanes_of(0));
 }
 
-LANES_INLINE void swap_rolling(const ContactGroup *group, SurfaceGroup *surfaces, int lane,
+LANES_INLINE void swap_rolling(SurfaceGroup *surfaces, int lane, const uint32_t *index,
                                Manifold *manifolds, float scale) {
     float impulses[LANES];
     lanes_store(impulses, finite_or_zero(lanes_load(surfaces->rolling_impulse + lane) * scale));
     for (int i = 0; i < LANES; i++) {
-        Manifold *manifold = &manifolds[group->manifold[lane + i]];
+        Manifold *manifold = &manifolds[index[i]];
         surfaces->rolling_impulse[lane + i] = manifold->rolling_impulse;
         manifold->rolling_impulse = impulses[i];
     }
@@ -272,7 +286,9 @@ LANES_INLINE void swap_rolling(const ContactGroup *group, SurfaceGroup *surfaces
 
 void KERNEL(contacts_swap_impulses)(ContactGroups groups, Manifold *manifolds, float scale) {
     FOR_EACH_LANES (groups) {
-        const uint32_t *index = group->manifold + lane;
+        const ContactLanes *lanes = &groups.lanes[group - groups.groups];
+        const uint32_t *index = lanes->manifold + lane;
+        prefetch_manifolds(groups, lanes, lane, manifolds);
         Quad old = GATHER(manifolds, normal_impulses, index);
         SCATTER(manifolds, normal_impulses, index,
                 (Quad){finite_or_zero(LOAD(normal_impulses[0]) * scale),
@@ -283,6 +299,6 @@ void KERNEL(contacts_swap_impulses)(ContactGroups groups, Manifold *manifolds, f
         STORE(normal_impulses[1], old.y);
         STORE(tangent_impulse, old.z);
         if (groups.surfaces)
-            swap_rolling(group, surfaces_of(groups, group), lane, manifolds, scale);
+            swap_rolling(surfaces_of(groups, group), lane, index, manifolds, scale);
     }
 }
