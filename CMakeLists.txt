@@ -13,6 +13,7 @@ string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELWITHDEBINFO "${CMAKE_C_FLAGS_RELWITHDEBINFO}")
 
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
@@ -35,7 +36,14 @@ endif()
 # A fused multiply-add rounds differently, and GCC's vectoriser makes them even with contraction off.
 add_compile_options(-ffp-contract=off -fno-tree-vectorize -fno-tree-slp-vectorize -fno-math-errno)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+  add_subdirectory(server/embed/wasm)
+  return()
+endif()
+
 find_package(PkgConfig REQUIRED)
+# The program and libledge are linked from the same objects.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_subdirectory(protocol/framing)
 add_subdirectory(server)

@@ -59,6 +59,8 @@ ledge_module(room ledge_recording)
 ledge_module(rpc ledge_room PkgConfig::YAJL PkgConfig::CRYPTO)
 target_compile_definitions(ledge_rpc PUBLIC LEDGE_VERSION="${PROJECT_VERSION}")
 
+add_subdirectory(embed)
+
 ledge_module(net ledge_rpc PkgConfig::UV ${WSLAY_LIBRARY} Threads::Threads)
 target_compile_definitions(ledge_net PRIVATE _GNU_SOURCE)
 if(LLHTTP_FOUND)

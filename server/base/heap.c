@@ -5,8 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+
+#ifdef __linux__
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
 typedef struct Header {
     alignas(16) Heap *heap;

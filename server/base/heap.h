@@ -21,6 +21,7 @@ typedef struct Heap {
 void heap_attach(Heap *heap, Heap *parent);
 
 // Zeroed and aligned to 16 bytes. NULL if the heap or the system refuses.
+// With a `heap` of NULL the block is not counted, which is for the one that holds the first heap.
 void *heap_alloc(Heap *heap, size_t count, size_t item_bytes);
 
 // Like realloc: `block` may be NULL, added bytes are not zeroed, and failure leaves it as it was.

@@ -4,7 +4,8 @@ include(GNUInstallDirs)
 add_custom_command(OUTPUT ledge.1.gz DEPENDS ledge.1
                    COMMAND gzip -9n < ${CMAKE_CURRENT_SOURCE_DIR}/ledge.1 > ledge.1.gz VERBATIM)
 add_custom_target(ledge_man_page DEPENDS ledge.1.gz)
-add_dependencies(ledge ledge_man_page)
+# So that whoever has built the program can install.
+add_dependencies(ledge ledge_man_page libledge)
 
 install(TARGETS ledge)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ledge.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

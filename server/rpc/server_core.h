@@ -5,7 +5,7 @@
 #pragma once
 
 #include "room/room.h"
-#include "rpc/auth/account.h"
+#include "rpc/auth/rights.h"
 #include "rpc/shard/strand.h"
 
 typedef struct Task Task;
@@ -29,9 +29,11 @@ enum {
 typedef struct CoreSettings {
     uint64_t shard_count;
     Backend backend;
-    uint64_t rules; // of a new, empty room that names none; 0 for the newest
-    Bytes secret;   // if it is empty, everyone may do everything
-    Bytes audience; // that a token's `aud` must name; empty for no check
+    uint64_t rules;          // of a new, empty room that names none; 0 for the newest
+    Bytes secret;            // if it is empty, everyone may do everything
+    Bytes audience;          // that a token's `aud` must name; empty for no check
+    TokenReader *read_token; // needed with a secret
+    bool records_on_request; // a room that does not say is not recorded
     uint64_t max_rooms, max_connections, max_views;
     uint64_t max_message_bytes, lag_bytes, max_queue_bytes;
     uint64_t max_memory_bytes;                // 0 for no limit

@@ -1,5 +1,12 @@
 #include "world/backend.h"
 
+// The WebAssembly module has only one back end, which keeps it small.
+#ifdef __wasm__
+#define BASELINE BACKEND_WASM
+#else
+#define BASELINE BACKEND_PLAIN
+#endif
+
 bool backend_available(Backend backend) {
 #if defined(__x86_64__)
     if (backend == BACKEND_AVX2)
@@ -10,7 +17,7 @@ bool backend_available(Backend backend) {
     if (backend == BACKEND_NEON)
         return true;
 #endif
-    return backend == BACKEND_PLAIN;
+    return backend == BASELINE;
 }
 
 Backend backend_fastest(void) {
@@ -21,6 +28,6 @@ Backend backend_fastest(void) {
 }
 
 const char *backend_name(Backend backend) {
-    static const char names[BACKEND_COUNT][6] = {"plain", "sse2", "avx2", "neon"};
+    static const char names[BACKEND_COUNT][6] = {"plain", "sse2", "avx2", "neon", "wasm"};
     return names[backend];
 }

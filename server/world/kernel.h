@@ -12,7 +12,8 @@ enum {
     Result name##_plain(__VA_ARGS__);                                                              \
     Result name##_sse2(__VA_ARGS__);                                                               \
     Result name##_avx2(__VA_ARGS__);                                                               \
-    Result name##_neon(__VA_ARGS__)
+    Result name##_neon(__VA_ARGS__);                                                               \
+    Result name##_wasm(__VA_ARGS__)
 
 #if defined(__x86_64__)
 #define KERNEL_FOR(backend, name)                                                                  \
@@ -21,6 +22,8 @@ enum {
                                  : name##_plain)
 #elif defined(__aarch64__)
 #define KERNEL_FOR(backend, name) ((backend) == BACKEND_NEON ? name##_neon : name##_plain)
+#elif defined(__wasm__)
+#define KERNEL_FOR(backend, name) ((void)(backend), name##_wasm)
 #else
 #define KERNEL_FOR(backend, name) ((void)(backend), name##_plain)
 #endif

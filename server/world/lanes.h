@@ -27,6 +27,11 @@ typedef __m128 Lanes;
 #define KERNEL(name) name##_neon
 #define LANES 4
 typedef float32x4_t Lanes;
+#elif defined(LANES_WASM)
+#include <wasm_simd128.h>
+#define KERNEL(name) name##_wasm
+#define LANES 4
+typedef float Lanes __attribute__((vector_size(16)));
 #else
 #define KERNEL(name) name##_plain
 #define LANES 1
@@ -67,18 +72,23 @@ LANES_INLINE Lanes lanes_select(Mask mask, Lanes if_set, Lanes if_clear) {
 #endif
 }
 
-// x86's minimum and maximum are exactly these selections. NEON's treat -0 and NaN otherwise.
+// x86's minimum and maximum are exactly these selections, and so are WebAssembly's pseudo ones with
+// their operands swapped. NEON's treat -0 and NaN otherwise.
 LANES_INLINE Lanes lanes_min(Lanes a, Lanes b) {
-#ifdef X86
+#if defined(X86)
     return X86(min)(a, b);
+#elif defined(LANES_WASM)
+    return (Lanes)wasm_f32x4_pmin((v128_t)b, (v128_t)a);
 #else
     return lanes_select(a < b, a, b);
 #endif
 }
 
 LANES_INLINE Lanes lanes_max(Lanes a, Lanes b) {
-#ifdef X86
+#if defined(X86)
     return X86(max)(a, b);
+#elif defined(LANES_WASM)
+    return (Lanes)wasm_f32x4_pmax((v128_t)b, (v128_t)a);
 #else
     return lanes_select(a > b, a, b);
 #endif
@@ -89,6 +99,8 @@ LANES_INLINE Lanes lanes_sqrt(Lanes lanes) {
     return X86(sqrt)(lanes);
 #elif defined(LANES_NEON)
     return vsqrtq_f32(lanes);
+#elif defined(LANES_WASM)
+    return (Lanes)wasm_f32x4_sqrt((v128_t)lanes);
 #else
     return sqrtf(lanes);
 #endif
@@ -135,6 +147,8 @@ LANES_INLINE unsigned mask_bits(Mask mask) {
     return (unsigned)X86(movemask)((Lanes)mask);
 #elif defined(LANES_NEON)
     return vaddvq_u32((uint32x4_t)mask & (uint32x4_t){1, 2, 4, 8});
+#elif defined(LANES_WASM)
+    return wasm_i32x4_bitmask((v128_t)mask);
 #else
     return (unsigned)mask;
 #endif
@@ -143,13 +157,22 @@ LANES_INLINE unsigned mask_bits(Mask mask) {
 #if LANES > 1
 // With eight lanes, each half is transposed by itself.
 LANES_INLINE Quad quad_transpose(Quad rows) {
-#ifdef X86
+#if defined(X86)
     Lanes low_xy = X86(unpacklo)(rows.x, rows.y);
     Lanes low_zw = X86(unpacklo)(rows.z, rows.w);
     Lanes high_xy = X86(unpackhi)(rows.x, rows.y);
     Lanes high_zw = X86(unpackhi)(rows.z, rows.w);
     return (Quad){X86(shuffle)(low_xy, low_zw, 0x44), X86(shuffle)(low_xy, low_zw, 0xee),
                   X86(shuffle)(high_xy, high_zw, 0x44), X86(shuffle)(high_xy, high_zw, 0xee)};
+#elif defined(LANES_WASM)
+    Lanes low_xy = __builtin_shufflevector(rows.x, rows.y, 0, 4, 1, 5);
+    Lanes low_zw = __builtin_shufflevector(rows.z, rows.w, 0, 4, 1, 5);
+    Lanes high_xy = __builtin_shufflevector(rows.x, rows.y, 2, 6, 3, 7);
+    Lanes high_zw = __builtin_shufflevector(rows.z, rows.w, 2, 6, 3, 7);
+    return (Quad){__builtin_shufflevector(low_xy, low_zw, 0, 1, 4, 5),
+                  __builtin_shufflevector(low_xy, low_zw, 2, 3, 6, 7),
+                  __builtin_shufflevector(high_xy, high_zw, 0, 1, 4, 5),
+                  __builtin_shufflevector(high_xy, high_zw, 2, 3, 6, 7)};
 #else
     float32x4x2_t xz = vzipq_f32(rows.x, rows.z);
     float32x4x2_t yw = vzipq_f32(rows.y, rows.w);

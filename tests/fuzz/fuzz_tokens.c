@@ -1,7 +1,7 @@
 // Tokens. The input is tried as one, and then signed as a JWT's header, a newline and its claims.
 #include "fuzz.h"
 
-#include "rpc/auth/rights.h"
+#include "rpc/auth/token.h"
 #include "rpc/json/base64.h"
 
 #include <openssl/hmac.h>

@@ -9,7 +9,7 @@ from harness import PROGRAM, ROOT, run
 
 # A module may include only those before it.
 MODULES = ["base", "geometry", "world", "dynamics", "codec", "script", "sim", "recording", "room",
-           "rpc", "net", "cli"]
+           "rpc", "embed", "net", "cli"]
 PURE_MODULES = MODULES[:MODULES.index("net")]
 
 # Everything that a pure module may take from outside the project. Anything else, such as a socket,
@@ -25,6 +25,8 @@ ALLOWED_IMPORTS = re.compile(r"""
 """, re.VERBOSE)
 MAX_SOURCES_IN_A_FOLDER = 16
 ALLOCATOR = {"malloc", "calloc", "realloc", "free", "madvise", "getpagesize"}
+# For setting the host's locale and float mode aside during a call.
+ENVIRONMENT = {"fegetenv", "fesetenv", "newlocale", "uselocale", "freelocale"}
 
 
 def symbols(module):
@@ -78,5 +80,6 @@ def test_a_pure_module_has_no_socket_thread_clock_or_file(module):
             if section != "*UND*"}
     found = [(file, name) for file, name, section in symbols(module)
              if section == "*UND*" and name not in ours and not ALLOWED_IMPORTS.fullmatch(name)
-             and not (file == "heap.c.o" and name in ALLOCATOR)]
+             and not (file == "heap.c.o" and name in ALLOCATOR)
+             and not (file == "environment.c.o" and name in ENVIRONMENT)]
     assert not found

@@ -21,6 +21,9 @@ class Client(ServerMethods, Blocking):
                  token: str | None = None, timeout: float | None = 60) -> None:
         self.socket = socket.create_connection((host, port), timeout)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._begin(token)
+
+    def _begin(self, token: str | None) -> None:
         self._wire = Wire()
         self._replies: dict[int, Reply] = {}
         self.events = self._wire.events
@@ -42,7 +45,7 @@ class Client(ServerMethods, Blocking):
     def send(self, method: str, args: Args | None = None) -> int:
         """Starts a call without waiting for it, and returns the id to give to `result`."""
         request_id, data = self._wire.request(method, args)
-        self.socket.sendall(data)
+        self._write(data)
         return request_id
 
     def result(self, request_id: int) -> Any:
@@ -52,7 +55,7 @@ class Client(ServerMethods, Blocking):
 
     def notify(self, method: str, args: Args | None = None) -> None:
         """A call with no reply. A refusal comes as an `error` event."""
-        self.socket.sendall(self._wire.notification(method, args))
+        self._write(self._wire.notification(method, args))
 
     def take(self, topic: str, room: str | None = None) -> list[Any]:
         """Removes and returns the bodies of one topic's events that have been read so far."""
@@ -82,8 +85,14 @@ class Client(ServerMethods, Blocking):
             selector.register(self.socket, selectors.EVENT_READ)
             return bool(selector.select(timeout))
 
+    def _write(self, data: bytes) -> None:
+        self.socket.sendall(data)
+
+    def _receive(self) -> bytes:
+        return self.socket.recv(READ_BYTES)
+
     def _read(self) -> None:
-        for reply in self._wire.feed(self.socket.recv(READ_BYTES)):
+        for reply in self._wire.feed(self._receive()):
             self._replies[reply.id] = reply
 
 

@@ -9,7 +9,7 @@ export type RoomMethod = { [M in Method]: Params<M> extends { room: string } ? M
 export type Listener<T extends keyof Events> = (body: Events[T]) => void;
 
 /** The argument map may be left out when nothing in it is required. */
-type Args<P> = Record<string, never> extends P ? [args?: P] : [args: P];
+export type Args<P> = Record<string, never> extends P ? [args?: P] : [args: P];
 
 /** Carries bytes to the server. Its owner passes what comes back to `receive` and `disconnect`. */
 export interface Transport {
@@ -37,6 +37,11 @@ export class Client {
   constructor(transport: Transport) {
     this.#transport = transport;
     this.closed = new Promise((resolve) => (this.#announceClosed = resolve));
+  }
+
+  /** Why the connection has ended, if it has. */
+  get ended(): ConnectionError | undefined {
+    return this.#ended;
   }
 
   /** A handle that adds the room's name to each call. It does not create the room. */

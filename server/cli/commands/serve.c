@@ -3,6 +3,7 @@
 #include "net/ops/machine.h"
 #include "net/server.h"
 #include "net/transport/address.h"
+#include "rpc/auth/token.h"
 
 #include <stdlib.h>
 
@@ -31,6 +32,7 @@ static bool serve(ServeSettings *settings, Output *secret, Error *error) {
         !read_agones_port(&wanted->agones_port, error))
         return false;
     wanted->core.secret = output_bytes(secret);
+    wanted->core.read_token = rights_from_token;
     // Otherwise --audience "$UNSET" would turn the check off unnoticed.
     if (settings->audience && !*settings->audience)
         return error_set(error, ERROR_INVALID, "--audience: the name is empty");

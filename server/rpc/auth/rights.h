@@ -8,12 +8,13 @@
 
 typedef struct Rights Rights;
 
-// Those of the secret's holder, and of everyone on a server without a secret.
-Rights *rights_unlimited(void);
 // The token is the secret itself, or a JWT signed with it. Unless `audience` is empty, a JWT must
 // name it. NULL on failure.
-Rights *rights_from_token(Bytes token, Bytes secret, Bytes audience, double unix_seconds,
-                          AccountTable *accounts, Error *error);
+typedef Rights *TokenReader(Bytes token, Bytes secret, Bytes audience, double unix_seconds,
+                            AccountTable *accounts, Error *error);
+
+// Those of the secret's holder, and of everyone on a server without a secret.
+Rights *rights_unlimited(void);
 // Both take NULL.
 Rights *rights_retain(Rights *rights);
 void rights_release(Rights *rights);

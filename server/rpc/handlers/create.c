@@ -209,7 +209,7 @@ static Plan read_plan(Call *call) {
         args_fail(args, ERROR_INVALID, "rules", "a playback runs under those of its recording");
     bool can_record = call->shard->core->store != NULL;
     if (!args_bool(args, "record", &plan.record))
-        plan.record = can_record && !plan.play;
+        plan.record = can_record && !plan.play && !call->shard->core->settings.records_on_request;
     else if (plan.record && plan.play)
         args_fail(args, ERROR_INVALID, "record", "a playback is recorded already");
     else if (plan.record && !can_record)

@@ -173,9 +173,9 @@ static void greet(Session *session, Call *call) {
     if (!args_close(&call->args) || core->settings.secret.size == 0 ||
         (!has_token && session->rights))
         return;
-    Rights *rights = rights_from_token(token, core->settings.secret, core->settings.audience,
-                                       core->host.unix_seconds(core->host.context), &core->accounts,
-                                       &call->error);
+    Rights *rights = core->settings.read_token(
+        token, core->settings.secret, core->settings.audience,
+        core->host.unix_seconds(core->host.context), &core->accounts, &call->error);
     if (rights && !check_connection_share(session, rights_account(rights), &call->error)) {
         rights_release(rights);
         rights = NULL;

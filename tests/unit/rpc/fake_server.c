@@ -1,5 +1,6 @@
 #include "rpc/fake_server.h"
 
+#include "rpc/auth/token.h"
 #include "rpc/json/json_stream.h"
 #include "rpc/mount.h"
 #include "rpc/shard/recovery.h"
@@ -7,6 +8,7 @@
 #include "support/check.h"
 
 const CoreSettings FAKE_SETTINGS = {.shard_count = 2,
+                                    .read_token = rights_from_token,
                                     .max_rooms = 100,
                                     .max_views = 100,
                                     .max_message_bytes = 1 << 20,
