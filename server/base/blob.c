@@ -14,6 +14,14 @@ Blob *blob_create(Heap *heap, const void *bytes, size_t size) {
     return blob;
 }
 
+Blob *blob_clone(Heap *heap, const Blob *blob, Blob *spare) {
+    if (!blob)
+        return NULL;
+    if (spare && spare->size == blob->size && memcmp(spare->bytes, blob->bytes, blob->size) == 0)
+        return blob_retain(spare);
+    return blob_create(heap, blob->bytes, blob->size);
+}
+
 Blob *blob_retain(Blob *blob) {
     if (blob)
         blob->references++;

@@ -14,6 +14,10 @@ typedef struct Blob {
 // Copies the bytes. NULL if memory runs out.
 Blob *blob_create(Heap *heap, const void *bytes, size_t size);
 
+// An equal blob that shares nothing with `blob`: `spare`, retained, if that is one. Both may be
+// NULL. Returns NULL if `blob` is, or if memory runs out.
+Blob *blob_clone(Heap *heap, const Blob *blob, Blob *spare);
+
 // Both take NULL.
 Blob *blob_retain(Blob *blob);
 void blob_release(Blob *blob);

@@ -88,6 +88,10 @@ void *heap_resize(Heap *heap, void *block, size_t count, size_t item_bytes) {
     return obtain(heap, old, count, item_bytes, false);
 }
 
+size_t heap_block_bytes(const void *block) {
+    return ((const Header *)block - 1)->bytes - sizeof(Header);
+}
+
 void heap_free(void *block) {
     if (!block)
         return;

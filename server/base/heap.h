@@ -27,5 +27,8 @@ void *heap_alloc(Heap *heap, size_t count, size_t item_bytes);
 // Like realloc: `block` may be NULL, added bytes are not zeroed, and failure leaves it as it was.
 void *heap_resize(Heap *heap, void *block, size_t count, size_t item_bytes);
 
+// The size that the block was asked for with.
+size_t heap_block_bytes(const void *block);
+
 // A block knows its heap, which must outlive it. Takes NULL.
 void heap_free(void *block);

@@ -8,9 +8,9 @@ typedef struct __attribute__((packed, aligned(4))) MapEntry {
     uint32_t value;
 } MapEntry;
 
-// Clients choose the keys. Salting with the table's address keeps them from choosing collisions.
+// Clients choose the keys. Salting with an address keeps them from choosing collisions.
 static size_t home_slot(const Map *map, uint64_t key) {
-    uint64_t mixed = (key ^ (uintptr_t)map->entries) * 0x9e3779b97f4a7c15U;
+    uint64_t mixed = (key ^ map->salt) * 0x9e3779b97f4a7c15U;
     mixed = (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15U;
     return (size_t)(mixed >> 32) & (map->capacity - 1);
 }
@@ -31,6 +31,7 @@ bool map_reserve(Heap *heap, Map *map, size_t wanted) {
     grown.entries = heap_alloc(heap, grown.capacity, sizeof(MapEntry));
     if (!grown.entries)
         return false;
+    grown.salt = (uintptr_t)grown.entries;
     for (size_t i = 0; i < map->capacity; i++)
         if (map->entries[i].key != 0)
             map_put(&grown, map->entries[i].key, map->entries[i].value);

@@ -12,6 +12,7 @@
 typedef struct Map {
     struct MapEntry *entries;
     size_t count, capacity;
+    uintptr_t salt;
 } Map;
 
 // After this, puts cannot fail while the map holds at most `wanted` keys.

@@ -69,6 +69,7 @@ Room *room_create(RoomContext *context, const RoomName *name, Sim *sim, uint32_t
                    .name = *name,
                    .clock = tick_clock_paused(world_settings(sim_world(sim)).rate),
                    .history = history_make(context->room_heap, history_ticks),
+                   .log.calls.heap = context->traffic_heap,
                    .cache.heap = context->traffic_heap,
                    .pre_edit.heap = context->traffic_heap};
     start_run(room, sim);
@@ -99,6 +100,7 @@ void room_destroy(Room *room) {
     scratch_free_views(context->scratch); // it may have grown for this room alone
     end_run(room);
     last_positions_free(&room->last_positions);
+    output_free(&room->log.calls);
     map_free(&room->banned);
     heap_free(room);
 }
@@ -114,11 +116,18 @@ static bool publish_notices_of(Room *room, bool outcome) {
     return outcome;
 }
 
+static bool apply_and_log(Room *room, Command *command, Walk *walk, Error *error) {
+    bool applied = sim_apply(room->sim, command, walk, error);
+    if (applied && room->views[TOPIC_LOG].count > 0)
+        call_log_add(&room->log, command);
+    return applied;
+}
+
 bool room_apply(Room *room, Command *command, Walk *walk, Error *error) {
     if (!room_accepts_changes(room, error))
         return false;
     int64_t start_ns = room->recorder ? now_ns(room) : 0;
-    bool applied = sim_apply(room->sim, command, walk, error);
+    bool applied = apply_and_log(room, command, walk, error);
     if (applied) {
         if (room->recorder)
             recorder_add_call(room->recorder, command, now_ns(room) - start_ns);
@@ -164,7 +173,7 @@ static bool play_restore(Room *room, Bytes snapshot, Error *error) {
 static bool play_entry(Room *room, const Entry *entry, Error *error) {
     switch (entry->kind) {
     case ENTRY_CALL:
-        return publish_notices_of(room, sim_apply(room->sim, entry->command, NULL, error));
+        return publish_notices_of(room, apply_and_log(room, entry->command, NULL, error));
     case ENTRY_TICK:
         return publish_notices_of(room, sim_tick(room->sim, error));
     case ENTRY_RESTORE:

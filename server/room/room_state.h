@@ -5,6 +5,7 @@
 #include "room/history/history.h"
 #include "room/room_name.h"
 #include "room/tick_clock.h"
+#include "room/views/call_log.h"
 #include "room/views/listener.h"
 #include "room/views/pre_edit_poses.h"
 #include "room/views/view_spec.h"
@@ -22,6 +23,7 @@ typedef struct Room {
     Error fault;
     bool is_ephemeral;
     ViewArray views[TOPIC_COUNT];
+    CallLog log; // empty unless that topic has a view
     History history;
     SampleCache cache;
     PreEditPoses pre_edit;

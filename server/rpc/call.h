@@ -33,6 +33,16 @@ typedef struct JobKind {
 // Converts a message to msgpack, on any thread. json_read is one, and explains the arguments.
 typedef bool TextReader(Output *text, Output *msgpack, Error *bad_value, Error *error);
 
+// For the two calls that a room.copy is made of: see shard/room_copy.h.
+typedef struct RoomCopying {
+    Call *partner; // NULL for any other call
+    Shard *partner_shard;
+    bool is_source, holds_both;
+    bool has_signalled, is_signalled;
+    Message signal;
+    Sim *clone; // the source leaves the copy this, a snapshot in its `gathered`, or an error
+} RoomCopying;
+
 struct Call {
     // For handlers.
     Shard *shard;
@@ -46,6 +56,7 @@ struct Call {
     const Method *method;
     struct ShardClient *client;
     Output gathered; // for a method that visits every shard
+    RoomCopying copying;
 
     // For the thread that runs it.
     JobStatus status;

@@ -17,6 +17,7 @@ const Method METHODS[] = {
     {"room.list", TARGET_EVERY_SHARD, RIGHT_WATCH, READS, handle_room_list},
     {"room.snapshot", TARGET_ROOM, RIGHT_ALLOWED, READS, handle_room_snapshot},
     {"room.restore", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_room_restore},
+    {"room.copy", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_room_copy},
     {"room.sync", TARGET_ROOM, RIGHT_ALLOWED, ACTS, handle_room_sync},
 
     {"clock.get", TARGET_ROOM, RIGHT_WATCH, READS, handle_clock_get},
@@ -64,6 +65,9 @@ const size_t METHOD_COUNT = COUNT_OF(METHODS);
 
 const Method REVIEW_VIEWS_METHOD = {"", TARGET_SESSION, RIGHT_NONE, ACTS, handle_review_views};
 
+const Method COPY_SOURCE_METHOD = {"room.snapshot", TARGET_ROOM, RIGHT_ALLOWED, READS,
+                                   handle_copy_source};
+
 const Method *method_find(Bytes name) {
     for (size_t i = 0; i < METHOD_COUNT; i++)
         if (bytes_equal(name, METHODS[i].name))
@@ -97,6 +101,10 @@ static bool is_permitted(Call *call) {
 
 bool method_admits(Call *call) {
     return is_authenticated(call) && call->error.code == ERROR_NONE && is_permitted(call);
+}
+
+bool method_is_copy(const Method *method) {
+    return method->handle == handle_room_copy;
 }
 
 bool method_needs_every_room(const Call *call) {

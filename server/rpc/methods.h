@@ -9,6 +9,9 @@ extern const size_t METHOD_COUNT;
 // What a session calls by itself when its client's rights have changed.
 extern const Method REVIEW_VIEWS_METHOD;
 
+// The part of a room.copy that goes to the room `from`. It needs the rights of a snapshot.
+extern const Method COPY_SOURCE_METHOD;
+
 // NULL if there is none.
 const Method *method_find(Bytes name);
 
@@ -16,6 +19,7 @@ static inline bool method_exists(Bytes name) {
     return method_find(name) != NULL;
 }
 
+bool method_is_copy(const Method *method);
 // Whether the call is well formed, and within the client's rights. If not, its error is set.
 bool method_admits(Call *call);
 // Whether it counts rooms or reads recordings, and so must wait until every room has reopened.

@@ -93,6 +93,7 @@ Command *share_read_command(Call *call, CommandKind kind) {
     Command *command = read_within_share(call, kind, account);
     if (!command)
         return NULL;
+    command_set_arrival(command, sim_now(call->room->sim));
     bool is_kept = command->waits || kind == COMMAND_TIMER_SET;
     if (is_within_rights(call, command) &&
         (!account || !is_kept || lease(call, command, heap->used_bytes - bytes_before)))

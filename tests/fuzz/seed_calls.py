@@ -130,6 +130,9 @@ def games():
            ("input.send", {"player": 1, "name": "run", "args": {"speed": 9}, "at": 3, "order": 1}),
            ("room.emit", {"name": "go", "data": [1], "to": 1}), ("room.get", {}), STEP,
            ("player.leave", {"player": 1, "at": 9})]
+    yield [("subscribe", {"topic": "log"}), ("script.set", {"source": source}), STEP,
+           ("player.join", {"player": 1, "at": 1, "late": "next"}), STEP,
+           ("room.copy", {"from": "a"}), STEP]
     yield [("script.set", {"source": "return {inputs = {a = function() ('x'):rep(1e6) end}}"}),
            ("input.send", {"player": 1, "name": "a", "at": 1}), STEP,
            ("script.set", {"source": False})]

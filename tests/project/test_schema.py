@@ -114,6 +114,8 @@ def tour(call):
         call(method)
     call("sprite.get", packed=True)
     call("room.restore", snapshot=call("room.snapshot")["snapshot"])
+    call("room.copy", **{"from": "tour"})
+    call("sprite.walk", id=4, by=[0, 0], at=1, late="next")
     call("timer.remove", name="a")
     call("waiting.clear", order=3)
     call("joint.remove", ids=[1])

@@ -101,6 +101,7 @@ class RoomMethods:
         seed: int | None = None,
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Changes a room's settings."""
 
@@ -123,6 +124,10 @@ class RoomMethods:
     @remote("room.restore")
     def restore(self, *, snapshot: t.Bytes, rules: int | None = None) -> t.Clock:
         """Replaces a room's state with a snapshot."""
+
+    @remote("room.copy")
+    def copy(self, *, from_: str) -> t.Clock:
+        """Replaces a room's state with that of another room."""
 
     @remote("room.sync")
     def sync(self) -> t.Synced:
@@ -176,6 +181,7 @@ class RoomMethods:
         sprites: Sequence[t.SpritePatch | t.Sprite],
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Creates sprites, or changes the fields given."""
 
@@ -195,6 +201,7 @@ class RoomMethods:
         ids: Sequence[int],
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Removes sprites and their joints."""
 
@@ -206,6 +213,7 @@ class RoomMethods:
         teleport: bool | None = None,
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Moves many sprites, from packed records."""
 
@@ -220,6 +228,7 @@ class RoomMethods:
         point: t.Vec | None = None,
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Applies an impulse, a force or a torque to a dynamic sprite."""
 
@@ -232,6 +241,7 @@ class RoomMethods:
         drop: bool | None = None,
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Walk:
         """Moves a walker now, sliding along what it meets."""
 
@@ -243,6 +253,7 @@ class RoomMethods:
         cells: Sequence[t.TileCell],
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Changes cells of a tile map."""
 
@@ -253,6 +264,7 @@ class RoomMethods:
         joints: Sequence[t.Joint],
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Creates joints, or changes the fields given."""
 
@@ -267,6 +279,7 @@ class RoomMethods:
         ids: Sequence[int],
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Removes joints."""
 
@@ -283,6 +296,7 @@ class RoomMethods:
         args: Any | None = None,
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Runs one of the script's inputs for a player."""
 
@@ -293,6 +307,7 @@ class RoomMethods:
         player: int | None = None,
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Adds a player to the room's list."""
 
@@ -304,6 +319,7 @@ class RoomMethods:
         ban: bool | None = None,
         at: int | None = None,
         order: int | None = None,
+        late: Literal["next"] | None = None,
     ) -> t.Done:
         """Takes a player off the room's list."""
 

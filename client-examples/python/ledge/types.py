@@ -218,7 +218,7 @@ Contact = TypedDict("Contact", {
 }, total=False)
 
 # What a view shows.
-Topic: TypeAlias = Literal["contacts", "sprites", "clock", "timer", "message", "print", "players"]
+Topic: TypeAlias = Literal["contacts", "sprites", "clock", "timer", "message", "print", "players", "log"]
 
 # Where a ray or a moving shape first meets a sprite.
 Hit = TypedDict("Hit", {
@@ -302,9 +302,10 @@ Hello = TypedDict("Hello", {
     "methods": Required[Sequence[str]],
 }, total=False)
 
-# The last finished tick.
+# The last finished tick. A call with late also has the tick that it waits for.
 Done = TypedDict("Done", {
     "tick": Required[int],
+    "at": int,
 }, total=False)
 
 # What a draining server still waits for.
@@ -361,9 +362,10 @@ Joints = TypedDict("Joints", {
     "joints": Required[Sequence[Joint]],
 }, total=False)
 
-# Where a walk ended. One that waits for a tick gives only tick.
+# Where a walk ended. One that waits for a tick gives only tick, and perhaps at.
 Walk = TypedDict("Walk", {
     "tick": Required[int],
+    "at": int,
     "pos": Vec,
     "ground": Ground | None,
     "hits": Sequence[Hit],
@@ -480,6 +482,17 @@ PrintEvent = TypedDict("PrintEvent", {
     "tick": Required[int],
     "as": str,
     "text": Required[str],
+}, total=False)
+
+# A snapshot if it is full; otherwise the calls that came before this tick.
+LogEvent = TypedDict("LogEvent", {
+    "room": Required[str],
+    "tick": Required[int],
+    "as": str,
+    "full": bool,
+    "hash": Required[str],
+    "snapshot": Bytes,
+    "calls": Sequence[Sequence[Any]],
 }, total=False)
 
 # A player has joined or left.

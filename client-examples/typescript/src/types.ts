@@ -214,7 +214,7 @@ export interface Contact {
 }
 
 /** What a view shows. */
-export type Topic = "contacts" | "sprites" | "clock" | "timer" | "message" | "print" | "players";
+export type Topic = "contacts" | "sprites" | "clock" | "timer" | "message" | "print" | "players" | "log";
 
 /** Where a ray or a moving shape first meets a sprite. */
 export interface Hit {
@@ -298,9 +298,10 @@ export interface Hello {
   methods: string[];
 }
 
-/** The last finished tick. */
+/** The last finished tick. A call with late also has the tick that it waits for. */
 export interface Done {
   tick: number;
+  at?: number;
 }
 
 /** What a draining server still waits for. */
@@ -357,9 +358,10 @@ export interface Joints {
   joints: Joint[];
 }
 
-/** Where a walk ended. One that waits for a tick gives only tick. */
+/** Where a walk ended. One that waits for a tick gives only tick, and perhaps at. */
 export interface Walk {
   tick: number;
+  at?: number;
   pos?: Vec;
   ground?: Ground | null;
   hits?: Hit[];
@@ -478,6 +480,17 @@ export interface PrintEvent {
   text: string;
 }
 
+/** A snapshot if it is full; otherwise the calls that came before this tick. */
+export interface LogEvent {
+  room: string;
+  tick: number;
+  as?: string;
+  full?: boolean;
+  hash: string;
+  snapshot?: Bytes;
+  calls?: unknown[][];
+}
+
 /** A player has joined or left. */
 export interface PlayersEvent {
   room: string;
@@ -586,6 +599,7 @@ export interface Methods {
       seed?: number;
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -631,6 +645,14 @@ export interface Methods {
       room: string;
       snapshot: Bytes;
       rules?: number;
+    };
+    result: Clock;
+  };
+  /** Replaces a room's state with that of another room. */
+  "room.copy": {
+    params: {
+      room: string;
+      from: string;
     };
     result: Clock;
   };
@@ -715,6 +737,7 @@ export interface Methods {
       sprites: (SpritePatch | Sprite)[];
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -734,6 +757,7 @@ export interface Methods {
       ids: number[];
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -745,6 +769,7 @@ export interface Methods {
       teleport?: boolean;
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -759,6 +784,7 @@ export interface Methods {
       point?: Vec;
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -771,6 +797,7 @@ export interface Methods {
       drop?: boolean;
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Walk;
   };
@@ -782,6 +809,7 @@ export interface Methods {
       cells: TileCell[];
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -792,6 +820,7 @@ export interface Methods {
       joints: Joint[];
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -810,6 +839,7 @@ export interface Methods {
       ids: number[];
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -830,6 +860,7 @@ export interface Methods {
       args?: unknown;
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -840,6 +871,7 @@ export interface Methods {
       player?: number;
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -851,6 +883,7 @@ export interface Methods {
       ban?: boolean;
       at?: number;
       order?: number;
+      late?: "next";
     };
     result: Done;
   };
@@ -1003,6 +1036,7 @@ export interface Events {
   message: EmittedEvent;
   print: PrintEvent;
   players: PlayersEvent;
+  log: LogEvent;
   lagged: LaggedEvent;
   escaped: EscapedEvent;
   broken: BrokenEvent;

@@ -171,6 +171,29 @@ const TileChunks *shape_tile_chunks(const Shape *map) {
     return part_index_grid(map->parts)->chunks;
 }
 
+static Shape *clone_tile_map(Heap *heap, const Shape *map, Error *error) {
+    ShapeDef def = map->def;
+    char *tiles = heap_alloc(heap, def.count, def.columns);
+    if (!tiles)
+        return NULL;
+    for (uint32_t row = 0; row < def.count; row++)
+        tile_chunks_read_row(shape_tile_chunks(map), row, tiles + (size_t)row * def.columns);
+    def.tiles = tiles;
+    Shape *described = create_tile_map(heap, &def, tile_chunks_create(heap, &def), error);
+    heap_free(tiles);
+    if (!described || !shape_is_edited(map))
+        return described;
+    Shape *edited = shape_with_cells(heap, described, NULL, 0, error);
+    shape_release(described);
+    return edited;
+}
+
+Shape *shape_clone(Heap *heap, const Shape *shape) {
+    Error error;
+    return shape->def.kind == SHAPE_TILES ? clone_tile_map(heap, shape, &error)
+                                          : create(heap, &shape->def, shape->features, &error);
+}
+
 Shape *shape_retain(Shape *shape) {
     if (shape)
         shape->references++;

@@ -33,6 +33,8 @@ Shape *shape_welded(Heap *heap, const Shape *shape, Error *error);
 // map in its edited form. That form has other parts and another hash than the map as it was
 // described, and is not equal to it. Fails only for lack of memory.
 Shape *shape_with_cells(Heap *heap, Shape *map, const TileCell *cells, size_t count, Error *error);
+// An equal shape with the same parts, that shares nothing with this one. NULL if memory runs out.
+Shape *shape_clone(Heap *heap, const Shape *shape);
 // Both take NULL.
 Shape *shape_retain(Shape *shape);
 void shape_release(Shape *shape);

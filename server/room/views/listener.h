@@ -13,6 +13,7 @@ typedef struct Recipient {
     bool is_player;
     uint64_t player;
     Wall *wall; // borrowed; NULL for none
+    bool may_snapshot;
 } Recipient;
 
 static inline bool recipient_is_player(const Recipient *recipient, uint64_t player) {

@@ -20,13 +20,19 @@ static void refund(Listener *listener, size_t bytes) {
     listener->recharge(listener, bytes, 0, &(Error){0});
 }
 
+static bool recipient_admits_topic(const Recipient *recipient, Topic topic, Error *error) {
+    return wall_admits_topic(recipient->wall, topic, error) &&
+           (topic != TOPIC_LOG || recipient->may_snapshot ||
+            error_set(error, ERROR_DENIED, "topic: log needs the right to room.snapshot"));
+}
+
 // Adds a view to the room, which `payer` pays for and must then join. NULL on failure.
 static View *view_create(Room *room, const ViewSpec *spec, Subscription *payer,
                          Packet **full_picture, Error *error) {
     Heap *heap = room->context->traffic_heap;
     ViewArray *views = &room->views[spec->topic];
     Wall *wall = payer->listener->recipient.wall;
-    if (!wall_admits_topic(wall, spec->topic, error))
+    if (!recipient_admits_topic(&payer->listener->recipient, spec->topic, error))
         return NULL;
     View *view = heap_alloc(heap, 1, sizeof *view);
     if (!view) {
@@ -271,6 +277,7 @@ void subscribers_publish_tick(Room *room) {
     room->context->scratch->contacts.index.is_current = false;
     for (Topic topic = 0; topic < TOPIC_COUNT; topic++)
         publish_topic(room->context, &room->views[topic]);
+    call_log_clear(&room->log);
 }
 
 void subscribers_publish_clock(Room *room) {
@@ -326,12 +333,14 @@ void listener_catch_up(Listener *listener) {
     }
 }
 
-void listener_apply_wall(Listener *listener) {
+void listener_apply_rights(Listener *listener) {
     for (size_t i = listener->subscriptions.count; i-- > 0;) {
         Subscription *subscription = listener->subscriptions.items[i];
         Error error;
-        if (!wall_equal(subscription->view->wall, listener->recipient.wall) &&
-            !subscription_renew(subscription, &subscription->view->spec, &error))
+        const View *view = subscription->view;
+        if (!recipient_admits_topic(&listener->recipient, view->spec.topic, &error) ||
+            (!wall_equal(view->wall, listener->recipient.wall) &&
+             !subscription_renew(subscription, &view->spec, &error)))
             subscription_evict(subscription, &error);
     }
 }

@@ -40,7 +40,8 @@ void subscribers_remove_all(Room *room);
 
 // Sends `lagged` and a full picture for each of the listener's views that has missed an event.
 void listener_catch_up(Listener *listener);
-// After its recipient has changed: restarts the views whose wall is no longer the listener's.
-void listener_apply_wall(Listener *listener);
+// After its recipient has changed: ends the views that it may no longer have, and restarts those
+// whose wall is no longer the listener's.
+void listener_apply_rights(Listener *listener);
 // Ends the listener's subscriptions, and sends no event.
 void listener_leave(Listener *listener);

@@ -2,6 +2,7 @@
 
 #include "room/room_context.h"
 #include "room/room_events.h"
+#include "sim/snapshot/snapshot.h"
 
 size_t view_bytes(const View *view) {
     return sizeof *view + view->spec.ids.capacity * sizeof(uint32_t) +
@@ -95,7 +96,22 @@ static FeedStatus write_sprites(View *view, PacketBuilder *event) {
                              &view->room->context->scratch->sprites, event);
 }
 
+static void write_snapshot(View *view, PacketBuilder *event) {
+    view->log_start = call_log_end(&view->room->log);
+    output_hash(builder_key(event, "hash"), sim_hash(view->room->sim));
+    Output snapshot = {.heap = view->room->context->traffic_heap};
+    snapshot_write(&snapshot, view->room->sim);
+    Output *out = builder_key(event, "snapshot");
+    output_bin(out, output_bytes(&snapshot));
+    out->failed |= snapshot.failed;
+    output_free(&snapshot);
+}
+
 static bool write_full_picture(View *view, PacketBuilder *event) {
+    if (view->spec.topic == TOPIC_LOG) {
+        write_snapshot(view, event);
+        return true;
+    }
     if (view->spec.topic == TOPIC_CLOCK) {
         room_add_clock(view->room, view->wall, event);
         return true;
@@ -169,6 +185,20 @@ static bool publish_sprites(View *view) {
     return status != FEED_NO_MEMORY;
 }
 
+static bool publish_log(View *view) {
+    const Room *room = view->room;
+    if (room->log.has_gap) {
+        view_restart(view);
+    } else if (sort_readers(view) & READERS_TIMELY) {
+        PacketBuilder event = topic_event(view);
+        output_hash(builder_key(&event, "hash"), sim_hash(room->sim));
+        call_log_write(builder_key(&event, "calls"), &room->log, view->log_start);
+        send_packet(view, READERS_TIMELY, finish(view, &event));
+    }
+    view->log_start = (CallLogPosition){0};
+    return true;
+}
+
 static void note_strays(View *view) {
     Sight sight = sight_of(view->room, view->wall);
     if (!sprite_feed_note_strays(&view->sprites, &sight, view->room->context->traffic_heap))
@@ -193,6 +223,8 @@ bool view_publish_tick(View *view) {
         publish_timers(view);
     if (!topic_has_picture(topic))
         return true;
+    if (topic == TOPIC_LOG)
+        return publish_log(view);
     view->was_due = view_spec_is_due(&view->spec, sim_now(room->sim), room->clock.rate);
     if (topic == TOPIC_CONTACTS)
         return publish_contacts(view, view->was_due);

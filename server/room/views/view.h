@@ -30,6 +30,7 @@ typedef struct View {
     size_t paid_bytes;
     ContactFeed contacts;
     SpriteFeed sprites;
+    CallLogPosition log_start; // of the calls that it has yet to be sent
 } View;
 
 // The memory that it holds.

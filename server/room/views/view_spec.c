@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "codec/contact_codec.h"
 
-const char *const topic_names[] = {"message",  "print",   "players", "timer",
-                                   "contacts", "sprites", "clock",   NULL};
+const char *const topic_names[] = {"message", "print", "players", "timer", "contacts",
+                                   "sprites", "log",   "clock",   NULL};
 
 static const Range RANGE_HZ = {1e-6, 1e6};
 static const Range RANGE_REACH = {0, 4 * LIMIT_COORDINATE};
@@ -91,6 +91,9 @@ static bool check_topic(const ViewSpec *spec, Error *error) {
         return error_set(error, ERROR_INVALID, "phases: only contacts have phases");
     if (spec->cells && topic != TOPIC_SPRITES)
         return error_set(error, ERROR_INVALID, "cells: only for sprites");
+    if (topic == TOPIC_LOG && (spec->every != 1 || spec->hz != 0))
+        return error_set(error, ERROR_INVALID, "%s: the log has an event for every tick",
+                         spec->hz != 0 ? "hz" : "every");
     const char *filter = spec->has_area ? "area" : spec->follow ? "follow" : "ids";
     if ((view_spec_is_local(spec) || spec->has_ids) && topic != TOPIC_CONTACTS &&
         topic != TOPIC_SPRITES)

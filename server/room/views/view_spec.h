@@ -13,6 +13,7 @@ typedef enum Topic {
 
     TOPIC_CONTACTS,
     TOPIC_SPRITES,
+    TOPIC_LOG,
     TOPIC_CLOCK,
     TOPIC_COUNT,
 } Topic;

@@ -62,7 +62,7 @@ const Wall *rights_wall(const Rights *rights) {
 
 Recipient rights_recipient(const Rights *rights) {
     return (Recipient){rights_are_unlimited(rights), rights->is_player, rights->player,
-                       rights->wall};
+                       rights->wall, allow_method(rights->allow, "room.snapshot", &(Error){0})};
 }
 
 const Allow *rights_allow(const Rights *rights) {

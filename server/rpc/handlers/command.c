@@ -28,7 +28,7 @@ bool handle_command(Call *call) {
     Walk walk;
     bool applied = room_apply(call->room, command, &walk, &call->error);
     if (applied)
-        answer_tick(call);
+        answer_command(call, command);
     else if (rights_wall(call->rights))
         error_conceal(&call->error);
     if (applied && kind == COMMAND_SPRITE_WALK && !command->waits)

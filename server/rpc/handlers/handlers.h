@@ -16,7 +16,7 @@ Handler handle_room_create;
 Handler handle_room_sync, handle_room_close, handle_room_list;
 
 // snapshot.c
-Handler handle_room_snapshot, handle_room_restore;
+Handler handle_room_snapshot, handle_room_restore, handle_room_copy, handle_copy_source;
 // Loads a snapshot, whose timers and waiting calls must be within the client's rights, and carries
 // it forward to `rules` unless that is NULL. On failure, returns NULL with the call's error set.
 Sim *call_load_snapshot(Call *call, Bytes snapshot, const Rules *rules);
@@ -54,4 +54,10 @@ enum {
 
 static inline void answer_tick(Call *call) {
     output_uint(call_key(call, "tick"), sim_now(call->room->sim));
+}
+
+static inline void answer_command(Call *call, const Command *command) {
+    answer_tick(call);
+    if (command->may_be_late)
+        output_uint(call_key(call, "at"), command->at);
 }

@@ -17,9 +17,9 @@ bool handle_player_join(Call *call) {
         return handle_command(call);
     Command *join = share_read_command(call, COMMAND_PLAYER_JOIN);
     bool joined = join && join_by_token(call, join);
-    command_release(join);
     if (joined)
-        answer_tick(call);
+        answer_command(call, join);
+    command_release(join);
     return joined;
 }
 
@@ -41,8 +41,8 @@ bool handle_player_leave(Call *call) {
         room_ban(call->room, (uint64_t)leave->player);
     if (left && !leave->waits)
         members_note_leave(call->strand, (uint64_t)leave->player);
-    command_release(leave);
     if (left)
-        answer_tick(call);
+        answer_command(call, leave);
+    command_release(leave);
     return left;
 }

@@ -2,6 +2,7 @@
 
 #include "rpc/methods.h"
 #include "rpc/session/outbox.h"
+#include "rpc/shard/room_copy.h"
 #include "rpc/shard/shard_client.h"
 #include "rpc/shares.h"
 
@@ -198,15 +199,26 @@ static Session *session_of(Inbox *inbox) {
 
 static bool take_call(Inbox *inbox, Call *call) {
     Session *session = session_of(inbox);
-    if (call->error.code == ERROR_NONE && call->method->target == TARGET_SESSION)
+    bool is_valid = call->error.code == ERROR_NONE;
+    if (is_valid && call->method->target == TARGET_SESSION)
         greet(session, call);
+    Call *source = is_valid && method_is_copy(call->method) ? room_copy_split(call) : NULL;
+    ShardClient *source_client = source ? client_for(session, source) : NULL;
     ShardClient *client = client_for(session, call);
-    if (!client) {
+    if (!client || (source && !source_client)) {
+        if (source)
+            call_free(source);
         call_free(call);
         outbox_send_here(session, NULL);
         return false;
     }
+    if (source) {
+        call->copying.partner_shard = source_client->shard;
+        source->copying.partner_shard = client->shard;
+    }
     post_call(session, client, call);
+    if (source)
+        post_call(session, source_client, source);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "rpc/session/outbox.h"
 #include "rpc/shard/call_run.h"
 #include "rpc/shard/member.h"
+#include "rpc/shard/room_copy.h"
 #include "rpc/shares.h"
 
 #include <inttypes.h>
@@ -75,12 +76,13 @@ static void find_strand(Call *call) {
 }
 
 static bool admit(Call *call) {
-    if (call->is_admitted)
-        return true;
-    if (waits_for_earlier_calls(call) || waits_for_reopening(call))
-        return false;
-    find_strand(call);
-    return call->is_admitted = true;
+    if (!call->is_admitted) {
+        if (waits_for_earlier_calls(call) || waits_for_reopening(call))
+            return false;
+        find_strand(call);
+        call->is_admitted = true;
+    }
+    return !room_copy_awaits_partner(call);
 }
 
 static int64_t stop_jobs_ns(ShardClient *client) {
@@ -99,6 +101,7 @@ static bool start(Work *work, int64_t until_ns) {
     Call *call = CONTAINER_OF(work, Call, work);
     if (!admit(call) || (call->strand && !strand_acquire(call->strand, work)))
         return false;
+    room_copy_hold_partner(call);
     call->until_ns = until_ns;
     call->stop_ns = stop_jobs_ns(call->client);
     call->may_watch = has_room(call) && client_may_watch(call->client, call->room_name.text);
@@ -164,6 +167,7 @@ static void finish(Work *work, bool was_slow) {
     } else if (call->status == JOB_BUSY || work->is_woken) {
         client_wake(work);
     }
+    room_copy_finish(call);
     wake_barriers(client);
     if (strand)
         strand_release(strand);

@@ -36,6 +36,9 @@ static void end_call(Call *call) {
     if (call->job)
         atomic_fetch_sub(&call->shard->core->job_count, 1);
     heap_free(call->job_state);
+    if (call->copying.is_source)
+        return;                       // its partner answers
+    sim_destroy(call->copying.clone); // of a refused copy, whose strand is still held
     metric_add(&call->shard->metrics, METRIC_CALLS, 1);
     call->has_answer = call->status == JOB_FAILED || call->wants_reply;
     if (call->has_answer)
@@ -60,7 +63,8 @@ static JobStatus run_job(Call *call) {
 // Skips the reads of a client that has gone: it may have left thousands, each with a huge answer.
 static bool is_worth_running(const Call *call) {
     const Method *method = call->method;
-    bool only_reads = method && (method->effect == READS || method->right == RIGHT_WATCH);
+    bool only_reads = method && !call->copying.is_source &&
+                      (method->effect == READS || method->right == RIGHT_WATCH);
     return !call->is_dropped && (!only_reads || outbox_is_open(call->client->session));
 }
 

@@ -77,7 +77,7 @@ static void set_rights(Member *member, Strand *strand, Rights *rights) {
     member->rights = rights_retain(rights);
     member->listener.recipient = rights_recipient(rights);
     check_admission(member, strand->room);
-    listener_apply_wall(&member->listener);
+    listener_apply_rights(&member->listener);
     if (!recipient_is_player(&member->listener.recipient, member->presence.player) ||
         !rights_cover_room(rights, strand->name.text))
         release_player(member, strand);

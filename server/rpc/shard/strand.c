@@ -198,6 +198,13 @@ bool strand_acquire(Strand *strand, Work *work) {
     return true;
 }
 
+bool strand_try_hold(Strand *strand, Work *work) {
+    if (strand->holder)
+        return false;
+    hold(strand, work);
+    return true;
+}
+
 // Ticks do not queue behind the waiters. But a slow room is always due, so after a slow tick at
 // least one waiter runs, and more while their share lasts. Otherwise it could never be paused.
 static int64_t next_due_ns(const Strand *strand, bool was_held_by_tick) {

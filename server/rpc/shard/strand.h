@@ -64,6 +64,8 @@ void strand_wait(Strand *strand, Work *work);
 void strand_wait_first(Strand *strand, Work *work);
 // False if the work has to wait. It is then woken when it should try again.
 bool strand_acquire(Strand *strand, Work *work);
+// Takes the strand out of turn, if nothing holds it. The work does not wait otherwise.
+bool strand_try_hold(Strand *strand, Work *work);
 void strand_release(Strand *strand);
 
 // The room's state, or the last that is known while the strand is held. False if there is no room.

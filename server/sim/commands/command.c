@@ -62,6 +62,8 @@ static const Field emit_rows[] = {
 };
 static const Field ran_out_rows[] = {{"index", &field_u32, offsetof(Command, index), RANGE_BITS}};
 
+static const char *const late_names[] = {"next", NULL};
+
 typedef struct CommandSpec {
     const char *method;
     FieldTable table;
@@ -218,6 +220,7 @@ static bool read_arguments(Command *command, Args *args, const uint64_t *player,
     if (spec->may_wait) {
         command->waits = args_u64(args, "at", RANGE_TICK, &command->at);
         args_whole(args, "order", RANGE(-WHOLE_MAX, WHOLE_MAX), &command->order);
+        command->may_be_late = args_choice(args, "late", late_names, &(int){0});
     }
     List calls;
     if (command->kind == COMMAND_TIMER_SET && args_list(args, "calls", &calls))
@@ -228,6 +231,8 @@ static bool read_arguments(Command *command, Args *args, const uint64_t *player,
 
     if (command->order != 0 && !command->waits)
         return args_fail(args, ERROR_INVALID, "order", "means nothing without at");
+    if (command->may_be_late && !command->waits)
+        return args_fail(args, ERROR_INVALID, "late", "means nothing without at");
     if (command->kind == COMMAND_TIMER_SET && !has_valid_period(command))
         return args_fail(args, ERROR_INVALID, "every", "give either every or hz");
     if (is_own && (uint64_t)command->player != *player)
@@ -256,6 +261,12 @@ Command *command_read_as(const uint64_t *player, CommandKind kind, Args *args, c
         return command;
     command_release(command);
     return NULL;
+}
+
+void command_set_arrival(Command *command, uint64_t now) {
+    assert(command->references == 1);
+    if (command->may_be_late && command->at <= now)
+        command->at = now + 1;
 }
 
 const Command *command_input_ran_out(Command *command, uint32_t index) {

@@ -7,7 +7,7 @@
 const char *command_method(CommandKind kind);
 // False if the method is not a command.
 bool command_kind_of(Bytes method, CommandKind *kind);
-// The arguments of a kind, apart from `at`, `order` and a timer's `calls`.
+// The arguments of a kind, apart from `at`, `late`, `order` and a timer's `calls`.
 const FieldTable *command_table(CommandKind kind);
 // The arguments that a kind requires.
 FieldSet command_required_fields(CommandKind kind);
@@ -22,6 +22,9 @@ Command *command_read(CommandKind kind, Args *args, const char *room, Heap *heap
 // argument `player`, any other is ERROR_DENIED, and it is the `order` of a command that waits.
 Command *command_read_as(const uint64_t *player, CommandKind kind, Args *args, const char *room,
                          Heap *heap);
+// For a command that has just been read: if it may be late, and `now`, the last finished tick, has
+// reached its `at`, moves that to the next tick. Only the plain `at` is ever stored.
+void command_set_arrival(Command *command, uint64_t now);
 // Fills in an input.ran_out, which may be written but not retained, and returns it.
 const Command *command_input_ran_out(Command *command, uint32_t index);
 Command *command_retain(Command *command);

@@ -58,8 +58,9 @@ typedef struct Command {
     size_t references;
     CommandLease *lease; // or NULL
     CommandKind kind;
-    FieldSet fields; // the rows of command_table(kind) that were given
-    bool waits;      // until just before tick `at`
+    FieldSet fields;  // the rows of command_table(kind) that were given
+    bool waits;       // until just before tick `at`
+    bool may_be_late; // `late: "next"`, which command_set_arrival settles before it is kept
     uint64_t at;
     int64_t order;
 

@@ -34,6 +34,9 @@ static bool must_wait(const Sim *sim, const Command *command) {
 static bool run_command(SimHost *own, Command *command, MapBuilder *result, Error *error) {
     Sim *sim = own->sim;
     output_uint(builder_key(result, "tick"), sim->now);
+    command_set_arrival(command, sim->now);
+    if (command->may_be_late)
+        output_uint(builder_key(result, "at"), command->at);
     if (sim->hooks.traces_script && command->kind != COMMAND_ROOM_EMIT &&
         !notices_add(&sim->notices, sim->heap, &(Notice){.kind = NOTICE_CALL, .command = command},
                      error))

@@ -20,7 +20,7 @@ NEEDS = {
     **dict.fromkeys("""room.create room.set room.close room.snapshot room.restore room.sync
         clock.pause clock.resume clock.step clock.scale timer.set timer.remove waiting.clear
         sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set joint.remove
-        script.set input.send player.join player.leave room.emit tiles.set
+        script.set input.send player.join player.leave room.emit tiles.set room.copy
         """.split(), ALLOWED),
     **dict.fromkeys("recording.list recording.read recording.remove recording.verify".split(),
                     OWNER),

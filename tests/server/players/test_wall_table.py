@@ -35,7 +35,7 @@ DENIED = "is code 7"
 NAMED = CRATE, HIDDEN, HIDDEN + 1, HIDDEN + 5
 CALLS = {
     **dict.fromkeys("""query.ray query.rays query.point query.overlap query.sweep query.predict
-        room.get room.snapshot room.restore script.set server.drain
+        room.get room.snapshot room.restore room.copy script.set server.drain
         recording.list recording.read recording.remove recording.verify""".split(), DENIED),
     **{method: [{}] for method in """hello room.list room.create room.sync clock.get clock.pause
         player.join player.leave""".split()},
@@ -71,7 +71,7 @@ CALLS = {
 }
 LAST = "clock.scale", "clock.resume", "clock.pause", "clock.step", "room.close"
 TOPICS = {"sprites", "contacts", "clock", "timer", "message", "print", "players"}
-DENIED_TOPICS = set()
+DENIED_TOPICS = {"log"}
 
 # Whether the rooms differ in that event for a token with no wall, which shows that the scene tries
 # it. `lagged` has only the subscriber's own topic and label, and is followed by a full picture.

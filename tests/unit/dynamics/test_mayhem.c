@@ -7,6 +7,7 @@
 #include "support/random.h"
 #include "support/tested_rules.h"
 #include "world/broad_phase/broad_phase_query.h"
+#include "world/clone.h"
 #include "world/internal.h"
 
 enum {
@@ -193,7 +194,8 @@ static Backend backend_for(int tick) {
 static void step_beside_a_copy(Mayhem *mayhem, int tick) {
     Error error;
     Heap heap = {0};
-    World *twin = world_copy(mayhem->world, &heap);
+    World *twin =
+        tick % 5 == 4 ? world_clone(mayhem->world, &heap, NULL) : world_copy(mayhem->world, &heap);
     assert_non_null(twin);
     twin->backend = backend_for(tick);
     assert_int_equal(world_hash(twin), world_hash(mayhem->world));
@@ -212,6 +214,7 @@ static void step_beside_a_copy(Mayhem *mayhem, int tick) {
     assert_int_equal(world_hash(twin), world_hash(mayhem->world));
     compare_reports(mayhem, twin);
     world_destroy(twin);
+    assert_int_equal(heap.used_bytes, 0);
 }
 
 static void run(Mayhem *mayhem, Vec2 gravity) {

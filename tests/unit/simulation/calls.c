@@ -124,6 +124,15 @@ static void add_snapshot(Caller *caller) {
     add_file(caller, "'snapshot': ", &caller->client->shared->snapshot);
 }
 
+static void add_other_room(Caller *caller) {
+    ADD("'from': '%s'", ROOM_NAMES[below(caller, ROOM_COUNT)]);
+}
+
+static void add_late_push(Caller *caller) {
+    add_number(caller, "'late': 'next', 'torque': 1, 'id': ", any_id(caller));
+    ADD(", 'at': %" PRIu64, caller->now / 2 * 2 + 1);
+}
+
 static void add_fork(Caller *caller) {
     ADD("'recording': {");
     add_source(caller);
@@ -180,9 +189,9 @@ void call_for_view(Client *client, int room, Random *random) {
         {.filter = ", 'phases': ['begin', 'end']"},
         {.lacks_changes = true, .filter = ", 'phases': ['begin', 'stay']"},
     };
-    static const Topic TOPICS[] = {TOPIC_CONTACTS, TOPIC_CONTACTS, TOPIC_SPRITES,
-                                   TOPIC_SPRITES,  TOPIC_CLOCK,    TOPIC_TIMER,
-                                   TOPIC_MESSAGE,  TOPIC_PRINT,    TOPIC_PLAYERS};
+    static const Topic TOPICS[] = {TOPIC_CONTACTS, TOPIC_CONTACTS, TOPIC_SPRITES, TOPIC_SPRITES,
+                                   TOPIC_CLOCK,    TOPIC_TIMER,    TOPIC_MESSAGE, TOPIC_PRINT,
+                                   TOPIC_PLAYERS,  TOPIC_LOG};
     Topic topic = TOPICS[random_below(random, COUNT_OF(TOPICS))];
     ViewRequest view_request =
         FILTERS[random_below(random, topic == TOPIC_CONTACTS  ? COUNT_OF(FILTERS)
@@ -191,8 +200,8 @@ void call_for_view(Client *client, int room, Random *random) {
     view_request.topic = topic;
     view_request.label = (int)random_below(random, LABEL_COUNT);
     view_request.is_packed = random_below(random, 3) == 0;
-    client_subscribe(client, room, view_request,
-                     ONE_OF(random, "", "", ", 'every': 3", ", 'every': 50", ", 'hz': 7"));
+    const char *rate = ONE_OF(random, "", "", ", 'every': 3", ", 'every': 50", ", 'hz': 7");
+    client_subscribe(client, room, view_request, topic == TOPIC_LOG ? "" : rate);
 }
 
 void call_for_playground(Client *client, int room, const char *settings) {
@@ -226,6 +235,8 @@ static const Kind KINDS[] = {
     {10, "clock.scale", add_scale},
     {15, "room.snapshot", NULL},
     {15, "room.restore", add_snapshot},
+    {20, "room.copy", add_other_room},
+    {10, "sprite.push", add_late_push},
     {40, "room.sync", NULL},
     {10, "room.close", NULL},
     {10, "room.create", add_snapshot},

@@ -30,6 +30,9 @@ const Case CASES[] = {
     {.call = SERVER("room.list", "")},
     {.call = BUSY("room.snapshot", "")},
     {.call = BUSY("room.restore", "'snapshot': $", INSERT_SNAPSHOT)},
+    {.call = BUSY("room.copy", "'from': 'a'")},
+    {.call = BUSY("room.copy", "'from': 'c'")},
+    {.call = ASK("room.copy", CLOSED_ROOM, "'from': 'a'"), .prelude = CREATE("'history': 2")},
     {.call = BUSY("room.sync", ""), .prelude = BUSY("sprite.remove", "'ids': [4]")},
 
     {.call = BUSY("clock.get", "")},
@@ -109,6 +112,7 @@ const Case CASES[] = {
                   .view_request = {TOPIC_SPRITES, .label = 1}),
      .prelude = BUSY("subscribe", "'topic': 'sprites', 'as': 'x', 'ids': [7]",
                      .view_request = {TOPIC_SPRITES, .label = 1, .ids = 1 << 7})},
+    {.call = BUSY("subscribe", "'topic': 'log'", .view_request = {.topic = TOPIC_LOG})},
     {.call = BUSY("unsubscribe", "'topic': 'clock'", .view_request = {.topic = TOPIC_CLOCK}),
      .prelude = BUSY("subscribe", "'topic': 'clock'", .view_request = {.topic = TOPIC_CLOCK})},
 

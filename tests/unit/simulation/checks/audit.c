@@ -65,6 +65,9 @@ static void audit_view(Harness *harness, int room, const Replica *replica) {
         require(replica->is_paused && replica->tick == sim_now(harness_room(harness, room)->sim),
                 "a clock view was not told of the pause");
         break;
+    case TOPIC_LOG:
+        require(replica->tick == sim_now(harness_room(harness, room)->sim), "a log is behind");
+        break;
     case TOPIC_MESSAGE:
     case TOPIC_PRINT:
     case TOPIC_PLAYERS:

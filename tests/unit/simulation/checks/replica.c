@@ -151,6 +151,7 @@ void replica_take_event(Replica *replica, Topic topic, const Value *event, bool 
     // A clock view that lags is told of a pause before it is told of a restore.
     require(is_full || tick >= replica->tick || !topic_has_picture(topic) || topic == TOPIC_CLOCK,
             "a view went back in time");
+    require(is_full || topic != TOPIC_LOG || tick == replica->tick + 1, "the log skipped a tick");
     replica->tick = tick;
     if (topic == TOPIC_SPRITES)
         take_sprites_event(replica, event);
