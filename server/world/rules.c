@@ -17,6 +17,7 @@ static const Rules known_rules[RULES_NEWEST] = {
      .spans_radius = true,
      .freezes_manifolds = true,
      .keeps_part_pairs = true,
+     .clips_cores = true,
      .propagates_bounces = true,
      .limits_depth = true,
      .pressed_bodies_rest = true},

@@ -19,6 +19,7 @@ typedef struct Rules {
     bool evens_points;        // the solver goes back to the first of a manifold's two points
     bool freezes_manifolds;   // between two bodies, a normal stays fixed in the world while reused
     bool keeps_part_pairs;    // two parts keep a reusable manifold even if their boxes have parted
+    bool clips_cores;         // rounded parts find their manifolds by the separating axis test
     bool propagates_bounces;  // restitution comes before the solver, which colours its joints
     bool limits_depth;        // sweeps also stop what is pressed into a solid, and have a budget
     bool pressed_bodies_rest; // a body that is squeezed or settling may sleep while it creeps

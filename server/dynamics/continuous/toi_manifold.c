@@ -23,9 +23,9 @@ static bool take_in_parts(void *context, uint32_t base_number, const Part *refer
     (void)base_number, (void)rider_number;
     Footprint *footprint = context;
     ContactPoints points;
-    if (!contact_points_find(reference, incident,
-                             pose_relative(footprint->reference, footprint->incident),
-                             footprint->slop, &points) ||
+    if (!contact_points_find(
+            reference, incident, pose_relative(footprint->reference, footprint->incident),
+            footprint->slop, footprint->world->settings.rules->clips_cores, &points) ||
         vec_dot(rot_apply(footprint->reference.rot, points.normal), footprint->normal) < SAME_FACE)
         return true;
     for (uint32_t i = 0; i < points.count; i++) {
@@ -119,7 +119,7 @@ static Impact impact_of_parts(const World *world, const TimeOfImpact *toi) {
         !contact_points_find(shape_part(world_shape(world, toi->b), toi->part_b, &stores[0]),
                              shape_part(world_shape(world, toi->a), toi->part_a, &stores[1]),
                              pose_relative(frame, path_pose(&incident, 0)), MARGIN_SHARE * size,
-                             &points) ||
+                             world->settings.rules->clips_cores, &points) ||
         vec_dot(rot_apply(frame.rot, points.normal), hit->normal) < POINTS_AGREE)
         return impact;
     impact.normal = rot_apply(frame.rot, points.normal);

@@ -1,6 +1,7 @@
-// Contact points for the solver. Small polygons take the separating axis test, and circles a
-// nearest-face test; anything else falls back on the exact test in convex.c. The incident edge is
-// then clipped to the reference edge, which gives the two points that let a box rest on a face.
+// Contact points for the solver. Small polygons and capsules take the separating axis test, and
+// circles a nearest-face test; anything else falls back on the exact test in convex.c. The incident
+// edge is then clipped to the reference edge, which gives the two points that let a box rest on a
+// face.
 #include "geometry/overlap/contact_points.h"
 
 #include "geometry/overlap/convex.h"
@@ -75,6 +76,12 @@ static inline bool is_beyond(double distance, double margin, ContactPoints *cont
     return distance > margin;
 }
 
+static bool set_point(Separation nearest, double margin, ContactPoints *contact) {
+    *contact = (ContactPoints){
+        nearest.normal, {nearest.point}, {nearest.distance}, 1, nearest.distance, false};
+    return nearest.distance <= margin;
+}
+
 // Any two parts, by way of the exact test.
 static bool find_in_general(const Part *reference, const Part *incident, Pose pose, double margin,
                             ContactPoints *contact) {
@@ -91,9 +98,7 @@ static bool find_in_general(const Part *reference, const Part *incident, Pose po
             contact_points_separation(contact) <= margin)
             return true;
     }
-    *contact = (ContactPoints){
-        nearest.normal, {nearest.point}, {nearest.distance}, 1, nearest.distance, false};
-    return true;
+    return set_point(nearest, margin, contact);
 }
 
 // The face that a point is furthest outside of.
@@ -155,18 +160,26 @@ static inline Face face_most_separating(const Part *part, const Vec2 *points, ui
     return best;
 }
 
-static bool find_by_sat(const Part *reference, const Part *incident, Pose pose, double margin,
-                        ContactPoints *contact) {
+// Each core's most separating face. False if either shows the parts to be beyond the margin.
+static inline bool find_faces(const Part *reference, const Part *incident, Pose pose, double radii,
+                              double margin, Face *of_reference, Face *of_incident,
+                              ContactPoints *contact) {
     Vec2 points[MOST_CORNERS_FOR_SAT];
     for (uint32_t i = 0; i < incident->count; i++)
         points[i] = pose_apply(pose, incident->points[i]);
-    Face of_reference = face_most_separating(reference, points, incident->count);
-    if (is_beyond(of_reference.value, margin, contact))
+    *of_reference = face_most_separating(reference, points, incident->count);
+    if (is_beyond(of_reference->value - radii, margin, contact))
         return false;
     for (uint32_t i = 0; i < reference->count; i++)
         points[i] = pose_undo(pose, reference->points[i]);
-    Face of_incident = face_most_separating(incident, points, reference->count);
-    if (is_beyond(of_incident.value, margin, contact))
+    *of_incident = face_most_separating(incident, points, reference->count);
+    return !is_beyond(of_incident->value - radii, margin, contact);
+}
+
+static bool find_by_sat(const Part *reference, const Part *incident, Pose pose, double margin,
+                        ContactPoints *contact) {
+    Face of_reference, of_incident;
+    if (!find_faces(reference, incident, pose, 0, margin, &of_reference, &of_incident, contact))
         return false;
 
     contact->normal_on_incident =
@@ -180,12 +193,105 @@ static bool find_by_sat(const Part *reference, const Part *incident, Pose pose, 
     return find_in_general(reference, incident, pose, margin, contact);
 }
 
+// An edge of a core, in the reference's frame.
+typedef struct PlacedEdge {
+    Edge edge;
+    Vec2 normal;
+} PlacedEdge;
+
+static inline PlacedEdge placed_edge(const Part *part, Pose pose, uint32_t index) {
+    Edge edge = edge_of(part->points, part->count, index);
+    return (PlacedEdge){{pose_apply(pose, edge.start), pose_apply(pose, edge.end)},
+                        rot_apply(pose.rot, part->normals[index])};
+}
+
+// The end of an edge that is lowest over the face opposite.
+typedef struct LowestCorner {
+    Vec2 corner;
+    Vec2 way;        // to it, from the face's nearer end
+    bool is_over;    // it lies between the face's ends
+    bool is_nearest; // it lies beyond them, and the rest of its edge leads further away
+} LowestCorner;
+
+static inline LowestCorner lowest_corner(PlacedEdge face, Edge other, double rounding) {
+    Vec2 rise = vec_sub(other.end, other.start);
+    bool starts_low = vec_dot(face.normal, rise) >= 0;
+    Vec2 corner = starts_low ? other.start : other.end;
+    Vec2 from_start = vec_sub(corner, face.edge.start);
+    Vec2 from_end = vec_sub(corner, face.edge.end);
+    bool before = vec_cross(face.normal, from_start) < -rounding;
+    bool is_over = !before && vec_cross(face.normal, from_end) <= rounding;
+    Vec2 way = before ? from_start : from_end;
+    return (LowestCorner){corner, way, is_over,
+                          !is_over && vec_dot(way, starts_low ? rise : vec_neg(rise)) >= 0};
+}
+
+// The separating axis test on the cores. Where those are apart, the most separating face holds the
+// nearest point, which may be one of its ends.
+static bool find_for_rounded(const Part *reference, const Part *incident, Pose pose, double margin,
+                             ContactPoints *contact) {
+    double radii = reference->radius + incident->radius;
+    Face of_reference, of_incident;
+    if (!find_faces(reference, incident, pose, radii, margin, &of_reference, &of_incident, contact))
+        return false;
+    bool on_incident = of_incident.value > of_reference.value + REFERENCE_FACE_BIAS * margin;
+    PlacedEdge below, above;
+    if (on_incident) {
+        above = placed_edge(incident, pose, of_incident.index);
+        below.edge = edge_of(reference->points, reference->count,
+                             face_most_along(reference, vec_neg(above.normal)).index);
+        below.normal = vec_neg(above.normal);
+    } else {
+        below.edge = edge_of(reference->points, reference->count, of_reference.index);
+        below.normal = reference->normals[of_reference.index];
+        Vec2 down = rot_undo(pose.rot, vec_neg(below.normal));
+        above = placed_edge(incident, pose, face_most_along(incident, down).index);
+    }
+    double rounding = touch_tolerance(reference, incident);
+    LowestCorner lowest = on_incident ? lowest_corner(above, below.edge, rounding)
+                                      : lowest_corner(below, above.edge, rounding);
+    double apart = on_incident ? of_incident.value : of_reference.value;
+    Vec2 normal = below.normal;
+    contact->normal_on_incident = on_incident;
+    if (lowest.is_nearest && apart > 0) {
+        apart = vec_length(lowest.way);
+        normal = vec_scale(lowest.way, (on_incident ? -1 : 1) / apart);
+    } else if (clip(reference, below.edge, incident, above.edge, normal, contact) &&
+               contact_points_separation(contact) <= apart - radii + REFERENCE_FACE_BIAS * margin) {
+        return contact_points_separation(contact) <= margin;
+    } else if (!lowest.is_over) { // the edges are parallel, and past each other's ends
+        return set_point(convex_separation(incident, pose, reference, POSE_ORIGIN), margin,
+                         contact);
+    }
+    double separation = apart - radii;
+    double to_middle =
+        on_incident ? reference->radius + separation / 2 : -incident->radius - separation / 2;
+    return set_point(
+        (Separation){normal, separation, vec_add_scaled(lowest.corner, normal, to_middle)}, margin,
+        contact);
+}
+
+// The reference is the circle.
+static bool find_on_circle(const Part *reference, const Part *incident, Pose pose, double margin,
+                           ContactPoints *contact) {
+    if (!find_for_circle(incident, reference, pose_relative(pose, POSE_ORIGIN), margin, contact))
+        return false;
+    contact->normal = vec_neg(rot_apply(pose.rot, contact->normal));
+    contact->points[0] = pose_apply(pose, contact->points[0]);
+    return true;
+}
+
 bool contact_points_find(const Part *reference, const Part *incident, Pose pose, double margin,
-                         ContactPoints *contact) {
+                         bool by_cores, ContactPoints *contact) {
     if (incident->count == 1)
         return find_for_circle(reference, incident, pose, margin, contact);
-    if (reference->radius == 0 && incident->radius == 0 &&
-        reference->count <= MOST_CORNERS_FOR_SAT && incident->count <= MOST_CORNERS_FOR_SAT)
-        return find_by_sat(reference, incident, pose, margin, contact);
+    if (by_cores && reference->count == 1)
+        return find_on_circle(reference, incident, pose, margin, contact);
+    if (reference->count <= MOST_CORNERS_FOR_SAT && incident->count <= MOST_CORNERS_FOR_SAT) {
+        if (reference->radius == 0 && incident->radius == 0)
+            return find_by_sat(reference, incident, pose, margin, contact);
+        if (by_cores)
+            return find_for_rounded(reference, incident, pose, margin, contact);
+    }
     return find_in_general(reference, incident, pose, margin, contact);
 }

@@ -13,9 +13,10 @@ typedef struct ContactPoints {
     bool normal_on_incident; // it is one of the incident's faces, and turns with it
 } ContactPoints;
 
-// False if the parts are further apart than `margin`.
+// False if the parts are further apart than `margin`. With `by_cores`, rounded parts take a quicker
+// test, whose answer differs in rounding and in ties.
 bool contact_points_find(const Part *reference, const Part *incident, Pose pose, double margin,
-                         ContactPoints *contact);
+                         bool by_cores, ContactPoints *contact);
 
 // The same for a given normal. Neither part may be a circle.
 bool contact_points_find_along(const Part *reference, const Part *incident, Pose pose, Vec2 normal,

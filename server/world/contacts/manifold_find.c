@@ -93,7 +93,8 @@ bool manifold_find(const World *world, const PairFrame *frame, Manifold *manifol
     if (!find_parts(world, frame, manifold, &parts))
         return false;
     if (!contact_points_find(parts.reference, parts.incident, parts.pose,
-                             MARGIN_SHARE * frame->span, &found)) {
+                             MARGIN_SHARE * frame->span, world->settings.rules->clips_cores,
+                             &found)) {
         manifold->separations[0] = (float)found.distance;
         return false;
     }
