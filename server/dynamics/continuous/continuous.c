@@ -14,6 +14,7 @@
 
 enum {
     MOST_BOUNCES = 16,
+    PAIR_BATCH = 256,
 
     // Work is counted from the state alone, in the sweeps' own units of a few nanoseconds.
     NEIGHBOUR_WORK = 16,
@@ -33,6 +34,8 @@ enum {
 // A body with no bounces left still goes on if an impact changes its velocity by less than this
 // share, so that a plough is not held up by gravel.
 #define SLIGHT_CHANGE 0.0625
+// A change of less than this share is none.
+#define NO_CHANGE 0x1p-16
 
 typedef struct Continuous {
     World *world;
@@ -90,16 +93,29 @@ static bool search_new_path(Continuous *tick, Slot slot) {
                                  predict_with_searcher, tick);
 }
 
+// How far a body would go in a whole tick on its present path, in its own reaches.
+static double reaches_per_tick(const Continuous *tick, size_t move) {
+    const World *world = tick->world;
+    Slot slot = world->moves.all.items[move].slot;
+    const Sweep *sweep = &tick->filter.sweeps[move + 1];
+    if (!(world_flags(world, slot) & IS_DYNAMIC))
+        return 0;
+    return (fabsf(sweep->shift_x) + fabsf(sweep->shift_y)) / world->sprites.header[slot].reach;
+}
+
 // Starts a new segment at the present moment.
 static bool redirect(Continuous *tick, Slot slot, MoveProgress progress, Vec2 shift, double turn) {
     World *world = tick->world;
     Move *move = world_move(world, slot);
     if (!moves_add_bounce(world, move, tick->now))
         return false;
+    // A new proxy has its pairs found again, which only the box round a long path is worth.
+    bool was_long =
+        tick->horizon < 1 || reaches_per_tick(tick, world->sprites.move[slot]) > LONG_PATH_REACHES;
     move->progress = progress;
     moves_advance(world, move, shift, turn);
     toi_filter_update(&tick->filter, slot);
-    broad_phase_refit_proxy(world, slot);
+    (was_long ? broad_phase_refit_proxy : broad_phase_update_proxy)(world, slot);
     return true;
 }
 
@@ -114,17 +130,32 @@ static bool carry(Continuous *tick, Slot slot, Slot wall) {
                     world->sprites.mass_data[slot].inverse_moment > 0 ? path.turn : 0);
 }
 
+// Of the speed of any of its points.
+static double speed_change(const World *world, Slot slot, const Motion *before) {
+    const Motion *after = &world->sprites.motion[slot];
+    return vec_length(vec_sub(after->vel, before->vel)) +
+           fabs(after->spin - before->spin) * world->sprites.mass_data[slot].turn_radius;
+}
+
 // A body that keeps its path must end near its true line of travel, or its angular momentum would
 // change by the distance between the two.
 static bool changed_slightly(const World *world, Slot slot, const Motion *before, double left_s) {
     const Motion *after = &world->sprites.motion[slot];
     double radius = world->sprites.mass_data[slot].turn_radius;
-    double change =
-        vec_length(vec_sub(after->vel, before->vel)) + fabs(after->spin - before->spin) * radius;
+    double change = speed_change(world, slot, before);
     double speed = vec_length(before->vel);
     return change < SLIGHT_CHANGE * (speed + fabs(before->spin) * radius) &&
            fabs(vec_cross(before->vel, after->vel)) * left_s <=
                SLIGHT_CHANGE * speed * world->sprites.header[slot].reach;
+}
+
+// Whether a body would set out on the very path that it is on, and so have the same impact again
+// until it has no bounces left.
+static bool is_stalled(const Continuous *tick, Slot slot, Slot other, const Motion *before) {
+    const World *world = tick->world;
+    return !(world_flags(world, other) & IS_DYNAMIC) && world_move(world, slot)->bounces > 0 &&
+           moves_last_bounce(world, slot) == tick->now &&
+           speed_change(world, slot, before) <= NO_CHANGE * vec_length(before->vel);
 }
 
 // Sends a body on from an impact with `other`. `has_new_path` tells whether it must search again.
@@ -138,7 +169,8 @@ static bool send_on(Continuous *tick, Slot slot, Slot other, const Motion *befor
     bool is_free = move->progress == MOVE_FREE && !world_profile(world, slot)->fragile;
     double left_s = (1 - tick->now) / world->settings.rate;
     *has_new_path = true;
-    if (is_free && move->bounces < MOST_BOUNCES && tick->work < tick->allowance)
+    if (is_free && move->bounces < MOST_BOUNCES && tick->work < tick->allowance &&
+        !is_stalled(tick, slot, other, before))
         return redirect(tick, slot, MOVE_FREE, vec_scale(motion->vel, left_s),
                         motion->spin * left_s);
     if (is_free && (other_flags & (IS_DYNAMIC | IS_MOVING)) == IS_MOVING)
@@ -221,19 +253,15 @@ static bool resolve_queue(Continuous *tick) {
 }
 
 static bool predict_fast_pairs(Continuous *tick) {
-    const World *world = tick->world;
-    const PairArray *pairs = &world->broad_phase.pairs;
-    const float *travel = world->sprites.travel;
-    for (const Pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
-        if (travel[pair->a] + travel[pair->b] < pair->apart_until)
-            continue;
-        uint32_t a = world_flags(world, pair->a);
-        uint32_t b = world_flags(world, pair->b);
-        bool may_be_fast = !(a & b & IS_DYNAMIC) || ((a | b) & (IS_SWEPT | IS_LEDGE | IS_BOUNCY));
-        if (may_be_fast && ((a | b) & IS_MOVING) && pair_is_solid(a | b) &&
-            toi_filter_is_fast(&tick->filter, pair->a, pair->b) &&
-            !predict(tick, pair->a, pair->b, NULL))
-            return false;
+    const PairArray *pairs = &tick->world->broad_phase.pairs;
+    for (size_t first = 0; first < pairs->count; first += PAIR_BATCH) {
+        const Pair *fast[PAIR_BATCH];
+        size_t left = pairs->count - first;
+        size_t count = toi_filter_pairs(&tick->filter, pairs->items + first,
+                                        left < PAIR_BATCH ? left : PAIR_BATCH, fast);
+        for (size_t i = 0; i < count; i++)
+            if (!predict(tick, fast[i]->a, fast[i]->b, NULL))
+                return false;
     }
     return true;
 }
@@ -259,16 +287,6 @@ static bool run_stage(Continuous *tick, Error *error) {
         return false;
     return (predict_fast_pairs(tick) && predict_pressed_contacts(tick) && resolve_queue(tick)) ||
            error_out_of_memory(error);
-}
-
-// How far a body would go in a whole tick on its present path, in its own reaches.
-static double reaches_per_tick(const Continuous *tick, size_t move) {
-    const World *world = tick->world;
-    Slot slot = world->moves.all.items[move].slot;
-    const Sweep *sweep = &tick->filter.sweeps[move + 1];
-    if (!(world_flags(world, slot) & IS_DYNAMIC))
-        return 0;
-    return (fabsf(sweep->shift_x) + fabsf(sweep->shift_y)) / world->sprites.header[slot].reach;
 }
 
 static double next_horizon(const Continuous *tick) {

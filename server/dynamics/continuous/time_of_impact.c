@@ -1,10 +1,12 @@
 // Each pair of parts that the paths bring near each other is swept twice. The first sweep asks
 // whether it gets a margin deep, since a graze is left to the solver. Only then does the second
 // look for the first touch. A touch on a side that a neighbouring solid hides is a ghost collision,
-// and is replaced by the moment at which the body sinks in.
+// and is replaced by the moment at which the body sinks in. Most pairs never get that far: cheaper
+// tests, of the sprites and then of the parts, show that they stay apart.
 #include "dynamics/continuous/time_of_impact.h"
 
 #include "dynamics/continuous/toi_neighbours.h"
+#include "geometry/casts/sweep_cull.h"
 #include "geometry/overlap/convex.h"
 #include "world/contacts/ledges.h"
 #include "world/internal.h"
@@ -15,6 +17,11 @@
 // Normals with a cosine above this push to the same side.
 #define SAME_SIDE 0.9
 
+// What it costs to try for a proof that two parts stay apart.
+#define CULL_WORK 16
+// In the body's reaches: a shape this large is mostly far from the body, even within its bounds.
+#define LARGE_REACHES 8
+
 // Here a is dynamic, and fractions are of the paths, which go from `from` to `until` in the tick.
 typedef struct Search {
     World *world;
@@ -23,6 +30,8 @@ typedef struct Search {
     Path path_a, path_b;
     double slop, margin, depth_limit;
     SweepScope scope;
+    SweepCull *cull; // set when first needed
+    bool has_cull;
     TimeOfImpact first;
     double first_fraction; // of the paths
 } Search;
@@ -51,7 +60,19 @@ static void correct_internal_edge(Search *search, TimeOfImpact *toi) {
     toi->on_internal_edge = toi_is_on_internal_edge(&scene, &toi->hit.normal);
 }
 
+static bool stays_clear(Search *search, const Part *a, const Part *b, double distance) {
+    if (!search->world->settings.rules->culls_sweeps)
+        return false;
+    if (!search->has_cull)
+        *search->cull = sweep_cull_of(&search->path_a, &search->path_b);
+    search->has_cull = true;
+    search->scope.work_left -= CULL_WORK;
+    return sweep_cull_clears(search->cull, a, b, distance);
+}
+
 static bool sweep_to(Search *search, const Part *a, const Part *b, double distance, Hit *hit) {
+    if (distance < 0 && stays_clear(search, a, b, distance))
+        return false;
     // A pair that touches in time may sink in only later, so each is followed to the end.
     SweepScope whole = {1, search->scope.work_left};
     bool hits = convex_sweep_within(a, &search->path_a, b, &search->path_b, distance, &whole, hit);
@@ -191,12 +212,40 @@ static bool boxes_stay_apart(const Search *search) {
                       moves_last_segment_box(world, search->b));
 }
 
+static bool stop_at_part(void *context, uint32_t number, const Part *part) {
+    (void)context, (void)number, (void)part;
+    return false;
+}
+
+// Whether b is a large shape with no part near the way of a's bounding circle.
+static bool parts_stay_apart(const Search *search) {
+    const World *world = search->world;
+    const SpriteHeader *header = world->sprites.header;
+    const Path *a = &search->path_a;
+    const Path *b = &search->path_b;
+    double reach = header[search->a].reach * (1 + 0x1p-22) + fabs(a->pivot.x) + fabs(a->pivot.y);
+    Vec2 shift = vec_sub(a->shift, b->shift);
+    double way = fabs(shift.x) + fabs(shift.y);
+    if (!world->settings.rules->culls_sweeps || (header[search->b].flags & IS_CONVEX) ||
+        header[search->b].reach < LARGE_REACHES * (reach + way) || search->until < 1)
+        return false;
+    Vec2 end = vec_add(vec_sub(a->start, b->start), shift);
+    double apart = fabs(end.x) + fabs(end.y) + way;
+    Rot rot = world->sprites.pose[search->b].rot;
+    end = vec_add(rot_undo(rot, end), b->pivot);
+    Box box = box_swept((Box){end, end}, rot_undo(rot, vec_neg(shift)));
+    return shape_visit_parts(world_shape(world, search->b),
+                             box_grow(box, reach + search->slop + fabs(b->turn) * apart),
+                             stop_at_part, NULL);
+}
+
 bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi, int64_t *work) {
     time_of_impact_order(world, &a, &b);
     double from = real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
     double until = real_max(1 - world->moves.hidden_share, from);
     double size = pair_size(world, a, b);
     bool is_limited = world->settings.rules->limits_depth && !(world_flags(world, b) & IS_DYNAMIC);
+    SweepCull cull;
     Search search = {.world = world,
                      .a = a,
                      .b = b,
@@ -208,9 +257,11 @@ bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi, int64_
                      .margin = MARGIN_SHARE * size,
                      .depth_limit = is_limited ? depth_limit_of(world, a) : INFINITY,
                      .scope = {.work_left = SEARCH_WORK},
+                     .cull = &cull,
                      .first = {.hit.fraction = INFINITY},
                      .first_fraction = INFINITY};
-    if (circles_stay_apart(&search) || (work && boxes_stay_apart(&search)))
+    if (circles_stay_apart(&search) || parts_stay_apart(&search) ||
+        (work && boxes_stay_apart(&search)))
         return false;
     shape_visit_swept_pairs(world_shape(world, a), &search.path_a, world_shape(world, b),
                             &search.path_b, search.slop * TOUCHING_SLOPS, &search.scope, try_parts,

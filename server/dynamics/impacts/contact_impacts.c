@@ -14,6 +14,7 @@ enum {
     // solver stops what is left, without a bounce.
     BASE_VISITS = 4096,
     VISITS_PER_MANIFOLD = 2,
+    LINKS_AHEAD = 8,
 };
 
 // A manifold, in the lists of its two bodies.
@@ -27,6 +28,8 @@ typedef struct Link {
 typedef struct Pass {
     World *world;
     bool is_bouncing; // else it is the pass for new contacts
+    double gravity, substep_s;
+    double substeps_per_s; // by default, as impulses are stored
     Link *links;
     uint32_t count;
     uint32_t *first; // by slot
@@ -43,6 +46,13 @@ static bool take_arrays(Pass *pass, size_t most) {
 }
 
 static void add_links(Pass *pass, Contact *contact) {
+    // Most need no look at their manifold, which is far away in memory.
+    if ((contact->flags & (CONTACT_CONVEX_PAIR | CONTACT_ANCHORED)) == CONTACT_CONVEX_PAIR) {
+        pass->links[pass->count++] =
+            (Link){.contact = contact,
+                   .manifold = &pass->world->contacts.manifolds.items[contact->manifolds]};
+        return;
+    }
     if (pair_is_riding(pass->world, contact->a, contact->b))
         return;
     FOR_EACH_MANIFOLD (manifold, &pass->world->contacts, contact)
@@ -59,6 +69,11 @@ static void enqueue(Pass *pass, uint32_t link) {
 }
 
 static uint32_t dequeue(Pass *pass) {
+    if (pass->waiting > LINKS_AHEAD && pass->front + LINKS_AHEAD < pass->count) {
+        const Manifold *ahead = pass->links[pass->queue[pass->front + LINKS_AHEAD]].manifold;
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(&ahead->tick_impulse);
+    }
     uint32_t link = pass->queue[pass->front];
     pass->front = pass->front + 1 < pass->count ? pass->front + 1 : 0;
     pass->waiting--;
@@ -83,6 +98,36 @@ static void build_lists(Pass *pass) {
                                                                      : NO_INDEX;                   \
          (at) != NO_INDEX; (at) = (pass)->links[at].next[(pass)->links[at].contact->a != (slot)])
 
+// The acceleration with which the last tick pressed the pair together.
+static double load_of(const Pass *pass, const Link *link) {
+    const MassData *mass_data = pass->world->sprites.mass_data;
+    const float *impulses = link->manifold->normal_impulses;
+    return (double)(impulses[0] + impulses[1]) *
+           (mass_data[link->contact->a].inverse_mass + mass_data[link->contact->b].inverse_mass) *
+           pass->substeps_per_s;
+}
+
+static inline Velocity velocity_at(const World *world, Slot slot) {
+    const Motion *motion = &world->sprites.motion[slot];
+    return world_flags(world, slot) & IS_DYNAMIC ? (Velocity){motion->vel, motion->spin}
+                                                 : velocity_of(world, slot);
+}
+
+// False only if impact_aim would find no rebound at this speed, as for most contacts in a pile.
+static inline bool may_bounce(const Pass *pass, const Link *link, double closing) {
+    const World *world = pass->world;
+    Slot a = link->contact->a;
+    Slot b = link->contact->b;
+    uint32_t flags = world_flags(world, a) | world_flags(world, b);
+    if (flags & (HAS_PART_MATERIALS | IS_DAMPED_OR_SCALED))
+        return closing > 0;
+    const MassData *mass_data = world->sprites.mass_data;
+    double restitution = real_max(mass_data[a].restitution, mass_data[b].restitution);
+    double most = restitution * (closing + pass->gravity * pass->substep_s / 2);
+    return most * world->settings.rate * (1 + 0x1p-10) >
+           BOUNCE_TICKS * real_max(pass->gravity, load_of(pass, link));
+}
+
 // The gap below which the manifold's points take part in an impact; -INFINITY if none approaches.
 // A bounce comes up to a tick early, since the solver would otherwise stop the point.
 static inline double impact_gap(const Pass *pass, const Link *link) {
@@ -90,19 +135,20 @@ static inline double impact_gap(const Pass *pass, const Link *link) {
     const Manifold *manifold = link->manifold;
     Slot reference = contact_reference(link->contact);
     Slot incident = contact_incident(link->contact);
-    Velocity a = velocity_of(world, reference);
-    Velocity b = velocity_of(world, incident);
+    Velocity a = velocity_at(world, reference);
+    Velocity b = velocity_at(world, incident);
     Vec2 normal = {manifold->normal_x, manifold->normal_y};
     double linear = vec_dot(vec_sub(a.linear, b.linear), normal) - a.spin * manifold->lever_along;
     const double closing[] = {linear + (b.spin - a.spin) * manifold->along[0],
                               linear + (b.spin - a.spin) * manifold->along[1]};
-    if (real_max(closing[0], closing[1]) <= 0)
+    double fastest = real_max(closing[0], closing[1]);
+    if (pass->is_bouncing ? (fastest <= 0) | !may_bounce(pass, link, fastest) : fastest <= 0)
         return -INFINITY;
     double slop = SLOP_SHARE * pair_size(world, reference, incident);
     if (!pass->is_bouncing)
         return slop;
     // The solver looks one substep beyond the tick.
-    double ahead_s = (1 + 1.0 / world_substeps(world)) / world->settings.rate;
+    double ahead_s = 1 / world->settings.rate + pass->substep_s;
     double pull =
         vec_dot(vec_sub(gravity_on(world, reference), gravity_on(world, incident)), normal);
     double gap = -INFINITY;
@@ -113,15 +159,6 @@ static inline double impact_gap(const Pass *pass, const Link *link) {
     return gap;
 }
 
-// The acceleration with which the last tick pressed the pair together.
-static double load_of(const World *world, const Link *link) {
-    const MassData *mass_data = world->sprites.mass_data;
-    const float *impulses = link->manifold->normal_impulses;
-    return (double)(impulses[0] + impulses[1]) *
-           (mass_data[link->contact->a].inverse_mass + mass_data[link->contact->b].inverse_mass) *
-           world->settings.rate * world_default_substeps(world);
-}
-
 static bool find_impact(const Pass *pass, uint32_t number, Impact *impact) {
     const Link *link = &pass->links[number];
     double gap = impact_gap(pass, link);
@@ -129,7 +166,7 @@ static bool find_impact(const Pass *pass, uint32_t number, Impact *impact) {
         return false;
     *impact = impact_of_manifold(link->contact, link->manifold, gap);
     impact->source = number;
-    return impact_aim(pass->world, impact, 0, load_of(pass->world, link)) &&
+    return impact_aim(pass->world, impact, 0, load_of(pass, link)) &&
            (!pass->is_bouncing || impact_bounces(impact));
 }
 
@@ -186,6 +223,10 @@ static Slot reference_of(const World *world, const void *item) {
 }
 
 static bool run(Pass *pass) {
+    const WorldSettings *settings = &pass->world->settings;
+    pass->gravity = vec_length(settings->gravity);
+    pass->substep_s = 1 / (settings->rate * world_substeps(pass->world));
+    pass->substeps_per_s = settings->rate * world_default_substeps(pass->world);
     if (!walker_contacts_order(pass->world, pass->links, pass->count, sizeof(Link), reference_of))
         return false;
     pass->visits_left = BASE_VISITS + (int64_t)VISITS_PER_MANIFOLD * pass->count;
