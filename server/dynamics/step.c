@@ -74,21 +74,28 @@ static bool is_still(const World *world) {
            !world->settings.field_lost;
 }
 
-static bool run(World *world, Solver *solver, Error *error) {
-    if (!moves_begin(world))
-        return error_out_of_memory(error);
-    if (is_still(world))
-        return removal_prepare(world) || error_out_of_memory(error);
+static bool move_and_collide(World *world, Solver *solver, Error *error) {
     if (!force_fields_begin(world, error) || !take_in_edits(world, error) ||
         !move(world, solver, error) || !pairs_update(world, error) ||
         !contacts_collide(world, error))
         return false;
     bool has_bodies = world->sprites.dynamic_count > 0;
     // Removals come first, so that a contact which a fragile sprite never makes gives no impulse.
-    // Sleep comes last, because the ticks at rest that it counts cannot be undone.
     return (removal_prepare(world) && (!has_bodies || apply_begin_impulses(world)) &&
-            moves_list_escaped(world) &&
-            (!world->settings.sleep || !any_body_awake(world) || sleep_settle(world))) ||
+            moves_list_escaped(world)) ||
+           error_out_of_memory(error);
+}
+
+static bool run(World *world, Solver *solver, StepGuard *guard, void *context, Error *error) {
+    if (!moves_begin(world))
+        return error_out_of_memory(error);
+    bool still = is_still(world);
+    if (still && !removal_prepare(world))
+        return error_out_of_memory(error);
+    if ((!still && !move_and_collide(world, solver, error)) || (guard && !guard(context, error)))
+        return false;
+    // Sleep comes last, because the ticks at rest that it counts cannot be undone.
+    return still || !world->settings.sleep || !any_body_awake(world) || sleep_settle(world) ||
            error_out_of_memory(error);
 }
 
@@ -97,7 +104,7 @@ static bool try_step(World *world, StepGuard *guard, void *context, Error *error
     arena_reset(&world->arena);
     contacts_begin_tick(&world->contacts);
     removal_begin(world);
-    if (!run(world, &solver, error) || (guard && !guard(context, error))) {
+    if (!run(world, &solver, guard, context, error)) {
         removal_begin(world);
         solver_undo(&solver);
         contacts_undo(&world->contacts);

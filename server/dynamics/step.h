@@ -8,7 +8,7 @@
 // with ERROR_LIMIT, leaving the world as it was, those edits included and still open to a rollback.
 bool world_step(World *world, Error *error);
 
-// Is called when nothing else in the tick can fail, and fails the tick if it returns false.
+// Is called once the tick's events are known, and fails the tick if it returns false.
 typedef bool StepGuard(void *context, Error *error);
 // `lender` and `guard` may be NULL.
 bool world_step_guarded(World *world, JobLender *lender, StepGuard *guard, void *context,

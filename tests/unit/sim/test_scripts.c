@@ -81,8 +81,23 @@ static void assert_has_snapshot(Sim *sim, const Output *expected) {
     output_free(&snapshot);
 }
 
-TEST(a_tick_that_lacks_memory_undoes_every_handler_and_can_be_repeated) {
-    Sim *sim = busy_game(&heap);
+// A body is counting its ticks at rest, and the next tick has the script's first contact.
+static Sim *resting_game(Heap *own_heap) {
+    Sim *sim = new_sim(own_heap);
+    must_call(sim, "sprite.set",
+              "{'sprites': [{'id': 1, 'type': 'static', 'shape': {'box': [9, 1]}},"
+              "{'id': 2, 'type': 'dynamic', 'shape': {'box': [1, 1]}, 'pos': [0, 1]}]}");
+    must_tick(sim, 15);
+    must_call(sim, "script.set", "{'source': 'return {contact = function() end}'}");
+    must_call(sim, "sprite.set",
+              "{'sprites': [{'id': 3, 'shape': {'circle': 1}, 'pos': [0, 50]},"
+              "{'id': 4, 'shape': {'circle': 1}, 'pos': [1, 50]}]}");
+    return sim;
+}
+
+// Fails each allocation of the next tick in turn, and returns how many it tried.
+static size_t fail_each_allocation(Sim *(*make_game)(Heap *heap)) {
+    Sim *sim = make_game(&heap);
     Output before = snapshot_of(sim);
     must_tick(sim, 1);
     Output after = snapshot_of(sim);
@@ -91,7 +106,7 @@ TEST(a_tick_that_lacks_memory_undoes_every_handler_and_can_be_repeated) {
     for (bool was_reached = true; was_reached; failures++) {
         Heap failing = {0};
         Error error;
-        sim = busy_game(&failing);
+        sim = make_game(&failing);
         failing.failing_allocation = failing.allocations + failures + 1;
         bool ticked = sim_tick(sim, &error);
         was_reached = failing.allocations >= failing.failing_allocation;
@@ -105,9 +120,17 @@ TEST(a_tick_that_lacks_memory_undoes_every_handler_and_can_be_repeated) {
         sim_destroy(sim);
         assert_int_equal(failing.used_bytes, 0);
     }
-    assert_true(failures > 30);
     output_free(&before);
     output_free(&after);
+    return failures;
+}
+
+TEST(a_tick_that_lacks_memory_undoes_every_handler_and_can_be_repeated) {
+    assert_true(fail_each_allocation(busy_game) > 30);
+}
+
+TEST(a_tick_that_lacks_memory_for_its_events_counts_no_rest) {
+    assert_true(fail_each_allocation(resting_game) > 2);
 }
 
 int main(void) {
@@ -115,6 +138,7 @@ int main(void) {
         cmocka_unit_test(a_recording_can_drop_only_a_costly_input),
         cmocka_unit_test(a_snapshots_script_that_does_not_load_does_no_harm),
         cmocka_unit_test(a_tick_that_lacks_memory_undoes_every_handler_and_can_be_repeated),
+        cmocka_unit_test(a_tick_that_lacks_memory_for_its_events_counts_no_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
