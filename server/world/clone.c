@@ -63,11 +63,11 @@ static void own_joints(Cloning *cloning, Joints *joints) {
 static void own_contacts(Cloning *cloning, Contacts *contacts) {
     OWN_ARRAY(cloning, contacts->list);
     OWN_ARRAY(cloning, contacts->manifolds);
+    OWN_ARRAY(cloning, contacts->supply.free);
     OWN_ARRAY(cloning, contacts->anchored);
     FORGET(contacts->spares);
-    FORGET(contacts->added);
-    FORGET(contacts->retired);
-    FORGET(contacts->part_pairs);
+    FORGET(contacts->blocks);
+    cloning->failed |= !array_push(cloning->heap, &contacts->blocks, (ContactBlock){0});
     FORGET(contacts->touches);
     FORGET(contacts->touch_order);
     FORGET(contacts->changes);
@@ -88,6 +88,7 @@ static void own_caches(Cloning *cloning, World *world) {
 }
 
 static void forget_working_memory(World *world) {
+    world->team = NULL;
     FORGET(world->undo_log);
     FORGET(world->moves);
     FORGET(world->field_links);
