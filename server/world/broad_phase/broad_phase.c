@@ -15,6 +15,7 @@ enum {
 // These are shares of the sprite's size.
 #define MAX_PREDICTION 3.0
 #define MAX_BODY_PREDICTION 1.5 // bodies crowd together, where long boxes make many pairs
+#define MAX_PREDICTED_SHIFT 0.7 // a faster body would leave even that box in a tick or two
 #define FAT_MARGIN 0.03
 // The width plus the height that a still body's box may have, in radii.
 #define MAX_RESTING_SPAN 4.6
@@ -48,6 +49,9 @@ static Box fat_box(const World *world, Slot slot, Box box) {
         return box;
     double size = world->sprites.mass_data[slot].size;
     Vec2 shift = vec_sub(world->sprites.pose[slot].pos, world_pose_before(world, slot).pos);
+    if ((world_flags(world, slot) & IS_DYNAMIC) &&
+        fabs(shift.x) + fabs(shift.y) > MAX_PREDICTED_SHIFT * size)
+        return box;
     Vec2 ahead = vec_scale(shift, LEAST_TICKS_AHEAD + slot * 7 % SPREAD_OF_TICKS_AHEAD);
     double most =
         (world_flags(world, slot) & IS_DYNAMIC ? MAX_BODY_PREDICTION : MAX_PREDICTION) * size;
