@@ -1,4 +1,9 @@
 # ledge.wasm: libledge and the libraries under it, in one module.
+# Clang 14 moves a SIMD load past a store to the same place, and rays then miss.
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS 19)
+  message(FATAL_ERROR "the module needs clang 19 or later; remove ${CMAKE_BINARY_DIR} and build again")
+endif()
+
 set(LEDGE_SOURCES ${CMAKE_BINARY_DIR}/sources CACHE PATH "What fetch_sources.sh has unpacked")
 set(server ${PROJECT_SOURCE_DIR}/server)
 set(lua ${LEDGE_SOURCES}/lua/src)
@@ -46,6 +51,11 @@ set_target_properties(ledge PROPERTIES SUFFIX .wasm)
 target_include_directories(ledge PRIVATE ${server} ${PROJECT_SOURCE_DIR}/protocol/framing)
 target_compile_definitions(ledge PRIVATE LANES_WASM LEDGE_VERSION="${PROJECT_VERSION}")
 target_compile_options(ledge PRIVATE -O2 -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# What a tick spends little time in is compiled for size.
+set(cold ${sources})
+list(FILTER cold INCLUDE REGEX "/server/(recording|room|rpc|sim/(commands|snapshot)|geometry/shapes/polygon)/")
+set_source_files_properties(${cold} ${lua}/lcode.c ${lua}/llex.c ${lua}/lparser.c ${lua}/ldebug.c
+                            ${lua}/lgc.c ${lua}/lundump.c PROPERTIES COMPILE_OPTIONS -Oz)
 target_link_libraries(ledge PRIVATE lua zstd msgpack)
 
 set(exports ledge_open ledge_close ledge_send ledge_receive ledge_set_time ledge_deadline malloc)
