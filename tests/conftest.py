@@ -8,8 +8,9 @@ pytest.register_assert_rewrite("harness")
 
 from harness import ALL_RULES, PROGRAM, ROOT, Room, Server  # noqa: E402
 
-# The programs that tests start find the server and the Python client through these.
+# The programs that tests start find the server, the library and the Python client through these.
 os.environ["LEDGE"] = PROGRAM
+os.environ["LEDGE_LIBRARY"] = os.path.join(os.path.dirname(PROGRAM), "libledge.so")
 os.environ["PYTHONPATH"] = str(ROOT / "client-examples/python")
 
 

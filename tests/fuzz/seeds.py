@@ -140,6 +140,7 @@ def main(folder):
     for number, (target, seed) in enumerate(seeds()):
         (folder / target).mkdir(parents=True, exist_ok=True)
         (folder / target / f"seed-{number}").write_bytes(seed)
+    (folder / "library").symlink_to("calls")
     entries = ("".join(f"\\x{byte:02x}" for byte in entry) for entry in dictionary())
     (folder / "dictionary").write_text("".join(f'"{entry}"\n' for entry in entries))
 

@@ -13,6 +13,7 @@ sys.path[:0] = [str(HERE.parent / "server"), str(HERE.parents[1] / "client-examp
 
 import transcript  # noqa: E402
 from harness import Server, run_ledge  # noqa: E402
+from wasm_relay import wasm_engines  # noqa: E402
 
 # Added since the first digests were taken.
 ADDED_FIELD = re.compile(rb', ?"cell": ?\[\d+, ?\d+\]|,"events":\[.*\](?=}$)', re.MULTILINE)
@@ -60,6 +61,17 @@ CHECKS = {".ledge": check_recordings, ".calls": check_transcripts, ".sha256": ch
           ".crash": check_crashes}
 
 
+def check_embedded(paths, open_engine):
+    """An engine in a process has only calls, so this takes recordings and transcripts alone."""
+    for path in paths:
+        with open_engine() as client:
+            if path.suffix == ".calls":
+                transcript.match(transcript.load(path), client, path)
+            else:
+                verdict = client.call("recording.verify", {"data": path.read_bytes()})
+                assert verdict["ok"] and verdict["complete"], f"{path}: {verdict}"
+
+
 def golden_files(suffix, heavy=False):
     """The heavy ones exhaust the budgets of work, which takes seconds."""
     folders = ["", "rules-*/", *["rules-*/heavy/"] * heavy]
@@ -68,7 +80,7 @@ def golden_files(suffix, heavy=False):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--backend", default="auto")
+    parser.add_argument("--backend", default="auto", help="or wasm, for the WebAssembly module")
     parser.add_argument("--heavy", action="store_true", help="the slow files too")
     parser.add_argument("--also", type=Path, nargs="+", default=[], metavar="FOLDER",
                         help="more folders that generate.py has filled")
@@ -78,7 +90,11 @@ if __name__ == "__main__":
     try:
         for suffix, check in CHECKS.items():
             more = [path for folder in options.also for path in sorted(folder.glob(f"*{suffix}"))]
-            paths = golden_files(suffix, options.heavy) + more
-            check(paths[::options.every], "--backend", options.backend)
+            paths = (golden_files(suffix, options.heavy) + more)[::options.every]
+            if options.backend != "wasm":
+                check(paths, "--backend", options.backend)
+            elif suffix in (".ledge", ".calls"):
+                with wasm_engines() as open_engine:
+                    check_embedded(paths, open_engine)
     except AssertionError as error:
         sys.exit(str(error))

@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/../.."
 work=$PWD/build-everywhere
 sysroot=$work/sysroot-arm64
-BUILDS="usual gcc-O0 clang-O0 gcc-O3-v3 clang-O3-v3 arm64"
+BUILDS="usual gcc-O0 clang-O0 gcc-O3-v3 clang-O3-v3 arm64 wasm"
 PYTHON=${PYTHON:-python3}
 ARM_PACKAGES="libuv1-dev libxxhash-dev libzstd-dev libyajl-dev libssl-dev liblua5.4-dev libwslay-dev
     libexpat1-dev zlib1g-dev zlib1g"
@@ -118,6 +118,12 @@ check_build() {
         build_for_arm
         check_results arm64 "plain neon" "qemu-aarch64 -L /usr/aarch64-linux-gnu"
         check_unfused arm64 aarch64-linux-gnu-objdump
+        ;;
+    wasm)
+        ./dev build local
+        "$PYTHON" tests/golden/check.py --backend wasm --also "$work/fresh" ||
+            fail "wasm gives other results"
+        echo "wasm: the same"
         ;;
     *) fail "there is no build '$1'; there are: $BUILDS" ;;
     esac

@@ -6,10 +6,11 @@ import sys
 
 import msgpack
 import pytest
-from harness import PROGRAM, ROOT, run
+from harness import PROGRAM, ROOT, run, skip_if_sanitized
 
 TYPESCRIPT = ROOT / "client-examples/typescript"
 RUNNABLE = ["README.md", "docs/tutorial.md", "docs/scripts.md",
+            pytest.param("docs/embedding.md", marks=skip_if_sanitized),
             "client-examples/python/README.md", "client-examples/typescript/README.md",
             "client-examples/leaderboard/README.md"]
 PAGES = [page for pattern in ("*.md", "docs/*.md", "protocol/*.md", "client-examples/*/*.md")

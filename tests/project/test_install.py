@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from harness import PROGRAM, ROOT, require_namespaces, run, run_ledge
+from harness import PROGRAM, ROOT, require_namespaces, run, run_ledge, skip_if_sanitized
 
 BUILD = Path(PROGRAM).parent
 SCENARIOS = sorted(path.name for path in ROOT.glob("client-examples/scenarios/*.json"))
@@ -18,8 +18,10 @@ SCENARIOS = sorted(path.name for path in ROOT.glob("client-examples/scenarios/*.
 def assert_works(prefix):
     assert gzip.decompress((prefix / "share/man/man1/ledge.1.gz").read_bytes()).startswith(b".TH")
     for path in ("lib/systemd/system/ledge.service", "share/ledge/agones/fleet.yaml",
-                 "share/ledge/ledge.d.lua"):
+                 "share/ledge/ledge.d.lua", "include/ledge.h"):
         assert (prefix / path).is_file()
+    for name in "libledge.so", "libledge.so.1", "libledge.a", "ledge.pc", "LedgeConfig.cmake":
+        assert any(path.is_file() for path in prefix.glob(f"lib*/**/{name}")), name
     report = run(prefix / "bin/ledge", "run", "--tap", *SCENARIOS,
                  cwd=prefix / "share/ledge/scenarios").stdout
     assert len(re.findall(r"^ok ", report, re.M)) == len(SCENARIOS) > 0
@@ -28,6 +30,59 @@ def assert_works(prefix):
 def test_cmake_installs_it(tmp_path):
     run("cmake", "--install", BUILD, "--prefix", tmp_path)
     assert_works(tmp_path)
+
+
+GAME_PROJECT = """
+cmake_minimum_required(VERSION 3.16)
+project(game C)
+find_package(Ledge 1 REQUIRED)
+foreach(library ledge ledge_static)
+  add_executable(${library} game.c)
+  target_link_libraries(${library} Ledge::${library} ${MSGPACK})
+endforeach()
+"""
+
+
+@skip_if_sanitized
+def test_the_manuals_c_program_links_the_installed_library_in_every_way(tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "prefix")
+    [libraries] = {path.parent for path in tmp_path.rglob("libledge.a")}
+    source = re.search(r"^```c\n(.*?)^```", (ROOT / "docs/embedding.md").read_text(), re.M | re.S)
+    # Names of the core's own, which must not clash.
+    (tmp_path / "game.c").write_text(source[1] + "int world_step, heap_alloc, sim_tick;\n")
+    (tmp_path / "CMakeLists.txt").write_text(GAME_PROJECT)
+    inside = {"cwd": tmp_path, "env": {**os.environ, "PKG_CONFIG_PATH": libraries / "pkgconfig"}}
+    msgpack = run("sh", "-c", "pkg-config --libs msgpack-c || pkg-config --libs msgpack").stdout
+
+    def compile_with(name, *options):
+        flags = run("pkg-config", "--cflags", "--libs", *options, "ledge", **inside).stdout
+        run("cc", "-Wall", "-Werror", "game.c", "-o", name, *flags.split(), *msgpack.split(),
+            f"-Wl,-rpath,{libraries}", **inside)
+
+    def assert_runs(*programs):
+        for program in programs:
+            assert '"tick"=>60,' in run(tmp_path / program).stdout
+
+    compile_with("shared")
+    run("cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_PREFIX_PATH=prefix",
+        f"-DMSGPACK={msgpack.strip()}", **inside)
+    run("cmake", "--build", "build", **inside)
+    assert_runs("shared", "build/ledge")
+    for path in libraries.glob("libledge.so*"):
+        path.unlink()
+    compile_with("static", "--static")
+    assert_runs("static", "build/ledge_static")
+
+
+@skip_if_sanitized
+def test_the_libraries_export_what_the_header_declares_and_need_no_network_or_cryptography():
+    header = (ROOT / "server/embed/ledge.h").read_text()
+    declared = set(re.findall(r"^LEDGE_API .*?(ledge_\w+)\(", header, re.M))
+    for name in "libledge.so", "libledge.a":
+        table = ["--dynamic"] * name.endswith(".so")
+        listing = run("nm", "--extern-only", *table, BUILD / name).stdout
+        assert set(re.findall(r"^\w+ \w (\S+)$", listing, re.M)) == declared
+        assert not re.findall(r" U (?:pthread|uv|yajl|EVP|HMAC)\w*", listing)
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="needs Debian's packaging tools")

@@ -1,10 +1,10 @@
-"""Both client packages install outside the checkout, with no network, and drive a server."""
+"""Both client packages install outside the checkout, with no network, and run rooms."""
 import os
 import shutil
 import sys
 import tarfile
 
-from harness import ROOT, run
+from harness import ROOT, run, skip_if_sanitized
 
 EXAMPLES = ROOT / "client-examples"
 TYPESCRIPT = EXAMPLES / "typescript"
@@ -17,10 +17,16 @@ def test_installed(ledge_room):
     assert ledge.__file__.startswith(sys.prefix)
     assert pathlib.Path(ledge.__file__).with_name("py.typed").exists()
     assert ledge_room.clock_step(ticks=3)["tick"] == 3
+
+def test_in_process():
+    room = ledge.Local().room("a")
+    room.create(paused=True)
+    assert room.clock_step(ticks=4)["tick"] == 4
 """
 
 TYPESCRIPT_PROGRAM = """
 import { connectWebSocket, type Room, type Sprite } from "ledge-client";
+import { openLocal } from "ledge-client/local";
 import { connect, startServer } from "ledge-client/node";
 
 const server = await startServer();
@@ -36,18 +42,28 @@ await room.call("sprite.set", {
 await room.call("clock.step", { tocks: 3 }).catch((error) => console.log(error.code));
 console.log(tick, typeof connectWebSocket);
 await server.stop();
+
+const local = await openLocal();
+local.callNow("room.create", { room: "a", paused: true });
+const localTick: number = local.callNow("clock.step", { room: "a", ticks: 4 }).tick;
+console.log(localTick);
 """
 
 
+@skip_if_sanitized
 def test_the_python_package(tmp_path):
     outside = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": ""}}
     source = shutil.copytree(EXAMPLES / "python", tmp_path / "source")
     run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "env", **outside)
     python = tmp_path / "env/bin/python"
-    run(python, "-m", "pip", "install", "--no-index", "--no-build-isolation", source, **outside)
+    pip = [python, "-m", "pip"]
+    run(*pip, "wheel", "--no-index", "--no-build-isolation", "--no-deps", source, **outside)
     shutil.rmtree(source)
+    run(*pip, "install", "--no-index", *tmp_path.glob("ledge-*.whl"), **outside)
+    # The library is found by its soname, as an installed one is.
+    outside["env"]["LD_LIBRARY_PATH"] = os.path.dirname(outside["env"].pop("LEDGE_LIBRARY"))
     (tmp_path / "test_installed.py").write_text(PYTHON_TEST)
-    assert "1 passed" in run(python, "-m", "pytest", **outside).stdout
+    assert "2 passed" in run(python, "-m", "pytest", **outside).stdout
 
 
 def test_the_typescript_package(tmp_path):
@@ -61,7 +77,7 @@ def test_the_typescript_package(tmp_path):
     (tmp_path / "main.ts").write_text(TYPESCRIPT_PROGRAM)
     run(TYPESCRIPT / "node_modules/.bin/tsc", "--strict", "--module", "nodenext",
         "--skipDefaultLibCheck", "main.ts", cwd=tmp_path)
-    assert run("node", "main.js", cwd=tmp_path).stdout == "3\n3 function\n"
+    assert run("node", "main.js", cwd=tmp_path).stdout == "3\n3 function\n4\n"
 
 
 def test_the_lock_file_names_no_registry():

@@ -15,6 +15,9 @@ ALL_RULES = (1, 2)
 PATIENCE_S = 60  # only a failing test waits this long
 SANITIZER_MARKS = ("Sanitizer", "runtime error:")
 
+skip_if_sanitized = pytest.mark.skipif("-" in Path(PROGRAM).parent.name,
+                                       reason="only a sanitized program can load this libledge")
+
 
 def assert_no_sanitizer_report(log):
     assert not any(mark in log for mark in SANITIZER_MARKS), log
