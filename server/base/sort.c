@@ -5,10 +5,10 @@
 
 enum {
     SHORT_ENOUGH_FOR_INSERTION = 48,
-    DIGIT_BITS = 8,
-    // A long array is worth larger counts. Ids then mostly take one pass each.
-    LONG_DIGIT_BITS = 14,
-    LONG_ARRAY = 1 << LONG_DIGIT_BITS,
+    // A longer array is worth more counters. Ids then mostly take one pass each.
+    LEAST_DIGIT_BITS = 8,
+    MOST_DIGIT_BITS = 14,
+    COUNTERS_PER_ITEM = 4,
 };
 
 static void insertion_sort(Keyed *items, size_t count) {
@@ -50,7 +50,9 @@ bool keyed_sort(Heap *heap, KeyedArray *array, KeyedArray *spare) {
     }
     if (sorted)
         return true;
-    uint32_t digits = 1U << (count < LONG_ARRAY ? DIGIT_BITS : LONG_DIGIT_BITS);
+    uint32_t digits = 1U << LEAST_DIGIT_BITS;
+    while (digits < 1U << MOST_DIGIT_BITS && (size_t)2 * digits <= COUNTERS_PER_ITEM * count)
+        digits *= 2;
     if (!array_reserve(heap, spare, count + digits * sizeof(uint32_t) / sizeof(Keyed)))
         return false;
     uint32_t *starts = (uint32_t *)(spare->items + count);
@@ -58,7 +60,8 @@ bool keyed_sort(Heap *heap, KeyedArray *array, KeyedArray *spare) {
     Keyed *to = spare->items;
     while (varying != 0) {
         int shift = __builtin_ctzll(varying);
-        sort_by_digit(from, to, count, shift, starts, digits);
+        uint32_t needed = 2U << (31 - __builtin_clz((uint32_t)(varying >> shift) & (digits - 1)));
+        sort_by_digit(from, to, count, shift, starts, needed);
         SWAP(from, to);
         varying &= ~((uint64_t)(digits - 1) << shift);
     }

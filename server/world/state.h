@@ -6,6 +6,7 @@
 #include "world/broad_phase/types.h"
 #include "world/contacts/types.h"
 #include "world/query/removals.h"
+#include "world/store/shape_sharing.h"
 #include "world/store/types.h"
 
 typedef struct ShrinkSchedule {
@@ -27,6 +28,7 @@ struct World {
     // Caches, which no result depends on.
     BroadPhase broad_phase;
     SimdShapes simd_shapes;
+    ShapeHints shape_hints;
 
     // The tick's working memory.
     JobTeam *team; // NULL unless the tick has borrowed threads

@@ -15,8 +15,13 @@ typedef struct Pair {
 #define PAIR_HAD_MANIFOLD (-1.0F)
 
 // For a pair whose travels add up to `travel`, and that is at least `gap` from needing a manifold.
+static inline float pair_apart_until_gap(float travel, float gap) {
+    return (travel + 0.99F * gap) * (1 - 0x1p-20F);
+}
+
+// The same, where the gap may be none.
 static inline float pair_apart_until(float travel, float gap) {
-    return gap > 0 ? (travel + 0.99F * gap) * (1 - 0x1p-20F) : 0;
+    return gap > 0 ? pair_apart_until_gap(travel, gap) : 0;
 }
 
 typedef ARRAY(Pair) PairArray;

@@ -38,7 +38,6 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairF
             continue;
         filter->pairs[kept] = pair;
         if (pair_is_solid(flags)) {
-            __builtin_prefetch(&world->sprites.mass_data[pair->b].size);
             kept += travel[pair->a] + travel[pair->b] >= pair->apart_until;
             continue;
         }
@@ -54,7 +53,31 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairF
     return any_to_test;
 }
 
-// At most the gap between two sprites, from their bounding circles and the boxes that hold them.
+// Drops the solid pairs whose bounding circles are apart. In a crowd that moves, that is most.
+static void drop_circles_apart(const World *world, PairFilter *filter) {
+    const SpriteHeader *header = world->sprites.header;
+    const Pose *pose = world->sprites.pose;
+    const float *travel = world->sprites.travel;
+    // A pair's span is at most the sum of its reaches.
+    const float widening = (float)(WIDENING * (1 + clearance_share(world)));
+    size_t kept = 0;
+    for (size_t i = 0; i < filter->count; i++) {
+        Pair *pair = filter->pairs[kept] = filter->pairs[i];
+        const SpriteHeader *a = &header[pair->a];
+        const SpriteHeader *b = &header[pair->b];
+        Vec2 offset = vec_sub(pose[pair->a].pos, pose[pair->b].pos);
+        float gap = sqrtf((float)vec_dot(offset, offset)) - (a->reach + b->reach) * widening;
+        bool is_apart = (gap > 0) & pair_is_solid(a->flags | b->flags);
+        const float untils[] = {pair->apart_until,
+                                pair_apart_until_gap(travel[pair->a] + travel[pair->b], gap)};
+        pair->apart_until = untils[is_apart];
+        __builtin_prefetch(&world->sprites.mass_data[pair->b].size);
+        kept += !is_apart;
+    }
+    filter->count = kept;
+}
+
+// At most the gap between two sprites, from the boxes that hold them.
 static inline float least_gap(const World *world, Slot a, Slot b) {
     const Sprites *sprites = &world->sprites;
     Pose relative = pose_relative(sprites->pose[a], sprites->pose[b]);
@@ -71,15 +94,14 @@ static inline float least_gap(const World *world, Slot a, Slot b) {
     const float along[] = {fabsf(x), fabsf(y), fabsf(x * cos + y * sin), fabsf(y * cos - x * sin)};
     cos = fabsf(cos);
     sin = fabsf(sin);
-    float distance = sqrtf(x * x + y * y);
-    float gap = distance - reach_a - reach_b;
+    float gap = -INFINITY;
     for (int i = 0; i < 2; i++) {
         float on_a = along[i] - half_a[i] - (half_b[i] * cos + half_b[1 - i] * sin);
         float on_b = along[2 + i] - half_b[i] - (half_a[i] * cos + half_a[1 - i] * sin);
         gap = on_a > gap ? on_a : gap;
         gap = on_b > gap ? on_b : gap;
     }
-    return gap - (float)(WIDENING - 1) * (distance + reach_a + reach_b);
+    return gap - (float)(WIDENING - 1) * (along[0] + along[1] + reach_a + reach_b);
 }
 
 // Drops the solid pairs that can neither keep a manifold nor get one. A pair that had one at its
@@ -167,8 +189,10 @@ static void test_circles(const World *world, const Queue *queue, PairFilter *fil
 
 void pair_filter_run(const World *world, Pair *pairs, size_t count, PairFilter *filter) {
     bool any_to_test = keep_near_pairs(world, pairs, count, filter);
-    if (world->sprites.dynamic_count > 0)
+    if (world->sprites.dynamic_count > 0) {
+        drop_circles_apart(world, filter);
         drop_solids_apart(world, filter);
+    }
     if (!any_to_test)
         return;
     Queue queues[TEST_KINDS];

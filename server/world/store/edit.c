@@ -87,6 +87,9 @@ static bool put_marked(World *world, Sprite sprite, uint32_t marks, bool compare
     Slot slot = world_find(world, sprite.id);
     if (slot == NO_SLOT && world_sprite_count(world) >= LIMIT_SPRITES)
         return error_set(error, ERROR_LIMIT, "a room holds at most %d sprites", LIMIT_SPRITES);
+    bool has_new_shape = slot == NO_SLOT || sprite.traits.shape != world_shape(world, slot);
+    if (has_new_shape)
+        sprite.traits.shape = shape_sharing_find(world, sprite.traits.shape);
     TraitsRef traits_ref;
     sprite.pending.teleport_shift = teleport_shift_to(world, slot, sprite.pos);
     if (!sprites_reserve(world, &sprite, slot == NO_SLOT) || !undo_log_reserve_sprite(world) ||
@@ -108,6 +111,8 @@ static bool put_marked(World *world, Sprite sprite, uint32_t marks, bool compare
     normalize(&sprite);
 
     sprites_write(&world->sprites, slot, &sprite, traits_ref);
+    if (has_new_shape)
+        shape_sharing_note(world, slot);
     return true;
 }
 
