@@ -68,8 +68,7 @@ bool world_load_sprite(World *world, const Sprite *sprite, Error *error) {
         sprites_reserve(world, &adapted, true) &&
         traits_ref_acquire(world->heap, &world->sprites.profiles, &adapted.traits, &traits_ref);
     if (acquired)
-        sprites_write(&world->sprites, sprites_claim(&world->sprites, sprite->id), &adapted,
-                      traits_ref);
+        sprites_write(world, sprites_claim(&world->sprites, sprite->id), &adapted, traits_ref);
     shape_release(adapted.traits.shape);
     return acquired || error_out_of_memory(error);
 }

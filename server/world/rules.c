@@ -16,6 +16,7 @@ static const Rules known_rules[RULES_NEWEST] = {
      .evens_points = true,
      .spans_radius = true,
      .freezes_manifolds = true,
+     .boxes_offset_shapes = true,
      .keeps_part_pairs = true,
      .clips_cores = true,
      .propagates_bounces = true,

@@ -18,6 +18,7 @@ typedef struct Rules {
     float push_sizes_per_s;   // the fastest that an overlap of two bodies is undone
     bool evens_points;        // the solver goes back to the first of a manifold's two points
     bool freezes_manifolds;   // between two bodies, a normal stays fixed in the world while reused
+    bool boxes_offset_shapes; // what lies far off its origin is swept as a box, not as a circle
     bool keeps_part_pairs;    // two parts keep a reusable manifold even if their boxes have parted
     bool clips_cores;         // rounded parts find their manifolds by the separating axis test
     bool propagates_bounces;  // restitution comes before the solver, which colours its joints

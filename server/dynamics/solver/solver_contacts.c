@@ -14,12 +14,23 @@
 #define ANCHORED_HZ 60.0
 
 enum {
+    CONTACTS_AHEAD = 12,
     GROUP_NS = 40, // in one pass
 };
 
 static inline uint32_t hash_byte(uint64_t key) {
     uint64_t mixed = key * 0x9e3779b97f4a7c15U;
     return (uint32_t)((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15U >> 56);
+}
+
+// The first manifold of a contact further on, and the second of a nearer one.
+static inline void prefetch_manifolds(const Contacts *contacts, const Contact *contact,
+                                      const Contact *end) {
+    const Manifold *pool = contacts->manifolds.items;
+    if (end - contact <= CONTACTS_AHEAD)
+        return;
+    manifold_prefetch(&pool[contact[CONTACTS_AHEAD].manifolds]);
+    manifold_prefetch(&pool[pool[contact[CONTACTS_AHEAD / 2].manifolds].next]);
 }
 
 // Constraints between bodies fill an array from its front, and anchored ones from its back.
@@ -47,6 +58,7 @@ static size_t list_constraints(Solver *solver, Constraints *between, Constraints
             *front++ = constraint;
             continue;
         }
+        prefetch_manifolds(contacts, contact, end);
         if (pair_is_riding(world, reference, incident))
             continue;
         FOR_EACH_MANIFOLD (manifold, contacts, contact) {

@@ -18,11 +18,14 @@ enum {
     LARGE_WORLD_SPRITES = 1 << 14,
     SEARCHES_AHEAD = 4,
     MOST_WAITING = 64,
+    SEARCH_NS = 400,
     NEAR_MISSES_PER_SPRITE = 4,
 };
 
 typedef struct PairSearch {
     World *world;
+    KeyedArray *found;
+    BroadPhase *trees; // a thread's own copy, or NULL
     Slot slot;
     bool counting;
     size_t overlaps, most;
@@ -62,7 +65,7 @@ static bool add_pair(PairSearch *search, Slot slot, Slot other) {
         return true;
     Slot a = mine->id < theirs->id ? slot : other;
     Slot b = a ^ slot ^ other;
-    KeyedArray *found = &world->broad_phase.found;
+    KeyedArray *found = search->found;
     if (found->count == search->most) {
         search->over_most = true;
         return error_set(search->error, ERROR_LIMIT,
@@ -117,21 +120,87 @@ static void prefetch_searcher(const World *world, Slot slot) {
     __builtin_prefetch(&world->sprites.traits_ref[slot]);
 }
 
-static bool find_new_pairs(PairSearch *search) {
-    World *world = search->world;
-    const SlotList *moved_proxies = &world->sprites.moved_proxies;
-    world->broad_phase.found.count = 0;
-    if (!order_by_place(world))
-        return error_out_of_memory(search->error);
-    for (uint32_t i = 0; i < moved_proxies->count; i++) {
-        search->slot = moved_proxies->slots[i];
-        if (i + SEARCHES_AHEAD < moved_proxies->count)
-            prefetch_searcher(world, moved_proxies->slots[i + SEARCHES_AHEAD]);
-        if (world_id(world, search->slot) != 0 &&
-            !broad_phase_visit_partners(world, search->slot, queue_candidate, search))
+static bool search_partners(PairSearch *search) {
+    BroadPhase *trees = search->trees;
+    if (!trees)
+        return broad_phase_visit_partners(search->world, search->slot, queue_candidate, search);
+    return !tree_is_due_for_rebuild(&trees->moving_tree) &&
+           !tree_is_due_for_rebuild(&trees->static_tree) &&
+           broad_phase_visit_partners_in(search->world, trees, search->slot, queue_candidate,
+                                         search);
+}
+
+static bool search_range(PairSearch *search, size_t first, size_t end) {
+    const World *world = search->world;
+    const Slot *slots = world->sprites.moved_proxies.slots;
+    for (size_t i = first; i < end; i++) {
+        search->slot = slots[i];
+        if (i + SEARCHES_AHEAD < end)
+            prefetch_searcher(world, slots[i + SEARCHES_AHEAD]);
+        if (world_id(world, search->slot) != 0 && !search_partners(search))
             return false;
     }
     return add_waiting_pairs(search);
+}
+
+typedef struct SharedSearch {
+    World *world;
+    size_t most;
+    uint32_t block_count;
+    atomic_bool gave_up;
+    atomic_size_t moving_waste, static_waste;
+    KeyedArray found[JOBS_MOST_BLOCKS];
+} SharedSearch;
+
+static void search_block(void *context, uint32_t block) {
+    SharedSearch *shared = context;
+    World *world = shared->world;
+    BroadPhase trees = world->broad_phase;
+    trees.moving_tree.wasted_visits = trees.static_tree.wasted_visits = 0;
+    KeyedArray found = {0};
+    Error unused;
+    PairSearch search = {.world = world,
+                         .found = &found,
+                         .trees = &trees,
+                         .most = shared->most / shared->block_count,
+                         .error = &unused};
+    size_t count = world->sprites.moved_proxies.count;
+    if (!search_range(&search, jobs_block_start(count, block, shared->block_count),
+                      jobs_block_start(count, block + 1, shared->block_count)))
+        shared->gave_up = true;
+    shared->found[block] = found;
+    shared->moving_waste += trees.moving_tree.wasted_visits;
+    shared->static_waste += trees.static_tree.wasted_visits;
+}
+
+// Threads give up on a tree that needs rebuilding, and on any limit. One then starts again.
+static bool search_on_threads(World *world, size_t most, uint32_t block_count) {
+    BroadPhase *broad_phase = &world->broad_phase;
+    SharedSearch shared = {.world = world, .most = most, .block_count = block_count};
+    broad_phase_prepare_search(world);
+    world->team->run(world->team, block_count, search_block, &shared);
+    broad_phase->moving_tree.wasted_visits += shared.moving_waste;
+    broad_phase->static_tree.wasted_visits += shared.static_waste;
+    bool finished = !shared.gave_up;
+    for (uint32_t i = 0; i < block_count; i++) {
+        finished = finished && array_append(world->heap, &broad_phase->found, &shared.found[i]);
+        array_free(&shared.found[i]);
+    }
+    return finished;
+}
+
+static bool find_new_pairs(PairSearch *search) {
+    World *world = search->world;
+    size_t count = world->sprites.moved_proxies.count;
+    search->found = &world->broad_phase.found;
+    search->found->count = 0;
+    if (!order_by_place(world))
+        return error_out_of_memory(search->error);
+    uint32_t blocks = search->counting ? 1 : jobs_block_count(world->team, SEARCH_NS * count);
+    if (blocks > 1 && search_on_threads(world, search->most, blocks))
+        return true;
+    search->found->count = 0;
+    return search_range(search, 0, count);
 }
 
 // Drops the old pairs of the moved proxies and merges in their new ones, in one pass and in place.

@@ -266,10 +266,14 @@ static void rebuild(Tree *tree, Item *items, Label *labels, uint32_t *places) {
     refit(tree);
 }
 
+bool tree_is_due_for_rebuild(const Tree *tree) {
+    return tree->wasted_visits > (size_t)tree->used * VISITS_PER_REBUILT_ENTRY;
+}
+
 void tree_optimize(Heap *heap, Tree *tree, uint32_t *places) {
     if (tree->changes == 0)
         return;
-    if (tree->wasted_visits > (size_t)tree->used * VISITS_PER_REBUILT_ENTRY) {
+    if (tree_is_due_for_rebuild(tree)) {
         // Without the memory the tree stays slow, but right.
         Item *items = heap_resize(heap, NULL, tree->used, sizeof(Item) + sizeof(Label));
         if (items)

@@ -81,6 +81,7 @@ bool tree_holds(const Tree *tree, uint32_t place, uint32_t value, Bounds bounds)
 
 void tree_prefetch(const Tree *tree, uint32_t place);
 
+bool tree_is_due_for_rebuild(const Tree *tree);
 // Refits or rebuilds the tree if that is worth it. A rebuild rewrites `places`, indexed by value.
 void tree_optimize(Heap *heap, Tree *tree, uint32_t *places);
 

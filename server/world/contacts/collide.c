@@ -127,10 +127,12 @@ static double least_separation(const World *world, const Contact *contact) {
 HOT void prefetch_manifold(const Pass *pass) {
     const Contact *ahead =
         pass->old_end - pass->old > CONTACTS_AHEAD ? pass->old + CONTACTS_AHEAD : pass->old_end;
-    const char *manifold = (const char *)&pass->world->contacts.manifolds.items[ahead->manifolds];
-    __builtin_prefetch(manifold);
-    __builtin_prefetch(manifold + sizeof(Manifold) / 2);
-    __builtin_prefetch(manifold + sizeof(Manifold) - 1);
+    const Manifold *pool = pass->world->contacts.manifolds.items;
+    manifold_prefetch(&pool[ahead->manifolds]);
+    // The first manifold of a nearer contact has arrived, and tells where its second is.
+    const Contact *nearer = pass->old + (ahead - pass->old) / 2;
+    if (!(nearer->flags & CONTACT_CONVEX_PAIR))
+        manifold_prefetch(&pool[pool[nearer->manifolds].next]);
 }
 
 HOT bool collide_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *pair) {

@@ -67,6 +67,12 @@ static inline void manifold_start(const PairFrame *frame, Manifold *manifold) {
     manifold->is_frozen = false;
 }
 
+static inline void manifold_prefetch(const Manifold *manifold) {
+    __builtin_prefetch(manifold);
+    __builtin_prefetch((const char *)manifold + sizeof(Manifold) / 2);
+    __builtin_prefetch((const char *)manifold + sizeof(Manifold) - 1);
+}
+
 static inline bool separation_is_deep(double separation, double size) {
     return separation < -DEEP_SHARE * size;
 }

@@ -81,8 +81,10 @@ static void drop_circles_apart(const World *world, PairFilter *filter) {
 static inline float least_gap(const World *world, Slot a, Slot b) {
     const Sprites *sprites = &world->sprites;
     Pose relative = pose_relative(sprites->pose[a], sprites->pose[b]);
-    float x = (float)relative.pos.x;
-    float y = (float)relative.pos.y;
+    Vec2 between =
+        vec_sub(pose_apply(relative, sprites->mass_data[b].pivot), sprites->mass_data[a].pivot);
+    float x = (float)between.x;
+    float y = (float)between.y;
     float cos = (float)relative.rot.cos;
     float sin = (float)relative.rot.sin;
     float reach_a = sprites->header[a].reach;

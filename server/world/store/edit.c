@@ -110,7 +110,7 @@ static bool put_marked(World *world, Sprite sprite, uint32_t marks, bool compare
     sprite.marks = (sprite.marks & callers_marks) | marks;
     normalize(&sprite);
 
-    sprites_write(&world->sprites, slot, &sprite, traits_ref);
+    sprites_write(world, slot, &sprite, traits_ref);
     if (has_new_shape)
         shape_sharing_note(world, slot);
     return true;

@@ -13,8 +13,9 @@ static float inverse_of(double value) {
     return (float)real_min(1 / value, 0x1p100);
 }
 
-static uint16_t hull_side(const Shape *shape, double low, double high) {
-    return (uint16_t)(real_min(real_max(-low, high) / shape->reach, 1) / HULL_UNIT + 2);
+static uint16_t hull_side(const Shape *shape, double low, double high, double centre) {
+    double side = real_max(centre - low, high - centre) / shape->reach;
+    return (uint16_t)(real_min(side, 2) / HULL_UNIT + 2);
 }
 
 MassData traits_mass_data(const Traits *traits) {
@@ -34,7 +35,9 @@ MassData traits_mass_data(const Traits *traits) {
         mass_data.size = (float)real_max(shape->thickness, extent / 64);
     }
     mass_data.turn_radius = (float)turn_radius_of(shape, mass_data.pivot);
-    mass_data.hull[0] = hull_side(shape, shape->bounds.min.x, shape->bounds.max.x);
-    mass_data.hull[1] = hull_side(shape, shape->bounds.min.y, shape->bounds.max.y);
+    mass_data.hull[0] =
+        hull_side(shape, shape->bounds.min.x, shape->bounds.max.x, mass_data.pivot.x);
+    mass_data.hull[1] =
+        hull_side(shape, shape->bounds.min.y, shape->bounds.max.y, mass_data.pivot.y);
     return mass_data;
 }

@@ -55,7 +55,7 @@ typedef struct SpriteHeader {
     uint32_t simd_shape;
 } SpriteHeader;
 
-#define HULL_UNIT 0x1p-15F // of a sprite's reach
+#define HULL_UNIT 0x1p-14F // of a sprite's reach
 
 // The physical properties that follow from the traits.
 typedef struct MassData {
@@ -65,7 +65,7 @@ typedef struct MassData {
     float turn_radius; // how far its outline moves for each radian that it turns
     float half_thickness;
     float root_friction, restitution;
-    uint16_t hull[2]; // half the sides of a box about its origin that holds it, in HULL_UNITs
+    uint16_t hull[2]; // half the sides of a box about its pivot that holds it, in HULL_UNITs
 } MassData;
 
 typedef struct SpriteStatus {

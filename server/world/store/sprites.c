@@ -164,9 +164,15 @@ void sprites_set_asleep(Sprites *sprites, Slot slot, bool asleep) {
     update_movable(sprites, slot);
 }
 
-static uint32_t flags_of(const Traits *traits) {
-    const Shape *shape = traits->shape;
+// A shape that lies to one side of its origin has a bounding circle far larger than itself.
+static bool is_roundish(const Shape *shape, const Rules *rules) {
     Vec2 span = vec_sub(shape->bounds.max, shape->bounds.min);
+    return shape->reach <= 1.25 * real_min(span.x, span.y) &&
+           (!rules->boxes_offset_shapes || shape->reach <= 0.75 * real_max(span.x, span.y));
+}
+
+static uint32_t flags_of(const Traits *traits, const Rules *rules) {
+    const Shape *shape = traits->shape;
     bool is_circle = shape->convex.count == 1 && vec_is_zero(shape->convex.points[0]);
     return (traits->type == SPRITE_STATIC ? IS_STATIC : 0) |
            (traits->type == SPRITE_DYNAMIC ? IS_DYNAMIC : 0) | (traits->sensor ? IS_SENSOR : 0) |
@@ -181,7 +187,7 @@ static uint32_t flags_of(const Traits *traits) {
            (traits->restitution > 0 || shape_has_bouncy_part(shape) ? IS_BOUNCY : 0) |
            (shape->features & SHAPE_HAS_MATERIALS ? HAS_PART_MATERIALS : 0) |
            (is_circle ? IS_CIRCLE : 0) | (shape_is_convex(shape) ? IS_CONVEX : 0) |
-           (shape->reach <= 1.25 * real_min(span.x, span.y) ? IS_ROUNDISH : 0);
+           (is_roundish(shape, rules) ? IS_ROUNDISH : 0);
 }
 
 static void note_edit(Sprites *sprites, Slot slot) {
@@ -206,12 +212,14 @@ static void write_pending_input(Sprites *sprites, Slot slot, const Sprite *sprit
         sprites->pending.items[*number - 1] = sprite->pending;
 }
 
-void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, TraitsRef traits_ref) {
+void sprites_write(World *world, Slot slot, const Sprite *sprite, TraitsRef traits_ref) {
+    Sprites *sprites = &world->sprites;
     SpriteHeader *header = &sprites->header[slot];
     SpriteStatus *status = &sprites->status[slot];
     if (header->id == 0 || !traits_refs_equal(&sprites->traits_ref[slot], &traits_ref)) {
         replace_flags(sprites, slot, TRAIT_FLAGS,
-                      flags_of(&sprite->traits) | STALE_PROXY | STALE_SIMD_SHAPE);
+                      flags_of(&sprite->traits, world->settings.rules) | STALE_PROXY |
+                          STALE_SIMD_SHAPE);
         header->reach = (float)sprite->traits.shape->reach;
         sprites->mass_data[slot] = traits_mass_data(&sprite->traits);
         sprites->revision[slot].edited = ++sprites->revisions;

@@ -10,7 +10,7 @@ bool sprites_reserve(World *world, const Sprite *sprite, bool is_new);
 // Takes the slot that was freed last, so that undoing a removal brings back the same one.
 Slot sprites_claim(Sprites *sprites, uint32_t id);
 // These two leave releasing the sprite's old TraitsRef to the caller.
-void sprites_write(Sprites *sprites, Slot slot, const Sprite *sprite, TraitsRef traits_ref);
+void sprites_write(World *world, Slot slot, const Sprite *sprite, TraitsRef traits_ref);
 void sprites_erase(Sprites *sprites, Slot slot);
 
 // Trades the sprite's target for this one. Its pending input must have been reserved.

@@ -45,7 +45,7 @@ static void restore_sprite(World *world, Slot slot, bool was_removed) {
     } else {
         traits_ref_release(&sprites->profiles, &sprites->traits_ref[slot]);
     }
-    sprites_write(sprites, slot, &sprite, old->traits_ref);
+    sprites_write(world, slot, &sprite, old->traits_ref);
 }
 
 static void undo(World *world, Edit edit) {

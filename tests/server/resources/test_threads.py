@@ -33,6 +33,26 @@ def test_hashes_do_not_depend_on_the_thread_count(start_server):
     assert len(hashes) == 1
 
 
+def test_a_large_room_on_several_threads_has_the_same_hashes_and_contacts(start_server):
+    pair = {"compound": [{"circle": 0.5, "offset": [x, 0]} for x in (-0.3, 0.3)]}
+    shapes = [{"circle": 0.8}, {"box": [1.4, 1.4]}, pair]
+    bodies = [
+        {"id": n, "type": "dynamic", "shape": shapes[n % 3], "vel": [n % 7 - 3, -8],
+         "pos": [n % 100 * 1.7 - 85, 1 + n // 100 * 1.7]}
+        for n in range(1, 1500)
+    ]
+    joints = [{"id": n, "kind": "distance", "a": n, "b": n + 1} for n in range(1, 1499, 2)]
+    runs = []
+    for threads in (1, 4):
+        client = start_server("--threads", threads).connect()
+        room = Room(client, block(9999, -200, 200, -1, 0, type="static"), *bodies,
+                    gravity=[0, -10])
+        room.call("joint.set", joints=joints)
+        runs.append((room.step(12), room.hash()))
+    assert runs[0] == runs[1]
+    assert len(runs[0][0]) > 1000
+
+
 def test_one_connection_drives_many_rooms_in_order(start_server):
     client = start_server("--threads", 4).connect()
     names = [f"r{number:02}" for number in range(24)]
