@@ -4,6 +4,7 @@ import shutil
 import sys
 import tarfile
 
+import pytest
 from harness import ROOT, run, skip_if_sanitized
 
 EXAMPLES = ROOT / "client-examples"
@@ -78,6 +79,23 @@ def test_the_typescript_package(tmp_path):
     run(TYPESCRIPT / "node_modules/.bin/tsc", "--strict", "--module", "nodenext",
         "--skipDefaultLibCheck", "main.ts", cwd=tmp_path)
     assert run("node", "main.js", cwd=tmp_path).stdout == "3\n3 function\n4\n"
+
+
+@pytest.mark.heavy
+def test_installing_the_typescript_folder_builds_it(tmp_path):
+    source = shutil.copytree(TYPESCRIPT, tmp_path / "client",
+                             ignore=shutil.ignore_patterns("node_modules", "dist"))
+    # With no registry to ask, it is given the packages that it would otherwise install.
+    for package in "typescript", "@types/node", "undici-types", "@msgpack/msgpack", ".bin":
+        shutil.copytree(TYPESCRIPT / "node_modules" / package, source / "node_modules" / package,
+                        symlinks=True)
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/package.json").write_text("{}")
+    run("npm", "install", "--offline", "--no-audit", "--cache", tmp_path / "cache", source,
+        cwd=tmp_path / "app")
+    program = 'console.log(typeof (await import("ledge-client/node")).connect)'
+    assert run("node", "--input-type=module", "-e", program,
+               cwd=tmp_path / "app").stdout == "function\n"
 
 
 def test_the_lock_file_names_no_registry():
