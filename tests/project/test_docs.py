@@ -42,6 +42,15 @@ def test_the_code_runs_and_prints_what_is_shown(page, server, tmp_path):
         assert shown in "".join(output)
 
 
+def test_the_tutorial_can_be_pasted_into_a_prompt_after_the_readmes_export():
+    script = [block for block in blocks("docs/tutorial.md", "python") if "def test_" not in block]
+    done = run(sys.executable, "-i", input="".join(script),
+               env={**os.environ, "LEDGE_SECRET": "0123456789abcdef" * 4})
+    assert "Error" not in done.stderr
+    for shown in blocks("docs/tutorial.md", "text"):
+        assert all(line in done.stdout for line in shown.splitlines())
+
+
 def test_the_manual_shows_the_example_script_whole():
     assert blocks("docs/scripts.md", "lua") == [
         (ROOT / "client-examples/scenarios/coins.lua").read_text()]

@@ -32,7 +32,8 @@ class Server(ledge.Server):
         super().__init__(*map(str, flags), program=PROGRAM, **popen)
 
     def connect(self, token=None):
-        self.clients.append(super().connect(token))
+        """Presents that token or none, whatever secret the server has."""
+        self.clients.append(ledge.Client(self.host, self.port, token=token))
         return self.clients[-1]
 
     def kill(self):

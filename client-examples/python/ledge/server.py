@@ -16,6 +16,15 @@ PATIENCE_S = 60
 NOT_INHERITED = ("LEDGE_DATA", "LEDGE_HTTP", "AGONES_SDK_HTTP_PORT")
 
 
+def _inherited_secret(flags: tuple[str | os.PathLike[str], ...]) -> str | None:
+    if any(str(flag).partition("=")[0] == "--secret-file" for flag in flags):
+        return None
+    if path := os.environ.get("LEDGE_SECRET_FILE"):
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read().strip()
+    return os.environ.get("LEDGE_SECRET", "").strip() or None
+
+
 class Server:
     """`ledge serve` on a free loopback port. The program is $LEDGE, or else `ledge` on PATH.
 
@@ -28,6 +37,7 @@ class Server:
     def __init__(self, *flags: str | os.PathLike[str], program: str | None = None,
                  **popen: Any) -> None:
         program = program or os.environ.get("LEDGE") or "ledge"
+        self._secret = None if "env" in popen else _inherited_secret(flags)
         popen.setdefault("env", {name: value for name, value in os.environ.items()
                                  if name not in NOT_INHERITED})
         self._log = tempfile.TemporaryFile("a+b")
@@ -45,7 +55,8 @@ class Server:
         self.http_port = self._read_port("http on ") if has_http else None
 
     def connect(self, token: str | None = None) -> Client:
-        return Client(self.host, self.port, token=token)
+        """With no token it presents the secret that the server took from our environment."""
+        return Client(self.host, self.port, token=self._secret if token is None else token)
 
     @property
     def log(self) -> str:
