@@ -36,16 +36,30 @@ static bool write_file(const void *origin, const Value *name, Output *out, Error
     return read || error_prefix(error, FILE_REFERENCE_KEY ": ");
 }
 
-bool file_references_fill_in(Document *document, const char *origin, Error *error) {
+static bool write_bytes(const void *origin, const Value *name, Output *out, Error *error) {
+    char path[PATH_MAX];
+    Output saved = {.heap = out->heap};
+    bool read = input_resolve_path(text_or_empty(name), origin, path, error) &&
+                input_read_file(path, FILE_MAX_BYTES, &saved, error);
+    if (read)
+        output_bin(out, output_bytes(&saved));
+    output_free(&saved);
+    return read || error_prefix(error, BYTES_REFERENCE_KEY ": ");
+}
+
+static bool fill_in(Document *document, const Replacer *replacer, Error *error) {
     Output out = {.heap = document->bytes.heap};
-    bool filled =
-        references_replace(&document->value, &(Replacer){FILE_REFERENCE_KEY, write_file, origin},
-                           &out, error) &&
-        (!out.failed || error_out_of_memory(error));
+    bool filled = references_replace(&document->value, replacer, &out, error) &&
+                  (!out.failed || error_out_of_memory(error));
     if (filled) {
         document_free(document);
         filled = document_from_msgpack(document, output_bytes(&out), out.heap, error);
     }
     output_free(&out);
     return filled;
+}
+
+bool file_references_fill_in(Document *document, const char *origin, Error *error) {
+    return fill_in(document, &(Replacer){FILE_REFERENCE_KEY, write_file, origin}, error) &&
+           fill_in(document, &(Replacer){BYTES_REFERENCE_KEY, write_bytes, origin}, error);
 }

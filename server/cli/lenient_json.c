@@ -2,14 +2,9 @@
 // The strict parser then reads it, and the lines and columns in its errors match the user's file.
 #include "cli/lenient_json.h"
 
-#include "cli/input.h"
 #include "cli/text_encoding.h"
 
 #include <ctype.h>
-
-enum {
-    FILE_MAX_BYTES = 1 << 30,
-};
 
 static bool has_at(const Output *text, size_t offset, const char *word) {
     return text->size - offset >= strlen(word) && !memcmp(text->bytes + offset, word, strlen(word));
@@ -52,26 +47,21 @@ static bool make_strict(Output *text, Error *error) {
     return true;
 }
 
+bool lenient_json_make_strict(Bytes source, Output *text, Error *error) {
+    return text_decode(source, text, error) && make_strict(text, error);
+}
+
 bool document_from_lenient_json(Document *document, Bytes source, Heap *heap, Error *error) {
     Output text = {.heap = heap};
-    bool read = text_decode(source, &text, error) && make_strict(&text, error) &&
+    bool read = lenient_json_make_strict(source, &text, error) &&
                 document_from_json(document, output_bytes(&text), heap, error);
     output_free(&text);
     return read;
 }
 
-bool document_from_json_file(Document *document, const char *path, Heap *heap, Error *error) {
-    Output source = {.heap = heap};
-    bool read = input_read_file(path, FILE_MAX_BYTES, &source, error) &&
-                (document_from_lenient_json(document, output_bytes(&source), heap, error) ||
-                 error_prefix(error, "%s: ", strcmp(path, "-") == 0 ? "standard input" : path));
-    output_free(&source);
-    return read;
-}
-
 bool lenient_json_find_listed_maps(Bytes source, Heap *heap, U32Array *lines, Error *error) {
     Output text = {.heap = heap};
-    bool found = text_decode(source, &text, error) && make_strict(&text, error);
+    bool found = lenient_json_make_strict(source, &text, error);
     uint32_t line = 1;
     int depth = 0;
     bool is_in_list = false;

@@ -6,8 +6,8 @@
 
 // A mistake's message gives its line and column, and a failure leaves nothing to free.
 bool document_from_lenient_json(Document *document, Bytes source, Heap *heap, Error *error);
-// The same, for a file or "-", which the message names.
-bool document_from_json_file(Document *document, const char *path, Heap *heap, Error *error);
+// Fills an empty buffer with the text in UTF-8, with spaces for its comments and trailing commas.
+bool lenient_json_make_strict(Bytes source, Output *text, Error *error);
 
 // Appends the line of each map that is an item of a list in the outermost map, in a text that has
 // been read without a mistake.

@@ -11,4 +11,5 @@ extern const Subcommand VERIFY_SUBCOMMAND;
 extern const Subcommand INSPECT_SUBCOMMAND;
 extern const Subcommand REPLAY_SUBCOMMAND;
 extern const Subcommand DIFF_SUBCOMMAND;
+extern const Subcommand SNAPSHOT_SUBCOMMAND;
 extern const Subcommand IMPORT_SUBCOMMAND;

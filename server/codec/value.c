@@ -1,5 +1,7 @@
 #include "codec/value.h"
 
+#include "codec/invisible.h"
+
 #include <assert.h>
 #include <math.h>
 #include <stdio.h>
@@ -35,10 +37,10 @@ bool bytes_equal(Bytes bytes, const char *text) {
     return text[bytes.size] == '\0';
 }
 
-// The length of the character that starts at `offset`, or 0 if it is not UTF-8.
-static size_t character_size(Bytes bytes, size_t offset) {
+size_t bytes_character(Bytes bytes, size_t offset, uint32_t *character) {
     static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     const uint8_t *at = (const uint8_t *)bytes.start + offset;
+    *character = at[0];
     if (at[0] < 0x80)
         return 1;
     size_t size = (size_t)2 + (at[0] >= 0xe0) + (at[0] >= 0xf0);
@@ -50,13 +52,14 @@ static size_t character_size(Bytes bytes, size_t offset) {
             return 0;
         code = code << 6 | (at[i] & 0x3fU);
     }
+    *character = code;
     bool surrogate = code >= 0xd800 && code <= 0xdfff;
     return code < least_code[size] || code > 0x10ffff || surrogate ? 0 : size;
 }
 
 bool bytes_are_utf8(Bytes bytes) {
     for (size_t offset = 0; offset < bytes.size;) {
-        size_t size = character_size(bytes, offset);
+        size_t size = bytes_character(bytes, offset, &(uint32_t){0});
         if (size == 0)
             return false;
         offset += size;
@@ -70,18 +73,25 @@ Excerpt bytes_excerpt(Bytes bytes) {
     };
     Excerpt excerpt = {{0}};
     size_t offset = 0;
-    while (offset < bytes.size && offset < KEPT_BYTES) {
-        size_t size = character_size(bytes, offset);
-        uint8_t first = (uint8_t)bytes.start[offset];
-        if (size == 0 || first < ' ' || first == 0x7f) {
-            excerpt.text[offset++] = '?';
-            continue;
+    size_t used = 0;
+    while (offset < bytes.size && used < KEPT_BYTES) {
+        uint32_t code;
+        size_t size = bytes_character(bytes, offset, &code);
+        if (size == 0 || code < ' ' || code == 0x7f) {
+            excerpt.text[used++] = '?';
+        } else if (size > 1 && invisible_character_name(code)) {
+            if (used + sizeof "<U+0000>" > KEPT_BYTES)
+                break;
+            used += (size_t)snprintf(excerpt.text + used, sizeof "<U+0000>", "<U+%04X>",
+                                     (uint16_t)code);
+        } else {
+            memcpy(excerpt.text + used, bytes.start + offset, size);
+            used += size;
         }
-        memcpy(excerpt.text + offset, bytes.start + offset, size);
-        offset += size;
+        offset += size > 0 ? size : 1;
     }
     if (offset < bytes.size)
-        memcpy(excerpt.text + offset, "...", sizeof "...");
+        memcpy(excerpt.text + used, "...", sizeof "...");
     return excerpt;
 }
 

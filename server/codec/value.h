@@ -55,9 +55,12 @@ void error_add_index(Error *error, size_t index);
 Bytes bytes_of(const char *text);
 bool bytes_same(Bytes a, Bytes b);
 bool bytes_equal(Bytes bytes, const char *text);
+// Gives the length of the character that starts at `offset`, or 0 if it is not UTF-8.
+size_t bytes_character(Bytes bytes, size_t offset, uint32_t *character);
 bool bytes_are_utf8(Bytes bytes);
 
-// A client's text made fit for a message or a log: short, valid UTF-8, and on one line.
+// A client's text made fit for a message or a log: short, valid UTF-8, and on one line. An
+// invisible character is spelt out, as <U+200B>.
 typedef struct Excerpt {
     char text[72];
 } Excerpt;

@@ -1,6 +1,7 @@
 #include "recording/compare.h"
 
 #include "recording/replay.h"
+#include "recording/state_difference.h"
 
 typedef ARRAY(Command *) CommandArray;
 
@@ -17,16 +18,13 @@ typedef struct Comparison {
     Side sides[2];
     Heap *heap;
     CpuClock *cpu_clock;
-    Output *out;
-    size_t pairs;
+    MapBuilder report;
 } Comparison;
 
 static const char *const side_names[] = {"a", "b"};
 
 static Output *add_key(Comparison *comparison, const char *key) {
-    comparison->pairs++;
-    output_string(comparison->out, key);
-    return comparison->out;
+    return builder_key(&comparison->report, key);
 }
 
 static void release_all(CommandArray *commands) {
@@ -120,9 +118,9 @@ static void report_first_difference(Comparison *comparison, ItemWriter *write_it
                 output_nil(&encoded[side]);
                 ended++;
             }
-            comparison->out->failed |= encoded[side].failed;
+            comparison->report.out->failed |= encoded[side].failed;
         }
-        if (comparison->out->failed)
+        if (comparison->report.out->failed)
             break;
         if (bytes_same(output_bytes(&encoded[0]), output_bytes(&encoded[1])))
             continue;
@@ -134,138 +132,20 @@ static void report_first_difference(Comparison *comparison, ItemWriter *write_it
     output_free(&encoded[1]);
 }
 
-static World *world_of(const Comparison *comparison, int side) {
-    return sim_world(comparison->sides[side].replay.sim);
-}
-
-// Both sides' values of those fields. A record is NULL where its side lacks it.
-static void report_fields(Comparison *comparison, const FieldTable *table,
-                          const void *const records[2], FieldSet fields) {
-    Output *out = add_key(comparison, "fields");
-    output_array(out, fields_count(fields));
-    for (FieldSet left = fields; left; left &= left - 1)
-        output_string(out, fields_name(table, left));
-    for (int side = 0; side < 2; side++) {
-        add_key(comparison, side_names[side]);
-        if (records[side])
-            fields_write(out, table, records[side], fields);
-        else
-            output_nil(out);
-    }
-}
-
-static bool report_sprite(Comparison *comparison, uint32_t id) {
-    Sprite sprites[2];
-    const void *found[2] = {NULL, NULL};
-    for (int side = 0; side < 2; side++) {
-        Slot slot = world_find(world_of(comparison, side), id);
-        if (slot == NO_SLOT)
-            continue;
-        sprites[side] = world_sprite(world_of(comparison, side), slot);
-        found[side] = &sprites[side];
-    }
-    FieldSet fields =
-        found[0] && found[1] ? sprite_changes(found[0], found[1]) : FIELD_BIT(SPRITE_FIELD_ID);
-    if (!fields)
-        return false;
-    output_uint(add_key(comparison, "sprite"), id);
-    report_fields(comparison, &sprite_table, found, fields);
-    return true;
-}
-
-static bool report_joint(Comparison *comparison, uint32_t id) {
-    const void *const found[2] = {world_joint(world_of(comparison, 0), id),
-                                  world_joint(world_of(comparison, 1), id)};
-    FieldSet fields =
-        found[0] && found[1] ? joint_changes(found[0], found[1]) : FIELD_BIT(JOINT_FIELD_ID);
-    if (!fields)
-        return false;
-    output_uint(add_key(comparison, "joint"), id);
-    report_fields(comparison, &joint_table, found, fields);
-    return true;
-}
-
-static bool report_sprites(Comparison *comparison, int side) {
-    World *world = world_of(comparison, side);
-    size_t count = world_sprite_count(world);
-    const Slot *slots = count > 0 ? world_slots_by_id(world) : NULL;
-    comparison->out->failed |= count > 0 && !slots;
-    for (size_t i = 0; slots && i < count; i++)
-        if (report_sprite(comparison, world_id(world, slots[i])))
-            return true;
-    return false;
-}
-
-static bool report_joints(Comparison *comparison, int side) {
-    U32Array ids = {0};
-    comparison->out->failed |= !world_joint_ids(world_of(comparison, side), comparison->heap, &ids);
-    bool reported = false;
-    for (size_t i = 0; !reported && i < ids.count; i++)
-        reported = report_joint(comparison, ids.items[i]);
-    array_free(&ids);
-    return reported;
-}
-
-// As report_states, or NULL if the games' states agree.
-static const char *report_games(Comparison *comparison) {
-    const GameState *a = sim_game(comparison->sides[0].replay.sim);
-    const GameState *b = sim_game(comparison->sides[1].replay.sim);
-    if (a->script_hash != b->script_hash)
-        return "the script differs";
-    if (a->data.hash != b->data.hash) {
-        game_write_data(add_key(comparison, "data_a"), a);
-        game_write_data(add_key(comparison, "data_b"), b);
-        return "the room's data differs";
-    }
-    if (a->players.hash != b->players.hash) {
-        game_write_players(add_key(comparison, "players_a"), a);
-        game_write_players(add_key(comparison, "players_b"), b);
-        return "the players differ";
-    }
-    return game_hash(a) != game_hash(b) ? "the script's random numbers or ids differ" : NULL;
-}
-
-// Adds the details, and returns a few words for `what`.
-static const char *report_states(Comparison *comparison) {
-    const Side *sides = comparison->sides;
-    WorldSettings a = world_settings(world_of(comparison, 0));
-    WorldSettings b = world_settings(world_of(comparison, 1));
-    if (sim_now(sides[0].replay.sim) != sim_now(sides[1].replay.sim))
-        return "they are at different ticks";
-    const char *game = report_games(comparison);
-    if (game)
-        return game;
-    if (report_sprites(comparison, 0) || report_sprites(comparison, 1))
-        return "a sprite differs";
-    if (report_joints(comparison, 0) || report_joints(comparison, 1))
-        return "a joint differs";
-    if (a.rate != b.rate)
-        return "the rate differs";
-    if (!vec_equal(a.gravity, b.gravity))
-        return "gravity differs";
-    if (a.substeps != b.substeps)
-        return "substeps differ";
-    if (a.sleep != b.sleep)
-        return "sleep differs";
-    if (world_hash(world_of(comparison, 0)) != world_hash(world_of(comparison, 1)))
-        return "contacts, or inputs for the next tick, differ";
-    return sim_game(sides[0].replay.sim)->script
-               ? "a timer, or an event that waits for the script, differs"
-               : "a timer differs";
-}
-
 static void report_parting(Comparison *comparison) {
     const Side *sides = comparison->sides;
     uint64_t ticks[2] = {sim_now(sides[0].replay.sim), sim_now(sides[1].replay.sim)};
     bool one_ended = sides[0].has_ended != sides[1].has_ended && ticks[0] != ticks[1];
     int damaged = sides[0].damage.code != ERROR_NONE ? 0 : 1;
     output_uint(add_key(comparison, "tick"), ticks[one_ended && sides[0].has_ended]);
-    const char *what = "one is damaged";
     if (one_ended)
-        what = sides[0].has_ended ? "a ends, and b goes on" : "b ends, and a goes on";
+        output_string(add_key(comparison, "what"),
+                      sides[0].has_ended ? "a ends, and b goes on" : "b ends, and a goes on");
     else if (sim_hash(sides[0].replay.sim) != sim_hash(sides[1].replay.sim))
-        what = report_states(comparison);
-    output_string(add_key(comparison, "what"), what);
+        state_difference_report((Sim *const[]){sides[0].replay.sim, sides[1].replay.sim},
+                                &comparison->report, &(Error){0});
+    else
+        output_string(add_key(comparison, "what"), "one is damaged");
     const Rules *rules[2] = {sim_rules(sides[0].replay.sim), sim_rules(sides[1].replay.sim)};
     if (rules[0] != rules[1]) {
         output_uint(add_key(comparison, "rules_a"), rules[0]->number);
@@ -314,19 +194,18 @@ static bool compare(Comparison *comparison, const Bytes files[2], Backend backen
     if (!run_until_parting(sides, error))
         return false;
     *same = sides_agree(sides);
-    size_t map = output_open_map(comparison->out);
     output_bool(add_key(comparison, "same"), *same);
     if (*same)
         output_uint(add_key(comparison, "last_tick"), sim_now(sides[0].replay.sim));
     else
         report_parting(comparison);
-    output_close(comparison->out, map, comparison->pairs);
-    return !comparison->out->failed || error_out_of_memory(error);
+    builder_close(&comparison->report);
+    return !comparison->report.out->failed || error_out_of_memory(error);
 }
 
 bool recordings_compare(const Bytes files[2], Heap *heap, Backend backend, CpuClock *cpu_clock,
                         Output *report, bool *same, Error *error) {
-    Comparison comparison = {.heap = heap, .cpu_clock = cpu_clock, .out = report};
+    Comparison comparison = {.heap = heap, .cpu_clock = cpu_clock, .report = builder_map(report)};
     bool compared = compare(&comparison, files, backend, same, error);
     for (int i = 0; i < 2; i++) {
         Side *side = &comparison.sides[i];

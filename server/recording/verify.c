@@ -1,9 +1,18 @@
 #include "recording/verify.h"
 
-#include "codec/map_builder.h"
+#include "codec/game_value.h"
+#include "recording/state_difference.h"
 #include "sim/snapshot/snapshot.h"
 
 #include <inttypes.h>
+
+// A bad start_snapshot is the caller's mistake, and must not pass for a verdict on the recording.
+// The error has no path yet.
+static bool blame_caller(Error *error) {
+    if (error->code == ERROR_DAMAGED)
+        error->code = ERROR_INVALID;
+    return !error_is_out_of_memory(error) && error_prefix(error, ": ");
+}
 
 void verify_options_read(VerifyOptions *options, Args *args, MethodTest *is_method, Heap *heap) {
     *options = (VerifyOptions){.max_ticks = LIMIT_VERIFY_TICKS};
@@ -18,7 +27,10 @@ void verify_options_read(VerifyOptions *options, Args *args, MethodTest *is_meth
         options->start_snapshot = blob_create(heap, snapshot.start, snapshot.size);
         args_check(args, "start_snapshot",
                    options->start_snapshot || error_out_of_memory(args->error));
-        options->start_rules = snapshot_rules(snapshot);
+        if (!args->failed) {
+            options->start_rules = snapshot_rules(snapshot, args->error);
+            args_check(args, "start_snapshot", options->start_rules || blame_caller(args->error));
+        }
     }
     args_rules(args, "start_rules", &options->start_rules);
     const Value *allow = args_take(args, "allow");
@@ -97,10 +109,20 @@ static bool check_hash(Replay *replay, const char *name, uint64_t wanted, Error 
 
 // A cheat can build another state with the same hash, but not one with the same bytes.
 static bool check_opening(Replay *replay, Bytes snapshot, const Blob *wanted, Error *error) {
-    if (bytes_same(snapshot, (Bytes){(const char *)wanted->bytes, wanted->size}))
+    if (bytes_same(snapshot, blob_bytes(wanted)))
         return true;
     replay->bad_tick = sim_now(replay->sim);
-    return error_set(error, ERROR_DAMAGED, "start_snapshot: it opens with another state");
+    Sim *sim = snapshot_read(blob_bytes(wanted), replay->heap, replay->backend, error);
+    if (!sim)
+        return blame_caller(error) || error_in_field(error, "start_snapshot");
+    Output details = {.heap = replay->heap};
+    MapBuilder report = builder_map(&details);
+    state_difference_report((Sim *const[]){replay->sim, sim}, &report, error);
+    bool is_explained = !details.failed;
+    output_free(&details);
+    sim_destroy(sim);
+    return is_explained ? error_prefix(error, "start_snapshot: it opens with another state: ")
+                        : error_out_of_memory(error);
 }
 
 // The hash does not cover the rules, so an upload could otherwise pick the ones that suit it.

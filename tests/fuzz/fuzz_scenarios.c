@@ -1,9 +1,11 @@
 // Scenarios, and JSON as people save it, which `ledge call` takes too. The input is a file.
 #include "fuzz.h"
 
+#include "cli/scenario/negations.h"
 #include "cli/scenario/pattern.h"
 #include "cli/scenario/saved_results.h"
 #include "cli/scenario/scenario.h"
+#include "cli/scenario/survey.h"
 
 enum {
     MAX_PATTERNS = 32,
@@ -36,16 +38,24 @@ static void fill_in_references(const Value *file, Heap *heap) {
 }
 
 // Each pattern serves as a value too.
-static void match_patterns(const Scenario *scenario) {
+static void match_patterns(const Scenario *scenario, Heap *heap) {
     const Value *values[MAX_PATTERNS] = {&scenario->document.value};
     size_t count = 1;
     for (size_t i = 0; i < scenario->steps.count; i++)
         for (Expectation kind = 0; kind < EXPECT_COUNT && count < MAX_PATTERNS; kind++)
             if (scenario->steps.items[i].expected[kind])
                 values[count++] = scenario->steps.items[i].expected[kind];
-    for (size_t pattern = 1; pattern < count; pattern++)
-        for (size_t actual = 0; actual < count; actual++)
+    U32Array ids = {0};
+    NegationCheck check = {scenario_list_sprite_ids(scenario, heap, &ids) ? &ids : NULL, heap};
+    for (size_t pattern = 1; pattern < count; pattern++) {
+        for (size_t actual = 0; actual < count; actual++) {
             pattern_match(values[pattern], values[actual], 0.001, &(Mismatch){0});
+            negations_check(&check, values[pattern], values[actual],
+                            (PatternSubject)(actual % SUBJECT_CHANGE), &(Error){0});
+        }
+        pattern_could_match(&check, values[pattern], SUBJECT_CHANGE, &(Error){0});
+    }
+    array_free(&ids);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -53,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Scenario scenario;
     Error error;
     if (scenario_read(&scenario, (Bytes){(const char *)data, size}, NULL, &heap, &error))
-        match_patterns(&scenario);
+        match_patterns(&scenario, &heap);
     else
         check_error(&error);
     check_json_reads_back(&scenario.document.value, &heap);

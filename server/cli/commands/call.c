@@ -1,43 +1,36 @@
 #include "cli/file_references.h"
-#include "cli/lenient_json.h"
+#include "cli/json_argument.h"
+#include "cli/lookup.h"
 #include "cli/remote.h"
 #include "cli/subcommands.h"
 
-#include <unistd.h>
+#include "rpc/methods.h"
 
 typedef struct CallSettings {
     RemoteSettings remote;
+    const char *room;
     bool is_probe;
 } CallSettings;
 
-// NULL if the operand is the JSON itself.
-static const char *path_of(const char *operand) {
-    if (operand[0] == '@')
-        return operand + 1;
-    bool is_file = strcmp(operand, "-") == 0 || (operand[0] != '{' && access(operand, F_OK) == 0);
-    return is_file ? operand : NULL;
-}
-
-static bool read_inline(const char *operand, Document *document, Heap *heap, Error *error) {
-    if (!strchr(operand, '{'))
-        return error_set(error, ERROR_INVALID,
-                         "expected a file, or JSON such as '{\"room\": \"a\"}', not \"%s\"",
-                         operand);
-    return document_from_lenient_json(document, bytes_of(operand), heap, error) ||
-           error_prefix(error, "JSON: ");
-}
-
-static bool read_args(const char *operand, Output *args, Error *error) {
-    Document document;
-    const char *path = path_of(operand);
-    if (path ? !document_from_json_file(&document, path, args->heap, error)
-             : !read_inline(operand, &document, args->heap, error))
+// `operand` may be NULL. `room` is added to arguments that name none, unless it is NULL.
+static bool read_args(const char *operand, const char *room, Output *args, Error *error) {
+    Document document = {0};
+    if (operand && !json_argument_read(&document, operand, args->heap, error))
         return false;
-    bool filled = file_references_fill_in(&document, path ? path : "", error);
-    if (filled)
-        output_value(args, &document.value);
+    const Value *given = &document.value;
+    if (room && !lookup_field(given, "room") && (!operand || given->type == MSGPACK_OBJECT_MAP)) {
+        output_map(args, given->via.map.size + 1);
+        output_string(args, "room");
+        output_string(args, room);
+        for (uint32_t i = 0; i < given->via.map.size; i++) {
+            output_value(args, &given->via.map.ptr[i].key);
+            output_value(args, &given->via.map.ptr[i].val);
+        }
+    } else if (operand) {
+        output_value(args, given);
+    }
     document_free(&document);
-    return filled && (!args->failed || error_out_of_memory(error));
+    return !args->failed || error_out_of_memory(error);
 }
 
 static ExitStatus print_result(const Value *result, Heap *heap) {
@@ -73,9 +66,13 @@ static ExitStatus run(void *context, Operands operands) {
     const CallSettings *settings = context;
     Output args = {.heap = &(Heap){0}};
     Error error;
-    ExitStatus status = operands.count < 2 || read_args(operands.items[1], &args, &error)
-                            ? make_call(settings, operands.items[0], &args)
-                            : report_error(EXIT_BAD_USAGE, "%s", error.message);
+    // LEDGE_ROOM may be set for a whole session, in which some calls take no room.
+    const Method *method = method_find(bytes_of(operands.items[0]));
+    const char *room = !method || method_takes_room(method) ? settings->room : NULL;
+    ExitStatus status =
+        read_args(operands.count > 1 ? operands.items[1] : NULL, room, &args, &error)
+            ? make_call(settings, operands.items[0], &args)
+            : report_error(EXIT_BAD_USAGE, "%s", error.message);
     output_free(&args);
     return status;
 }
@@ -83,6 +80,8 @@ static ExitStatus run(void *context, Operands operands) {
 static const Option OPTIONS[] = {
     REMOTE_OPTIONS(CallSettings),
     TIMEOUT_OPTION(CallSettings, NULL),
+    {"room", OPTION_TEXT, offsetof(CallSettings, room), "NAME", NULL,
+     "the room, where the arguments name none", 0, 0},
     {"probe", OPTION_FLAG, offsetof(CallSettings, is_probe), NULL, NULL,
      "print nothing, and succeed on any answer, even a refusal", 0, 0},
     {0},
@@ -96,7 +95,8 @@ const Subcommand CALL_SUBCOMMAND = {
     .summary = "Make one call, and print its result as JSON.\n"
                "The arguments may hold comments and trailing commas. Bytes are {\"" JSON_BYTES_KEY
                "\": \"...\"}.\n"
-               "{\"" FILE_REFERENCE_KEY "\": \"golf.lua\"} stands for the text of that file.",
+               "{\"" FILE_REFERENCE_KEY "\": \"golf.lua\"} stands for the text of that file, and\n"
+               "{\"" BYTES_REFERENCE_KEY "\": \"level.snapshot\"} for its bytes.",
     .options = OPTIONS,
     .settings_bytes = sizeof(CallSettings),
     .run = run,

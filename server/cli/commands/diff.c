@@ -2,6 +2,8 @@
 #include "cli/subcommands.h"
 #include "net/threads/watchdog.h"
 #include "recording/compare.h"
+#include "recording/state_difference.h"
+#include "sim/snapshot/snapshot.h"
 
 typedef struct Settings {
     bool json;
@@ -16,18 +18,47 @@ static const Option OPTIONS[] = {
     {0},
 };
 
+// Where one is a snapshot, the openings are compared byte for byte, as verification does.
+static bool compare_openings(Operands paths, const Bytes files[2], const FileKind kinds[2],
+                             Output *out, bool *same, Error *error) {
+    Sim *sims[2] = {NULL, NULL};
+    Output snapshots[2] = {{.heap = out->heap}, {.heap = out->heap}};
+    bool opened = true;
+    for (size_t i = 0; opened && i < 2; i++) {
+        sims[i] = state_file_open(files[i], kinds[i], out->heap, error);
+        opened = sims[i] || error_prefix(error, "%s: ", paths.items[i]);
+        if (sims[i])
+            snapshot_write(&snapshots[i], sims[i]);
+        out->failed |= snapshots[i].failed;
+    }
+    MapBuilder report = builder_map(out);
+    *same = bytes_same(output_bytes(&snapshots[0]), output_bytes(&snapshots[1]));
+    output_bool(builder_key(&report, "same"), *same);
+    if (opened && !*same)
+        state_difference_report(sims, &report, &(Error){0});
+    builder_close(&report);
+    for (size_t i = 0; i < 2; i++) {
+        sim_destroy(sims[i]);
+        output_free(&snapshots[i]);
+    }
+    return opened;
+}
+
 static ExitStatus diff(const Settings *settings, Operands paths, Output files[2], Output *report) {
     Error error;
     Bytes both[2];
+    FileKind kinds[2];
     for (size_t i = 0; i < 2; i++) {
-        if (!recording_load(paths.items[i], &files[i], &error))
+        if (!state_file_load(paths.items[i], &files[i], &kinds[i], &error))
             return report_file_error(paths.items[i], &error);
         both[i] = output_bytes(&files[i]);
     }
     bool same;
-    if (!recordings_compare(both, report->heap, settings->backend, thread_cpu_ns, report, &same,
-                            &error) ||
-        !print_report(report, settings->json, &error))
+    bool compared = kinds[0] == FILE_RECORDING && kinds[1] == FILE_RECORDING
+                        ? recordings_compare(both, report->heap, settings->backend, thread_cpu_ns,
+                                             report, &same, &error)
+                        : compare_openings(paths, both, kinds, report, &same, &error);
+    if (!compared || !print_report(report, settings->json, &error))
         return report_error(EXIT_BAD_USAGE, "%s%s", error.message, memory_advice(&error));
     return same ? EXIT_OK : EXIT_CHECK_FAILED;
 }
@@ -50,7 +81,8 @@ const Subcommand DIFF_SUBCOMMAND = {
     .min_operands = 2,
     .max_operands = 2,
     .summary = "Find the first tick at which two recordings part, and what differs there.\n"
-               "The first file is called a, and the second b.",
+               "The first file is called a, and the second b.\n"
+               "A snapshot is compared with the state that the other file opens with.",
     .options = OPTIONS,
     .settings_bytes = sizeof(Settings),
     .run = run_diff,

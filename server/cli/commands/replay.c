@@ -4,6 +4,7 @@
 #include "codec/contact_codec.h"
 #include "net/threads/watchdog.h"
 #include "room/packet.h"
+#include "sim/describe.h"
 
 #include <signal.h>
 
@@ -29,21 +30,12 @@ static const Option OPTIONS[] = {
     {0},
 };
 
-static void add_state(PacketBuilder *line, World *world) {
-    size_t count = world_sprite_count(world);
-    const Slot *slots = count > 0 ? world_slots_by_id(world) : NULL;
-    Output *out = builder_key(line, "sprites");
-    output_array(out, count);
-    for (size_t i = 0; slots && i < count; i++) {
-        Sprite sprite = world_sprite(world, slots[i]);
-        sprite_write(out, &sprite);
-    }
-    U32Array ids = {0};
-    out->failed |= (count > 0 && !slots) || !world_joint_ids(world, out->heap, &ids);
-    output_array(builder_key(line, "joints"), ids.count);
-    for (size_t i = 0; i < ids.count; i++)
-        joint_write(out, world_joint(world, ids.items[i]));
-    array_free(&ids);
+// What is not in the lines that follow, unless a call changes it.
+static void add_opening(PacketBuilder *line, Sim *sim) {
+    output_uint(builder_key(line, "rules"), sim_rules(sim)->number);
+    describe_settings(line, sim);
+    describe_schedule(line, sim);
+    describe_touching(line, sim_world(sim));
 }
 
 static void add_contacts(PacketBuilder *line, const World *world, uint64_t tick) {
@@ -96,11 +88,13 @@ static bool print_entry(const Settings *settings, const Replay *replay, const En
     } else if (entry->kind == ENTRY_SEAL) {
         output_string(builder_key(&line, "ending"), ending_name(replay->reader.ending));
     } else {
-        if (entry->kind == ENTRY_TICK && !settings->no_contacts)
+        if (entry->kind != ENTRY_TICK)
+            add_opening(&line, replay->sim);
+        else if (!settings->no_contacts)
             add_contacts(&line, sim_world(replay->sim), entry->tick);
         if (settings->every > 0 &&
             (entry->kind != ENTRY_TICK || entry->tick % settings->every == 0))
-            add_state(&line, sim_world(replay->sim));
+            describe_world(&line, sim_world(replay->sim));
     }
     if (entry->kind == ENTRY_CALL || entry->kind == ENTRY_TICK)
         add_events(&line, sim_notices(replay->sim));

@@ -2,17 +2,15 @@
 #include "cli/input.h"
 #include "cli/scenario/child_server.h"
 #include "cli/scenario/run_report.h"
+#include "cli/scenario/scenario_files.h"
 #include "cli/scenario/scenario_runner.h"
+#include "cli/scenario/survey.h"
 #include "cli/subcommands.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <uv.h>
-
-enum {
-    SCENARIO_MAX_BYTES = 256 << 20,
-};
 
 typedef struct RunSettings {
     RemoteSettings remote;
@@ -44,15 +42,16 @@ static void run_in_session(const RunSettings *settings, const Scenario *scenario
     ScenarioSession session;
     Error error;
     size_t client_count = scenario->clients.count > 0 ? scenario->clients.count : 1;
+    bool assumes_rules_1 = scenario_assumes_rules_1(scenario);
     RoomDefaults defaults = {.records = settings->records,
-                             .rules = scenario->assumes_rules_1 ? 1 : settings->rules};
+                             .rules = assumes_rules_1 ? 1 : settings->rules};
     if (scenario_session_open(&session, &settings->remote, defaults, client_count, heap, &error))
         report->status = scenario_run(scenario, report->path, &session, &report->explanation);
     else
         output_format(&report->explanation, "%s\n", error.message);
     if (report->status == EXIT_CHECK_FAILED && settings->recordings_folder)
         save_recordings(&session, settings->recordings_folder, &report->explanation);
-    if (scenario->assumes_rules_1)
+    if (assumes_rules_1)
         output_format(&report->explanation,
                       "run under rules 1, since it expects a literal hash and names no rules\n");
     scenario_session_close(&session);
@@ -141,8 +140,7 @@ static bool holds_other_than_xml(const char *path) {
     return first != EOF && first != '<';
 }
 
-static ExitStatus run(void *context, Operands files) {
-    RunSettings *settings = context;
+static ExitStatus run_found_files(RunSettings *settings, Operands files) {
     const char *junit_path = settings->junit_path;
     // `--junit *.json`, with the report's name forgotten, would overwrite a scenario.
     if (junit_path && holds_other_than_xml(junit_path))
@@ -156,6 +154,17 @@ static ExitStatus run(void *context, Operands files) {
                                                  : run_on_child_server(*settings, files, junit);
     if (junit)
         fclose(junit);
+    return status;
+}
+
+static ExitStatus run(void *settings, Operands operands) {
+    Heap heap = {0};
+    PathArray paths = {0};
+    Error error;
+    ExitStatus status = scenario_files_find(operands, &heap, &paths, &error)
+                            ? run_found_files(settings, (Operands){paths.items, paths.count})
+                            : report_error(EXIT_BAD_USAGE, "%s", error.message);
+    scenario_files_free(&paths);
     return status;
 }
 
@@ -180,7 +189,9 @@ const Subcommand RUN_SUBCOMMAND = {
     .operands = "SCENARIO...",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
-    .summary = "Run scenarios: JSON files of calls, and of what should come of them.",
+    .summary = "Run scenarios: JSON files of calls, and of what should come of them.\n"
+               "A folder stands for the .json files in it and below it, but for names that start\n"
+               "with _ or a dot.",
     .options = OPTIONS,
     .settings_bytes = sizeof(RunSettings),
     .run = run,

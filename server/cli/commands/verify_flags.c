@@ -1,48 +1,33 @@
 // The flags go through the reader of recording.verify's arguments, and so mean the same.
 #include "cli/commands/verify_flags.h"
 
-#include "cli/input.h"
+#include "cli/commands/recording_io.h"
+#include "cli/json_argument.h"
 #include "room/packet.h"
 #include "rpc/json/json.h"
 #include "rpc/methods.h"
 
-#include <ctype.h>
-
-// A list holds words, JSON values and JSON lists, with commas between. All become one JSON list.
-static void write_list_as_json(Output *json, const char *list) {
-    int map_depth = 0;
-    output_raw(json, "[", 1);
-    for (const char *at = list; *at; at++) {
-        map_depth += (*at == '{') - (*at == '}');
-        bool starts_word =
-            map_depth == 0 && isalpha((unsigned char)*at) && (at == list || strchr("[, ", at[-1]));
-        if (starts_word) {
-            int length = (int)strcspn(at, "], ");
-            output_format(json, "\"%.*s\"", length, at);
-            at += length - 1;
-        } else {
-            output_raw(json, map_depth == 0 && strchr("[]", *at) ? " " : at, 1);
-        }
-    }
-    output_raw(json, "]", 1);
-}
-
-static bool add_list(PacketBuilder *args, const char *key, const char *list, Error *error) {
-    if (!*list)
+// Each time that the flag is given adds to the list.
+static bool add_list(PacketBuilder *args, const char *key, const TextList *given, Error *error) {
+    if (given->count == 0)
         return true;
-    Output json = {.heap = args->out->heap};
-    write_list_as_json(&json, list);
-    bool added = json.failed ? error_out_of_memory(error)
-                             : json_to_msgpack(output_bytes(&json), builder_key(args, key), error);
-    output_free(&json);
-    return added || error_prefix(error, "%s: ", key);
+    size_t list = output_open_array(builder_key(args, key));
+    size_t count = 0;
+    for (size_t i = 0; i < given->count; i++)
+        if (!json_argument_read_items(given->items[i], args->out, &count, error))
+            return error_prefix(error, "%s: ", key);
+    output_close(args->out, list, count);
+    return true;
 }
 
-static bool add_file(PacketBuilder *args, const char *key, const char *path, Error *error) {
+static bool add_snapshot(PacketBuilder *args, const char *key, const char *path, Error *error) {
     if (!path)
         return true;
     Output file = {.heap = args->out->heap};
-    bool read = input_read_file(path, LIMIT_VERIFY_BYTES, &file, error);
+    FileKind kind;
+    bool read = state_file_load(path, &file, &kind, error) &&
+                (kind == FILE_SNAPSHOT ||
+                 error_set(error, ERROR_INVALID, "%s: it is a recording, not a snapshot", path));
     output_bin(builder_key(args, key), output_bytes(&file));
     output_free(&file);
     return read || error_prefix(error, "%s: ", key);
@@ -58,9 +43,9 @@ static bool write_args(const VerifyFlags *flags, Output *out, Error *error) {
         output_string(builder_key(&args, "end_hash"), flags->end_hash);
     if (flags->max_ticks > 0)
         output_uint(builder_key(&args, "max_ticks"), flags->max_ticks);
-    if (!add_file(&args, "start_snapshot", flags->start_snapshot, error) ||
-        !add_list(&args, "allow", flags->allow, error) ||
-        !add_list(&args, "contacts", flags->contacts, error))
+    if (!add_snapshot(&args, "start_snapshot", flags->start_snapshot, error) ||
+        !add_list(&args, "allow", &flags->allow, error) ||
+        !add_list(&args, "contacts", &flags->contacts, error))
         return false;
     builder_close(&args);
     return !out->failed || error_out_of_memory(error);

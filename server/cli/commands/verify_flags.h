@@ -6,7 +6,7 @@
 
 typedef struct VerifyFlags {
     const char *start_snapshot, *start_hash, *end_hash;
-    char allow[OPTION_LIST_BYTES], contacts[OPTION_LIST_BYTES];
+    TextList allow, contacts;
     uint64_t start_rules, max_ticks; // 0 if not given
 } VerifyFlags;
 

@@ -14,8 +14,7 @@ static bool number_of(const Value *value, double *number) {
     return value_real(value, RANGE_FINITE, number, &(Error){0});
 }
 
-// A map of conditions, such as {"$min": 0}, rather than of fields.
-static bool is_conditions(const Value *pattern) {
+bool pattern_is_conditions(const Value *pattern) {
     if (pattern->type != MSGPACK_OBJECT_MAP)
         return false;
     for (uint32_t i = 0; i < pattern->via.map.size; i++) {
@@ -53,7 +52,7 @@ static bool check_conditions(const Value *pattern, Error *error) {
 }
 
 bool pattern_check(const Value *pattern, Error *error) {
-    if (is_conditions(pattern))
+    if (pattern_is_conditions(pattern))
         return check_conditions(pattern, error);
     if (pattern->type == MSGPACK_OBJECT_ARRAY)
         for (uint32_t i = 0; i < pattern->via.array.size; i++)
@@ -185,7 +184,7 @@ static bool match_conditions(const Value *pattern, const Value *actual, double t
 
 bool pattern_match(const Value *pattern, const Value *actual, double tolerance,
                    Mismatch *mismatch) {
-    if (is_conditions(pattern))
+    if (pattern_is_conditions(pattern))
         return match_conditions(pattern, actual, tolerance, mismatch);
     if (pattern->type == MSGPACK_OBJECT_MAP)
         return match_fields(pattern, actual, tolerance, mismatch);

@@ -15,6 +15,9 @@ typedef struct Mismatch {
     double tolerance;    // that was allowed there; 0 if none
 } Mismatch;
 
+// Whether it is a map of conditions, such as {"$min": 0}, rather than of fields.
+bool pattern_is_conditions(const Value *pattern);
+
 // Refuses a pattern that is malformed, or that anything would match. The error has no path yet.
 bool pattern_check(const Value *pattern, Error *error);
 

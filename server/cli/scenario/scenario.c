@@ -1,25 +1,34 @@
 #include "cli/scenario/scenario.h"
 
 #include "cli/file_references.h"
+#include "cli/input.h"
 #include "cli/lenient_json.h"
 #include "cli/lookup.h"
 #include "cli/scenario/pattern.h"
 #include "codec/args.h"
 
+enum {
+    UNTIL_DEFAULT_TICKS = 3600,
+    INCLUDE_MAX_DEPTH = 8,
+    INCLUDE_MAX_FILES = 1024,
+};
+
+#define SHARED_FILE_ADVICE "If it is only to be included, start its name with \"_\""
+
 static const double DEFAULT_TOLERANCE = 0.001;
 static const Range RANGE_WAIT_SECONDS = {0.001, 3600};
 
 const char *const EXPECTATION_NAMES[EXPECT_COUNT] = {
-    "error", "result", "contacts", "touching", "sprites", "events", "clock", "hash",
+    "error", "failures", "result", "contacts", "touching", "sprites", "events", "clock", "hash",
 };
 
 static const struct {
     const char *name;
     bool comes_with_any_view;
 } TOPICS[] = {
-    {"contacts", false}, {"sprites", false}, {"clock", false},   {"timer", false},
-    {"message", false},  {"print", false},   {"players", false}, {"closed", true},
-    {"escaped", true},   {"broken", true},   {"error", true},    {"lagged", true},
+    {"contacts", false}, {"sprites", false}, {"clock", false}, {"timer", false}, {"message", false},
+    {"print", false},    {"players", false}, {"log", false},   {"closed", true}, {"escaped", true},
+    {"broken", true},    {"error", true},    {"lagged", true},
 };
 
 // Refuses an unknown topic: a misspelt one has no events, so expecting [] of it would always pass.
@@ -68,6 +77,10 @@ static bool expects_anything(const Step *step) {
     return false;
 }
 
+static bool tests_anything(const Step *step) {
+    return step->until || expects_anything(step);
+}
+
 static bool read_expectations(Step *step, const Value *map, Error *error) {
     Args args = args_open(map, error);
     for (Expectation kind = 0; kind < EXPECT_COUNT && !args.failed; kind++) {
@@ -108,11 +121,19 @@ static bool check_call_args(const Value *map, Error *error) {
     return !args.failed;
 }
 
+static bool check_until(const Value *pattern, Error *error) {
+    return pattern->type == MSGPACK_OBJECT_MAP
+               ? pattern_check(pattern, error)
+               : value_fail(error, "must be a contact, such as {\"a\": 1, \"b\": 2}");
+}
+
 static bool check_parts_agree(const Step *step, Error *error) {
     bool calls = step->method.text[0] != '\0';
     int actions = calls + (step->ticks > 0) + (step->wait_seconds > 0);
     const Value *refusal = step->expected[EXPECT_ERROR];
     bool uses_result = step->save_as.size > 0 || step->expected[EXPECT_RESULT];
+    if (step->until && (calls || step->wait_seconds > 0 || refusal))
+        return value_fail(error, "\"until\" goes only with \"step\", and expects no error");
     if (actions > 1)
         return value_fail(error, "give only one of \"call\", \"step\" and \"wait\"");
     if (actions == 0 && !expects_anything(step))
@@ -135,6 +156,11 @@ static bool read_step(Step *step, const Value *map, List clients, Error *error) 
             args_fail(&args, ERROR_INVALID, "call", "names no method");
     }
     args_u32(&args, "step", RANGE(1, UINT32_MAX), &step->ticks);
+    step->until = args_take(&args, "until");
+    if (step->until && !args.failed)
+        args_check(&args, "until", check_until(step->until, error));
+    if (step->until && step->ticks == 0)
+        step->ticks = UNTIL_DEFAULT_TICKS;
     args_real(&args, "wait", RANGE_WAIT_SECONDS, &step->wait_seconds);
     args_real(&args, "tolerance", RANGE_LENGTH, &step->tolerance);
     if (args_text(&args, "save", &step->save_as) &&
@@ -176,59 +202,112 @@ static bool check_subscriptions(const Scenario *scenario, const Step *step, Erro
     return true;
 }
 
-static bool read_steps(Scenario *scenario, List list, const U32Array *lines, double tolerance,
-                       Heap *heap, Error *error) {
-    if (!array_reserve(heap, &scenario->steps, list.count))
+// A file whose steps are being read.
+typedef struct StepSource {
+    Scenario *scenario;
+    Heap *heap;
+    const char *path; // NULL if it may refer to no other file
+    int depth;        // of includes
+    Step defaults;
+} StepSource;
+
+static bool read_document_of(Document *document, U32Array *lines, Bytes text, const char *path,
+                             Heap *heap, Error *error) {
+    return document_from_lenient_json(document, text, heap, error) &&
+           (!path || file_references_fill_in(document, path, error)) &&
+           lenient_json_find_listed_maps(text, heap, lines, error);
+}
+
+static bool add_step(const StepSource *source, Step step, Error *error) {
+    Scenario *scenario = source->scenario;
+    return (array_push(source->heap, &scenario->steps, step) || error_out_of_memory(error)) &&
+           check_subscriptions(scenario, &scenario->steps.items[scenario->steps.count - 1], error);
+}
+
+static bool read_steps(const StepSource *source, List list, const U32Array *lines, Error *error);
+
+// It has steps, or else is a level as `ledge import` prints it, which is a sprite.set.
+static bool read_included(const StepSource *source, const Value *root, const U32Array *lines,
+                          Error *error) {
+    if (lookup_field(root, "sprites")) {
+        Step step = source->defaults;
+        step.line = step.number = 1;
+        step.method = (Excerpt){"sprite.set"};
+        step.args = root;
+        return check_call_args(root, error) && add_step(source, step, error);
+    }
+    if (!lookup_field(root, "steps"))
+        return error_set(error, ERROR_INVALID, "it must have \"steps\" or \"sprites\"");
+    Args args = args_open(root, error);
+    List steps = {0};
+    args_text(&args, "name", &(Bytes){0});
+    args_list(&args, "steps", &steps);
+    return args_close(&args) && read_steps(source, steps, lines, error);
+}
+
+static bool include_file(StepSource source, Bytes name, Error *error) {
+    Scenario *scenario = source.scenario;
+    if (!source.path)
+        return error_set(error, ERROR_INVALID, "no other file can be read here");
+    if (source.depth++ == INCLUDE_MAX_DEPTH || scenario->included.count == INCLUDE_MAX_FILES)
+        return error_set(error, ERROR_LIMIT, "%s: too many includes; does it include itself?",
+                         source.path);
+    IncludedFile *file = heap_alloc(source.heap, 1, sizeof *file);
+    if (!file || !array_push(source.heap, &scenario->included, file)) {
+        heap_free(file);
         return error_out_of_memory(error);
-    bool has_expectation = false;
+    }
+    Output text = {.heap = source.heap};
+    U32Array lines = {0};
+    bool read = input_resolve_path(name, source.path, file->path, error) &&
+                input_read_regular_file(file->path, SCENARIO_MAX_BYTES, &text, error);
+    source.path = source.defaults.included_from = file->path;
+    read = read && ((read_document_of(&file->document, &lines, output_bytes(&text), file->path,
+                                      source.heap, error) &&
+                     read_included(&source, &file->document.value, &lines, error)) ||
+                    (error->code != ERROR_LIMIT && error_prefix(error, "%s: ", file->path)));
+    output_free(&text);
+    array_free(&lines);
+    return read;
+}
+
+// Its `client` and `room` are the defaults of the steps that it brings.
+static bool read_include(StepSource source, const Value *map, Error *error) {
+    Args args = args_open(map, error);
+    Bytes name = {0};
+    args_text(&args, "include", &name);
+    args_text(&args, "note", &source.defaults.note);
+    read_client_and_room(&source.defaults, source.scenario->clients, &args);
+    return args_close(&args) && include_file(source, name, error);
+}
+
+static bool read_steps(const StepSource *source, List list, const U32Array *lines, Error *error) {
     for (uint32_t i = 0; i < list.count; i++) {
-        if (list.items[i].type != MSGPACK_OBJECT_MAP || i >= lines->count)
+        const Value *map = &list.items[i];
+        if (map->type != MSGPACK_OBJECT_MAP || i >= lines->count)
             return error_set(error, ERROR_INVALID, "step %u: must be a map", i + 1);
-        Step *step = &scenario->steps.items[scenario->steps.count++];
-        *step =
-            (Step){.line = lines->items[i], .room = {SCENARIO_FIRST_ROOM}, .tolerance = tolerance};
-        if (!read_step(step, &list.items[i], scenario->clients, error) ||
-            !check_subscriptions(scenario, step, error))
-            return error_prefix(error, "line %u, step %u%s", step->line, i + 1,
+        Step step = source->defaults;
+        step.line = lines->items[i];
+        step.number = i + 1;
+        bool read = lookup_field(map, "include")
+                        ? read_include(*source, map, error)
+                        : read_step(&step, map, source->scenario->clients, error) &&
+                              add_step(source, step, error);
+        if (!read && error->code == ERROR_LIMIT) // a long chain of includes would hide the cause
+            return false;
+        if (!read)
+            return error_prefix(error, "line %u, step %u%s", step.line, step.number,
                                 error->message[0] == ':' ? "" : ": ");
-        has_expectation |= expects_anything(step);
     }
-    return has_expectation ||
-           error_set(error, ERROR_INVALID, "no step has \"expect\", so nothing would be tested");
+    return true;
 }
 
-// Searches a pattern or arguments for a hash that is written out. `in_hash` says that the value is
-// that of a key such as "hash" or "end_hash", or a condition on it.
-static bool has_literal_hash(const Value *value, bool in_hash) {
-    if (!value)
-        return false;
-    for (uint32_t i = 0; value->type == MSGPACK_OBJECT_ARRAY && i < value->via.array.size; i++)
-        if (has_literal_hash(&value->via.array.ptr[i], in_hash))
+static bool check_tests_anything(const Scenario *scenario, Error *error) {
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        if (tests_anything(&scenario->steps.items[i]))
             return true;
-    for (uint32_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
-        const msgpack_object_kv *field = &value->via.map.ptr[i];
-        Bytes key = text_or_empty(&field->key);
-        if (bytes_equal(key, "data") || bytes_equal(key, PATTERN_SAVED))
-            continue;
-        bool is_hash = bytes_equal(key, "hash") || bytes_equal(key, "start_hash") ||
-                       bytes_equal(key, "end_hash");
-        if (has_literal_hash(&field->val, in_hash || is_hash))
-            return true;
-    }
-    return in_hash && value_hash(value, &(uint64_t){0}, &(Error){0});
-}
-
-static bool assumes_rules_1(const Scenario *scenario) {
-    bool names_rules = lookup_field(scenario->room, "rules");
-    bool has_hash = false;
-    for (size_t i = 0; i < scenario->steps.count; i++) {
-        const Step *step = &scenario->steps.items[i];
-        names_rules |= lookup_field(step->args, "rules") != NULL;
-        has_hash |= has_literal_hash(step->args, false);
-        for (Expectation kind = 0; kind < EXPECT_COUNT; kind++)
-            has_hash |= has_literal_hash(step->expected[kind], kind == EXPECT_HASH);
-    }
-    return has_hash && !names_rules;
+    return error_set(error, ERROR_INVALID,
+                     "no step has \"expect\", so nothing would be tested. " SHARED_FILE_ADVICE);
 }
 
 static bool check_clients(List names, Error *error) {
@@ -244,14 +323,20 @@ static bool check_clients(List names, Error *error) {
     return true;
 }
 
-static bool read_document(Scenario *scenario, const U32Array *lines, Heap *heap, Error *error) {
+static bool read_document(Scenario *scenario, const U32Array *lines, const char *path, Heap *heap,
+                          Error *error) {
     if (scenario->document.value.type != MSGPACK_OBJECT_MAP)
         return error_set(error, ERROR_INVALID, "a scenario must be a map that has \"steps\"");
+    if (lookup_field(&scenario->document.value, "sprites"))
+        return error_set(error, ERROR_INVALID,
+                         "it is a level, and no scenario. " SHARED_FILE_ADVICE);
     Args args = args_open(&scenario->document.value, error);
-    double tolerance = DEFAULT_TOLERANCE;
+    StepSource source = {
+        scenario, heap, path,
+        .defaults = {.room = {SCENARIO_FIRST_ROOM}, .tolerance = DEFAULT_TOLERANCE}};
     List steps = {0};
     args_text(&args, "name", &scenario->name);
-    args_real(&args, "tolerance", RANGE_LENGTH, &tolerance);
+    args_real(&args, "tolerance", RANGE_LENGTH, &source.defaults.tolerance);
     if (args_list(&args, "clients", &scenario->clients))
         args_check(&args, "clients", check_clients(scenario->clients, error));
     scenario->room = args_take(&args, "room");
@@ -259,22 +344,25 @@ static bool read_document(Scenario *scenario, const U32Array *lines, Heap *heap,
         args_check(&args, "room", check_call_args(scenario->room, error));
     args_require(&args, "steps");
     args_list(&args, "steps", &steps);
-    return args_close(&args) && read_steps(scenario, steps, lines, tolerance, heap, error);
+    return args_close(&args) && read_steps(&source, steps, lines, error) &&
+           check_tests_anything(scenario, error);
 }
 
 bool scenario_read(Scenario *scenario, Bytes source, const char *path, Heap *heap, Error *error) {
     *scenario = (Scenario){0};
     U32Array lines = {0};
-    bool read = document_from_lenient_json(&scenario->document, source, heap, error) &&
-                (!path || file_references_fill_in(&scenario->document, path, error)) &&
-                lenient_json_find_listed_maps(source, heap, &lines, error) &&
-                read_document(scenario, &lines, heap, error);
+    bool read = read_document_of(&scenario->document, &lines, source, path, heap, error) &&
+                read_document(scenario, &lines, path, heap, error);
     array_free(&lines);
-    scenario->assumes_rules_1 = read && assumes_rules_1(scenario);
     return read;
 }
 
 void scenario_free(Scenario *scenario) {
     document_free(&scenario->document);
     array_free(&scenario->steps);
+    for (size_t i = 0; i < scenario->included.count; i++) {
+        document_free(&scenario->included.items[i]->document);
+        heap_free(scenario->included.items[i]);
+    }
+    array_free(&scenario->included);
 }

@@ -4,7 +4,10 @@
 #include "room/clock_state.h"
 #include "rpc/json/json.h"
 
+#include <limits.h>
+
 enum {
+    SCENARIO_MAX_BYTES = 256 << 20, // of a file
     SCENARIO_MAX_CLIENTS = 256,
     // Leaves space in a room's name for the run's random prefix.
     SCENARIO_ROOM_MAX_CHARS = 32,
@@ -15,6 +18,7 @@ enum {
 // In the order in which a step's are checked.
 typedef enum Expectation {
     EXPECT_ERROR,
+    EXPECT_FAILURES,
     EXPECT_RESULT,
     EXPECT_CONTACTS,
     EXPECT_TOUCHING,
@@ -28,7 +32,8 @@ typedef enum Expectation {
 extern const char *const EXPECTATION_NAMES[EXPECT_COUNT];
 
 typedef struct Step {
-    uint32_t line; // of the file
+    const char *included_from; // the path of its file; NULL for the scenario's own
+    uint32_t line, number;     // in that file
     Bytes note;
     size_t client; // an index into the scenario's
     RoomName room;
@@ -36,11 +41,17 @@ typedef struct Step {
     Excerpt method;
     uint32_t ticks;
     double wait_seconds;
+    const Value *until;                  // the contact that ends its ticks early, or NULL
     const Value *args;                   // or NULL
     Bytes save_as;                       // empty if its result is not kept
     const Value *expected[EXPECT_COUNT]; // patterns, or NULL
     double tolerance;
 } Step;
+
+typedef struct IncludedFile {
+    Document document;
+    char path[PATH_MAX];
+} IncludedFile;
 
 typedef struct Scenario {
     Document document; // which the rest points into
@@ -48,8 +59,7 @@ typedef struct Scenario {
     const Value *room; // arguments for the first room, or NULL
     List clients;      // their names; with none there is one, unnamed
     ARRAY(Step) steps;
-    // It has a literal hash and names no rules, as a file does that was written for rules 1.
-    bool assumes_rules_1;
+    ARRAY(IncludedFile *) included;
 } Scenario;
 
 // `source` is the file's bytes as they were saved. The files that it refers to are found from its

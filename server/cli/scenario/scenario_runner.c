@@ -4,8 +4,10 @@
 #include "cli/scenario/scenario_runner.h"
 
 #include "cli/lookup.h"
+#include "cli/scenario/negations.h"
 #include "cli/scenario/pattern.h"
 #include "cli/scenario/saved_results.h"
+#include "cli/scenario/survey.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -17,13 +19,16 @@ enum {
 };
 
 typedef struct Runner {
+    const Scenario *scenario;
     ScenarioSession *session;
     SavedResults saved;
+    NegationCheck negations;
     // The current step's state:
     const Step *step;
     ScenarioClient *client;
     Received reply;
-    Output difference; // lines that say how an expectation was not met; else see `error`
+    bool missed_contact; // that `until` waited for
+    Output difference;   // lines that say how an expectation was not met; else see `error`
     Error error;
 } Runner;
 
@@ -60,17 +65,53 @@ static bool make_call(Runner *runner, const char *method, const Value *args) {
     return false;
 }
 
+static bool run_ticks(Runner *runner, uint32_t count) {
+    msgpack_object_kv ticks = {
+        {.type = MSGPACK_OBJECT_STR, .via.str = {sizeof "ticks" - 1, "ticks"}},
+        {.type = MSGPACK_OBJECT_POSITIVE_INTEGER, .via.u64 = count}};
+    Value args = {.type = MSGPACK_OBJECT_MAP, .via.map = {1, &ticks}};
+    document_free(&runner->reply.document);
+    runner->reply = (Received){0};
+    return make_call(runner, "clock.step", &args);
+}
+
+// Sets `found` if the pattern matches a contact that has come since the last look.
+static bool look_for_contact(Runner *runner, const Value *pattern, bool *found) {
+    Output out = {.heap = runner->session->heap};
+    Document contacts = {0};
+    bool peeked = scenario_session_peek_contacts(runner->session, runner->step->room.text, &out,
+                                                 &runner->error);
+    bool looked = decode(runner, &out, peeked, &contacts);
+    for (uint32_t i = 0; looked && i < contacts.value.via.array.size; i++)
+        *found |= pattern_match(pattern, &contacts.value.via.array.ptr[i], runner->step->tolerance,
+                                &(Mismatch){0});
+    document_free(&contacts);
+    return looked;
+}
+
+static bool run_until_contact(Runner *runner) {
+    Document pattern = {0};
+    bool found = false;
+    bool is_going =
+        resolve(runner, runner->step->until, &pattern) &&
+        (pattern_could_match(&runner->negations, &pattern.value, SUBJECT_CHANGE, &runner->error) ||
+         error_in_field(&runner->error, "until")) &&
+        look_for_contact(runner, &pattern.value, &(bool){false}); // earlier ones
+    for (uint32_t tick = 0; is_going && !found && tick < runner->step->ticks; tick++)
+        is_going = run_ticks(runner, 1) && look_for_contact(runner, &pattern.value, &found);
+    runner->missed_contact = !found;
+    document_free(&pattern);
+    return is_going;
+}
+
 static bool act(Runner *runner) {
     const Step *step = runner->step;
     if (step->wait_seconds > 0)
         uv_sleep((unsigned)(step->wait_seconds * 1000));
     if (step->method.text[0])
         return make_call(runner, step->method.text, step->args);
-    msgpack_object_kv ticks = {
-        {.type = MSGPACK_OBJECT_STR, .via.str = {sizeof "ticks" - 1, "ticks"}},
-        {.type = MSGPACK_OBJECT_POSITIVE_INTEGER, .via.u64 = step->ticks}};
-    Value args = {.type = MSGPACK_OBJECT_MAP, .via.map = {1, &ticks}};
-    return step->ticks == 0 || make_call(runner, "clock.step", &args);
+    return step->until ? run_until_contact(runner)
+                       : step->ticks == 0 || run_ticks(runner, step->ticks);
 }
 
 // The pattern is a code, or is for {code, message}.
@@ -130,6 +171,8 @@ static bool observe(Runner *runner, Expectation kind, const Value *pattern, Outp
     case EXPECT_ERROR:
         observe_error(&runner->reply.refusal, pattern, out);
         return true;
+    case EXPECT_FAILURES:
+        return scenario_session_take_failures(runner->session, room, out, &runner->error);
     case EXPECT_RESULT:
         output_value(out, runner->reply.body);
         return true;
@@ -171,6 +214,64 @@ static void show_mismatch(Output *out, Expectation kind, Mismatch *mismatch) {
     output_format(out, "\n");
 }
 
+static bool check_negations(Runner *runner, Expectation kind, const Value *pattern,
+                            const Value *actual) {
+    static const PatternSubject subjects[EXPECT_COUNT] = {[EXPECT_CONTACTS] = SUBJECT_CHANGES,
+                                                          [EXPECT_TOUCHING] = SUBJECT_TOUCHING,
+                                                          [EXPECT_EVENTS] = SUBJECT_EVENTS,
+                                                          [EXPECT_HASH] = SUBJECT_HASH};
+    if (negations_check(&runner->negations, pattern, actual, subjects[kind], &runner->error))
+        return true;
+    error_add_field(&runner->error, EXPECTATION_NAMES[kind]);
+    output_format(&runner->difference,
+                  "  this $not could never have matched, so it tests nothing\n  %s\n",
+                  runner->error.message);
+    return false;
+}
+
+// Fails if the room has had more failures than `allowed`, and forgets them.
+static bool check_failures(Runner *runner, const char *room, size_t allowed) {
+    Output out = {.heap = runner->session->heap};
+    Document failures = {0};
+    bool taken = scenario_session_take_failures(runner->session, room, &out, &runner->error);
+    bool passed =
+        decode(runner, &out, taken, &failures) && failures.value.via.array.size <= allowed;
+    if (failures.value.via.array.size > allowed) {
+        const Value *first = &failures.value.via.array.ptr[0];
+        Bytes timer = text_or_empty(lookup_field(first, "timer"));
+        const char *what = lookup_field(first, "handler") ? "a script's handler failed"
+                           : timer.size > 0               ? "a timer's call was refused"
+                                                          : "a waiting call was refused";
+        output_format(&runner->difference,
+                      "  %s, and no step expects that in \"failures\"\n  actual:   ", what);
+        show_value(&runner->difference, &failures.value);
+        output_format(&runner->difference, "\n");
+    }
+    document_free(&failures);
+    return passed;
+}
+
+// A failure that no step is going to look at ends the scenario at once, as a refused call does.
+static bool check_unexpected_failures(Runner *runner, size_t first_step) {
+    for (size_t i = 0; i < runner->session->rooms.count; i++) {
+        const char *room = runner->session->rooms.items[i].name.text;
+        if (!scenario_expects_failures(runner->scenario, first_step, room) &&
+            !check_failures(runner, room, 0))
+            return false;
+    }
+    return true;
+}
+
+static bool check_contact_came(Runner *runner) {
+    if (!runner->missed_contact)
+        return true;
+    output_format(&runner->difference, "  until:\n  expected: ");
+    show_value(&runner->difference, runner->step->until);
+    output_format(&runner->difference, "\n  actual:   no such contact in %" PRIu32 " ticks\n",
+                  runner->step->ticks);
+    return false;
+}
+
 static bool evaluate_expectation(Runner *runner, Expectation kind) {
     Document pattern = {0};
     Document actual = {0};
@@ -182,17 +283,23 @@ static bool evaluate_expectation(Runner *runner, Expectation kind) {
         show_mismatch(&runner->difference, kind, &mismatch);
         met = false;
     }
+    met = met && check_negations(runner, kind, &pattern.value, &actual.value);
+    // The client may have subscribed too late to see them all.
+    const Value *seen = kind == EXPECT_EVENTS ? lookup_field(&actual.value, "error") : NULL;
+    met = met && (!seen || check_failures(runner, runner->step->room.text, seen->via.array.size));
     document_free(&pattern);
     document_free(&actual);
     return met;
 }
 
-static bool run_step(Runner *runner, const Step *step) {
+// `index` is that of the step, or of the first one for the creation of the first room.
+static bool run_step(Runner *runner, const Step *step, size_t index) {
     assert(step->client < runner->session->clients.count);
     runner->step = step;
     runner->client = &runner->session->clients.items[step->client];
     runner->reply = (Received){0};
-    bool passed = act(runner);
+    bool passed =
+        act(runner) && check_unexpected_failures(runner, index) && check_contact_came(runner);
     for (Expectation kind = 0; passed && kind < EXPECT_COUNT; kind++)
         passed = !step->expected[kind] || evaluate_expectation(runner, kind);
     if (passed && step->save_as.size > 0) {
@@ -205,15 +312,15 @@ static bool run_step(Runner *runner, const Step *step) {
     return passed;
 }
 
-// `number` counts from 1, and is 0 for the creation of the first room.
-static ExitStatus explain(Runner *runner, const Scenario *scenario, const char *path, size_t number,
-                          Output *out) {
+static ExitStatus explain(Runner *runner, const char *path, Output *out) {
+    const Scenario *scenario = runner->scenario;
     const Step *step = runner->step;
     bool is_cut_off = runner->difference.size == 0 && runner->error.code == ERROR_UNAVAILABLE;
-    if (number == 0)
+    if (step->number == 0)
         output_format(out, "%s: \"room\"", path);
     else
-        output_format(out, "%s:%" PRIu32 ": step %zu", path, step->line, number);
+        output_format(out, "%s:%" PRIu32 ": step %" PRIu32,
+                      step->included_from ? step->included_from : path, step->line, step->number);
     if (step->method.text[0])
         output_format(out, ", %s", step->method.text);
     if (scenario->clients.count > 0)
@@ -241,11 +348,19 @@ ExitStatus scenario_run(const Scenario *scenario, const char *path, ScenarioSess
                         Output *explanation) {
     const Step opening = {
         .room = {SCENARIO_FIRST_ROOM}, .method = {"room.create"}, .args = scenario->room};
-    Runner runner = {.session = session, .difference.heap = session->heap};
-    ExitStatus status = EXIT_OK;
-    for (size_t number = 0; status == EXIT_OK && number <= scenario->steps.count; number++)
-        if (!run_step(&runner, number == 0 ? &opening : &scenario->steps.items[number - 1]))
-            status = explain(&runner, scenario, path, number, explanation);
+    U32Array ids = {0};
+    Runner runner = {
+        .scenario = scenario,
+        .session = session,
+        .negations = {scenario_list_sprite_ids(scenario, session->heap, &ids) ? &ids : NULL,
+                      session->heap},
+        .difference.heap = session->heap,
+    };
+    bool passed = run_step(&runner, &opening, 0);
+    for (size_t i = 0; passed && i < scenario->steps.count; i++)
+        passed = run_step(&runner, &scenario->steps.items[i], i);
+    ExitStatus status = passed ? EXIT_OK : explain(&runner, path, explanation);
+    array_free(&ids);
     saved_results_free(&runner.saved);
     output_free(&runner.difference);
     return status;

@@ -22,8 +22,8 @@ static RoomName name_on_server(const ScenarioSession *session, const char *room)
 
 // NULL if memory runs out.
 static EventQueue *find_queue(ScenarioClient *client, Bytes room, Bytes topic) {
-    EventQueue wanted = {
-        bytes_excerpt(room), bytes_excerpt(topic), {.heap = client->remote.heap}, 0};
+    EventQueue wanted = {bytes_excerpt(room), bytes_excerpt(topic),
+                         .items.heap = client->remote.heap};
     for (size_t i = 0; i < client->queues.count; i++) {
         EventQueue *queue = &client->queues.items[i];
         if (!strcmp(queue->room.text, wanted.room.text) &&
@@ -46,8 +46,10 @@ static void queue_event(void *client, const Received *event) {
     queue_items(client, event, event->method, (List){event->body, 1});
 }
 
-// The observer queues up single contacts, by the label of their view.
-static void queue_contacts(void *client, const Received *event) {
+// The observer queues up single contacts, by the label of their view, and failures.
+static void queue_observed(void *client, const Received *event) {
+    if (bytes_equal(event->method, "error"))
+        queue_event(client, event);
     const Value *contacts = lookup_field(event->body, "contacts");
     Bytes label = text_or_empty(lookup_field(event->body, "as"));
     bool is_full_state = lookup_field(event->body, "full") != NULL;
@@ -71,7 +73,7 @@ bool scenario_session_open(ScenarioSession *session, const RemoteSettings *serve
         *client = (ScenarioClient){0};
         if (!remote_open(&client->remote, server, heap, error))
             return false;
-        client->remote.on_event = i < client_count ? queue_event : queue_contacts;
+        client->remote.on_event = i < client_count ? queue_event : queue_observed;
         client->remote.context = client;
     }
     session->observer = &session->clients.items[client_count];
@@ -118,8 +120,13 @@ static void write_args(const ScenarioSession *session, const char *room, const c
     size_t map = output_open_map(out);
     size_t count = args && args->type == MSGPACK_OBJECT_MAP ? args->via.map.size : 0;
     for (size_t i = 0; i < count; i++) {
-        output_value(out, &args->via.map.ptr[i].key);
-        output_value(out, &args->via.map.ptr[i].val);
+        const msgpack_object_kv *pair = &args->via.map.ptr[i];
+        output_value(out, &pair->key);
+        if (strcmp(method, "room.copy") == 0 && bytes_equal(text_or_empty(&pair->key), "from"))
+            output_string(
+                out, name_on_server(session, bytes_excerpt(text_or_empty(&pair->val)).text).text);
+        else
+            output_value(out, &pair->val);
     }
     const Method *known = method_find(bytes_of(method));
     if (known && method_takes_room(known)) {
@@ -189,23 +196,56 @@ static bool was_created(const ScenarioSession *session, const char *room) {
     return false;
 }
 
-bool scenario_session_take_events(ScenarioSession *session, ScenarioClient *client,
-                                  const char *room, Bytes topic, Output *out, Error *error) {
-    if (!was_created(session, room))
-        return error_set(error, ERROR_NOT_FOUND, "no step has created the room \"%s\"", room);
+// Gives a queue that holds all that the room has sent so far. NULL on failure.
+static EventQueue *settle_queue(ScenarioSession *session, ScenarioClient *client, const char *room,
+                                Bytes topic, Error *error) {
+    if (!was_created(session, room)) {
+        error_write(error, ERROR_NOT_FOUND, "no step has created the room \"%s\"", room);
+        return NULL;
+    }
     // Any answer from the room, even that it has closed, comes after the events that it has sent.
     Received reply;
     if (!scenario_session_call(session, client, room, "clock.get", NULL, &reply, error))
-        return false;
+        return NULL;
     document_free(&reply.document);
     EventQueue *queue = find_queue(client, bytes_of(name_on_server(session, room).text), topic);
-    if (!queue || client->has_lost_events)
-        return error_out_of_memory(error);
+    if (queue && !client->has_lost_events)
+        return queue;
+    error_write_out_of_memory(error);
+    return NULL;
+}
+
+bool scenario_session_take_events(ScenarioSession *session, ScenarioClient *client,
+                                  const char *room, Bytes topic, Output *out, Error *error) {
+    EventQueue *queue = settle_queue(session, client, room, topic, error);
+    if (!queue)
+        return false;
     output_array(out, queue->count);
     output_raw(out, queue->items.bytes, queue->items.size);
     output_free(&queue->items);
-    queue->count = 0;
+    *queue = (EventQueue){queue->room, queue->topic, .items = queue->items};
     return true;
+}
+
+bool scenario_session_peek_contacts(ScenarioSession *session, const char *room, Output *out,
+                                    Error *error) {
+    EventQueue *queue =
+        settle_queue(session, session->observer, room, bytes_of(CHANGES_LABEL), error);
+    if (!queue)
+        return false;
+    output_array(out, queue->count - queue->peeked_count);
+    if (queue->count > queue->peeked_count)
+        output_raw(out, queue->items.bytes + queue->peeked_bytes,
+                   queue->items.size - queue->peeked_bytes);
+    queue->peeked_count = queue->count;
+    queue->peeked_bytes = queue->items.size;
+    return true;
+}
+
+bool scenario_session_take_failures(ScenarioSession *session, const char *room, Output *out,
+                                    Error *error) {
+    return scenario_session_take_events(session, session->observer, room, bytes_of("error"), out,
+                                        error);
 }
 
 bool scenario_session_take_contacts(ScenarioSession *session, const char *room, Output *out,

@@ -13,6 +13,7 @@ typedef struct EventQueue {
     Excerpt room, topic;
     Output items;
     size_t count;
+    size_t peeked_count, peeked_bytes;
 } EventQueue;
 
 typedef struct ScenarioClient {
@@ -55,11 +56,17 @@ bool scenario_session_call(ScenarioSession *session, ScenarioClient *client, con
 bool scenario_session_query(ScenarioSession *session, const char *room, const char *method,
                             const char *json, Received *reply, Error *error);
 
-// Each of these writes one array, and the first two forget what they have given.
+// Each of these writes one array, and those that take forget what they have given.
 bool scenario_session_take_events(ScenarioSession *session, ScenarioClient *client,
                                   const char *room, Bytes topic, Output *out, Error *error);
 // The `begin`s and `end`s.
 bool scenario_session_take_contacts(ScenarioSession *session, const char *room, Output *out,
+                                    Error *error);
+// Those that have come since they were last taken or peeked at.
+bool scenario_session_peek_contacts(ScenarioSession *session, const char *room, Output *out,
+                                    Error *error);
+// The `error` events: waiting calls, timers' calls and a script's handlers that failed.
+bool scenario_session_take_failures(ScenarioSession *session, const char *room, Output *out,
                                     Error *error);
 bool scenario_session_list_touching(ScenarioSession *session, const char *room, Output *out,
                                     Error *error);

@@ -6,6 +6,7 @@
 // - It turns a lone high surrogate into other text, silently. See expose_lone_surrogates.
 #include "rpc/json/json.h"
 
+#include "codec/invisible.h"
 #include "ledge_framing.h"
 #include "rpc/json/base64.h"
 
@@ -218,12 +219,37 @@ static bool is_word_at(Bytes text, size_t offset) {
     return ((*at | ' ') >= 'a' && (*at | ' ') <= 'z') || (*at >= '0' && *at <= '9');
 }
 
+// Names the character that starts at `offset`, if nobody would see that it is wrong.
+static bool is_hidden_mistake(Bytes text, size_t offset, Error *error) {
+    uint32_t code;
+    if (offset >= text.size || bytes_character(text, offset, &code) == 0)
+        return false;
+    const char *name = code >= 0x2018 && code <= 0x201f ? "curly quote"
+                       : code == 0x2212                 ? "typographic minus"
+                                                        : invisible_character_name(code);
+    if (!name)
+        return false;
+    char cause[80];
+    snprintf(cause, sizeof cause, "U+%04X (%s) is not allowed here", (unsigned)code, name);
+    json_fail_at(text, offset + (code != '\n'), cause, error);
+    return true;
+}
+
+static bool is_white_space(char character) {
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
 // Places a mistake at the end of the token that is wrong. yajl stops early in a bare word or a bad
 // escape, and steps back where an object lacks a comma. Only its message tells which it was.
 static bool fail_as_malformed(JsonReader *reader, Error *error) {
     Bytes text = reader->text;
     const char *cause = (const char *)yajl_get_error(reader->yajl, false, NULL, 0);
     size_t offset = yajl_get_bytes_consumed(reader->yajl);
+    // yajl stops before a character that a string or a word may not hold, and after any other.
+    bool is_in_string = strstr(cause, "inside string");
+    for (size_t at = offset - (offset > 0 && !is_in_string); at <= offset && at < text.size; at++)
+        if ((is_in_string || !is_white_space(text.start[at])) && is_hidden_mistake(text, at, error))
+            return false;
     if (strstr(cause, "inside map")) {
         offset = reader->value_end + strspn(text.start + reader->value_end, " \t\r\n");
         offset = text.start[offset] == '"' ? json_skip_string(text, offset) : offset + 1;

@@ -312,10 +312,11 @@ static void write_timed_calls(Output *out, const Command *timer) {
     }
 }
 
-void command_write(Output *out, const Command *command) {
+void command_write_with(Output *out, const Command *command, size_t extra_pairs) {
     bool has_order = command->order != 0;
     bool has_calls = command->calls.count > 0;
-    output_map(out, fields_count(command->fields) + command->waits + has_order + has_calls);
+    output_map(out, fields_count(command->fields) + command->waits + has_order + has_calls +
+                        extra_pairs);
     fields_write_pairs(out, command_table(command->kind), command, command->fields);
     if (command->waits) {
         output_string(out, "at");
@@ -329,6 +330,10 @@ void command_write(Output *out, const Command *command) {
         output_string(out, "calls");
         write_timed_calls(out, command);
     }
+}
+
+void command_write(Output *out, const Command *command) {
+    command_write_with(out, command, 0);
 }
 
 Command *command_load(List record, Heap *heap, Error *error) {

@@ -44,3 +44,5 @@ void command_store(Output *out, const Command *command);
 
 // Writes the arguments as a map, in a canonical form: a timer's hash is taken from these bytes.
 void command_write(Output *out, const Command *command);
+// The same, for a caller that then adds pairs of its own.
+void command_write_with(Output *out, const Command *command, size_t extra_pairs);

@@ -309,6 +309,11 @@ Sim *snapshot_read(Bytes snapshot, Heap *heap, Backend backend, Error *error) {
     return loader.sim;
 }
 
-const Rules *snapshot_rules(Bytes snapshot) {
-    return read_header(&(Cursor){0}, snapshot, &(Error){0});
+const Rules *snapshot_rules(Bytes snapshot, Error *error) {
+    return read_header(&(Cursor){0}, snapshot, error);
+}
+
+bool snapshot_has_magic(Bytes file) {
+    return file.size >= SNAPSHOT_MAGIC_BYTES &&
+           memcmp(file.start, SNAPSHOT_MAGIC, SNAPSHOT_MAGIC_BYTES) == 0;
 }

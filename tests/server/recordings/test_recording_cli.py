@@ -66,6 +66,38 @@ def test_words_and_json_add_up_in_an_allow_list(record):
             run_ledge("verify", "--allow", first, "--allow", second, path, status=status)
 
 
+@pytest.mark.parametrize("text", [
+    '["sprite.set", "sprite.push",] // all', "sprite.set, sprite.push\n",
+    '/* a */ [{"method": "sprite.push", "ids": [2,],}, sprite.set]'])
+def test_a_list_is_taken_as_any_other_json_is(record, tmp_path, text):
+    path, saved = record(push(1)), tmp_path / "allow.json"
+    saved.write_text(text, encoding="utf-16")
+    for given in text, "\ufeff" + text, f"@{saved}", saved, "-":
+        run_ledge("verify", "--allow", given, path, input=text)
+    run_ledge("verify", "--allow", text.replace("sprite.set", "room.set"), path, status=1)
+
+
+def test_a_file_named_as_a_method_is_not_read(record, tmp_path):
+    (tmp_path / "sprite.set").write_text('["sprite.set", "sprite.push"]')
+    run_ledge("verify", "--allow", "sprite.set", record(push(1)), cwd=tmp_path, status=1)
+
+
+@pytest.mark.parametrize("text, said", [
+    ('{"method":\u00a0"sprite.set"}', "line 1, column 11: U+00A0 (no-break space)"),
+    ('{"method": "a"\u200b}', "column 15: U+200B (zero-width space)"),
+    ('{"method": "a"} \ufeff', "column 17: U+FEFF (byte order mark)"),
+    ('{"ids": [tr\u00adue]}', "column 12: U+00AD (soft hyphen)"),
+    ('{"ids": [-\u20601]}', "column 11: U+2060"),
+    ("{\u201cmethod\u201d: 1}", "column 2: U+201C (curly quote)"),
+    ('{"method": "a\tb"}', "column 14: U+0009 (tab)"),
+    ('{"method": "sprite.set", "ids\u200b": [1]}', "ids<U+200B>")])
+def test_an_invisible_character_is_named(server, text, said):
+    assert said in run_ledge("verify", "--allow", text, "none", status=2).stderr
+    called = run_ledge("call", "--connect", f"{server.host}:{server.port}", "room.list",
+                       text.replace('"method": "sprite.set", ', ""), status=None)
+    assert called.returncode != 0 and said in called.stderr
+
+
 def test_a_file_that_must_be_complete_is_not_called_ok(record, tmp_path):
     def verify_so_far(room):
         path = tmp_path / room.call("room.sync")["recording"]

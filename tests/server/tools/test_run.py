@@ -123,6 +123,11 @@ MISTAKEN = [
     ({"steps": [{"call": "clock.get", "args": {"room": "a"}}]}, "args.room"),
     ({"clients": ["a"], "steps": [{"client": "b", "step": 1}]}, "client: is not one of"),
     ({**PASSING, "clients": ["a", "a"]}, "twice"),
+    ({"steps": [{"until": 3}]}, "until: must be a contact"),
+    ({"steps": [{**BALLS, "until": {"a": 1}}]}, '"until" goes only with "step"'),
+    ({"steps": [{"include": "absent.json"}]}, "line 1, step 1: absent.json: No such file"),
+    ({"steps": [{"include": "1.json", "step": 1}]}, "step 1: step: unknown"),
+    ({"sprites": []}, 'start its name with "_"'),
 ]
 
 
@@ -133,6 +138,133 @@ def test_each_failure_is_explained(run, cases, word, status):
     assert len(reports) == len(cases)
     for report, (_, explanation) in zip(reports, cases):
         assert report.startswith(word) and explanation in report
+
+
+def assert_each_fails(run, cases):
+    reports = re.split(r"^(?=\S)", run(*(scenario for scenario, _ in cases), status=1), flags=re.M)
+    assert len(reports[1:-1]) == len(cases)
+    for report, (_, explanation) in zip(reports[1:], cases):
+        assert report.startswith("FAIL") and explanation in report
+
+
+def never(contact, among="contacts"):
+    far = {"call": "sprite.set", "args": {"sprites": [ball(5, 99, 0)]}}
+    return {"steps": [far, *after_a_tick(**{among: {"$not": {"$contains": contact}}})["steps"]]}
+
+
+def test_a_not_that_could_never_match_fails(run):
+    hit = {"call": "query.predict", "args": {"ticks": 1},
+           "expect": {"result": {"contacts": {"$not": {"$contains": {"a": 2, "b": 1}}}}}}
+    assert_each_fails(run, [
+        (never({"a": 2, "b": 1}), "contacts.$not.$contains: a is the smaller id"),
+        (never({"a": 1, "b": 1}), "a is the smaller id"),
+        (never({"a": "1", "b": "2"}), "a: is a number, never text"),
+        (never({"a": 1.5}), "is a whole number"),
+        (never({"a": 5}), "no sprite is above 5"),
+        (never({"b": 1}), "no sprite is below 1"),
+        (never({"a": 1, "b": 22}), "b: no step makes a sprite 22"),
+        (never({"a": 1, "phase": "Begin"}), "phase: must be"),
+        (never({"phase": "stay"}), 'no contact here is a "stay"'),
+        (never({"phase": "begin"}, "touching"), 'no contact here is a "begin"'),
+        (never({"phase": "end", "depth": {"$min": 0}}), 'an "end" has only'),
+        (never({"b": 5, "phse": "begin"}), "phse: there is no such field"),
+        (never({"mtv": [1, 2, 3]}), "mtv: is 2 numbers, never 3"),
+        (never({"depth": {"$min": 9, "$max": 1}}), "$min is above $max"),
+        (never([1, 2]), "is a map, never a list"),
+        (never(2), "is a map, never a number"),
+        (after_a_tick(contacts={"$not": {"a": 1, "b": 2}}), "is a list, never a map"),
+        (after_a_tick(contacts={"$not": [{"a": 2, "b": 1}]}), "a is the smaller id"),
+        (after_a_tick(contacts={"$not": {"$count": "1"}}), "is a number, never text"),
+        (after_a_tick(sprites=[{"id": 1, "type": {"$not": "Kinematic"}}]), "type.$not: must be"),
+        (after_a_tick(sprites=[{"id": 1, "pos": {"$not": {"$min": 0}}}]), "a list, never a number"),
+        (after_a_tick(sprites=[{"id": 1, "asleep": {"$not": "false"}}]), "false takes no quotes"),
+        (after_a_tick(hash={"$not": "ABC"}), "16 hex digits"),
+        ({"steps": [BALLS, hit]}, "a is the smaller id")])
+
+
+def test_a_not_that_could_have_matched_holds(run):
+    scripted = {"call": "script.set", "args": {"source": "return {}"}}
+    tagged = {"call": "sprite.set", "args": {"sprites": [{"id": 1, "data": {"type": 3}}]}}
+    run(never({"a": 1, "b": 5}), never({"a": 2}), never({"b": 2, "phase": "end", "tick": 1}),
+        never({"b": 5, "toi": {"$min": 0}, "cell": [1, 2]}), never({"a": 2}, "touching"),
+        {"steps": [scripted, *never({"a": 5, "b": 77})["steps"]]},
+        {"steps": [BALLS, tagged, {"expect": {"sprites": [
+            {"id": 1, "data": {"type": {"$not": "Boss"}}}]}}]},
+        after_a_tick(clock={"fault": {"$not": [9, "late"]}, "tick": {"$not": 2}}), status=0)
+
+
+LATE_PUSH = {"call": "sprite.push", "args": {"id": 99, "impulse": [1, 0], "at": 3}}
+QUIET = {"step": 10, "expect": {"contacts": []}}
+
+
+def test_a_deferred_call_that_is_refused_fails_the_scenario(run):
+    timer = {"call": "timer.set", "args": {"name": "gate", "every": 2,
+                                           "calls": [["sprite.push", {"id": 99}]]}}
+    script = {"call": "script.set", "args": {"source": "return {tick = function() error(1) end}"}}
+    elsewhere = [{"room": "b", "call": "room.create"}, {**LATE_PUSH, "room": "b"},
+                 {"room": "b", "step": 3}, {"expect": {"failures": []}}]
+    too_late = [LATE_PUSH, {"step": 3}, {"call": "subscribe", "args": {"topic": "timer"},
+                                         "expect": {"events": {"error": []}}}]
+    assert_each_fails(run, [
+        ({"steps": [LATE_PUSH, QUIET]}, "step 2, at tick 10\n    a waiting call was refused"),
+        ({"steps": [timer, QUIET]}, '"timer":"gate"'),
+        ({"steps": [script, QUIET]}, "a script's handler failed"),
+        ({"steps": [{"expect": {"failures": []}}, LATE_PUSH, {"step": 3}]}, "waiting call"),
+        ({"steps": [LATE_PUSH, {"step": 3, "expect": {"failures": [{"code": 9}]}}]}, "failures[0]"),
+        ({"steps": elsewhere}, "step 3, room b"), ({"steps": too_late}, "waiting call")])
+
+
+def test_a_refusal_that_is_expected_passes(run):
+    refusal = [{"method": "sprite.push", "code": 5}]
+    subscribe = {"call": "subscribe", "args": {"topic": "timer"}}
+    run({"steps": [LATE_PUSH, QUIET, {"expect": {"failures": refusal}}, QUIET]},
+        {"steps": [subscribe, LATE_PUSH, QUIET, {"expect": {"events": {"error": refusal}}}, QUIET]},
+        status=0)
+
+
+def test_stepping_until_a_contact(run):
+    thrown = {"call": "sprite.set", "args": {"sprites": [ball(1, 0, 0, vel=[6, 0]),
+                                                         ball(2, 4.05, 0)]}}
+    steps = [thrown, {"until": {"a": 1, "b": 2}, "expect": {"result": {"tick": 21}}},
+             {"until": {"a": 1, "b": 2}, "step": 40, "expect": {
+                 "contacts": [{"phase": "begin", "tick": 21}, {"phase": "end", "tick": 61}]}}]
+    run({"steps": steps}, status=0)
+    assert_each_fails(run, [
+        ({"steps": [thrown, {"until": {"b": 2}, "step": 20}]}, "no such contact in 20 ticks"),
+        ({"steps": [thrown, {"step": 30}, {"until": {"phase": "begin"}}]}, "in 3600 ticks"),
+        ({"steps": [thrown, {"until": {"a": 2, "b": 1}}]}, "until: a is the smaller id")])
+
+
+def test_rooms_are_copied_by_the_scenarios_names_for_them(run):
+    run({"steps": [BALLS, {"room": "b", "call": "room.create"},
+                   {"room": "b", "call": "room.copy", "args": {"from": "main"}},
+                   {"room": "b", "call": "subscribe", "args": {"topic": "log"}},
+                   {"room": "b", "step": 1, "expect": {"touching": [{"a": 1, "b": 2}],
+                                                       "events": {"log": {"$count": 2}}}}]},
+        status=0)
+
+
+def test_a_folder_of_scenarios_that_share_a_level(tmp_path):
+    files = {"_shared/level.json": BALLS["args"],
+             "_shared/start.json": {"steps": [{"include": "level.json"}, {"step": 1}]},
+             "b.json": {"steps": [{"include": "_shared/start.json"},
+                                  {"expect": {"touching": [{"a": 1, "b": 2}]}}]},
+             "a/c.JSON": {"steps": [{"room": "x", "call": "room.create"},
+                                    {"room": "x", "include": "../_shared/start.json"},
+                                    {"room": "x", "expect": {"contacts": {"$count": 1}}}]},
+             ".editor/settings.json": {}, "empty/notes.txt": {}}
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(json.dumps(content))
+    printed = run_ledge("run", "--tap", ".", cwd=tmp_path).stdout
+    assert "1..2\nok 1 - ./a/c.JSON\nok 2 - ./b.json\n" in printed
+    assert "no .json file" in run_ledge("run", "b.json", "empty", cwd=tmp_path, status=2).stderr
+    for content, status, said in [
+            ('{"steps": [\n{"step": 1},\n{"call": "nothing"}]}', 1, "_shared/level.json:3: step 2"),
+            ('{"steps": [\n{"stpe": 1}]}', 2, "_shared/level.json: line 2, step 1: stpe"),
+            ('{"steps": [{"include": "start.json"}]}', 2, "does it include itself?")]:
+        (tmp_path / "_shared/level.json").write_text(content)
+        assert said in run_ledge("run", "b.json", cwd=tmp_path, status=status).stdout
 
 
 def test_clients_have_events_of_their_own(run):
