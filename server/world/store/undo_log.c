@@ -42,10 +42,12 @@ static void restore_sprite(World *world, Slot slot, bool was_removed) {
         Slot claimed = sprites_claim(sprites, sprite.id);
         assert(claimed == slot);
         sprites->revision[claimed].created = old->created;
-    } else {
-        traits_ref_release(&sprites->profiles, &sprites->traits_ref[slot]);
     }
+    // Writing compares the two shapes, so the one that goes is released only afterwards.
+    TraitsRef replaced = sprites->traits_ref[slot];
     sprites_write(world, slot, &sprite, old->traits_ref);
+    if (!was_removed)
+        traits_ref_release(&sprites->profiles, &replaced);
 }
 
 static void undo(World *world, Edit edit) {
