@@ -63,7 +63,6 @@ static bool take_over(Watchdog *watchdog) {
 
 // A thread's life: it has the loop, is a spare, stands by, and has the loop again.
 static void *serve(Watchdog *watchdog, bool has_loop) {
-    pthread_detach(pthread_self());
     for (; has_loop || take_over(watchdog); has_loop = false) {
         LoopOutcome outcome = run_loop(watchdog);
         if (outcome == LOOP_ENDED) {
@@ -78,6 +77,11 @@ static void *serve(Watchdog *watchdog, bool has_loop) {
     // Each thread that stops wakes one spare, which stops and wakes the next.
     if (atomic_load(&watchdog->is_stopping))
         uv_sem_post(&watchdog->spare_wakeup);
+    // Each joins the one that ended before it, and watchdog_join the last. A detached thread might
+    // still be in OpenSSL's destructors when the process exits.
+    pthread_t earlier = atomic_exchange(&watchdog->last_ended, pthread_self());
+    if (earlier)
+        pthread_join(earlier, NULL);
     if (atomic_fetch_sub(&watchdog->thread_count, 1) == 1)
         uv_sem_post(&watchdog->all_ended);
     return NULL;
@@ -111,6 +115,7 @@ int watchdog_start(Watchdog *watchdog) {
 
 void watchdog_join(Watchdog *watchdog) {
     uv_sem_wait(&watchdog->all_ended);
+    pthread_join(atomic_load(&watchdog->last_ended), NULL);
     uv_sem_destroy(&watchdog->standby_wakeup);
     uv_sem_destroy(&watchdog->spare_wakeup);
     uv_sem_destroy(&watchdog->all_ended);

@@ -38,6 +38,7 @@ typedef struct Watchdog {
     atomic_size_t thread_count, spare_count;
     atomic_bool is_asleep; // the standby
     atomic_bool is_stopping;
+    _Atomic pthread_t last_ended; // not yet joined, or 0
     uv_sem_t standby_wakeup, spare_wakeup, all_ended;
 
     // For the thread that has the loop.
