@@ -2,21 +2,23 @@
 
 import statistics
 from collections.abc import Callable
+from functools import partial
 
 from box2d_scenes import SCENES
 from call_scene import CallScene
 from harness import Bench, Measurement, require_agreement
 
-MEAN_TARGET = 1.6
-WORST_TARGET = 1.0
+# By the number of threads.
+MEAN_TARGETS = {1: 1.6, 2: 1.25}
+WORST_TARGETS = {1: 1.0, 2: 0.8}
 
 
-def compare(make: Callable[[], CallScene], bench: Bench) -> float | None:
+def compare(make: Callable[[], CallScene], threads: int, bench: Bench) -> float | None:
     """Returns Ledge's speed over Box2D's, or None in a build without Box2D."""
     name = make.__name__
     path = bench.scene_file(name, lambda: make().json())
     figures = bench.in_turns(
-        {engine: ["call_ticks", engine, path] for engine in bench.run("engines", path)}
+        {name: ["call_ticks", name, path, str(threads)] for name in bench.run("engines", path)}
     )
     require_agreement("bodies", figures, 0)
     for engine, found in figures.items():
@@ -29,18 +31,21 @@ def compare(make: Callable[[], CallScene], bench: Bench) -> float | None:
     return ratio
 
 
-def suite(bench: Bench) -> None:
+def suite(threads: int, bench: Bench) -> None:
     print("  Box2D's benchmark scenes, by Erin Catto", flush=True)
-    ratios = {
-        make.__name__: ratio for make in SCENES if (ratio := compare(make, bench)) is not None
-    }
+    found = {make.__name__: compare(make, threads, bench) for make in SCENES}
+    ratios = {name: ratio for name, ratio in found.items() if ratio is not None}
     if not ratios:
         print("  no ratios: CMake did not find Box2D 3.2; see CMAKE_PREFIX_PATH")
         return
     mean = statistics.geometric_mean(ratios.values())
     worst = min(ratios, key=ratios.__getitem__)
-    bench.show("speed over box2d, geometric mean", mean, "times", at_least=MEAN_TARGET)
-    bench.show(f"speed over box2d, worst: {worst}", ratios[worst], "times", at_least=WORST_TARGET)
+    bench.show("speed over box2d, geometric mean", mean, "times", at_least=MEAN_TARGETS[threads])
+    least = WORST_TARGETS[threads]
+    bench.show(f"speed over box2d, worst: {worst}", ratios[worst], "times", at_least=least)
 
 
-MEASUREMENTS: dict[str, Measurement] = {"box2d": suite}
+MEASUREMENTS: dict[str, Measurement] = {
+    "box2d": partial(suite, 1),
+    "box2d-two-threads": partial(suite, 2),
+}

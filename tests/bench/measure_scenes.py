@@ -6,8 +6,8 @@ from harness import Bench, Figures, Measurement, require_agreement
 
 # How many times as fast as each peer Ledge is meant to be.
 TARGETS: dict[str, dict[str, float]] = {
-    "swarm": {"box2d": 6, "chipmunk": 4},
-    "motley": {"box2d": 4},
+    "swarm": {"box2d": 6, "box2d-padded": 3.5, "chipmunk": 4},
+    "motley": {"box2d": 4, "box2d-padded": 3.5},
     "pile": {"box2d": 1},
     "pyramid": {"box2d": 1},
     "match": {"box2d": 1},

@@ -5,7 +5,7 @@ Each measure_*.py here lists its measurements by name in MEASUREMENTS. To profil
 one scene, run the benchmark once, so that the scene's file exists, and then:
 
     perf record build/ledge-bench ticks ledge build/scenes/pile.json
-    perf record build/ledge-bench call_ticks ledge build/scenes/rain.json
+    perf record build/ledge-bench call_ticks ledge build/scenes/rain.json 1
 """
 
 import argparse

@@ -10,10 +10,18 @@ void bench_print(const char *name, double value) {
     printf("%s %.9g\n", name, value);
 }
 
-double bench_now_ms(void) {
+static double read_clock_ms(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+double bench_now_ms(void) {
+    return read_clock_ms(CLOCK_THREAD_CPUTIME_ID);
+}
+
+double bench_wall_ms(void) {
+    return read_clock_ms(CLOCK_MONOTONIC);
 }
 
 double bench_allocated_bytes(void) {

@@ -9,7 +9,7 @@
 #define MEASUREMENTS(X)                                                                            \
     X(engines, 1, "SCENE")                                                                         \
     X(ticks, 2, "ENGINE SCENE")                                                                    \
-    X(call_ticks, 2, "ENGINE SCENE")                                                               \
+    X(call_ticks, 3, "ENGINE SCENE THREADS")                                                       \
     X(rays, 2, "ENGINE SCENE")                                                                     \
     X(bulk_rays, 2, "ENGINE SCENE")                                                                \
     X(writes, 1, "SCENE")                                                                          \
@@ -28,6 +28,7 @@ void bench_print(const char *name, double value);
 
 // This thread's processor time, which other work on the machine disturbs least.
 double bench_now_ms(void);
+double bench_wall_ms(void);
 // What malloc has handed out and not had back, so that all engines are weighed alike.
 double bench_allocated_bytes(void);
 

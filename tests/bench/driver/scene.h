@@ -34,6 +34,7 @@ typedef struct Scene {
     bool sleep;
     bool dynamic; // whether any sprite is
     int ticks;
+    int threads; // for a scene of calls; not from its file
     SceneSprite *sprites;
     size_t count;
     int warm_up_ticks; // how many of a scene of calls are not timed

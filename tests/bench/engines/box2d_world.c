@@ -1,4 +1,4 @@
-// Box2D's world with its defaults, on one thread, for the dynamic scenes.
+// Box2D's world with its defaults, for the dynamic scenes.
 #include "engines/box2d_world.h"
 
 #include "bench.h"
@@ -20,6 +20,8 @@ b2WorldId box2d_create_world(const Scene *scene) {
     b2WorldDef def = b2DefaultWorldDef();
     def.gravity = box2d_vec(scene->gravity);
     def.enableSleep = scene->sleep;
+    if (scene->threads > 1)
+        def.workerCount = scene->threads;
     return b2CreateWorld(&def);
 }
 

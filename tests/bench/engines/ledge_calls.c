@@ -1,25 +1,32 @@
 // Ledge for scenes that are made of calls, which it reads and applies as a server does.
 #include "bench.h"
 #include "engines/ledge.h"
+#include "net/threads/job_pool.h"
 
 #include <stdlib.h>
 
 typedef struct LedgeCalls {
     Heap heap;
     Sim *sim;
+    JobPool *pool;
 } LedgeCalls;
 
 static void *create(const Scene *scene) {
     LedgeCalls *ledge = bench_alloc(1, sizeof *ledge);
     ledge->sim = sim_create(&ledge->heap, ledge_settings(scene), backend_fastest());
-    if (!ledge->sim)
+    ledge->pool = job_pool_create((size_t)scene->threads);
+    if (!ledge->sim || !ledge->pool)
         bench_fail("out of memory");
+    for (int worker = 1; worker < scene->threads; worker++)
+        job_pool_set_idle(ledge->pool, (size_t)worker, true);
+    sim_set_hooks(ledge->sim, (SimHooks){.job_lender = job_pool_lender(ledge->pool)});
     return ledge;
 }
 
 static void destroy(void *state) {
     LedgeCalls *ledge = state;
     sim_destroy(ledge->sim);
+    job_pool_destroy(ledge->pool);
     free(ledge);
 }
 
