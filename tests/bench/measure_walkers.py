@@ -47,7 +47,9 @@ def crowd_scene(name: str) -> Json:
 
 def walkers(bench: Bench) -> None:
     paths = {name: bench.scene_file(name, partial(crowd_scene, name)) for name in CROWDS}
-    figures = bench.in_turns({name: ["call_ticks", "ledge", path] for name, path in paths.items()})
+    figures = bench.in_turns(
+        {name: ["call_ticks", "ledge", path, "1"] for name, path in paths.items()}
+    )
     bodies_ms = figures.pop("bodies")["tick_ms"]
     bench.show("1,000 bodies on a tile map, a tick", bodies_ms, "ms")
     for name, found in figures.items():
