@@ -52,8 +52,10 @@ target_include_directories(ledge PRIVATE ${server} ${PROJECT_SOURCE_DIR}/protoco
 target_compile_definitions(ledge PRIVATE LANES_WASM LEDGE_VERSION="${PROJECT_VERSION}")
 target_compile_options(ledge PRIVATE -O2 -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 # What a tick spends little time in is compiled for size.
+string(JOIN "|" cold_paths recording/ room/ rpc/ embed/ sim/commands/ sim/snapshot/ sim/schedule
+       dynamics/rules1/ geometry/shapes/polygon/ geometry/shapes/shape_def)
 set(cold ${sources})
-list(FILTER cold INCLUDE REGEX "/server/(recording|room|rpc|sim/(commands|snapshot)|geometry/shapes/polygon)/")
+list(FILTER cold INCLUDE REGEX "/server/(${cold_paths})")
 set_source_files_properties(${cold} ${lua}/lcode.c ${lua}/llex.c ${lua}/lparser.c ${lua}/ldebug.c
                             ${lua}/lgc.c ${lua}/lundump.c PROPERTIES COMPILE_OPTIONS -Oz)
 target_link_libraries(ledge PRIVATE lua zstd msgpack)
