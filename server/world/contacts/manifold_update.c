@@ -162,10 +162,15 @@ static bool can_skip_searches(const World *world, const Contact *contact) {
            world_shape(world, contact->b)->def.kind != SHAPE_TILES;
 }
 
+// Rounding can take the drift below 0, which must not pass for leave to skip a search.
+static double drift_from(const World *world, const PairFrame *frame, const Manifold *first) {
+    return real_max(manifold_drift(world, frame, first), 0);
+}
+
 // True if the contact needs just the manifolds that it has.
 static bool follow_parts(World *world, const Contact *contact, const PairFrame *frame) {
     const Manifold *first = &world->contacts.manifolds.items[contact->manifolds];
-    if (!(manifold_drift(world, frame, first) < first->clear_drift * CLEAR_UNIT * frame->span))
+    if (!(drift_from(world, frame, first) < first->clear_drift * CLEAR_UNIT * frame->span))
         return false;
     FOR_EACH_MANIFOLD (manifold, &world->contacts, contact)
         if (!manifold_follow(world, frame, manifold))
@@ -176,7 +181,7 @@ static bool follow_parts(World *world, const Contact *contact, const PairFrame *
 // `gap` is how far the parts that have no manifold are from needing one.
 static void note_gap(World *world, const Contact *contact, const PairFrame *frame, double gap) {
     Manifold *first = &world->contacts.manifolds.items[contact->manifolds];
-    double clear = GAP_TRUST * gap - manifold_drift(world, frame, first);
+    double clear = GAP_TRUST * gap - drift_from(world, frame, first);
     first->clear_drift = (uint16_t)real_clamp(clear / (CLEAR_UNIT * frame->span), 0, UINT16_MAX);
 }
 
