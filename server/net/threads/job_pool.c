@@ -33,7 +33,8 @@ typedef struct Cursor {
     alignas(CACHE_LINE_BYTES) _Atomic uint64_t word;
 } Cursor;
 
-typedef struct Team {
+// The padding of these two keeps what different threads write on different cache lines.
+typedef struct Team { // NOLINT(clang-analyzer-optin.performance.Padding)
     JobTeam lent;
     Helper *helpers[JOBS_MOST_THREADS]; // by seat; the borrower has the first
     uint64_t jobs_run;
@@ -44,7 +45,7 @@ typedef struct Team {
     Cursor cursors[JOBS_MOST_THREADS];
 } Team;
 
-struct Helper {
+struct Helper { // NOLINT(clang-analyzer-optin.performance.Padding)
     Team own_team; // used when this is the first helper of a loan
     atomic_bool is_lent;
     bool has_thread;
