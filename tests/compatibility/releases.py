@@ -20,6 +20,10 @@ RELEASES = [
         "test_cli.py::test_the_manual_has_every_flag_of_serve",
         # It allows no new limit. calls.py checks that the old ones stand.
         "test_server_limits.py::test_every_limit_that_hello_publishes",
+        # It allows no new method. Today's test of that name has the old rows too.
+        "test_access.py::test_every_method_is_refused_without_the_right",
+        # It allows no new key in a replay. tests/golden checks its digests without those.
+        "test_recording_cli.py::test_golden_and_fresh_recordings_verify",
     ]),
 ]
 

@@ -14,7 +14,7 @@ from check import HERE, Server, replay_digest, run_ledge, transcript
 from scenes import margins, probes, samples, scripted, thresholds, tour, work
 from scenes.builder import Builder
 from scenes.observer import Observer
-from scenes.random_worlds import THEMES, Sleepers
+from scenes.random_worlds import THEMES, Ledges, Sleepers
 
 SEEDS = range(1, 9)
 WORLD_TICKS = 240
@@ -35,6 +35,14 @@ def play_world(theme, seed, client):
     return theme(client, seed).play(WORLD_TICKS * (4 if theme is Sleepers else 1))
 
 
+def unmoved_parts(client):
+    """At tick 36 a pair of many parts has a drift that rounds to below 0."""
+    world = Ledges(client, 1014)
+    observer = Observer(world)
+    observer.subscribe()
+    return world.play(60, observer.ask_and_watch)
+
+
 def matches(rules):
     """Yields each recording's name, what plays it, and whether its replay is pinned too."""
     if rules > 1:  # those of rules 1 lie beside this file
@@ -42,6 +50,7 @@ def matches(rules):
     yield from ((play.__name__, play, play in thresholds.DIGESTED_SCENES)
                 for play in samples.SCENES + thresholds.SCENES)
     yield from ((f"heavy/{play.__name__}", play, False) for play in thresholds.HEAVY_SCENES)
+    yield "unmoved_parts", unmoved_parts, False
     for theme in THEMES:
         for seed in SEEDS:
             yield (f"{theme.__name__.lower()}-{seed}", functools.partial(play_world, theme, seed),
