@@ -95,7 +95,9 @@ def python_types(schema: Schema) -> Iterator[str]:
         if "properties" in definition:
             yield from python_dict(name, definition)
         else:
-            yield f"{name}: TypeAlias = {PYTHON.spell(definition)}"
+            opening, spelling = f"{name}: TypeAlias = ", PYTHON.spell(definition)
+            fits = len(opening + spelling) <= COLUMNS
+            yield opening + (spelling if fits else f"(\n    {spelling}\n)")
 
 
 def python_method(name: str, method: Schema) -> Iterator[str]:
@@ -154,7 +156,8 @@ def typescript_types(schema: Schema) -> Iterator[str]:
             items = [definition["items"]] * definition["maxItems"]
             yield f"export type {name} = {TYPESCRIPT.spell({'prefixItems': items})};"
         else:
-            yield f"export type {name} = {TYPESCRIPT.spell(definition)};"
+            line = f"export type {name} = {TYPESCRIPT.spell(definition)};"
+            yield line if len(line) <= COLUMNS else line.replace("= ", "=\n  ", 1)
     yield from ("", "export interface Methods {")
     for name, method in schema["methods"].items():
         yield from (f"  /** {method['description']} */", f'  "{name}": {{')

@@ -218,7 +218,9 @@ Contact = TypedDict("Contact", {
 }, total=False)
 
 # What a view shows.
-Topic: TypeAlias = Literal["contacts", "sprites", "clock", "timer", "message", "print", "players", "log"]
+Topic: TypeAlias = (
+    Literal["contacts", "sprites", "clock", "timer", "message", "print", "players", "log"]
+)
 
 # Where a ray or a moving shape first meets a sprite.
 Hit = TypedDict("Hit", {

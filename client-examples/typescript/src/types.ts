@@ -214,7 +214,8 @@ export interface Contact {
 }
 
 /** What a view shows. */
-export type Topic = "contacts" | "sprites" | "clock" | "timer" | "message" | "print" | "players" | "log";
+export type Topic =
+  "contacts" | "sprites" | "clock" | "timer" | "message" | "print" | "players" | "log";
 
 /** Where a ray or a moving shape first meets a sprite. */
 export interface Hit {
