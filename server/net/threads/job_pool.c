@@ -45,7 +45,7 @@ typedef struct Team { // NOLINT(clang-analyzer-optin.performance.Padding)
     Cursor cursors[JOBS_MOST_THREADS];
 } Team;
 
-struct Helper { // NOLINT(clang-analyzer-optin.performance.Padding)
+struct Helper {    // NOLINT(clang-analyzer-optin.performance.Padding)
     Team own_team; // used when this is the first helper of a loan
     atomic_bool is_lent;
     bool has_thread;
