@@ -8,15 +8,15 @@ add_library(ledge_embed STATIC engine.c environment.c ram_disk.c)
 target_link_libraries(ledge_embed PUBLIC ledge_rpc)
 set_target_properties(ledge_embed PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/server)
 
-set(modules embed rpc room recording sim script codec dynamics world geometry base framing)
+set(modules rpc room recording sim script codec dynamics world geometry base framing)
 list(TRANSFORM modules PREPEND ledge_)
 list(TRANSFORM modules REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
 add_custom_command(
   OUTPUT libledge.o
-  COMMAND ${CMAKE_LINKER} -r -u ledge_open -o joined.o ${archives}
+  COMMAND ${CMAKE_LINKER} -r -o joined.o $<TARGET_OBJECTS:ledge_embed> ${archives}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden joined.o libledge.o
-  DEPENDS ${modules}
-  VERBATIM)
+  DEPENDS ledge_embed ${modules}
+  COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(libledge_object DEPENDS libledge.o)
 
 add_library(libledge_shared SHARED libledge.o)
