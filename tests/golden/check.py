@@ -16,7 +16,11 @@ from harness import Server, run_ledge  # noqa: E402
 from wasm_relay import wasm_engines  # noqa: E402
 
 # Added since the first digests were taken.
-ADDED_FIELD = re.compile(rb', ?"cell": ?\[\d+, ?\d+\]|,"events":\[.*\](?=}$)', re.MULTILINE)
+ADDED_FIELD = re.compile(
+    rb', ?"cell": ?\[\d+, ?\d+\]|,"events":\[.*\](?=}$)'
+    rb'|,"rules":\d+,"rate":.*"touching":[][0-9,]*(?=,"sprites":)',  # the rest of an opening state
+    re.MULTILINE,
+)
 RECORDINGS_PER_RUN = 16  # keeps a slow build within the time that one run is given
 
 
