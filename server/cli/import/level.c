@@ -8,7 +8,8 @@
 
 enum {
     MAX_CELLS = 1 << 26,
-    DATA_MAX_DEPTH = 24, // a call wraps it in more levels, and a message may have 32
+    USUAL_MESSAGE_BYTES = 64 << 20, // the default of --max-message
+    DATA_MAX_DEPTH = 24,            // a call wraps it in more levels, and a message may have 32
 };
 
 void level_note(Level *level, const ItemLabel *label, const char *format, ...) {
@@ -155,7 +156,7 @@ static bool write_sprite(Level *level, const ItemLabel *label, Vec2 pos, double 
 
 bool level_add_sprite(Level *level, const ItemLabel *label, Vec2 pos, Value shape, Error *error) {
     bool added = level->wants_points || write_sprite(level, label, pos, 0, shape, error);
-    arena_reset(&level->scratch.arena);
+    pool_reset(&level->scratch);
     return added;
 }
 
@@ -198,7 +199,7 @@ static bool write_figures(Level *level, const ItemLabel *label, Vec2 pos, double
 bool level_add_figures(Level *level, const ItemLabel *label, Vec2 pos, double angle,
                        const Figure *figures, size_t count, Error *error) {
     bool added = write_figures(level, label, pos, angle, figures, count, error);
-    arena_reset(&level->scratch.arena);
+    pool_reset(&level->scratch);
     return added;
 }
 
@@ -206,6 +207,8 @@ bool level_finish(Level *level, Error *error) {
     if (level->points_left_out > 0)
         level_note(level, NULL, "points are no sprites: --points prints the %zu in these layers",
                    level->points_left_out);
+    if (level->json.size > USUAL_MESSAGE_BYTES)
+        level_note(level, NULL, "this may be too much for one message: send it in several calls");
     if (level->written == 0) {
         level_note(level, NULL, "these layers have no %s", list_name(level));
         output_format(&level->json, "{\"%s\": [", list_name(level));

@@ -2,10 +2,29 @@
 
 #include "cli/lookup.h"
 
+enum {
+    // Values are small, and a growing arena makes an allocation for each thing that is taken.
+    CHUNK_BYTES = 4096,
+    ALIGNMENT = 8,
+};
+
 void *pool_take(ValuePool *pool, size_t count, size_t item_bytes) {
-    void *block = arena_take(pool->heap, &pool->arena, count, item_bytes);
-    pool->failed |= !block;
-    return block;
+    size_t bytes = (count * item_bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!pool->next || bytes > pool->left_bytes) {
+        pool->left_bytes = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+        pool->next = arena_take(pool->heap, &pool->arena, pool->left_bytes, 1);
+    }
+    pool->failed |= !pool->next;
+    if (!pool->next)
+        return NULL;
+    pool->next += bytes;
+    pool->left_bytes -= bytes;
+    return pool->next - bytes;
+}
+
+void pool_reset(ValuePool *pool) {
+    arena_reset(&pool->arena);
+    pool->next = NULL;
 }
 
 bool pool_check(const ValuePool *pool, Error *error) {

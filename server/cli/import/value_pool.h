@@ -9,11 +9,14 @@
 typedef struct ValuePool {
     Heap *heap;
     Arena arena;
+    char *next; // in the arena's newest chunk
+    size_t left_bytes;
     bool failed;
 } ValuePool;
 
 // Not zeroed. NULL on failure.
 void *pool_take(ValuePool *pool, size_t count, size_t item_bytes);
+void pool_reset(ValuePool *pool);
 bool pool_check(const ValuePool *pool, Error *error);
 
 Value value_of_bool(bool flag);
