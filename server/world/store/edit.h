@@ -14,7 +14,7 @@ Savepoint world_savepoint(const World *world);
 void world_rollback(World *world, Savepoint savepoint);
 void world_commit(World *world);
 
-// Adds a sprite or replaces the one with its id, and retains its shape and data.
+// Adds a sprite or replaces the one with its id, and retains its data, and its shape or an equal.
 bool world_put(World *world, const Sprite *sprite, Error *error);
 // For tile_edit.c: replaces a sprite, and gives it these marks rather than those its change calls
 // for.

@@ -55,7 +55,7 @@ static Sprite add(Level *level, uint32_t id, SpriteType type, ShapeDef def, Vec2
     sprite.pos = pos;
     put(level, sprite);
     shape_release(sprite.traits.shape);
-    return sprite;
+    return level_sprite(level, id); // the world may have taken an equal shape instead
 }
 
 static Sprite add_solid(Level *level, SpriteType type, ShapeDef def, Vec2 pos) {
