@@ -65,7 +65,10 @@ static void own_contacts(Cloning *cloning, Contacts *contacts) {
     OWN_ARRAY(cloning, contacts->manifolds);
     OWN_ARRAY(cloning, contacts->supply.free);
     OWN_ARRAY(cloning, contacts->anchored);
-    FORGET(contacts->spares);
+    for (size_t i = 0; i < COUNT_OF(contacts->spares); i++) {
+        contacts->spares[i].count = 0;
+        OWN_ARRAY(cloning, contacts->spares[i]);
+    }
     FORGET(contacts->blocks);
     cloning->failed |= !array_push(cloning->heap, &contacts->blocks, (ContactBlock){0});
     FORGET(contacts->touches);

@@ -1,5 +1,7 @@
 #include "room/views/call_log.h"
 
+#include "codec/msgpack_scan.h"
+
 #include <assert.h>
 
 enum {
@@ -34,9 +36,23 @@ CallLogPosition call_log_end(const CallLog *log) {
     return (CallLogPosition){log->calls.size, log->count};
 }
 
-void call_log_write(Output *out, const CallLog *log, CallLogPosition from) {
+static void write_packed(Output *out, Bytes calls) {
+    for (const char *call = calls.start; call < calls.start + calls.size;) {
+        const char *args = msgpack_skip(msgpack_scan(call, &(Value){0}));
+        output_raw(out, call, (size_t)(args - call));
+        call = msgpack_skip(args);
+        output_bin(out, (Bytes){args, (size_t)(call - args)});
+    }
+}
+
+void call_log_write(Output *out, const CallLog *log, CallLogPosition from, bool packed) {
     assert(!log->has_gap && from.count <= log->count);
     output_array(out, log->count - from.count);
-    if (from.count < log->count)
-        output_raw(out, log->calls.bytes + from.bytes, log->calls.size - from.bytes);
+    if (from.count == log->count)
+        return;
+    Bytes calls = {(const char *)log->calls.bytes + from.bytes, log->calls.size - from.bytes};
+    if (packed)
+        write_packed(out, calls);
+    else
+        output_raw(out, calls.start, calls.size);
 }

@@ -18,5 +18,5 @@ typedef struct CallLog {
 void call_log_add(CallLog *log, const Command *command);
 void call_log_clear(CallLog *log);
 CallLogPosition call_log_end(const CallLog *log);
-// Writes the calls from that position on, as an array.
-void call_log_write(Output *out, const CallLog *log, CallLogPosition from);
+// Writes the calls from that position on, as an array. If `packed`, each one's arguments are a bin.
+void call_log_write(Output *out, const CallLog *log, CallLogPosition from, bool packed);

@@ -192,7 +192,8 @@ static bool publish_log(View *view) {
     } else if (sort_readers(view) & READERS_TIMELY) {
         PacketBuilder event = topic_event(view);
         output_hash(builder_key(&event, "hash"), sim_hash(room->sim));
-        call_log_write(builder_key(&event, "calls"), &room->log, view->log_start);
+        call_log_write(builder_key(&event, "calls"), &room->log, view->log_start,
+                       view->spec.packed);
         send_packet(view, READERS_TIMELY, finish(view, &event));
     }
     view->log_start = (CallLogPosition){0};

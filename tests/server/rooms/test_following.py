@@ -2,6 +2,7 @@
 import time
 
 import jwt
+import msgpack
 import pytest
 from harness import Room, ball, busy_room, refused
 from scripting import Game
@@ -80,6 +81,12 @@ def test_the_log_holds_only_what_came_from_outside(server):
     assert first["calls"] == [["input.send", {"player": 1, "name": "kick", "args": {"x": 1},
                                               "at": 2}]]
     assert second["calls"] == []
+    room.call("subscribe", topic="log", packed=True)
+    room.call("room.set", data={1: 2})
+    room.call("player.join", player=3)
+    room.step()
+    assert room.take("log")[-1]["calls"] == [["room.set", msgpack.packb({"data": {1: 2}})],
+                                             ["player.join", msgpack.packb({"player": 3})]]
     assert refused(3, room.call, "subscribe", topic="log", every=2).startswith("every: ")
     refused(3, room.call, "subscribe", topic="log", ids=[2])
 
