@@ -57,3 +57,7 @@ def test_a_script_reads_and_prints_numbers_as_on_the_server(open_engine, client)
 
 def test_the_typescript_client():
     run("node", "--test", "test/local.test.js", cwd=TYPESCRIPT)
+
+
+def test_the_predictor():
+    run("node", "--test", "test/predictor.test.js", cwd=TYPESCRIPT)

@@ -5,6 +5,7 @@ import { WasmEngine, type WasmSource } from "./wasm_engine.js";
 import { createDecoder, encodeMessage, type Incoming, REQUEST, RESPONSE } from "./wire.js";
 
 export * from "./index.js";
+export * from "./prediction/predictor.js";
 export type { WasmSource };
 
 const NS_PER_MS = 1e6;

@@ -18,8 +18,26 @@ const encoder = new Encoder({ ignoreUndefined: true });
 const text = new TextDecoder();
 const FORBIDDEN_KEY = "__proto__";
 
+/** A call's arguments that are msgpack already, as a packed log has them, and its room. */
+export class EncodedArgs {
+  constructor(
+    readonly room: string,
+    readonly map: Uint8Array,
+  ) {}
+}
+
 export function encodeMessage(message: Outgoing): Uint8Array {
-  return encoder.encode(message);
+  const [args] = message[0] === REQUEST ? message[3] : message[2];
+  if (!(args instanceof EncodedArgs)) return encoder.encode(message);
+  // No call has 15 arguments, so the map's first byte is its whole header, with room for one more.
+  const head = encoder.encode([...message.slice(0, -1), [null]]).subarray(0, -1);
+  const room = encoder.encode({ room: args.room }).subarray(1);
+  const bytes = new Uint8Array(head.length + args.map.length + room.length);
+  bytes.set(head);
+  bytes.set(args.map, head.length);
+  bytes.set(room, head.length + args.map.length);
+  bytes[head.length] = (args.map[0] ?? 0) + 1;
+  return bytes;
 }
 
 /**
