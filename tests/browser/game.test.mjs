@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { Code, connectWebSocket } from "../../client-examples/typescript/dist/index.js";
 import { startGame } from "../../client-examples/typescript/game/dist/backend.js";
-import { SPEED } from "../../client-examples/typescript/game/dist/rules.js";
 import { eventually, launch, openPage, photograph, requirePackage, shows } from "./harness.mjs";
 
 const browser = await launch();
@@ -11,10 +10,11 @@ after(() => browser.close());
 async function start(t, bots) {
   const game = await startGame({ port: 0, bots });
   t.after(() => game.stop());
-  const { room } = game.match;
-  const players = async () => (await room.call("sprite.get")).sprites.filter(({ data }) => data);
+  const { room } = game;
+  const get = async (id) => (await room.call("sprite.get", { ids: [id] })).sprites[0];
+  const statuses = async () => (await room.call("room.get")).data.players;
   const place = (id, pos) => room.call("sprite.set", { sprites: [{ id, pos }] });
-  return { game, room, players, place };
+  return { game, room, get, statuses, place };
 }
 
 async function enter(t, game, name) {
@@ -23,97 +23,113 @@ async function enter(t, game, name) {
   return page;
 }
 
-test("two browsers play, and a late shot hits what its shooter saw", async (t) => {
-  const { game, room, players, place } = await start(t, 0);
+async function joinWithoutBrowser(game) {
+  const response = await fetch(`${game.url}/join`, { method: "POST" });
+  if (!response.ok) return response.status;
+  const { id, token, httpPort } = await response.json();
+  const { WebSocket } = requirePackage("ws");
+  const client = await connectWebSocket(`ws://127.0.0.1:${httpPort}`, { token, WebSocket });
+  const own = client.room(game.room.name);
+  await own.call("player.join");
+  return { id, own, send: (name, args) => own.call("input.send", { name, args }) };
+}
+
+test("two browsers run and shoot, one of them with added latency", async (t) => {
+  const { game, room, get, statuses, place } = await start(t, 0);
   const [first, second] = [await enter(t, game, "first"), await enter(t, game, "<b>second</b>")];
   await shows(first, "table", /first[^]*<b>second<\/b>/);
-  const [shooter, target] = await players();
-  await second.keyboard.down("KeyA");
-  await eventually(players, ([, { pos }]) => pos[0] < target.pos[0] - 10);
-  await second.keyboard.up("KeyA");
-  await eventually(players, ([, { vel }]) => vel[0] === 0);
+  const [shooter, target] = (await room.call("room.get")).players;
+  await first.locator("#latency").fill("200");
+  await shows(first, "#timing", (text) => Number(/trip (\d+)/.exec(text)[1]) >= 200);
 
-  await room.call("clock.pause");
-  await place(target.id, [400, 80]);
-  await room.call("clock.step", { ticks: 60 });
-  // The shot is held up on its way while the target gets clear, and then `lag` ticks pass.
-  async function shootWithLag(lag) {
-    const { tick } = await room.call("clock.get");
-    await eventually(() => first.getAttribute("canvas", "data-tick"), String(tick));
-    await first.route(
-      "**/shoot?*",
-      async (route) => {
-        await place(target.id, [400, 130]);
-        await room.call("clock.step", { ticks: lag });
-        await route.continue();
-      },
-      { times: 1 },
-    );
-    const answered = first.waitForResponse("**/shoot?*");
-    await first.click("canvas", { position: { x: 400, y: 80 } });
-    const { hit } = await (await answered).json();
-    await place(target.id, [400, 80]);
-    await room.call("clock.step");
-    return hit;
-  }
-  assert.notEqual(await shootWithLag(40), target.id);
-  for (let shots = 0; shots < 3; shots++) assert.equal(await shootWithLag(15), target.id);
-  await shows(second, "table", /first\s+1/);
+  await place(shooter, [300, 146]);
+  await first.keyboard.press("KeyS");
+  await eventually(
+    () => get(shooter),
+    ({ pos, ground }) => ground && pos[1] > 300,
+  );
+  await first.keyboard.down("KeyA");
+  await eventually(
+    () => get(shooter),
+    ({ pos }) => pos[0] < 280,
+  );
+  await first.keyboard.up("KeyA");
+  await eventually(
+    () => get(shooter),
+    ({ vel }) => vel[0] === 0,
+  );
+
+  await place(shooter, [150, 146]);
+  await place(target, [42, 146]);
+  await first.hover("#stage", { position: { x: 42, y: 146 } });
+  await first.mouse.down();
+  await shows(second, "#kills", "first got <b>second</b>");
+  await first.mouse.up();
+  await shows(first, "table", /first\s+1/);
 
   await second.close();
-  await eventually(async () => (await players()).map(({ id }) => id), [shooter.id]);
+  await eventually(async () => Object.keys(await statuses()), [String(shooter)]);
 });
 
-test("a player's token steers one sprite, and no faster than the others", async (t) => {
-  const { game, room, players } = await start(t, 1);
-  const stream = (await fetch(`${game.url}/join`)).body.getReader();
-  const event = Buffer.from((await stream.read()).value).toString();
-  const { id, token, httpPort } = JSON.parse(event.replace("data:", ""));
-  const { WebSocket } = requirePackage("ws");
-  const own = (await connectWebSocket(`ws://127.0.0.1:${httpPort}`, { token, WebSocket })).room(
-    room.name,
-  );
-  const set = (sprite) => own.call("sprite.set", { sprites: [sprite] });
-  const [bot, before] = await players();
+test("a page holds no HTTP connection, of which a browser allows six", async (t) => {
+  const { game } = await start(t, 0);
+  const page = await browser.newPage();
+  t.after(() => page.close());
+  const open = new Set();
+  page.on("request", (request) => open.add(request));
+  page.on("requestfinished", (request) => open.delete(request));
+  await page.goto(game.url);
+  await shows(page, "[role=status]", "Playing.");
+  await eventually(() => open.size, 0);
 
-  for (const cheat of [
-    { id, pos: [0, 0] },
-    { id, max_speed: false },
-    { id: bot.id, vel: [0, 0] },
-  ]) {
-    await assert.rejects(set(cheat), { code: Code.PermissionDenied });
-  }
+  for (let count = 1; count < 16; count++) await joinWithoutBrowser(game);
+  await eventually(() => page.locator("tr").count(), 16);
+  assert.equal(await joinWithoutBrowser(game), 503);
+});
+
+test("the script holds a player to the rules", async (t) => {
+  const { game, room, get, statuses, place } = await start(t, 0);
   await room.call("clock.pause");
-  await set({ id, vel: [0, 1e6] });
-  await room.call("clock.step", { ticks: 6 });
-  const travelled = (await players())[1].pos[1] - before.pos[1];
-  assert.ok(Math.abs(travelled - SPEED / 10) < 0.1, `it travelled ${travelled}`);
+  const { id, own, send } = await joinWithoutBrowser(game);
+  const step = (ticks) => room.call("clock.step", { ticks });
+  const denied = { code: Code.PermissionDenied };
+  await assert.rejects(own.call("sprite.set", { sprites: [{ id, pos: [0, 0] }] }), denied);
+  await assert.rejects(own.call("input.send", { player: id + 1, name: "jump" }), denied);
+  for (const name of ["run", "fire", "name"])
+    await assert.rejects(send(name, { not: "that" }), { code: Code.WrongState });
 
-  const shoot = (query, bearer) =>
-    fetch(`${game.url}/shoot?${query}`, {
-      method: "POST",
-      headers: { Authorization: `Bearer ${bearer}` },
-    });
-  assert.equal((await shoot("x=1&y=1&tick=0", "nonsense")).status, 401);
-  assert.equal((await shoot("x=1&y=up&tick=0", token)).status, 400);
-  const { tick } = await room.call("clock.get");
-  const hitOfShot = async () => (await (await shoot(`x=1&y=1&tick=${tick}`, token)).json()).hit;
-  assert.notEqual(await hitOfShot(), null);
-  assert.equal(await hitOfShot(), null, "it is reloading");
-  await stream.cancel();
+  await place(id, [400, 530]);
+  const bricks = async () => {
+    const { sprites } = await room.call("sprite.get");
+    return sprites.find(({ data }) => data?.layer === "Bricks").shape.tiles[16].slice(13, 17);
+  };
+  for (let shots = 0; shots < 3; shots++) await send("fire", 0);
+  await step(10);
+  assert.deepEqual([(await statuses())[id].shots, await bricks()], [1, "...#"]);
+  await step(120);
+  assert.equal(await bricks(), "#..#");
+
+  await send("run", -1e6);
+  await step(7);
+  assert.equal((await get(id)).vel[0], -240);
+  await step(10);
+  assert.ok((await get(id)).vel[1] < -600, "the spring has thrown it");
+  const speeds = [];
+  for (let jumps = 0; jumps < 2; jumps++) {
+    await send("jump");
+    speeds.push((await get(id)).vel[1]);
+    await step(2);
+  }
+  assert.deepEqual(speeds, [-570, -520]);
 });
 
 test("bots move and shoot, and a spectator can watch them", async (t) => {
-  const { game, players } = await start(t, 5);
-  const [bot] = await players();
+  const { game, statuses } = await start(t, 5);
   const page = await enter(t, game, "you");
-  await eventually(
-    players,
-    (all) => all.some(({ data }) => data.shot) && all[0].pos[0] !== bot.pos[0],
-  );
+  await eventually(statuses, (all) => Object.values(all).some(({ shots, run }) => shots && run));
   await shows(page, "table", /bot 5/);
   await photograph(page, "game");
   await page.goto(game.viewerUrl);
-  await shows(page, "#sprite-count", "12");
+  await shows(page, "#sprite-count", (count) => count > 20);
   assert.doesNotMatch(page.url(), /token/);
 });

@@ -3,10 +3,10 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { connect, startServer } from "ledge-client/node";
-import { playBot } from "./bot.js";
-import { Match } from "./match.js";
-import { ROOM } from "./rules.js";
+import { connect, type Room, startServer } from "ledge-client/node";
+import { startBot } from "./bot.js";
+import { startMatch } from "./match.js";
+import { FIRST_PLAYER, MAX_PLAYERS, ROOM, type Ticket } from "./rules.js";
 import { answer } from "./site.js";
 import { playerToken, spectatorToken } from "./tokens.js";
 
@@ -16,7 +16,8 @@ export interface Game {
   url: string;
   /** Ledge's own viewer, with a spectator's token. */
   viewerUrl: string;
-  match: Match;
+  /** Through the connection that holds the secret. */
+  room: Room;
   stop(): Promise<void>;
 }
 
@@ -38,19 +39,26 @@ export async function startGame(options: { port: number; bots: number }): Promis
     "warn",
   );
   const httpPort = ledge.httpPort as number;
-  const match = await Match.start(await connect({ port: ledge.port, token: secret }));
+  const room = await startMatch(await connect({ port: ledge.port, token: secret }));
 
-  for (let number = 1; number <= options.bots && !match.isFull; number++) {
-    const id = await match.join(`bot ${number}`);
-    const client = await connect({ port: ledge.port, token: await playerToken(secret, id) });
-    playBot(client, id, (shot) => match.shoot(id, shot)).catch(console.error);
+  let nextId = FIRST_PLAYER;
+  async function issueTicket(): Promise<Ticket | undefined> {
+    if ((await room.call("room.get")).players.length >= MAX_PLAYERS) return undefined;
+    const id = nextId++;
+    return { id, token: await playerToken(secret, id), httpPort };
   }
-  web.on("request", (request, response) => answer({ match, secret, httpPort }, request, response));
+  for (let number = 1, ticket; number <= options.bots && (ticket = await issueTicket()); number++)
+    await startBot(
+      await connect({ port: ledge.port, token: ticket.token }),
+      ticket.id,
+      `bot ${number}`,
+    );
+  web.on("request", (request, response) => answer(issueTicket, request, response));
 
   return {
     url,
     viewerUrl: `http://${HOST}:${httpPort}/#room=${ROOM}&token=${await spectatorToken(secret)}`,
-    match,
+    room,
     async stop() {
       web.close();
       web.closeAllConnections();

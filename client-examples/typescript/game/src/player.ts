@@ -1,103 +1,133 @@
-// The browser's side. It steers through Ledge directly, and asks the backend to shoot.
-import { connectWebSocket, type Room, SpriteMirror, type Vec } from "ledge-client";
-import { colourOf, draw } from "./draw.js";
-import { type Player, playersAmong, ROOM, SPEED, type Ticket, towards } from "./rules.js";
+// The browser's side. It asks the backend for a token, and from then on talks only to Ledge.
+import {
+  connectWebSocket,
+  type EmittedEvent,
+  openLocal,
+  Predictor,
+  type Room,
+  type Sprite,
+  SpriteMirror,
+  type Vec,
+} from "ledge-client/local";
+import { Controls } from "./controls.js";
+import { BRICK_COLOUR, colourOf, draw, drawBackdrop, fitCanvas } from "./draw.js";
+import { delayedWebSocket } from "./latency.js";
+import { layerOf, ROOM, type Statuses, type Ticket } from "./rules.js";
+import { Sparks } from "./sparks.js";
 
-const STEER_MS = 50;
-const DIRECTIONS: Record<string, Vec> = {
-  KeyW: [0, -1],
-  KeyA: [-1, 0],
-  KeyS: [0, 1],
-  KeyD: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowLeft: [-1, 0],
-  ArrowDown: [0, 1],
-  ArrowRight: [1, 0],
-};
+const NAME_MAX_LETTERS = 16;
+const PANEL_MS = 200;
+const KILLS_SHOWN = 5;
 
-const canvas = document.querySelector("canvas") as HTMLCanvasElement;
-const scores = document.querySelector("table") as HTMLTableElement;
-const status = document.querySelector("[role=status]") as HTMLElement;
-const sprites = new SpriteMirror();
-
-function join(): Promise<Ticket> {
-  const stream = new EventSource(`/join${location.search}`);
-  return new Promise((resolve, reject) => {
-    stream.onmessage = ({ data }) => resolve(JSON.parse(data));
-    stream.onerror = () => {
-      stream.close();
-      reject(new Error("the arena is full, or has closed"));
-    };
-  });
+function element<T extends HTMLElement>(selector: string): T {
+  return document.querySelector(selector) as T;
 }
 
-function showScores(players: Player[]): void {
-  scores.replaceChildren();
-  for (const { id, data } of players.sort((a, b) => b.data.score - a.data.score)) {
-    const row = scores.insertRow();
-    row.style.color = colourOf(id);
-    row.insertCell().textContent = data.name;
-    row.insertCell().textContent = String(data.score);
+const canvas = element<HTMLCanvasElement>("#stage");
+const latency = element<HTMLInputElement>("#latency");
+const predicts = element<HTMLInputElement>("#predict");
+const sparks = new Sparks();
+let sprites: ReadonlyMap<number, Sprite> = new Map();
+let statuses: Statuses = {};
+
+async function fetchTicket(): Promise<Ticket> {
+  const response = await fetch("/join", { method: "POST" });
+  if (!response.ok) throw new Error(await response.text());
+  return (await response.json()) as Ticket;
+}
+
+function tileMap(name: string): { size: Vec; tiles: string[] } {
+  const shape = [...sprites.values()].find((sprite) => layerOf(sprite) === name)?.shape;
+  return { size: shape?.size ?? [0, 0], tiles: shape?.tiles ?? [] };
+}
+
+function showMessage({ name, data }: EmittedEvent): void {
+  if (name === "hit") {
+    const pos = sprites.get(data as number)?.pos;
+    if (pos) sparks.burst(pos, colourOf(data as number), 18);
+  } else if (name === "brick") {
+    const [[column, row], { size }] = [data as Vec, tileMap("Bricks")];
+    sparks.burst([(column + 0.5) * size[0], (row + 0.5) * size[1]], BRICK_COLOUR, 16);
+  } else if (name === "kill") {
+    const { by, victim } = data as { by: number; victim: number };
+    const [kills, line] = [element("#kills"), document.createElement("li")];
+    line.textContent = [by, victim].map((id) => statuses[id]?.name ?? "someone").join(" got ");
+    kills.prepend(line);
+    kills.children[KILLS_SHOWN]?.remove();
   }
 }
 
-async function watch(room: Room, id: number): Promise<void> {
-  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
-  let frame = 0;
-  const redraw = (event: { tick: number }): void => {
-    cancelAnimationFrame(frame);
-    frame = requestAnimationFrame(() => {
-      draw(context, [...sprites.values()], event.tick, id);
-      canvas.dataset["tick"] = String(event.tick); // a shot says what its shooter saw
-      showScores(playersAmong(sprites.values()));
-    });
-  };
-  room.on("sprites", (event) => {
-    sprites.apply(event);
-    redraw(event);
+function showPanel(predictor: Predictor, ticksAhead: number): void {
+  const scores = element<HTMLTableElement>("table");
+  const ranked = Object.entries(statuses).sort(([, a], [, b]) => (b?.score ?? 0) - (a?.score ?? 0));
+  scores.replaceChildren();
+  for (const [id, status] of ranked) {
+    const row = scores.insertRow();
+    row.style.color = colourOf(Number(id));
+    for (const text of [status?.name, status?.score]) row.insertCell().textContent = String(text);
+  }
+  element("#added").textContent = `${latency.value} ms`;
+  element("#timing").textContent =
+    `Round trip ${Math.round(predictor.roundTripMs)} ms, ${ticksAhead} ticks ahead`;
+}
+
+/** Draws until the predictor stops. */
+function animate(predictor: Predictor, selfId: number, served: SpriteMirror): void {
+  sprites = predictor.update().sprites;
+  const { size, tiles } = tileMap("Ground");
+  const level: Vec = [size[0] * (tiles[0]?.length ?? 0), size[1] * tiles.length];
+  drawBackdrop(fitCanvas(element("#backdrop"), level), level, sprites.values());
+  const context = fitCanvas(canvas, level);
+  const controls = new Controls(predictor, canvas, level[0]);
+  let panelMs = -Infinity;
+  let request = requestAnimationFrame(function drawFrame(nowMs) {
+    const aim = controls.aim(sprites.get(selfId)?.pos);
+    const frame = predictor.update();
+    sprites = predicts.checked ? frame.sprites : served;
+    statuses = (predictor.read("room.get", {}).data as { players: Statuses }).players;
+    const ghost = latency.valueAsNumber > 0 ? served.get(selfId)?.pos : undefined;
+    draw(context, level, { sprites: sprites.values(), statuses, selfId, aim, ghost });
+    sparks.draw(context);
+    if (nowMs - panelMs >= PANEL_MS) {
+      panelMs = nowMs;
+      showPanel(predictor, frame.tick - frame.confirmedTick);
+    }
+    request = requestAnimationFrame(drawFrame);
   });
-  // Ticks pass even when nothing moves.
-  room.on("clock", redraw);
-  await room.call("subscribe", { topic: "sprites", packed: true });
-  await room.call("subscribe", { topic: "clock" });
+  void predictor.stopped.then(() => cancelAnimationFrame(request));
 }
 
-/** Gives a function that stops it. */
-function steer(room: Room, id: number): () => void {
-  const held = new Set<Vec>();
-  onkeydown = onkeyup = ({ code, type }) => {
-    const direction = DIRECTIONS[code];
-    if (direction && type === "keydown") held.add(direction);
-    else if (direction) held.delete(direction);
-    return !direction; // arrows must not scroll the page
-  };
-  onblur = () => held.clear();
-  // Walls and crates change the velocity, so it is said again and again.
-  const timer = setInterval(() => {
-    const sum = [...held].reduce((a, b) => [a[0] + b[0], a[1] + b[1]], [0, 0]);
-    room.notify("sprite.set", { sprites: [{ id, vel: towards([0, 0], sum, SPEED) }] });
-  }, STEER_MS);
-  return () => clearInterval(timer);
+/** The room as it looks without prediction. It is only for comparison: a game needs none. */
+async function watchServer(room: Room): Promise<SpriteMirror> {
+  const served = new SpriteMirror();
+  room.on("sprites", (event) => served.apply(event));
+  await room.call("subscribe", { topic: "sprites", packed: true, cells: true });
+  return served;
 }
 
-function shoot(token: string, event: PointerEvent): void {
-  const scale = canvas.width / canvas.clientWidth;
-  const [x, y] = [event.offsetX * scale, event.offsetY * scale];
-  const query = `x=${x}&y=${y}&tick=${canvas.dataset["tick"]}`;
-  void fetch(`/shoot?${query}`, { method: "POST", headers: { Authorization: `Bearer ${token}` } });
-}
-
+const status = element("[role=status]");
 try {
-  const { id, token, httpPort } = await join();
-  const client = await connectWebSocket(`ws://${location.hostname}:${httpPort}`, { token });
-  await watch(client.room(ROOM), id);
-  const stopSteering = steer(client.room(ROOM), id);
-  canvas.onpointerdown = (event) => shoot(token, event);
+  const [{ id, token, httpPort }, local] = await Promise.all([fetchTicket(), openLocal()]);
+  const WebSocket = delayedWebSocket(() => latency.valueAsNumber);
+  const client = await connectWebSocket(`ws://${location.hostname}:${httpPort}`, {
+    token,
+    WebSocket,
+  });
+  const room = client.room(ROOM);
+  const name = [...(new URLSearchParams(location.search).get("name") || "player")];
+  await room.call("player.join");
+  await room.call("input.send", { name: "name", args: name.slice(0, NAME_MAX_LETTERS).join("") });
+
+  const predictor = await Predictor.start(room, local, {
+    player: id,
+    held: ["fire"],
+    confirmedOnly: ["kill"],
+    snapDistance: 100,
+  });
+  predictor.onMessage(showMessage);
+  animate(predictor, id, await watchServer(room));
   status.textContent = "Playing.";
-  const reason = await client.closed;
-  stopSteering();
-  canvas.onpointerdown = null;
-  throw reason;
+  throw await predictor.stopped;
 } catch (error) {
   status.textContent = `Out of the game: ${(error as Error).message}. Reload to join.`;
 }

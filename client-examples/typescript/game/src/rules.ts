@@ -1,68 +1,42 @@
-// What the backend, the bots and the browser agree on. Lengths are pixels, with y down.
+// What the backend, the bots and the browser know of arena.lua. Lengths are pixels, with y down.
 import type { Sprite, Vec } from "ledge-client";
 
 export const ROOM = "arena";
-export const TILE = 40;
-export const MAP = [
-  "########################",
-  "#......................#",
-  "#......................#",
-  "#...........#..........#",
-  "#...###.....#....###...#",
-  "#...#..............#...#",
-  "#......................#",
-  "#.........####.........#",
-  "#.........####.........#",
-  "#......................#",
-  "#...#..............#...#",
-  "#...###....#.....###...#",
-  "#..........#...........#",
-  "#......................#",
-  "#......................#",
-  "########################",
-];
+export const MAX_PLAYERS = 16;
+export const FULL_HEALTH = 4;
+/** The level's sprites have lower ids. */
+export const FIRST_PLAYER = 1000;
 
-export const RADIUS = 14;
-export const SPEED = 220;
-export const FULL_HEALTH = 3;
-
-/** A player's sprite carries this in `data`, so it reaches everyone along with the positions. */
+/** The script keeps one for each player, in the room's data. */
 export interface Status {
   name: string;
   health: number;
   score: number;
-  shot?: { from: Vec; to: Vec; tick: number };
+  aim: number;
 }
 
-/** What the backend gives a player who joins. */
+export type Statuses = Record<number, Status | undefined>;
+
+/** What the backend gives a player who asks to join. */
 export interface Ticket {
   id: number;
   token: string;
   httpPort: number;
 }
 
-export interface Shot {
-  /** The point aimed at. */
-  at: Vec;
-  /** The tick that was on the shooter's screen. */
-  tick: number;
-}
-
-export interface Player extends Sprite {
+export interface Placed extends Sprite {
   pos: Vec;
-  data: Status;
 }
 
-export function playersAmong(sprites: Iterable<Sprite>): Player[] {
-  return [...sprites].filter((sprite): sprite is Player => sprite.data !== undefined);
+export function playersAmong(sprites: Iterable<Sprite>): Placed[] {
+  return [...sprites].filter((sprite): sprite is Placed => Boolean(sprite.walker));
 }
 
-export function distance(a: Vec, b: Vec): number {
-  return Math.hypot(b[0] - a[0], b[1] - a[1]);
+/** The layer of level.tmx that a sprite was drawn in. */
+export function layerOf(sprite: Sprite): string | undefined {
+  return (sprite.data as { layer: string } | undefined)?.layer;
 }
 
-/** The vector of that length that points from one place at another. */
-export function towards(from: Vec, to: Vec, length: number): Vec {
-  const scale = length / (distance(from, to) || 1);
-  return [(to[0] - from[0]) * scale, (to[1] - from[1]) * scale];
+export function angleBetween(from: Vec, to: Vec): number {
+  return Math.atan2(to[1] - from[1], to[0] - from[0]);
 }

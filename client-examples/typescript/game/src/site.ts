@@ -1,21 +1,12 @@
-// The backend's HTTP side: the page, joining and shooting. Movement never passes through here.
-import { once } from "node:events";
+// The backend's HTTP side: the page, and a token for whoever asks. Play never passes through here.
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import type { Match } from "./match.js";
-import type { Shot, Ticket } from "./rules.js";
-import { playerOf, playerToken } from "./tokens.js";
+import type { Ticket } from "./rules.js";
 
-export interface Site {
-  match: Match;
-  secret: string;
-  httpPort: number;
-}
-
-const NAME_MAX_LETTERS = 16;
-const COORDINATE_MAX = 1e6;
+/** Gives nothing if the arena is full. */
+export type IssueTicket = () => Promise<Ticket | undefined>;
 
 // The page's import map names these, so there is no bundling step.
 const msgpack = pathToFileURL(createRequire(import.meta.url).resolve("@msgpack/msgpack"));
@@ -24,15 +15,15 @@ const FOLDERS = new Map([
   ["client", new URL("../../dist/", import.meta.url)],
   ["msgpack", new URL("../dist.esm/", msgpack)],
 ]);
-const SCRIPT_PATH = /^\/(\w+)\/((?:\w+\/)*\w+\.m?js)$/;
+const SCRIPT_PATH = /^\/(\w+)\/((?:\w+\/)*\w+\.(?:m?js|wasm))$/;
 
 function reply(
   response: ServerResponse,
   status: number,
   body: string | Buffer,
-  type = "text/plain",
+  type = "text/plain; charset=utf-8",
 ): void {
-  response.writeHead(status, { "Content-Type": `${type}; charset=utf-8` }).end(body);
+  response.writeHead(status, { "Content-Type": type }).end(body);
 }
 
 async function serveFile(path: string, response: ServerResponse): Promise<void> {
@@ -47,55 +38,23 @@ async function serveFile(path: string, response: ServerResponse): Promise<void> 
   const [, name = "", file = ""] = SCRIPT_PATH.exec(path) ?? [];
   const folder = FOLDERS.get(name);
   const script = folder && (await readFile(new URL(file, folder)).catch(() => undefined));
-  if (script) reply(response, 200, script, "text/javascript");
+  const type = file.endsWith(".wasm") ? "application/wasm" : "text/javascript";
+  if (script) reply(response, 200, script, type);
   else reply(response, 404, "not found");
 }
 
-/** A stream of server-sent events, whose one event is the ticket. To close it is to leave. */
-async function join(site: Site, query: URLSearchParams, response: ServerResponse): Promise<void> {
-  if (site.match.isFull) return reply(response, 503, "the arena is full");
-  const hasLeft = once(response, "close");
-  const name = [...(query.get("name") || "player")].slice(0, NAME_MAX_LETTERS).join("");
-  const id = await site.match.join(name);
-  const ticket: Ticket = { id, token: await playerToken(site.secret, id), httpPort: site.httpPort };
-  response.writeHead(200, { "Content-Type": "text/event-stream", "Cache-Control": "no-store" });
-  response.write(`data: ${JSON.stringify(ticket)}\n\n`);
-  await hasLeft;
-  await site.match.leave(id);
-}
-
-function readShot(query: URLSearchParams): Shot | undefined {
-  const read = (key: string): number => Number(query.get(key) || NaN);
-  const shot: Shot = { at: [read("x"), read("y")], tick: read("tick") };
-  const isSound = shot.at.every((value) => Math.abs(value) <= COORDINATE_MAX);
-  return isSound && Number.isSafeInteger(shot.tick) && shot.tick >= 0 ? shot : undefined;
-}
-
-async function shoot(
-  site: Site,
-  token: string,
-  query: URLSearchParams,
-  response: ServerResponse,
-): Promise<void> {
-  const id = await playerOf(site.secret, token);
-  if (id === undefined) return reply(response, 401, "a player's token is needed");
-  const shot = readShot(query);
-  if (!shot) return reply(response, 400, "x and y must be numbers, and tick a whole number");
-  const hit = (await site.match.shoot(id, shot)) ?? null;
-  reply(response, 200, JSON.stringify({ hit }), "application/json");
-}
-
 export async function answer(
-  site: Site,
+  issueTicket: IssueTicket,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   try {
-    const { pathname, searchParams } = new URL(request.url ?? "/", "http://localhost");
-    const token = request.headers.authorization?.replace("Bearer ", "") ?? "";
-    if (pathname === "/join") await join(site, searchParams, response);
-    else if (pathname === "/shoot") await shoot(site, token, searchParams, response);
-    else await serveFile(pathname, response);
+    const { pathname } = new URL(request.url ?? "/", "http://localhost");
+    if (pathname !== "/join" || request.method !== "POST")
+      return await serveFile(pathname, response);
+    const ticket = await issueTicket();
+    if (ticket) reply(response, 200, JSON.stringify(ticket), "application/json");
+    else reply(response, 503, "the arena is full");
   } catch (error) {
     if (!response.headersSent) reply(response, 500, String(error));
   }
