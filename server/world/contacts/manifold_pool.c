@@ -10,12 +10,20 @@ enum {
     CLAIM = 32,
     // A shared pool has room for the last tick's takings twice over, and this share of its count.
     SPARE_DIVISOR = 4,
+    TAKES_AHEAD = 3,
 };
 
 static size_t index_of_take(const Contacts *contacts, size_t take) {
     const U32Array *free = &contacts->supply.free;
     return take < free->count ? free->items[free->count - 1 - take]
                               : contacts->manifolds.count + (take - free->count);
+}
+
+// Free manifolds lie in no order, and each is read as soon as it is written.
+static uint32_t index_to_fill(const Contacts *contacts, size_t take) {
+    if (take + TAKES_AHEAD < contacts->supply.free.count)
+        manifold_prefetch(&contacts->manifolds.items[index_of_take(contacts, take + TAKES_AHEAD)]);
+    return (uint32_t)index_of_take(contacts, take);
 }
 
 static bool reserve_takes(World *world, size_t count) {
@@ -37,7 +45,7 @@ static uint32_t take_shared(Contacts *contacts, ContactBlock *block, Error *erro
         block->next_take = first;
         block->end_take = first + CLAIM;
     }
-    return (uint32_t)index_of_take(contacts, block->next_take++);
+    return index_to_fill(contacts, block->next_take++);
 }
 
 uint32_t manifold_pool_take(World *world, ContactBlock *block, Error *error) {
@@ -54,7 +62,7 @@ uint32_t manifold_pool_take(World *world, ContactBlock *block, Error *error) {
         return NO_MANIFOLD;
     }
     atomic_store_explicit(&contacts->supply.taken, take + 1, memory_order_relaxed);
-    return (uint32_t)index_of_take(contacts, take);
+    return index_to_fill(contacts, take);
 }
 
 bool manifold_pool_retire(World *world, ContactBlock *block, uint32_t first) {
