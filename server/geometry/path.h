@@ -14,6 +14,7 @@ typedef struct Path {
 typedef struct SweepScope {
     double until;
     int64_t work_left;
+    double slack; // how far short of its distance a sweep of turning parts may stop
 } SweepScope;
 
 static inline Path path_straight(Vec2 pos, double angle, Vec2 shift) {

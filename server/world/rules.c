@@ -21,7 +21,7 @@ static const Rules known_rules[RULES_NEWEST] = {
      .clips_cores = true,
      .propagates_bounces = true,
      .limits_depth = true,
-     .culls_sweeps = true,
+     .hastens_sweeps = true,
      .pressed_bodies_rest = true},
 };
 

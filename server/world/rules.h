@@ -23,7 +23,7 @@ typedef struct Rules {
     bool clips_cores;         // rounded parts find their manifolds by the separating axis test
     bool propagates_bounces;  // restitution comes before the solver, which colours its joints
     bool limits_depth;        // sweeps also stop what is pressed into a solid, and have a budget
-    bool culls_sweeps;        // parts that provably stay apart take none of a sweep's work
+    bool hastens_sweeps;      // a time of impact is culled first, and found to a share of the slop
     bool pressed_bodies_rest; // a body that is squeezed or settling may sleep while it creeps
 } Rules;
 

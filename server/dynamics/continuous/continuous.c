@@ -14,7 +14,6 @@
 
 enum {
     MOST_BOUNCES = 16,
-    PAIR_BATCH = 256,
 
     // Work is counted from the state alone, in the sweeps' own units of a few nanoseconds.
     NEIGHBOUR_WORK = 16,
@@ -254,16 +253,15 @@ static bool resolve_queue(Continuous *tick) {
 
 static bool predict_fast_pairs(Continuous *tick) {
     const PairArray *pairs = &tick->world->broad_phase.pairs;
-    for (size_t first = 0; first < pairs->count; first += PAIR_BATCH) {
-        const Pair *fast[PAIR_BATCH];
-        size_t left = pairs->count - first;
-        size_t count = toi_filter_pairs(&tick->filter, pairs->items + first,
-                                        left < PAIR_BATCH ? left : PAIR_BATCH, fast);
-        for (size_t i = 0; i < count; i++)
-            if (!predict(tick, fast[i]->a, fast[i]->b, NULL))
+    const uint64_t *fast = toi_filter_pairs(&tick->filter);
+    for (size_t first = 0; fast && first < pairs->count; first += 64) {
+        for (uint64_t bits = fast[first / 64]; bits != 0; bits &= bits - 1) {
+            const Pair *pair = &pairs->items[first + (size_t)__builtin_ctzll(bits)];
+            if (!predict(tick, pair->a, pair->b, NULL))
                 return false;
+        }
     }
-    return true;
+    return fast != NULL;
 }
 
 static bool predict_pressed_contacts(Continuous *tick) {

@@ -13,12 +13,15 @@ static double slow_speed(const Solver *solver, uint32_t body) {
            fabsf(solver->bodies.velocity[body].angle) * mass_data->turn_radius;
 }
 
-static bool any_body_may_be_fast(const Solver *solver) {
+// A fast pair has at least one body that is marked. Returns whether any is.
+static bool mark_fast_bodies(const Solver *solver, bool *marks) {
     const Twist *velocity = solver->bodies.velocity;
-    for (uint32_t body = 1; body <= solver->world->moves.all.count; body++)
-        if (fabsf(velocity[body].x) + fabsf(velocity[body].y) > slow_speed(solver, body))
-            return true;
-    return false;
+    bool any = marks[0] = false;
+    for (uint32_t body = 1; body <= solver->world->moves.all.count; body++) {
+        marks[body] = fabsf(velocity[body].x) + fabsf(velocity[body].y) > slow_speed(solver, body);
+        any |= marks[body];
+    }
+    return any;
 }
 
 static bool is_fast_pair(const Solver *solver, uint32_t a, uint32_t b) {
@@ -28,17 +31,23 @@ static bool is_fast_pair(const Solver *solver, uint32_t a, uint32_t b) {
 }
 
 // A lane with the blank manifold gives its bodies no impulse.
-void solver_drop_fast_pairs(Solver *solver) {
-    if (!any_body_may_be_fast(solver))
-        return;
+bool solver_drop_fast_pairs(Solver *solver) {
+    World *world = solver->world;
+    bool *marks;
+    if (!arena_array(world->heap, &world->arena, marks, world->moves.all.count + 1))
+        return false;
+    if (!mark_fast_bodies(solver, marks))
+        return true;
     for (size_t i = 0; i < solver->between.count; i++) {
         ContactLanes *group = &solver->between.lanes[i];
         for (int lane = 0; lane < GROUP; lane++) {
-            if (group->body_a[lane] == 0 ||
+            if (!(marks[group->body_a[lane]] | marks[group->body_b[lane]]) ||
+                group->body_a[lane] == 0 ||
                 !is_fast_pair(solver, group->body_a[lane], group->body_b[lane]))
                 continue;
             solver->any_dropped = true;
             group->manifold[lane] = NO_MANIFOLD;
         }
     }
+    return true;
 }

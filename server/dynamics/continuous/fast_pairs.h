@@ -5,5 +5,5 @@
 
 #include "dynamics/solver/state.h"
 
-// Blanks their lanes. The bodies must be loaded.
-void solver_drop_fast_pairs(Solver *solver);
+// Blanks their lanes. The bodies must be loaded. False if memory runs out.
+bool solver_drop_fast_pairs(Solver *solver);

@@ -17,10 +17,15 @@
 // Normals with a cosine above this push to the same side.
 #define SAME_SIDE 0.9
 
-// What it costs to try for a proof that two parts stay apart.
-#define CULL_WORK 16
-// In the body's reaches: a shape this large is mostly far from the body, even within its bounds.
-#define LARGE_REACHES 8
+// The share of the margin by which turning parts may fall short of it, and count as that deep.
+#define MARGIN_SLACK 0x1p-4
+
+enum {
+    MOST_NEWTON_STEPS = 3,
+    // What it costs to try for a proof that two parts stay apart, and a step for each corner.
+    CULL_WORK = 16,
+    NEWTON_STEP_WORK = 8,
+};
 
 // Here a is dynamic, and fractions are of the paths, which go from `from` to `until` in the tick.
 typedef struct Search {
@@ -30,6 +35,7 @@ typedef struct Search {
     Path path_a, path_b;
     double slop, margin, depth_limit;
     SweepScope scope;
+    bool is_quick;   // see `hastens_sweeps`
     SweepCull *cull; // set when first needed
     bool has_cull;
     TimeOfImpact first;
@@ -61,7 +67,7 @@ static void correct_internal_edge(Search *search, TimeOfImpact *toi) {
 }
 
 static bool stays_clear(Search *search, const Part *a, const Part *b, double distance) {
-    if (!search->world->settings.rules->culls_sweeps)
+    if (!search->is_quick)
         return false;
     if (!search->has_cull)
         *search->cull = sweep_cull_of(&search->path_a, &search->path_b);
@@ -70,14 +76,48 @@ static bool stays_clear(Search *search, const Part *a, const Part *b, double dis
     return sweep_cull_clears(search->cull, a, b, distance);
 }
 
-static bool sweep_to(Search *search, const Part *a, const Part *b, double distance, Hit *hit) {
+// It may stop short of `distance` by `slack`.
+static bool sweep_near(Search *search, const Part *a, const Part *b, double distance, double slack,
+                       Hit *hit) {
     if (distance < 0 && stays_clear(search, a, b, distance))
         return false;
     // A pair that touches in time may sink in only later, so each is followed to the end.
-    SweepScope whole = {1, search->scope.work_left};
+    SweepScope whole = {1, search->scope.work_left, search->is_quick ? slack : 0};
     bool hits = convex_sweep_within(a, &search->path_a, b, &search->path_b, distance, &whole, hit);
     search->scope.work_left = whole.work_left;
     return hits;
+}
+
+static bool sweep_to(Search *search, const Part *a, const Part *b, double distance, Hit *hit) {
+    return sweep_near(search, a, b, distance, 0, hit);
+}
+
+static double closing_at(const Search *search, const Hit *hit) {
+    return vec_dot(hit->normal, vec_sub(path_velocity(&search->path_b, hit->fraction, hit->point),
+                                        path_velocity(&search->path_a, hit->fraction, hit->point)));
+}
+
+// The touch that leads to a hit a margin deep. That is mostly so near that Newton's method finds
+// it in a step or two, where turning parts take a sweep of five.
+static bool find_touch(Search *search, const Part *a, const Part *b, const Hit *deep, Hit *hit) {
+    bool turns =
+        (search->path_a.turn != 0 && a->count > 1) || (search->path_b.turn != 0 && b->count > 1);
+    double distance = -search->margin * (1 - MARGIN_SLACK / 2);
+    *hit = *deep;
+    for (int step = 0; search->is_quick && turns && step < MOST_NEWTON_STEPS; step++) {
+        double closing = closing_at(search, hit);
+        double fraction = closing > 0 ? hit->fraction + distance / closing : 0;
+        if (!(fraction > 0 && fraction < deep->fraction))
+            break;
+        Separation gap = convex_separation(a, path_pose(&search->path_a, fraction), b,
+                                           path_pose(&search->path_b, fraction));
+        search->scope.work_left -= NEWTON_STEP_WORK * (a->count + b->count);
+        *hit = (Hit){fraction, gap.normal, gap.point};
+        distance = gap.distance;
+        if (fabs(distance) <= search->slop * TOUCHING_SLOPS / 2)
+            return true;
+    }
+    return sweep_to(search, a, b, 0, hit);
 }
 
 // What only clips a ledge's very edge never gets deep into it, but must land all the same. What
@@ -131,7 +171,7 @@ static bool cross_parts(Search *search, const Part *a, const Part *b, Hit *hit) 
     bool on_ledge =
         (world_flags(search->world, search->a) | world_flags(search->world, search->b)) & IS_LEDGE;
     Hit deep;
-    if (!sweep_to(search, a, b, -search->margin, &deep))
+    if (!sweep_near(search, a, b, -search->margin, MARGIN_SLACK * search->margin, &deep))
         return on_ledge && clips_edge(search, a, b, hit);
     Separation start =
         convex_separation(a, path_pose(&search->path_a, 0), b, path_pose(&search->path_b, 0));
@@ -139,7 +179,7 @@ static bool cross_parts(Search *search, const Part *a, const Part *b, Hit *hit) 
     if (on_ledge && sunk > search->margin + search->slop)
         return false;
     bool starts_together = sunk >= -search->slop * TOUCHING_SLOPS;
-    if (!starts_together && sweep_to(search, a, b, 0, hit)) {
+    if (!starts_together && find_touch(search, a, b, &deep, hit)) {
         if (tick_fraction(search, hit->fraction) > search->first.hit.fraction)
             return false;
         ToiScene scene = scene_at(search, a, b, hit->fraction);
@@ -212,33 +252,6 @@ static bool boxes_stay_apart(const Search *search) {
                       moves_last_segment_box(world, search->b));
 }
 
-static bool stop_at_part(void *context, uint32_t number, const Part *part) {
-    (void)context, (void)number, (void)part;
-    return false;
-}
-
-// Whether b is a large shape with no part near the way of a's bounding circle.
-static bool parts_stay_apart(const Search *search) {
-    const World *world = search->world;
-    const SpriteHeader *header = world->sprites.header;
-    const Path *a = &search->path_a;
-    const Path *b = &search->path_b;
-    double reach = header[search->a].reach * (1 + 0x1p-22) + fabs(a->pivot.x) + fabs(a->pivot.y);
-    Vec2 shift = vec_sub(a->shift, b->shift);
-    double way = fabs(shift.x) + fabs(shift.y);
-    if (!world->settings.rules->culls_sweeps || (header[search->b].flags & IS_CONVEX) ||
-        header[search->b].reach < LARGE_REACHES * (reach + way) || search->until < 1)
-        return false;
-    Vec2 end = vec_add(vec_sub(a->start, b->start), shift);
-    double apart = fabs(end.x) + fabs(end.y) + way;
-    Rot rot = world->sprites.pose[search->b].rot;
-    end = vec_add(rot_undo(rot, end), b->pivot);
-    Box box = box_swept((Box){end, end}, rot_undo(rot, vec_neg(shift)));
-    return shape_visit_parts(world_shape(world, search->b),
-                             box_grow(box, reach + search->slop + fabs(b->turn) * apart),
-                             stop_at_part, NULL);
-}
-
 bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi, int64_t *work) {
     time_of_impact_order(world, &a, &b);
     double from = real_max(moves_last_bounce(world, a), moves_last_bounce(world, b));
@@ -257,11 +270,11 @@ bool time_of_impact_find(World *world, Slot a, Slot b, TimeOfImpact *toi, int64_
                      .margin = MARGIN_SHARE * size,
                      .depth_limit = is_limited ? depth_limit_of(world, a) : INFINITY,
                      .scope = {.work_left = SEARCH_WORK},
+                     .is_quick = world->settings.rules->hastens_sweeps,
                      .cull = &cull,
                      .first = {.hit.fraction = INFINITY},
                      .first_fraction = INFINITY};
-    if (circles_stay_apart(&search) || parts_stay_apart(&search) ||
-        (work && boxes_stay_apart(&search)))
+    if (circles_stay_apart(&search) || (work && boxes_stay_apart(&search)))
         return false;
     shape_visit_swept_pairs(world_shape(world, a), &search.path_a, world_shape(world, b),
                             &search.path_b, search.slop * TOUCHING_SLOPS, &search.scope, try_parts,

@@ -1,15 +1,26 @@
 #include "dynamics/continuous/toi_filter.h"
 
 #include "dynamics/continuous/time_of_impact.h"
+#include "dynamics/crowd.h"
 
 // Two bodies in a crowd are swept only once they pass each other by this many thicknesses in a
-// tick. Their contacts act on them at every substep, and sweeps would cost many times the tick.
+// tick.
 #define CROWD_THICKNESSES 4.0F
+// The same if one is at its edge, with one neighbour. It is too little for their centres to pass.
+#define FRINGE_THICKNESSES 1.0F
+
+// In the body's reaches: a shape this large is mostly far from the body, even within its bounds.
+#define LARGE_REACHES 8
 
 // From this restitution on, a pair is swept at a far lower speed. It would otherwise bounce from
 // deep in an overlap: off its true normal, and with a push-out that adds to its energy.
 #define ELASTIC 0.75F
 #define ELASTIC_THICKNESSES 0.0625F
+
+enum {
+    WORD_PAIRS = 64,
+    WORD_NS = 4 * WORD_PAIRS,
+};
 
 static inline float lesser(float a, float b) {
     return a < b ? a : b;
@@ -54,8 +65,7 @@ static void find_crowds(ToiFilter *filter) {
     const World *world = filter->world;
     const ContactArray *list = &world->contacts.list;
     for (const Contact *contact = list->items; contact < list->items + list->count; contact++) {
-        uint32_t counts =
-            (contact->manifolds != NO_MANIFOLD) & !(contact->flags & CONTACT_ANCHORED);
+        uint32_t counts = contact_joins_bodies(contact);
         toi_filter_sweep(filter, contact->a)->neighbours += counts;
         toi_filter_sweep(filter, contact->b)->neighbours += counts;
     }
@@ -128,13 +138,43 @@ static bool bodies_are_fast(const ToiFilter *filter, Slot a, Slot b, uint32_t fl
     const World *world = filter->world;
     Sweep one = world_move(world, a) ? *toi_filter_sweep(filter, a) : sweep_at_rest(world, a);
     Sweep other = world_move(world, b) ? *toi_filter_sweep(filter, b) : sweep_at_rest(world, b);
-    return ((flags & IS_SWEPT) || lesser(one.leeway, other.leeway) < 1) &&
-           travels_beyond(filter, a, b, bodies_limit(&one, &other));
+    float leeway = lesser(one.leeway, other.leeway);
+    bool at_fringe =
+        leeway == 1 && one.leeway != other.leeway && one.neighbours > 0 && other.neighbours > 0;
+    return ((flags & IS_SWEPT) || leeway < 1) &&
+           travels_beyond(filter, a, b,
+                          bodies_limit(&one, &other) * (at_fringe ? 2 * FRINGE_THICKNESSES : 1));
 }
 
 static inline bool has_bounced(const World *world, Slot slot) {
     const Move *move = world_move(world, slot);
     return move && move->bounces > 0;
+}
+
+static bool stop_at_part(void *context, uint32_t number, const Part *part) {
+    (void)context, (void)number, (void)part;
+    return false;
+}
+
+// Whether the solid is a large shape with no part near the way of the body's bounding circle.
+static bool is_far_from_parts(const ToiFilter *filter, Slot body, Slot solid) {
+    const Sprites *sprites = &filter->world->sprites;
+    if (sprites->header[solid].flags & IS_CONVEX)
+        return false;
+    const Sweep *own = toi_filter_sweep(filter, body);
+    const Sweep *other = toi_filter_sweep(filter, solid);
+    Vec2 pivot = sprites->mass_data[body].pivot;
+    Vec2 back =
+        vec_scale((Vec2){other->shift_x - own->shift_x, other->shift_y - own->shift_y}, own->share);
+    double way = fabs(back.x) + fabs(back.y);
+    double reach = sprites->header[body].reach + fabs(pivot.x) + fabs(pivot.y);
+    if (sprites->header[solid].reach < LARGE_REACHES * (reach + way))
+        return false;
+    Vec2 end = pose_undo(sprites->pose[solid], pose_apply(sprites->pose[body], pivot));
+    double swing = fabsf(other->turn) * (fabs(end.x) + fabs(end.y) + way);
+    Box box = box_swept((Box){end, end}, rot_undo(sprites->pose[solid].rot, back));
+    return shape_visit_parts(world_shape(filter->world, solid),
+                             box_grow(box, reach * (1 + MARGIN_SHARE) + swing), stop_at_part, NULL);
 }
 
 // False only if the pair is not fast. It reads little, and has no branch to mispredict.
@@ -153,38 +193,62 @@ static bool is_fast(const ToiFilter *filter, Slot a, Slot b) {
     // A body that sank into a ledge would meet the next one in a row from its side, and fall
     // through. One that has bounced has no manifold that tells how deep it is.
     bool is_strict = (flags & IS_LEDGE) || has_bounced(world, body);
-    return travels_beyond(filter, a, b, is_strict ? 0 : depth_limit_of(world, body));
+    return travels_beyond(filter, a, b, is_strict ? 0 : depth_limit_of(world, body)) &&
+           !is_far_from_parts(filter, body, a ^ b ^ body);
 }
 
 bool toi_filter_is_fast(const ToiFilter *filter, Slot a, Slot b) {
     return may_be_fast(filter, a, b) && is_fast(filter, a, b);
 }
 
-size_t toi_filter_pairs(const ToiFilter *filter, const Pair *pairs, size_t count,
-                        const Pair **fast) {
+// Each test is a pass of its own, over the pairs that the cheaper ones have left.
+static uint64_t filter_word(const ToiFilter *filter, const Pair *pairs, size_t count) {
     const World *world = filter->world;
-    size_t flagged = 0;
-    for (const Pair *pair = pairs; pair < pairs + count; pair++) {
-        uint32_t a = world_flags(world, pair->a);
-        uint32_t b = world_flags(world, pair->b);
-        fast[flagged] = pair;
+    uint64_t fast = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t a = world_flags(world, pairs[i].a);
+        uint32_t b = world_flags(world, pairs[i].b);
         bool are_slow_bodies =
             !!(a & b & IS_DYNAMIC) & !((a | b) & (IS_SWEPT | IS_LEDGE | IS_BOUNCY));
-        flagged += pair_is_solid(a | b) & !!((a | b) & IS_MOVING) & !are_slow_bodies;
+        fast |= (uint64_t)(pair_is_solid(a | b) & !!((a | b) & IS_MOVING) & !are_slow_bodies) << i;
     }
-    size_t likely = 0;
-    for (size_t i = 0; i < flagged; i++) {
-        const Pair *pair = fast[likely] = fast[i];
-        likely += may_be_fast(filter, pair->a, pair->b);
+    for (uint64_t left = fast; left != 0; left &= left - 1) {
+        int i = __builtin_ctzll(left);
+        fast ^= (uint64_t)!may_be_fast(filter, pairs[i].a, pairs[i].b) << i;
     }
     const float *travel = world->sprites.travel;
-    size_t found = 0;
-    for (size_t i = 0; i < likely; i++) {
-        const Pair *pair = fast[found] = fast[i];
-        found += travel[pair->a] + travel[pair->b] >= pair->apart_until &&
-                 is_fast(filter, pair->a, pair->b);
+    for (uint64_t left = fast; left != 0; left &= left - 1) {
+        int i = __builtin_ctzll(left);
+        if (travel[pairs[i].a] + travel[pairs[i].b] < pairs[i].apart_until ||
+            !is_fast(filter, pairs[i].a, pairs[i].b))
+            fast ^= (uint64_t)1 << i;
     }
-    return found;
+    return fast;
+}
+
+typedef struct FilterJob {
+    const ToiFilter *filter;
+    uint64_t *words;
+} FilterJob;
+
+static void filter_range(void *context, size_t first, size_t end) {
+    const FilterJob *job = context;
+    const PairArray *pairs = &job->filter->world->broad_phase.pairs;
+    for (size_t word = first; word < end; word++) {
+        size_t left = pairs->count - word * WORD_PAIRS;
+        job->words[word] = filter_word(job->filter, pairs->items + word * WORD_PAIRS,
+                                       left < WORD_PAIRS ? left : WORD_PAIRS);
+    }
+}
+
+const uint64_t *toi_filter_pairs(const ToiFilter *filter) {
+    World *world = filter->world;
+    size_t count = (world->broad_phase.pairs.count + WORD_PAIRS - 1) / WORD_PAIRS;
+    FilterJob job = {.filter = filter};
+    if (!arena_array(world->heap, &world->arena, job.words, count + 1))
+        return NULL;
+    jobs_run(world->team, 0, count, WORD_NS, filter_range, &job);
+    return job.words;
 }
 
 bool toi_filter_is_pressed(const ToiFilter *filter, const Contact *contact) {

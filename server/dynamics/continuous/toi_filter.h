@@ -3,9 +3,6 @@
 
 #include "world/internal.h"
 
-// Two bodies that each bear on this many others are in a crowd.
-#define CROWD_NEIGHBOURS 2
-
 // How a sprite moves along its present segment, over the length of a whole tick.
 typedef struct Sweep {
     float shift_x, shift_y, turn;
@@ -37,8 +34,7 @@ void toi_filter_update(ToiFilter *filter, Slot slot);
 
 // Whether the pair moves far enough to pass through, or sink too deep, unseen.
 bool toi_filter_is_fast(const ToiFilter *filter, Slot a, Slot b);
-// Lists those of the pairs that are solid and fast, and returns how many.
-size_t toi_filter_pairs(const ToiFilter *filter, const Pair *pairs, size_t count,
-                        const Pair **fast);
+// A bit for each of the broad phase's pairs, set if it is solid and fast. NULL if memory runs out.
+const uint64_t *toi_filter_pairs(const ToiFilter *filter);
 // Whether an anchored contact is not fast, but is so deep already that it may sink too far.
 bool toi_filter_is_pressed(const ToiFilter *filter, const Contact *contact);

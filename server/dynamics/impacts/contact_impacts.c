@@ -4,10 +4,13 @@
 // balls, where solving them all at once would spread it.
 #include "dynamics/impacts/contact_impacts.h"
 
+#include "dynamics/crowd.h"
 #include "dynamics/impacts/impact_solver.h"
 #include "dynamics/solver/ghost_contacts.h"
 #include "dynamics/velocity.h"
 #include "dynamics/walker/contact_order.h"
+
+#include <string.h>
 
 enum {
     // A tick looks at this many manifolds again, and some more for each that has restitution. The
@@ -16,6 +19,10 @@ enum {
     VISITS_PER_MANIFOLD = 2,
     LINKS_AHEAD = 8,
 };
+
+// Within a crowd, a rebound with less restitution than this is left out. It would give back under a
+// sixteenth of the energy, and the neighbours would stop it at once.
+#define LEAST_CROWD_RESTITUTION 0.25F
 
 // A manifold, in the lists of its two bodies.
 typedef struct Link {
@@ -246,17 +253,41 @@ static bool run(Pass *pass) {
     return true;
 }
 
+// How many other bodies each one has manifolds with, by slot, up to CROWD_NEIGHBOURS.
+static uint8_t *count_neighbours(World *world) {
+    uint8_t *counts;
+    if (!arena_array(world->heap, &world->arena, counts, world->sprites.capacity))
+        return NULL;
+    memset(counts, 0, world->sprites.capacity);
+    const ContactArray *list = &world->contacts.list;
+    for (const Contact *contact = list->items; contact < list->items + list->count; contact++) {
+        bool counted = contact_joins_bodies(contact);
+        counts[contact->a] += counted & (counts[contact->a] < CROWD_NEIGHBOURS);
+        counts[contact->b] += counted & (counts[contact->b] < CROWD_NEIGHBOURS);
+    }
+    return counts;
+}
+
+static inline bool is_muffled(const World *world, const uint8_t *neighbours, Slot slot) {
+    return (neighbours[slot] == CROWD_NEIGHBOURS) &
+           (world->sprites.mass_data[slot].restitution < LEAST_CROWD_RESTITUTION) &
+           !(world_flags(world, slot) & HAS_PART_MATERIALS);
+}
+
 bool contact_impacts_bounce(World *world, size_t most) {
     Pass pass = {.world = world, .is_bouncing = true};
     if (most == 0)
         return true;
-    if (!take_arrays(&pass, most))
+    const uint8_t *neighbours = count_neighbours(world);
+    if (!neighbours || !take_arrays(&pass, most))
         return false;
     const ContactArray *list = &world->contacts.list;
     for (Contact *contact = list->items; contact < list->items + list->count; contact++) {
         uint32_t incident = world_flags(world, contact_incident(contact));
         if ((incident & (IS_DYNAMIC | IS_MOVING)) == (IS_DYNAMIC | IS_MOVING) &&
-            ((incident | world_flags(world, contact_reference(contact))) & IS_BOUNCY))
+            ((incident | world_flags(world, contact_reference(contact))) & IS_BOUNCY) &&
+            !(is_muffled(world, neighbours, contact->a) &
+              is_muffled(world, neighbours, contact->b)))
             add_links(&pass, contact);
     }
     return run(&pass);

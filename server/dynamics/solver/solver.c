@@ -35,9 +35,9 @@ static void substep(Solver *solver, uint32_t number) {
 static bool solve(Solver *solver) {
     size_t bouncy;
     if (!solver_load_contacts(solver, &bouncy) || !contact_impacts_bounce(solver->world, bouncy) ||
-        !solver_load_bodies(solver) || !solver_load_joints(solver))
+        !solver_load_bodies(solver) || !solver_load_joints(solver) ||
+        !solver_drop_fast_pairs(solver))
         return false;
-    solver_drop_fast_pairs(solver);
     for (uint32_t i = 0; i < solver->substeps; i++)
         substep(solver, i);
     solver_store_contacts(solver);

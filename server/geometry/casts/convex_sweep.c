@@ -123,11 +123,11 @@ static double time_clear(const MovingPart *a, const MovingPart *b, Separation ga
                              time_clear_of(a, b, vec_neg(gap.normal), distance)));
 }
 
-static bool advance(MovingPart *a, MovingPart *b, double distance, double last, int64_t *work_left,
+static bool advance(MovingPart *a, MovingPart *b, double distance, double last, SweepScope *scope,
                     Hit *hit) {
-    double arrival = ARRIVAL_SHARE * touch_tolerance(a->part, b->part);
+    double arrival = ARRIVAL_SHARE * touch_tolerance(a->part, b->part) + scope->slack;
     for (int step = 0; step < MAX_STEPS && hit->fraction <= last; step++) {
-        *work_left -= STEP_WORK + STEP_CORNER_WORK * (a->part->count + b->part->count);
+        scope->work_left -= STEP_WORK + STEP_CORNER_WORK * (a->part->count + b->part->count);
         moving_part_seek(a, hit->fraction);
         moving_part_seek(b, hit->fraction);
         Separation gap = convex_gap(a->part, a->pose, b->part, b->pose);
@@ -154,8 +154,8 @@ bool convex_sweep_within(const Part *a, const Path *path_a, const Part *b, const
 
     Hit found = {.fraction = real_max(interval.enter, 0), .normal = interval.normal};
     if (moving_a.reach > 0 || moving_b.reach > 0) {
-        if (!advance(&moving_a, &moving_b, distance, real_min(interval.exit, scope->until),
-                     &scope->work_left, &found))
+        if (!advance(&moving_a, &moving_b, distance, real_min(interval.exit, scope->until), scope,
+                     &found))
             return false;
     } else if (found.fraction > 0) {
         moving_part_seek(&moving_a, found.fraction);
@@ -171,5 +171,6 @@ bool convex_sweep_within(const Part *a, const Path *path_a, const Part *b, const
 
 bool convex_sweep(const Part *a, const Path *path_a, const Part *b, const Path *path_b,
                   double distance, Hit *hit) {
-    return convex_sweep_within(a, path_a, b, path_b, distance, &(SweepScope){1, SEARCH_WORK}, hit);
+    return convex_sweep_within(a, path_a, b, path_b, distance, &(SweepScope){1, SEARCH_WORK, 0},
+                               hit);
 }

@@ -1,5 +1,6 @@
 #include "world/contacts/contact_events.h"
 
+#include "base/limits.h"
 #include "geometry/overlap/overlap.h"
 #include "world/contacts/contacts.h"
 #include "world/contacts/ledges.h"
@@ -72,16 +73,53 @@ static bool report_touches(World *world, const PairOutcome *outcome) {
 }
 
 // Where two sprites meet that only come within the solver's margin, and so give a sweep no hit.
-static Hit nearest_approach(const World *world, Slot a, Slot b) {
+static Hit nearest_approach(const World *world, Slot a, Pose before_a, Slot b, Pose before_b) {
     double margin = real_min(sprite_clearance(world, a), sprite_clearance(world, b));
     const Shape *shape_a = world_shape(world, a);
     const Shape *shape_b = world_shape(world, b);
     Overlap touch = {0};
-    if (shapes_touch(shape_a, world_pose_before(world, a), shape_b, world_pose_before(world, b),
-                     margin, &touch))
+    if (shapes_touch(shape_a, before_a, shape_b, before_b, margin, &touch))
         return (Hit){0, touch.normal, touch.points[0]};
     shapes_touch(shape_a, world_pose(world, a), shape_b, world_pose(world, b), margin, &touch);
     return (Hit){1, touch.normal, touch.points[0]};
+}
+
+// Whether a sprite's way can be told from its start and from what it is after the tick, and nothing
+// in the tick depends on when it is touched.
+static bool can_defer(const World *world, Slot slot) {
+    const Move *move = world_move(world, slot);
+    return world->settings.rules->hastens_sweeps &&
+           (world_flags(world, slot) & (IS_CONVEX | IS_LEDGE | IS_WALKER)) == IS_CONVEX &&
+           (!move || move->bounces == 0) && !world_profile(world, slot)->fragile &&
+           fabs(world->sprites.motion[slot].angle) <= LIMIT_COORDINATE &&
+           lifetimes_get(&world->sprites.lifetimes, world_id(world, slot)) == 0;
+}
+
+static TouchStart start_of(const World *world, Slot slot) {
+    const Move *move = world_move(world, slot);
+    return (TouchStart){world_pose_before(world, slot).pos,
+                        move ? move->motion.angle : world->sprites.motion[slot].angle};
+}
+
+const Hit *touch_hit(const World *world, Touch *touch) {
+    if (!touch->is_deferred)
+        return &touch->hit;
+    const Slot slots[] = {touch->a, touch->b};
+    Pose before[2];
+    Path paths[2];
+    for (int i = 0; i < 2; i++) {
+        double angle = touch->starts[i].angle;
+        Vec2 pivot = world->sprites.mass_data[slots[i]].pivot;
+        before[i] = pose_of(touch->starts[i].pos, angle);
+        Vec2 start = pose_apply(before[i], pivot);
+        paths[i] =
+            (Path){pivot, start, vec_sub(pose_apply(world_pose(world, slots[i]), pivot), start),
+                   angle, world->sprites.motion[slots[i]].angle - angle};
+    }
+    touch->is_deferred = false;
+    if (!ledges_sweep(world, touch->a, &paths[0], touch->b, &paths[1], &touch->hit))
+        touch->hit = nearest_approach(world, touch->a, before[0], touch->b, before[1]);
+    return &touch->hit;
 }
 
 // A walker records its own touches along the path that it really took. A straight sweep between its
@@ -113,8 +151,14 @@ static bool find_first_touch(const World *world, const PairOutcome *outcome, Tou
     *touch = (Touch){.a = a, .b = b, .has_toi = swept, .has_impulse = pair_is_solid(flags)};
     bool has_impulse = (contact->flags & CONTACT_HAS_IMPULSE) && contact->impulse > 0;
     if (!outcome->was_touching && (contact->flags & CONTACT_TOUCHING ? swept : has_impulse)) {
-        if (!swept || !meet_during_tick(world, outcome, flags, &touch->hit))
-            touch->hit = nearest_approach(world, a, b);
+        touch->is_deferred = swept && can_defer(world, a) && can_defer(world, b);
+        if (touch->is_deferred) {
+            touch->starts[0] = start_of(world, a);
+            touch->starts[1] = start_of(world, b);
+        } else if (!swept || !meet_during_tick(world, outcome, flags, &touch->hit)) {
+            touch->hit = nearest_approach(world, a, world_pose_before(world, a), b,
+                                          world_pose_before(world, b));
+        }
         return true;
     }
     if (!swept || pair_is_solid(flags) || is_left_to_walker(world, a, b) ||

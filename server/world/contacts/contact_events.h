@@ -14,3 +14,7 @@ typedef struct PairOutcome {
 
 // False if memory runs out.
 bool contact_events_add(World *world, const PairOutcome *outcome);
+
+// When and where a touch began. A crowd makes many that nobody reads, so the sweep for some is left
+// to the first reader, who must come before the next edit.
+const Hit *touch_hit(const World *world, Touch *touch);

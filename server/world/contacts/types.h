@@ -37,13 +37,21 @@ typedef struct Contact {
     uint64_t hash;
 } Contact;
 
+typedef struct TouchStart {
+    Vec2 pos;
+    double angle;
+} TouchStart;
+
 // A collision during a tick, found by a sweep or by a walker's step.
 typedef struct Touch {
     Slot a, b;
-    Hit hit;
+    union {
+        Hit hit;              // read it through touch_hit
+        TouchStart starts[2]; // while `is_deferred`: where a and b began the tick
+    };
     HitCell cell; // set when it begins a contact
     double impulse;
-    bool has_toi, has_impulse;
+    bool has_toi, has_impulse, is_deferred;
     bool bounced; // so a later touch of the same pair is a new contact
     bool lasting; // they are in contact at the tick's end, even if they only touch
 } Touch;

@@ -1,5 +1,6 @@
 #include "world/query/report.h"
 
+#include "world/contacts/contact_events.h"
 #include "world/contacts/contacts.h"
 #include "world/contacts/ledges.h"
 #include "world/state.h"
@@ -110,17 +111,18 @@ ReportDetail report_detail(const World *world, const Report *report) {
         return *kept;
     ReportDetail detail = {0};
     if (report->touch != NO_INDEX) {
-        const Touch *touch = &world->contacts.touches.items[report->touch];
+        Touch *touch = &world->contacts.touches.items[report->touch];
+        const Hit *hit = touch_hit(world, touch);
         Vec2 normal = has_ledge(world, touch->a, touch->b)
                           ? ledges_direction(world, touch->a, touch->b)
-                          : touch->hit.normal;
-        detail = (ReportDetail){
-            .overlap = {.normal = normal, .points = {touch->hit.point}, .point_count = 1},
-            .has_toi = touch->has_toi,
-            .has_impulse = touch->has_impulse,
-            .toi = touch->hit.fraction,
-            .impulse = touch->impulse,
-            .cell = touch->cell};
+                          : hit->normal;
+        detail =
+            (ReportDetail){.overlap = {.normal = normal, .points = {hit->point}, .point_count = 1},
+                           .has_toi = touch->has_toi,
+                           .has_impulse = touch->has_impulse,
+                           .toi = hit->fraction,
+                           .impulse = touch->impulse,
+                           .cell = touch->cell};
     }
     const Contact *contact =
         report->contact != NO_INDEX ? &world->contacts.list.items[report->contact] : NULL;
@@ -183,9 +185,8 @@ const RemovedSprite *report_find_removed(const World *world, uint32_t id) {
 }
 
 double report_begin_time(const World *world, const Report *begin) {
-    const Touch *touch =
-        begin->touch != NO_INDEX ? &world->contacts.touches.items[begin->touch] : NULL;
-    return touch && touch->has_toi ? touch->hit.fraction : 1;
+    Touch *touch = begin->touch != NO_INDEX ? &world->contacts.touches.items[begin->touch] : NULL;
+    return touch && touch->has_toi ? touch_hit(world, touch)->fraction : 1;
 }
 
 static int compare_ids(const void *left, const void *right) {
