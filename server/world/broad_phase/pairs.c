@@ -17,7 +17,7 @@
 enum {
     LARGE_WORLD_SPRITES = 1 << 14,
     SEARCHES_AHEAD = 4,
-    MOST_WAITING = 64,
+    MOST_WAITING = 64, // one for each bit of a word
     SEARCH_NS = 400,
     NEAR_MISSES_PER_SPRITE = 4,
 };
@@ -60,9 +60,6 @@ static bool add_pair(PairSearch *search, Slot slot, Slot other) {
     World *world = search->world;
     const SpriteHeader *mine = &world->sprites.header[slot];
     const SpriteHeader *theirs = &world->sprites.header[other];
-    // If both proxies moved, both find the pair, and the one with the lower id adds it.
-    if (theirs->id <= mine->id && (theirs->flags & PROXY_MOVED))
-        return true;
     Slot a = mine->id < theirs->id ? slot : other;
     Slot b = a ^ slot ^ other;
     KeyedArray *found = search->found;
@@ -78,9 +75,21 @@ static bool add_pair(PairSearch *search, Slot slot, Slot other) {
 }
 
 static bool add_waiting_pairs(PairSearch *search) {
-    for (size_t i = 0; i < search->waiting_count; i++)
-        if (!add_pair(search, search->waiting[i][0], search->waiting[i][1]))
+    // If both proxies moved, both find the pair, and the one with the lower id adds it. Which that
+    // is cannot be predicted, so it is not a branch.
+    const SpriteHeader *header = search->world->sprites.header;
+    uint64_t own = 0;
+    for (size_t i = 0; i < search->waiting_count; i++) {
+        const SpriteHeader *theirs = &header[search->waiting[i][1]];
+        own |= (uint64_t)((theirs->id > header[search->waiting[i][0]].id) |
+                          !(theirs->flags & PROXY_MOVED))
+               << i;
+    }
+    for (; own != 0; own &= own - 1) {
+        const Slot *slots = search->waiting[__builtin_ctzll(own)];
+        if (!add_pair(search, slots[0], slots[1]))
             return false;
+    }
     search->waiting_count = 0;
     return true;
 }

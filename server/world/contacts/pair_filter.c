@@ -53,6 +53,17 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairF
     return any_to_test;
 }
 
+// This is a pass of its own. In the loop that tests them, each pair's load would wait for the last
+// one's verdict, which decides where that is stored.
+static void drop_marked(PairFilter *filter, const bool *is_dropped) {
+    size_t kept = 0;
+    for (size_t i = 0; i < filter->count; i++) {
+        filter->pairs[kept] = filter->pairs[i];
+        kept += !is_dropped[i];
+    }
+    filter->count = kept;
+}
+
 // Drops the solid pairs whose bounding circles are apart. In a crowd that moves, that is most.
 static void drop_circles_apart(const World *world, PairFilter *filter) {
     const SpriteHeader *header = world->sprites.header;
@@ -60,9 +71,9 @@ static void drop_circles_apart(const World *world, PairFilter *filter) {
     const float *travel = world->sprites.travel;
     // A pair's span is at most the sum of its reaches.
     const float widening = (float)(WIDENING * (1 + clearance_share(world)));
-    size_t kept = 0;
+    bool is_dropped[FILTER_BATCH_PAIRS];
     for (size_t i = 0; i < filter->count; i++) {
-        Pair *pair = filter->pairs[kept] = filter->pairs[i];
+        Pair *pair = filter->pairs[i];
         const SpriteHeader *a = &header[pair->a];
         const SpriteHeader *b = &header[pair->b];
         Vec2 offset = vec_sub(pose[pair->a].pos, pose[pair->b].pos);
@@ -72,9 +83,9 @@ static void drop_circles_apart(const World *world, PairFilter *filter) {
                                 pair_apart_until_gap(travel[pair->a] + travel[pair->b], gap)};
         pair->apart_until = untils[is_apart];
         __builtin_prefetch(&world->sprites.mass_data[pair->b].size);
-        kept += !is_apart;
+        is_dropped[i] = is_apart;
     }
-    filter->count = kept;
+    drop_marked(filter, is_dropped);
 }
 
 // At most the gap between two sprites, from the boxes that hold them.
@@ -110,20 +121,20 @@ static inline float least_gap(const World *world, Slot a, Slot b) {
 // last look most likely still does, and is not tested.
 static void drop_solids_apart(const World *world, PairFilter *filter) {
     const float *travel = world->sprites.travel;
-    size_t kept = 0;
+    bool is_dropped[FILTER_BATCH_PAIRS];
     for (size_t i = 0; i < filter->count; i++) {
-        Pair *pair = filter->pairs[kept] = filter->pairs[i];
+        Pair *pair = filter->pairs[i];
         if (pair->apart_until == PAIR_HAD_MANIFOLD ||
             !pair_is_solid(world_flags(world, pair->a) | world_flags(world, pair->b))) {
-            kept++;
+            is_dropped[i] = false;
             continue;
         }
         float gap = least_gap(world, pair->a, pair->b) -
                     (float)clearance_share(world) * pair_span(world, pair->a, pair->b);
         pair->apart_until = pair_apart_until(travel[pair->a] + travel[pair->b], gap);
-        kept += !(gap > 0);
+        is_dropped[i] = gap > 0;
     }
-    filter->count = kept;
+    drop_marked(filter, is_dropped);
 }
 
 static inline TestKind kind_of(const SpriteHeader *a, const SpriteHeader *b) {
