@@ -211,7 +211,8 @@ static void drive_machine(Level *level, const Machine *machine) {
 static void crouch_or_stand(Level *level, const Bot *bot) {
     const Sprite old = level_sprite(level, bot->id);
     Sprite sprite = old;
-    sprite.traits.shape = old.traits.shape == bot->standing ? bot->crouching : bot->standing;
+    sprite.traits.shape =
+        shapes_equal(old.traits.shape, bot->standing) ? bot->crouching : bot->standing;
     put(level, sprite);
     assert_true(
         walker_after_change(level->world, world_find(level->world, bot->id), &old, &(Error){0}));
