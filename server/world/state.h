@@ -6,7 +6,6 @@
 #include "world/broad_phase/types.h"
 #include "world/contacts/types.h"
 #include "world/query/removals.h"
-#include "world/store/shape_sharing.h"
 #include "world/store/types.h"
 
 typedef struct ShrinkSchedule {

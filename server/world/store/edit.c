@@ -6,6 +6,7 @@
 #include "world/state.h"
 #include "world/store/joints.h"
 #include "world/store/read.h"
+#include "world/store/shape_sharing.h"
 #include "world/store/sprites.h"
 #include "world/store/undo_log.h"
 #include "world/validate.h"
