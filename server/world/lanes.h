@@ -141,6 +141,12 @@ LANES_INLINE Mask lanes_have_flag(const uint32_t *flags, uint32_t flag) {
     return (words & (int)flag) == (int)flag;
 }
 
+LANES_INLINE Mask lanes_have_any_flag(const uint32_t *flags, uint32_t wanted) {
+    Mask words;
+    memcpy(&words, flags, sizeof words);
+    return (words & (int)wanted) != 0;
+}
+
 // One bit for each lane.
 LANES_INLINE unsigned mask_bits(Mask mask) {
 #if defined(X86)

@@ -157,7 +157,8 @@ static void write_report(const ContactPass *pass, const Report *report, uint16_t
     bool is_past = pass->pre_edit->poses.count > 0 && report->phase == PHASE_STAY &&
                    pre_edit_poses_detail(pass->pre_edit, world, report, &past);
     if (pass->spec->packed) {
-        PackedReport record = report_packed(world, report);
+        PackedReport record;
+        report_pack(world, report, &record);
         record.ticks_ago = ticks;
         if (is_past) {
             record.mtv_x = (float)(past.overlap.normal.x * past.overlap.depth) + 0.0F;

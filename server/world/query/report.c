@@ -150,22 +150,21 @@ ReportDetail report_detail_between(const World *world, const Report *stay, const
     return detail;
 }
 
-PackedReport report_packed(const World *world, const Report *report) {
-    PackedReport packed = {.a = report->a, .b = report->b, .phase = (uint16_t)report->phase};
+void report_pack(const World *world, const Report *report, PackedReport *packed) {
+    *packed = (PackedReport){.a = report->a, .b = report->b, .phase = (uint16_t)report->phase};
     if (report->contact == NO_INDEX)
-        return packed;
+        return;
     const Contact *contact = &world->contacts.list.items[report->contact];
     if ((contact->flags & CONTACT_HAS_MTV) &&
         world->sprites.edited.count == world->removals.edited_count) {
-        packed.mtv_x = contact->mtv[0];
-        packed.mtv_y = contact->mtv[1];
+        packed->mtv_x = contact->mtv[0];
+        packed->mtv_y = contact->mtv[1];
     } else if (!contact_is_orphan(world, contact) || kept_detail(world, report)) {
         const ReportDetail *kept = kept_detail(world, report);
         Overlap overlap = kept ? kept->overlap : overlap_now(world, contact->a, contact->b);
-        packed.mtv_x = (float)(overlap.normal.x * overlap.depth) + 0.0F;
-        packed.mtv_y = (float)(overlap.normal.y * overlap.depth) + 0.0F;
+        packed->mtv_x = (float)(overlap.normal.x * overlap.depth) + 0.0F;
+        packed->mtv_y = (float)(overlap.normal.y * overlap.depth) + 0.0F;
     }
-    return packed;
 }
 
 const U32Array *report_escaped(const World *world) {

@@ -61,7 +61,7 @@ typedef struct PackedReport {
 } PackedReport;
 
 // Far cheaper than report_detail, where the tick has left an MTV in single precision.
-PackedReport report_packed(const World *world, const Report *report);
+void report_pack(const World *world, const Report *report, PackedReport *packed);
 
 // The ids, in order, of the sprites that the last tick stopped at the edge of the range.
 const U32Array *report_escaped(const World *world);

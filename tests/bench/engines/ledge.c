@@ -73,7 +73,7 @@ static void pack_reports(Ledge *ledge) {
     ReportReader reader = report_reader(ledge->world, REPORT_TICK);
     Report report;
     for (size_t i = 0; report_next(&reader, &report); i++)
-        ledge->packed[i] = report_packed(ledge->world, &report);
+        report_pack(ledge->world, &report, &ledge->packed[i]);
 }
 
 void ledge_tick(Ledge *ledge) {

@@ -114,7 +114,8 @@ static uint64_t hash_reports(const World *world) {
     uint64_t hash = 0;
     ReportReader reader = report_reader(world, REPORT_TICK);
     for (Report report; report_next(&reader, &report);) {
-        PackedReport packed = report_packed(world, &report);
+        PackedReport packed;
+        report_pack(world, &report, &packed);
         hash = hash_bytes(&packed, sizeof packed, hash);
     }
     return hash;

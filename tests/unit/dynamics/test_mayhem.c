@@ -147,8 +147,10 @@ static void compare_details(const World *world, const Report *report, const Worl
     assert_near(got.overlap.depth, want.overlap.depth, 0);
     assert_near(got.toi, want.toi, 0);
     assert_near(got.impulse, want.impulse, 0);
-    PackedReport packed = report_packed(world, report);
-    PackedReport twins = report_packed(twin, same);
+    PackedReport packed;
+    PackedReport twins;
+    report_pack(world, report, &packed);
+    report_pack(twin, same, &twins);
     assert_memory_equal(&packed, &twins, sizeof packed);
     assert_near(packed.mtv_x, got.overlap.normal.x * got.overlap.depth, 1e-4);
     assert_near(packed.mtv_y, got.overlap.normal.y * got.overlap.depth, 1e-4);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum {
+    LEVEL_PLACES = 24,
     STACK_DEPTH = GROUP * TREE_MAX_LEVELS,
 };
 
@@ -22,49 +23,83 @@ static void count_waste(Tree *tree, size_t visits, size_t finds) {
         tree->wasted_visits += visits - expected;
 }
 
-LANES_INLINE unsigned lanes_meeting(const TreeNode *node, Bounds bounds) {
+LANES_INLINE unsigned lanes_meeting(const TreeNode *node, const TreeEntry *probe, bool mutual) {
     unsigned bits = 0;
     for (int i = 0; i < GROUP; i += LANES) {
         Lanes min_x = lanes_load(node->min_x + i);
         Lanes min_y = lanes_load(node->min_y + i);
         Lanes max_x = lanes_load(node->max_x + i);
         Lanes max_y = lanes_load(node->max_y + i);
-        bits |= mask_bits((min_x <= bounds.max_x) & (min_y <= bounds.max_y) &
-                          (max_x >= bounds.min_x) & (max_y >= bounds.min_y))
-                << i;
+        Mask meets = (min_x <= probe->bounds.max_x) & (min_y <= probe->bounds.max_y) &
+                     (max_x >= probe->bounds.min_x) & (max_y >= probe->bounds.min_y) &
+                     lanes_have_any_flag(node->layers + i, probe->mask);
+        bits |=
+            mask_bits(mutual ? meets & lanes_have_any_flag(node->masks + i, probe->layer) : meets)
+            << i;
     }
     return bits;
 }
 
+// Adds the places of the lanes in `bits`. How many there are is unpredictable, so it writes a whole
+// group from a table, and counts only those.
+LANES_INLINE size_t append_lanes(uint32_t *places, size_t count, uint32_t first, unsigned bits) {
+    typedef uint32_t Four __attribute__((vector_size(4 * sizeof(uint32_t))));
+    static const Four lanes_of_bits[16] = {
+        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    static const uint8_t count_of_bits[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    for (uint32_t lane = 0; lane < GROUP; lane += 4) {
+        Four four = lanes_of_bits[bits >> lane & 15] + (first + lane);
+        memcpy(places + count, &four, sizeof four);
+        count += count_of_bits[bits >> lane & 15];
+    }
+    return count;
+}
+
+// The places found on one level, which are the nodes to look at on the next one down.
+typedef struct Level {
+    uint32_t places[LEVEL_PLACES + GROUP];
+    size_t next, count;
+} Level;
+
+// It takes a batch of nodes from one level at a time, so that their loads and tests overlap.
 bool KERNEL(tree_search)(Tree *tree, const TreeEntry *probe, bool mutual, TreeVisitor *visit,
                          void *context) {
     if (tree->count == 0)
         return true;
     const TreeEntry wanted = *probe;
-    Branch stack[STACK_DEPTH];
-    stack[0] = (Branch){tree->top + 1, 0, 0};
+    Level levels[TREE_MAX_LEVELS + 1];
+    Level *root = &levels[tree->top + 1];
+    root->places[0] = root->next = 0;
+    root->count = 1;
     size_t visits = 0;
     size_t finds = 0;
-    for (size_t depth = 1; depth > 0; visits++) {
-        Branch branch = stack[--depth];
-        uint32_t level = branch.level - 1;
-        const TreeNode *node = &tree->nodes[tree->level_start[level] + branch.place];
-        if (level == 0)
-            __builtin_prefetch(&tree->values[(size_t)branch.place * GROUP]);
-        for (unsigned bits = lanes_meeting(node, wanted.bounds); bits != 0; bits &= bits - 1) {
-            uint32_t lane = (uint32_t)__builtin_ctz(bits);
-            if (!(node->layers[lane] & wanted.mask) ||
-                (mutual && !(node->masks[lane] & wanted.layer)))
-                continue;
-            uint32_t place = branch.place * GROUP + lane;
-            if (level > 0) {
-                stack[depth++] = (Branch){level, place, 0};
-                continue;
-            }
-            finds++;
-            if (!visit(context, tree->values[place]))
-                return false;
+    for (Level *above = root; above <= root;) {
+        if (above->next == above->count) {
+            above++;
+            continue;
         }
+        Level *own = above - 1;
+        const TreeNode *nodes = &tree->nodes[tree->level_start[own - levels]];
+        size_t count = 0;
+        size_t next = above->next;
+        for (; next < above->count && count <= LEVEL_PLACES; next++) {
+            uint32_t node = above->places[next];
+            count = append_lanes(own->places, count, node * GROUP,
+                                 lanes_meeting(&nodes[node], &wanted, mutual));
+        }
+        visits += next - above->next;
+        above->next = next;
+        if (own > levels) {
+            own->next = 0;
+            own->count = count;
+            above = own;
+            continue;
+        }
+        finds += count;
+        for (size_t i = 0; i < count; i++)
+            if (!visit(context, tree->values[own->places[i]]))
+                return false;
     }
     count_waste(tree, visits, finds);
     return true;
