@@ -74,6 +74,15 @@ typedef struct FieldLinks {
     ARRAY(FieldLink) all;
 } FieldLinks;
 
+enum {
+    SHAPE_HINTS = 64,
+};
+
+// By a shape's hash, the slot of a sprite that had it. Any value is harmless.
+typedef struct ShapeHints {
+    Slot slots[SHAPE_HINTS];
+} ShapeHints;
+
 typedef enum EditKind {
     EDIT_SPRITE_ADDED,
     EDIT_SPRITE_CHANGED,
