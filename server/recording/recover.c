@@ -27,7 +27,8 @@ static bool replay_to_end(Replay *replay, Error *error) {
     SeekTarget end;
     Entry entry;
     if (!entry_read(&replay->reader, &entry, error) ||
-        !replay_find(replay, TICK_AT_END, &end, error) || !replay_skip(replay, &end, error))
+        !replay_find(replay, ANY_EPOCH, TICK_AT_END, &end, error) ||
+        !replay_skip(replay, &end, error))
         return false;
     while (entry.kind != ENTRY_END)
         if (!replay_step(replay, &entry, error))

@@ -114,31 +114,73 @@ typedef struct Epoch {
     uint64_t first_tick;
 } Epoch;
 
-bool replay_find(const Replay *replay, uint64_t tick, SeekTarget *destination, Error *error) {
+static bool starts_epoch(const Block *block) {
+    return block->kind == BLOCK_OPENING || block->kind == BLOCK_RESTORE;
+}
+
+bool replay_find(const Replay *replay, uint64_t wanted_epoch, uint64_t tick,
+                 SeekTarget *destination, Error *error) {
     Scanner scanner;
     if (!scanner_open(&scanner, replay->reader.scanner.file, error))
         return false;
     Epoch epoch = {0};
+    uint64_t epoch_count = 0;
     bool found = false;
     Block block;
     do {
         Scanner bookmark = scanner;
         if (!scanner_next(&scanner, &block, error))
             return found;
-        if (block.kind == BLOCK_OPENING || block.kind == BLOCK_RESTORE)
-            epoch = (Epoch){{tick, block.offset, bookmark}, block.tick};
+        if (starts_epoch(&block))
+            epoch = (Epoch){{tick, epoch_count++, block.offset, bookmark}, block.tick};
         // A checkpoint at the tick itself may hold calls that came after it.
         else if (block.kind == BLOCK_CHECKPOINT && block.tick < tick)
             epoch.destination.checkpoint = bookmark;
-        if (tick == TICK_AT_END || (epoch.first_tick <= tick && tick <= block.tick)) {
+        bool has_tick = tick == TICK_AT_END || (epoch.first_tick <= tick && tick <= block.tick);
+        if (has_tick && (wanted_epoch == ANY_EPOCH || wanted_epoch == epoch.destination.epoch)) {
             *destination = epoch.destination;
             found = true;
         }
     } while (scanner_has_more(&scanner) && block.kind != BLOCK_SEAL);
+    if (!found && wanted_epoch != ANY_EPOCH)
+        return error_set(error, ERROR_INVALID,
+                         "epoch: the recording has no epoch %" PRIu64 " with tick %" PRIu64,
+                         wanted_epoch, tick);
     return found || error_set(error, ERROR_INVALID,
                               "tick: the recording has no tick %" PRIu64 "; it ends with %" PRIu64
                               " to %" PRIu64,
                               tick, epoch.first_tick, block.tick);
+}
+
+// Takes the blocks of one epoch, and gives its first and last tick.
+static bool scan_epoch(Scanner *scanner, uint64_t ticks[2]) {
+    Block block;
+    if (!scanner_has_more(scanner) || !scanner_next(scanner, &block, &(Error){0}) ||
+        !starts_epoch(&block))
+        return false;
+    ticks[0] = ticks[1] = block.tick;
+    for (Scanner ahead = *scanner; scanner_has_more(&ahead); *scanner = ahead) {
+        if (!scanner_next(&ahead, &block, &(Error){0}) || starts_epoch(&block) ||
+            block.kind == BLOCK_SEAL)
+            break;
+        ticks[1] = block.tick;
+    }
+    return true;
+}
+
+void recording_write_epochs(Output *out, Bytes file) {
+    Scanner start;
+    uint64_t ticks[2];
+    size_t count = 0;
+    if (scanner_open(&start, file, &(Error){0}))
+        for (Scanner scanner = start; scan_epoch(&scanner, ticks);)
+            count++;
+    output_array(out, count);
+    for (size_t i = 0; i < count && scan_epoch(&start, ticks); i++) {
+        output_array(out, 2);
+        output_uint(out, ticks[0]);
+        output_uint(out, ticks[1]);
+    }
 }
 
 bool replay_skip(Replay *replay, const SeekTarget *destination, Error *error) {
@@ -150,6 +192,6 @@ bool replay_skip(Replay *replay, const SeekTarget *destination, Error *error) {
 bool replay_reached(const Replay *replay, const SeekTarget *destination, const Entry *entry) {
     if (destination->tick == TICK_AT_END)
         return entry->kind == ENTRY_END;
-    return replay->sim && replay->reader.block.offset >= destination->epoch &&
+    return replay->sim && replay->reader.block.offset >= destination->epoch_offset &&
            sim_now(replay->sim) == destination->tick;
 }

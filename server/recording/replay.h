@@ -31,19 +31,24 @@ bool replay_apply(Replay *replay, const Entry *entry, Error *error);
 // Checks that a state has the tick and hash that an entry gives it.
 bool entry_check_state(const Entry *entry, const Sim *sim, Error *error);
 
-// Restores cut a recording into epochs, so a tick's number may occur more than once. A seek goes
-// to the last occurrence.
+// Restores cut a recording into epochs, so a tick's number may occur more than once.
 typedef struct SeekTarget {
     uint64_t tick;
-    size_t epoch;       // the offset of the block that starts its epoch
-    Scanner checkpoint; // at the last snapshot on the way there
+    uint64_t epoch;      // counted from 0
+    size_t epoch_offset; // of the block that starts it
+    Scanner checkpoint;  // at the last snapshot on the way there
 } SeekTarget;
 
 #define TICK_AT_END UINT64_MAX
+#define ANY_EPOCH UINT64_MAX
 
-// Finds a tick from the blocks' headers, as far as they are sound. Fails with ERROR_INVALID if no
-// epoch has the tick, or with the damage if there is any. TICK_AT_END is after the last entry.
-bool replay_find(const Replay *replay, uint64_t tick, SeekTarget *destination, Error *error);
+// Finds a tick from the blocks' headers, as far as they are sound. Fails with ERROR_INVALID if that
+// epoch lacks the tick, or with the damage if there is any. ANY_EPOCH is the last that has the
+// tick, and TICK_AT_END is after the last entry.
+bool replay_find(const Replay *replay, uint64_t epoch, uint64_t tick, SeekTarget *destination,
+                 Error *error);
+// Writes [[first tick, last tick], ...] for a file's epochs, as far as its blocks are sound.
+void recording_write_epochs(Output *out, Bytes file);
 // Skips to the checkpoint and takes its snapshot on trust, which is for files that are our own.
 bool replay_skip(Replay *replay, const SeekTarget *destination, Error *error);
 // Whether the replay has reached the target. `entry` is the one that it read last.

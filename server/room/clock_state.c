@@ -17,6 +17,8 @@ void clock_state_add_details(const ClockState *state, PacketBuilder *builder) {
         output_nil(builder_key(builder, "fault"));
     else
         output_error(builder_key(builder, "fault"), &state->fault);
+    if (state->is_playback)
+        output_uint(builder_key(builder, "epoch"), state->epoch);
     if (state->recording.text[0])
         output_string(builder_key(builder, "recording"), state->recording.text);
     if (state->recording_failure.code != ERROR_NONE)

@@ -9,7 +9,8 @@ typedef struct ClockState {
     RoomName room;
     uint64_t tick, hash;
     uint32_t rules;
-    bool paused;
+    bool paused, is_playback;
+    uint64_t epoch; // of a playback
     double rate, scale, fps;
     int64_t frame_ns, step_ns, slipped_ns;
     Error fault;             // its code is ERROR_NONE if there is none

@@ -2,13 +2,14 @@
 
 #include <assert.h>
 
-Playback *playback_create(Output *file, Replay *replay) {
+Playback *playback_create(Output *file, Replay *replay, uint64_t epoch) {
     Playback *playback = heap_alloc(replay->heap, 1, sizeof *playback);
     if (!playback)
         return NULL;
     SWAP(playback->file, *file);
     SWAP(playback->reader, replay->reader);
     playback->backend = replay->backend;
+    playback->epoch = epoch;
     return playback;
 }
 
@@ -40,6 +41,7 @@ const Entry *playback_peek(Playback *playback, Error *error) {
 void playback_advance(Playback *playback, const Sim *sim) {
     assert(playback->has_entry);
     playback->has_entry = false;
+    playback->epoch += playback->entry.kind == ENTRY_RESTORE;
     // This tick has happened, whatever its hash. A wrong hash stops the next one.
     if (playback->entry.kind == ENTRY_TICK)
         entry_check_state(&playback->entry, sim, &playback->stop);

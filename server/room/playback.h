@@ -8,13 +8,14 @@ typedef struct Playback {
     Output file;
     EntryReader reader; // of that file
     Backend backend;
+    uint64_t epoch; // that it has reached
     Entry entry;
     bool has_entry; // it was read, and is still to be carried out
     Error stop;     // why playing has stopped; its code is ERROR_NONE until then
 } Playback;
 
 // Takes over the file and the place that the replay has reached in it. NULL if memory runs out.
-Playback *playback_create(Output *file, Replay *replay);
+Playback *playback_create(Output *file, Replay *replay, uint64_t epoch);
 // Takes NULL.
 void playback_destroy(Playback *playback);
 

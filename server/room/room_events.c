@@ -1,5 +1,6 @@
 #include "room/room_events.h"
 
+#include "room/playback.h"
 #include "room/room_context.h"
 #include "room/storage/recorder.h"
 
@@ -17,6 +18,10 @@ ClockState room_clock_state(const Room *room) {
                         .step_ns = clock->step_ns,
                         .slipped_ns = clock->slipped_ns,
                         .fault = room->fault};
+    if (room->playback) {
+        state.is_playback = true;
+        state.epoch = room->playback->epoch;
+    }
     if (room->recorder) {
         const Error *failure = recorder_failure(room->recorder);
         state.recording = *recorder_file(room->recorder);

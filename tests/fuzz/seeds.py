@@ -95,7 +95,7 @@ def seeds_of_match(client, data, calls):
         yield "calls", packed(requests([calls[0], ("room.restore", {"snapshot": snapshot}), STEP,
                                         ("room.snapshot", {}), ("room.close", {})]))
         yield "calls", packed(requests([("room.create", {"recording": {"data": recording},
-                                                         "tick": 1})]))
+                                                         "epoch": 0, "tick": 1})]))
         yield "calls", packed(requests([("room.create", {"recording": {"data": recording},
                                                          "play": True, "paused": True}), STEP]))
         yield "calls", packed(requests([("room.create", {"snapshot": snapshot})]))

@@ -83,6 +83,7 @@ class RoomMethods:
         snapshot: t.Bytes | None = None,
         recording: t.RecordingSource | None = None,
         tick: int | None = None,
+        epoch: int | None = None,
         play: bool | None = None,
         paused: bool | None = None,
         history: int | None = None,

@@ -290,6 +290,8 @@ Clock = TypedDict("Clock", {
     "fault": Required[Failure | None],
     "recording": str | None,
     "recording_error": str,
+    "epoch": int,
+    "epochs": Sequence[Sequence[int]],
     "as": str,
     "full": bool,
 }, total=False)

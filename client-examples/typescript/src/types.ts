@@ -285,6 +285,8 @@ export interface Clock {
   fault: Failure | null;
   recording?: string | null;
   recording_error?: string;
+  epoch?: number;
+  epochs?: number[][];
   as?: string;
   full?: boolean;
 }
@@ -582,6 +584,7 @@ export interface Methods {
       snapshot?: Bytes;
       recording?: RecordingSource;
       tick?: number;
+      epoch?: number;
       play?: boolean;
       paused?: boolean;
       history?: number;

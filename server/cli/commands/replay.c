@@ -108,10 +108,10 @@ static bool seek(Replay *replay, uint64_t tick, SeekTarget *start, Error *error)
     *start = (SeekTarget){0};
     if (tick == 0)
         return true;
-    if (!replay_find(replay, tick, start, error))
+    if (!replay_find(replay, ANY_EPOCH, tick, start, error))
         return false;
     // The block that starts an epoch is left to be read, since it may be the first to print.
-    if (start->checkpoint.offset != start->epoch)
+    if (start->checkpoint.offset != start->epoch_offset)
         return replay_skip(replay, start, error);
     entry_reader_jump(&replay->reader, &start->checkpoint);
     return true;

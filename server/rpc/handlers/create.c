@@ -39,6 +39,8 @@ static bool open_room(Call *call, const Plan *plan, Sim *sim, Playback *playback
         owner->owns_room = true;
     if (!plan->paused)
         room_resume(room);
+    if (playback)
+        recording_write_epochs(call_key(call, "epochs"), output_bytes(&playback->file));
     return answer_clock_state(call, room);
 }
 
@@ -46,7 +48,7 @@ typedef struct Fork {
     Offload offload;
     Plan plan;
     RecordingSource source;
-    uint64_t tick;
+    uint64_t epoch, tick;
     bool has_tick, has_begun, has_arrived;
     Replay replay;
     SeekTarget destination;
@@ -77,8 +79,8 @@ static bool begin_replay(Call *call, Fork *fork) {
         return replay_step(replay, &(Entry){0}, error);
     }
     // An upload is simulated from its start, so that its checkpoints are checked, not trusted.
-    return replay_find(replay, fork->has_tick ? fork->tick : TICK_AT_END, &fork->destination,
-                       error) &&
+    return replay_find(replay, fork->epoch, fork->has_tick ? fork->tick : TICK_AT_END,
+                       &fork->destination, error) &&
            (!source->is_named || replay_skip(replay, &fork->destination, error));
 }
 
@@ -111,7 +113,8 @@ static bool open_fork(Call *call, Fork *fork) {
     if (fork->plan.rules && !sim_carry_forward(fork->replay.sim, fork->plan.rules, &call->error))
         return false;
     Playback *playback = NULL;
-    if (fork->plan.play && !(playback = playback_create(&fork->source.file, &fork->replay)))
+    if (fork->plan.play &&
+        !(playback = playback_create(&fork->source.file, &fork->replay, fork->destination.epoch)))
         return error_out_of_memory(&call->error);
     Sim *sim = NULL;
     SWAP(sim, fork->replay.sim);
@@ -155,6 +158,8 @@ static bool create_from_recording(Call *call, const Plan *plan, const Value *rec
     source_read(&fork->source, call, &source);
     args_check(&call->args, "recording", args_close(&source));
     fork->has_tick = args_u64(&call->args, "tick", RANGE_TICK, &fork->tick);
+    fork->epoch = ANY_EPOCH;
+    args_u64(&call->args, "epoch", RANGE(0, UINT32_MAX), &fork->epoch);
     if (!close_arguments(call))
         return false;
     if (fork->source.is_named)
@@ -190,6 +195,8 @@ static void refuse_mixtures(Args *args) {
     for (size_t i = 0; i < COUNT_OF(settings) && (has_snapshot || has_recording); i++)
         if (args_take(args, settings[i]))
             args_fail(args, ERROR_INVALID, settings[i], "comes with the snapshot or recording");
+    if (!args_has(args, "tick") && args_take(args, "epoch"))
+        args_fail(args, ERROR_INVALID, "epoch", "means nothing without tick");
     if (!has_recording && args_take(args, "tick"))
         args_fail(args, ERROR_INVALID, "tick", "means nothing without recording");
 }

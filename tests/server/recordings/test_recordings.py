@@ -57,6 +57,7 @@ def test_a_bad_snapshot_changes_nothing(client):
 
 @pytest.mark.parametrize("args, word", [
     ({"snapshot": b"", "rate": 30}, "rate"), ({"tick": 3}, "tick"), ({"play": True}, "play"),
+    ({"epoch": 0}, "epoch"),
     ({"snapshot": b"", "recording": {"data": b""}}, "either"), ({"recording": {}}, "name or data"),
     ({"recording": {"file": "x"}}, "recording.file"),
 ])
@@ -162,6 +163,30 @@ def test_a_tick_that_came_twice_means_its_last_time(client):
     assert Room(client, recording=source, tick=25).hash() == second != first[25]
     assert Room(client, recording=source, tick=26).hash() == first[26]
     assert Room(client, recording=source, play=True).call("clock.step", ticks=55)["hash"] == second
+
+
+def test_a_playback_tells_its_epochs_and_starts_in_any(client):
+    room = busy_room(client)
+    room.step(10)
+    early = room.call("room.snapshot")["snapshot"]
+    first, _ = play(room, 30)
+    late = room.call("room.snapshot")["snapshot"]
+    room.call("room.restore", snapshot=early)
+    room.step(15)
+    room.call("room.restore", snapshot=late)
+    name = room.call("room.close")["recording"]
+    data = client.call("recording.read", {"name": name})["data"]
+    for source in {"name": name}, {"data": data}:
+        playback = Room(client, recording=source, play=True, epoch=0, tick=25)
+        assert playback.created["epochs"] == [[0, 40], [10, 25], [40, 40]]
+        assert (playback.created["epoch"], playback.hash()) == (0, first[25])
+        clock = playback.call("clock.step", ticks=16)
+        assert (clock["epoch"], clock["tick"]) == (1, 11)
+        assert Room(client, recording=source, play=True, tick=25).created["epoch"] == 1
+        for epoch in 1, 3:
+            assert "no epoch" in refused(3, Room, client, recording=source, epoch=epoch, tick=26)
+    torn = Room(client, recording={"data": data[:-60]}, play=True)
+    assert torn.created["epochs"] == [[0, 40], [10, 25]]
 
 
 def test_playback_gives_the_same_events_and_takes_no_changes(client, match):
