@@ -286,7 +286,7 @@ bool contact_impacts_bounce(World *world, size_t most) {
         uint32_t incident = world_flags(world, contact_incident(contact));
         if ((incident & (IS_DYNAMIC | IS_MOVING)) == (IS_DYNAMIC | IS_MOVING) &&
             ((incident | world_flags(world, contact_reference(contact))) & IS_BOUNCY) &&
-            !(is_muffled(world, neighbours, contact->a) &
+            !(is_muffled(world, neighbours, contact->a) &&
               is_muffled(world, neighbours, contact->b)))
             add_links(&pass, contact);
     }
