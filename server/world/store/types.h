@@ -111,12 +111,3 @@ typedef struct UndoLog {
     ARRAY(Joint) joints;
     ARRAY(WorldSettings) settings;
 } UndoLog;
-
-enum {
-    SHAPE_HINTS = 64,
-};
-
-// By a shape's hash, the slot of a sprite that had it. Any value is harmless.
-typedef struct ShapeHints {
-    Slot slots[SHAPE_HINTS];
-} ShapeHints;
