@@ -252,10 +252,12 @@ static double parts_gap(const World *world, const PairFrame *frame) {
         world_shape(world, large)->def.kind == SHAPE_TILES)
         return 0;
     Vec2 centre = pose_undo(sprites->pose[large], sprites->pose[frame->incident].pos);
-    double half = (1 + FAR_REACHES) * reach + MARGIN_SHARE * frame->span;
+    // A fast body would use up any gap at once, so it looks no further than it must.
+    double gap = world_flags(world, frame->incident) & IS_SWEPT ? reach / 8 : FAR_REACHES * reach;
+    double half = reach + gap + MARGIN_SHARE * frame->span;
     bool is_far = shape_visit_parts(world_shape(world, large),
                                     box_around(centre, (Vec2){half, half}), stop_at_part, NULL);
-    return is_far ? FAR_REACHES * reach : 0;
+    return is_far ? gap : 0;
 }
 
 bool contact_update_manifolds(World *world, ContactBlock *block, Contact *contact,

@@ -80,8 +80,37 @@ LAB_TEST(a_heavy_plank_is_not_held_up_by_gravel) {
     }
 }
 
+LAB_TEST(a_crowd_leaves_out_only_slight_rebounds) {
+    since_rules(2);
+    for (int is_slight = 0; is_slight < 2; is_slight++) {
+        for (uint32_t id = 1; id <= 4; id++)
+            lab_dynamic(lab, id, ball(0.5), .pos = {id, 0}, .restitution = is_slight ? 0.2 : 0.6);
+        lab_tick(lab);
+        lab_set_vel(lab, 2, (Vec2){1, 0});
+        lab_run(lab, 0.2);
+        double parting = lab_get(lab, 4).vel.x - lab_get(lab, 2).vel.x;
+        assert_true(is_slight ? parting < 0.03 : parting > 0.3);
+        remove_all(lab, 4);
+    }
+}
+
+// They close too slowly to be swept, so it is the reader of the begin who finds when they met.
+LAB_TEST(two_fast_bodies_that_drift_together_report_when_they_met) {
+    double rate = lab->setting.rate;
+    lab_dynamic(lab, 1, box(1, 1), .pos = {0, 0}, .vel = {2.2 * rate, 0});
+    lab_dynamic(lab, 2, ball(0.5), .pos = {1.15, 0}, .vel = {2 * rate, 0});
+    lab_tick(lab);
+    for (int reading = 0; reading < 2; reading++) {
+        ReportDetail begin = lab_report(lab, 1, 2, PHASE_BEGIN);
+        assert_true(begin.has_toi);
+        assert_near(begin.toi, 0.75, 1e-4);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        IN_EVERY_SETTING(a_crowd_leaves_out_only_slight_rebounds),
+        IN_EVERY_SETTING(two_fast_bodies_that_drift_together_report_when_they_met),
         IN_EVERY_SETTING(the_slowest_bounce_still_bounces),
         IN_EVERY_SETTING(a_row_of_touching_balls_passes_a_blow_along),
         IN_EVERY_SETTING(a_ball_parts_two_others_evenly),
