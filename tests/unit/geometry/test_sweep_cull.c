@@ -33,7 +33,8 @@ TEST(no_pair_is_cleared_that_comes_nearer_and_most_misses_are) {
         for (int step = 0; step <= STEPS; step++) {
             double at = (double)step / STEPS;
             least = real_min(
-                least, convex_gap(a, path_pose(&paths[0], at), b, path_pose(&paths[1], at)).distance);
+                least,
+                convex_gap(a, path_pose(&paths[0], at), b, path_pose(&paths[1], at)).distance);
         }
         SweepCull cull = sweep_cull_of(&paths[0], &paths[1]);
         assert_false(sweep_cull_clears(&cull, a, b, least));

@@ -80,18 +80,22 @@ LAB_TEST(a_heavy_plank_is_not_held_up_by_gravel) {
     }
 }
 
+// How fast the second and the last of four balls part, after the second is sent into the third.
+static double parting_speed(Lab *lab, double restitution) {
+    for (uint32_t id = 1; id <= 4; id++)
+        lab_dynamic(lab, id, ball(0.5), .pos = {id, 0}, .restitution = restitution);
+    lab_tick(lab);
+    lab_set_vel(lab, 2, (Vec2){1, 0});
+    lab_run(lab, 0.2);
+    double speed = lab_get(lab, 4).vel.x - lab_get(lab, 2).vel.x;
+    remove_all(lab, 4);
+    return speed;
+}
+
 LAB_TEST(a_crowd_leaves_out_only_slight_rebounds) {
     since_rules(2);
-    for (int is_slight = 0; is_slight < 2; is_slight++) {
-        for (uint32_t id = 1; id <= 4; id++)
-            lab_dynamic(lab, id, ball(0.5), .pos = {id, 0}, .restitution = is_slight ? 0.2 : 0.6);
-        lab_tick(lab);
-        lab_set_vel(lab, 2, (Vec2){1, 0});
-        lab_run(lab, 0.2);
-        double parting = lab_get(lab, 4).vel.x - lab_get(lab, 2).vel.x;
-        assert_true(is_slight ? parting < 0.03 : parting > 0.3);
-        remove_all(lab, 4);
-    }
+    assert_near(parting_speed(lab, 0.2), parting_speed(lab, 0), 1e-6);
+    assert_near(parting_speed(lab, 0.6), 0.8 * 0.8 - 0.2 * 0.84, 1e-3);
 }
 
 // They close too slowly to be swept, so it is the reader of the begin who finds when they met.
