@@ -25,6 +25,7 @@ def in_wasm(bench: Bench, name: str, source: str | None) -> None:
     found = medians([json.loads(run) for run in runs])
     bench.show(f"{name}, rollback and 8 ticks", found["rollback_ms"], "ms",
                at_most=None if source else 0.6)
+    bench.show(f"{name}, in its costliest second", found["worst_ms"], "ms")
     bench.show(f"{name}, room.copy", found["copy_ms"], "ms")
     bench.show(f"{name}, restore over copy", found["restore_ms"] / found["copy_ms"], "times",
                at_least=5)
