@@ -124,6 +124,12 @@ test("what is drawn moves in the frame after an input", async (t) => {
   }
 });
 
+test("an input in every frame of a 75 Hz display does not run the clock away", async (t) => {
+  const { me, play } = await startMatch(t);
+  const frames = await play(120, () => void me.send("run", -1), 1000 / 75);
+  assert.ok(frames.every(({ tick, confirmedTick }) => tick - confirmedTick <= 15));
+});
+
 test("alone, it never rolls back, and fast frames lie between ticks", async (t) => {
   const { me, play } = await startMatch(t);
   void me.send("run", -120);
@@ -269,4 +275,19 @@ test("it waits for a stalled link, and stops with its room", async (t) => {
   const nowhere = network.connect(SLOW).room("nowhere");
   await assert.rejects(network.until(Predictor.start(nowhere, local)), { code: Code.NotFound });
   assert.deepEqual(local.callNow("room.list").rooms, []);
+});
+
+test("it stops when its view ends, and not when another does", async (t) => {
+  const ends = [
+    { method: "hello", code: Code.Unauthenticated },
+    { method: "subscribe", code: Code.PermissionDenied, room: ROOM },
+  ];
+  for (const end of ends) {
+    const { network, local } = await startMatch(t);
+    const client = network.connect(SLOW);
+    const { stopped } = await network.until(Predictor.start(client.room(ROOM), local));
+    const other = { method: "subscribe", code: Code.LimitReached, room: ROOM, topic: "sprites" };
+    for (const error of [other, end]) client.receive([2, "error", [{ ...error, message: "" }]]);
+    assert.equal((await stopped).code, end.code);
+  }
 });

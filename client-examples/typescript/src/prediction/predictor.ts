@@ -6,10 +6,10 @@
 // The predicted room is kept for as long as the log agrees with it. Otherwise it is copied afresh
 // from the confirmed one, given the player's calls that the log does not have yet, and run again.
 import type { Params, Result, Room, RoomMethod } from "../client.js";
-import { LedgeError } from "../errors.js";
+import { Code, LedgeError } from "../errors.js";
 import type { LocalClient } from "../local.js";
 import { SpriteMirror } from "../mirror.js";
-import type { Clock, Done, EmittedEvent, LogEvent, Sprite } from "../types.js";
+import type { Clock, Done, EmittedEvent, ErrorEvent, LogEvent, Sprite } from "../types.js";
 import { PredictionClock } from "./clock.js";
 import { Follower, type LoggedCall } from "./follower.js";
 import { HeldInputs } from "./held_inputs.js";
@@ -22,6 +22,7 @@ const NEVER = Number.MAX_SAFE_INTEGER;
 /** Frames at least this many ticks long each get a new tick if an input waits for one. */
 const TICK_LONG_FRAME = 0.7;
 const LEAST_FRACTION = 0.1;
+const MAX_HURRY_TICKS = 3;
 /** After a longer frame, held inputs are not sent for the ticks that are long past. */
 const MAX_HELD_PER_FRAME = 4;
 
@@ -158,9 +159,7 @@ export class Predictor {
         inOrder<Clock>((event) => this.#takeClock(event)),
       ),
       remote.on("closed", () => this.#stop(new Error(`the room ${remote.name} has closed`))),
-      remote.on("error", ({ method, code, message, as = this.#label }) => {
-        if (method === "subscribe" && as === this.#label) this.#stop(new LedgeError(code, message));
-      }),
+      remote.client.on("error", (event) => this.#takeError(event)),
     );
     for (const { closed } of [remote.client, local]) void closed.then((why) => this.#stop(why));
   }
@@ -249,6 +248,14 @@ export class Predictor {
 
   #takeClock({ tick, paused, rate, scale }: Clock): void {
     this.#clock.restart(this.#now(), tick, paused ? 0 : rate * scale);
+  }
+
+  /** Stops if the log's view has ended: by itself, by a ban, or because the token has expired. */
+  #takeError({ room, topic, as, method, code, message }: ErrorEvent): void {
+    const isBan = method === "subscribe" && !topic && code === Code.PermissionDenied;
+    const hasExpired = method === "hello" && code === Code.Unauthenticated;
+    if (hasExpired || (room === this.#remote.name && (isBan || as === this.#label)))
+      this.#stop(new LedgeError(code, message));
   }
 
   #takeLog(event: LogEvent): void {
@@ -361,8 +368,14 @@ export class Predictor {
     const clock = this.#clock;
     const confirmed = this.#confirmed.tick;
     if (!clock.isRunning) return (clock.position = confirmed);
-    if (clock.advance(nowMs) >= TICK_LONG_FRAME)
-      clock.position = Math.max(clock.position, this.#sentTick - 1 + LEAST_FRACTION);
+    if (clock.advance(nowMs) >= TICK_LONG_FRAME) {
+      // Bounded, or an input in every frame would run the clock at the display's rate.
+      const wanted = Math.min(
+        this.#sentTick - 1 + LEAST_FRACTION,
+        clock.target(nowMs) + MAX_HURRY_TICKS,
+      );
+      clock.position = Math.max(clock.position, wanted);
+    }
     const tick = Math.max(confirmed, Math.ceil(clock.position));
     return Math.min(tick, confirmed + this.#maxTicksAhead);
   }
