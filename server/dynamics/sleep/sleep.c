@@ -102,15 +102,20 @@ static void mark_pressed_bodies(World *world) {
     }
 }
 
+typedef struct RestCount {
+    World *world;
+    uint16_t enough;
+    atomic_bool any_ready;
+} RestCount;
+
 // Ticks beyond `enough` are those for which it has been steady as well.
-static bool count_rest(World *world, uint16_t enough) {
+static void count_rest_range(void *context, size_t first, size_t end) {
+    RestCount *count = context;
+    World *world = count->world;
+    uint16_t enough = count->enough;
     double gravity = vec_length(world->settings.gravity);
-    if (world->settings.rules->pressed_bodies_rest &&
-        (gravity == 0 || world->sprites.scaled_count > 0 ||
-         world->sprites.profiles.field_count > 0))
-        mark_pressed_bodies(world);
     bool any_ready = false;
-    for (size_t i = 0; i < world->moves.all.count; i++) {
+    for (size_t i = first; i < end; i++) {
         const Move *move = &world->moves.all.items[i];
         if (!(world_flags(world, move->slot) & IS_DYNAMIC))
             continue;
@@ -123,7 +128,19 @@ static bool count_rest(World *world, uint16_t enough) {
             ++*ticks;
         any_ready |= *ticks >= enough;
     }
-    return any_ready;
+    if (any_ready)
+        count->any_ready = true;
+}
+
+static bool count_rest(World *world, uint16_t enough) {
+    const size_t body_ns = 8;
+    if (world->settings.rules->pressed_bodies_rest &&
+        (vec_length(world->settings.gravity) == 0 || world->sprites.scaled_count > 0 ||
+         world->sprites.profiles.field_count > 0))
+        mark_pressed_bodies(world);
+    RestCount count = {.world = world, .enough = enough};
+    jobs_run(world->team, 0, world->moves.all.count, body_ns, count_rest_range, &count);
+    return count.any_ready;
 }
 
 static void put_to_sleep(Sprites *sprites, Slot slot) {

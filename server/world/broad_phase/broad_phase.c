@@ -11,6 +11,7 @@ enum {
     LEAST_TICKS_AHEAD = 8,
     SPREAD_OF_TICKS_AHEAD = 16,
     PROXY_BATCH = 16,
+    FIT_TEST_NS = 10,
 };
 // These are shares of the sprite's size.
 #define MAX_PREDICTION 3.0
@@ -88,10 +89,14 @@ static void set_proxy_box(World *world, Slot slot, Box box) {
     sprites_add_to_list(sprites, &sprites->moved_proxies, PROXY_MOVED, slot);
 }
 
+static inline bool proxy_holds(const World *world, Slot slot, Box box) {
+    return (world_flags(world, slot) & HAS_PROXY) &&
+           bounds_contain(&world->sprites.fat_bounds[slot], box);
+}
+
 void broad_phase_update_proxy(World *world, Slot slot) {
     Box box = needed_box(world, slot);
-    if (!(world_flags(world, slot) & HAS_PROXY) ||
-        !bounds_contain(&world->sprites.fat_bounds[slot], box))
+    if (!proxy_holds(world, slot, box))
         set_proxy_box(world, slot, fat_box(world, slot, box));
 }
 
@@ -145,11 +150,40 @@ static void update_batch(World *world, const Slot *slots, size_t count) {
         set_proxy_box(world, slots[i], fat_box(world, slots[i], needed_box(world, slots[i])));
 }
 
+typedef struct FitTest {
+    const World *world;
+    bool *fits; // for each Move
+} FitTest;
+
+static void test_fit_range(void *context, size_t first, size_t end) {
+    const FitTest *test = context;
+    const World *world = test->world;
+    for (size_t i = first; i < end; i++) {
+        const Move *move = &world->moves.all.items[i];
+        test->fits[i] = world_flags(world, move->slot) & IS_ROUNDISH
+                            ? circle_fits_proxy(world, move)
+                            : proxy_holds(world, move->slot, needed_box(world, move->slot));
+    }
+}
+
+// Only one thread can change the tree, but all can find which proxies need no change. NULL without
+// threads, or memory.
+static const bool *test_fit_on_threads(World *world) {
+    FitTest test = {.world = world};
+    size_t count = world->moves.all.count;
+    if (world->team && arena_array(world->heap, &world->arena, test.fits, count))
+        jobs_run(world->team, 0, count, FIT_TEST_NS, test_fit_range, &test);
+    return test.fits;
+}
+
 // Proxies are updated in batches, so that the prefetches for one overlap the work on others.
 void broad_phase_update_moved(World *world) {
     Slot batch[PROXY_BATCH];
     size_t count = 0;
+    const bool *fits = test_fit_on_threads(world);
     for (size_t i = 0; i < world->moves.all.count; i++) {
+        if (fits && fits[i])
+            continue;
         const Move *move = &world->moves.all.items[i];
         if (!(world_flags(world, move->slot) & IS_ROUNDISH)) {
             broad_phase_update_proxy(world, move->slot);

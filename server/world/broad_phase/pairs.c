@@ -9,10 +9,9 @@
 #include "geometry/overlap/overlap.h"
 #include "world/broad_phase/broad_phase.h"
 #include "world/broad_phase/broad_phase_query.h"
+#include "world/broad_phase/pair_merge.h"
 #include "world/state.h"
 #include "world/store/read.h"
-
-#include <string.h>
 
 enum {
     LARGE_WORLD_SPRITES = 1 << 14,
@@ -212,37 +211,6 @@ static bool find_new_pairs(PairSearch *search) {
     return search_range(search, 0, count);
 }
 
-// Drops the old pairs of the moved proxies and merges in their new ones, in one pass and in place.
-static bool merge_found(World *world) {
-    PairArray *pairs = &world->broad_phase.pairs;
-    KeyedArray *found = &world->broad_phase.found;
-    size_t added = found->count;
-    if (!world_sort(world, found) || !array_push(world->heap, found, (Keyed){.key = UINT64_MAX}) ||
-        !array_reserve(world->heap, pairs, pairs->count + added + PAIRS_AHEAD))
-        return false;
-    const SpriteHeader *header = world->sprites.header;
-    const Keyed *fresh = found->items;
-    const Pair *old = memmove(pairs->items + added, pairs->items, pairs->count * sizeof(Pair));
-    memset(pairs->items + added + pairs->count, 0, PAIRS_AHEAD * sizeof(Pair));
-    Pair *out = pairs->items;
-    for (const Pair *end = old + pairs->count; old < end; old++) {
-        __builtin_prefetch(&header[old[PAIRS_AHEAD].b]);
-        const SpriteHeader *a = &header[old->a];
-        const SpriteHeader *b = &header[old->b];
-        // A dropped pair may name slots that have new sprites in them, so its key means nothing.
-        uint64_t is_kept = !((a->flags | b->flags) & PROXY_MOVED);
-        uint64_t key = ((uint64_t)a->id << 32 | b->id) & -is_kept;
-        for (; fresh->key < key; fresh++)
-            *out++ = (Pair){fresh->value, fresh->extra, 0};
-        *out = *old;
-        out += is_kept;
-    }
-    for (; fresh->key != UINT64_MAX; fresh++)
-        *out++ = (Pair){fresh->value, fresh->extra, 0};
-    pairs->count = (size_t)(out - pairs->items);
-    return true;
-}
-
 static bool find_pairs_tightly(World *world, Error *error) {
     broad_phase_reinsert_tight(world);
     world->broad_phase.pairs.count = 0;
@@ -270,7 +238,7 @@ bool pairs_update(World *world, Error *error) {
         array_free(&broad_phase->found);
         return false;
     }
-    if (!merge_found(world))
+    if (!pairs_merge_found(world))
         return error_out_of_memory(error);
     for (uint32_t i = 0; i < moved_proxies->count; i++)
         world->sprites.header[moved_proxies->slots[i]].flags &= ~(uint32_t)PROXY_MOVED;
