@@ -71,18 +71,7 @@ else()
   target_link_libraries(ledge_net PRIVATE ${HTTP_PARSER_LIBRARY})
 endif()
 
-# The files of viewer/ are built into the program, and served under --http.
-set(viewer ${CMAKE_CURRENT_SOURCE_DIR}/viewer)
-file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE ${viewer}
-     ${viewer}/*.html ${viewer}/*.js ${viewer}/*.css ${viewer}/*.svg)
-list(TRANSFORM assets PREPEND ${viewer}/ OUTPUT_VARIABLE asset_paths)
-add_custom_command(
-  OUTPUT assets.c
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${viewer} "-DFILES=${assets}" -DOUTPUT=assets.c
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/net/embed_assets.cmake
-  DEPENDS net/embed_assets.cmake ${asset_paths}
-  VERBATIM)
-target_sources(ledge_net PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+include(viewer/assets.cmake)
 
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)

@@ -1,9 +1,10 @@
-# Writes OUTPUT, a C file that holds FILES, which are relative to FOLDER, as assets.h describes.
+# Writes OUTPUT, a C file that holds the files at PATHS under NAMES, as assets.h describes.
 set(arrays "")
 set(rows "")
-foreach(name ${FILES})
+foreach(name ${NAMES})
+  list(POP_FRONT PATHS path)
   string(MAKE_C_IDENTIFIER "file_${name}" identifier)
-  file(READ ${FOLDER}/${name} hex HEX)
+  file(READ ${path} hex HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
   string(APPEND arrays "static const unsigned char ${identifier}[] = {${bytes}0};\n")
   string(APPEND rows "    {\"/${name}\", ${identifier}, sizeof ${identifier} - 1},\n")

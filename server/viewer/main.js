@@ -1,97 +1,83 @@
 // Puts the page together, and keeps it connected.
-import { readAddress } from "./address.js";
-import { Connection, Disconnected, encodeBytes, isRefusal, UNAUTHENTICATED } from "./connection.js";
-import { find, setNotice, sleep } from "./dom.js";
-import { askForToken, currentToken } from "./login.js";
-import { Pointer } from "./pointer.js";
-import { connectToolbar } from "./toolbar.js";
+/** @import { Connection } from "./connection/connection.js" */
+import { Disconnected, isRefusal, Refusal, UNAUTHENTICATED } from "./connection/connection.js";
+import { connectToServer } from "./connection/websocket.js";
+import { find, setNotice, sleep } from "./controls/dom.js";
+import { Login } from "./controls/login.js";
+import { Pointer } from "./controls/pointer.js";
+import { connectToolbar } from "./controls/toolbar.js";
+import { startEngine } from "./engine/start.js";
 import { Viewer } from "./viewer.js";
 
-const ROOM_REFRESH_MS = 250;
 const ROOMS_REFRESH_MS = 1000;
 const RECORDINGS_REFRESH_MS = 3000;
 const RECONNECT_MS = 1000;
 const SILENCE_MS = 5000;
 
 const canvas = find("canvas", HTMLCanvasElement);
-const viewer = new Viewer(canvas);
-
-/** @param {File | undefined} file */
-function openFile(file) {
-  if (!file) return;
-  void viewer.attempt(async () =>
-    viewer.openRecording(file.name, { data: await encodeBytes(file) }),
-  );
-}
-
-function acceptFiles() {
-  const chooser = find("file", HTMLInputElement);
-  find("open", HTMLButtonElement).onclick = () => chooser.click();
-  chooser.onchange = () => {
-    openFile(chooser.files?.[0]);
-    chooser.value = "";
-  };
-  addEventListener("dragover", (event) => event.preventDefault());
-  addEventListener("drop", (event) => {
-    event.preventDefault();
-    openFile(event.dataTransfer?.files[0]);
-  });
-}
+// The engine is fetched now, because the server may have gone by the time that a file comes.
+const viewer = new Viewer(canvas, startEngine());
+const login = new Login();
 
 /**
- * @param {Connection} connection
+ * @param {Connection} server
  * @param {number} pauseMs
- * @param {() => Promise<void>} work
+ * @param {(server: Connection) => Promise<void>} work
  */
-async function repeat(connection, pauseMs, work) {
-  for (; connection.isOpen; await sleep(pauseMs)) await work();
+async function repeat(server, pauseMs, work) {
+  for (; server.isOpen; await sleep(pauseMs)) await work(server);
   throw new Disconnected();
 }
 
-/** A lost network fires no close event, so a silent server gets a notice too. */
-async function refreshRooms() {
+/**
+ * A lost network fires no close event, so a silent server gets a notice too.
+ * @param {Connection} server
+ */
+async function refreshRooms(server) {
   const timer = setTimeout(() => setNotice("offline", "The server is not answering."), SILENCE_MS);
-  await viewer.refreshRooms().finally(() => clearTimeout(timer));
+  viewer.offerRooms(await viewer.sidebar.refreshRooms(server).finally(() => clearTimeout(timer)));
   setNotice("offline", "");
 }
 
-/** @param {Connection} connection It ends only by throwing. */
-function keepFresh(connection) {
-  return Promise.all([
-    repeat(connection, ROOM_REFRESH_MS, () => viewer.attempt(() => viewer.refreshRoom())),
-    repeat(connection, ROOMS_REFRESH_MS, refreshRooms),
-    repeat(connection, RECORDINGS_REFRESH_MS, () => viewer.refreshRecordings()),
-  ]);
+/** Uses one connection, until there is a new token to try. Throws if it is lost. */
+async function useServer() {
+  const nextToken = login.nextToken();
+  const server = await connectToServer();
+  try {
+    const refusal = await server.greet(login.token).catch((error) => error);
+    if (refusal instanceof Refusal) {
+      setNotice("offline", "");
+      login.ask(refusal.message);
+      return await nextToken;
+    }
+    if (refusal) throw refusal;
+    viewer.setServer(server);
+    await Promise.race([
+      repeat(server, ROOMS_REFRESH_MS, refreshRooms),
+      repeat(server, RECORDINGS_REFRESH_MS, () => viewer.sidebar.refreshRecordings(server)),
+      nextToken,
+    ]);
+  } finally {
+    server.close();
+    viewer.setServer(undefined);
+  }
 }
 
 async function stayConnected() {
   for (;;) {
-    let connection;
     try {
-      connection = await Connection.open();
-      await connection.call("hello", { token: currentToken() });
-      viewer.setConnection(connection);
-      await keepFresh(connection);
+      await useServer();
     } catch (error) {
-      connection?.close();
-      viewer.setConnection(undefined);
-      const needsToken = isRefusal(error, UNAUTHENTICATED);
-      setNotice(
-        "offline",
-        needsToken ? "" : "The connection to the server was lost. Trying again…",
-      );
-      await (needsToken ? askForToken(error.message) : sleep(RECONNECT_MS));
+      // The token has lapsed. The answer to the next hello will say why.
+      if (isRefusal(error, UNAUTHENTICATED)) continue;
+      setNotice("offline", "The connection to the server was lost. Trying again…");
+      await sleep(RECONNECT_MS);
     }
   }
 }
 
 new Pointer(canvas, viewer);
 connectToolbar(viewer);
-acceptFiles();
-// Rooms outlive connections, so the page must close its own.
-addEventListener("pagehide", () => viewer.closePlayback());
-addEventListener("hashchange", () => {
-  const room = readAddress("room");
-  if (room) viewer.openRoom(room);
-});
+addEventListener("hashchange", () => viewer.followAddress());
+viewer.followAddress();
 void stayConnected();

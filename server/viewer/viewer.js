@@ -1,155 +1,138 @@
 // What the page is showing, a live room or a recording, and what the user can do to it.
 /** @import { Methods } from "./protocol.js" */
-/** @import { Connection } from "./connection.js" */
-import { readAddress, writeAddress } from "./address.js";
+/** @import { Connection } from "./connection/connection.js" */
+import { isRefusal, NOT_FOUND } from "./connection/connection.js";
+import { readAddress, writeAddress } from "./controls/address.js";
+import { setHint, setNotice, sleep } from "./controls/dom.js";
+import { inspect } from "./controls/inspector.js";
+import { Output } from "./controls/output.js";
+import { attempt } from "./controls/problems.js";
+import { Sidebar } from "./controls/sidebar.js";
+import { updateToolbar } from "./controls/toolbar.js";
 import { Camera } from "./drawing/camera.js";
-import { Disconnected, isRefusal, NOT_FOUND } from "./connection.js";
-import { find, setNotice, setText } from "./dom.js";
-import { Feed } from "./feed.js";
-import { inspect } from "./inspector.js";
-import { List } from "./list.js";
 import { Painter } from "./drawing/painter.js";
-import { Output } from "./output.js";
-import { Playback, PLAYBACK_PREFIX } from "./playback.js";
-import { Scene } from "./scene.js";
-import { updateToolbar } from "./toolbar.js";
+import { Feed } from "./room/feed.js";
+import { Playback } from "./room/playback.js";
+import { Scene } from "./room/scene.js";
 
-const PROBLEM_SHOWN_MS = 8000;
+const REFRESH_MS = 250;
 
 export class Viewer {
   scene = new Scene();
   camera = new Camera();
+  sidebar = new Sidebar(this);
   /** @type {Feed | undefined} Only while there is a connection and a room. */
   feed;
   /** @type {Playback | undefined} */
   playback;
-  /** @type {number | undefined} Where the playback is on its way to. */
-  soughtTick;
+  /** Whether the page's own engine has the playback. */
+  isLocal = false;
+  /** @type {{title: string} | undefined} The recording to come. A later choice replaces it. */
+  opening;
   /** @type {number | undefined} */
   selectedId;
 
   /** @type {Connection | undefined} */
-  #connection;
+  #server;
+  #engine;
+  /** @type {string | undefined} The live room that was chosen. */
+  #room;
   #output = new Output();
-  #rooms = new List("rooms", (name) => this.openRoom(name));
-  #recordings = new List("recordings", (name) => this.openRecording(name, { name }));
-  /** Counts the user's choices, so that a slow one can tell that it was overtaken. */
-  #choices = 0;
   #showsContacts = true;
-  #needsFit = true;
   #isPaintDue = false;
-  #problemTimer = 0;
 
-  /** @param {HTMLCanvasElement} canvas */
-  constructor(canvas) {
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Promise<Connection | undefined>} engine
+   */
+  constructor(canvas, engine) {
     this.painter = new Painter(canvas, this.camera);
-    this.camera.isYUp = readAddress("y") === "up";
+    this.#engine = engine;
     new ResizeObserver(() => {
-      Object.assign(this.camera, { width: canvas.clientWidth, height: canvas.clientHeight });
+      this.camera.resize(canvas.clientWidth, canvas.clientHeight);
       this.#paint();
     }).observe(canvas);
   }
 
-  /** @param {Connection | undefined} connection The last picture stays while there is none. */
-  setConnection(connection) {
-    this.#connection = connection;
-    this.#watch(this.playback?.room ?? readAddress("room"));
+  /** @param {Connection | undefined} server The last picture stays while there is none. */
+  setServer(server) {
+    this.#server = server;
+    const { playback } = this;
+    if (this.isLocal) return;
+    this.#watch(this.#room);
+    if (!playback || !server) return;
+    // Its room ended with the last connection.
+    playback.connection = server;
+    void this.seek(playback.positionOf(this.scene.clock));
   }
 
-  /** Brings the list up to date, and opens the first room if none has been chosen. */
-  async refreshRooms() {
-    if (!this.#connection) return;
-    const rooms = (await this.#connection.call("room.list")).rooms
-      .filter(({ room }) => !room.startsWith(PLAYBACK_PREFIX))
-      .map(({ room, paused, fps }) => ({
-        name: room,
-        detail: paused ? "paused" : `${Math.round(fps)} fps`,
-      }));
-    this.#rooms.show(rooms);
-    if (this.#choices === 0 && !this.feed) {
-      setText(
-        "hint",
-        "There are no rooms yet. One will appear here as soon as a client creates it.",
-      );
-      if (rooms.length > 0) this.openRoom(rooms[0].name);
-    }
+  /** @param {string[]} names The first is opened, if nothing has been chosen. */
+  offerRooms(names) {
+    if (this.#room || this.playback || this.opening) return;
+    if (names.length > 0) this.openRoom(names[0], readAddress("y"));
+    else setHint("There are no rooms yet. To see one here, paste this into a terminal:", true);
   }
 
-  async refreshRecordings() {
-    // A token need not allow this.
-    const [listed] = await Promise.allSettled([this.#connection?.call("recording.list")]);
-    const files = listed.status === "fulfilled" ? (listed.value?.recordings ?? []) : [];
-    this.#recordings.show(files.map(({ name }) => ({ name, detail: "" })));
-  }
-
-  async refreshRoom() {
-    const { feed, selectedId } = this;
-    if (!feed) return;
-    try {
-      await feed.refresh();
-      const selected = selectedId
-        ? await feed.call("sprite.get", { ids: [selectedId] })
-        : undefined;
-      if (feed !== this.feed) return;
-      if (selectedId === this.selectedId) inspect(selected?.sprites[0], this.scene);
-      setText("hint", this.scene.bodies.size > 0 ? "" : "This room has no sprites.");
-    } catch (error) {
-      if (feed !== this.feed) return;
-      if (!isRefusal(error, NOT_FOUND)) throw error;
-      this.#clear();
-      setText("hint", `The room ${feed.room} is not open.`);
-    }
-  }
-
-  /** @param {string} name */
-  openRoom(name) {
-    this.#choices++;
-    this.#show(name, undefined);
+  followAddress() {
+    const room = readAddress("room");
+    if (room && room !== this.#room) this.openRoom(room, readAddress("y"));
+    // A link that brings only a token leaves the room open.
+    writeAddress("room", this.#room);
+    this.invalidate();
   }
 
   /**
-   * @param {string} title
-   * @param {{name: string} | {data: object}} source
+   * @param {string | undefined} name
+   * @param {string} [y] Which way y points. By default, against gravity.
    */
-  openRecording(title, source) {
-    const choice = ++this.#choices;
-    return this.attempt(async () => {
-      const connection = this.#connection;
-      if (!connection) return;
-      const playback = new Playback(title, source);
-      setText("hint", `Opening ${title}…`);
-      await playback.open(connection);
-      if (choice === this.#choices) this.#show(playback.room, playback);
-      else playback.close(connection);
-    });
+  openRoom(name, y) {
+    this.#show(name, undefined, false);
+    writeAddress("y", y);
   }
 
-  closePlayback() {
-    if (this.#connection) this.playback?.close(this.#connection);
-  }
-
-  /** @param {number} tick While one seek is under way, only the latest wish is kept. */
-  async seek(tick) {
-    const { playback } = this;
-    const connection = this.#connection;
-    const isSeeking = this.soughtTick !== undefined;
-    if (!playback || !connection) return;
-    this.soughtTick = tick;
+  /** @param {string | File} source The name of one of the server's, or a file. */
+  async openRecording(source) {
+    const isFile = source instanceof File;
+    const opening = (this.opening = { title: isFile ? source.name : source });
     this.invalidate();
-    if (isSeeking) return;
-    await this.attempt(async () => {
-      const scale = this.scene.clock?.scale;
-      for (let reached; reached !== this.soughtTick;) {
-        reached = this.soughtTick;
-        this.#watch(undefined);
-        await playback.seek(connection, reached ?? tick);
-        if (playback !== this.playback) return playback.close(connection);
-        this.#watch(playback.room);
-        await this.command("clock.scale", { scale });
+    await attempt(async () => {
+      const engine = isFile ? await this.#engine : undefined;
+      const connection = engine ?? this.#server;
+      if (!connection) throw new Error(`${opening.title} cannot be played without the server.`);
+      const recording = isFile ? { data: await connection.encode(source) } : { name: source };
+      const playback = new Playback(connection, opening.title, recording);
+      try {
+        await playback.open();
+        if (opening !== this.opening) return;
+        this.#show(undefined, playback, connection === engine);
+        writeAddress("y", undefined);
+      } finally {
+        if (playback !== this.playback) playback.close();
       }
     });
-    if (!this.feed) this.setConnection(this.#connection);
-    this.soughtTick = undefined;
+    if (opening === this.opening) this.opening = undefined;
+    this.invalidate();
+  }
+
+  /** @param {number} position While one seek is under way, only the latest wish is kept. */
+  async seek(position) {
+    const { playback } = this;
+    if (!playback) return;
+    const isSeeking = playback.sought !== undefined;
+    playback.sought = position;
+    this.invalidate();
+    if (isSeeking) return;
+    const scale = this.scene.clock?.scale ?? 1;
+    for (let reached; reached !== playback.sought; ) {
+      const wanted = (reached = playback.sought ?? position);
+      this.#watch(undefined);
+      await attempt(() => playback.seek(wanted));
+      if (playback !== this.playback) return playback.close();
+      this.#watch(playback.room);
+      await this.command("clock.scale", { scale });
+      if (playback !== this.playback) return;
+    }
+    playback.sought = undefined;
     this.invalidate();
   }
 
@@ -158,43 +141,29 @@ export class Viewer {
    * @param {object} [args]
    */
   command(method, args) {
-    return this.attempt(async () => {
+    return attempt(async () => {
       await this.feed?.call(method, args);
-      await this.refreshRoom();
+      await this.#refresh();
     });
-  }
-
-  /**
-   * Tells the user if it fails. A lost connection has its own notice.
-   * @param {() => Promise<unknown>} work
-   */
-  async attempt(work) {
-    try {
-      await work();
-    } catch (error) {
-      if (error instanceof Disconnected) return;
-      setText("hint", "");
-      setNotice("problem", error instanceof Error ? error.message : String(error));
-      clearTimeout(this.#problemTimer);
-      this.#problemTimer = setTimeout(() => setNotice("problem", ""), PROBLEM_SHOWN_MS);
-    }
   }
 
   /** @param {number | undefined} id */
   select(id) {
     this.selectedId = id;
-    void this.attempt(() => this.refreshRoom());
+    if (id === undefined) inspect(undefined, this.scene);
+    this.invalidate();
+    void attempt(() => this.#refresh());
   }
 
   fit() {
-    this.#needsFit = true;
+    this.camera.forget();
+    this.camera.takeIn([...this.scene.bodies.values()]);
     this.invalidate();
   }
 
   /** @param {boolean} isYUp */
   setYUp(isYUp) {
-    this.camera.isYUp = isYUp;
-    writeAddress("y", isYUp ? "up" : undefined);
+    writeAddress("y", isYUp ? "up" : "down");
     this.invalidate();
   }
 
@@ -202,7 +171,7 @@ export class Viewer {
   setShowsContacts(showsContacts) {
     this.#showsContacts = showsContacts;
     if (this.feed) this.feed.showsContacts = showsContacts;
-    void this.attempt(() => this.refreshRoom());
+    void attempt(() => this.#refresh());
   }
 
   /** Paints at the next frame, however often it is called before then. */
@@ -216,47 +185,74 @@ export class Viewer {
   }
 
   #paint() {
-    if (this.#needsFit && this.scene.bodies.size > 0 && this.camera.width > 1) {
-      this.camera.fit([...this.scene.bodies.values()]);
-      this.#needsFit = false;
-    }
+    const y = readAddress("y");
+    this.camera.isYUp = y ? y === "up" : this.scene.gravityY < 0;
+    if (!this.scene.clock) this.camera.forget();
+    this.camera.takeIn(this.scene.takeArrivals());
     updateToolbar(this);
     this.#output.paint();
     this.painter.paint(this.scene, this.selectedId);
   }
 
+  async #refresh() {
+    const { feed, selectedId } = this;
+    if (!feed) return;
+    try {
+      await feed.refresh();
+      const selected = selectedId
+        ? await feed.call("sprite.get", { ids: [selectedId] })
+        : undefined;
+      if (feed !== this.feed) return;
+      if (selectedId === this.selectedId) inspect(selected?.sprites[0], this.scene);
+      setHint(this.scene.bodies.size > 0 ? "" : "This room has no sprites.");
+    } catch (error) {
+      if (feed !== this.feed) return;
+      if (!isRefusal(error, NOT_FOUND)) throw error;
+      this.#clear();
+      setHint(this.playback ? "The playback has closed." : `The room ${feed.room} is not open.`);
+    }
+  }
+
   #clear() {
     this.scene.clear();
     this.selectedId = undefined;
-    find("inspector", HTMLElement).hidden = true;
+    inspect(undefined, this.scene);
     this.fit();
   }
 
   /**
-   * @param {string} room
+   * @param {string | undefined} room
    * @param {Playback | undefined} playback
+   * @param {boolean} isLocal
    */
-  #show(room, playback) {
-    this.closePlayback();
-    this.playback = playback;
-    writeAddress("room", playback ? undefined : room);
+  #show(room, playback, isLocal) {
+    this.playback?.close();
+    Object.assign(this, { playback, isLocal, opening: undefined });
+    this.#room = room;
+    writeAddress("room", room);
+    setHint("");
+    setNotice("problem", "");
     this.#clear();
     this.#output.clear();
-    this.#watch(room);
-    void this.attempt(() => this.refreshRoom());
+    this.sidebar.highlight(room, playback?.title);
+    this.#watch(room ?? playback?.room);
   }
 
   /** @param {string | undefined} room */
   #watch(room) {
     this.feed?.stop();
     this.feed = undefined;
-    if (this.#connection && room) {
-      const onChange = () => this.invalidate();
-      this.feed = new Feed(this.#connection, room, this.scene, this.#output, onChange);
+    const connection = this.playback?.connection ?? this.#server;
+    if (connection?.isOpen && room) {
+      this.feed = new Feed(connection, room, this.scene, this.#output, () => this.invalidate());
       this.feed.showsContacts = this.#showsContacts;
+      void this.#keepFresh(this.feed);
     }
-    this.#rooms.highlight(room);
-    this.#recordings.highlight(this.playback?.title);
     this.invalidate();
+  }
+
+  /** @param {Feed} feed */
+  async #keepFresh(feed) {
+    for (; feed === this.feed; await sleep(REFRESH_MS)) await attempt(() => this.#refresh());
   }
 }

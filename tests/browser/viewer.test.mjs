@@ -1,65 +1,12 @@
 import assert from "node:assert/strict";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { after, test } from "node:test";
-import { connect, startServer } from "../../client-examples/typescript/dist/node.js";
-import {
-  eventually,
-  findColour,
-  launch,
-  openPage,
-  photograph,
-  requirePackage,
-  shows,
-} from "./harness.mjs";
+import { execFileSync } from "node:child_process";
+import { delimiter, dirname } from "node:path";
+import { test } from "node:test";
+import { eventually, findColour, openPage, photograph, shows } from "./harness.mjs";
 import { JOINTS, SPRITES } from "./playground.mjs";
+import { browser, COLOURS, drag, fill, locate, MARKUP, serve } from "./viewer_harness.mjs";
 
-const COLOURS = {
-  static: "#7488a6",
-  kinematic: "#56b6f7",
-  dynamic: "#f5b14c",
-  sensor: "#5fd6a2",
-  joint: "#c49bff",
-  contact: "#ff5d73",
-};
-const MARKUP = "<img src=x onerror=alert(1)>";
-
-const folder = await mkdtemp(join(tmpdir(), "ledge-viewer-"));
-const browser = await launch();
-after(() => Promise.all([browser.close(), rm(folder, { recursive: true })]));
-
-async function serve(t, { flags = [], token, httpPort = 0 } = {}) {
-  const server = await startServer(
-    "--http",
-    `127.0.0.1:${httpPort}`,
-    "--log-level=error",
-    ...flags,
-  );
-  t.after(async () => assert.equal(await server.stop(), 0));
-  const client = await connect({ port: server.port, token });
-  return { server, client, url: `http://127.0.0.1:${server.httpPort}/` };
-}
-
-async function fill(client, name, sprites, options) {
-  const room = client.room(name);
-  await room.call("room.create", { paused: true, ...options });
-  await room.call("sprite.set", { sprites });
-  return room;
-}
-
-const locate = (page, kind) =>
-  eventually(
-    () => findColour(page, COLOURS[kind]),
-    ({ count }) => count > 0,
-  );
-
-async function drag(page, from, dx, dy) {
-  await page.mouse.move(from.x, from.y);
-  await page.mouse.down();
-  await page.mouse.move(from.x + dx, from.y + dy, { steps: 2 });
-  await page.mouse.up();
-}
+const BALL = { id: 1, shape: { circle: 1 } };
 
 test("it draws a room, and works its clock", async (t) => {
   const { client, url } = await serve(t);
@@ -172,73 +119,120 @@ test("the pointer inspects, drags, pans and zooms", async (t) => {
   await isDrawnAt("kinematic", wall.x - 100 - 5 * zoom, box.y + 5 * zoom);
 });
 
-test("it scrubs through a recording, from the server or from a file", async (t) => {
-  const { client, url } = await serve(t, { flags: ["--data", join(folder, "data")] });
-  const room = await fill(client, "match", SPRITES, { gravity: [0, 900] });
-  const hashes = {};
-  for (const until of [20, 21, 70, 90])
-    hashes[until] = (await room.call("clock.step", { until })).hash;
-  const { recording: name } = await room.call("room.sync");
-  await room.call("room.close");
+test("the empty page's example shows a ball above a floor", async (t) => {
+  const { server, url } = await serve(t);
   const page = await openPage(t, browser, url);
-
-  await page.click("#recordings button");
-  await shows(page, "#position", "0 / 90");
-  for (const tick of [70, 20]) {
-    await page.fill("#scrubber", String(tick));
-    await shows(page, "#hash", hashes[tick]);
-  }
-  await page.click("#step");
-  await shows(page, "#hash", hashes[21]);
-  await photograph(page, "recording");
-
-  const upload = (buffer) => page.setInputFiles("#file", { name: MARKUP, mimeType: "", buffer });
-  await upload(Buffer.from("not a recording"));
-  await shows(page, "#problem", /recording/);
-  await upload(Buffer.from((await client.call("recording.read", { name })).data));
-  await shows(page, "#playing", MARKUP);
-  await page.fill("#scrubber", "70");
-  await shows(page, "#hash", hashes[70]);
-  await page.click("#pause");
-  await shows(page, "#hash", hashes[90]);
-
-  const roomCount = async () => (await client.call("room.list")).rooms.length;
-  await eventually(roomCount, 1);
-  await page.goto("about:blank");
-  await eventually(roomCount, 0);
+  await shows(page, "#hint", /no rooms yet/);
+  await photograph(page, "empty");
+  const PATH = dirname(process.env.LEDGE) + delimiter + process.env.PATH;
+  const env = { PATH, LEDGE_CONNECT: `127.0.0.1:${server.port}` };
+  execFileSync("sh", ["-ec", await page.innerText("#example pre")], { env });
+  const floor = await locate(page, "static");
+  await eventually(
+    () => findColour(page, COLOURS.dynamic),
+    (ball) => ball.y < floor.y,
+  );
+  assert.ok(await page.isHidden("#example"));
+  await photograph(page, "example");
 });
 
-test("it asks for a token, and says when the connection drops", async (t) => {
-  const secret = "s".repeat(32);
-  await writeFile(join(folder, "secret"), secret);
-  const settings = { flags: ["--secret-file", join(folder, "secret")], token: secret };
-  const { server, client, url } = await serve(t, settings);
-  await fill(client, "a", SPRITES);
-  const spectator = await new (requirePackage("jose").SignJWT)({ rooms: ["a"] })
-    .setProtectedHeader({ alg: "HS256" })
-    .setExpirationTime("1h")
-    .sign(Buffer.from(secret));
+test("y points against gravity, unless the user says otherwise", async (t) => {
+  const { client, url } = await serve(t);
+  await fill(client, "metres", [BALL], { gravity: [0, -10] });
+  await fill(client, "pixels", [BALL], { gravity: [0, 900] });
   const page = await openPage(t, browser, url);
-  const present = async (token) => {
-    await page.fill("#token", token);
-    await page.keyboard.press("Enter");
-  };
+  await eventually(() => page.isChecked("#y-up"));
+  await page.uncheck("#y-up");
+  await page.reload();
+  await shows(page, "#sprite-count", "1");
+  assert.equal(await page.isChecked("#y-up"), false);
+  await page.check("#y-up");
+  await page.click("#rooms button[title=pixels]");
+  await eventually(() => page.isChecked("#y-up"), false);
+});
 
-  await present("wrong");
-  await shows(page, "#refusal", /token/);
-  await photograph(page, "token");
-  await present(spectator);
-  await shows(page, "#sprite-count", String(SPRITES.length));
-  await page.click("#step");
-  await shows(page, "#problem", /clock\.step/);
-
-  await server.stop();
-  await shows(page, "#offline", /connection to the server was lost/);
-  await photograph(page, "offline");
-  const again = await serve(t, { ...settings, httpPort: server.httpPort });
-  await fill(again.client, "a", SPRITES.slice(0, 3));
+test("the picture takes in later sprites, until the user steers it", async (t) => {
+  const { client, url } = await serve(t);
+  const room = await fill(client, "a", [BALL]);
+  const page = await openPage(t, browser, url);
+  const add = (id, x, more) =>
+    room.call("sprite.set", { sprites: [{ id, shape: { box: [4, 4] }, pos: [x, 0], ...more }] });
+  await locate(page, "kinematic");
+  await add(2, 30, { type: "static" });
+  await locate(page, "static");
+  await page.keyboard.press("-");
+  await add(3, -90, { sensor: true });
   await shows(page, "#sprite-count", "3");
-  await eventually(() => page.isHidden("#offline"));
+  assert.equal((await findColour(page, COLOURS.sensor)).count, 0);
+  await page.click("#fit");
+  await locate(page, "sensor");
+});
+
+test("a sprite that is moved in a paused room loses its old contacts", async (t) => {
+  const { client, url } = await serve(t);
+  const wall = { id: 2, shape: { box: [2, 20] }, pos: [1.5, 0], type: "static" };
+  const room = await fill(client, "a", [BALL, wall]);
+  await room.call("clock.step");
+  const page = await openPage(t, browser, url);
+  const ball = await locate(page, "kinematic");
+  await page.mouse.click(ball.x - 10, ball.y);
+  await shows(page, "#inspector", /mtv 1–2/);
+  await drag(page, { x: ball.x - 10, y: ball.y }, -200, 0);
+  await shows(page, "#contact-count", "0");
+  await shows(page, "#inspector", (text) => !text.includes("mtv"));
+  assert.equal((await findColour(page, COLOURS.contact)).count, 0);
+
+  const move = (id, pos) => room.call("sprite.set", { sprites: [{ id, pos }] });
+  await move(1, [0, 3]);
+  await room.call("clock.step");
+  await shows(page, "#contact-count", "1");
+  await move(2, [9, 0]);
+  await shows(page, "#contact-count", "0");
+});
+
+test("the inspector gives data exactly, and leaves a phone's picture clear", async (t) => {
+  const { server, client, url } = await serve(t);
+  await fill(client, "a", [{ ...BALL, pos: [7654321.25, 1 / 3] }]);
+  const data = '{"score":1234567.5,"tiny":0.123456789,"user":76561198000000001}';
+  const args = `{"room": "a", "sprites": [{"id": 1, "data": ${data}}]}`;
+  const address = `127.0.0.1:${server.port}`;
+  execFileSync(process.env.LEDGE, ["call", "--connect", address, "sprite.set", args]);
+  const page = await openPage(t, browser, url);
+  await page.setViewportSize({ width: 375, height: 667 });
+  await shows(page, "#sprite-count", "1");
+  const picture = await page.locator("canvas").boundingBox();
+  await page.click("canvas");
+  await shows(page, "#inspector", (text) => text.includes(data));
+  await shows(page, "#inspector", /\[7654321.25,0.333333\]/);
+  const inspector = await page.locator("#inspector").boundingBox();
+  assert.ok(inspector.y + inspector.height <= picture.y);
+  assert.deepEqual(await page.locator("canvas").boundingBox(), picture);
+  await photograph(page, "phone");
+  await page.click("#close-inspector");
+  assert.ok(await page.isHidden("#inspector"));
+});
+
+test("space works the focused control, and not the room's clock", async (t) => {
+  const { client, url } = await serve(t);
+  const room = await fill(client, "a", [BALL]);
+  const page = await openPage(t, browser, url);
+  await shows(page, "#tick", "0");
+  await page.press("#show-contacts", "Space");
+  await page.press("#step", "Space");
+  await shows(page, "#tick", "1");
+  assert.equal(await page.isChecked("#show-contacts"), false);
+  assert.equal((await room.call("clock.get")).paused, true);
+});
+
+test("it names a timer whose call fails", async (t) => {
+  const { client, url } = await serve(t);
+  const room = await fill(client, "a", [BALL]);
+  const calls = [["sprite.set", { sprites: [{ id: 9, pos: [1, 1] }] }]];
+  await room.call("timer.set", { name: "respawn", every: 1, calls });
+  const page = await openPage(t, browser, url);
+  await shows(page, "#sprite-count", "1");
+  await page.click("#step");
+  await shows(page, "#output .error span", /^timer respawn: sprite.set: .*shape/);
 });
 
 test("it follows 5,000 moving sprites", async (t) => {

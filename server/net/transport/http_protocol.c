@@ -34,10 +34,9 @@ static void respond(Connection *connection, HttpResponse response) {
 
 static const char *content_type_of(const char *path) {
     static const char *const types[][2] = {
-        {".html", "text/html; charset=utf-8"},
-        {".js", "text/javascript; charset=utf-8"},
-        {".css", "text/css; charset=utf-8"},
-        {".svg", "image/svg+xml"},
+        {".html", "text/html; charset=utf-8"},      {".js", "text/javascript; charset=utf-8"},
+        {".mjs", "text/javascript; charset=utf-8"}, {".wasm", "application/wasm"},
+        {".css", "text/css; charset=utf-8"},        {".svg", "image/svg+xml"},
     };
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < COUNT_OF(types); i++)

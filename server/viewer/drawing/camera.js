@@ -1,12 +1,15 @@
 // Which part of the world the canvas shows. Screen coordinates are CSS pixels.
 /** @import { Vec } from "../protocol.js" */
-/** @import { Body } from "../scene.js" */
+/** @import { Body } from "../room/scene.js" */
 import { boundsOf, place } from "./figure.js";
 
 // Enough to see the whole range of coordinates, and to fill the screen with the smallest shape.
 const ZOOM_MIN = 1e-7;
 const ZOOM_MAX = 1e7;
 const FIT_SHARE = 0.88;
+
+/** @param {number} zoom */
+const limitZoom = (zoom) => Math.min(ZOOM_MAX, Math.max(ZOOM_MIN, zoom));
 
 export class Camera {
   /** The point of the world at the canvas's centre. */
@@ -17,6 +20,10 @@ export class Camera {
   isYUp = false;
   width = 1;
   height = 1;
+  /** @type {Vec[]} Two corners of the box around the sprites that it has taken in. */
+  #subject = [];
+  /** Whether the user has panned or zoomed. */
+  #isSteered = false;
 
   get zoomY() {
     return this.isYUp ? -this.zoom : this.zoom;
@@ -57,6 +64,7 @@ export class Camera {
     const [x, y] = this.toWorld(pixel);
     this.x += point[0] - x;
     this.y += point[1] - y;
+    this.#isSteered = true;
   }
 
   /**
@@ -65,18 +73,49 @@ export class Camera {
    */
   zoomBy(factor, pixel = [this.width / 2, this.height / 2]) {
     const point = this.toWorld(pixel);
-    this.zoom = Math.min(ZOOM_MAX, Math.max(ZOOM_MIN, this.zoom * factor));
+    this.zoom = limitZoom(this.zoom * factor);
     this.pin(point, pixel);
   }
 
-  /** @param {Body[]} bodies */
-  fit(bodies) {
-    if (bodies.length === 0) return;
+  /**
+   * @param {number} width
+   * @param {number} height
+   */
+  resize(width, height) {
+    Object.assign(this, { width, height });
+    this.#fit();
+  }
+
+  /** Starts afresh, with the sprites that it takes in next. */
+  forget() {
+    this.#subject = [];
+    this.#isSteered = false;
+  }
+
+  /**
+   * Widens the view if these are not all in it, unless the user has chosen the view.
+   * @param {Body[]} bodies
+   */
+  takeIn(bodies) {
+    if (bodies.length === 0 || this.#isSteered) return;
+    const isFirst = this.#subject.length === 0;
     const corners = bodies.flatMap((body) => body.figure.corners.map((at) => place(at, body)));
-    const [left, top, right, bottom] = boundsOf(corners);
+    const [left, top, right, bottom] = boundsOf([...this.#subject, ...corners]);
+    this.#subject = [
+      [left, top],
+      [right, bottom],
+    ];
+    const pixels = this.#subject.map((corner) => this.toScreen(corner));
+    const isInView = pixels.every(([x, y]) => x > 0 && x < this.width && y > 0 && y < this.height);
+    if (isFirst || !isInView) this.#fit();
+  }
+
+  #fit() {
+    if (this.#subject.length === 0 || this.#isSteered) return;
+    const [[left, top], [right, bottom]] = this.#subject;
     this.x = (left + right) / 2;
     this.y = (top + bottom) / 2;
     const zoom = Math.min(this.width / (right - left), this.height / (bottom - top));
-    this.zoomBy((FIT_SHARE * zoom) / this.zoom);
+    this.zoom = limitZoom(FIT_SHARE * zoom);
   }
 }

@@ -3,7 +3,7 @@
 // run late, small sprites become square dots until the room pauses.
 /** @import { Vec } from "../protocol.js" */
 /** @import { Camera } from "./camera.js" */
-/** @import { Body, Scene } from "../scene.js" */
+/** @import { Body, Scene } from "../room/scene.js" */
 import { place } from "./figure.js";
 
 // From back to front. Each names a colour in style.css.
@@ -252,11 +252,12 @@ export class Painter {
   }
 
   /** @param {Scene} scene */
-  #paintContacts({ contacts, bodies }) {
+  #paintContacts(scene) {
+    const { bodies } = scene;
     const camera = this.#camera;
     const arrowMinPx = this.#isHurried ? OUTLINE_MIN_PX : ARROW_MIN_PX;
     this.#useColour("contact");
-    for (const contact of contacts.values()) {
+    for (const contact of scene.currentContacts()) {
       const [a, b] = [bodies.get(contact.a), bodies.get(contact.b)];
       if (!a || !b || !contact.mtv) continue;
       const smaller = a.figure.reach <= b.figure.reach ? a : b;

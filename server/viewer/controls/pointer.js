@@ -1,8 +1,9 @@
 // The mouse and touch on the canvas: picking, dragging, panning and zooming.
-/** @import { Vec } from "./protocol.js" */
-/** @import { Body } from "./scene.js" */
-/** @import { Viewer } from "./viewer.js" */
+/** @import { Vec } from "../protocol.js" */
+/** @import { Body } from "../room/scene.js" */
+/** @import { Viewer } from "../viewer.js" */
 import { setText, sleep } from "./dom.js";
+import { attempt } from "./problems.js";
 
 const CLICK_SLACK_PX = 4;
 const ZOOM_PER_WHEEL_PX = 0.0015;
@@ -93,7 +94,7 @@ export class Pointer {
     } else if (isFirstMove && grip.body) {
       const { body } = grip;
       this.#viewer.select(body.id);
-      void this.#viewer.attempt(() => this.#carry(event.pointerId, grip, body));
+      void attempt(() => this.#carry(event.pointerId, grip, body));
     }
     this.#viewer.invalidate();
   }
@@ -123,7 +124,7 @@ export class Pointer {
         const pos = [body.x + x - grip.point[0], body.y + y - grip.point[1]];
         await feed?.call("sprite.set", { sprites: [{ id: body.id, pos, ...rest }] });
         // A paused room sends no events.
-        Object.assign(scene.bodies.get(body.id) ?? {}, { x: pos[0], y: pos[1] });
+        scene.move(body.id, pos);
         this.#viewer.invalidate();
       }
       await sleep(CARRY_INTERVAL_MS);

@@ -1,9 +1,11 @@
 // The controls above and below the canvas, their keys, and the figures beside them.
-/** @import { Viewer } from "./viewer.js" */
+/** @import { Viewer } from "../viewer.js" */
 import { find, setNotice, setText } from "./dom.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 10];
 const ZOOM_PER_KEY = 1.4;
+const TAKES_TEXT = "[type=search], form *, select";
+const TAKES_SPACE = `${TAKES_TEXT}, button, [type=checkbox]`;
 
 const pause = find("pause", HTMLButtonElement);
 const step = find("step", HTMLButtonElement);
@@ -15,26 +17,31 @@ const scrubber = find("scrubber", HTMLInputElement);
 
 /** @param {Viewer} viewer */
 function isAtEnd({ playback, scene }) {
-  return playback !== undefined && scene.clock?.tick === playback.lastTick;
+  return playback !== undefined && playback.positionOf(scene.clock) === playback.lastPosition;
 }
 
 /** @param {Viewer} viewer */
 export function connectToolbar(viewer) {
   pause.onclick = async () => {
-    if (isAtEnd(viewer)) await viewer.seek(viewer.playback?.firstTick ?? 0);
+    if (isAtEnd(viewer)) await viewer.seek(0);
     await viewer.command(viewer.scene.clock?.paused ? "clock.resume" : "clock.pause");
   };
   step.onclick = async () => {
     if (!viewer.scene.clock?.paused) await viewer.command("clock.pause");
     await viewer.command("clock.step");
   };
-  speed.onchange = () => viewer.command("clock.scale", { scale: Number(speed.value) });
+  speed.onchange = async () => {
+    await viewer.command("clock.scale", { scale: Number(speed.value) });
+    // It may have been refused.
+    speed.value = String(viewer.scene.clock?.scale ?? 1);
+  };
   fit.onclick = () => viewer.fit();
-  yUp.checked = viewer.camera.isYUp;
   yUp.onchange = () => viewer.setYUp(yUp.checked);
   showContacts.checked = true;
   showContacts.onchange = () => viewer.setShowsContacts(showContacts.checked);
   scrubber.oninput = () => viewer.seek(scrubber.valueAsNumber);
+  find("close-playback", HTMLButtonElement).onclick = () => viewer.openRoom(undefined);
+  find("close-inspector", HTMLButtonElement).onclick = () => viewer.select(undefined);
   addEventListener("keydown", (event) => pressKey(viewer, event));
   showSpeed(1);
 }
@@ -55,8 +62,8 @@ function pressKey(viewer, event) {
     Escape: () => viewer.select(undefined),
   };
   const action = actions[event.key];
-  const isTyping = document.activeElement?.matches("[type=search], dialog *, select");
-  if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isTaken = document.activeElement?.matches(event.key === " " ? TAKES_SPACE : TAKES_TEXT);
+  if (!action || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
   viewer.invalidate();
@@ -73,7 +80,7 @@ function showSpeed(scale) {
 
 /** @param {Viewer} viewer */
 export function updateToolbar(viewer) {
-  const { scene, playback, feed } = viewer;
+  const { scene, feed, camera } = viewer;
   const { clock } = scene;
   find("transport", HTMLFieldSetElement).disabled = !clock || !feed;
   step.disabled = isAtEnd(viewer);
@@ -83,15 +90,27 @@ export function updateToolbar(viewer) {
   setText("work", clock?.step_ms.toFixed(2) ?? "–");
   setText("hash", clock?.hash ?? "–");
   setText("sprite-count", clock ? String(scene.bodies.size) : "–");
-  setText("contact-count", clock && showContacts.checked ? String(scene.contacts.size) : "–");
+  const contactCount = scene.currentContacts().length;
+  setText("contact-count", clock && showContacts.checked ? String(contactCount) : "–");
   const fault = isAtEnd(viewer) ? undefined : clock?.fault;
   setNotice("fault", fault ? `The room has stopped: ${fault[1]}` : "");
   if (clock) showSpeed(clock.scale);
+  yUp.checked = camera.isYUp;
+  updateTimeline(viewer);
+}
 
+/** @param {Viewer} viewer */
+function updateTimeline({ scene, playback, opening, isLocal }) {
+  document.body.classList.toggle("local", isLocal);
+  find("progress", HTMLElement).hidden = !opening && playback?.sought === undefined;
+  setText("progress-text", opening ? `Opening ${opening.title}…` : "Seeking…");
   find("timeline", HTMLElement).hidden = !playback;
   if (!playback) return;
-  const tick = viewer.soughtTick ?? clock?.tick ?? playback.firstTick;
-  Object.assign(scrubber, { min: playback.firstTick, max: playback.lastTick, value: tick });
+  const position = playback.sought ?? playback.positionOf(scene.clock);
+  const { epoch, tick } = playback.locate(position);
+  const { length } = playback.epochs;
+  const part = length > 1 ? `, part ${epoch + 1} of ${length}` : "";
+  Object.assign(scrubber, { max: playback.lastPosition, value: position });
   setText("playing", playback.title);
-  setText("position", `${tick} / ${playback.lastTick}`);
+  setText("position", `${tick} / ${playback.epochs[epoch].lastTick}${part}`);
 }

@@ -1,8 +1,9 @@
 // The page's copy of a room, kept current by events.
-/** @import { Clock, Contact, ContactsEvent, Joint, Sprite, SpritesEvent } from "./protocol.js" */
-/** @import { Figure } from "./drawing/figure.js" */
-import { decodeBytes } from "./connection.js";
-import { figureOf } from "./drawing/figure.js";
+/** @import { Clock, Contact, ContactsEvent, Joint, Sprite, SpritesEvent } from "../protocol.js" */
+/** @import { Vec } from "../protocol.js" */
+/** @import { Figure } from "../drawing/figure.js" */
+import { decodeBytes } from "../connection/bytes.js";
+import { figureOf } from "../drawing/figure.js";
 
 const MOTION_BYTES = 28;
 const CONTACT_BYTES = 20;
@@ -15,27 +16,84 @@ const PACKED_END = 2;
 
 /** @typedef {Pick<Contact, "a" | "b" | "mtv" | "points">} Touch */
 
+/** @param {Body} body Packed poses have only single precision. */
+function placementOf({ x, y, angle, fields }) {
+  return JSON.stringify([[x, y, angle].map(Math.fround), fields.shape]);
+}
+
 export class Scene {
   /** @type {Map<number, Body>} */
   bodies = new Map();
-  /** @type {Map<string, Touch>} Those that hold now, by their pair of ids. */
+  /** @type {Map<string, Touch>} Those of the last tick, by their pair of ids. */
   contacts = new Map();
   /** @type {Joint[]} */
   joints = [];
   /** @type {Clock | undefined} */
   clock;
+  /** The first that was not 0, so that a game which turns its gravity does not turn the picture. */
+  gravityY = 0;
+  /** @type {Set<number>} Sprites that the camera has yet to hear of. */
+  arrivals = new Set();
+  /** @type {number | undefined} The tick whose poses it has seen, if that is certain. */
+  tick;
+  /** @type {Map<number, string>} How that tick placed the sprites that calls have changed since. */
+  placements = new Map();
 
   clear() {
     Object.assign(this, new Scene());
   }
 
+  takeArrivals() {
+    const bodies = [...this.arrivals].flatMap((id) => this.bodies.get(id) ?? []);
+    this.arrivals.clear();
+    return bodies;
+  }
+
+  /** A contact describes the poses of its tick, so it is untrue of a sprite that has been moved. */
+  currentContacts() {
+    const contacts = [...this.contacts.values()];
+    if (this.placements.size === 0) return contacts;
+    const moved = new Set();
+    for (const [id, placement] of this.placements) {
+      const body = this.bodies.get(id);
+      if (!body || placementOf(body) !== placement) moved.add(id);
+    }
+    return contacts.filter(({ a, b }) => !moved.has(a) && !moved.has(b));
+  }
+
+  /** @param {number | undefined} tick */
+  reachTick(tick) {
+    if (tick !== this.tick) this.placements.clear();
+    this.tick = tick;
+  }
+
+  /**
+   * @param {number} id
+   * @param {Vec} pos
+   */
+  move(id, [x, y]) {
+    const body = this.bodies.get(id);
+    if (!body) return;
+    if (this.clock?.paused) this.#notePlacement(body);
+    Object.assign(body, { x, y });
+  }
+
   /** @param {SpritesEvent} event */
   applySprites(event) {
-    if (event.full) this.bodies.clear();
-    for (const id of [...(event.gone ?? []), ...(event.removed ?? [])]) this.bodies.delete(id);
+    const before = this.bodies;
+    const isSameTick = event.tick === this.tick;
+    this.reachTick(event.tick);
+    if (event.full) this.bodies = new Map();
+    for (const id of [...(event.gone ?? []), ...(event.removed ?? [])]) {
+      this.bodies.delete(id);
+      this.arrivals.delete(id);
+    }
     /** @type {Map<string, Figure>} A crowd has few distinct shapes. */
     const figures = new Map();
-    for (const change of event.sprites ?? []) this.#change(change, figures);
+    for (const change of event.sprites ?? []) {
+      if (!before.has(change.id)) this.arrivals.add(change.id);
+      this.#change(change, figures);
+    }
     const packed = decodeBytes(event.packed);
     for (let at = 0; at < packed.byteLength; at += MOTION_BYTES) {
       const body = this.bodies.get(packed.getUint32(at, true));
@@ -43,6 +101,11 @@ export class Scene {
       body.x = packed.getFloat32(at + 4, true);
       body.y = packed.getFloat32(at + 8, true);
       body.angle = packed.getFloat32(at + 12, true);
+    }
+    if (!event.full || !isSameTick) return;
+    for (const old of before.values()) {
+      const body = this.bodies.get(old.id);
+      if (!body || placementOf(body) !== placementOf(old)) this.#notePlacement(old);
     }
   }
 
@@ -60,6 +123,11 @@ export class Scene {
       };
       this.#touch(contact, packed.getUint16(at + 8, true) === PACKED_END);
     }
+  }
+
+  /** @param {Body} body */
+  #notePlacement(body) {
+    if (!this.placements.has(body.id)) this.placements.set(body.id, placementOf(body));
   }
 
   /**

@@ -42,6 +42,15 @@ export function setNotice(id, text) {
   find(id, HTMLElement).hidden = text === "";
 }
 
+/**
+ * @param {string} text What the canvas says while it has nothing to show.
+ * @param {boolean} [showsExample]
+ */
+export function setHint(text, showsExample = false) {
+  setText("hint", text);
+  find("example", HTMLElement).hidden = !showsExample;
+}
+
 /** @param {number} ms */
 export function sleep(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));

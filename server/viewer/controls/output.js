@@ -1,8 +1,13 @@
 // The latest lines that a room's script has printed, and the room's errors.
-/** @import { Events } from "./protocol.js" */
+/** @import { Events } from "../protocol.js" */
 import { find, make } from "./dom.js";
 
 const KEPT_LINES = 200;
+
+/** @param {Events["error"]} error */
+function describeError({ timer, handler, method, message }) {
+  return `${timer === undefined ? "" : `timer ${timer}: `}${handler ?? method}: ${message}`;
+}
 
 export class Output {
   #list = find("output", HTMLElement);
@@ -16,7 +21,7 @@ export class Output {
    */
   receive(topic, body) {
     if (topic !== "print" && topic !== "error") return;
-    const text = topic === "print" ? body.text : `${body.handler ?? body.method}: ${body.message}`;
+    const text = topic === "print" ? body.text : describeError(body);
     const line = make("li", make("small", String(body.tick ?? "")), make("span", text));
     line.className = topic;
     if (this.#unshown.push(line) > KEPT_LINES) this.#unshown.shift();

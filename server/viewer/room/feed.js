@@ -2,9 +2,9 @@
 //
 // Answers queue behind events, so a late answer shows that a backlog is growing. The feed then
 // stops its views, passes over what is on its way, and starts afresh at half the rate.
-/** @import { Clock, Events, Methods } from "./protocol.js" */
-/** @import { Connection } from "./connection.js" */
-/** @import { Output } from "./output.js" */
+/** @import { Clock, Events, Methods } from "../protocol.js" */
+/** @import { Connection } from "../connection/connection.js" */
+/** @import { Output } from "../controls/output.js" */
 /** @import { Scene } from "./scene.js" */
 
 const SCREEN_HZ = 60;
@@ -14,6 +14,7 @@ const CROWD_CONTACTS_SLOWER = 6;
 const LATE_MS = 400;
 const SLOWEST_HZ = 2;
 const CALM_REFRESHES_TO_SPEED_UP = 40;
+const REFRESHES_PER_GRAVITY = 4; // the answer holds the room's whole script
 const TOPICS = ["sprites", "contacts", "clock", "print"];
 
 export class Feed {
@@ -26,6 +27,7 @@ export class Feed {
   #isStopped = false;
   #hz = SCREEN_HZ;
   #calmRefreshes = 0;
+  #refreshes = 0;
   /** @type {Set<{sinceMs: number}>} Calls that have no answer yet, oldest first. */
   #waiting = new Set();
   /** The arguments of each view, as last sent. */
@@ -63,9 +65,16 @@ export class Feed {
 
   /** Fetches what no event tells of: joints, and changes made to a room that is not ticking. */
   async refresh() {
-    const [clock, { joints }] = await Promise.all([this.call("clock.get"), this.call("joint.get")]);
+    const asksGravity = this.#views.size === 0 || ++this.#refreshes % REFRESHES_PER_GRAVITY === 0;
+    const [clock, { joints }, settings] = await Promise.all([
+      this.call("clock.get"),
+      this.call("joint.get"),
+      // A token need not allow this.
+      asksGravity && this.#scene.gravityY === 0 ? this.call("room.get").catch(() => null) : null,
+    ]);
     if (this.#isStopped) return;
     Object.assign(this.#scene, { clock, joints });
+    this.#scene.gravityY ||= settings?.gravity[1] ?? 0;
     if (++this.#calmRefreshes % CALM_REFRESHES_TO_SPEED_UP === 0) {
       this.#hz = Math.min(SCREEN_HZ, this.#hz * 2);
     }
@@ -95,6 +104,7 @@ export class Feed {
 
   #closeViews() {
     this.#views.clear();
+    this.#scene.reachTick(undefined);
     // The room or the connection may have gone, and the views with it.
     void Promise.allSettled(TOPICS.map((topic) => this.call("unsubscribe", { topic })));
   }
@@ -139,7 +149,7 @@ export class Feed {
    *   & Events["error"]} body
    */
   #receive(topic, body) {
-    if (body.room !== this.room) return;
+    if (body.room !== this.room || this.#isStopped) return;
     this.#output.receive(topic, body);
     if (this.#views.size === 0) return;
     const isRoutine = topic === "sprites" && !body.full;
@@ -147,8 +157,13 @@ export class Feed {
     if (topic === "sprites") this.#scene.applySprites(body);
     if (topic === "contacts" && this.showsContacts) this.#scene.applyContacts(body);
     if (topic === "clock") this.#scene.clock = body;
+    // A tick that moves nothing sends no sprites.
+    if (topic === "clock" && body.paused && !body.full) this.#scene.reachTick(body.tick);
     // A room of the same name may open before the next refresh.
-    if (topic === "closed") this.#views.clear();
+    if (topic === "closed") {
+      this.#views.clear();
+      this.#scene.clear();
+    }
     this.#onChange();
   }
 }
