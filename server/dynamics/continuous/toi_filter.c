@@ -75,14 +75,11 @@ static void find_crowds(ToiFilter *filter) {
             sweep->leeway = 2 * CROWD_THICKNESSES;
 }
 
-bool toi_filter_create(World *world, ToiFilter *filter) {
+static void measure_range(void *context, size_t first, size_t end) {
+    const ToiFilter *filter = context;
+    const World *world = filter->world;
     const Sprites *sprites = &world->sprites;
-    size_t count = world->moves.all.count + 1;
-    *filter = (ToiFilter){.world = world};
-    if (!arena_array(world->heap, &world->arena, filter->sweeps, count + sprites->asleep_count))
-        return false;
-    filter->sweeps[0] = (Sweep){.share = 1};
-    for (size_t i = 1; i < count; i++) {
+    for (size_t i = first; i < end; i++) {
         const Move *move = &world->moves.all.items[i - 1];
         const MassData *mass_data = &sprites->mass_data[move->slot];
         Vec2 shift = vec_sub(pose_apply(sprites->pose[move->slot], mass_data->pivot),
@@ -91,6 +88,17 @@ bool toi_filter_create(World *world, ToiFilter *filter) {
         set_motion(&filter->sweeps[i], shift,
                    sprites->motion[move->slot].angle - move->motion.angle, mass_data->turn_radius);
     }
+}
+
+bool toi_filter_create(World *world, ToiFilter *filter) {
+    const size_t sweep_ns = 6;
+    size_t count = world->moves.all.count + 1;
+    *filter = (ToiFilter){.world = world};
+    if (!arena_array(world->heap, &world->arena, filter->sweeps,
+                     count + world->sprites.asleep_count))
+        return false;
+    filter->sweeps[0] = (Sweep){.share = 1};
+    jobs_run(world->team, 1, count, sweep_ns, measure_range, filter);
     if (world->moves.any_swept)
         find_crowds(filter);
     return true;

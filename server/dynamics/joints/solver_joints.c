@@ -23,19 +23,37 @@ static uint32_t body_for_end(Solver *solver, Slot slot) {
     return world_flags(solver->world, slot) & IS_DYNAMIC ? body : solver_copy_body(solver, body);
 }
 
+typedef struct JointListing {
+    const Joints *joints;
+    Constraint *constraints;
+} JointListing;
+
+// Records are large, so this is the one pass that reads them before the lanes are written. For now
+// a constraint's bodies are slots.
+static void read_ends_range(void *context, size_t first, size_t end) {
+    const JointListing *listing = context;
+    const Joints *joints = listing->joints;
+    for (size_t i = first; i < end; i++) {
+        const JointRecord *record = &joints->records.items[joints->by_id.items[i].value];
+        listing->constraints[i] =
+            (Constraint){record->slots[0], record->slots[1], joint_form_of(&record->joint), 0};
+    }
+}
+
 // Each constraint's item is its form. Its record is in the result of the same number.
 static void list_constraints(Solver *solver, Constraints *constraints) {
-    const Joints *joints = &solver->world->joints;
+    const World *world = solver->world;
+    const Joints *joints = &world->joints;
+    jobs_run(world->team, 0, joints->by_id.count, READ_NS, read_ends_range,
+             &(JointListing){joints, constraints->items});
     for (size_t i = 0; i < joints->by_id.count; i++) {
-        uint32_t index = joints->by_id.items[i].value;
-        const JointRecord *record = &joints->records.items[index];
-        if (!is_awake_joint(solver->world, record))
+        Constraint ends = constraints->items[i];
+        if (!is_awake_body(world, ends.body_a) && !is_awake_body(world, ends.body_b))
             continue;
-        uint32_t a = body_for_end(solver, record->slots[0]);
-        uint32_t b = body_for_end(solver, record->slots[1]);
-        solver->joint_results[constraints->count].record = index;
-        constraints->items[constraints->count++] =
-            (Constraint){a, b, joint_form_of(&record->joint), 0};
+        uint32_t a = body_for_end(solver, ends.body_a);
+        uint32_t b = body_for_end(solver, ends.body_b);
+        solver->joint_results[constraints->count].record = joints->by_id.items[i].value;
+        constraints->items[constraints->count++] = (Constraint){a, b, ends.item, 0};
     }
 }
 

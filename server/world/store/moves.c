@@ -9,6 +9,7 @@
 
 // For each sprite.
 enum {
+    BEGIN_NS = 5,
     DRIVE_NS = 16,
     COMMIT_NS = 12,
 };
@@ -19,12 +20,12 @@ void moves_free(Moves *moves) {
     array_free(&moves->escaped);
 }
 
-static inline void add_move(World *world, Slot slot, bool was_asleep) {
+static inline void start_move(World *world, size_t index, Slot slot, bool was_asleep) {
     Sprites *sprites = &world->sprites;
     uint32_t flags = sprites->header[slot].flags;
     sprites->header[slot].flags = flags | IS_MOVING;
-    sprites->move[slot] = (uint32_t)world->moves.all.count;
-    Move *move = &world->moves.all.items[world->moves.all.count++];
+    sprites->move[slot] = (uint32_t)index;
+    Move *move = &world->moves.all.items[index];
     *move = (Move){.slot = slot,
                    .last_segment = NO_INDEX,
                    .pose = sprites->pose[slot],
@@ -36,21 +37,40 @@ static inline void add_move(World *world, Slot slot, bool was_asleep) {
     }
 }
 
+// These two count in words of the `movable` set.
+static size_t count_movable(const World *world, size_t end) {
+    size_t count = 0;
+    for (size_t word = 0; word < end; word++)
+        if (world->sprites.movable[word] != 0)
+            count += (size_t)__builtin_popcountll(world->sprites.movable[word]);
+    return count;
+}
+
+static void begin_range(void *context, size_t first, size_t end) {
+    World *world = context;
+    size_t index = count_movable(world, first);
+    for (size_t word = first; word < end; word++)
+        for (uint64_t bits = world->sprites.movable[word]; bits != 0; bits &= bits - 1)
+            start_move(world, index++, (Slot)(64 * word) + (Slot)__builtin_ctzll(bits), false);
+}
+
 bool moves_begin(World *world) {
     assert(world->moves.all.count == 0);
     Moves *moves = &world->moves;
     moves->segments.count = 0;
-    moves->any_swept = moves->any_escaped = false;
+    atomic_store_explicit(&moves->any_swept, false, memory_order_relaxed);
+    atomic_store_explicit(&moves->any_escaped, false, memory_order_relaxed);
     moves->escaped.count = 0;
     moves->withheld = NULL;
     moves->walker_accelerations = NULL;
-    for (Slot first = 0; first < world->sprites.capacity; first += 64) {
-        uint64_t bits = world->sprites.movable[first / 64];
-        if (bits != 0 && !array_reserve(world->heap, &moves->all, moves->all.count + 64))
-            return false;
-        for (; bits != 0; bits &= bits - 1)
-            add_move(world, first + (Slot)__builtin_ctzll(bits), false);
-    }
+    size_t words = ((size_t)world->sprites.capacity + 63) / 64;
+    size_t count = count_movable(world, words);
+    if (count == 0)
+        return true;
+    if (!array_reserve(world->heap, &moves->all, count))
+        return false;
+    jobs_run(world->team, 0, words, BEGIN_NS * count / words, begin_range, world);
+    moves->all.count = count;
     return true;
 }
 
@@ -60,7 +80,7 @@ bool moves_wake(World *world, Slot slot) {
     if (!array_reserve(world->heap, &world->moves.all, world->moves.all.count + 1))
         return false;
     sprites_set_asleep(&world->sprites, slot, false);
-    add_move(world, slot, true);
+    start_move(world, world->moves.all.count++, slot, true);
     return true;
 }
 
