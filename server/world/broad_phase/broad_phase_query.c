@@ -14,11 +14,15 @@ static void begin_search(World *world) {
         broad_phase_prepare_search(world);
 }
 
-static bool search(const World *world, BroadPhase *trees, TreeEntry probe, bool mutual,
-                   bool with_statics, BroadPhaseVisitor *visit, void *context) {
+static bool search(World *world, TreeEntry probe, bool mutual, bool with_statics,
+                   BroadPhaseVisitor *visit, void *context) {
     __auto_type kernel = KERNEL_FOR(world->backend, tree_search);
-    return kernel(&trees->moving_tree, &probe, mutual, visit, context) &&
-           (!with_statics || kernel(&trees->static_tree, &probe, mutual, visit, context));
+    begin_search(world);
+    bool finished =
+        kernel(&world->broad_phase.moving_tree, &probe, mutual, visit, context) &&
+        (!with_statics || kernel(&world->broad_phase.static_tree, &probe, mutual, visit, context));
+    world->broad_phase.searches_under_way--;
+    return finished;
 }
 
 typedef struct GroupFilter {
@@ -35,29 +39,17 @@ static bool visit_outside_group(void *context, Slot other) {
 }
 
 // The trees filter by layer alone, so only a sprite that has a group pays for testing it.
-bool broad_phase_visit_partners_in(const World *world, BroadPhase *trees, Slot slot,
-                                   BroadPhaseVisitor *visit, void *context) {
+bool broad_phase_visit_partners(World *world, Slot slot, BroadPhaseVisitor *visit, void *context) {
     bool with_statics = !(world_flags(world, slot) & IS_STATIC);
     GroupFilter filter = {world, slot, visit, context};
     bool has_group = world_profile(world, slot)->group != 0;
-    return search(world, trees, proxy_entry(world, slot), true, with_statics,
+    return search(world, proxy_entry(world, slot), true, with_statics,
                   has_group ? visit_outside_group : visit, has_group ? &filter : context);
-}
-
-bool broad_phase_visit_partners(World *world, Slot slot, BroadPhaseVisitor *visit, void *context) {
-    begin_search(world);
-    bool finished = broad_phase_visit_partners_in(world, &world->broad_phase, slot, visit, context);
-    world->broad_phase.searches_under_way--;
-    return finished;
 }
 
 bool broad_phase_query_box(World *world, Box box, uint32_t mask, BroadPhaseVisitor *visit,
                            void *context) {
-    begin_search(world);
-    bool finished = search(world, &world->broad_phase, (TreeEntry){bounds_of(box), 0, mask}, false,
-                           true, visit, context);
-    world->broad_phase.searches_under_way--;
-    return finished;
+    return search(world, (TreeEntry){bounds_of(box), 0, mask}, false, true, visit, context);
 }
 
 void broad_phase_cast(World *world, Box box, Vec2 shift, uint32_t mask,

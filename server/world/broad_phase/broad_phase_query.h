@@ -3,7 +3,7 @@
 // may rebuild a tree, which is why the world is not const; it cannot fail.
 #pragma once
 
-#include "world/broad_phase/types.h"
+#include "world/types.h"
 
 // For a caller that goes through the trees itself: brings them up to date. Not during a search.
 void broad_phase_prepare_search(World *world);
@@ -26,7 +26,3 @@ void broad_phase_cast(World *world, Box box, Vec2 shift, uint32_t mask,
 
 // Visits the sprites whose proxies overlap this sprite's, and that its layer, mask and group allow.
 bool broad_phase_visit_partners(World *world, Slot slot, BroadPhaseVisitor *visit, void *context);
-// The same for one of several threads, after broad_phase_prepare_search. `trees` is the thread's
-// own copy of the world's BroadPhase, in which the search counts its waste.
-bool broad_phase_visit_partners_in(const World *world, BroadPhase *trees, Slot slot,
-                                   BroadPhaseVisitor *visit, void *context);

@@ -24,11 +24,7 @@ static TreeNode *node_of(const Tree *tree, uint32_t level, uint32_t place) {
 }
 
 static TreeEntry entry_get(const Tree *tree, uint32_t level, uint32_t place) {
-    const TreeNode *node = node_of(tree, level, place);
-    uint32_t lane = place % GROUP;
-    return (TreeEntry){{node->min_x[lane], node->min_y[lane], node->max_x[lane], node->max_y[lane]},
-                       node->layers[lane],
-                       node->masks[lane]};
+    return tree_node_entry(node_of(tree, level, place), place % GROUP);
 }
 
 static void entry_set(Tree *tree, uint32_t level, uint32_t place, TreeEntry entry) {
@@ -50,14 +46,6 @@ static float greater(float a, float b) {
     return a > b ? a : b;
 }
 
-static inline TreeEntry entry_union(TreeEntry a, TreeEntry b) {
-    return (TreeEntry){
-        {lesser(a.bounds.min_x, b.bounds.min_x), lesser(a.bounds.min_y, b.bounds.min_y),
-         greater(a.bounds.max_x, b.bounds.max_x), greater(a.bounds.max_y, b.bounds.max_y)},
-        a.layer | b.layer,
-        a.mask | b.mask};
-}
-
 static inline bool entry_contains(TreeEntry outer, TreeEntry inner) {
     return (outer.bounds.min_x <= inner.bounds.min_x) & (outer.bounds.min_y <= inner.bounds.min_y) &
            (outer.bounds.max_x >= inner.bounds.max_x) & (outer.bounds.max_y >= inner.bounds.max_y) &
@@ -71,7 +59,7 @@ static void refit(Tree *tree) {
         for (uint32_t node = 0; node < groups_for(nodes) * GROUP; node++) {
             TreeEntry all = NOTHING;
             for (uint32_t lane = 0; node < nodes && lane < GROUP; lane++)
-                all = entry_union(all, entry_get(tree, tree->top, node * GROUP + lane));
+                all = tree_entry_union(all, entry_get(tree, tree->top, node * GROUP + lane));
             entry_set(tree, tree->top + 1, node, all);
         }
         tree->top++;
@@ -130,7 +118,7 @@ void tree_update(Tree *tree, uint32_t place, TreeEntry entry) {
         TreeEntry above = entry_get(tree, level, place);
         if (entry_contains(above, entry))
             break;
-        entry_set(tree, level, place, entry_union(above, entry));
+        entry_set(tree, level, place, tree_entry_union(above, entry));
     }
     tree->changes++;
     tree->changes_since_refit++;

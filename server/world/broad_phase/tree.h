@@ -32,6 +32,23 @@ typedef struct TreeNode {
     uint32_t layers[GROUP], masks[GROUP];
 } TreeNode;
 
+static inline TreeEntry tree_node_entry(const TreeNode *node, uint32_t lane) {
+    return (TreeEntry){{node->min_x[lane], node->min_y[lane], node->max_x[lane], node->max_y[lane]},
+                       node->layers[lane],
+                       node->masks[lane]};
+}
+
+static inline TreeEntry tree_entry_union(TreeEntry a, TreeEntry b) {
+    Bounds one = a.bounds;
+    Bounds other = b.bounds;
+    return (TreeEntry){{one.min_x < other.min_x ? one.min_x : other.min_x,
+                        one.min_y < other.min_y ? one.min_y : other.min_y,
+                        one.max_x > other.max_x ? one.max_x : other.max_x,
+                        one.max_y > other.max_y ? one.max_y : other.max_y},
+                       a.layer | b.layer,
+                       a.mask | b.mask};
+}
+
 static inline void node_prefetch(const TreeNode *node) {
     __builtin_prefetch(node->min_x);
     __builtin_prefetch(node->max_x);
@@ -51,6 +68,7 @@ typedef struct Tree {
 } Tree;
 
 typedef bool TreeVisitor(void *context, uint32_t value);
+typedef bool TreePairVisitor(void *context, uint32_t value, const uint32_t *others, size_t count);
 typedef double TreeCastVisitor(void *context, uint32_t value);
 
 // An array, indexed by value, that a visitor will read. The cast fetches from it ahead of the
@@ -88,6 +106,10 @@ void tree_optimize(Heap *heap, Tree *tree, uint32_t *places);
 // With `mutual` false, the entries' masks are ignored.
 KERNEL_DECLARE(bool, tree_search, Tree *tree, const TreeEntry *probe, bool mutual,
                TreeVisitor *visit, void *context);
+// Finds the pairs that the marked entries of a leaf make with the tree's other entries. `marks` has
+// a bit for each place, and this leaf must have some. Over all leaves, each pair is found once.
+KERNEL_DECLARE(bool, tree_search_pairs, Tree *tree, const uint8_t *marks, uint32_t leaf,
+               TreePairVisitor *visit, void *context);
 // Looks no further than the fraction `limit`, and returns it as the visitor has lowered it.
 KERNEL_DECLARE(double, tree_cast, Tree *tree, const TreeCast *cast, double limit,
                TreeCastVisitor *visit, void *context);

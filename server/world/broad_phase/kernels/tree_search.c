@@ -6,6 +6,7 @@
 
 enum {
     LEVEL_PLACES = 24,
+    LEAVES_PER_SEARCHER = 4, // that it must test even in a fresh tree
     STACK_DEPTH = GROUP * TREE_MAX_LEVELS,
 };
 
@@ -62,46 +63,116 @@ typedef struct Level {
     size_t next, count;
 } Level;
 
-// It takes a batch of nodes from one level at a time, so that their loads and tests overlap.
-bool KERNEL(tree_search)(Tree *tree, const TreeEntry *probe, bool mutual, TreeVisitor *visit,
-                         void *context) {
-    if (tree->count == 0)
-        return true;
-    const TreeEntry wanted = *probe;
+// A search takes a batch of nodes from one level at a time, so that their loads and tests overlap.
+typedef struct Descent {
     Level levels[TREE_MAX_LEVELS + 1];
-    Level *root = &levels[tree->top + 1];
-    root->places[0] = root->next = 0;
+    uint32_t level; // the lowest with places left
+    size_t visits;
+} Descent;
+
+LANES_INLINE void descent_start(Descent *descent, const Tree *tree) {
+    Level *root = &descent->levels[descent->level = tree->top + 1];
+    root->places[0] = root->next = descent->visits = 0;
     root->count = 1;
-    size_t visits = 0;
-    size_t finds = 0;
-    for (Level *above = root; above <= root;) {
+}
+
+// The next batch of places on level `bottom` that meet the probe. NULL after the last.
+LANES_INLINE const Level *descent_next(Descent *descent, const Tree *tree, const TreeEntry *probe,
+                                       bool mutual, uint32_t bottom) {
+    while (descent->level <= tree->top + 1) {
+        Level *above = &descent->levels[descent->level];
+        if (descent->level == bottom) {
+            descent->level++;
+            return above;
+        }
         if (above->next == above->count) {
-            above++;
+            descent->level++;
             continue;
         }
-        Level *own = above - 1;
-        const TreeNode *nodes = &tree->nodes[tree->level_start[own - levels]];
+        Level *own = &descent->levels[--descent->level];
+        const TreeNode *nodes = &tree->nodes[tree->level_start[descent->level]];
         size_t count = 0;
         size_t next = above->next;
         for (; next < above->count && count <= LEVEL_PLACES; next++) {
             uint32_t node = above->places[next];
             count = append_lanes(own->places, count, node * GROUP,
-                                 lanes_meeting(&nodes[node], &wanted, mutual));
+                                 lanes_meeting(&nodes[node], probe, mutual));
         }
-        visits += next - above->next;
+        descent->visits += next - above->next;
         above->next = next;
-        if (own > levels) {
-            own->next = 0;
-            own->count = count;
-            above = own;
-            continue;
-        }
-        finds += count;
-        for (size_t i = 0; i < count; i++)
-            if (!visit(context, tree->values[own->places[i]]))
+        own->next = 0;
+        own->count = count;
+    }
+    return NULL;
+}
+
+bool KERNEL(tree_search)(Tree *tree, const TreeEntry *probe, bool mutual, TreeVisitor *visit,
+                         void *context) {
+    if (tree->count == 0)
+        return true;
+    const TreeEntry wanted = *probe;
+    size_t finds = 0;
+    Descent descent;
+    descent_start(&descent, tree);
+    for (const Level *found; (found = descent_next(&descent, tree, &wanted, mutual, 0));) {
+        finds += found->count;
+        for (size_t i = 0; i < found->count; i++)
+            if (!visit(context, tree->values[found->places[i]]))
                 return false;
     }
-    count_waste(tree, visits, finds);
+    count_waste(tree, descent.visits, finds);
+    return true;
+}
+
+// The marked entries of one leaf.
+typedef struct Searchers {
+    TreeEntry entries[GROUP], all;
+    uint32_t places[GROUP + GROUP];
+    size_t count;
+} Searchers;
+
+LANES_INLINE void searchers_load(Searchers *searchers, const Tree *tree, uint32_t leaf,
+                                 unsigned marks) {
+    searchers->count = append_lanes(searchers->places, 0, leaf * GROUP, marks);
+    searchers->all = tree_node_entry(&tree->nodes[leaf], searchers->places[0] % GROUP);
+    for (size_t i = 0; i < searchers->count; i++) {
+        searchers->entries[i] = tree_node_entry(&tree->nodes[leaf], searchers->places[i] % GROUP);
+        searchers->all = tree_entry_union(searchers->all, searchers->entries[i]);
+    }
+}
+
+// One descent, with the box round all of a leaf's marked entries, serves them all. Of two marked
+// entries, the one at the lower place finds the other.
+bool KERNEL(tree_search_pairs)(Tree *tree, const uint8_t *marks, uint32_t leaf,
+                               TreePairVisitor *visit, void *context) {
+    Searchers searchers;
+    searchers_load(&searchers, tree, leaf, marks[leaf]);
+    size_t finds = 0;
+    Descent descent;
+    descent_start(&descent, tree);
+    for (const Level *leaves; (leaves = descent_next(&descent, tree, &searchers.all, true, 1));) {
+        descent.visits += leaves->count * searchers.count;
+        for (size_t i = 0; i < searchers.count; i++) {
+            uint32_t found[(LEVEL_PLACES + GROUP + 1) * GROUP];
+            size_t count = 0;
+            unsigned later_lanes = 0xfeU << searchers.places[i] % GROUP;
+            for (size_t at = 0; at < leaves->count; at++) {
+                uint32_t other = leaves->places[at];
+                unsigned later =
+                    -(unsigned)(other > leaf) | (later_lanes & -(unsigned)(other == leaf));
+                unsigned bits = lanes_meeting(&tree->nodes[other], &searchers.entries[i], true);
+                count = append_lanes(found, count, other * GROUP,
+                                     bits & (later | ~(unsigned)marks[other]));
+            }
+            for (size_t at = 0; at < count; at++)
+                found[at] = tree->values[found[at]];
+            finds += count;
+            if (!visit(context, tree->values[searchers.places[i]], found, count))
+                return false;
+        }
+    }
+    count_waste(tree, descent.visits,
+                2 * finds + (size_t)2 * LEAVES_PER_SEARCHER * searchers.count);
     return true;
 }
 
