@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(ledge VERSION 1.0.0 DESCRIPTION "A deterministic 2D physics server" LANGUAGES C)
+project(ledge VERSION 2.0.0 DESCRIPTION "A deterministic 2D physics server" LANGUAGES C)
 
 option(LEDGE_WERROR "Treat compiler warnings as errors" OFF)
 option(LEDGE_FUZZ "Build the programs of tests/fuzz, which needs clang" OFF)

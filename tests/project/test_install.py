@@ -35,7 +35,7 @@ def test_cmake_installs_it(tmp_path):
 GAME_PROJECT = """
 cmake_minimum_required(VERSION 3.16)
 project(game C)
-find_package(Ledge 1 REQUIRED)
+find_package(Ledge 2 REQUIRED)
 foreach(library ledge ledge_static)
   add_executable(${library} game.c)
   target_link_libraries(${library} Ledge::${library} ${MSGPACK})
