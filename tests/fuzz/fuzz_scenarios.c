@@ -5,7 +5,7 @@
 #include "cli/scenario/pattern.h"
 #include "cli/scenario/saved_results.h"
 #include "cli/scenario/scenario.h"
-#include "cli/scenario/survey.h"
+#include "cli/scenario/scenario_analysis.h"
 
 enum {
     MAX_PATTERNS = 32,

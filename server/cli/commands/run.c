@@ -2,9 +2,9 @@
 #include "cli/input.h"
 #include "cli/scenario/child_server.h"
 #include "cli/scenario/run_report.h"
+#include "cli/scenario/scenario_analysis.h"
 #include "cli/scenario/scenario_files.h"
 #include "cli/scenario/scenario_runner.h"
-#include "cli/scenario/survey.h"
 #include "cli/subcommands.h"
 
 #include <errno.h>

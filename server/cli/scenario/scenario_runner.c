@@ -7,7 +7,7 @@
 #include "cli/scenario/negations.h"
 #include "cli/scenario/pattern.h"
 #include "cli/scenario/saved_results.h"
-#include "cli/scenario/survey.h"
+#include "cli/scenario/scenario_analysis.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -48,8 +48,7 @@ static void refuse(const Converter *converter, const char *name, const char *cau
 static void convert(const Converter *converter, int index, int depth, const char *name,
                     Value *value);
 
-// Returns the number of entries.
-static uint32_t survey_table(lua_State *lua, int index, bool *is_array) {
+static uint32_t count_entries(lua_State *lua, int index, bool *is_array) {
     uint32_t count = 0;
     lua_Unsigned last = 0; // the greatest offset of a key from 1
     for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 1), count++) {
@@ -67,7 +66,7 @@ static void convert_table(const Converter *converter, int index, int depth, cons
     luaL_checkstack(lua, 8, NULL);
     check_table(lua, index);
     bool is_array;
-    uint32_t count = survey_table(lua, index, &is_array);
+    uint32_t count = count_entries(lua, index, &is_array);
     if (is_array) {
         Value *items = sandbox_scratch(lua, count, sizeof *items);
         *value = (Value){MSGPACK_OBJECT_ARRAY, {.array = {count, items}}};

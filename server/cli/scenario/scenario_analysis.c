@@ -1,4 +1,4 @@
-#include "cli/scenario/survey.h"
+#include "cli/scenario/scenario_analysis.h"
 
 #include "cli/lookup.h"
 #include "cli/scenario/pattern.h"
