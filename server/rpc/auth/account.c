@@ -64,11 +64,6 @@ static size_t light_bytes(const AccountTable *table) {
     return table->token_bytes / 16;
 }
 
-bool account_is_heavy(const Account *account) {
-    return account && account->table->token_bytes > 0 &&
-           atomic_load(&account->used_bytes) > light_bytes(account->table);
-}
-
 size_t account_spare_bytes(const Account *account, ChargeKind kind) {
     if (!account || account->table->token_bytes == 0)
         return SIZE_MAX;

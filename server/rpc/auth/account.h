@@ -60,8 +60,6 @@ typedef enum ChargeKind {
 // How much more it may hold: SIZE_MAX if there is no limit. Asking and charging are two steps, so
 // threads that race may each pass the share once.
 size_t account_spare_bytes(const Account *account, ChargeKind kind);
-// Whether it holds over a sixteenth of its share.
-bool account_is_heavy(const Account *account);
 // Sets ERROR_LIMIT, and returns false.
 bool account_refuse(const Account *account, Error *error);
 
