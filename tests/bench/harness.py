@@ -24,7 +24,7 @@ class Bench:
     def scene_file(self, name: str, make: Callable[[], scenes.Json] | None = None) -> Path:
         """The file of one of the standard scenes, or of the one that `make` gives."""
         path = self.build / "scenes" / f"{name}.json"
-        edited = max(source.stat().st_mtime for source in Path(__file__).parent.glob("*.py"))
+        edited = max(source.stat().st_mtime for source in Path(__file__).parent.rglob("*.py"))
         if not path.exists() or path.stat().st_mtime < edited:
             write_scene((make or scenes.SCENES[name])(), path)
         return path

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Runs the benchmark, and prints medians and ratios beside their targets.
 
-Each measure_*.py here lists its measurements by name in MEASUREMENTS. To profile one engine on
+Each file in measurements/ lists its own by name in MEASUREMENTS. To profile one engine on
 one scene, run the benchmark once, so that the scene's file exists, and then:
 
     perf record build/ledge-bench ticks ledge build/scenes/pile.json
@@ -19,8 +19,8 @@ HERE = Path(__file__).resolve().parent
 
 def find_measurements() -> dict[str, Measurement]:
     found: dict[str, Measurement] = {}
-    for path in sorted(HERE.glob("measure_*.py")):
-        found.update(importlib.import_module(path.stem).MEASUREMENTS)
+    for path in sorted(HERE.glob("measurements/*.py")):
+        found.update(importlib.import_module(f"measurements.{path.stem}").MEASUREMENTS)
     return found
 
 

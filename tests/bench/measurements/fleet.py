@@ -4,7 +4,7 @@ import tempfile
 
 from harness import Bench, Measurement
 from load import Load
-from measure_sockets import RATE, run_matches, show_pace
+from measurements.sockets import RATE, run_matches, show_pace
 
 ROOMS = 400
 

@@ -1,6 +1,6 @@
 // Times rollbacks in WebAssembly. It reads a scene with a `source`, and prints milliseconds.
 import { readFileSync } from "node:fs";
-import { openLocal } from "../../client-examples/typescript/dist/local.js";
+import { openLocal } from "../../../client-examples/typescript/dist/local.js";
 
 const TICKS = 8;
 const SAMPLE_TICKS = 60;

@@ -11,8 +11,8 @@ from pathlib import Path
 import scenes
 from harness import Bench, Measurement, medians
 from load import ledge
-from measure_scripts import SOURCE
-from measure_wasm import fill
+from measurements.scripts import SOURCE
+from measurements.wasm import fill
 
 DRIVER = Path(__file__).with_name("rollback.mjs")
 SETTLING_TICKS = 120

@@ -8,7 +8,7 @@ import msgpack
 import scenes
 from harness import Bench, Measurement
 from load import Load, ledge
-from measure_sockets import RATE, WARM_UP_S, WINDOW_S, run_matches, show_pace
+from measurements.sockets import RATE, WARM_UP_S, WINDOW_S, run_matches, show_pace
 
 SOURCE = Path(__file__).with_name("match.lua").read_text()
 PLAYERS = 8

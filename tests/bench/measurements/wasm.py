@@ -10,9 +10,9 @@ from pathlib import Path
 import scenes
 from harness import Bench, Measurement
 from load import ledge
-from measure_scripts import SOURCE
+from measurements.scripts import SOURCE
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 sys.path.append(str(ROOT / "tests/golden"))
 
 from wasm_relay import wasm_engines  # noqa: E402

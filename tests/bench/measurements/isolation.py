@@ -10,7 +10,7 @@ import msgpack
 import scenes
 from harness import Bench, Measurement
 from load import Load, percentile
-from measure_sockets import HELD_FPS, RATE, WINDOW_S, run_matches
+from measurements.sockets import HELD_FPS, RATE, WINDOW_S, run_matches
 
 MATCHES = 100
 LARGE = 100_000
