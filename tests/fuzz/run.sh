@@ -58,7 +58,7 @@ cmake -B $BUILD -G Ninja -DCMAKE_C_COMPILER=clang -DLEDGE_FUZZ=ON \
     -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -gline-tables-only" >/dev/null
 cmake --build $BUILD --target ledge fuzzers
 rm -rf $BUILD/seeds
-LEDGE=$BUILD/ledge "${PYTHON:-python3}" tests/fuzz/seeds.py $BUILD/seeds
+LEDGE=$BUILD/ledge "${PYTHON:-python3}" tests/fuzz/seeds/make_seeds.py $BUILD/seeds
 mkdir -p $BUILD/findings
 
 for each in $targets; do

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import msgpack
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 sys.path.insert(0, str(ROOT / "tests/golden"))
 
 from generate import Server  # noqa: E402

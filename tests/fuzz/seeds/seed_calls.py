@@ -1,4 +1,4 @@
-"""Calls that between them use every method, shape and joint, for seeds.py."""
+"""Calls that between them use every method, shape and joint, for make_seeds.py."""
 import base64
 import hmac
 import itertools

@@ -1,4 +1,4 @@
-"""Scripts that between them use every handler, call and library function, for seeds.py."""
+"""Scripts that between them use every handler, call and library function, for make_seeds.py."""
 import re
 
 from harness import ROOT
