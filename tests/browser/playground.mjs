@@ -1,4 +1,4 @@
-// A room with every kind of shape and sprite, joints, and overlaps. It is the README's picture.
+// A room with every kind of shape and sprite, joints, and overlaps. It is docs/viewer.png.
 
 const TERRAIN = [
   "#..............................#",
