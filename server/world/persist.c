@@ -142,7 +142,7 @@ static bool rebuild(const World *world, Contact *contact, Manifold *manifold) {
         (manifold->is_frozen && !(common & IS_DYNAMIC)))
         return false;
     contact->flags |= pair_roles(world, contact->a, contact->b) |
-                      contact_convex_pair_flag(common, all) | CONTACT_MAY_BE_DEEP;
+                      contact_convex_pair_flag(common, all) | CONTACT_UNEXAMINED;
     PairFrame frame = pair_frame_of(world, contact);
     return manifold_find(world, &frame, manifold);
 }

@@ -64,7 +64,7 @@ static void allow_for(const Solver *solver, Slot slot, Slot other, OverlapClamp 
 bool overlap_clamp_prepare(const Solver *solver, OverlapClamp **clamps) {
     World *world = solver->world;
     *clamps = NULL;
-    if (!solver->any_may_be_deep)
+    if (!(solver->contact_flags & CONTACT_MAY_BE_DEEP))
         return true;
     if (!arena_array(world->heap, &world->arena, *clamps, solver->bodies.count))
         return false;

@@ -21,7 +21,7 @@ typedef struct HeapSums {
 } HeapSums;
 
 static bool is_placed(const World *world, const Contact *contact) {
-    if (!(contact->flags & CONTACT_MAY_BE_DEEP))
+    if (!(contact->flags & CONTACT_MAY_BE_PLACED))
         return false;
     const Manifold *manifold = &world->contacts.manifolds.items[contact->manifolds];
     return manifold->is_placed && is_awake_body(world, contact->a) &&

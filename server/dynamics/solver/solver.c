@@ -43,7 +43,7 @@ static bool solve(Solver *solver) {
     solver_store_contacts(solver);
     solver_store_joints(solver);
     solver_store_bodies(solver);
-    return !solver->any_may_be_deep || placed_heaps_calm(solver->world);
+    return !(solver->contact_flags & CONTACT_MAY_BE_PLACED) || placed_heaps_calm(solver->world);
 }
 
 bool solver_run(Solver *solver, World *world) {

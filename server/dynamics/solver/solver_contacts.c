@@ -71,7 +71,7 @@ static size_t list_constraints(Solver *solver, Constraints *between, Constraints
             *(contact->flags & CONTACT_ANCHORED ? --anchored->items : front++) = constraint;
         }
     }
-    solver->any_may_be_deep = all_flags & CONTACT_MAY_BE_DEEP;
+    solver->contact_flags = all_flags;
     between->count = (size_t)(front - between->items);
     return bouncy;
 }

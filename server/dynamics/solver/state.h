@@ -43,8 +43,8 @@ typedef struct Solver {
     Colours joint_colours;
     JointResult *joint_results;
     size_t joint_count;
-    bool any_may_be_deep;
-    bool solved; // the manifolds have their new impulses, and the groups the old ones
+    uint32_t contact_flags; // the union of those that it solves
+    bool solved;            // the manifolds have their new impulses, and the groups the old ones
 } Solver;
 
 static inline uint32_t body_of(const World *world, Slot slot) {

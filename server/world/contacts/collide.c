@@ -164,9 +164,10 @@ HOT bool collide_solid(Pass *pass, Contact *contact, uint32_t old_flags, Pair *p
         (old_flags & CONTACT_TOUCHING) | has_impulse | (pass->touch_key == contact->key);
     if (separation < (has_load ? SLOP_SHARE : -2 * TOUCH_SHARE) * frame.size)
         contact->flags |= CONTACT_TOUCHING;
-    if (separation_is_deep(separation, frame.size) |
-        world->contacts.manifolds.items[contact->manifolds].is_placed)
+    if (separation_is_deep(separation, frame.size))
         contact->flags |= CONTACT_MAY_BE_DEEP;
+    if (world->contacts.manifolds.items[contact->manifolds].is_placed)
+        contact->flags |= CONTACT_MAY_BE_PLACED;
     return close_contact(pass, contact, old_flags, has_impulse);
 }
 

@@ -136,7 +136,7 @@ static bool refresh_pair(Refresh *refresh, Pair pair) {
     contact.a = pair.a;
     contact.b = pair.b;
     contact.flags =
-        (contact.flags & CONTACT_STATE) | pair_roles(world, pair.a, pair.b) | CONTACT_MAY_BE_DEEP;
+        (contact.flags & CONTACT_STATE) | pair_roles(world, pair.a, pair.b) | CONTACT_UNEXAMINED;
     PairFrame frame = pair_frame_of(world, &contact);
     double gap;
     if (!contact_update_manifolds(world, refresh->block, &contact, &frame, &gap, refresh->error))

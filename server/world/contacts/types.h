@@ -22,7 +22,9 @@ enum {
     CONTACT_BEGAN = 1 << 6,
     CONTACT_HAS_IMPULSE = 1 << 7,
 
-    CONTACT_MAY_BE_DEEP = 1 << 8, // if clear, no manifold is deep, and the first is not placed
+    CONTACT_MAY_BE_DEEP = 1 << 8,   // if clear, no manifold is deep
+    CONTACT_MAY_BE_PLACED = 1 << 9, // if clear, the first manifold is not placed
+    CONTACT_UNEXAMINED = CONTACT_MAY_BE_DEEP | CONTACT_MAY_BE_PLACED,
 };
 
 typedef struct Contact {
