@@ -9,8 +9,9 @@ import pytest
 from harness import PROGRAM, ROOT, run, skip_if_sanitized
 
 TYPESCRIPT = ROOT / "client-examples/typescript"
-RUNNABLE = ["README.md", "docs/tutorial.md", "docs/scripts.md",
+RUNNABLE = ["README.md", "docs/tutorial.md", "docs/scripts.md", "docs/multiplayer.md",
             pytest.param("docs/embedding.md", marks=skip_if_sanitized),
+            pytest.param("docs/verification.md", marks=skip_if_sanitized),
             "client-examples/python/README.md", "client-examples/typescript/README.md",
             "client-examples/leaderboard/README.md"]
 PAGES = [page for pattern in ("*.md", "docs/*.md", "protocol/*.md", "client-examples/*/*.md")
@@ -26,7 +27,7 @@ def test_the_code_runs_and_prints_what_is_shown(page, server, tmp_path):
     output = []
     tests = [block for block in blocks(page, "python") if block.startswith("def test_")]
     if script := [block for block in blocks(page, "python") if block not in tests]:
-        output.append(run(sys.executable, "-c", "".join(script)).stdout)
+        output.append(run(sys.executable, "-c", "".join(script), cwd=ROOT).stdout)
     if tests:
         (tmp_path / "test_page.py").write_text("".join(tests))
         output.append(run(sys.executable, "-m", "pytest", "-p", "ledge.pytest_plugin",
