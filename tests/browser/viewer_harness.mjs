@@ -18,8 +18,10 @@ export const COLOURS = {
 export const MARKUP = "<img src=x onerror=alert(1)>";
 
 export const folder = await mkdtemp(join(tmpdir(), "ledge-viewer-"));
-export const browser = await launch();
-after(() => Promise.all([browser.close(), rm(folder, { recursive: true })]));
+const chromium = await launch();
+// Tabs of one window open in half the time of separate windows.
+export const browser = await chromium.newContext();
+after(() => Promise.all([chromium.close(), rm(folder, { recursive: true })]));
 
 export async function serve(t, { flags = [], token, httpPort = 0 } = {}) {
   const server = await startServer(
