@@ -102,6 +102,7 @@ static bool run(World *world, Solver *solver, StepGuard *guard, void *context, E
 static bool try_step(World *world, StepGuard *guard, void *context, Error *error) {
     Solver solver = {0};
     arena_reset(&world->arena);
+    arena_reset(&world->stage_arena);
     contacts_begin_tick(&world->contacts);
     removal_begin(world);
     if (!run(world, &solver, guard, context, error)) {

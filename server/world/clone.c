@@ -97,6 +97,7 @@ static void forget_working_memory(World *world) {
     FORGET(world->field_links);
     FORGET(world->removals);
     FORGET(world->arena);
+    FORGET(world->stage_arena);
     FORGET(world->sort_spare);
 }
 

@@ -29,6 +29,7 @@ static void shrink(World *world) {
     array_free(&world->moves.all);
     array_free(&world->moves.segments);
     arena_free(&world->arena);
+    arena_free(&world->stage_arena);
 }
 
 void world_shrink_when_due(World *world) {

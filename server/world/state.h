@@ -35,6 +35,7 @@ struct World {
     FieldLinks field_links;
     Removals removals;
     Arena arena;
+    Arena stage_arena; // is emptied after colouring, and again after solving
     KeyedArray sort_spare;
     ShrinkSchedule shrink_schedule;
     size_t commits_since_validation;

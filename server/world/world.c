@@ -44,6 +44,7 @@ void world_destroy(World *world) {
     array_free(&world->field_links.all);
     removals_free(&world->removals);
     arena_free(&world->arena);
+    arena_free(&world->stage_arena);
     array_free(&world->sort_spare);
     heap_free(world);
 }

@@ -94,7 +94,7 @@ bool toi_filter_create(World *world, ToiFilter *filter) {
     const size_t sweep_ns = 6;
     size_t count = world->moves.all.count + 1;
     *filter = (ToiFilter){.world = world};
-    if (!arena_array(world->heap, &world->arena, filter->sweeps,
+    if (!arena_array(world->heap, &world->stage_arena, filter->sweeps,
                      count + world->sprites.asleep_count))
         return false;
     filter->sweeps[0] = (Sweep){.share = 1};

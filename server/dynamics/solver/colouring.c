@@ -7,13 +7,13 @@ enum {
     MASK_COLOURS = 32,
 };
 
-static uint32_t *zeroed_words(World *world, size_t count) {
-    uint32_t *words = arena_take(world->heap, &world->arena, count, sizeof(uint32_t));
+static uint32_t *zeroed_words(World *world, Arena *arena, size_t count) {
+    uint32_t *words = arena_take(world->heap, arena, count, sizeof(uint32_t));
     return words ? memset(words, 0, count * sizeof(uint32_t)) : NULL;
 }
 
 static bool assign_lanes(World *world, Constraints constraints, uint32_t count, Colours *colours) {
-    *colours = (Colours){zeroed_words(world, count), count, 0};
+    *colours = (Colours){zeroed_words(world, &world->arena, count), count, 0};
     if (!colours->next_lane)
         return false;
     for (size_t i = 0; i < constraints.count; i++)
@@ -29,8 +29,8 @@ static bool assign_lanes(World *world, Constraints constraints, uint32_t count, 
 // `order` may be NULL.
 static inline bool colour_greedily(World *world, Constraints constraints, const uint32_t *order,
                                    uint32_t body_count, Colours *colours) {
-    uint32_t *taken = zeroed_words(world, body_count);
-    uint32_t *overflow = zeroed_words(world, body_count);
+    uint32_t *taken = zeroed_words(world, &world->stage_arena, body_count);
+    uint32_t *overflow = zeroed_words(world, &world->stage_arena, body_count);
     if (!taken || !overflow)
         return false;
     uint32_t count = MASK_COLOURS;
@@ -71,14 +71,14 @@ static void order_by_hash(Constraints constraints, uint32_t *order) {
 
 bool colour_shuffled(World *world, Constraints constraints, uint32_t body_count, Colours *colours) {
     uint32_t *order;
-    if (!arena_array(world->heap, &world->arena, order, constraints.count))
+    if (!arena_array(world->heap, &world->stage_arena, order, constraints.count))
         return false;
     order_by_hash(constraints, order);
     return colour_greedily(world, constraints, order, body_count, colours);
 }
 
 bool colour_anchored(World *world, Constraints constraints, uint32_t body_count, Colours *colours) {
-    uint32_t *met = zeroed_words(world, body_count);
+    uint32_t *met = zeroed_words(world, &world->stage_arena, body_count);
     if (!met)
         return false;
     uint32_t count = 0;

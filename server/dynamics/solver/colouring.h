@@ -27,7 +27,7 @@ typedef struct Colours {
 // of one colour share no body but body 0, which only the padding in the last of them names.
 void colours_run(JobTeam *team, Colours colours, size_t group_ns, RangeJob *job, void *context);
 
-// These set each constraint's colour, and take their memory from the world's arena. Constraints
+// These set each constraint's colour, and take their memory from the world's arenas. Constraints
 // must be in id order.
 
 // Greedily, in that order, which gives a chain two colours.

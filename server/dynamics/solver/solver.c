@@ -34,9 +34,11 @@ static void substep(Solver *solver, uint32_t number) {
 
 static bool solve(Solver *solver) {
     size_t bouncy;
-    if (!solver_load_contacts(solver, &bouncy) || !contact_impacts_bounce(solver->world, bouncy) ||
-        !solver_load_bodies(solver) || !solver_load_joints(solver) ||
-        !solver_drop_fast_pairs(solver))
+    if (!solver_load_contacts(solver, &bouncy))
+        return false;
+    arena_reset(&solver->world->stage_arena);
+    if (!contact_impacts_bounce(solver->world, bouncy) || !solver_load_bodies(solver) ||
+        !solver_load_joints(solver) || !solver_drop_fast_pairs(solver))
         return false;
     for (uint32_t i = 0; i < solver->substeps; i++)
         substep(solver, i);
@@ -54,6 +56,7 @@ bool solver_run(Solver *solver, World *world) {
     bool solved =
         world->settings.rules->propagates_bounces ? solve(solver) : rules1_solve_substeps(solver);
     ghost_contacts_restore(&solver->ghosts);
+    arena_reset(&world->stage_arena);
     return solved;
 }
 

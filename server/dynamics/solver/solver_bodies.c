@@ -70,7 +70,7 @@ static bool load_dampers(Solver *solver, size_t count) {
 
 static bool take_arrays(Solver *solver, size_t count) {
     Heap *heap = solver->world->heap;
-    Arena *arena = &solver->world->arena;
+    Arena *arena = &solver->world->stage_arena;
     return arena_array(heap, arena, solver->bodies.velocity, count) &&
            arena_array(heap, arena, solver->bodies.moved, count) &&
            arena_array(heap, arena, solver->bodies.inverse_moments, count) &&

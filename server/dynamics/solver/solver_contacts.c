@@ -113,7 +113,7 @@ bool solver_load_contacts(Solver *solver, size_t *bouncy) {
     uint32_t bodies = (uint32_t)world->moves.all.count + 1;
     Constraints between = {0};
     if (!ghost_contacts_correct(&solver->ghosts, world, BEFORE_SOLVING) ||
-        !arena_array(world->heap, &world->arena, between.items, most))
+        !arena_array(world->heap, &world->stage_arena, between.items, most))
         return false;
     Constraints anchored = {between.items + most, 0};
     *bouncy = list_constraints(solver, &between, &anchored);

@@ -1,4 +1,5 @@
-// What the solver works on during one tick. Its memory is the world's arena.
+// What the solver works on during one tick. Its memory is the world's arena, but the bodies and
+// forces last only through solver_run.
 #pragma once
 
 #include "dynamics/joints/joint_groups.h"
