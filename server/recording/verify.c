@@ -6,14 +6,6 @@
 
 #include <inttypes.h>
 
-// A bad start_snapshot is the caller's mistake, and must not pass for a verdict on the recording.
-// The error has no path yet.
-static bool blame_caller(Error *error) {
-    if (error->code == ERROR_DAMAGED)
-        error->code = ERROR_INVALID;
-    return !error_is_out_of_memory(error) && error_prefix(error, ": ");
-}
-
 void verify_options_read(VerifyOptions *options, Args *args, MethodTest *is_method, Heap *heap) {
     *options = (VerifyOptions){.max_ticks = LIMIT_VERIFY_TICKS};
     options->has_start_hash = args_hash(args, "start_hash", &options->start_hash);
@@ -27,10 +19,7 @@ void verify_options_read(VerifyOptions *options, Args *args, MethodTest *is_meth
         options->start_snapshot = blob_create(heap, snapshot.start, snapshot.size);
         args_check(args, "start_snapshot",
                    options->start_snapshot || error_out_of_memory(args->error));
-        if (!args->failed) {
-            options->start_rules = snapshot_rules(snapshot, args->error);
-            args_check(args, "start_snapshot", options->start_rules || blame_caller(args->error));
-        }
+        options->start_rules = snapshot_rules(snapshot);
     }
     args_rules(args, "start_rules", &options->start_rules);
     const Value *allow = args_take(args, "allow");
@@ -113,8 +102,14 @@ static bool check_opening(Replay *replay, Bytes snapshot, const Blob *wanted, Er
         return true;
     replay->bad_tick = sim_now(replay->sim);
     Sim *sim = snapshot_read(blob_bytes(wanted), replay->heap, replay->backend, error);
-    if (!sim)
-        return blame_caller(error) || error_in_field(error, "start_snapshot");
+    if (!sim && error_is_out_of_memory(error))
+        return false;
+    if (!sim) {
+        // A verdict and no refusal, as in release 1.
+        error->code = ERROR_DAMAGED;
+        return error_prefix(error, "start_snapshot: it opens with another state: the one that "
+                                   "was asked for cannot be loaded: ");
+    }
     Output details = {.heap = replay->heap};
     MapBuilder report = builder_map(&details);
     state_difference_report((Sim *const[]){replay->sim, sim}, &report, error);

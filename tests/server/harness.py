@@ -33,7 +33,7 @@ class Server(ledge.Server):
 
     def connect(self, token=None):
         """Presents that token or none, whatever secret the server has."""
-        self.clients.append(ledge.Client(self.host, self.port, token=token))
+        self.clients.append(super().connect(token))
         return self.clients[-1]
 
     def kill(self):

@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 import threading
+from types import EllipsisType
 from typing import Any
 
 from .client import Client
@@ -54,9 +55,12 @@ class Server:
         has_http = any(str(flag).partition("=")[0] == "--http" for flag in flags)
         self.http_port = self._read_port("http on ") if has_http else None
 
-    def connect(self, token: str | None = None) -> Client:
-        """With no token it presents the secret that the server took from our environment."""
-        return Client(self.host, self.port, token=self._secret if token is None else token)
+    def connect(self, token: str | EllipsisType | None = ...) -> Client:
+        """By default it presents the secret that the server took from our environment, if any.
+
+        `token=None` presents nothing.
+        """
+        return Client(self.host, self.port, token=self._secret if token is ... else token)
 
     @property
     def log(self) -> str:

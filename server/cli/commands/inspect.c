@@ -116,7 +116,7 @@ static bool read_entries(PacketBuilder *report, EntryReader *reader, Tally *tall
         if (entry.kind == ENTRY_CALL)
             tally->calls[entry.command->kind]++;
         if (entry.kind == ENTRY_RESTORE)
-            tally->restored_rules = snapshot_rules(entry.snapshot, &(Error){0});
+            tally->restored_rules = snapshot_rules(entry.snapshot);
         if (entry.kind == ENTRY_TICK || entry.kind == ENTRY_SEAL)
             tally->last_hash = entry.hash;
     }

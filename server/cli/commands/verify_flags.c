@@ -6,6 +6,7 @@
 #include "room/packet.h"
 #include "rpc/json/json.h"
 #include "rpc/methods.h"
+#include "sim/snapshot/snapshot.h"
 
 // Each time that the flag is given adds to the list.
 static bool add_list(PacketBuilder *args, const char *key, const TextList *given, Error *error) {
@@ -20,6 +21,15 @@ static bool add_list(PacketBuilder *args, const char *key, const TextList *given
     return true;
 }
 
+// Otherwise the operator's mistake would pass for a verdict on each recording.
+static bool check_snapshot(Bytes snapshot, Heap *heap, Error *error) {
+    Sim *sim = snapshot_read(snapshot, heap, backend_fastest(), error);
+    if (!sim)
+        return false;
+    sim_destroy(sim);
+    return true;
+}
+
 static bool add_snapshot(PacketBuilder *args, const char *key, const char *path, Error *error) {
     if (!path)
         return true;
@@ -27,7 +37,8 @@ static bool add_snapshot(PacketBuilder *args, const char *key, const char *path,
     FileKind kind;
     bool read = state_file_load(path, &file, &kind, error) &&
                 (kind == FILE_SNAPSHOT ||
-                 error_set(error, ERROR_INVALID, "%s: it is a recording, not a snapshot", path));
+                 error_set(error, ERROR_INVALID, "%s: it is a recording, not a snapshot", path)) &&
+                check_snapshot(output_bytes(&file), file.heap, error);
     output_bin(builder_key(args, key), output_bytes(&file));
     output_free(&file);
     return read || error_prefix(error, "%s: ", key);

@@ -11,5 +11,5 @@ void snapshot_write(Output *out, Sim *sim);
 // format or rules that this build does not know. The message starts with "snapshot: ".
 Sim *snapshot_read(Bytes snapshot, Heap *heap, Backend backend, Error *error);
 // The rules that a snapshot names, without loading it. NULL if its header or checksum is bad.
-const Rules *snapshot_rules(Bytes snapshot, Error *error);
+const Rules *snapshot_rules(Bytes snapshot);
 bool snapshot_has_magic(Bytes file);

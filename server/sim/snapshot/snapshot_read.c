@@ -309,8 +309,8 @@ Sim *snapshot_read(Bytes snapshot, Heap *heap, Backend backend, Error *error) {
     return loader.sim;
 }
 
-const Rules *snapshot_rules(Bytes snapshot, Error *error) {
-    return read_header(&(Cursor){0}, snapshot, error);
+const Rules *snapshot_rules(Bytes snapshot) {
+    return read_header(&(Cursor){0}, snapshot, &(Error){0});
 }
 
 bool snapshot_has_magic(Bytes file) {

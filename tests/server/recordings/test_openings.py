@@ -2,7 +2,7 @@
 import json
 
 import pytest
-from harness import Room, ball, refused, run_ledge
+from harness import Room, ball, run_ledge
 
 BALL = ball(1, 0, 0, type="dynamic", max_speed=12)
 ROD = {"id": 3, "kind": "distance", "a": 1, "b": 2, "length": 5}
@@ -95,8 +95,9 @@ def test_a_bad_start_snapshot_is_the_operators_mistake(level, client, save, tmp_
         (tmp_path / "level").write_bytes(content)
         done = run_ledge("verify", "--start-snapshot", tmp_path / "level", run, status=2)
         assert done.stderr.startswith("ledge: --start-snapshot: ") and said in done.stderr
-        assert refused(3, client.call, "recording.verify", {
-            "data": run.read_bytes(), "start_snapshot": content}).startswith("start_snapshot: ")
+        verdict = client.call("recording.verify", {
+            "data": run.read_bytes(), "start_snapshot": content})
+        assert not verdict["ok"] and "asked for cannot be loaded: snapshot: " in verdict["reason"]
 
 
 def test_a_snapshot_is_saved_and_loaded_from_the_command_line(level, server, save, tmp_path):

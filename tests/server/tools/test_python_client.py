@@ -83,6 +83,13 @@ def test_both_clients_present_a_token(start_server):
     assert server.connect(SECRET).room_list() == asyncio.run(list_rooms(SECRET)) == {"rooms": []}
 
 
+def test_an_inherited_secret_is_presented_unless_no_token_is_asked_for(monkeypatch):
+    monkeypatch.setenv("LEDGE_SECRET", SECRET)
+    with ledge.Server() as server, server.connect() as owner, server.connect(None) as stranger:
+        assert owner.room_list() == {"rooms": []}
+        refused(16, stranger.room_list)
+
+
 def run_in_async_room(server, body):
     async def main():
         async with await ledge.AsyncClient.connect(port=server.port) as client:
