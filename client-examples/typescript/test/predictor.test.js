@@ -25,6 +25,10 @@ end
 function game.inputs.say(room, player, args)
   room.call("room.emit", { name = args.name, data = player, to = args.to })
 end
+function game.inputs.count(room, player)
+  room.data.count = (room.data.count or 0) + 1
+  room.call("room.emit", { name = "count", data = { by = player, count = room.data.count } })
+end
 function game.inputs.note(room, _, args) room.data.note = args end
 return game`;
 
@@ -199,6 +203,23 @@ test("each message comes once, through rollbacks and late inputs", async (t) => 
   assert.deepEqual(heard, [
     ["won", ME, true],
     ["notice", 0, true],
+  ]);
+});
+
+test("a message whose data a rollback changes comes once, if it can be identified", async (t) => {
+  const heard = [];
+  for (const options of [{ identify: ({ data }) => data.by }, {}]) {
+    const { call, me, play } = await startMatch(t, SLOW, options);
+    const counts = [];
+    me.onMessage(({ data }) => counts.push(`${data.by}: ${data.count}`));
+    void me.send("count");
+    call("input.send", { player: OTHER, name: "count" });
+    await play(30);
+    heard.push(counts);
+  }
+  assert.deepEqual(heard, [
+    ["1: 1", "2: 1"],
+    ["1: 1", "2: 1", "1: 2"],
   ]);
 });
 

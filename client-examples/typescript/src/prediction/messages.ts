@@ -1,5 +1,5 @@
 // A message is emitted each time that its tick is predicted, and once more when it is confirmed.
-// A rollback can change its tick and its index, so it is known again by its name and data.
+// A rollback can change its tick and its index, so it is known again by its name and identity.
 import type { EmittedEvent } from "../types.js";
 
 /** How many ticks later than predicted a message may still turn up, as the same one. */
@@ -12,17 +12,18 @@ interface Given {
   isMatched: boolean;
 }
 
-function keyOf({ name, data }: EmittedEvent): string {
-  return JSON.stringify([name, data]);
-}
-
 /** The predicted messages that have been given out, and not yet confirmed. */
 export class MessageFilter {
+  readonly #keyOf: (message: EmittedEvent) => string;
   #given: Given[] = [];
+
+  constructor(identify = (message: EmittedEvent): unknown => message.data) {
+    this.#keyOf = (message) => JSON.stringify([message.name, identify(message)]);
+  }
 
   /** Whether a predicted message is new. */
   admitPredicted(message: EmittedEvent): boolean {
-    const key = keyOf(message);
+    const key = this.#keyOf(message);
     const given = this.#given.find((each) => each.key === key && !each.isMatched);
     if (given) Object.assign(given, { tick: message.tick, isMatched: true });
     else this.#given.push({ key, tick: message.tick, isMatched: true });
@@ -31,7 +32,7 @@ export class MessageFilter {
 
   /** Whether a confirmed message is new. */
   admitConfirmed(message: EmittedEvent): boolean {
-    const key = keyOf(message);
+    const key = this.#keyOf(message);
     const index = this.#given.findIndex((each) => each.key === key);
     if (index >= 0) this.#given.splice(index, 1);
     return index < 0;

@@ -33,6 +33,8 @@ export interface PredictorOptions {
   held?: readonly string[];
   /** Messages that must not be given on a guess, such as a kill. They wait for the server. */
   confirmedOnly?: readonly string[];
+  /** What tells a message from others of its name, through rollbacks. By default, all its data. */
+  identify?: (message: EmittedEvent) => unknown;
   /** Narrows a frame's sprites, which are most of its cost in a large room. */
   view?: Pick<Params<"subscribe">, "area" | "follow" | "range" | "ids">;
   /** The half-life of a correction: 50 by default, and 0 for no smoothing. */
@@ -90,7 +92,7 @@ export class Predictor {
   readonly #clock = new PredictionClock();
   readonly #others: HeldInputs;
   readonly #smoother: Smoother;
-  readonly #filter = new MessageFilter();
+  readonly #filter: MessageFilter;
   readonly #listeners = new Set<MessageListener>();
   readonly #stopListening: (() => void)[] = [];
   readonly #holding = new Map<string, unknown>();
@@ -135,6 +137,7 @@ export class Predictor {
     this.#options = options;
     this.#now = options.now ?? (() => performance.now());
     this.#others = new HeldInputs(options.held ?? [], options.player);
+    this.#filter = new MessageFilter(options.identify);
     this.#smoother = new Smoother(options.smoothingMs ?? 50, options.snapDistance ?? Infinity);
     this.#confirmed = new Follower(local, `${this.#label}.confirmed`);
     local.callNow("room.create", { room: this.#room, paused: true });
