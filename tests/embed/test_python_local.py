@@ -81,13 +81,23 @@ def test_limits_give_the_protocols_errors():
         room = Room(local)
         assert "memory" in refused(8, room.set, *(ball(n, 3 * n, 0) for n in range(1, 1500)))
         assert room.step() == []
-        deep = []
-        for _ in range(100):
-            deep = [deep]
-        with pytest.raises(ConnectionError, match="deep"):
-            room.set(ball(1, 0, 0, data=deep))
+        with pytest.raises(ConnectionError, match="out of memory"):
+            room.call("room.restore", snapshot=bytes(2 << 20))
     with pytest.raises(ValueError):
         ledge.Local(max_memory=-1)
+
+
+def test_a_message_that_is_too_deep_or_too_large_is_refused_and_nothing_is_lost(local):
+    room, limits = Room(local), local.hello()["limits"]
+    deepest = []  # beneath the message, its list of arguments and their map
+    for _ in range(limits["message_depth"] - 4):
+        deepest = [deepest]
+    assert "unknown key" in refused(3, local.call, "hello", {"x": deepest})
+    for send in local.call, local.notify:
+        assert "too deep" in refused(8, send, "hello", {"x": [deepest]})
+    assert "too large" in refused(8, local.call, "hello", {"x": bytes(limits["message_bytes"])})
+    room.set(ball(1, 0, 0), ball(2, 0.1, 0))
+    assert len(room.step()) == 1
 
 
 def test_a_missing_library_is_named_with_the_remedy(monkeypatch):

@@ -81,6 +81,13 @@ def test_the_typescript_package(tmp_path):
     assert run("node", "main.js", cwd=tmp_path).stdout == "3\n3 function\n4\n"
 
 
+def test_packing_without_the_engine_fails_and_names_the_remedy(tmp_path):
+    shutil.copy(TYPESCRIPT / "package.json", tmp_path)
+    done = run("npm", "pack", "--offline", "--cache", tmp_path / "cache", cwd=tmp_path, status=1)
+    assert "\ndist/ledge.wasm is missing: run ./dev build local" in "\n" + done.stderr
+    assert not list(tmp_path.glob("*.tgz"))
+
+
 @pytest.mark.heavy
 def test_installing_the_typescript_folder_builds_it(tmp_path):
     source = shutil.copytree(TYPESCRIPT, tmp_path / "client",

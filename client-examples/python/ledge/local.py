@@ -8,13 +8,17 @@ import os
 import time
 import weakref
 from collections import deque
+from typing import Any
 
 from .client import Client
+from .errors import Code, LedgeError
+from .wire import Args
 
 SONAME = "libledge.so.1"
 NOTHING, MESSAGE, HUNG_UP = 0, 1, 2
 NEVER = 2**63 - 1
 NS_PER_SECOND = 10**9
+MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH = 64 << 20, 32
 # How long a call spends on ticks that fell due since the last one. Any more have slipped.
 CATCH_UP_NS = NS_PER_SECOND // 4
 
@@ -34,6 +38,18 @@ def _load(path: str) -> ctypes.CDLL:
     library.ledge_set_time.argtypes, library.ledge_set_time.restype = [engine, time_ns], None
     library.ledge_deadline.argtypes, library.ledge_deadline.restype = [engine], time_ns
     return library
+
+
+def _check_depth(args: Args | None) -> None:
+    """The arguments are a message's third level."""
+    level: list[Any] = [args] if args else []
+    for _ in range(3, MAX_MESSAGE_DEPTH + 1):
+        level = [item for outer in level
+                 for item in (outer.values() if isinstance(outer, dict) else outer)
+                 if isinstance(item, (dict, list, tuple))]
+    if level:
+        raise LedgeError(Code.LIMIT_REACHED,
+                         f"message: nested too deep; the limit is {MAX_MESSAGE_DEPTH}")
 
 
 class Local(Client):
@@ -67,6 +83,15 @@ class Local(Client):
         self._tell_time(math.inf)
         while self._unread:
             self._read()
+
+    # What the engine would hang up on is refused here, since nobody could connect to it again.
+    def send(self, method: str, args: Args | None = None) -> int:
+        _check_depth(args)
+        return super().send(method, args)
+
+    def notify(self, method: str, args: Args | None = None) -> None:
+        _check_depth(args)
+        super().notify(method, args)
 
     def close(self) -> None:
         self._free()
@@ -103,6 +128,9 @@ class Local(Client):
         return bool(receipt == NOTHING)
 
     def _write(self, data: bytes) -> None:
+        if len(data) > MAX_MESSAGE_BYTES:
+            raise LedgeError(Code.LIMIT_REACHED,
+                             f"message: too large; the limit is {MAX_MESSAGE_BYTES} bytes")
         self._tell_time()
         if self._free.alive:
             self._library.ledge_send(self._engine, data, len(data))

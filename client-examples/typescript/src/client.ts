@@ -1,6 +1,13 @@
 import { ConnectionError, LedgeError } from "./errors.js";
 import type { ErrorEvent, Events, Methods } from "./types.js";
-import { encodeMessage, type Incoming, NOTIFICATION, REQUEST, RESPONSE } from "./wire.js";
+import {
+  encodeMessage,
+  type Incoming,
+  NOTIFICATION,
+  type Outgoing,
+  REQUEST,
+  RESPONSE,
+} from "./wire.js";
 
 export type Method = keyof Methods;
 export type Params<M extends Method> = Methods[M]["params"];
@@ -54,7 +61,7 @@ export class Client {
     return new Promise((resolve, reject) => {
       if (this.#ended) throw this.#ended;
       const id = (this.#lastId = (this.#lastId + 1) >>> 0);
-      this.#transport.send(encodeMessage([REQUEST, id, method, [args ?? {}]]));
+      this.#transport.send(this.encode([REQUEST, id, method, [args ?? {}]]));
       this.#pending.set(id, { resolve, reject });
     });
   }
@@ -62,7 +69,7 @@ export class Client {
   /** A call with no reply. A refusal comes as an `error` event. */
   notify<M extends Method>(method: M, ...[args]: Args<Params<M>>): void {
     if (this.#ended) throw this.#ended;
-    this.#transport.send(encodeMessage([NOTIFICATION, method, [args ?? {}]]));
+    this.#transport.send(this.encode([NOTIFICATION, method, [args ?? {}]]));
   }
 
   /** Calls `listener` with each event of a topic. Returns a function that stops it. */
@@ -109,6 +116,10 @@ export class Client {
     for (const pending of this.#pending.values()) pending.reject(this.#ended);
     this.#pending.clear();
     this.#announceClosed?.(this.#ended);
+  }
+
+  protected encode(message: Outgoing): Uint8Array {
+    return encodeMessage(message);
   }
 
   #dispatch(topic: string, body: unknown): void {

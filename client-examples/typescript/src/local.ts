@@ -1,8 +1,8 @@
 // The server's own engine, as WebAssembly in this process. It runs in Node and in browsers.
 import { type Args, Client, type Method, type Params, type Result } from "./client.js";
-import { ConnectionError, LedgeError } from "./errors.js";
+import { Code, ConnectionError, LedgeError } from "./errors.js";
 import { WasmEngine, type WasmSource } from "./wasm_engine.js";
-import { createDecoder, encodeMessage, type Incoming, REQUEST, RESPONSE } from "./wire.js";
+import { createDecoder, type Incoming, type Outgoing, REQUEST, RESPONSE } from "./wire.js";
 
 export * from "./index.js";
 export * from "./prediction/predictor.js";
@@ -10,6 +10,8 @@ export type { WasmSource };
 
 const NS_PER_MS = 1e6;
 const MAX_MEMORY_BYTES = 2 ** 32 - 1;
+const MAX_MESSAGE_BYTES = 64 << 20;
+const MAX_MESSAGE_DEPTH = 32;
 /** No other call has this id, since those of `call` wrap around below it. */
 const IMMEDIATE_ID = 2 ** 32;
 
@@ -28,6 +30,15 @@ export async function openLocal(options: LocalOptions = {}): Promise<LocalClient
   if (!Number.isInteger(maxMemory) || maxMemory < 0 || maxMemory > MAX_MEMORY_BYTES)
     throw new RangeError("maxMemory must be a whole number of bytes, below 4 GiB");
   return new LocalClient(await WasmEngine.open(wasm, maxMemory), manualClock);
+}
+
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return false;
+  return levels === 0 || Object.values(value).some((item) => nestsDeeper(item, levels - 1));
+}
+
+function refuseMessage(fault: string): never {
+  throw new LedgeError(Code.LimitReached, `message: ${fault}`);
 }
 
 /** The usual client, whose server is in this process. Make one with `openLocal`. */
@@ -55,7 +66,7 @@ export class LocalClient extends Client {
    * call's events before it returns, unless it is a listener that calls.
    */
   callNow<M extends Method>(method: M, ...[args]: Args<Params<M>>): Result<M> {
-    this.#send(encodeMessage([REQUEST, IMMEDIATE_ID, method, [args ?? {}]]));
+    this.#send(this.encode([REQUEST, IMMEDIATE_ID, method, [args ?? {}]]));
     const index = this.#inbox.findIndex(([type, id]) => type === RESPONSE && id === IMMEDIATE_ID);
     const [answer] = index < 0 ? [] : this.#inbox.splice(index, 1);
     this.#deliver();
@@ -77,6 +88,16 @@ export class LocalClient extends Client {
       this.#send();
       this.#deliver();
     }
+  }
+
+  /** Refuses what the engine would hang up on, since nobody could connect to its rooms again. */
+  protected override encode(message: Outgoing): Uint8Array {
+    if (nestsDeeper(message, MAX_MESSAGE_DEPTH))
+      refuseMessage(`nested too deep; the limit is ${MAX_MESSAGE_DEPTH}`);
+    const bytes = super.encode(message);
+    if (bytes.length > MAX_MESSAGE_BYTES)
+      refuseMessage(`too large; the limit is ${MAX_MESSAGE_BYTES} bytes`);
+    return bytes;
   }
 
   #nowNs(): number {

@@ -79,10 +79,22 @@ test("limits give the protocol's errors", async (t) => {
   const { client } = await watchedRoom(t, { maxMemory: 1 << 20 });
   const sprites = Array.from({ length: 1500 }, (_, i) => ({ ...MOVER, id: i + 2 }));
   assert.throws(() => client.callNow("sprite.set", { room, sprites }), { code: Code.LimitReached });
-  const data = Array.from({ length: 80 }).reduce((inner) => [inner], []);
-  assert.throws(() => client.callNow("sprite.set", { room, sprites: [{ id: 1, data }] }), /deep/);
-  assert.match((await client.closed).message, /deep/);
   await assert.rejects(openLocal({ maxMemory: -1 }), RangeError);
+});
+
+test("a message that is too deep or too large is refused, and nothing is lost", async (t) => {
+  const { client, ticks } = await watchedRoom(t);
+  const { message_bytes, message_depth } = client.callNow("hello").limits;
+  // The message, its list of arguments and their map are three levels.
+  const nested = (depth) => Array.from({ length: depth - 4 }).reduce((inner) => [inner], []);
+  const refusal = { code: Code.LimitReached, message: /too (deep|large)/ };
+  assert.throws(() => client.callNow("hello", { x: nested(message_depth) }), /unknown key/);
+  for (const x of [nested(message_depth + 1), new Uint8Array(message_bytes)])
+    assert.throws(() => client.callNow("hello", { x }), refusal);
+  await assert.rejects(client.call("hello", { x: nested(200) }), refusal);
+  assert.throws(() => client.notify("hello", { x: nested(200) }), refusal);
+  client.callNow("clock.step", { room });
+  assert.deepEqual(ticks, [1]);
 });
 
 test("a closed client refuses calls", async (t) => {
