@@ -10,6 +10,7 @@
 
 enum {
     SEARCH_NS = 300, // for each moved proxy
+    MOST_TRIES = 4,  // one on several threads, one for each tree's rebuild, and the last
 };
 
 // What one thread needs.
@@ -162,8 +163,8 @@ static void run_searches(World *world, Searches searches, uint8_t *marks) {
     broad_phase->found = first->found;
 }
 
-// A first try gives up on a tree that needs rebuilding, and on several threads also on any limit.
-// One thread then starts again.
+// A try gives up on a tree that needs rebuilding, and on several threads also on any limit. One
+// thread then starts again, and may find that the other tree needs rebuilding too.
 PairSearchResult pair_search_run(World *world, size_t most, size_t most_overlaps,
                                  size_t *overlaps) {
     size_t work_ns = (size_t)SEARCH_NS * world->sprites.moved_proxies.count;
@@ -174,14 +175,14 @@ PairSearchResult pair_search_run(World *world, size_t most, size_t most_overlaps
         !arena_array(world->heap, &world->arena, searches.of_block, searches.block_count))
         return PAIRS_OUT_OF_MEMORY;
     Search *search = searches.of_block;
-    *search = (Search){.world = world,
-                       .may_give_up = true,
-                       .most = most / searches.block_count,
-                       .most_overlaps = most_overlaps};
-    run_searches(world, searches, marks);
-    if (!search->finished && (searches.block_count > 1 || search->result == PAIRS_FOUND)) {
-        *search = (Search){.world = world, .most = most, .most_overlaps = most_overlaps};
-        run_searches(world, (Searches){search, 1}, marks);
+    for (int tries = 1;; tries++, searches.block_count = 1) {
+        *search = (Search){.world = world,
+                           .may_give_up = tries < MOST_TRIES,
+                           .most = most / searches.block_count,
+                           .most_overlaps = most_overlaps};
+        run_searches(world, searches, marks);
+        if (search->finished || (searches.block_count == 1 && search->result != PAIRS_FOUND))
+            break;
     }
     *overlaps = search->overlaps;
     return search->result;
