@@ -145,6 +145,8 @@ bool world_step_guarded(World *world, JobLender *lender, StepGuard *guard, void 
         world->team = NULL;
         if (stepped)
             return true;
+        // What the threads took may be the very memory that the tick lacks.
+        world_shrink(world);
     }
     return try_step(world, guard, context, error);
 }

@@ -9,10 +9,9 @@ enum {
     FIRST_SHRINK_TICKS = 64,
 };
 
-static void shrink(World *world) {
+void world_shrink(World *world) {
     Heap *heap = world->heap;
     Contacts *contacts = &world->contacts;
-    manifold_pool_pack(world);
     array_shrink_to_fit(heap, &contacts->list);
     contacts->spares[0].count = contacts->spares[1].count = 0;
     array_shrink_to_fit(heap, &contacts->spares[0]);
@@ -30,6 +29,8 @@ static void shrink(World *world) {
     array_free(&world->moves.segments);
     arena_free(&world->arena);
     arena_free(&world->stage_arena);
+    // Last, because it needs memory for a copy.
+    manifold_pool_pack(world);
 }
 
 void world_shrink_when_due(World *world) {
@@ -39,5 +40,5 @@ void world_shrink_when_due(World *world) {
         *shrink_schedule = (ShrinkSchedule){count, 0};
     uint64_t ticks = ++shrink_schedule->ticks;
     if (ticks >= FIRST_SHRINK_TICKS && (ticks & (ticks - 1)) == 0)
-        shrink(world);
+        world_shrink(world);
 }

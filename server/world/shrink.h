@@ -4,5 +4,6 @@
 
 #include "world/types.h"
 
-// Call it between ticks. It changes no result, and so cannot fail.
+// Call these between ticks. They change no result, and so cannot fail.
+void world_shrink(World *world);
 void world_shrink_when_due(World *world);
