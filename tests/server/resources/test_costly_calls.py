@@ -206,6 +206,13 @@ def test_two_thousand_sprites_on_one_point(tick, kind):
 
 
 @heavy
+def test_one_body_at_the_greatest_speed_among_three_thousand(tick):
+    bodies = field(3000, type="dynamic")
+    bodies[0]["vel"] = [1e9, 1e7]
+    assert tick(*bodies)[1] > 0
+
+
+@heavy
 def test_a_thousand_walkers_on_one_point(tick):
     assert tick(*(ball(n + 1, 0, 0, walker={"up": [0, -1]}) for n in range(1000)))[1] > 0
 
