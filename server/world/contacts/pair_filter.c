@@ -22,14 +22,23 @@ typedef struct Queue {
     size_t count;
 } Queue;
 
+// The kept pairs that are solid, and had no manifold at their last look. One that had one most
+// likely still does, and is not tested.
+typedef struct Doubtful {
+    uint32_t indexes[FILTER_BATCH_PAIRS];
+    size_t count;
+} Doubtful;
+
 // Whether a pair is kept is unpredictable, so nothing here branches on it. Returns whether any pair
 // is not solid, and so may take the SIMD test.
-static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairFilter *filter) {
+static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairFilter *filter,
+                            Doubtful *doubtful) {
     const SpriteHeader *header = world->sprites.header;
     const Pose *pose = world->sprites.pose;
     const float *travel = world->sprites.travel;
     bool any_to_test = false;
     size_t kept = 0;
+    size_t doubts = 0;
     for (Pair *pair = pairs; pair < pairs + count; pair++) {
         __builtin_prefetch(&header[pair[PAIRS_AHEAD].b]);
         __builtin_prefetch(&pose[pair[PAIRS_AHEAD].b]);
@@ -38,7 +47,10 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairF
             continue;
         filter->pairs[kept] = pair;
         if (pair_is_solid(flags)) {
-            kept += travel[pair->a] + travel[pair->b] >= pair->apart_until;
+            bool is_due = travel[pair->a] + travel[pair->b] >= pair->apart_until;
+            doubtful->indexes[doubts] = (uint32_t)kept;
+            doubts += is_due & (pair->apart_until != PAIR_HAD_MANIFOLD);
+            kept += is_due;
             continue;
         }
         if (__builtin_expect(flags & IS_WALKER, 0) && !(flags & IS_SWEPT) &&
@@ -50,42 +62,17 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairF
         any_to_test = true;
     }
     filter->count = kept;
+    doubtful->count = doubts;
     return any_to_test;
 }
 
-// This is a pass of its own. In the loop that tests them, each pair's load would wait for the last
-// one's verdict, which decides where that is stored.
-static void drop_marked(PairFilter *filter, const bool *is_dropped) {
-    size_t kept = 0;
-    for (size_t i = 0; i < filter->count; i++) {
-        filter->pairs[kept] = filter->pairs[i];
-        kept += !is_dropped[i];
-    }
-    filter->count = kept;
-}
-
-// Drops the solid pairs whose bounding circles are apart. In a crowd that moves, that is most.
-static void drop_circles_apart(const World *world, PairFilter *filter) {
-    const SpriteHeader *header = world->sprites.header;
-    const Pose *pose = world->sprites.pose;
-    const float *travel = world->sprites.travel;
-    // A pair's span is at most the sum of its reaches.
-    const float widening = (float)(WIDENING * (1 + clearance_share(world)));
-    bool is_dropped[FILTER_BATCH_PAIRS];
-    for (size_t i = 0; i < filter->count; i++) {
-        Pair *pair = filter->pairs[i];
-        const SpriteHeader *a = &header[pair->a];
-        const SpriteHeader *b = &header[pair->b];
-        Vec2 offset = vec_sub(pose[pair->a].pos, pose[pair->b].pos);
-        float gap = sqrtf((float)vec_dot(offset, offset)) - (a->reach + b->reach) * widening;
-        bool is_apart = (gap > 0) & pair_is_solid(a->flags | b->flags);
-        const float untils[] = {pair->apart_until,
-                                pair_apart_until_gap(travel[pair->a] + travel[pair->b], gap)};
-        pair->apart_until = untils[is_apart];
-        __builtin_prefetch(&world->sprites.mass_data[pair->b].size);
-        is_dropped[i] = is_apart;
-    }
-    drop_marked(filter, is_dropped);
+// The bounding circles' gap, less the clearance. A pair's span is at most the sum of its reaches.
+static inline float circles_gap(const World *world, Slot a, Slot b) {
+    const Sprites *sprites = &world->sprites;
+    Vec2 offset = vec_sub(sprites->pose[a].pos, sprites->pose[b].pos);
+    return sqrtf((float)vec_dot(offset, offset)) -
+           (sprites->header[a].reach + sprites->header[b].reach) *
+               (float)(WIDENING * (1 + clearance_share(world)));
 }
 
 // At most the gap between two sprites, from the boxes that hold them.
@@ -117,24 +104,49 @@ static inline float least_gap(const World *world, Slot a, Slot b) {
     return gap - (float)(WIDENING - 1) * (along[0] + along[1] + reach_a + reach_b);
 }
 
-// Drops the solid pairs that can neither keep a manifold nor get one. A pair that had one at its
-// last look most likely still does, and is not tested.
-static void drop_solids_apart(const World *world, PairFilter *filter) {
+static inline float boxes_gap(const World *world, Slot a, Slot b) {
+    return least_gap(world, a, b) - (float)clearance_share(world) * pair_span(world, a, b);
+}
+
+// Notes how long each doubtful pair will stay apart, and leaves in doubt those that are near. The
+// second loop is one of its own, or each pair's load would wait for the last one's verdict.
+static inline __attribute__((always_inline)) void
+measure_doubtful(const World *world, const PairFilter *filter, Doubtful *doubtful,
+                 float (*gap_of)(const World *, Slot, Slot)) {
     const float *travel = world->sprites.travel;
-    bool is_dropped[FILTER_BATCH_PAIRS];
-    for (size_t i = 0; i < filter->count; i++) {
-        Pair *pair = filter->pairs[i];
-        if (pair->apart_until == PAIR_HAD_MANIFOLD ||
-            !pair_is_solid(world_flags(world, pair->a) | world_flags(world, pair->b))) {
-            is_dropped[i] = false;
-            continue;
-        }
-        float gap = least_gap(world, pair->a, pair->b) -
-                    (float)clearance_share(world) * pair_span(world, pair->a, pair->b);
-        pair->apart_until = pair_apart_until(travel[pair->a] + travel[pair->b], gap);
-        is_dropped[i] = gap > 0;
+    bool is_near[FILTER_BATCH_PAIRS];
+    for (size_t i = 0; i < doubtful->count; i++) {
+        Pair *pair = filter->pairs[doubtful->indexes[i]];
+        float gap = gap_of(world, pair->a, pair->b);
+        const float untils[] = {pair_apart_until_gap(travel[pair->a] + travel[pair->b], gap), 0};
+        is_near[i] = !(gap > 0);
+        pair->apart_until = untils[is_near[i]];
     }
-    drop_marked(filter, is_dropped);
+    size_t kept = 0;
+    for (size_t i = 0; i < doubtful->count; i++) {
+        doubtful->indexes[kept] = doubtful->indexes[i];
+        kept += is_near[i];
+    }
+    doubtful->count = kept;
+}
+
+// Drops the solid pairs that can neither keep a manifold nor get one. In a crowd that moves, that
+// is most, and their circles show it.
+static void drop_solids_apart(const World *world, PairFilter *filter, Doubtful *doubtful) {
+    bool is_kept[FILTER_BATCH_PAIRS];
+    memset(is_kept, true, sizeof is_kept);
+    for (size_t i = 0; i < doubtful->count; i++)
+        is_kept[doubtful->indexes[i]] = false;
+    measure_doubtful(world, filter, doubtful, circles_gap);
+    measure_doubtful(world, filter, doubtful, boxes_gap);
+    for (size_t i = 0; i < doubtful->count; i++)
+        is_kept[doubtful->indexes[i]] = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < filter->count; i++) {
+        filter->pairs[kept] = filter->pairs[i];
+        kept += is_kept[i];
+    }
+    filter->count = kept;
 }
 
 static inline TestKind kind_of(const SpriteHeader *a, const SpriteHeader *b) {
@@ -201,11 +213,10 @@ static void test_circles(const World *world, const Queue *queue, PairFilter *fil
 }
 
 void pair_filter_run(const World *world, Pair *pairs, size_t count, PairFilter *filter) {
-    bool any_to_test = keep_near_pairs(world, pairs, count, filter);
-    if (world->sprites.dynamic_count > 0) {
-        drop_circles_apart(world, filter);
-        drop_solids_apart(world, filter);
-    }
+    Doubtful doubtful;
+    bool any_to_test = keep_near_pairs(world, pairs, count, filter, &doubtful);
+    if (doubtful.count > 0)
+        drop_solids_apart(world, filter, &doubtful);
     if (!any_to_test)
         return;
     Queue queues[TEST_KINDS];
