@@ -189,7 +189,18 @@ def test_a_body_with_many_corners_deep_in_a_map_is_a_fault(client, measured):
 @heavy
 def test_a_dynamic_checkerboard_deep_in_another(tick):
     body = {"id": 1, "type": "dynamic", "shape": checkerboard(), "pos": [0.3, 0.3]}
-    assert tick(body, ground(checkerboard()))[1] == 1
+    assert tick(body, ground(checkerboard()), rules=1)[1] == 1
+
+
+# Its margin follows its radius, and so takes in hundreds of tiles round each of its own.
+@heavy
+def test_a_dynamic_checkerboard_deep_in_another_is_a_fault_from_rules_2(client, measured):
+    body = {"id": 1, "type": "dynamic", "shape": checkerboard(), "pos": [0.3, 0.3]}
+    room = Room(client, body, ground(checkerboard()), watch=False, rules=2)
+    before = room.hash()
+    with measured():
+        assert "too many parts" in refused(8, room.step)
+    assert room.hash() == before
 
 
 @heavy
