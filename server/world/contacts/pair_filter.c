@@ -49,7 +49,7 @@ static bool keep_near_pairs(const World *world, Pair *pairs, size_t count, PairF
         if (pair_is_solid(flags)) {
             bool is_due = travel[pair->a] + travel[pair->b] >= pair->apart_until;
             doubtful->indexes[doubts] = (uint32_t)kept;
-            doubts += is_due & (pair->apart_until != PAIR_HAD_MANIFOLD) ? 1 : 0;
+            doubts += (is_due & (pair->apart_until != PAIR_HAD_MANIFOLD)) ? 1 : 0;
             kept += is_due;
             continue;
         }
