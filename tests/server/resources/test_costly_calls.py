@@ -4,6 +4,7 @@ With `-m "" -rP` all of them run, and print what they cost.
 """
 import contextlib
 import ctypes
+import itertools
 import math
 import re
 import signal
@@ -211,9 +212,20 @@ def test_a_hundred_thousand_sprites_on_one_point_are_a_fault(client, measured):
 
 
 @heavy
-@pytest.mark.parametrize("kind", ["kinematic", "dynamic"])
-def test_two_thousand_sprites_on_one_point(tick, kind):
-    assert tick(*(ball(n + 1, 0, 0, type=kind) for n in range(2000)))[1] == 2000 * 1999 // 2
+@pytest.mark.parametrize("kind, rules", [("kinematic", 2), ("dynamic", 1)])
+def test_two_thousand_sprites_on_one_point(tick, kind, rules):
+    sprites = [ball(n + 1, 0, 0, type=kind) for n in range(2000)]
+    assert tick(*sprites, rules=rules)[1] == 2000 * 1999 // 2
+
+
+# Some pairs are pushed clear within the tick, so the contacts are those that still overlap.
+@heavy
+def test_two_thousand_bodies_on_one_point_part_without_speed_from_rules_2(tick):
+    room, contacts = tick(*(ball(n + 1, 0, 0, type="dynamic") for n in range(2000)), rules=2)
+    bodies = room.call("sprite.get")["sprites"]
+    assert max(math.hypot(*body["vel"]) for body in bodies) < 1e-3
+    pairs = itertools.combinations([body["pos"] for body in bodies], 2)
+    assert contacts >= sum(math.dist(a, b) < 1.99 for a, b in pairs) > 0
 
 
 @heavy
