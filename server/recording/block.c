@@ -147,10 +147,10 @@ bool scanner_next(Scanner *scanner, Block *block, Error *error) {
 }
 
 bool block_unpack(const Block *block, Output *space, Bytes *contents, Error *error) {
+    output_free(space); // or the largest snapshot's room would be held to the end of the file
     *contents = block->packed;
     if (block->packed.size == block->size)
         return true;
-    output_rewind(space, 0);
     uint8_t *into = output_extend(space, block->size);
     if (!into)
         return error_out_of_memory(error);
