@@ -1,7 +1,5 @@
-"""What the tests of limits share: the figures, a server with caps, and forged snapshots."""
-import ctypes
+"""What the tests of limits share: the figures, and a server with caps."""
 import resource
-import struct
 from pathlib import Path
 
 from harness import PROGRAM, refused
@@ -50,12 +48,3 @@ def refused_without_trace(room, code, call, /, *args, **kwargs):
     message = refused(code, call, *args, **kwargs)
     assert room.call("room.snapshot") == before
     return message
-
-
-def forged(snapshot, old, new):
-    """The snapshot with some bytes replaced, and a checksum to match."""
-    assert snapshot[:-8].count(old) == 1
-    body = snapshot[:-8].replace(old, new)
-    checksum = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
-    checksum.restype = ctypes.c_uint64
-    return body + struct.pack("<Q", checksum(body, ctypes.c_size_t(len(body))))

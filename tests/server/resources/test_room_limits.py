@@ -1,8 +1,9 @@
 """The limits on what a room holds and on how long a call runs, at them and just past them."""
 import msgpack
 import pytest
+from forgery import forged
 from harness import Room, ball, refused, wait_for_event
-from limits import LIMITS, forged, refused_without_trace, start_capped, tries
+from limits import LIMITS, refused_without_trace, start_capped, tries
 from specimens import heap_of, ragged
 
 
@@ -220,7 +221,9 @@ def test_a_verification_runs_ten_million_ticks(recording_client):
 @pytest.mark.heavy
 @tries("verification_bytes")
 def test_a_verification_takes_a_gibibyte_however_small_its_recording(recording_client):
-    room, map_bytes = Room(recording_client, watch=False), 5 << 20
+    # A cell takes a character, a bit and an index. In release 1 the map took 5 MiB, and no
+    # recording of that release may come to need more.
+    room, map_bytes = Room(recording_client, watch=False), 2220 << 10
     fitting = LIMITS["verification_bytes"] // map_bytes
 
     def verify_with(numbers):

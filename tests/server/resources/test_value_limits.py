@@ -4,8 +4,9 @@ import struct
 
 import ledge
 import pytest
+from forgery import forged
 from harness import Room, ball, refused
-from limits import LIMITS, forged, refused_without_trace, start_capped, tries
+from limits import LIMITS, refused_without_trace, start_capped, tries
 from specimens import ring
 
 

@@ -1,11 +1,10 @@
 """The mini-golf example: honest rounds get their scores, and each way to cheat is rejected."""
-import ctypes
 import runpy
 import struct
 from types import SimpleNamespace
 
-import msgpack
 import pytest
+from forgery import logged, with_log
 from harness import ROOT, Room, refused
 
 golf = SimpleNamespace(**runpy.run_path(str(ROOT / "client-examples/leaderboard/leaderboard.py")))
@@ -41,32 +40,22 @@ def test_the_pond_costs_a_stroke_and_the_best_round_is_kept(board):
 
 def forge(level, *entries):
     """A recording as a doctored engine would write it: the level, then these log entries."""
-    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
-    xxh3.restype, xxh3.argtypes = ctypes.c_uint64, [ctypes.c_char_p, ctypes.c_size_t,
-                                                    ctypes.c_uint64]
-    file = golf.record(level, lambda room: None)
-    file = file[:24 + 21 + int.from_bytes(file[33:37], "little") + 8]  # the header and the opening
-    seed = int.from_bytes(file[-8:], "little")
-    log = b"".join(entries)
-    ticks = sum(entry[0] == 0 for entry in entries)
-    block = struct.pack("<BQII", 2, level["tick"] + ticks, len(log), len(log))
-    block += struct.pack("<I", xxh3(block, len(block), seed) & 0xffffffff) + log
-    return file + block + struct.pack("<Q", xxh3(block, len(block), seed))
+    return with_log(golf.record(level, lambda room: None), *entries)
 
 
 def test_a_doctored_engine_cannot_slip_in_a_shot_that_the_script_refuses(board, client):
-    def logged(x, y):
-        return msgpack.packb([2, "input.send", [shot(x, y)]])
+    def putt(x, y):
+        return logged("input.send", shot(x, y))
 
     room = Room(client, snapshot=board.level["snapshot"])
     room.call("input.send", **shot(4, 2))
     tick = struct.pack("<BIQ", 0, 1, int(room.call("clock.step")["hash"], 16))
-    legal = client.recording_verify(data=forge(board.level, logged(4, 2), tick))
+    legal = client.recording_verify(data=forge(board.level, putt(4, 2), tick))
     assert legal["ok"] and legal["data"]["strokes"] == 1
-    for entries, reason in (([logged(4000, 2000)], "too hard"),
-                            ([logged(2 ** 32, 0)], "too hard"),
-                            ([logged(4, 2), tick, logged(1, 0)], "still rolling"),
-                            (50 * [logged(4, 2)], "still rolling")):
+    for entries, reason in (([putt(4000, 2000)], "too hard"),
+                            ([putt(2 ** 32, 0)], "too hard"),
+                            ([putt(4, 2), tick, putt(1, 0)], "still rolling"),
+                            (50 * [putt(4, 2)], "still rolling")):
         assert reason in rejection(board, forge(board.level, *entries))
 
 

@@ -13,6 +13,8 @@ enum {
     JOINED_ROWS_PER_STEP = 8,
 };
 
+#define BLOCK_CELLS (UINT8_MAX + 1)
+
 typedef struct Span {
     uint32_t first, end;
 } Span;
@@ -27,7 +29,15 @@ static uint32_t count_runs(const ShapeDef *def) {
 }
 
 static uint32_t next_run(const TileGrid *grid, uint32_t row, uint32_t column) {
-    return grid->next_run[row * grid->columns + column];
+    size_t cell = (size_t)row * grid->columns + column;
+    return grid->block_runs[cell / BLOCK_CELLS] + grid->run_offsets[cell];
+}
+
+static void index_cell(TileGrid *grid, size_t cell) {
+    uint32_t *block_run = &grid->block_runs[cell / BLOCK_CELLS];
+    if (cell % BLOCK_CELLS == 0)
+        *block_run = grid->run_count;
+    grid->run_offsets[cell] = (uint8_t)(grid->run_count - *block_run);
 }
 
 static void add_run(TileGrid *grid, uint32_t row, uint32_t left, uint32_t right) {
@@ -43,7 +53,7 @@ static void add_run(TileGrid *grid, uint32_t row, uint32_t left, uint32_t right)
 static void add_row(TileGrid *grid, uint32_t row, const char *tiles) {
     uint32_t left = 0;
     for (uint32_t column = 0; column < grid->columns; column++) {
-        grid->next_run[row * grid->columns + column] = grid->run_count;
+        index_cell(grid, (size_t)row * grid->columns + column);
         if (!tile_is_solid(tiles[column]))
             left = column + 1;
         else if (column + 1 == grid->columns || !tile_is_solid(tiles[column + 1]))
@@ -57,12 +67,13 @@ bool tile_grid_init(Heap *heap, TileGrid *grid, const ShapeDef *def, Pose pose) 
     if (!def->tiles)
         return true;
     grid->runs = heap_alloc(heap, count_runs(def), sizeof(CellBox));
-    grid->next_run = heap_alloc(heap, cells + 1, sizeof *grid->next_run);
-    if (!grid->runs || !grid->next_run)
+    grid->block_runs = heap_alloc(heap, cells / BLOCK_CELLS + 1, sizeof *grid->block_runs);
+    grid->run_offsets = heap_alloc(heap, cells + 1, sizeof *grid->run_offsets);
+    if (!grid->runs || !grid->block_runs || !grid->run_offsets)
         return false;
     for (uint32_t row = 0; row < grid->rows; row++)
         add_row(grid, row, def->tiles + (size_t)row * grid->columns);
-    grid->next_run[cells] = grid->run_count;
+    index_cell(grid, cells);
 
     for (uint32_t row = grid->rows - 1; row > 0; row--)
         for (uint32_t i = next_run(grid, row, 0); i < next_run(grid, row + 1, 0); i++)
@@ -74,7 +85,8 @@ bool tile_grid_init(Heap *heap, TileGrid *grid, const ShapeDef *def, Pose pose) 
 
 void tile_grid_free(TileGrid *grid) {
     heap_free(grid->runs);
-    heap_free(grid->next_run);
+    heap_free(grid->block_runs);
+    heap_free(grid->run_offsets);
     tile_chunks_destroy(grid->chunks);
 }
 

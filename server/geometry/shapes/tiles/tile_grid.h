@@ -17,7 +17,10 @@ typedef struct TileGrid {
     TileChunks *chunks; // NULL for a map in a compound
     CellBox *runs;      // NULL for an edited map. `top` and `bottom` are the whole rectangle's
     uint32_t run_count;
-    uint32_t *next_run;    // for each cell, and one more: the first run that ends after it
+    // For each cell, and one more, the first run that ends after it: that of the cell's block of
+    // 256, plus an offset. Whole indexes would be most of a map's memory.
+    uint32_t *block_runs;
+    uint8_t *run_offsets;
     uint32_t first_number; // its parts are numbered from here, below first_number + run_count
     // An edited map holds the map as it was described, because giving that one's tables back to
     // the system would make the first edit cost as much as thirty others.
