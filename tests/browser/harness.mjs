@@ -1,11 +1,13 @@
 // Headless Chromium for the tests of the viewer and the game. $LEDGE names the server, $CHROMIUM a
-// browser that is not on PATH, and $SCREENSHOTS a folder for pictures of what the tests see.
+// browser that is not on PATH, and $SCREENSHOTS a folder for pictures of what the tests see. With
+// $LAG_MS, pages get their frames and messages late.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { addLag } from "./lag.mjs";
 
 const PATIENCE_MS = 60_000; // only a failing test waits this long
 
@@ -43,6 +45,7 @@ export async function openPage(t, browser, url) {
     await page.close();
     assert.deepEqual(faults, []);
   });
+  if (process.env.LAG_MS) await page.addInitScript(addLag, Number(process.env.LAG_MS));
   await page.goto(url);
   return page;
 }

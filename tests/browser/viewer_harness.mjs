@@ -48,11 +48,13 @@ export const locate = (page, kind) =>
     ({ count }) => count > 0,
   );
 
+/** Returns once the room has had the last of the page's moves. */
 export async function drag(page, from, dx, dy) {
   await page.mouse.move(from.x, from.y);
   await page.mouse.down();
   await page.mouse.move(from.x + dx, from.y + dy, { steps: 2 });
   await page.mouse.up();
+  await page.locator("canvas:not(.carrying)").waitFor();
 }
 
 /** Makes a recording in which `play` drives the room, and gives its name and its bytes. */

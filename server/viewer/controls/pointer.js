@@ -27,6 +27,7 @@ const pixelOf = (event) => [event.offsetX, event.offsetY];
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 export class Pointer {
+  #canvas;
   #viewer;
   /** @type {Map<number, Grip>} One for each finger. */
   #grips = new Map();
@@ -36,6 +37,7 @@ export class Pointer {
    * @param {Viewer} viewer
    */
   constructor(canvas, viewer) {
+    this.#canvas = canvas;
     this.#viewer = viewer;
     canvas.onpointerdown = (event) => {
       canvas.setPointerCapture(event.pointerId);
@@ -94,7 +96,11 @@ export class Pointer {
     } else if (isFirstMove && grip.body) {
       const { body } = grip;
       this.#viewer.select(body.id);
-      void attempt(() => this.#carry(event.pointerId, grip, body));
+      // The cursor shows it until the last move has been answered, which may be after the release.
+      this.#canvas.classList.add("carrying");
+      void attempt(() => this.#carry(event.pointerId, grip, body)).then(() =>
+        this.#canvas.classList.remove("carrying"),
+      );
     }
     this.#viewer.invalidate();
   }
