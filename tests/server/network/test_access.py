@@ -1,4 +1,4 @@
-"""Secrets, tokens, and what each lets a client do."""
+"""Secrets, tokens, and what each lets a client do. Expiry has a fake clock, in tests/unit/rpc."""
 import base64
 import json
 import time
@@ -171,19 +171,16 @@ def test_a_token_lists_only_its_rooms(server, room):
 
 
 def test_views_end_with_the_token_that_covered_them(server, room):
-    expiring, narrowing = server.connect(token(exp=time.time() + 1.5)), server.connect(token())
-    for client in (expiring, narrowing):
-        client.call("subscribe", {"room": "arena", "topic": "clock"})
-    narrowing.call("hello", {"token": token(rooms=[])})
-    assert wait_for_event(expiring, "error")["code"] == 16
-    refused(16, expiring.call, "clock.get", {"room": "arena"})
-    for client in (expiring, narrowing):
-        client.call("hello", {"token": token()})
-        client.call("clock.get", {"room": "arena"})
-        client.take("clock")
-        room.step()
-        client.call("clock.get", {"room": "arena"})
-        assert not client.take("clock")
+    client = server.connect(token())
+    client.call("subscribe", {"room": "arena", "topic": "clock"})
+    client.call("hello", {"token": token(rooms=[])})
+    refused(7, client.call, "clock.get", {"room": "arena"})
+    client.call("hello", {"token": token()})
+    client.call("clock.get", {"room": "arena"})
+    client.take("clock")
+    room.step()
+    client.call("clock.get", {"room": "arena"})
+    assert not client.take("clock")
 
 
 def test_a_view_that_waited_behind_long_work_does_not_outlive_its_token(server, room):
@@ -197,14 +194,19 @@ def test_a_view_that_waited_behind_long_work_does_not_outlive_its_token(server, 
     assert not client.take("clock")
 
 
-def test_a_client_without_a_token_gets_small_messages_and_a_deadline(start_server, monkeypatch):
+def test_a_client_without_a_token_gets_small_messages(start_server, monkeypatch):
     monkeypatch.setenv("LEDGE_SECRET", SECRET)
-    server = start_server("--hello-timeout", 1)
-    member, silent, wordy = server.connect(SECRET), server.connect(), server.connect()
+    server = start_server("--hello-timeout", 600)
+    member, wordy = server.connect(SECRET), server.connect()
     wordy.socket.sendall(b"\x94\x00\x01\xa5hello\x91\xc5\x50\x00")
     assert "before hello" in wait_for_event(wordy, "error")["message"]
-    assert wait_for_event(silent, "error")["code"] == 16
     Room(member, *[ball(number, 0, 0) for number in range(1, 1000)])
+
+
+def test_a_client_without_a_token_gets_a_deadline(start_server, monkeypatch):
+    monkeypatch.setenv("LEDGE_SECRET", SECRET)
+    silent = start_server("--hello-timeout", 0.05).connect()
+    assert wait_for_event(silent, "error")["code"] == 16
 
 
 @pytest.mark.parametrize("flag", ["--listen", "--http"])

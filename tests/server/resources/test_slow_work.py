@@ -1,6 +1,7 @@
 """A slow tick or call holds up no other room. These go by the order of answers, not by time."""
 import json
 import os
+import random
 from collections import Counter
 from pathlib import Path
 
@@ -15,18 +16,27 @@ CROWD = [ball(n + 1, 0, 0, type="dynamic") for n in range(500)]
 
 @pytest.fixture
 def server(start_server):
-    return start_server("--threads", 1)
+    """On one core, whatever stalls the thread that watches for slow work stalls the work too."""
+    core = random.choice(list(os.sched_getaffinity(0)))
+    return start_server("--threads", 1, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
 
 
-def answered_ids(client, count):
-    """Reads that many answers, and gives their ids in the order that they came."""
+def ask_together(client, *calls):
+    """Gives (the call's index, its result) in the order of the answers. The calls go in one write,
+    so that a stall of the test cannot let one finish before the next is sent."""
+    client.socket.sendall(b"".join(msgpack.packb([0, index, method, [args]])
+                                   for index, (method, args) in enumerate(calls)))
     unpacker = msgpack.Unpacker()
     answers = []
-    while len(answers) < count:
+    while len(answers) < len(calls):
         unpacker.feed(client.socket.recv(1 << 20))
         answers += [message for message in unpacker if message[0] == 1]
-    assert [answer[2] for answer in answers] == [None] * count
-    return [answer[1] for answer in answers]
+    assert [answer[2] for answer in answers] == [None] * len(calls)
+    return [(answer[1], answer[3]) for answer in answers]
+
+
+def order_of_answers(client, **calls):
+    return [list(calls)[index] for index, _ in ask_together(client, *calls.values())]
 
 
 def cpu_by_niceness(server):
@@ -45,18 +55,17 @@ def cpu_by_niceness(server):
 ], ids=["a tick", "a prediction", "a large call"])
 def test_another_room_is_answered_first_and_the_slow_room_in_order(client, method, args):
     crowd, other = Room(client, *CROWD, watch=False), Room(client, watch=False)
-    slow = client.send(method, {"room": crowd.name, **args})
-    after = client.send("clock.get", {"room": crowd.name})
-    quick = client.send("clock.get", {"room": other.name})
-    assert answered_ids(client, 3) == [quick, slow, after]
+    assert order_of_answers(client, slow=(method, {"room": crowd.name, **args}),
+                            after=("clock.get", {"room": crowd.name}),
+                            quick=("clock.get", {"room": other.name})) == ["quick", "slow", "after"]
 
 
 def test_a_slow_call_without_a_room_holds_up_no_room(client):
     other = Room(client, watch=False)
     lines = {"chain": fan()["chain"][:1400]}
-    slow = client.send("collide", {"a": {"shape": lines, "angle": 3.14}, "b": {"shape": lines}})
-    quick = client.send("clock.get", {"room": other.name})
-    assert answered_ids(client, 2) == [quick, slow]
+    slow = "collide", {"a": {"shape": lines, "angle": 3.14}, "b": {"shape": lines}}
+    quick = "clock.get", {"room": other.name}
+    assert order_of_answers(client, slow=slow, quick=quick) == ["quick", "slow"]
 
 
 def test_a_call_without_a_room_sees_the_slow_calls_before_it(client):
@@ -71,17 +80,18 @@ def test_a_room_that_is_always_behind_can_be_listed_called_and_paused(server, cl
     spinners = [{**body, "type": "kinematic", "spin": 1} for body in CROWD]
     crowd = Room(client, *spinners, watch=False, rate=1000)
     crowd.call("clock.resume")
-    wait_until(lambda: server.connect().call("room.list")["rooms"][0]["tick"] > 1)
-    ticks = [client.send("clock.get", {"room": crowd.name}) for _ in range(200)]
-    assert len({client.result(call)["tick"] for call in ticks}) < 100
+    lister = server.connect()
+    wait_until(lambda: lister.call("room.list")["rooms"][0]["tick"] > 1)
+    answers = ask_together(client, *[("clock.get", {"room": crowd.name})] * 200)
+    assert len({state["tick"] for _, state in answers}) < 100
     assert crowd.call("clock.pause")["paused"]
 
 
 def test_a_large_message_that_is_no_call_ends_the_connection_in_its_turn(client):
     room = Room(client, watch=False)
     before = client.send("clock.get", {"room": room.name})
-    client.socket.sendall(msgpack.packb([7, "x", [0] * 200_000]))
-    client.send("room.close", {"room": room.name})
+    closing = [0, before + 1, "room.close", [{"room": room.name}]]
+    client.socket.sendall(msgpack.packb([7, "x", [0] * 200_000]) + msgpack.packb(closing))
     assert client.result(before)["tick"] == 0
     assert wait_for_event(client, "error")["code"] == 3
 

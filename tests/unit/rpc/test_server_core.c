@@ -163,6 +163,76 @@ TEST(calls_wait_for_a_slow_tick_and_all_run_before_the_next) {
     fake_stop(&server);
 }
 
+// {"exp": 100, "rooms": ["a"]}, signed with "secret".
+static const char HELLO_UNTIL_100_S[] =
+    "{'token': 'eyJhbGciOiJIUzI1NiJ9.eyJleHAiOjEwMCwicm9vbXMiOlsiYSJdfQ."
+    "Kfe6BKD3VfOAVX1rgEEj_nOwR-jP8SdlnwOrgRoJ_Xc'}";
+static const char HELLO_WITH_SECRET[] = "{'token': 'secret'}";
+
+static void start_with_secret(FakeServer *server) {
+    CoreSettings settings = FAKE_SETTINGS;
+    settings.secret = bytes_of("secret");
+    settings.hello_timeout_ns = 10LL * NS_PER_SECOND;
+    assert_true(fake_start_with(server, &settings));
+}
+
+// Whether the text is in what the client has been sent since it was last asked.
+static bool hears(FakeServer *server, Session *client, const char *text) {
+    session_check_limits(client);
+    fake_run_until(server, server->now_ns);
+    Output lines = fake_receive(server, client);
+    bool is_there = strstr((char *)lines.bytes, text) != NULL;
+    output_free(&lines);
+    return is_there;
+}
+
+TEST(a_token_and_its_views_end_when_it_expires) {
+    FakeServer server;
+    start_with_secret(&server);
+    Session *owner = fake_connect(&server);
+    Session *client = fake_connect(&server);
+    fake_send(&server, owner, "hello", HELLO_WITH_SECRET);
+    fake_send(&server, owner, "room.create", "{'room': 'a', 'paused': true}");
+    fake_run_until(&server, server.now_ns);
+    fake_send(&server, client, "hello", HELLO_UNTIL_100_S);
+    fake_send(&server, client, "subscribe", "{'room': 'a', 'topic': 'clock'}");
+    assert_true(hears(&server, client, "\"full\":true"));
+    server.now_ns = 100LL * NS_PER_SECOND - NS_PER_MS;
+    fake_send(&server, owner, "clock.step", "{'room': 'a'}");
+    assert_true(hears(&server, client, "\"tick\":1"));
+
+    server.now_ns += NS_PER_MS;
+    assert_true(hears(&server, client, "\"method\":\"hello\",\"code\":16"));
+    fake_send(&server, client, "clock.get", "{'room': 'a'}");
+    assert_true(hears(&server, client, "[1,1,[16,"));
+    fake_send(&server, client, "hello", HELLO_WITH_SECRET);
+    assert_true(hears(&server, client, "[1,1,null,"));
+    fake_send(&server, owner, "clock.step", "{'room': 'a'}");
+    assert_true(hears(&server, owner, "\"tick\":2"));
+    assert_false(hears(&server, client, "clock"));
+    session_close(owner);
+    session_close(client);
+    fake_stop(&server);
+}
+
+TEST(only_a_client_without_a_token_has_a_deadline) {
+    FakeServer server;
+    start_with_secret(&server);
+    Session *member = fake_connect(&server);
+    Session *silent = fake_connect(&server);
+    fake_send(&server, member, "hello", HELLO_WITH_SECRET);
+    server.now_ns += server.core.settings.hello_timeout_ns - 1;
+    assert_false(hears(&server, silent, "error"));
+    server.now_ns++;
+    assert_true(hears(&server, silent, "no hello with a valid token came in time"));
+    assert_false(hears(&server, member, "error"));
+    fake_send(&server, member, "room.list", "{}");
+    assert_true(hears(&server, member, "[1,1,null,"));
+    session_close(member);
+    session_close(silent);
+    fake_stop(&server);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_room_keeps_its_own_rate_for_a_minute),
@@ -170,6 +240,8 @@ int main(void) {
         cmocka_unit_test(calls_wait_for_a_slow_tick_and_all_run_before_the_next),
         cmocka_unit_test(a_large_full_picture_does_not_make_its_reader_lag),
         cmocka_unit_test(a_pause_withholds_nothing_from_slow_views),
+        cmocka_unit_test(a_token_and_its_views_end_when_it_expires),
+        cmocka_unit_test(only_a_client_without_a_token_has_a_deadline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
