@@ -4,6 +4,8 @@ import { Code, connectWebSocket } from "../../client-examples/typescript/dist/in
 import { startGame } from "../../client-examples/typescript/game/dist/backend.js";
 import { eventually, launch, openPage, photograph, requirePackage, shows } from "./harness.mjs";
 
+const REGROW_TICKS = 120;
+
 const browser = await launch();
 after(() => browser.close());
 
@@ -13,7 +15,7 @@ async function start(t, bots) {
   const { room } = game;
   const get = async (id) => (await room.call("sprite.get", { ids: [id] })).sprites[0];
   const statuses = async () => (await room.call("room.get")).data.players;
-  const place = (id, pos) => room.call("sprite.set", { sprites: [{ id, pos }] });
+  const place = (id, pos) => room.call("sprite.set", { sprites: [{ id, pos, vel: [0, 0] }] });
   return { game, room, get, statuses, place };
 }
 
@@ -42,7 +44,11 @@ test("two browsers run and shoot, one of them with added latency", async (t) => 
   await first.locator("#latency").fill("200");
   await shows(first, "#timing", (text) => Number(/trip (\d+)/.exec(text)[1]) >= 200);
 
-  await place(shooter, [300, 146]);
+  await place(shooter, [300, 140]);
+  await eventually(
+    () => get(shooter),
+    ({ pos }) => Math.abs(pos[1] - 146) < 1,
+  );
   await first.keyboard.press("KeyS");
   await eventually(
     () => get(shooter),
@@ -54,6 +60,8 @@ test("two browsers run and shoot, one of them with added latency", async (t) => 
     ({ pos }) => pos[0] < 280,
   );
   await first.keyboard.up("KeyA");
+  // A wall may have stopped it while the key's release is still on its way.
+  await eventually(statuses, (all) => all[shooter].run === 0);
   await eventually(
     () => get(shooter),
     ({ vel }) => vel[0] === 0,
@@ -89,7 +97,13 @@ test("a page holds no HTTP connection, of which a browser allows six", async (t)
 
 test("the script holds a player to the rules", async (t) => {
   const { game, room, get, statuses, place } = await start(t, 0);
+  // The room has run for some ticks. Start just after bricks regrow, with the crates at rest.
   await room.call("clock.pause");
+  const regrowths = [];
+  room.on("timer", ({ tick }) => regrowths.push(tick));
+  await room.call("subscribe", { topic: "timer" });
+  await room.call("clock.step", { ticks: REGROW_TICKS });
+  await room.call("clock.step", { until: regrowths[0] + REGROW_TICKS });
   const { id, own, send } = await joinWithoutBrowser(game);
   const step = (ticks) => room.call("clock.step", { ticks });
   const denied = { code: Code.PermissionDenied };
@@ -106,7 +120,7 @@ test("the script holds a player to the rules", async (t) => {
   for (let shots = 0; shots < 3; shots++) await send("fire", 0);
   await step(10);
   assert.deepEqual([(await statuses())[id].shots, await bricks()], [1, "...#"]);
-  await step(120);
+  await step(REGROW_TICKS);
   assert.equal(await bricks(), "#..#");
 
   await send("run", -1e6);

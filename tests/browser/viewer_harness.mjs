@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
 import { connect, startServer } from "../../client-examples/typescript/dist/node.js";
-import { eventually, findColour, launch } from "./harness.mjs";
+import { eventually, findColour, launch, openPage } from "./harness.mjs";
 
 export const COLOURS = {
   static: "#7488a6",
@@ -75,8 +75,10 @@ export function drop(page, name, bytes) {
   return page.evaluate(dispatch, [name, [...bytes]]);
 }
 
-/** Reloads the page, and waits until it has all that it needs of the server to play files. */
-export async function loadEngine(page) {
-  const [response] = await Promise.all([page.waitForResponse("**/ledge.wasm"), page.reload()]);
+/** Opens the viewer, and waits until it has all that it needs of the server to play files. */
+export async function openWithEngine(t, url) {
+  const page = await openPage(t, browser, "about:blank");
+  const [response] = await Promise.all([page.waitForResponse("**/ledge.wasm"), page.goto(url)]);
   await response.finished();
+  return page;
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, openPage, photograph, shows } from "./harness.mjs";
 import { SPRITES } from "./playground.mjs";
-import { browser, drop, folder, loadEngine, MARKUP, record, serve } from "./viewer_harness.mjs";
+import { browser, drop, folder, MARKUP, openWithEngine, record, serve } from "./viewer_harness.mjs";
 
 const withData = (name) => ({ flags: ["--data", join(folder, name)] });
 const countRooms = async (client) => (await client.call("room.list")).rooms.length;
@@ -65,8 +65,7 @@ test("it plays the server's recording, through a restart, and leaves no room", a
 test("a dropped file plays in the page, with the server gone", async (t) => {
   const { server, client, url } = await serve(t, withData("local"));
   const { data, hashes } = await recordMatch(client);
-  const page = await openPage(t, browser, url);
-  await loadEngine(page);
+  const page = await openWithEngine(t, url);
   await server.stop();
   await drop(page, "notes.txt", Buffer.from("not a recording"));
   await shows(page, "#problem", /recording/);
@@ -82,7 +81,7 @@ test("with no engine in the page the server plays a file, and the wait is shown"
   const { flags } = withData("plain");
   const { client, url } = await serve(t, { flags: [...flags, "--max-message", "1M"] });
   const { data, hashes } = await recordMatch(client);
-  const page = await openPage(t, browser, url);
+  const page = await openPage(t, browser, "about:blank");
   await page.route("**/engine/client/*", (route) => route.fulfill({ status: 404 }));
   let release;
   const released = new Promise((resolve) => (release = resolve));
@@ -93,7 +92,7 @@ test("with no engine in the page the server plays a file, and the wait is shown"
       server.send(text);
     });
   });
-  await page.reload();
+  await page.goto(url);
   await shows(page, "#hint", /no rooms yet/);
   const choose = (name, buffer) => page.setInputFiles("#file", { name, mimeType: "", buffer });
   await choose("huge.ledge", Buffer.alloc(1 << 20));
@@ -103,8 +102,8 @@ test("with no engine in the page the server plays a file, and the wait is shown"
   assert.ok(await page.isVisible("#progress"));
   release();
   await scrubAndPlay(page, hashes);
-  assert.ok(await page.isHidden("#progress"));
-  assert.equal(await countRooms(client), 1);
+  await page.locator("#progress").waitFor({ state: "hidden" });
+  await eventually(() => countRooms(client), 1);
 });
 
 test("the slider covers every tick of a recording with restores, in order", async (t) => {
