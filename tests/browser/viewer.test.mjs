@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { delimiter, dirname } from "node:path";
 import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 import { eventually, findColour, openPage, photograph, shows } from "./harness.mjs";
 import { JOINTS, SPRITES } from "./playground.mjs";
 import { browser, COLOURS, drag, fill, locate, MARKUP, serve } from "./viewer_harness.mjs";
@@ -139,7 +140,7 @@ test("the empty page's example shows a ball above a floor", async (t) => {
 test("y points against gravity, unless the user says otherwise", async (t) => {
   const { client, url } = await serve(t);
   await fill(client, "metres", [BALL], { gravity: [0, -10] });
-  await fill(client, "pixels", [BALL], { gravity: [0, 900] });
+  await fill(client, "pixels", [BALL, { ...BALL, id: 2 }], { gravity: [0, 900] });
   const page = await openPage(t, browser, url);
   await eventually(() => page.isChecked("#y-up"));
   await page.uncheck("#y-up");
@@ -148,7 +149,8 @@ test("y points against gravity, unless the user says otherwise", async (t) => {
   assert.equal(await page.isChecked("#y-up"), false);
   await page.check("#y-up");
   await page.click("#rooms button[title=pixels]");
-  await eventually(() => page.isChecked("#y-up"), false);
+  await shows(page, "#sprite-count", "2");
+  assert.equal(await page.isChecked("#y-up"), false);
 });
 
 test("the picture takes in later sprites, until the user steers it", async (t) => {
@@ -188,6 +190,15 @@ test("a sprite that is moved in a paused room loses its old contacts", async (t)
   await shows(page, "#contact-count", "1");
   await move(2, [9, 0]);
   await shows(page, "#contact-count", "0");
+
+  // Nor does a page that is opened later show them.
+  await room.call("sprite.set", { sprites: [3, 4].map((id) => ({ ...BALL, id, pos: [-id, -9] })) });
+  await move(2, [1.5, 0]);
+  await room.call("clock.step");
+  await shows(page, "#contact-count", "2");
+  await move(1, [-9, 0]);
+  await page.reload();
+  await shows(page, "#contact-count", "1");
 });
 
 test("the inspector gives data exactly, and leaves a phone's picture clear", async (t) => {
@@ -249,7 +260,7 @@ test("it follows 5,000 moving sprites", async (t) => {
   const before = await locate(page, "kinematic");
   await page.click("#pause");
   await shows(page, "#tick", (tick) => tick > 20);
-  assert.notDeepEqual(await locate(page, "kinematic"), before);
+  await eventually(async () => !isDeepStrictEqual(await locate(page, "kinematic"), before));
 
   await shows(page, "#hash", (await room.call("clock.pause")).hash);
   const picture = new Promise((resolve) => room.on("contacts", resolve));

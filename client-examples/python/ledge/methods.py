@@ -338,6 +338,7 @@ class RoomMethods:
         ids: Sequence[int] | Literal[False] | None = None,
         phases: Sequence[t.Phase] | Literal[False] | None = None,
         cells: bool | None = None,
+        unmoved: bool | None = None,
         packed: bool | None = None,
     ) -> t.Done:
         """Opens or replaces a view of a room."""

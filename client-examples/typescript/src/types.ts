@@ -905,6 +905,7 @@ export interface Methods {
       ids?: number[] | false;
       phases?: Phase[] | false;
       cells?: boolean;
+      unmoved?: boolean;
       packed?: boolean;
     };
     result: Done;

@@ -126,6 +126,11 @@ bool contact_feed_gather_tick(const ContactPass *pass, bool with_stays) {
     return true;
 }
 
+static bool is_outdated(const ContactPass *pass, const Report *report) {
+    return pre_edit_poses_has_moved(pass->pre_edit, pass->region.world, report->a) ||
+           pre_edit_poses_has_moved(pass->pre_edit, pass->region.world, report->b);
+}
+
 bool contact_feed_gather_current(const ContactPass *pass) {
     Heap *heap = pass->scratch->index.heap;
     ReportArray *news = &pass->scratch->news;
@@ -135,7 +140,8 @@ bool contact_feed_gather_current(const ContactPass *pass) {
 
     ReportReader reader = report_reader(pass->region.world, REPORT_CURRENT);
     for (Report report; report_next(&reader, &report);) {
-        if (!view_holds_pair(pass->spec, &pass->region, &report) || !is_in_sight(pass, &report))
+        if (!view_holds_pair(pass->spec, &pass->region, &report) || !is_in_sight(pass, &report) ||
+            (pass->spec->unmoved && is_outdated(pass, &report)))
             continue;
         if (!array_push(heap, news, report) ||
             (tracks_open_pairs(pass) && !array_push(heap, open, pair_of(&report))))

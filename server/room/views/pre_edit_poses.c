@@ -57,6 +57,17 @@ void pre_edit_poses_free(PreEditPoses *pre_edit) {
     array_free(&pre_edit->poses);
 }
 
+bool pre_edit_poses_has_moved(const PreEditPoses *pre_edit, const World *world, uint32_t id) {
+    Slot slot = world_find(world, id);
+    uint32_t place = map_get(&pre_edit->places, id);
+    if (slot == NO_SLOT || place == MAP_MISSING)
+        return slot == NO_SLOT;
+    const ContactPose *old = &pre_edit->poses.items[place];
+    ContactPose now = report_contact_pose(world, slot);
+    return now.shape != old->shape || !vec_equal(now.pose.pos, old->pose.pos) ||
+           now.pose.rot.cos != old->pose.rot.cos || now.pose.rot.sin != old->pose.rot.sin;
+}
+
 bool pre_edit_poses_detail(const PreEditPoses *pre_edit, const World *world, const Report *stay,
                            ReportDetail *detail) {
     const uint32_t ids[] = {stay->a, stay->b};

@@ -19,6 +19,9 @@ void pre_edit_poses_clear(PreEditPoses *pre_edit);
 // The poses stay usable.
 void pre_edit_poses_free(PreEditPoses *pre_edit);
 
+// Whether the sprite has gone, or has another pose or shape than the last tick left it with.
+bool pre_edit_poses_has_moved(const PreEditPoses *pre_edit, const World *world, uint32_t id);
+
 // The detail of a stay. False if no call has touched the pair, so that the world can give it.
 bool pre_edit_poses_detail(const PreEditPoses *pre_edit, const World *world, const Report *stay,
                            ReportDetail *detail);

@@ -91,6 +91,8 @@ static bool check_topic(const ViewSpec *spec, Error *error) {
         return error_set(error, ERROR_INVALID, "phases: only contacts have phases");
     if (spec->cells && topic != TOPIC_SPRITES)
         return error_set(error, ERROR_INVALID, "cells: only for sprites");
+    if (spec->unmoved && topic != TOPIC_CONTACTS)
+        return error_set(error, ERROR_INVALID, "unmoved: only for contacts");
     if (topic == TOPIC_LOG && (spec->every != 1 || spec->hz != 0))
         return error_set(error, ERROR_INVALID, "%s: the log has an event for every tick",
                          spec->hz != 0 ? "hz" : "every");
@@ -108,6 +110,7 @@ bool view_spec_read(ViewSpec *spec, Args *args, Heap *heap) {
         args_fail(args, ERROR_INVALID, "hz", "give either every or hz, not both");
     args_bool(args, "packed", &spec->packed);
     args_bool(args, "cells", &spec->cells);
+    args_bool(args, "unmoved", &spec->unmoved);
     const Value *phases = take_optional(args, "phases");
     if (phases)
         args_check(args, "phases", read_phases(phases, &spec->phases, args->error));
@@ -134,8 +137,8 @@ typedef struct SpecWords {
 } SpecWords;
 
 static SpecWords words_of(const ViewSpec *spec) {
-    uint64_t flags = spec->phases << 4U | spec->cells << 3U | spec->packed << 2U |
-                     spec->has_area << 1U | spec->has_ids;
+    uint64_t flags = spec->phases << 5U | spec->unmoved << 4U | spec->cells << 3U |
+                     spec->packed << 2U | spec->has_area << 1U | spec->has_ids;
     return (SpecWords){{flags, spec->every, word_of_real(spec->hz), spec->follow,
                         word_of_real(spec->range), word_of_real(spec->area.min.x),
                         word_of_real(spec->area.min.y), word_of_real(spec->area.max.x),

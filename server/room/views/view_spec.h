@@ -38,7 +38,7 @@ typedef struct ViewSpec {
     Topic topic;
     uint64_t every; // in ticks; used only if `hz` is 0
     double hz;
-    bool packed, cells, has_area, has_ids;
+    bool packed, cells, unmoved, has_area, has_ids;
     uint32_t phases; // a bit for each Phase
     Box area;
     uint32_t follow; // an id, or 0

@@ -38,7 +38,7 @@ function describeJoint({ kind, a, b, force = 0, torque = 0 }) {
  * @param {Scene} scene
  */
 function rowsOf({ id, type, ...fields }, scene) {
-  const contacts = scene.currentContacts().filter(({ a, b }) => a === id || b === id);
+  const contacts = [...scene.contacts.values()].filter(({ a, b }) => a === id || b === id);
   const joints = scene.joints.filter(({ a, b }) => a === id || b === id);
   return [
     ["type", String(type)],

@@ -128,10 +128,7 @@ export class Pointer {
         const [x, y] = camera.toWorld(sent);
         /** @type {Vec} */
         const pos = [body.x + x - grip.point[0], body.y + y - grip.point[1]];
-        await feed?.call("sprite.set", { sprites: [{ id: body.id, pos, ...rest }] });
-        // A paused room sends no events.
-        scene.move(body.id, pos);
-        this.#viewer.invalidate();
+        await feed?.move({ id: body.id, pos, ...rest });
       }
       await sleep(CARRY_INTERVAL_MS);
     }

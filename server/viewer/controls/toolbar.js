@@ -90,8 +90,7 @@ export function updateToolbar(viewer) {
   setText("work", clock?.step_ms.toFixed(2) ?? "–");
   setText("hash", clock?.hash ?? "–");
   setText("sprite-count", clock ? String(scene.bodies.size) : "–");
-  const contactCount = scene.currentContacts().length;
-  setText("contact-count", clock && showContacts.checked ? String(contactCount) : "–");
+  setText("contact-count", clock && showContacts.checked ? String(scene.contacts.size) : "–");
   const fault = isAtEnd(viewer) ? undefined : clock?.fault;
   setNotice("fault", fault ? `The room has stopped: ${fault[1]}` : "");
   if (clock) showSpeed(clock.scale);

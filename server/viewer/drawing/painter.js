@@ -252,12 +252,11 @@ export class Painter {
   }
 
   /** @param {Scene} scene */
-  #paintContacts(scene) {
-    const { bodies } = scene;
+  #paintContacts({ bodies, contacts }) {
     const camera = this.#camera;
     const arrowMinPx = this.#isHurried ? OUTLINE_MIN_PX : ARROW_MIN_PX;
     this.#useColour("contact");
-    for (const contact of scene.currentContacts()) {
+    for (const contact of contacts.values()) {
       const [a, b] = [bodies.get(contact.a), bodies.get(contact.b)];
       if (!a || !b || !contact.mtv) continue;
       const smaller = a.figure.reach <= b.figure.reach ? a : b;

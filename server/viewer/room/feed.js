@@ -2,7 +2,7 @@
 //
 // Answers queue behind events, so a late answer shows that a backlog is growing. The feed then
 // stops its views, passes over what is on its way, and starts afresh at half the rate.
-/** @import { Clock, Events, Methods } from "../protocol.js" */
+/** @import { Clock, Events, Methods, Vec } from "../protocol.js" */
 /** @import { Connection } from "../connection/connection.js" */
 /** @import { Output } from "../controls/output.js" */
 /** @import { Scene } from "./scene.js" */
@@ -32,7 +32,7 @@ export class Feed {
   #waiting = new Set();
   /** The arguments of each view, as last sent. */
   #views = new Map();
-  /** The hash of the paused room when its picture was last taken whole. */
+  /** The hash of the paused room when its picture was taken whole, if it is unchanged since. */
   #picturedHash = "";
 
   /**
@@ -86,6 +86,19 @@ export class Feed {
     this.#onChange();
   }
 
+  /**
+   * A paused room sends no events, so the scene is told here.
+   * @param {{id: number, pos: Vec}} sprite It may have more fields.
+   */
+  async move(sprite) {
+    await this.call("sprite.set", { sprites: [sprite] });
+    if (this.#isStopped || !this.#scene.clock?.paused) return;
+    this.#scene.move(sprite.id, sprite.pos);
+    // Another client may undo the move, and so bring the old hash back.
+    this.#picturedHash = "";
+    this.#onChange();
+  }
+
   stop() {
     this.#isStopped = true;
     this.#closeViews();
@@ -104,7 +117,6 @@ export class Feed {
 
   #closeViews() {
     this.#views.clear();
-    this.#scene.reachTick(undefined);
     // The room or the connection may have gone, and the views with it.
     void Promise.allSettled(TOPICS.map((topic) => this.call("unsubscribe", { topic })));
   }
@@ -123,7 +135,7 @@ export class Feed {
     if (!this.showsContacts) this.#scene.contacts.clear();
     await Promise.all([
       this.#watch("sprites", { every: every(this.#hz), packed: true, cells: true }),
-      this.#watch("contacts", this.showsContacts ? contacts : null),
+      this.#watch("contacts", this.showsContacts ? { ...contacts, unmoved: true } : null),
       this.#watch("clock", { every: every(this.#hz) }),
       // A token need not allow this.
       Promise.allSettled([this.#watch("print", {})]),
@@ -157,8 +169,7 @@ export class Feed {
     if (topic === "sprites") this.#scene.applySprites(body);
     if (topic === "contacts" && this.showsContacts) this.#scene.applyContacts(body);
     if (topic === "clock") this.#scene.clock = body;
-    // A tick that moves nothing sends no sprites.
-    if (topic === "clock" && body.paused && !body.full) this.#scene.reachTick(body.tick);
+    if (topic === "clock" && body.hash !== this.#picturedHash) this.#picturedHash = "";
     // A room of the same name may open before the next refresh.
     if (topic === "closed") {
       this.#views.clear();

@@ -16,11 +16,6 @@ const PACKED_END = 2;
 
 /** @typedef {Pick<Contact, "a" | "b" | "mtv" | "points">} Touch */
 
-/** @param {Body} body Packed poses have only single precision. */
-function placementOf({ x, y, angle, fields }) {
-  return JSON.stringify([[x, y, angle].map(Math.fround), fields.shape]);
-}
-
 export class Scene {
   /** @type {Map<number, Body>} */
   bodies = new Map();
@@ -34,10 +29,6 @@ export class Scene {
   gravityY = 0;
   /** @type {Set<number>} Sprites that the camera has yet to hear of. */
   arrivals = new Set();
-  /** @type {number | undefined} The tick whose poses it has seen, if that is certain. */
-  tick;
-  /** @type {Map<number, string>} How that tick placed the sprites that calls have changed since. */
-  placements = new Map();
 
   clear() {
     Object.assign(this, new Scene());
@@ -49,40 +40,22 @@ export class Scene {
     return bodies;
   }
 
-  /** A contact describes the poses of its tick, so it is untrue of a sprite that has been moved. */
-  currentContacts() {
-    const contacts = [...this.contacts.values()];
-    if (this.placements.size === 0) return contacts;
-    const moved = new Set();
-    for (const [id, placement] of this.placements) {
-      const body = this.bodies.get(id);
-      if (!body || placementOf(body) !== placement) moved.add(id);
-    }
-    return contacts.filter(({ a, b }) => !moved.has(a) && !moved.has(b));
-  }
-
-  /** @param {number | undefined} tick */
-  reachTick(tick) {
-    if (tick !== this.tick) this.placements.clear();
-    this.tick = tick;
-  }
-
   /**
+   * Moves it ahead of the next event. Its contacts described where it was.
    * @param {number} id
    * @param {Vec} pos
    */
   move(id, [x, y]) {
     const body = this.bodies.get(id);
     if (!body) return;
-    if (this.clock?.paused) this.#notePlacement(body);
     Object.assign(body, { x, y });
+    for (const [pair, { a, b }] of this.contacts)
+      if (a === id || b === id) this.contacts.delete(pair);
   }
 
   /** @param {SpritesEvent} event */
   applySprites(event) {
     const before = this.bodies;
-    const isSameTick = event.tick === this.tick;
-    this.reachTick(event.tick);
     if (event.full) this.bodies = new Map();
     for (const id of [...(event.gone ?? []), ...(event.removed ?? [])]) {
       this.bodies.delete(id);
@@ -102,11 +75,6 @@ export class Scene {
       body.y = packed.getFloat32(at + 8, true);
       body.angle = packed.getFloat32(at + 12, true);
     }
-    if (!event.full || !isSameTick) return;
-    for (const old of before.values()) {
-      const body = this.bodies.get(old.id);
-      if (!body || placementOf(body) !== placementOf(old)) this.#notePlacement(old);
-    }
   }
 
   /** @param {ContactsEvent} event */
@@ -123,11 +91,6 @@ export class Scene {
       };
       this.#touch(contact, packed.getUint16(at + 8, true) === PACKED_END);
     }
-  }
-
-  /** @param {Body} body */
-  #notePlacement(body) {
-    if (!this.placements.has(body.id)) this.placements.set(body.id, placementOf(body));
   }
 
   /**

@@ -88,7 +88,8 @@ def digging():
     level = {"id": 1, "shape": {"tiles": ["#" * 70, "#.#"], "size": [1, 1]}, "pos": [-62, -2]}
     yield [put(level, body(2, SHAPES[1], 0, 0), body(3, SHAPES[0], 3, 0)),
            ("subscribe", {"topic": "sprites", "cells": True}), STEP,
-           ("tiles.set", {"id": 1, "cells": [[62, 0, "."], [64, 1, "x"]]}), STEP,
+           ("tiles.set", {"id": 1, "cells": [[62, 0, "."], [64, 1, "x"]]}),
+           ("subscribe", {"topic": "contacts", "unmoved": True}), STEP,
            ("tiles.set", {"id": 1, "cells": [[65, 0, " "]], "at": 6}),
            ("query.rays", {"packed": struct.pack("<4f", 1, 5, 2, -5), "tick": 2}), STEP]
 

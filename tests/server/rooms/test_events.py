@@ -47,20 +47,35 @@ def test_a_late_subscriber_gets_current_contacts_as_stays(server, room):
     ("sprite.move", {"packed": struct.pack("<Ifff", 1, 50, 0, 0), "teleport": True}),
     ("sprite.walk", {"id": 1, "by": [-50, 0]})])
 def test_a_full_picture_shows_contacts_as_their_tick_left_them(server, room, method, args, packed):
-    def picture():
+    def picture(**view):
         late = server.connect().room(room.name)
-        late.subscribe(topic="contacts", packed=packed)
+        late.subscribe(topic="contacts", packed=packed, **view)
         return unpack_contacts(events_of(late, "contacts")[0])
 
     room.set(ball(1, 0, 0, walker={}), ball(2, 1, 0, sensor=True))
     room.step(2)
     before = picture()
     near(before[0]["mtv"], [-1, 0])
+    assert picture(unmoved=True) == before
     for _ in range(2):
         room.call(method, **args)
-        assert picture() == before
+        assert picture() == before and picture(unmoved=True) == []
     room.step()
     assert [contact["mtv"] for contact in picture()] != [before[0]["mtv"]]
+
+
+def test_an_unmoved_picture_lacks_only_what_has_moved_and_only_until_a_tick(server, room):
+    def pairs():
+        room.call("subscribe", topic="contacts", unmoved=True)
+        return [(contact["a"], contact["b"]) for contact in room.take("contacts")[-1]["contacts"]]
+
+    room.set(ball(1, 0, 0), ball(2, 1, 0), ball(3, 9, 0), ball(4, 10, 0))
+    room.step()
+    room.set({"id": 1, "angle": 1}, {"id": 3, "pos": [9, 0], "vel": [1, 0]})
+    assert pairs() == [(3, 4)]
+    assert [contact["phase"] for contact in room.step()] == ["stay", "stay"]
+    assert pairs() == [(1, 2), (3, 4)]
+    assert "unmoved" in refused(3, room.call, "subscribe", topic="sprites", unmoved=True)
 
 
 def test_a_paused_room_keeps_nothing_of_sprites_that_come_and_go(start_server):

@@ -108,6 +108,8 @@ const Case CASES[] = {
 
     {.call = BUSY("subscribe", "'topic': 'contacts', 'ids': [7]",
                   .view_request = {TOPIC_CONTACTS, .ids = 1 << 7, .filter = ", 'ids': [7]"})},
+    {.call = BUSY("subscribe", "'topic': 'contacts', 'as': 'x', 'unmoved': true",
+                  .view_request = {TOPIC_CONTACTS, .label = 1})},
     {.call = BUSY("subscribe", "'topic': 'sprites', 'as': 'x'",
                   .view_request = {TOPIC_SPRITES, .label = 1}),
      .prelude = BUSY("subscribe", "'topic': 'sprites', 'as': 'x', 'ids': [7]",
