@@ -91,6 +91,10 @@ size_t sim_waiting_count(const Sim *sim) {
     return sim->schedule.waiting.all.count;
 }
 
+const Schedule *sim_schedule(const Sim *sim) {
+    return &sim->schedule;
+}
+
 size_t sim_timer_count(const Sim *sim) {
     return sim->schedule.timers.count;
 }

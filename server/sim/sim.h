@@ -7,6 +7,7 @@
 #include "sim/game/game_state.h"
 #include "sim/hooks.h"
 #include "sim/notice.h"
+#include "sim/schedule.h"
 
 typedef struct Sim Sim;
 
@@ -27,6 +28,7 @@ void sim_set_hooks(Sim *sim, SimHooks hooks);
 World *sim_world(const Sim *sim);
 const Rules *sim_rules(const Sim *sim);
 const GameState *sim_game(const Sim *sim);
+const Schedule *sim_schedule(const Sim *sim);
 // The last finished tick.
 uint64_t sim_now(const Sim *sim);
 // Covers all of the state but the waiting calls. Takes constant time.

@@ -24,11 +24,12 @@ static bool read_referenced(const char *path, size_t max_bytes __attribute__((un
 
 static void check_is_json(const Output *json) {
     Heap heap = {0};
-    Output encoded = {.heap = &heap};
+    Document document;
     Error error;
     // A point's data has no limit, and may be as deep as its file allowed.
-    assert(json_to_msgpack(output_bytes(json), &encoded, &error) || error.code == ERROR_LIMIT);
-    output_free(&encoded);
+    assert(document_from_json(&document, output_bytes(json), &heap, &error) ||
+           error.code == ERROR_LIMIT);
+    document_free(&document);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -98,3 +98,13 @@ bool scenario_expects_failures(const Scenario *scenario, size_t first, const cha
     }
     return false;
 }
+
+bool scenario_defers_calls(const Scenario *scenario, const char *room) {
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        const Step *step = &scenario->steps.items[i];
+        if ((lookup_field(step->args, "at") || lookup_field(step->args, "calls")) &&
+            strcmp(step->room.text, room) == 0)
+            return true;
+    }
+    return false;
+}

@@ -12,3 +12,5 @@ bool scenario_list_sprite_ids(const Scenario *scenario, Heap *heap, U32Array *id
 
 // Whether a step from `first` on expects the failures of that room.
 bool scenario_expects_failures(const Scenario *scenario, size_t first, const char *room);
+// Whether a step gives that room a waiting call, or a timer with calls.
+bool scenario_defers_calls(const Scenario *scenario, const char *room);

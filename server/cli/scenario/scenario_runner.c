@@ -4,7 +4,9 @@
 #include "cli/scenario/scenario_runner.h"
 
 #include "cli/lookup.h"
+#include "cli/scenario/deferred_calls.h"
 #include "cli/scenario/negations.h"
+#include "cli/scenario/observation.h"
 #include "cli/scenario/pattern.h"
 #include "cli/scenario/saved_results.h"
 #include "cli/scenario/scenario_analysis.h"
@@ -114,81 +116,6 @@ static bool act(Runner *runner) {
                        : step->ticks == 0 || run_ticks(runner, step->ticks);
 }
 
-// The pattern is a code, or is for {code, message}.
-static void observe_error(const Error *refusal, const Value *pattern, Output *out) {
-    if (value_u32(pattern, RANGE(refusal->code, refusal->code), &(uint32_t){0}, &(Error){0})) {
-        output_uint(out, refusal->code);
-    } else {
-        output_map(out, 2);
-        output_string(out, "code");
-        output_uint(out, refusal->code);
-        output_string(out, "message");
-        output_string(out, refusal->message);
-    }
-}
-
-// Writes the part of the result at `path`, or nil.
-static bool observe_call(Runner *runner, const char *method, const char *json, const char *path,
-                         Output *out) {
-    Received reply;
-    bool answered = scenario_session_query(runner->session, runner->step->room.text, method, json,
-                                           &reply, &runner->error);
-    const Value *part = answered ? lookup_path(reply.body, bytes_of(path)) : NULL;
-    output_value(out, part ? part : &(Value){.type = MSGPACK_OBJECT_NIL});
-    document_free(&reply.document);
-    return answered;
-}
-
-static bool observe_sprites(Runner *runner, const Value *patterns, Output *out) {
-    List list;
-    bool observed = value_list(patterns, &list, &runner->error);
-    output_array(out, list.count);
-    for (uint32_t i = 0; observed && i < list.count; i++) {
-        uint32_t id = 0;
-        value_u32(lookup_field(&list.items[i], "id"), RANGE_ID, &id, &runner->error);
-        char json[32];
-        snprintf(json, sizeof json, "{\"ids\": [%" PRIu32 "]}", id);
-        observed = observe_call(runner, "sprite.get", json, "sprites.0", out);
-    }
-    return observed;
-}
-
-static bool observe_events(Runner *runner, const msgpack_object_map *topics, Output *out) {
-    output_map(out, topics->size);
-    for (uint32_t i = 0; i < topics->size; i++) {
-        output_value(out, &topics->ptr[i].key);
-        if (!scenario_session_take_events(runner->session, runner->client, runner->step->room.text,
-                                          text_or_empty(&topics->ptr[i].key), out, &runner->error))
-            return false;
-    }
-    return true;
-}
-
-// Writes the value that the pattern is about.
-static bool observe(Runner *runner, Expectation kind, const Value *pattern, Output *out) {
-    const char *room = runner->step->room.text;
-    switch (kind) {
-    case EXPECT_ERROR:
-        observe_error(&runner->reply.refusal, pattern, out);
-        return true;
-    case EXPECT_FAILURES:
-        return scenario_session_take_failures(runner->session, room, out, &runner->error);
-    case EXPECT_RESULT:
-        output_value(out, runner->reply.body);
-        return true;
-    case EXPECT_CONTACTS:
-        return scenario_session_take_contacts(runner->session, room, out, &runner->error);
-    case EXPECT_TOUCHING:
-        return scenario_session_list_touching(runner->session, room, out, &runner->error);
-    case EXPECT_SPRITES:
-        return observe_sprites(runner, pattern, out);
-    case EXPECT_EVENTS:
-        return observe_events(runner, &pattern->via.map, out);
-    default:
-        return observe_call(runner, "clock.get", "{}", kind == EXPECT_HASH ? "hash" : "", out);
-    }
-}
-
 static void show_value(Output *out, const Value *value) {
     size_t start = out->size;
     json_write(out, value);
@@ -277,8 +204,10 @@ static bool evaluate_expectation(Runner *runner, Expectation kind) {
     Document actual = {0};
     Output out = {.heap = runner->session->heap};
     Mismatch mismatch;
+    const Observation of = {runner->session, runner->client, runner->step->room.text,
+                            &runner->reply, &runner->error};
     bool met = resolve(runner, runner->step->expected[kind], &pattern) &&
-               decode(runner, &out, observe(runner, kind, &pattern.value, &out), &actual);
+               decode(runner, &out, observe(&of, kind, &pattern.value, &out), &actual);
     if (met && !pattern_match(&pattern.value, &actual.value, runner->step->tolerance, &mismatch)) {
         show_mismatch(&runner->difference, kind, &mismatch);
         met = false;
@@ -310,6 +239,39 @@ static bool run_step(Runner *runner, const Step *step, size_t index) {
     }
     document_free(&runner->reply.document);
     return passed;
+}
+
+// Calls that could not be tried are no failure, and get a line in `remarks`.
+static bool check_deferred_calls(Runner *runner, const char *room, Output *remarks) {
+    Received saved;
+    DeferredOutcome outcome = {0};
+    Error error;
+    bool tried =
+        scenario_session_query(runner->session, room, "room.snapshot", "{}", &saved, &error) &&
+        deferred_calls_try(text_or_empty(lookup_field(saved.body, "snapshot")),
+                           runner->session->heap, &outcome, &error);
+    document_free(&saved.document);
+    Document refusals = {0};
+    bool is_refused = tried && outcome.refusal_count > 0;
+    if (is_refused && decode(runner, &outcome.refusals, true, &refusals)) {
+        output_format(
+            &runner->difference,
+            "  a call in room %s had not come due at the end, and would be refused at tick "
+            "%" PRIu64 "\n  actual:   ",
+            room, outcome.tick);
+        show_value(&runner->difference, &refusals.value);
+        output_format(&runner->difference, "\n");
+    } else if (tried && outcome.has_untried) {
+        output_format(remarks,
+                      "room %s has a call that is not due by tick %" PRIu64 ", and was not tried\n",
+                      room, outcome.tick);
+    } else if (!tried && error.code != ERROR_NOT_FOUND) { // a step may have closed the room
+        output_format(remarks, "room %s: calls that had not come due were not tried: %s\n", room,
+                      error.message);
+    }
+    document_free(&refusals);
+    output_free(&outcome.refusals);
+    return !is_refused;
 }
 
 static ExitStatus explain(Runner *runner, const char *path, Output *out) {
@@ -359,6 +321,11 @@ ExitStatus scenario_run(const Scenario *scenario, const char *path, ScenarioSess
     bool passed = run_step(&runner, &opening, 0);
     for (size_t i = 0; passed && i < scenario->steps.count; i++)
         passed = run_step(&runner, &scenario->steps.items[i], i);
+    for (size_t i = 0; passed && i < session->rooms.count; i++) {
+        const char *room = session->rooms.items[i].name.text;
+        passed = !scenario_defers_calls(scenario, room) ||
+                 check_deferred_calls(&runner, room, explanation);
+    }
     ExitStatus status = passed ? EXIT_OK : explain(&runner, path, explanation);
     array_free(&ids);
     saved_results_free(&runner.saved);

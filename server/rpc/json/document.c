@@ -12,10 +12,6 @@ static bool convert(Bytes json, Output *out, bool allows_bad_values, Error *erro
     return false;
 }
 
-bool json_to_msgpack(Bytes json, Output *out, Error *error) {
-    return convert(json, out, false, error);
-}
-
 static bool document_unpack(Document *document, Error *error) {
     document->zone = document->bytes.failed ? NULL : msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     Bytes bytes = output_bytes(&document->bytes);

@@ -5,12 +5,12 @@
 
 #define JSON_BYTES_KEY "$base64"
 
-// Appends the msgpack for strict JSON in UTF-8. A mistake's message gives its line and column.
-// Repeated keys are kept, for the reader of the value to refuse.
-bool json_to_msgpack(Bytes json, Output *out, Error *error);
-// The same, but it spoils `text` in place of copying it. The first value that the protocol cannot
-// hold (a string that is not Unicode text, a number beyond a double, or bad base64) is no failure.
-// It sets `bad_value`, which must start with no code, so that the caller can refuse just that call.
+// Appends the msgpack for strict JSON in UTF-8, and spoils `text`. A mistake's message gives its
+// line and column. Repeated keys are kept, for the reader of the value to refuse.
+//
+// The first value that the protocol cannot hold (a string that is not Unicode text, a number beyond
+// a double, or bad base64) is no failure. It sets `bad_value`, which must start with no code, so
+// that the caller can refuse just that call.
 bool json_read(Output *text, Output *out, Error *bad_value, Error *error);
 
 // Sets ERROR_INVALID, with the line and column of the character before `offset`, and the first line

@@ -214,6 +214,35 @@ def test_a_deferred_call_that_is_refused_fails_the_scenario(run):
         ({"steps": elsewhere}, "step 3, room b"), ({"steps": too_late}, "waiting call")])
 
 
+def timer_of(name, sprite, **period):
+    return {"call": "timer.set",
+            "args": {"name": name, **period, "calls": [["sprite.push", {"id": sprite}]]}}
+
+
+def test_a_bad_call_fails_though_it_has_not_come_due(run):
+    soon = {"step": 1, "expect": {"failures": []}}
+    elsewhere = [{"room": "b", "call": "room.create"}, {**LATE_PUSH, "room": "b"}, soon]
+    assert_each_fails(run, [
+        ({"steps": [LATE_PUSH, soon]}, 'be refused at tick 3\n    actual:   [{"method":"sprite.push"'),
+        ({"room": {"rules": 1}, "steps": [timer_of("gate", 99, hz=0.5), soon]}, "at tick 120"),
+        ({"steps": elsewhere}, "a call in room b had not come due")])
+
+
+def test_a_good_call_need_not_come_due(run):
+    body = {"call": "sprite.set", "args": {"sprites": [ball(1, 0, 0, type="dynamic")]}}
+    made_in_time = {"call": "sprite.set",
+                    "args": {"at": 2, "sprites": [ball(99, 5, 0, type="dynamic")]}}
+    now = {"expect": {"clock": {"tick": 0}}}
+    known = {"step": 2, "expect": {"failures": [{"timer": "bad"}]}}
+    assert "tried" not in run(
+        {"steps": [LATE_PUSH, made_in_time, now]},
+        {"steps": [body, timer_of("bad", 99, every=2), timer_of("good", 1, every=9), known]},
+        {"steps": [LATE_PUSH, {"call": "waiting.clear"}, now]},
+        {"steps": [LATE_PUSH, now, {"call": "room.close"}]}, status=0)
+    far = {"call": "sprite.push", "args": {"id": 99, "at": 10**9}}
+    assert "not due by tick 216000, and was not tried" in run({"steps": [far, now]}, status=0)
+
+
 def test_a_refusal_that_is_expected_passes(run):
     refusal = [{"method": "sprite.push", "code": 5}]
     subscribe = {"call": "subscribe", "args": {"topic": "timer"}}

@@ -24,7 +24,7 @@ static Output request(const char *method, const char *pairs) {
     output_format(&json, "[0, 1, '%s', [{'room': 'a'%s%s}]]", method, *pairs ? ", " : "", pairs);
     for (size_t i = 0; i < json.size; i++)
         json.bytes[i] = json.bytes[i] == '\'' ? '"' : json.bytes[i];
-    assert_true(json_to_msgpack(output_bytes(&json), &message, &(Error){0}));
+    assert_true(json_read(&json, &message, &(Error){0}, &(Error){0}));
     output_free(&json);
     return message;
 }

@@ -214,8 +214,11 @@ void fake_encode(Output *json, Output *message) {
     for (size_t i = 0; i < json->size; i++)
         json->bytes[i] = json->bytes[i] == '\'' ? '"' : json->bytes[i];
     Error error;
-    if (!json_to_msgpack(output_bytes(json), message, &error))
+    Document document;
+    if (!document_from_json(&document, output_bytes(json), message->heap, &error))
         fail_msg("%s in %.*s", error.message, (int)json->size, json->bytes);
+    output_raw(message, document.bytes.bytes, document.bytes.size);
+    document_free(&document);
 }
 
 void fake_send(FakeServer *server, Session *session, const char *method, const char *args) {

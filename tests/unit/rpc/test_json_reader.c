@@ -6,10 +6,10 @@
 static ErrorCode read_with_every_failure(Bytes json) {
     for (size_t failing = 1;; failing++) {
         Heap heap = {.failing_allocation = failing};
-        Output out = {.heap = &heap};
+        Document document;
         Error error = {0};
-        bool read = json_to_msgpack(json, &out, &error);
-        output_free(&out);
+        bool read = document_from_json(&document, json, &heap, &error);
+        document_free(&document);
         assert_int_equal(heap.used_bytes, 0);
         if (heap.allocations < failing) {
             assert_true(failing > 8); // the parser's own blocks are among them
@@ -34,11 +34,10 @@ TEST(a_text_must_be_one_whole_value) {
     const char *texts[] = {"", " ", "[1,", "\"a", "[1] \"a", "1 \"", "[1] 2"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         Heap heap = {0};
-        Output out = {.heap = &heap};
+        Document document;
         Error error;
-        assert_false(json_to_msgpack(bytes_of(texts[i]), &out, &error));
+        assert_false(document_from_json(&document, bytes_of(texts[i]), &heap, &error));
         assert_int_equal(error.code, ERROR_INVALID);
-        output_free(&out);
     }
 }
 
