@@ -61,7 +61,24 @@ static Box placed_bounds(const Figure *figure) {
     return box_union((Box){from, from}, (Box){to, to});
 }
 
+// A polygon that lies within the rectangle fills it if it has the same area.
+static bool polygon_fills(const Figure *figure, Vec2 size) {
+    Box cell = box_grow((Box){{0, 0}, size}, SAME_LENGTH * size.x);
+    double doubled_area = 0;
+    Vec2 previous = affine_apply(figure->placement, figure->points[figure->point_count - 1]);
+    for (uint32_t i = 0; i < figure->point_count; i++) {
+        Vec2 point = affine_apply(figure->placement, figure->points[i]);
+        if (!box_meets(cell, (Box){point, point}))
+            return false;
+        doubled_area += vec_cross(previous, point);
+        previous = point;
+    }
+    return fabs(fabs(doubled_area) / (2 * size.x * size.y) - 1) <= SAME_LENGTH;
+}
+
 bool figure_fills(const Figure *figure, Vec2 size) {
+    if (figure->kind == FIGURE_POLYGON)
+        return polygon_fills(figure, size);
     Box bounds = placed_bounds(figure);
     double gap = vec_length(bounds.min) + vec_length(vec_sub(bounds.max, size));
     return figure->kind == FIGURE_RECTANGLE && is_upright(figure->placement) &&
@@ -146,7 +163,8 @@ static bool is_flat(const Vec2 *points, uint32_t count) {
     Vec2 direction = {0, 0};
     for (uint32_t i = 1; i < count; i++) {
         Vec2 step = vec_sub(points[i], points[0]);
-        if (vec_cross(direction, step) != 0)
+        if (fabs(vec_cross(direction, step)) >
+            SAME_LENGTH * vec_length(direction) * vec_length(step))
             return false;
         if (!vec_is_zero(step))
             direction = step;

@@ -36,7 +36,7 @@ typedef struct Figure {
 // Whether it has neither area nor length. It then lies at figure_point.
 bool figure_is_point(const Figure *figure);
 Vec2 figure_point(const Figure *figure);
-// Whether it is just the rectangle from (0, 0) to `size`.
+// Whether it is just the rectangle from (0, 0) to `size`. It must be no point.
 bool figure_fills(const Figure *figure, Vec2 size);
 
 // The shape as calls take it, with room for one more key. A circle has no place of its own, so it

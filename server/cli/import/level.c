@@ -160,47 +160,50 @@ bool level_add_sprite(Level *level, const ItemLabel *label, Vec2 pos, Value shap
     return added;
 }
 
-static bool add_point(Level *level, const ItemLabel *label, Vec2 pos, Error *error) {
-    if (!level->wants_points) {
-        level->points_left_out++;
-        return true;
-    }
+bool level_add_point(Level *level, const ItemLabel *label, Vec2 pos, Error *error) {
+    level->points_left_out += !level->wants_points;
     Value point = pool_map(&level->scratch, 2);
     map_append(&point, "pos", pool_vec(&level->scratch, pos));
     map_append(&point, "data", data_of(label, label->properties, &level->scratch));
-    return check_pos(pos, error) && write_item(level, &point, error);
+    bool added =
+        !level->wants_points || (check_pos(pos, error) && write_item(level, &point, error));
+    pool_reset(&level->scratch);
+    return added;
 }
 
 static bool write_figures(Level *level, const ItemLabel *label, Vec2 pos, double angle,
                           const Figure *figures, size_t count, Error *error) {
     ValuePool *pool = &level->scratch;
-    Affine pose = affine_of_pose(pos, angle);
     Value parts = pool_list(pool, count);
     for (size_t i = 0; i < count; i++) {
-        if (figure_is_point(&figures[i])) {
-            if (!add_point(level, label, affine_apply(pose, figure_point(&figures[i])), error))
-                return false;
-        } else if (!level->wants_points) {
-            Vec2 offset;
-            Value part = figure_shape(&figures[i], pool, &offset);
-            if (count == 1)
-                return write_sprite(level, label, affine_apply(pose, offset), angle, part, error);
-            if (!vec_is_zero(offset))
-                map_append(&part, "offset", pool_vec(pool, offset));
-            list_append(&parts, part);
-        }
+        Vec2 offset;
+        Value part = figure_shape(&figures[i], pool, &offset);
+        if (count == 1)
+            return write_sprite(level, label, affine_apply(affine_of_pose(pos, angle), offset),
+                                angle, part, error);
+        if (!vec_is_zero(offset))
+            map_append(&part, "offset", pool_vec(pool, offset));
+        list_append(&parts, part);
     }
     Value compound = pool_map(pool, 1);
     map_append(&compound, "compound", parts);
-    return parts.via.array.size == 0 ? pool_check(pool, error)
-                                     : write_sprite(level, label, pos, angle, compound, error);
+    return write_sprite(level, label, pos, angle, compound, error);
 }
 
 bool level_add_figures(Level *level, const ItemLabel *label, Vec2 pos, double angle,
                        const Figure *figures, size_t count, Error *error) {
-    bool added = write_figures(level, label, pos, angle, figures, count, error);
+    bool added =
+        level->wants_points || write_figures(level, label, pos, angle, figures, count, error);
     pool_reset(&level->scratch);
     return added;
+}
+
+bool level_add_figure(Level *level, const ItemLabel *label, Vec2 pos, double angle,
+                      const Figure *figure, Error *error) {
+    if (!figure_is_point(figure))
+        return level_add_figures(level, label, pos, angle, figure, 1, error);
+    return level_add_point(level, label,
+                           affine_apply(affine_of_pose(pos, angle), figure_point(figure)), error);
 }
 
 bool level_finish(Level *level, Error *error) {

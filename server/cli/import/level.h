@@ -28,7 +28,11 @@ typedef struct ItemLabel {
 } ItemLabel;
 
 bool level_add_sprite(Level *level, const ItemLabel *label, Vec2 pos, Value shape, Error *error);
-// One sprite of all the figures, but for those that are points. The angle is in degrees.
+bool level_add_point(Level *level, const ItemLabel *label, Vec2 pos, Error *error);
+// A sprite, or a point if the figure is one. The angle is in degrees.
+bool level_add_figure(Level *level, const ItemLabel *label, Vec2 pos, double angle,
+                      const Figure *figure, Error *error);
+// One sprite of all the figures, none of which is a point.
 bool level_add_figures(Level *level, const ItemLabel *label, Vec2 pos, double angle,
                        const Figure *figures, size_t count, Error *error);
 

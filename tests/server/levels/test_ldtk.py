@@ -21,12 +21,15 @@ def test_an_int_grids_values_are_chosen_by_name_or_number(maps, room):
     room.set(solid, sensor, ledge)
     assert solid["shape"]["tiles"] == ["1..", "..1"]
     assert solid["data"] == {"layer": "Walls", "level": "Cave"}
-    assert sensor["sensor"] and sensor["shape"]["tiles"] == ["...", "#.."]
+    assert sensor["sensor"] and sensor["shape"]["tiles"] == ["...", "c.."]
     assert ledge["one_way"] == [0, -1]
     assert (ledge["pos"], ledge["shape"]["tiles"]) == ([111, -50], ["22"])
     assert "both" in maps.refusal(text, "--solid", "Walls:1", "--sensor", "Walls:rock")
     said = maps.refusal(text, "--solid", "Walls:3")
     assert '"Walls:plank"  value 2' in said and '"Things:Door"  entity' in said
+    many = ldtk(ldtk_level("Cave", int_grid([35, 36, 36])))
+    assert maps.sprites(many, "--solid", "Walls")[0]["shape"]["tiles"] == ["z##"]
+    assert maps.said.count("has no character of its own") == 1 and "value 36" in maps.said
 
 
 @pytest.mark.parametrize("layout, places", [

@@ -60,8 +60,38 @@ def test_a_tiles_shapes_replace_its_cell_under_every_flip(maps, flags, corners):
 
 
 def test_a_tile_whose_shape_is_its_cell_joins_the_tile_map(maps):
-    whole = tileset(shapes=tiled_object(width=16, height=16))
-    assert maps.placed(tmx(whole, tile_layer([[1, 2 | FLIP_DIAGONAL]]))) == [([0, 0], tiles("##"))]
+    for shape in (tiled_object(width=16, height=16),
+                  tiled_object('<polygon points="0,0 0,16 -16,16 -16,7 -16,0"/>', x=16)):
+        text = tmx(tileset(shapes=shape), tile_layer([[1, 2 | FLIP_DIAGONAL]]))
+        assert maps.placed(text) == [([0, 0], tiles("##"))] and maps.said == ""
+    moved = tileset(shapes=tiled_object('<polygon points="0,0 0,16 16,16 16,0"/>', x=1))
+    assert "polygon" in maps.sprites(tmx(moved, tile_layer([[2]])))[0]["shape"]
+
+
+HARM = '<properties><property name="harm" type="int" value="3"/></properties>'
+
+
+def test_what_has_no_place_in_a_sprite_gets_one_note(maps):
+    described = tileset(f'<tile id="2">{HARM}</tile><tile id="3" type="spike"/>',
+                        shapes=tiled_object(width=16, height=4, type="plank"))
+    layer = tile_layer([[1, 2, 2, 3, 3, 4]]).replace("<data", HARM + "<data")
+    maps.sprites(tmx(described, layer, object_layer(name="b", **{"class": "unchosen"})))
+    assert [line.split("note: ")[1] for line in maps.said.splitlines()] == [
+        """layer "a": the layer's own class and properties are left out""",
+        """tileset "set": tile 1: its collision shapes' own names, classes and properties are """
+        "left out",
+        *(f'tileset "set": tile {tile}: it is a cell of a tile map, so its class and properties '
+          "are left out" for tile in (2, 3))]
+
+
+def test_a_point_in_a_tile_keeps_its_own_name(maps):
+    muzzle = tileset(shapes=tiled_object(HARM + "<point/>", name="muzzle", x=3, y=4))
+    text = tmx(muzzle, tile_layer([[0, 2 | FLIP_X]]),
+               object_layer(tiled_object(id=5, name="gun", gid=2, x=100, rotation=90)))
+    assert maps.placed(text) == [([0, 0], tiles(".#")), ([100, 0], {"rect": [0, -16, 16, 16]})]
+    data = {"name": "muzzle", "class": "", "properties": {"harm": 3}, "layer": "a"}
+    assert maps.points(text) == [{"pos": [29, 4], "data": data},
+                                 {"pos": [112, 3], "data": {**data, "object": 5}}]
 
 
 def test_several_shapes_of_a_tile_make_one_sprite(maps):
@@ -124,6 +154,8 @@ def test_a_tile_object_is_scaled_flipped_and_turned(maps):
     ("<capsule/>", (4, 10), [1, 2], {"capsule": [[2, 2], [2, 8]], "radius": 2}),
     ('<polygon points="0,0 4,0 0,4.5"/>', (0, 0), [1, 2], {"polygon": [[0, 0], [4, 0], [0, 4.5]]}),
     ('<polygon points="0,0 4,0 9,0"/>', (0, 0), [1, 2], {"chain": [[0, 0], [4, 0], [9, 0]]}),
+    ('<polygon points="0,0 .1,.3 .3,.9"/>', (0, 0), [1, 2],
+     {"chain": [[0, 0], [.1, .3], [.3, .9]]}),
     ('<polyline points="0,0 4,0 0,4"/>', (0, 0), [1, 2], {"chain": [[0, 0], [4, 0], [0, 4]]})])
 def test_each_kind_of_object(maps, inner, size, pos, shape):
     layer = object_layer(tiled_object(inner, x=1, y=2, width=size[0], height=size[1], visible=0))

@@ -98,10 +98,14 @@ typedef struct IntGrid {
     Map roles;
 } IntGrid;
 
+// An IntGrid's values, as the characters of a tile map. Any greater one is '#'.
+static const char VALUE_DIGITS[] = ".123456789abcdefghijklmnopqrstuvwxyz";
+
 static bool set_cell(const Layer *layer, IntGrid *grid, uint64_t index, uint32_t value) {
     Error *error = &layer->importer->error;
     if (value == 0)
         return true;
+    bool has_digit = value < sizeof VALUE_DIGITS - 1;
     if (map_get(&grid->roles, value) == MAP_MISSING) {
         Role role;
         if (!role_of_value(layer, value, &role))
@@ -109,12 +113,15 @@ static bool set_cell(const Layer *layer, IntGrid *grid, uint64_t index, uint32_t
         if (!map_reserve(grid->by_role[0].heap, &grid->roles, grid->roles.count + 1))
             return error_out_of_memory(error);
         map_put(&grid->roles, value, role);
+        if (role != ROLE_NONE && !has_digit && !layer->importer->level.wants_points)
+            level_note(&layer->importer->level, &layer->label,
+                       "the value %u has no character of its own, and is written as #", value);
     }
     Role role = map_get(&grid->roles, value);
     return role == ROLE_NONE ||
            cell_grid_set(&grid->by_role[role], (uint32_t)(index % layer->columns),
-                         (uint32_t)(index / layer->columns), (char)(value <= 9 ? '0' + value : '#'),
-                         error);
+                         (uint32_t)(index / layer->columns),
+                         (char)(has_digit ? VALUE_DIGITS[value] : '#'), error);
 }
 
 // Before version 0.8, only the cells that were set were listed, and values started at 0.
@@ -195,8 +202,8 @@ static bool convert_tile(const Layer *layer, const Value *tile, Vec2 size, Vec2 
         cell.x < layer->columns && cell.y >= 0 && cell.y < layer->rows)
         return cell_grid_set(grid, (uint32_t)cell.x, (uint32_t)cell.y, '#', error);
     Figure figure = {.size = size, .placement = AFFINE_IDENTITY};
-    return level_add_figures(&layer->importer->level, &layer->label, vec_add(layer->origin, pos), 0,
-                             &figure, 1, error);
+    return level_add_figure(&layer->importer->level, &layer->label, vec_add(layer->origin, pos), 0,
+                            &figure, error);
 }
 
 static bool convert_tiles(Layer *layer, const char *key) {
@@ -264,7 +271,7 @@ static bool convert_entity(const Layer *layer, const Value *entity) {
     Figure figure = {.size = level->wants_points ? (Vec2){0, 0} : size,
                      .placement = AFFINE_IDENTITY};
     figure.placement.origin = (Vec2){-pivot.x * figure.size.x, -pivot.y * figure.size.y};
-    return level_add_figures(level, &label, pos, 0, &figure, 1, &importer->error);
+    return level_add_figure(level, &label, pos, 0, &figure, &importer->error);
 }
 
 static bool convert_entities(Layer *layer) {

@@ -1,6 +1,7 @@
 #include "cli/import/tiled/object.h"
 
 #include "cli/import/attributes.h"
+#include "cli/import/tiled/properties.h"
 #include "cli/lookup.h"
 
 #include <ctype.h>
@@ -122,6 +123,12 @@ bool object_read(const Value *value, const MapFile *origin, MapFiles *files, Val
             return error_prefix(error, "template: %s: ", template->path);
     }
     return !attributes.failed && read_over(value, NULL, pool, object, error);
+}
+
+bool object_add_properties(const TiledObject *object, Value *properties, ValuePool *pool,
+                           Error *error) {
+    return properties_add(properties, object->template_properties, pool, error) &&
+           properties_add(properties, object->properties, pool, error);
 }
 
 bool error_in_object(Error *error, const Value *value) {

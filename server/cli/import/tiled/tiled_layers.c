@@ -3,7 +3,6 @@
 #include "cli/import/attributes.h"
 #include "cli/import/cell_grid.h"
 #include "cli/import/tiled/object.h"
-#include "cli/import/tiled/properties.h"
 #include "cli/import/tiled/tile_data.h"
 
 // A layer's or a chunk's place, in cells.
@@ -16,6 +15,22 @@ static Figure placed(Figure figure, Affine placement) {
     return figure;
 }
 
+// `label` is that of the tile's cell or object.
+static bool add_tile_points(Importer *importer, ItemLabel label, const Tile *tile,
+                            Affine placement) {
+    label.is_object = true;
+    for (size_t i = 0; i < tile->point_count; i++) {
+        const TilePoint *point = &tile->points[i];
+        label.name = point->name;
+        label.class = point->class;
+        label.properties = point->properties;
+        if (!level_add_point(&importer->level, &label, affine_apply(placement, point->pos),
+                             &importer->error))
+            return false;
+    }
+    return true;
+}
+
 static bool add_tile(Importer *importer, const ItemLabel *label, Vec2 pos, double angle,
                      const Tile *tile, Affine placement) {
     Figure *figures = pool_take(&importer->level.scratch, tile->figure_count, sizeof *figures);
@@ -24,24 +39,31 @@ static bool add_tile(Importer *importer, const ItemLabel *label, Vec2 pos, doubl
     for (size_t i = 0; i < tile->figure_count; i++)
         figures[i] = placed(tile->figures[i], placement);
     return level_add_figures(&importer->level, label, pos, angle, figures, tile->figure_count,
-                             &importer->error);
+                             &importer->error) &&
+           add_tile_points(importer, *label, tile,
+                           affine_compose(affine_of_pose(pos, angle), placement));
 }
 
 static bool convert_cell(TiledMap *map, CellGrid *grid, uint32_t column, uint32_t row, uint32_t gid,
                          const ItemLabel *layer) {
-    const Tile *tile = tilesets_find(&map->tilesets, gid, NULL);
+    Importer *importer = map->importer;
+    Tile *tile = tilesets_find(&map->tilesets, gid, NULL);
     if (!tile)
         return false;
     Affine placement = tile_in_cell(tile, gid, map->cell_size);
     Figure first = placed(tile->figures[0], placement);
-    if (tile->figure_count == 1 && figure_fills(&first, map->cell_size))
-        return cell_grid_set(grid, column, row, '#', &map->importer->error);
+    Vec2 corner = vec_add(grid->origin, (Vec2){column * map->cell_size.x, row * map->cell_size.y});
+    if (tile->figure_count == 1 && figure_fills(&first, map->cell_size)) {
+        tile_note_full_cell(tile, &importer->level);
+        placement.origin = vec_add(placement.origin, corner);
+        return cell_grid_set(grid, column, row, '#', &importer->error) &&
+               add_tile_points(importer, *layer, tile, placement);
+    }
     ItemLabel label = *layer;
     label.is_object = true;
     label.class = tile->class;
     label.properties = tile->properties;
-    Vec2 corner = {column * map->cell_size.x, row * map->cell_size.y};
-    return add_tile(map->importer, &label, vec_add(grid->origin, corner), 0, tile, placement);
+    return add_tile(importer, &label, corner, 0, tile, placement);
 }
 
 // A layer's own x and y are no part of it: they move the whole layer.
@@ -150,16 +172,13 @@ static bool convert_object(TiledMap *map, const Value *value, ItemLabel label, V
     label.name = object.name;
     label.class = tile && object.class.size == 0 ? tile->class : object.class;
     label.properties = tile ? tile->properties : pool_map(pool, 0);
-    if (attributes.failed ||
-        !properties_add(&label.properties, object.template_properties, pool, error) ||
-        !properties_add(&label.properties, object.properties, pool, error))
+    if (attributes.failed || !object_add_properties(&object, &label.properties, pool, error))
         return false;
     Vec2 pos = vec_add(offset, object.pos);
     if (tile)
         return add_tile(importer, &label, pos, object.rotation, tile,
                         tile_as_object(tile, object.gid, object.figure.size));
-    return level_add_figures(&importer->level, &label, pos, object.rotation, &object.figure, 1,
-                             error);
+    return level_add_figure(&importer->level, &label, pos, object.rotation, &object.figure, error);
 }
 
 bool convert_object_layer(TiledMap *map, const Value *layer, const ItemLabel *label, Vec2 offset) {

@@ -33,6 +33,14 @@ static void offer_layers(LayerChoices *choices, const Value *parent, int depth) 
     }
 }
 
+// Before Tiled 1.2, properties were a map, and were written even if there were none.
+static bool has_class_or_properties(const Value *layer) {
+    const Value *properties = lookup_field(layer, "properties");
+    return text_or_empty(lookup_field(layer, "class")).size > 0 ||
+           (properties && properties->type == MSGPACK_OBJECT_MAP && properties->via.map.size > 0) ||
+           lookup_path(properties, bytes_of("0"));
+}
+
 static bool convert_layers(TiledMap *map, const Value *parent, Inherited inherited);
 
 static bool convert_layer(TiledMap *map, const Value *layer, Bytes name, Inherited inherited) {
@@ -48,11 +56,13 @@ static bool convert_layer(TiledMap *map, const Value *layer, Bytes name, Inherit
     Inherited whole = {own != ROLE_NONE ? own : inherited.role,
                        vec_add(inherited.offset, offset),
                        {inherited.parallax.x * parallax.x, inherited.parallax.y * parallax.y}};
+    ItemLabel label = {.role = whole.role, .layer = name};
+    if (whole.role != ROLE_NONE && !importer->level.wants_points && has_class_or_properties(layer))
+        level_note(&importer->level, &label, "the layer's own class and properties are left out");
     if (bytes_equal(type, "group"))
         return convert_layers(map, layer, whole);
     if (whole.role == ROLE_NONE)
         return true;
-    ItemLabel label = {.role = whole.role, .layer = name};
     if (bytes_equal(type, "imagelayer") && own == ROLE_NONE) {
         level_note(&importer->level, &label, "an image layer has no shapes, and is left out");
         return true;

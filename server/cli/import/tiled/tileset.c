@@ -15,7 +15,7 @@ enum {
 typedef struct DescribedTile {
     const Value *description;
     const Value *old_properties; // JSON kept them apart before Tiled 1.2
-    const Tile *tile;            // once it is read
+    Tile *tile;                  // once it is read
 } DescribedTile;
 
 struct Tileset {
@@ -174,32 +174,52 @@ static bool load(Tileset *tileset, Importer *importer) {
                error, "tileset \"%s\": ", bytes_excerpt(path.size > 0 ? path : tileset->name).text);
 }
 
+static void note_on_tile(Level *level, const Tile *tile, const char *text) {
+    if (!level->wants_points)
+        level_note(level, NULL, "tileset \"%s\": tile %u: %s",
+                   bytes_excerpt(tile->tileset->name).text, tile->id, text);
+}
+
+// Sorts the objects of the tile's collision editor into figures and points.
 static bool read_figures(Tile *tile, const Value *group, Importer *importer) {
     ValuePool *pool = &importer->files.pool;
     Error *error = &importer->error;
     Attributes attributes = attributes_open(group, error);
     List objects = attribute_list(&attributes, "objects");
     Figure *figures = pool_take(pool, objects.count + 1, sizeof *figures);
-    if (attributes.failed || !figures)
+    TilePoint *points = pool_take(pool, objects.count + 1, sizeof *points);
+    if (attributes.failed || !figures || !points)
         return !attributes.failed && error_out_of_memory(error);
     if (objects.count > 0 && tile->tileset->is_isometric)
         return error_set(error, ERROR_INVALID,
                          "collision shapes on an isometric grid cannot be converted");
-    bool has_shape = false;
+    bool has_labelled_shape = false;
     for (uint32_t i = 0; i < objects.count; i++) {
         TiledObject object;
+        Value properties = pool_map(pool, 0);
         if (!object_read(&objects.items[i], tile->tileset->file, &importer->files, pool, &object,
                          error) ||
+            !object_add_properties(&object, &properties, pool, error) ||
             (object.gid != 0 &&
              !error_set(error, ERROR_INVALID, "a tile cannot be a tile's collision shape")))
             return error_in_object(error, &objects.items[i]);
-        figures[i] = object.figure;
-        figures[i].placement = affine_of_pose(object.pos, object.rotation);
-        has_shape |= !figure_is_point(&figures[i]);
+        object.figure.placement = affine_of_pose(object.pos, object.rotation);
+        if (figure_is_point(&object.figure)) {
+            points[tile->point_count++] =
+                (TilePoint){figure_point(&object.figure), object.name, object.class, properties};
+        } else {
+            figures[tile->figure_count++] = object.figure;
+            has_labelled_shape |=
+                object.name.size + object.class.size + properties.via.map.size > 0;
+        }
     }
-    figures[objects.count] = (Figure){.size = tile->size, .placement = AFFINE_IDENTITY};
+    if (tile->figure_count == 0)
+        figures[tile->figure_count++] = (Figure){.size = tile->size, .placement = AFFINE_IDENTITY};
+    if (has_labelled_shape)
+        note_on_tile(&importer->level, tile,
+                     "its collision shapes' own names, classes and properties are left out");
     tile->figures = figures;
-    tile->figure_count = objects.count + !has_shape;
+    tile->points = points;
     return true;
 }
 
@@ -227,7 +247,7 @@ static bool read_tile(const Tileset *tileset, DescribedTile *entry, uint32_t id,
     if (!tile)
         return error_out_of_memory(error);
     Attributes attributes = attributes_open(entry->description, error);
-    *tile = (Tile){.tileset = tileset, .properties = pool_map(pool, 0)};
+    *tile = (Tile){.tileset = tileset, .id = id, .properties = pool_map(pool, 0)};
     tile->size = read_size(tileset, &attributes, id, &importer->level);
     tile->class =
         attribute_text(&attributes, attribute_value(&attributes, "class") ? "class" : "type");
@@ -236,13 +256,16 @@ static bool read_tile(const Tileset *tileset, DescribedTile *entry, uint32_t id,
     if (tile->size.x < 1 || tile->size.y < 1)
         return error_set(error, ERROR_INVALID, "it has no size");
     entry->tile = tile;
-    return properties_add(&tile->properties, entry->old_properties, pool, error) &&
+    // Before Tiled 1.1, the group of collision shapes could have properties, which are the tile's.
+    const Value *group = attribute_value(&attributes, "objectgroup");
+    return properties_add(&tile->properties, lookup_field(group, "properties"), pool, error) &&
+           properties_add(&tile->properties, entry->old_properties, pool, error) &&
            properties_add(&tile->properties, attribute_value(&attributes, "properties"), pool,
                           error) &&
-           read_figures(tile, attribute_value(&attributes, "objectgroup"), importer);
+           read_figures(tile, group, importer);
 }
 
-static bool find_tile(Tileset *tileset, uint32_t id, Importer *importer, const Tile **tile) {
+static bool find_tile(Tileset *tileset, uint32_t id, Importer *importer, Tile **tile) {
     uint32_t index = map_get(&tileset->described_by_id, (uint64_t)id + 1);
     bool is_described = index < tileset->described.count;
     DescribedTile *entry = is_described ? &tileset->described.items[index] : &tileset->plain;
@@ -276,17 +299,24 @@ static Tileset *tileset_of(Tilesets *tilesets, uint32_t gid, const MapFile *temp
     return NULL;
 }
 
-const Tile *tilesets_find(Tilesets *tilesets, uint32_t gid, const MapFile *template) {
+Tile *tilesets_find(Tilesets *tilesets, uint32_t gid, const MapFile *template) {
     gid &= ~GID_FLAGS;
     Importer *importer = tilesets->importer;
     Tileset *tileset = tileset_of(tilesets, gid, template);
-    const Tile *tile = NULL;
+    Tile *tile = NULL;
     if (tileset && (tileset->file || load(tileset, importer)) &&
         !find_tile(tileset, gid - tileset->first_gid, importer, &tile))
         error_prepend(&importer->error,
                       "tileset \"%s\": tile %u: ", bytes_excerpt(tileset->name).text,
                       gid - tileset->first_gid);
     return tile;
+}
+
+void tile_note_full_cell(Tile *tile, Level *level) {
+    if (!tile->was_full_cell && tile->class.size + tile->properties.via.map.size > 0)
+        note_on_tile(level, tile,
+                     "it is a cell of a tile map, so its class and properties are left out");
+    tile->was_full_cell = true;
 }
 
 // The tile is scaled to a box and flipped about its centre, the diagonal first. A diagonal flip

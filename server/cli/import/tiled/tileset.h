@@ -13,14 +13,25 @@
 
 typedef struct Tileset Tileset;
 
+// A point among a tile's collision shapes, such as a muzzle.
+typedef struct TilePoint {
+    Vec2 pos;
+    Bytes name, class;
+    Value properties;
+} TilePoint;
+
 typedef struct Tile {
     const Tileset *tileset;
+    uint32_t id; // of a tile that its tileset describes
     Vec2 size;
     // Its collision shapes. With none, a rectangle of its size.
     const Figure *figures;
     size_t figure_count;
+    const TilePoint *points;
+    size_t point_count;
     Bytes class;
     Value properties;
+    bool was_full_cell;
 } Tile;
 
 typedef struct Tilesets {
@@ -34,7 +45,10 @@ bool tilesets_open(Tilesets *tilesets, Importer *importer, const MapFile *map);
 void tilesets_free(Tilesets *tilesets);
 
 // `template` is the file whose tileset the gid is in, or NULL for the map's. NULL on failure.
-const Tile *tilesets_find(Tilesets *tilesets, uint32_t gid, const MapFile *template);
+Tile *tilesets_find(Tilesets *tilesets, uint32_t gid, const MapFile *template);
+
+// A tile map has no place for a tile's class and properties. Says so, once for each such tile.
+void tile_note_full_cell(Tile *tile, Level *level);
 
 // These two place a tile's figures as Tiled draws them: relative to the top left of its cell, or to
 // the position of an object of that size. An object's size of 0 stands for the tile's own.

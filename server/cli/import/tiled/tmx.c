@@ -56,7 +56,8 @@ static const ElementRule RULES[] = {
     {"polyline", " object ", FORM_SINGLE, "polyline", NULL, NULL},
     {"text", " object ", FORM_SINGLE, "text", NULL, NULL},
     {"image", " object ", FORM_FLAG, "image", NULL, NULL}, // written by Tiled for Java
-    {"properties", " object tile property item ", FORM_WRAPPER, NULL, NULL, NULL},
+    {"properties", " layer objectgroup group object tile property item ", FORM_WRAPPER, NULL, NULL,
+     NULL},
     {"property", " properties ", FORM_LISTED, "properties", NULL, "value"},
     {"item", " property item ", FORM_LISTED, "items", NULL, "value"},
 };
