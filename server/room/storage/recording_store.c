@@ -54,7 +54,8 @@ bool store_is_open(const RecordingStore *store, const RecordingName *name) {
     return find_writer(LIST_FIRST(&store->writers), name) != NULL;
 }
 
-bool store_is_finished(const RecordingStore *store, const Listing *listing) {
+// Whether the recording is sealed, or closed and waiting for its seal to be retried.
+static bool store_is_finished(const RecordingStore *store, const Listing *listing) {
     return find_writer(LIST_FIRST(&store->unsealed), &listing->name) ||
            listing_is_sealed(listing, store->disk, store->heap);
 }

@@ -16,7 +16,5 @@ int64_t store_maintain(RecordingStore *store);
 
 // Whether a room is still writing to the recording, or would reopen from it.
 bool store_is_open(const RecordingStore *store, const RecordingName *name);
-// Whether the recording is sealed, or closed and waiting for its seal to be retried.
-bool store_is_finished(const RecordingStore *store, const Listing *listing);
 // Deletes a recording that is not open.
 bool store_remove(RecordingStore *store, const RecordingName *name, Error *error);

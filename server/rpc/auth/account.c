@@ -12,6 +12,12 @@ static void unlock(const AccountTable *table) {
         table->mutex.unlock(table->mutex.context);
 }
 
+static Account *account_retain(Account *account) {
+    if (account)
+        atomic_fetch_add(&account->references, 1);
+    return account;
+}
+
 Account *account_open(AccountTable *table, uint64_t key) {
     Account *account;
     lock(table);
@@ -26,12 +32,6 @@ Account *account_open(AccountTable *table, uint64_t key) {
     }
     account_retain(account);
     unlock(table);
-    return account;
-}
-
-Account *account_retain(Account *account) {
-    if (account)
-        atomic_fetch_add(&account->references, 1);
     return account;
 }
 

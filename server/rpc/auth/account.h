@@ -46,7 +46,6 @@ typedef struct AccountTable {
 
 // Finds or makes the account with that key, and retains it. NULL if memory runs out.
 Account *account_open(AccountTable *table, uint64_t key);
-Account *account_retain(Account *account);
 void account_release(Account *account);
 
 typedef enum ChargeKind {

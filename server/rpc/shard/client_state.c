@@ -5,7 +5,7 @@ enum {
     PROBATION_PIECES = 32,
 };
 
-void client_make_ready(ShardClient *client) {
+static void client_make_ready(ShardClient *client) {
     if (!client->is_ready)
         TAILQ_INSERT_TAIL(&client->shard->ready, client, in_ready);
     client->is_ready = true;

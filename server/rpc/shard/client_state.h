@@ -29,7 +29,6 @@ typedef struct ShardClient {
     MessageHandler *on_answered, *on_detached;
 } ShardClient;
 
-void client_make_ready(ShardClient *client);
 void client_make_idle(ShardClient *client);
 // Moves a ready client behind the others.
 void client_end_turn(ShardClient *client);

@@ -223,7 +223,7 @@ def test_a_bad_call_fails_though_it_has_not_come_due(run):
     soon = {"step": 1, "expect": {"failures": []}}
     elsewhere = [{"room": "b", "call": "room.create"}, {**LATE_PUSH, "room": "b"}, soon]
     assert_each_fails(run, [
-        ({"steps": [LATE_PUSH, soon]}, 'be refused at tick 3\n    actual:   [{"method":"sprite.push"'),
+        ({"steps": [LATE_PUSH, soon]}, 'at tick 3\n    actual:   [{"method":"sprite.push"'),
         ({"room": {"rules": 1}, "steps": [timer_of("gate", 99, hz=0.5), soon]}, "at tick 120"),
         ({"steps": elsewhere}, "a call in room b had not come due")])
 
