@@ -25,8 +25,9 @@ FIRST_SEED = 1000  # above those of the golden files
 def compare_calls(release: releases.Release, source: Path, seeds: int) -> bool:
     subprocess.run([source / "dev", "build"], check=True, env=os.environ | {"SANITIZE": ""})
     try:
-        count = calls.compare(source / "build/ledge", release.rules,
-                              range(FIRST_SEED, FIRST_SEED + seeds))
+        count = sum(calls.compare(source / "build/ledge", rules,
+                                  range(FIRST_SEED, FIRST_SEED + seeds))
+                    for rules in range(1, release.rules + 1))
     except Mismatch as mismatch:
         print(mismatch)
         return False

@@ -2,10 +2,12 @@
 """Checks the program that $LEDGE names against the golden files. See docs/determinism.md."""
 import argparse
 import hashlib
+import os
 import re
 import shutil
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -33,8 +35,8 @@ def replay_digest(path, *flags):
 def check_recordings(paths, *flags):
     for start in range(0, len(paths), RECORDINGS_PER_RUN):
         batch = paths[start:start + RECORDINGS_PER_RUN]
-        verdicts = run_ledge("verify", "--complete", *flags, *batch, status=None)
-        failures = [line for line in verdicts.stdout.splitlines() if ": ok," not in line]
+        verdicts = run_ledge("verify", "--complete", "--threads", 1, *flags, *batch, status=None)
+        failures = [line for line in verdicts.stdout.splitlines() if ": FAILED" in line]
         assert verdicts.returncode == 0, "\n".join(failures) + verdicts.stderr
 
 
@@ -58,11 +60,19 @@ def check_crashes(paths, *flags):
             with Server("--data", data, *flags) as server:
                 transcript.match(transcript.load(path), server.connect(), path)
             assert not list(data.glob("*~damaged*")), server.log
-            check_recordings(sorted(data.glob("*.ledge")), *flags)
+            # An ephemeral room is not reopened, so nothing closes its file.
+            closed = set(data.glob("*.ledge")) - set(data.glob("ephemeral.*"))
+            check_recordings(sorted(closed), *flags)
 
 
 CHECKS = {".ledge": check_recordings, ".calls": check_transcripts, ".sha256": check_digests,
           ".crash": check_crashes}
+
+
+def check_in_parallel(check, paths, *flags):
+    cores = os.cpu_count() or 1
+    with ThreadPoolExecutor(cores) as pool:
+        list(pool.map(lambda first: check(paths[first::cores], *flags), range(cores)))
 
 
 def check_embedded(paths, open_engine):
@@ -76,9 +86,9 @@ def check_embedded(paths, open_engine):
                 assert verdict["ok"] and verdict["complete"], f"{path}: {verdict}"
 
 
-def golden_files(suffix, heavy=False):
+def golden_files(suffix, heavy=False, rules="*"):
     """The heavy ones exhaust the budgets of work, which takes seconds."""
-    folders = ["", "rules-*/", *["rules-*/heavy/"] * heavy]
+    folders = [*[""] * (rules in ("*", "1")), f"rules-{rules}/", *[f"rules-{rules}/heavy/"] * heavy]
     return [path for folder in folders for path in sorted(HERE.glob(f"{folder}*{suffix}"))]
 
 
@@ -86,17 +96,19 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", default="auto", help="or wasm, for the WebAssembly module")
     parser.add_argument("--heavy", action="store_true", help="the slow files too")
-    parser.add_argument("--also", type=Path, nargs="+", default=[], metavar="FOLDER",
-                        help="more folders that generate.py has filled")
+    parser.add_argument("--rules", default="*", metavar="N", help="only the files of those rules")
+    parser.add_argument("--kinds", nargs="+", choices=CHECKS, default=CHECKS, help="only these")
+    parser.add_argument("--also", type=Path, metavar="FOLDER",
+                        help="one that generate.py has filled, for rules that are not released")
     parser.add_argument("--every", type=int, default=1, metavar="N",
                         help="only each Nth file of a kind, for an emulator")
     options = parser.parse_args()
     try:
-        for suffix, check in CHECKS.items():
-            more = [path for folder in options.also for path in sorted(folder.glob(f"*{suffix}"))]
-            paths = (golden_files(suffix, options.heavy) + more)[::options.every]
+        for suffix in options.kinds:
+            more = sorted(options.also.glob(f"*{suffix}")) if options.also else []
+            paths = (golden_files(suffix, options.heavy, options.rules) + more)[::options.every]
             if options.backend != "wasm":
-                check(paths, "--backend", options.backend)
+                check_in_parallel(CHECKS[suffix], paths, "--backend", options.backend)
             elif suffix in (".ledge", ".calls"):
                 with wasm_engines() as open_engine:
                     check_embedded(paths, open_engine)

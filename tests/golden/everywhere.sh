@@ -129,9 +129,11 @@ check_build() {
     esac
 }
 
-# The newest rules have no golden files until they are released, so the usual build makes some.
+# Rules have no golden files until they are released, so the usual build makes some.
+newest=$(sed -n 's/^ *RULES_NEWEST = \([0-9]*\),$/\1/p' server/world/rules.h)
 rm -rf "$work/fresh"
-"$PYTHON" tests/golden/generate.py newest "$work/fresh"
+mkdir -p "$work/fresh"
+[ -d "tests/golden/rules-$newest" ] || "$PYTHON" tests/golden/generate.py "$newest" "$work/fresh"
 # shellcheck disable=SC2086 # one word for each build
 [ $# -gt 0 ] || set -- $BUILDS
 for each in "$@"; do

@@ -61,9 +61,10 @@ def test_an_answer_may_gain_keys_and_nothing_else(new, complaint):
     assert next(transcript.differences(old, new), None) == complaint
 
 
-@pytest.mark.parametrize("name", ["arch.ledge", "joints-1.ledge", "queries-drift.calls",
-                                  "killed.crash"])
-def test_the_generator_makes_files_that_hold(name, tmp_path):
+@pytest.mark.parametrize("rules, name", [
+    (1, "arch.ledge"), (1, "joints-1.ledge"), (1, "queries-drift.calls"), (1, "killed.crash"),
+    (2, "refereed-1.ledge"), (2, "snapshot_entries.calls")])
+def test_the_generator_makes_files_that_hold(rules, name, tmp_path):
     path = tmp_path / name
-    dict(generate.makers(1))[name](path=path)
+    dict(generate.makers(rules))[name](path=path)
     check.CHECKS[path.suffix]([path])

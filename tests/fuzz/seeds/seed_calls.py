@@ -123,7 +123,7 @@ def loose_ends():
 
 
 def games():
-    source = (ROOT / "tests/golden/scenes/brawl.lua").read_text()
+    source = (ROOT / "tests/golden/scenes/rules2/brawl.lua").read_text()
     yield [*(("subscribe", {"topic": topic}) for topic in ("message", "print", "players")),
            ("room.set", {"data": {"a": [1, None, 0.5], 2: b"\xff"}, "seed": 7}),
            ("script.set", {"source": source}), ("player.join", {"player": 1}),

@@ -39,7 +39,7 @@ def script_seeds():
         for handler in "inputs.go", HANDLERS[number % len(HANDLERS)]:
             yield (f"local g = {{inputs = {{}}}} function g.{handler}(room, a, b) {body} end "
                    "return g").encode()
-    yield from (path.read_bytes() for path in sorted(ROOT.glob("tests/golden/scenes/*.lua")))
+    yield from (path.read_bytes() for path in sorted(ROOT.glob("tests/golden/scenes/*/*.lua")))
 
 
 def script_words():

@@ -83,6 +83,22 @@ class Builder(Room):
         self.step(ticks)
         return self
 
+    def reload(self, **options):
+        """Starts the client's transcript here, with the room made anew from its snapshot."""
+        snapshot = self.call("room.snapshot")["snapshot"]
+        self.call("room.close")
+        self.client.transcript.clear()
+        self.call("room.create", snapshot=snapshot, paused=True, history=8, **options)
+
+    def go_on(self):
+        """Shows the whole state, now and after some ticks."""
+        self.call("room.snapshot")
+        for ticks in 1, 9, 50:
+            self.call("clock.step", ticks=ticks)
+        self.call("sprite.get")
+        self.call("joint.get")
+        self.call("room.snapshot")
+
     def clear(self):
         self.call("sprite.remove", ids=list(self.poses))
         self.poses = {}

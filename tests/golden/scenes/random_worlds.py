@@ -7,6 +7,7 @@ import random
 import struct
 
 from .builder import Builder, polar
+from .observer import Observer
 
 WIDTH = 8  # of half the world, in units
 JOINT_KINDS = "distance", "revolute", "prismatic", "weld", "wheel"
@@ -113,19 +114,25 @@ class Dice(random.Random):
 class World(Builder):
     """A theme says how the world is built, what enters it, and which calls are likely."""
 
+    dice_type = Dice
     population = 10
     gravities = 10, 10, 10, 30, 0
+    ticks = 240  # in a golden recording
     pause = 12  # the most ticks between two calls
 
-    def __init__(self, client, seed):
-        self.dice = dice = Dice(f"{type(self).__name__} {seed}")
+    def __init__(self, client, seed, **options):
+        self.dice = dice = self.dice_type(f"{type(self).__name__} {seed}")
         self.unit, self.actors, self.saved = dice.unit, [], None
         super().__init__(client, f"{type(self).__name__.lower()}-{seed}", history=8,
                          gravity=[0, -dice.choice(self.gravities) * dice.unit],
-                         rate=dice.choice([60, 60, 60, 30, 20, 144, 500]), sleep=dice.chance(0.9))
+                         rate=dice.choice([60, 60, 60, 30, 20, 144, 500]), sleep=dice.chance(0.9),
+                         **options)
         self.build()
         for _ in range(self.population):
             self.spawn()
+
+    def observer(self):
+        return Observer(self)
 
     def play(self, ticks, between=lambda: None):
         while ticks > 0:
@@ -281,6 +288,7 @@ class Bullets(World):
 class Sleepers(World):
     """Long pauses and much damping, so that islands sleep, and are woken."""
 
+    ticks = 960
     pause = 120
 
     def newcomer(self):
@@ -363,6 +371,14 @@ class Ledges(Walkers):
         if self.dice.chance(0.3):
             return super().newcomer()
         return World.newcomer(self) | {"vel": self.dice.vector(self.dice.choice([8, 50]))}
+
+
+def unmoved_parts(client):
+    """At tick 36 a pair of many parts has a drift that rounds to below 0."""
+    world = Ledges(client, 1014)
+    observer = world.observer()
+    observer.subscribe()
+    return world.play(60, observer.ask_and_watch)
 
 
 THEMES = Bodies, Drift, Bullets, Sleepers, Joints, Walkers, Ledges

@@ -1,0 +1,1 @@
+"""Scenes of what rules 2 added."""
