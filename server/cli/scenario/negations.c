@@ -5,8 +5,10 @@
 
 #include "cli/lookup.h"
 #include "cli/scenario/pattern.h"
+#include "cli/scenario/scenario_analysis.h"
 #include "codec/contact_codec.h"
 #include "rpc/json/json.h"
+#include "rpc/methods.h"
 
 #include <float.h>
 
@@ -67,6 +69,34 @@ static bool check_form(const char *wanted, Place place, Error *error) {
            value_fail(error, "is %s, never %s", form_of(place.sample), wanted);
 }
 
+// The numbers that a pattern can match, leaving tolerances aside. All, if it sets no bound.
+static Range range_of(const Value *pattern) {
+    const Value *min = is_number(pattern) ? pattern : lookup_field(pattern, "$min");
+    const Value *max = is_number(pattern) ? pattern : lookup_field(pattern, "$max");
+    return RANGE(min ? number_of(min) : -DBL_MAX, max ? number_of(max) : DBL_MAX);
+}
+
+static bool check_range(const Value *pattern, Place place, Error *error) {
+    static const struct {
+        const char *key;
+        double min, max;
+    } fields[] = {
+        {"id", 1, UINT32_MAX}, {"a", 0, UINT32_MAX},   {"b", 0, UINT32_MAX},
+        {"tick", 0, DBL_MAX},  {"$count", 0, DBL_MAX}, {"depth", 0, DBL_MAX},
+        {"toi", 0, 1},         {"fraction", 0, 1},     {"normal", -1, 1},
+    };
+    Range wanted = range_of(pattern);
+    for (size_t i = 0; place.is_negated && i < COUNT_OF(fields); i++) {
+        if (!bytes_equal(place.key, fields[i].key))
+            continue;
+        if (wanted.high < fields[i].min)
+            return value_fail(error, "is never below %g", fields[i].min);
+        if (wanted.low > fields[i].max)
+            return value_fail(error, "is never above %.10g", fields[i].max);
+    }
+    return true;
+}
+
 static bool check_word(const Value *word, Bytes key, Error *error) {
     static const char *const types[] = {"static", "kinematic", "dynamic", NULL};
     static const char *const kinds[] = {"distance", "revolute", "prismatic", "weld", "wheel", NULL};
@@ -77,6 +107,9 @@ static bool check_word(const Value *word, Bytes key, Error *error) {
     Bytes text = text_or_empty(word);
     if (words)
         return value_choice(word, words, &(int){0}, error);
+    if (bytes_equal(key, "method"))
+        return bytes_equal(text, "script") || method_find(text) ||
+               value_fail(error, "there is no method \"%s\"", bytes_excerpt(text).text);
     if (bytes_equal(text, "true") || bytes_equal(text, "false") || bytes_equal(text, "null"))
         return bytes_equal(key, "text") || bytes_equal(key, "name") ||
                value_fail(error, "%s takes no quotes", bytes_excerpt(text).text);
@@ -120,8 +153,12 @@ static bool check_contact(const Search *search, const Value *pattern, unsigned p
     const Value *a = lookup_field(pattern, "a");
     const Value *b = lookup_field(pattern, "b");
     const Value *word = lookup_field(pattern, "phase");
-    if (is_number(a) && is_number(b) && number_of(a) >= number_of(b))
+    if (range_of(a).low >= range_of(b).high)
         return value_fail(error, "a is the smaller id of a pair, and b the larger");
+    for (uint32_t i = 0; i < pattern->via.map.size; i++)
+        if (is_unset(&pattern->via.map.ptr[i].val))
+            return error_set(error, ERROR_INVALID, "%s: is never null or false in a contact",
+                             bytes_excerpt(text_or_empty(&pattern->via.map.ptr[i].key)).text);
     int phase;
     if (word && value_choice(word, phase_names, &phase, &(Error){0})) {
         if (!(phases & 1U << phase))
@@ -133,6 +170,16 @@ static bool check_contact(const Search *search, const Value *pattern, unsigned p
     }
     return check_partner(search->check->sprite_ids, "a", a, error) &&
            check_partner(search->check->sprite_ids, "b", b, error);
+}
+
+// A timer's own event has its name in `name`, and the refusal of one of its calls in `timer`.
+static bool check_timer(const Search *search, const Value *event, Place place) {
+    const char *key = bytes_equal(place.key, "timer") ? "name" : "timer";
+    Bytes name = text_or_empty(lookup_field(event, key));
+    const NegationCheck *check = search->check;
+    return name.size == 0 || !check->sprite_ids || scenario_sets_timer(check->scenario, name) ||
+           error_set(search->error, ERROR_INVALID, "%s: no step sets a timer \"%s\"", key,
+                     bytes_excerpt(name).text);
 }
 
 static bool walk(const Search *search, const Value *pattern, Place place);
@@ -156,8 +203,10 @@ static bool walk_fields(const Search *search, const Value *pattern, Place place)
         if (!is_possible)
             return error_in_field(search->error, bytes_excerpt(key).text);
     }
-    return !place.is_negated || place.sample != search->whole_contact ||
-           check_contact(search, pattern, place.phases);
+    if (!place.is_negated)
+        return true;
+    return place.sample == search->whole_contact ? check_contact(search, pattern, place.phases)
+                                                 : check_timer(search, pattern, place);
 }
 
 static const msgpack_object_array *items_of(const Value *value) {
@@ -204,7 +253,8 @@ static bool walk_condition(const Search *search, Bytes name, const Value *inner,
         return check_form("a list", place, error) &&
                walk(search, inner,
                     (Place){.sample = &(Value){.type = MSGPACK_OBJECT_POSITIVE_INTEGER},
-                            .is_negated = place.is_negated});
+                            .is_negated = place.is_negated,
+                            .key = name});
     if (bytes_equal(name, "$contains") && place.sample && value_is_text(place.sample))
         return check_form(form_of(inner), place, error);
     if (bytes_equal(name, "$contains"))
@@ -213,9 +263,7 @@ static bool walk_condition(const Search *search, Bytes name, const Value *inner,
 }
 
 static bool walk_conditions(const Search *search, const Value *pattern, Place place) {
-    const Value *min = lookup_field(pattern, "$min");
-    const Value *max = lookup_field(pattern, "$max");
-    if (place.is_negated && min && max && number_of(min) > number_of(max))
+    if (place.is_negated && range_of(pattern).low > range_of(pattern).high)
         return value_fail(search->error, "$min is above $max");
     for (uint32_t i = 0; i < pattern->via.map.size; i++) {
         Bytes name = text_or_empty(&pattern->via.map.ptr[i].key);
@@ -226,6 +274,8 @@ static bool walk_conditions(const Search *search, const Value *pattern, Place pl
 }
 
 static bool walk(const Search *search, const Value *pattern, Place place) {
+    if (!check_range(pattern, place, search->error))
+        return false;
     if (pattern_is_conditions(pattern))
         return walk_conditions(search, pattern, place);
     if (pattern->type == MSGPACK_OBJECT_MAP)

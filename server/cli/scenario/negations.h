@@ -1,9 +1,9 @@
 // A "$not" holds when its pattern does not match, and so always holds if the pattern is mistaken.
-// This finds such patterns: one with a misspelt field or word, a value of the wrong type, or a
-// contact that cannot be.
+// This finds such patterns: one with a misspelt field or word, a value of the wrong type or out
+// of range, or a contact that cannot be.
 #pragma once
 
-#include "codec/value.h"
+#include "cli/scenario/scenario.h"
 
 // What a pattern is about, where that says more than the value that was observed.
 typedef enum PatternSubject {
@@ -16,7 +16,10 @@ typedef enum PatternSubject {
 } PatternSubject;
 
 typedef struct NegationCheck {
-    const U32Array *sprite_ids; // all that there can be, ascending; NULL if that is not known
+    const Scenario *scenario;
+    // All that there can be, ascending. NULL if a script or a snapshot may bring sprites and
+    // timers.
+    const U32Array *sprite_ids;
     Heap *heap;
 } NegationCheck;
 

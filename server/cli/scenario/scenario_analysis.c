@@ -108,3 +108,14 @@ bool scenario_defers_calls(const Scenario *scenario, const char *room) {
     }
     return false;
 }
+
+bool scenario_sets_timer(const Scenario *scenario, Bytes name) {
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        const Step *step = &scenario->steps.items[i];
+        const Value *given = lookup_field(step->args, "name");
+        if (strcmp(step->method.text, "timer.set") == 0 &&
+            (!given || !value_is_text(given) || bytes_same(text_or_empty(given), name)))
+            return true;
+    }
+    return false;
+}

@@ -14,3 +14,5 @@ bool scenario_list_sprite_ids(const Scenario *scenario, Heap *heap, U32Array *id
 bool scenario_expects_failures(const Scenario *scenario, size_t first, const char *room);
 // Whether a step gives that room a waiting call, or a timer with calls.
 bool scenario_defers_calls(const Scenario *scenario, const char *room);
+// Whether a step sets a timer of that name, or of one that is known only when it runs.
+bool scenario_sets_timer(const Scenario *scenario, Bytes name);

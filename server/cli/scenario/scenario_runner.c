@@ -314,7 +314,8 @@ ExitStatus scenario_run(const Scenario *scenario, const char *path, ScenarioSess
     Runner runner = {
         .scenario = scenario,
         .session = session,
-        .negations = {scenario_list_sprite_ids(scenario, session->heap, &ids) ? &ids : NULL,
+        .negations = {scenario,
+                      scenario_list_sprite_ids(scenario, session->heap, &ids) ? &ids : NULL,
                       session->heap},
         .difference.heap = session->heap,
     };

@@ -152,6 +152,11 @@ def never(contact, among="contacts"):
     return {"steps": [far, *after_a_tick(**{among: {"$not": {"$contains": contact}}})["steps"]]}
 
 
+def no_firing_of(name):
+    steps = after_subscribing({"timer": {"$not": {"$contains": {"name": name}}}})["steps"]
+    return {"steps": [{"call": "timer.set", "args": {"name": "gate", "every": 2}}, *steps]}
+
+
 def test_a_not_that_could_never_match_fails(run):
     hit = {"call": "query.predict", "args": {"ticks": 1},
            "expect": {"result": {"contacts": {"$not": {"$contains": {"a": 2, "b": 1}}}}}}
@@ -170,6 +175,13 @@ def test_a_not_that_could_never_match_fails(run):
         (never({"b": 5, "phse": "begin"}), "phse: there is no such field"),
         (never({"mtv": [1, 2, 3]}), "mtv: is 2 numbers, never 3"),
         (never({"depth": {"$min": 9, "$max": 1}}), "$min is above $max"),
+        (never({"a": 2, "b": {"$max": 2}}), "a is the smaller id"),
+        (never({"depth": {"$max": -1}}), "depth: is never below 0"),
+        (never({"normal": [2, 0]}), "normal[0]: is never above 1"),
+        (never({"a": 1, "phase": None}), "phase: is never null"),
+        (after_a_tick(contacts={"$not": {"$count": -1}}), "is never below 0"),
+        (after_a_tick(failures={"$not": {"$contains": {"method": "push"}}}), 'no method "push"'),
+        (no_firing_of("Gate"), 'name: no step sets a timer "Gate"'),
         (never([1, 2]), "is a map, never a list"),
         (never(2), "is a map, never a number"),
         (after_a_tick(contacts={"$not": {"a": 1, "b": 2}}), "is a list, never a map"),
@@ -187,6 +199,7 @@ def test_a_not_that_could_have_matched_holds(run):
     tagged = {"call": "sprite.set", "args": {"sprites": [{"id": 1, "data": {"type": 3}}]}}
     run(never({"a": 1, "b": 5}), never({"a": 2}), never({"b": 2, "phase": "end", "tick": 1}),
         never({"b": 5, "toi": {"$min": 0}, "cell": [1, 2]}), never({"a": 2}, "touching"),
+        no_firing_of("gate"), never({"a": {"$max": 2}, "b": {"$min": 3}, "normal": [-1, 0]}),
         {"steps": [scripted, *never({"a": 5, "b": 77})["steps"]]},
         {"steps": [BALLS, tagged, {"expect": {"sprites": [
             {"id": 1, "data": {"type": {"$not": "Boss"}}}]}}]},
