@@ -41,18 +41,35 @@ static inline double clearance_of(const World *world, Slot slot) {
     return margin + header->reach * 4 * FLOAT_ERROR;
 }
 
+// A body turns about its centre of mass, which swings its origin off the straight line.
+double moving_circle_radius(const World *world, const Move *move) {
+    const Sprites *sprites = &world->sprites;
+    Vec2 pivot = sprites->mass_data[move->slot].pivot;
+    return sprites->header[move->slot].reach + clearance_of(world, move->slot) +
+           sagitta_of(sprites->motion[move->slot].angle - move->motion.angle) *
+               (fabs(pivot.x) + fabs(pivot.y));
+}
+
 static Box needed_box(const World *world, Slot slot) {
     return box_grow(moves_swept_box(world, slot), clearance_of(world, slot));
 }
 
+static Vec2 shift_of(const World *world, Slot slot) {
+    return vec_sub(world->sprites.pose[slot].pos, world_pose_before(world, slot).pos);
+}
+
+bool body_outruns_proxy(const World *world, Slot slot) {
+    Vec2 shift = shift_of(world, slot);
+    return (world_flags(world, slot) & IS_DYNAMIC) &&
+           fabs(shift.x) + fabs(shift.y) >
+               MAX_PREDICTED_SHIFT * world->sprites.mass_data[slot].size;
+}
+
 static Box fat_box(const World *world, Slot slot, Box box) {
-    if (world_flags(world, slot) & IS_STATIC)
+    if ((world_flags(world, slot) & IS_STATIC) || body_outruns_proxy(world, slot))
         return box;
     double size = world->sprites.mass_data[slot].size;
-    Vec2 shift = vec_sub(world->sprites.pose[slot].pos, world_pose_before(world, slot).pos);
-    if ((world_flags(world, slot) & IS_DYNAMIC) &&
-        fabs(shift.x) + fabs(shift.y) > MAX_PREDICTED_SHIFT * size)
-        return box;
+    Vec2 shift = shift_of(world, slot);
     Vec2 ahead = vec_scale(shift, LEAST_TICKS_AHEAD + slot * 7 % SPREAD_OF_TICKS_AHEAD);
     double most =
         (world_flags(world, slot) & IS_DYNAMIC ? MAX_BODY_PREDICTION : MAX_PREDICTION) * size;
@@ -71,7 +88,7 @@ static void remove_proxy(World *world, Slot slot) {
     uint32_t *flags = &sprites->header[slot].flags;
     if (*flags & HAS_PROXY)
         tree_remove(tree_of(world, *flags & HAS_STATIC_PROXY), sprites->proxy[slot]);
-    *flags &= ~(uint32_t)(HAS_PROXY | HAS_STATIC_PROXY | STALE_PROXY);
+    *flags &= ~(uint32_t)(HAS_PROXY | HAS_STATIC_PROXY | STALE_PROXY | PAIRS_FOR_PATH);
     sprites_add_to_list(sprites, &sprites->moved_proxies, PROXY_MOVED, slot);
 }
 
@@ -81,6 +98,7 @@ static void set_proxy_box(World *world, Slot slot, Box box) {
     Tree *tree = tree_of(world, *flags & IS_STATIC);
     sprites->fat_bounds[slot] = bounds_of(box);
     sprites->travel[slot] = 0;
+    *flags &= ~PAIRS_FOR_PATH;
     if (*flags & HAS_PROXY)
         tree_update(tree, sprites->proxy[slot], proxy_entry(world, slot));
     else
@@ -90,7 +108,7 @@ static void set_proxy_box(World *world, Slot slot, Box box) {
 }
 
 static inline bool proxy_holds(const World *world, Slot slot, Box box) {
-    return (world_flags(world, slot) & HAS_PROXY) &&
+    return (world_flags(world, slot) & (HAS_PROXY | PAIRS_FOR_PATH)) == HAS_PROXY &&
            bounds_contain(&world->sprites.fat_bounds[slot], box);
 }
 
@@ -125,15 +143,13 @@ static inline bool circle_fits_proxy(const World *world, const Move *move) {
     const SpriteHeader *header = &sprites->header[move->slot];
     const Bounds *bounds = &sprites->fat_bounds[move->slot];
     Vec2 pos = sprites->pose[move->slot].pos;
-    double reach = header->reach + clearance_of(world, move->slot);
-    if (!(header->flags & IS_DYNAMIC))
+    if (!(header->flags & IS_DYNAMIC)) {
+        double reach = header->reach + clearance_of(world, move->slot);
         return bounds_contain(bounds, box_around(pos, (Vec2){reach, reach}));
-    // A body turns about its centre of mass, which swings its origin off the straight line.
-    Vec2 pivot = sprites->mass_data[move->slot].pivot;
-    reach += sagitta_of(sprites->motion[move->slot].angle - move->motion.angle) *
-             (fabs(pivot.x) + fabs(pivot.y));
+    }
+    double reach = moving_circle_radius(world, move);
     Box ends = box_union((Box){pos, pos}, (Box){move->pose.pos, move->pose.pos});
-    if (!bounds_contain(bounds, box_grow(ends, reach)))
+    if ((header->flags & PAIRS_FOR_PATH) || !bounds_contain(bounds, box_grow(ends, reach)))
         return false;
     // A body that has slowed down gets a new proxy, to shed the padding that its speed needed.
     double span = (double)bounds->max_x - bounds->min_x + bounds->max_y - bounds->min_y;

@@ -18,6 +18,12 @@ void broad_phase_refit_proxy(World *world, Slot slot);
 // Reinserts every proxy with an unpadded AABB.
 void broad_phase_reinsert_tight(World *world);
 
+// Whether it is a body so fast that a fat AABB would not hold it in the next tick.
+bool body_outruns_proxy(const World *world, Slot slot);
+// Of a circle that holds the body and its clearance, as it goes straight between the ends of the
+// origin's path. The body must not have bounced.
+double moving_circle_radius(const World *world, const Move *move);
+
 // Rounding to the nearest float errs by less than this share of the number.
 #define FLOAT_ERROR 0x1p-23
 

@@ -5,6 +5,7 @@
 #include "geometry/overlap/overlap.h"
 #include "world/broad_phase/broad_phase.h"
 #include "world/broad_phase/broad_phase_query.h"
+#include "world/broad_phase/swept_circles.h"
 #include "world/state.h"
 #include "world/store/read.h"
 
@@ -17,6 +18,7 @@ enum {
 typedef struct Search {
     const World *world;
     const uint8_t *marks;
+    const SweptCircles *circles;
     Tree moving_tree, static_tree; // copies, in which it counts its own waste
     bool may_give_up;              // on a tree that is due for a rebuild
     size_t most, most_overlaps, overlaps;
@@ -80,7 +82,7 @@ static bool search_leaves(Search *search, size_t first, size_t end) {
     for (size_t leaf = first; leaf < end; leaf++)
         if (search->marks[leaf] != 0 &&
             (gives_up(search, tree) ||
-             !kernel(tree, search->marks, (uint32_t)leaf, add_pairs, search)))
+             !kernel(tree, search->marks, search->circles, (uint32_t)leaf, add_pairs, search)))
             return false;
     return true;
 }
@@ -101,10 +103,6 @@ static bool search_across_trees(Search *search, size_t first, size_t end) {
     return true;
 }
 
-static size_t leaf_count(const World *world) {
-    return (world->broad_phase.moving_tree.used + GROUP - 1) / GROUP;
-}
-
 typedef struct Searches {
     Search *of_block;
     uint32_t block_count;
@@ -114,7 +112,7 @@ static void search_block(void *context, uint32_t block) {
     const Searches *searches = context;
     uint32_t blocks = searches->block_count;
     Search search = searches->of_block[block];
-    size_t leaves = leaf_count(search.world);
+    size_t leaves = tree_leaf_count(&search.moving_tree);
     size_t moved = search.world->sprites.moved_proxies.count;
     search.finished = search_leaves(&search, jobs_block_start(leaves, block, blocks),
                                     jobs_block_start(leaves, block + 1, blocks)) &&
@@ -125,7 +123,7 @@ static void search_block(void *context, uint32_t block) {
 
 static void mark_moved(const World *world, uint8_t *marks) {
     const Sprites *sprites = &world->sprites;
-    memset(marks, 0, leaf_count(world));
+    memset(marks, 0, tree_leaf_count(&world->broad_phase.moving_tree));
     for (uint32_t i = 0; i < sprites->moved_proxies.count; i++) {
         Slot slot = sprites->moved_proxies.slots[i];
         if ((world_flags(world, slot) & (HAS_PROXY | HAS_STATIC_PROXY)) == HAS_PROXY)
@@ -140,6 +138,8 @@ static void run_searches(World *world, Searches searches, uint8_t *marks) {
     broad_phase_prepare_search(world);
     mark_moved(world, marks);
     first->marks = marks;
+    // A recount must follow from the state alone.
+    first->circles = first->most_overlaps == SIZE_MAX ? swept_circles_create(world) : NULL;
     first->moving_tree = broad_phase->moving_tree;
     first->static_tree = broad_phase->static_tree;
     first->moving_tree.wasted_visits = first->static_tree.wasted_visits = 0;
@@ -171,7 +171,8 @@ PairSearchResult pair_search_run(World *world, size_t most, size_t most_overlaps
     Searches searches = {
         .block_count = most_overlaps == SIZE_MAX ? jobs_block_count(world->team, work_ns) : 1};
     uint8_t *marks;
-    if (!arena_array(world->heap, &world->arena, marks, leaf_count(world)) ||
+    if (!arena_array(world->heap, &world->arena, marks,
+                     tree_leaf_count(&world->broad_phase.moving_tree)) ||
         !arena_array(world->heap, &world->arena, searches.of_block, searches.block_count))
         return PAIRS_OUT_OF_MEMORY;
     Search *search = searches.of_block;

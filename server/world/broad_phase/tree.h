@@ -67,6 +67,15 @@ typedef struct Tree {
     size_t wasted_visits;
 } Tree;
 
+// The entries of a leaf as circles that move in straight lines. An infinite one meets all others.
+typedef struct SweptCircles {
+    float x[GROUP], y[GROUP], shift_x[GROUP], shift_y[GROUP], radius[GROUP];
+} SweptCircles;
+
+static inline size_t tree_leaf_count(const Tree *tree) {
+    return (tree->used + GROUP - 1) / GROUP;
+}
+
 typedef bool TreeVisitor(void *context, uint32_t value);
 typedef bool TreePairVisitor(void *context, uint32_t value, const uint32_t *others, size_t count);
 typedef double TreeCastVisitor(void *context, uint32_t value);
@@ -108,8 +117,9 @@ KERNEL_DECLARE(bool, tree_search, Tree *tree, const TreeEntry *probe, bool mutua
                TreeVisitor *visit, void *context);
 // Finds the pairs that the marked entries of a leaf make with the tree's other entries. `marks` has
 // a bit for each place, and this leaf must have some. Over all leaves, each pair is found once.
-KERNEL_DECLARE(bool, tree_search_pairs, Tree *tree, const uint8_t *marks, uint32_t leaf,
-               TreePairVisitor *visit, void *context);
+// With `circles`, which has an item for each leaf, a pair's circles must meet too.
+KERNEL_DECLARE(bool, tree_search_pairs, Tree *tree, const uint8_t *marks,
+               const SweptCircles *circles, uint32_t leaf, TreePairVisitor *visit, void *context);
 // Looks no further than the fraction `limit`, and returns it as the visitor has lowered it.
 KERNEL_DECLARE(double, tree_cast, Tree *tree, const TreeCast *cast, double limit,
                TreeCastVisitor *visit, void *context);

@@ -47,6 +47,9 @@ enum {
     IS_SWEPT = 1 << 28,
 };
 
+// Its pairs hold for one path only: see swept_circles.h. An enumerator cannot have this bit.
+#define PAIRS_FOR_PATH (UINT32_C(1) << 31)
+
 // What the narrow phase reads for every pair.
 typedef struct SpriteHeader {
     uint32_t id; // 0 in a free slot

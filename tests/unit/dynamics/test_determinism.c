@@ -2,6 +2,7 @@
 #include "dynamics/lab.h"
 #include "dynamics/step.h"
 #include "support/random.h"
+#include "world/state.h"
 
 enum {
     BOWL = 1,
@@ -195,6 +196,45 @@ TEST(a_scene_scaled_by_a_power_of_two_gives_the_same_bits) {
     }
 }
 
+// Bodies of every shape that fly together, and jostle, into a wall.
+static Lab *open_volley(uint64_t seed) {
+    Lab *lab = lab_open(METRES, false);
+    lab_static(lab, 1, box(1, 60), .pos = {60, 0});
+    Random random = {.seed = seed};
+    for (uint32_t id = 2; id <= SPRITES; id++) {
+        add_body(lab, id, seed);
+        lab_set_vel(lab, id,
+                    (Vec2){random_between(&random, 100, 130), random_between(&random, 20, 40)});
+    }
+    return lab;
+}
+
+// Among many idle sprites, the pair search keeps every pair whose boxes meet.
+TEST(leaving_out_pairs_that_pass_each_other_does_not_matter) {
+    for (uint32_t seed = 1; seed <= 4 * SEEDS; seed++) {
+        Lab *alone = open_volley(seed);
+        Lab *among_others = open_volley(seed);
+        for (uint32_t i = 0; i < 10 * SPRITES; i++)
+            lab_kinematic(among_others, 1000 + i, ball(1), .pos = {1e4, 9.0 * i});
+        lab_tick(alone);
+        lab_tick(among_others);
+        assert_true(alone->world->broad_phase.pairs.count <
+                    among_others->world->broad_phase.pairs.count);
+        for (int tick = 2; tick <= 60; tick++) {
+            for (uint32_t id = 2; tick == 15 && id <= SPRITES; id++) {
+                Vec2 vel = vec_scale(lab_get(alone, id).vel, seed % 2 ? 1 : 0.1);
+                lab_set_vel(alone, id, vel);
+                lab_set_vel(among_others, id, vel);
+            }
+            lab_tick(alone);
+            lab_tick(among_others);
+            assert_same_motion(alone, among_others, tick);
+        }
+        lab_close(alone);
+        lab_close(among_others);
+    }
+}
+
 enum {
     FAILING_TICKS = 40,
 };
@@ -239,6 +279,7 @@ int main(void) {
         cmocka_unit_test(the_back_end_does_not_matter),
         cmocka_unit_test(a_copy_runs_on_like_its_original),
         cmocka_unit_test(a_scene_scaled_by_a_power_of_two_gives_the_same_bits),
+        cmocka_unit_test(leaving_out_pairs_that_pass_each_other_does_not_matter),
         cmocka_unit_test(a_tick_that_runs_out_of_memory_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 #include "world/broad_phase/tree_rays.h"
 #include "world/lanes.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -141,10 +142,30 @@ LANES_INLINE void searchers_load(Searchers *searchers, const Tree *tree, uint32_
     }
 }
 
+// The circles that come within reach of one lane of `own`, at their nearest approach.
+LANES_INLINE unsigned lanes_passing_near(const SweptCircles *others, const SweptCircles *own,
+                                         uint32_t lane) {
+    unsigned bits = 0;
+    for (int i = 0; i < GROUP; i += LANES) {
+        Lanes x = lanes_load(others->x + i) - own->x[lane];
+        Lanes y = lanes_load(others->y + i) - own->y[lane];
+        Lanes shift_x = lanes_load(others->shift_x + i) - own->shift_x[lane];
+        Lanes shift_y = lanes_load(others->shift_y + i) - own->shift_y[lane];
+        Lanes reach = lanes_load(others->radius + i) + own->radius[lane];
+        Lanes nearest =
+            -(x * shift_x + y * shift_y) / (shift_x * shift_x + shift_y * shift_y + FLT_MIN);
+        nearest = lanes_clamp(nearest, lanes_of(0), lanes_of(1));
+        x += nearest * shift_x;
+        y += nearest * shift_y;
+        bits |= mask_bits(x * x + y * y <= reach * reach) << i;
+    }
+    return bits;
+}
+
 // One descent, with the box round all of a leaf's marked entries, serves them all. Of two marked
 // entries, the one at the lower place finds the other.
-bool KERNEL(tree_search_pairs)(Tree *tree, const uint8_t *marks, uint32_t leaf,
-                               TreePairVisitor *visit, void *context) {
+bool KERNEL(tree_search_pairs)(Tree *tree, const uint8_t *marks, const SweptCircles *circles,
+                               uint32_t leaf, TreePairVisitor *visit, void *context) {
     Searchers searchers;
     searchers_load(&searchers, tree, leaf, marks[leaf]);
     size_t finds = 0;
@@ -161,6 +182,9 @@ bool KERNEL(tree_search_pairs)(Tree *tree, const uint8_t *marks, uint32_t leaf,
                 unsigned later =
                     -(unsigned)(other > leaf) | (later_lanes & -(unsigned)(other == leaf));
                 unsigned bits = lanes_meeting(&tree->nodes[other], &searchers.entries[i], true);
+                if (circles)
+                    bits &= lanes_passing_near(&circles[other], &circles[leaf],
+                                               searchers.places[i] % GROUP);
                 count = append_lanes(found, count, other * GROUP,
                                      bits & (later | ~(unsigned)marks[other]));
             }
