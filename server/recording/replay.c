@@ -183,6 +183,14 @@ void recording_write_epochs(Output *out, Bytes file) {
     }
 }
 
+bool recording_check_blocks(Bytes file, Error *error) {
+    Scanner scanner;
+    bool is_sound = scanner_open(&scanner, file, error);
+    for (Block block = {0}; is_sound && scanner_has_more(&scanner) && block.kind != BLOCK_SEAL;)
+        is_sound = scanner_next(&scanner, &block, error);
+    return is_sound;
+}
+
 bool replay_skip(Replay *replay, const SeekTarget *destination, Error *error) {
     Entry entry;
     entry_reader_jump(&replay->reader, &destination->checkpoint);

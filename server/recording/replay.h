@@ -49,6 +49,8 @@ bool replay_find(const Replay *replay, uint64_t epoch, uint64_t tick, SeekTarget
                  Error *error);
 // Writes [[first tick, last tick], ...] for a file's epochs, as far as its blocks are sound.
 void recording_write_epochs(Output *out, Bytes file);
+// Fails with the damage that ends those epochs early, if there is any.
+bool recording_check_blocks(Bytes file, Error *error);
 // Skips to the checkpoint and takes its snapshot on trust, which is for files that are our own.
 bool replay_skip(Replay *replay, const SeekTarget *destination, Error *error);
 // Whether the replay has reached the target. `entry` is the one that it read last.

@@ -44,10 +44,11 @@ async function useServer() {
   const nextToken = login.nextToken();
   const server = await connectToServer();
   try {
-    const refusal = await server.greet(login.token).catch((error) => error);
+    const { token } = login;
+    const refusal = await server.greet(token).catch((error) => error);
     if (refusal instanceof Refusal) {
       setNotice("offline", "");
-      login.ask(refusal.message);
+      login.ask(token, refusal.message);
       return await nextToken;
     }
     if (refusal) throw refusal;

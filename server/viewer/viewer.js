@@ -98,7 +98,7 @@ export class Viewer {
     await attempt(async () => {
       const engine = isFile ? await this.#engine : undefined;
       const connection = engine ?? this.#server;
-      if (!connection) throw new Error(`${opening.title} cannot be played without the server.`);
+      if (!connection) throw new Error("it cannot be played without the server");
       const recording = isFile ? { data: await connection.encode(source) } : { name: source };
       const playback = new Playback(connection, opening.title, recording);
       try {
@@ -109,7 +109,7 @@ export class Viewer {
       } finally {
         if (playback !== this.playback) playback.close();
       }
-    });
+    }, opening.title);
     if (opening === this.opening) this.opening = undefined;
     this.invalidate();
   }
@@ -122,6 +122,8 @@ export class Viewer {
     playback.sought = position;
     this.invalidate();
     if (isSeeking) return;
+    // Its lines may be of ticks that have not come yet.
+    if (position < playback.positionOf(this.scene.clock)) this.#output.clear();
     const scale = this.scene.clock?.scale ?? 1;
     for (let reached; reached !== playback.sought; ) {
       const wanted = (reached = playback.sought ?? position);

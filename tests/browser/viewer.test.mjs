@@ -5,7 +5,16 @@ import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { eventually, findColour, openPage, photograph, shows } from "./harness.mjs";
 import { JOINTS, SPRITES } from "./playground.mjs";
-import { browser, COLOURS, drag, fill, locate, MARKUP, serve } from "./viewer_harness.mjs";
+import {
+  browser,
+  COLOURS,
+  drag,
+  fill,
+  holdCalls,
+  locate,
+  MARKUP,
+  serve,
+} from "./viewer_harness.mjs";
 
 const BALL = { id: 1, shape: { circle: 1 } };
 
@@ -62,8 +71,10 @@ test("it shows a script's prints and errors as text, and only the latest", async
   await shows(page, "#output", /\t150\n/);
   assert.equal(await page.locator("#output li").count(), 200);
   await photograph(page, "output");
+  await page.click("#output-panel summary");
+  assert.ok(await page.isHidden("#output"));
   await page.click("#rooms button[title=b]");
-  await page.locator("#output").waitFor({ state: "hidden" });
+  await page.locator("#output-panel").waitFor({ state: "hidden" });
 });
 
 test("it draws the direction of a force field", async (t) => {
@@ -201,6 +212,24 @@ test("a sprite that is moved in a paused room loses its old contacts", async (t)
   await shows(page, "#contact-count", "1");
 });
 
+test("a drag that another client undoes between two refreshes does not stay on show", async (t) => {
+  const { client, url } = await serve(t);
+  const room = await fill(client, "a", [BALL, { ...BALL, id: 2, pos: [9, 9], type: "static" }]);
+  const page = await openPage(t, browser, "about:blank");
+  await holdCalls(page, "clock.get", () =>
+    room.call("sprite.set", { sprites: [{ id: 1, pos: [0, 0] }] }),
+  );
+  await page.goto(url);
+  const ball = await locate(page, "kinematic");
+  await drag(page, ball, 200, 0);
+  await page.keyboard.press("Escape");
+  await page.evaluate(() => new Promise((painted) => requestAnimationFrame(painted)));
+  await eventually(
+    () => findColour(page, COLOURS.kinematic),
+    ({ x }) => Math.abs(x - ball.x) < 50,
+  );
+});
+
 test("the inspector gives data exactly, and leaves a phone's picture clear", async (t) => {
   const { server, client, url } = await serve(t);
   await fill(client, "a", [{ ...BALL, pos: [7654321.25, 1 / 3] }]);
@@ -221,6 +250,9 @@ test("the inspector gives data exactly, and leaves a phone's picture clear", asy
   await photograph(page, "phone");
   await page.click("#close-inspector");
   assert.ok(await page.isHidden("#inspector"));
+
+  await page.setViewportSize({ width: 667, height: 375 });
+  assert.ok((await page.locator("canvas").boundingBox()).height > 375 / 2);
 });
 
 test("space works the focused control, and not the room's clock", async (t) => {

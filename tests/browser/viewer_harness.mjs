@@ -57,6 +57,20 @@ export async function drag(page, from, dx, dy) {
   await page.locator("canvas:not(.carrying)").waitFor();
 }
 
+/** The page's calls of a method wait for `before()`, and later calls wait behind them. */
+export function holdCalls(page, method, before) {
+  return page.routeWebSocket(/./, (socket) => {
+    const server = socket.connectToServer();
+    let last = Promise.resolve();
+    socket.onMessage((text) => {
+      last = last
+        .then(() => text.includes(`"${method}"`) && before())
+        .then(() => server.send(text))
+        .catch(() => socket.close()); // the test has stopped its server
+    });
+  });
+}
+
 /** Makes a recording in which `play` drives the room, and gives its name and its bytes. */
 export async function record(client, play) {
   const room = client.room("match");

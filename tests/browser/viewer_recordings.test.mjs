@@ -3,7 +3,16 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, openPage, photograph, shows } from "./harness.mjs";
 import { SPRITES } from "./playground.mjs";
-import { browser, drop, folder, MARKUP, openWithEngine, record, serve } from "./viewer_harness.mjs";
+import {
+  browser,
+  drop,
+  folder,
+  holdCalls,
+  MARKUP,
+  openWithEngine,
+  record,
+  serve,
+} from "./viewer_harness.mjs";
 
 const withData = (name) => ({ flags: ["--data", join(folder, name)] });
 const countRooms = async (client) => (await client.call("room.list")).rooms.length;
@@ -68,13 +77,16 @@ test("a dropped file plays in the page, with the server gone", async (t) => {
   const page = await openWithEngine(t, url);
   await server.stop();
   await drop(page, "notes.txt", Buffer.from("not a recording"));
-  await shows(page, "#problem", /recording/);
+  await shows(page, "#problem", /^notes.txt: .*not a Ledge recording/);
   await drop(page, MARKUP, data);
   await shows(page, "#playing", MARKUP);
   await scrubAndPlay(page, hashes);
-  assert.ok(await page.isHidden("#offline"));
+  for (const notice of ["#offline", "#problem", "#damage"]) assert.ok(await page.isHidden(notice));
   await page.setViewportSize({ width: 375, height: 667 });
   await photograph(page, "phone-recording");
+
+  await drop(page, "cut.ledge", data.subarray(0, -1));
+  await shows(page, "#damage", /damaged, and ends early: .*byte/);
 });
 
 test("with no engine in the page the server plays a file, and the wait is shown", async (t) => {
@@ -85,13 +97,7 @@ test("with no engine in the page the server plays a file, and the wait is shown"
   await page.route("**/engine/client/*", (route) => route.fulfill({ status: 404 }));
   let release;
   const released = new Promise((resolve) => (release = resolve));
-  await page.routeWebSocket(/./, (socket) => {
-    const server = socket.connectToServer();
-    socket.onMessage(async (text) => {
-      if (text.includes("room.create")) await released;
-      server.send(text);
-    });
-  });
+  await holdCalls(page, "room.create", () => released);
   await page.goto(url);
   await shows(page, "#hint", /no rooms yet/);
   const choose = (name, buffer) => page.setInputFiles("#file", { name, mimeType: "", buffer });
@@ -133,6 +139,23 @@ test("the slider covers every tick of a recording with restores, in order", asyn
   await shows(page, "#hash", hashes[2]);
   await page.click("#step");
   await shows(page, "#position", "11 / 20, part 2 of 2");
+});
+
+test("going back in a recording takes away the lines that it printed", async (t) => {
+  const { client, url } = await serve(t, withData("prints"));
+  await record(client, async (room) => {
+    await room.call("sprite.set", { sprites: SPRITES });
+    await room.call("script.set", { source: "return {tick = function() print('hello') end}" });
+    await room.call("clock.step", { ticks: 9 });
+  });
+  const page = await openPage(t, browser, url);
+  await page.click("#recordings button");
+  await shows(page, "#sprite-count", String(SPRITES.length));
+  await page.click("#step");
+  await shows(page, "#output", /^2\s+hello$/);
+  await page.fill("#scrubber", "1");
+  await shows(page, "#tick", "1");
+  assert.ok(await page.isHidden("#output"));
 });
 
 test("the newest of many recordings comes first, and shows though it has no tick", async (t) => {

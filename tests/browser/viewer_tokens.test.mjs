@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, openPage, photograph, requirePackage, shows } from "./harness.mjs";
 import { SPRITES } from "./playground.mjs";
-import { browser, fill, folder, serve } from "./viewer_harness.mjs";
+import { browser, fill, folder, holdCalls, serve } from "./viewer_harness.mjs";
 
 const SECRET = "s".repeat(32);
 const SETTINGS = { flags: ["--secret-file", join(folder, "secret")], token: SECRET };
@@ -46,6 +46,21 @@ test("it asks for a token, and says when the connection drops", async (t) => {
   await eventually(() => page.isHidden("#offline"));
 });
 
+test("a link that comes while the last token is being refused is not lost", async (t) => {
+  const { client, url } = await serve(t, SETTINGS);
+  await fill(client, "a", SPRITES);
+  const page = await openPage(t, browser, "about:blank");
+  const link = `${url}#token=${await sign(3600)}`;
+  const follow = async () => {
+    await page.goto(link);
+    await page.waitForURL(({ hash }) => !hash.includes("token"));
+  };
+  let followed;
+  await holdCalls(page, "hello", () => (followed ??= follow()));
+  await page.goto(`${url}#token=wrong`, { waitUntil: "commit" });
+  await shows(page, "#sprite-count", String(SPRITES.length));
+});
+
 test("it says that a token has expired, and follows each new link", async (t) => {
   const { client, url } = await serve(t, SETTINGS);
   const sprites = [0, 100].map((x, i) => ({ id: i + 1, shape: { circle: 1 }, pos: [x, 0] }));
@@ -59,6 +74,7 @@ test("it says that a token has expired, and follows each new link", async (t) =>
   await page.goto(`${url}#token=${walled}`);
   await shows(page, "#sprite-count", "1");
   assert.equal(page.url(), `${url}#room=a`);
+  // On a slow machine it expires before its hello, and the page must say the same.
   await page.goto(`${url}#token=${await sign(0.7)}`);
   await page.locator("#login").waitFor();
   await shows(page, "#refusal", /has expired/);

@@ -292,6 +292,7 @@ Clock = TypedDict("Clock", {
     "recording_error": str,
     "epoch": int,
     "epochs": Sequence[Sequence[int]],
+    "damage": str,
     "as": str,
     "full": bool,
 }, total=False)

@@ -287,6 +287,7 @@ export interface Clock {
   recording_error?: string;
   epoch?: number;
   epochs?: number[][];
+  damage?: string;
   as?: string;
   full?: boolean;
 }

@@ -39,8 +39,13 @@ static bool open_room(Call *call, const Plan *plan, Sim *sim, Playback *playback
         owner->owns_room = true;
     if (!plan->paused)
         room_resume(room);
-    if (playback)
-        recording_write_epochs(call_key(call, "epochs"), output_bytes(&playback->file));
+    if (playback) {
+        Bytes file = output_bytes(&playback->file);
+        recording_write_epochs(call_key(call, "epochs"), file);
+        Error damage;
+        if (!recording_check_blocks(file, &damage))
+            output_string(call_key(call, "damage"), damage.message);
+    }
     return answer_clock_state(call, room);
 }
 

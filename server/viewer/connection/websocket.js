@@ -37,7 +37,7 @@ export async function connectToServer() {
       const text = JSON.stringify(message);
       const limit = connection.maxMessageBytes;
       if (text.length > limit)
-        throw new Error(`As a message this is ${text.length} bytes, and the limit is ${limit}.`);
+        throw new Error(`as a message it is ${text.length} bytes, and the limit is ${limit}`);
       socket.send(text);
     },
     close: () => socket.close(),

@@ -34,7 +34,7 @@ export function setText(id, text) {
 }
 
 /**
- * @param {"offline" | "fault" | "problem"} id
+ * @param {"offline" | "fault" | "damage" | "problem"} id
  * @param {string} text Empty hides the notice.
  */
 export function setNotice(id, text) {

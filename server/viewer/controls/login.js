@@ -32,9 +32,13 @@ export class Login {
     return new Promise((resolve) => (this.#onToken = resolve));
   }
 
-  /** @param {string} refusal Why the server would not have the last one. */
-  ask(refusal) {
-    if (this.token !== undefined) setText("refusal", refusal);
+  /**
+   * @param {string | undefined} refused A token. Another may have been given meanwhile.
+   * @param {string} refusal Why the server would not have it.
+   */
+  ask(refused, refusal) {
+    if (refused !== this.token) return;
+    if (refused !== undefined) setText("refusal", refusal);
     sessionStorage.removeItem(STORAGE_KEY);
     form.hidden = false;
     input.focus();

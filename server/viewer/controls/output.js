@@ -14,6 +14,12 @@ export class Output {
   /** @type {HTMLElement[]} A script can print faster than the page can lay lines out. */
   #unshown = [];
 
+  constructor() {
+    // A closed panel cannot follow the newest line.
+    const list = this.#list;
+    find("output-panel", HTMLElement).ontoggle = () => (list.scrollTop = list.scrollHeight);
+  }
+
   /**
    * Passes over other topics.
    * @param {string} topic

@@ -104,6 +104,8 @@ function updateTimeline({ scene, playback, opening, isLocal }) {
   find("progress", HTMLElement).hidden = !opening && playback?.sought === undefined;
   setText("progress-text", opening ? `Opening ${opening.title}…` : "Seeking…");
   find("timeline", HTMLElement).hidden = !playback;
+  const damage = playback?.damage;
+  setNotice("damage", damage ? `This recording is damaged, and ends early: ${damage}` : "");
   if (!playback) return;
   const position = playback.sought ?? playback.positionOf(scene.clock);
   const { epoch, tick } = playback.locate(position);

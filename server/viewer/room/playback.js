@@ -16,6 +16,8 @@ export class Playback {
   /** @type {{firstTick: number, lastTick: number, start: number}[]} `start` is a position. */
   epochs = [];
   lastPosition = 0;
+  /** @type {string | undefined} Why it ends early. */
+  damage;
   /** @type {{name: string} | {data: object}} */
   #recording;
 
@@ -32,7 +34,8 @@ export class Playback {
 
   /** Finds how long it is, and opens it where there is first something to see. */
   async open() {
-    const { epochs = [] } = await this.#reopen({});
+    const { epochs = [], damage } = await this.#reopen({});
+    this.damage = damage;
     let start = 0;
     for (const [firstTick, lastTick] of epochs) {
       this.epochs.push({ firstTick, lastTick, start });

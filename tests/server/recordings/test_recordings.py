@@ -187,6 +187,7 @@ def test_a_playback_tells_its_epochs_and_starts_in_any(client):
             assert "no epoch" in refused(3, Room, client, recording=source, epoch=epoch, tick=26)
     torn = Room(client, recording={"data": data[:-60]}, play=True)
     assert torn.created["epochs"] == [[0, 40], [10, 25]]
+    assert "byte" in torn.created["damage"] and "damage" not in playback.created
 
 
 def test_playback_gives_the_same_events_and_takes_no_changes(client, match):
