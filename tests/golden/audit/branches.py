@@ -25,6 +25,7 @@ OTHER_MODULES = "script", "sim"  # only shown: much of them refuses damaged file
 TARGET = 0.9
 RAW = "all, with lines that assert or allocate"
 BACKENDS = {"x86_64": ["plain", "sse2", "avx2"], "aarch64": ["plain", "neon"]}
+ALL_ASSERTIONS = "world/validate.c"  # which only sanitizer builds run
 ASSERTS_OR_ALLOCATES = re.compile(
     r"\b(assert|array_push|array_extend|arena_array|\w*_reserve|heap_\w+|(world|keyed)_sort"
     r"|error_out_of_memory|SPRITE_COLUMNS|SPRITE_LISTS)\(")
@@ -33,12 +34,11 @@ ASSERTS_OR_ALLOCATES = re.compile(
 def measure(source: Path, rules: str) -> list[dict]:
     """Returns gcovr's account of each file."""
     folder = source / "build-coverage"
-    releases.configure(source, folder, "-O0 --coverage")
+    releases.configure(source, folder, "-O0 --coverage -fprofile-update=atomic")
     releases.build(folder)
     for counts in folder.rglob("*.gcda"):
         counts.unlink()
-    # The counters are not atomic.
-    variables = os.environ | {"LEDGE": str(folder / "ledge"), "LEDGE_THREADS": "1"}
+    variables = os.environ | {"LEDGE": str(folder / "ledge")}
     first, *others = BACKENDS[platform.machine()]
     runs = [[first, "--heavy"], *([backend, "--kinds", ".ledge"] for backend in others)]
     for flags in runs:
@@ -71,7 +71,7 @@ def main() -> None:
         for line in file["lines"]:
             text = texts[line["line_number"] - 1]
             counts = [branch["count"] for branch in line["branches"]]
-            is_apart = ASSERTS_OR_ALLOCATES.search(text)
+            is_apart = file["file"] == ALL_ASSERTIONS or ASSERTS_OR_ALLOCATES.search(text)
             rows = [module, "all", RAW] if module in MODULES else [module]
             for row in rows[2:] if is_apart else rows:
                 taken[row] += sum(count > 0 for count in counts)

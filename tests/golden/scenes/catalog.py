@@ -28,7 +28,6 @@ ADDED = {
               matches=[*tour.SCENES, *bodies.SCENES, *walkers.SCENES, *scripted.SCENES,
                        *states.SCENES],
               digested=tour.SCENES + walkers.DIGESTED_SCENES + [scripted.brawl],
-              heavy_matches=bodies.HEAVY_SCENES,
               probes=bodies.PROBES + scripted.PROBES,
               heavy_probes=[probes.hard_tangles, work.falling_on_stairs, *bodies.HEAVY_PROBES],
               sessions=states.SESSIONS, killed=states.KILLED),

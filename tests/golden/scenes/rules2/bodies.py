@@ -2,6 +2,7 @@
 import itertools
 import math
 import random
+import struct
 
 from ..builder import Builder, box, circle, halvings, polar, regular, rod
 from ..margins import steps
@@ -52,13 +53,14 @@ def cradles(client):
 def near_ties(client):
     """A ball meets two at almost one moment, or closes on a floor by almost nothing."""
     room = Builder(client, "near_ties", gravity=NO_GRAVITY)
-    for k, size in enumerate(halvings(16, 24)):
-        room.body(circle(0.5), 0, 9 * k, vel=[120, 0], restitution=1)
-        room.body(circle(0.5), 2, 9 * k + 0.6)
-        room.body(circle(0.5), 2 + size, 9 * k - 0.6)
-        room.wall({"rect": [18, -1, 9, 1]}, 0, 9 * k)
-        room.body(circle(0.5), 20, 9 * k + 0.5, vel=[8, -8 * size], restitution=1, friction=0)
-    return room.run(3)
+    for size in halvings(16, 24):
+        room.body(circle(0.5), 0, 0, vel=[120, 0], restitution=1)
+        room.body(circle(0.5), 2, 0.6)
+        room.body(circle(0.5), 2 + size, -0.6)
+        room.wall({"rect": [18, -1, 9, 1]})
+        room.body(circle(0.5), 20, 0.5, vel=[8, -8 * size], restitution=1, friction=0)
+        room.run(3).clear()
+    return room
 
 
 def pens(client):
@@ -69,6 +71,11 @@ def pens(client):
         for k in range(count):
             room.body({"polygon": regular(3 + k % 9, 0.5)}, k % 7 * 2 - 6, k // 7 * 2 - 6,
                       vel=polar(speed, rng.uniform(0, 7)), spin=rng.uniform(-40, 40), restitution=1)
+        room.run(1).clear()
+    for radius in 20, 40, 80:  # work runs out far from the walls
+        room.wall({"chain": regular(64, radius), "loop": True})
+        for k in range(100):
+            room.body(circle(0.05), k / 9 - 5.5, 0, vel=[(k * 37 % 101 - 50) * 6, 0], restitution=1)
         room.run(1).clear()
     return room
 
@@ -130,15 +137,39 @@ def floats(client):
     return room.run(4)
 
 
-def large_pile(client):
-    """Large enough for a tick to be shared among threads."""
-    room = Builder(client, "large_pile")
+def edited_floors(client):
+    """The cells under resting bodies change, in maps that stand, have just been moved, or fall."""
+    room = Builder(client, "edited_floors")
+    ground = room.wall({"tiles": 2 * ["#" * 12] + ["." * 12], "size": [1, 1]}, 0, -2)
+    room.body(box(3, 1), 2.5, 0.5)
+    room.add(box(1), 6.5, 0.5, walker={"up": [0, 1], "gravity": True}, mask=2)
+    raft = room.body({"tiles": ["###", "#.#"], "size": [0.5, 0.5]}, 9, 0)
+    room.run(5)
+    for cells in [[2, 1, "."]], [[2, 1, "#"]], [[4, 2, "#"], [2, 1, "."]], [[1, 1, "x"]], []:
+        room.call("tiles.set", id=ground, cells=cells)
+        room.run(3)
+    room.call("tiles.set", id=raft, cells=[[1, 1, "#"], [0, 0, "."]])
+    room.run(45)
+    for moved in ground, raft, ground + 1:
+        x, y = room.get(moved)["pos"]
+        room.set({"id": moved, "pos": [x + 0.01, y]})
+        room.call("tiles.set", id=ground, cells=[[10, 1, "#."[moved % 2]], [3, 1, "."]])
+        room.run(3)
+    room.set({"id": ground, "shape": {"tiles": ["#" * 12, ".#" * 6], "size": [1, 1]}})
+    return room.run(3)
+
+
+def large_pile(room):
+    """Large enough for a server to share its ticks among threads."""
     room.floor()
     for row, k in itertools.product(range(12), range(200)):
         body = room.body([box(1), circle(0.5)][k % 3 == 0], k - 100 + row % 2 / 4, row + 0.5)
         if k % 2:
             room.pin("revolute", body - 1, body, k - 100.5, row + 0.5)
-    return room.run(20)
+    for k in range(6000):
+        room.add(circle(1), k % 100 * 3, 50 + k // 100 * 3, vel=[k * 37 % 101 - 50, k % 7 * 9])
+    for _ in range(4):
+        room.step(5)
 
 
 def welds(room):
@@ -187,6 +218,37 @@ def edited_tile_work(room):
     runs_out(count)
 
 
+def ray_batches(room):
+    """More rays than one batch holds, at equally near sprites and at ones that are passed over."""
+    for fields in {"layer": 0}, {}, {}, {"sensor": True}:
+        room.add(box(2), **fields)
+    room.wall({"tiles": ["#.#", ".##"], "size": [1, 1]}, 2, -1)
+    rays = b"".join(struct.pack("<4f", *polar(9, k), *polar(k % 3, 2 * k)) for k in range(150))
+    room.step(2)
+    for filters in {}, {"ignore": [2]}, {"tick": 1}, {"mask": 2}:
+        room.call("query.rays", packed=rays, **filters)
+
+
+def refused_fields(room):
+    """Values of the new fields that are out of range, and edits that must be undone."""
+    tiles = room.wall({"tiles": ["##"], "size": [1, 1]})
+    pool = room.wall(box(9), sensor=True, field={"drag": 1})
+    room.body(box(1), 0, 3)
+    for shape in [box(1) | {"radius": 1e-6}, box(1e6) | {"radius": 9}, circle(2e6),
+                  {"polygon": [[0, 0], [4, 0], [1, 1], [0, 4]], "radius": 1},
+                  {"polygon": [[0, 0], [1, 1], [2, 2], [2, 0], [1, 1], [0, 2]]},
+                  {"polygon": [[0, 0], [1, 0], [1, 1], [1, 0], [0, 0], [0, 1]]}]:
+        room.attempt("sprite.set", sprites=[{"id": 9, "shape": shape}])
+    for cells in [[2, 0, "#"]], [[0, 0, "."], [1, 0, "."]]:
+        room.attempt("tiles.set", id=tiles, cells=cells)
+        room.step(1)
+    for field in {"drag": 1}, {"drag": 2}, {"drag": 2, "flow": [1, 0]}, {"drag": 2, "buoyancy": 1}:
+        room.attempt("sprite.set", sprites=[{"id": pool, "field": False}, {"id": 99}])
+        room.set({"id": pool, "field": field})
+        room.step(1)
+    room.go_on()
+
+
 def argument_limits(room):
     for ticks in 3000, 4000:
         room.attempt("query.predict", ticks=ticks)
@@ -194,7 +256,6 @@ def argument_limits(room):
         room.attempt("timer.set", name="slow", hz=hz)
 
 
-SCENES = [presses, cradles, near_ties, pens, ploughs, nets, heaps, floats]
-HEAVY_SCENES = [large_pile]
-PROBES = [welds, cells_touched, argument_limits]
-HEAVY_PROBES = [edited_tile_work]
+SCENES = [presses, cradles, near_ties, pens, ploughs, nets, heaps, floats, edited_floors]
+PROBES = [welds, cells_touched, ray_batches, refused_fields, argument_limits]
+HEAVY_PROBES = [large_pile, edited_tile_work]

@@ -65,6 +65,11 @@ local own = {
   join = function(a, b)
     return a .. b .. 1 .. 2.0 .. "#^..", --[[ # ^ .. ]] [==[a ^ b]==] .. 0x1p4 .. 1e+2
   end,
+  -- The operators are rewritten before Lua sees them, so their spelling matters.
+  spellings = function(a, ...)
+    return a ^ 2 -- a comment
+      ^ 1, a^2.5, a^20, a^2^.5, '"#\'^' .. "\\" .. #{ ... }, (#"^^") ^ 2
+  end,
   length = function(value)
     return #value, -#value + 1
   end,

@@ -109,6 +109,7 @@ class Refereed(Crushers, Breakers):
 def library_room(client, name):
     room = Builder(client, name)
     room.call("script.set", source=source("library"))
+    room.call("subscribe", topic="print")  # any view brings the errors
     return room
 
 
@@ -122,7 +123,8 @@ def apply(room, names, *cases):
             for values in cases[first:first + CASES_PER_TICK]:
                 room.call("input.send", player=1, name="apply", at=now,
                           args={"name": name, "values": values})
-    room.call("clock.step", until=now)
+        room.call("clock.step", until=now)
+        assert len(room.take("error")) < len(cases), f"{name} never works"
 
 
 def each(*values):
@@ -143,6 +145,7 @@ def script_numbers(client):
                              5e-324, "9", None), [])
     apply(room, "power math.atan math.fmod math.log", *pairs(*edges), [8, 2], [1000, 10], ["2", 2],
           [2, {}], [1.5, 1e30], *([abs(x), rng.uniform(-9, 9)] for x in spread))
+    apply(room, "spellings", [1.1], [3, 4, 5], ["3"])
     apply(room, "arithmetic bits math.ult math.min math.max",
           *pairs(0, -1, 7, -2.5, "@-3.0", "@nan", "@min"), [1, "2"], [3, 9.5, 1])
     for seed in 0, 1, 2 ** 40:
@@ -187,7 +190,6 @@ def script_tables(client):
     apply(room, "table.move", [row, 1, 3, 2], [row, 2, 3, 1], [row, 1, 2, 3, [0]], [row, 3, 1, 1])
     apply(room, "table.pack select assert", [], [1, None, 3], [-1, 8, 9], ["#", None], [0, 1],
           [9, 1], [False, "why"], [False])
-    apply(room, "error", ["why"], ["why", 2], [{}], [])
     keys = [True, False, 0, -1, 1, 2, 2.5, "@1.0", "@inf", "@min", "", "a", "B", "ab", "10", "é"]
     apply(room, "order", *each(*(rng.sample(keys, count) for count in (0, 1, 5, 9, 16)), [[1]],
                                ["@function"], [f"k{rng.random():.3}" for _ in range(40)]))
@@ -229,7 +231,8 @@ def script_reports(room):
         room.attempt("input.send", player=1, name="fail_within",
                      args={"depth": depth, "size": size})
     room.attempt("input.send", player=1, name="measure_long", args=300_000)
-    room.attempt("input.send", player=1, name="apply", args={"name": "sort_within", "values": [9]})
+    for name, *values in ("sort_within", 9), ("error", "why"), ("error", "why", 2), ("error", {}):
+        room.attempt("input.send", player=1, name="apply", args={"name": name, "values": values})
     room.attempt("input.send", player=1, name="missing")
     for size in 100, 200:
         room.attempt("room.emit", name="x" * size)

@@ -32,14 +32,14 @@ def every_entry(client, name="every_entry"):
     room.call("script.set", source=source("referee"))
     room.call("player.join", player=7)
     ground = room.wall({"tiles": 2 * ["#" * 40], "size": [1, 1]}, -20, -2)
-    room.body(circle(0.5), -18, 0.5, vel=[2, 0], rolling=0.1, ttl=900, group=3)
+    room.ball = room.body(circle(0.5), -18, 0.5, vel=[2, 0], rolling=0.1, ttl=900, group=3)
     for x, y in (-12, 0.5), (-12, 1.5), (-9, 3), (-9.1, 3.1):
         room.body(box(1), x, y)
     room.water = room.wall(box(4), -4, 2, sensor=True, field={"buoyancy": 2, "drag": 1})
     room.body(box(1) | {"radius": 0.1}, -4, 2, damping=[0, 2])
     for x, height in (2, 1.54), (5, 1.64):  # one is crushed a tick before the other
         room.add(box(1), x, 0.5, walker=UPRIGHT | {"step": 0})
-        room.add(box(2.9, 1), x, height, vel=[0, -6])
+        room.crusher = room.add(box(2.9, 1), x, height, vel=[0, -6])
     room.wall(box(2, 0.2), 10, 2, one_way=[0, 1], surface_speed=1)
     room.walker = room.add(box(1), 10, 2.6, walker=UPRIGHT | {"max_rise": 9}, max_speed=30)
     for x, most in (14, 1), (16, 900):
@@ -59,6 +59,8 @@ def edit_between_ticks(room):
     room.set({"id": room.walker, "drop": True}, {"id": room.water, "field": False})
     room.call("sprite.remove", ids=[room.water])
     room.call("room.set", substeps=6)
+    room.call("sprite.push", id=room.ball, force=[9, 0], torque=1)
+    room.set({"id": room.crusher, "to": [5, 3], "to_angle": 0.1})
 
 
 def snapshot_entries(client):

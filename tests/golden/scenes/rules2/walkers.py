@@ -8,6 +8,7 @@ from ..margins import steps
 from ..probes import compound
 from ..thresholds import UPRIGHT, bent_floor, walk
 from ..work import at
+from .scripted import source
 
 FALLING = UPRIGHT | {"gravity": True}
 
@@ -52,9 +53,9 @@ def walker_ledges(client):
 def walker_stacks(client):
     """Riders that are barely there, many on one head, and walls of walkers that are pushed."""
     rng, room = random.Random(1), Builder(client, "walker_stacks")
-    for size in halvings(3, 9):
-        carrier = room.add(box(1), 0, 0, walker=UPRIGHT)
-        room.add(box(1), 0, 1, walker=UPRIGHT)
+    for size in halvings(0, 7):
+        carrier = room.add(box(8, 1), 0, 0, walker=UPRIGHT)
+        room.add(box(8, 1), 0, 1, walker=UPRIGHT)
         room.set({"id": carrier, "pos": [0, -size]})
         walk(room, carrier, [0.25, 0])
     for count in 2, 3, 5, 7, 10:
@@ -135,6 +136,33 @@ def speed_limits(client):
     return room.run(1)
 
 
+def walker_edits(client):
+    """Walkers that grow through thin solids, are sensors or lines, or stand on what will travel."""
+    room = Builder(client, "walker_edits")
+    for height, gap in itertools.product((2, 5), (1.5, 9)):
+        room.wall(box(9, 0.1), 0, -0.05)
+        room.wall(box(9, 0.1), 0, gap)
+        grower = room.add(box(1), 0, 0.5, walker=FALLING)
+        room.step(1)
+        room.set({"id": grower, "shape": {"rect": [-4, -height, 8, height + 0.5]}})
+        room.run(2).clear()
+    room.wall(box(40), sensor=True, field={"buoyancy": 2, "accel": [1, 0]})
+    room.add({"segment": [[0, 0], [0, 1]]}, 9, 0, walker=FALLING)
+    room.add(box(1), -9, 0, walker=UPRIGHT, vel=[0, 9], sensor=True)
+    room.add(box(1), -9, 1, walker=UPRIGHT)
+    room.add(box(1), 1e9 - 1, 0, walker=FALLING, vel=[90, 0])
+    room.attempt("sprite.walk", id=len(room.poses), by=[9, 0])
+    lift = room.add(box(4, 1), max_speed=20)
+    rider = room.add(box(1), 1, 1, walker=FALLING)
+    room.call("script.set", source=source("referee"))
+    for goal in {"to": [0.1, 0.1]}, {"to_angle": 0.1}, {"to": [9, 0]}:
+        room.set({"id": lift, **goal})
+        room.call("input.send", player=1, name="relay",  # which puts `ground.vel` in the hash
+                  args={"calls": [["sprite.walk", {"id": rider, "by": [0, 0]}]]})
+        room.step(2)
+    return room
+
+
 def seesaws(client):
     """Walkers weigh on planks and rafts, and push crates of every mass."""
     room = Builder(client, "seesaws")
@@ -151,5 +179,5 @@ def seesaws(client):
 
 
 SCENES = [walker_footing, walker_ledges, walker_stacks, walker_squeezes, walker_work, speed_limits,
-          seesaws]
+          walker_edits, seesaws]
 DIGESTED_SCENES = [walker_stacks, walker_squeezes]
