@@ -7,6 +7,7 @@
 #include "dynamics/walker/motion/push.h"
 #include "dynamics/walker/query/obstacle.h"
 #include "dynamics/walker/query/obstacle_search.h"
+#include "dynamics/walker/query/steps.h"
 #include "world/contacts/materials.h"
 
 enum {
@@ -52,9 +53,9 @@ static bool sweep_lifting(Character *character, Vec2 shift, CastHit *hit) {
 }
 
 // Returns how far it rose. Its riders go up too, and come down with it when they are carried.
-static double rise_for_step(Character *character) {
+static double rise_for_step(Character *character, double limit) {
     Vec2 start = character->pose.pos;
-    Vec2 shift = vec_scale(character->up, character->step);
+    Vec2 shift = vec_scale(character->up, limit);
     CastHit hit;
     if (character_sweep(character, shift, &hit) && character_bears(character, hit.obstacle.slot))
         sweep_lifting(character, vec_scale(shift, 1 - hit.fraction), &hit);
@@ -71,21 +72,13 @@ static bool is_high_wall(const Character *character, const CastHit *hit) {
 }
 
 // Returns the share of `across` that the walker gained by climbing, or 0 if it stays.
-static double step_up(Character *character, Vec2 across) {
+static double step_up(Character *character, const CastHit *riser, Vec2 across) {
     Vec2 start = character->pose.pos;
-    double rise = rise_for_step(character);
-    Ground top;
-    double gained = character_sweep(character, across, &top.hit) ? top.hit.fraction : 1;
-    bool climbs = gained * vec_length(across) > character->tolerance;
-    if (climbs && character_sweep(character, vec_scale(character->up, -rise), &top.hit)) {
-        double height = ground_height_of(character, &top.hit) +
-                        vec_dot(vec_sub(character->pose.pos, start), character->up);
-        climbs = height <= character->step + character_contact_range(character) &&
-                 ground_supports(character, &top);
-    }
-    if (!climbs)
+    double limit = step_limit(character, riser);
+    double gained = step_mount(character, riser, across, rise_for_step(character, limit), limit);
+    if (gained == 0)
         character->pose.pos = start;
-    return climbs ? gained : 0;
+    return gained;
 }
 
 // Projects a move on a wall, a ceiling or a steep slope. Pressing against a slope gains no height.
@@ -149,14 +142,14 @@ static Vec2 deflect(Slide *slide, const CastHit *hit, Vec2 wish, double *gained)
     }
     if (character_rises(character, wish))
         return along_wall(character, wish, hit->normal);
-    bool on_corner = ground_supports(character, &(Ground){.hit = *hit});
-    slide->grounded |= on_corner;
+    bool on_step = ground_supports(character, &(Ground){.hit = *hit});
+    slide->grounded |= on_step;
     if (slide->grounded && into > 0 && character->step > 0 && !character->crushed &&
         !is_high_wall(character, hit))
-        *gained = step_up(character, across);
+        *gained = step_up(character, hit, across);
     if (*gained > 0)
         return vec_scale(wish, 1 - *gained);
-    return on_corner ? across : along_wall(character, wish, hit->normal);
+    return on_step ? across : along_wall(character, wish, hit->normal);
 }
 
 static void slide_by(Slide *slide, Vec2 wish) {

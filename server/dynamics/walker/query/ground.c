@@ -1,48 +1,18 @@
 #include "dynamics/walker/query/ground.h"
 
 #include "dynamics/velocity.h"
-#include "dynamics/walker/query/obstacle.h"
+#include "dynamics/walker/query/steps.h"
 #include "dynamics/walker/speed_limit.h"
-#include "geometry/casts/ray_cast.h"
 
-// A normal that rises less than this is a wall's, and bears no weight.
-#define LEAST_RISE 0x1p-6
-// In tolerances: how far from a corner its top is looked for.
-#define CORNER_TOLERANCES 256
 // In contact ranges: how far down a steep slope the other side of a wedge is looked for.
 #define WEDGE_RANGES 16
 
-double ground_height_of(const Character *character, const CastHit *hit) {
-    Vec2 point = obstacle_point(character, &hit->obstacle, hit->normal);
-    return vec_dot(vec_sub(point, character->pose.pos), character->up) +
-           character_foot_depth(character);
-}
-
-// On a corner the normal is the round foot's own, so a short ray just inside finds the top's.
-static bool find_top_of_corner(const Character *character, const CastHit *hit, Vec2 *normal) {
-    const Shape *shape = world_shape(character->world, hit->obstacle.slot);
-    double unit = CORNER_TOLERANCES * real_max(character->tolerance, shape_point_tolerance(shape));
-    Vec2 corner = obstacle_point(character, &hit->obstacle, hit->normal);
-    Vec2 outward = vec_unit(vec_rejection(hit->normal, character->up));
-    Vec2 above = vec_add_scaled(vec_add_scaled(corner, outward, -unit), character->up, 4 * unit);
-    Ray down = ray_of(above, vec_scale(character->up, -8 * unit));
-    Hit top;
-    if (!shape_ray(shape, solid_pose(character, hit->obstacle.slot), &down, &top))
-        return false;
-    *normal = top.normal;
-    return top.fraction > 0;
-}
-
-bool ground_supports(const Character *character, Ground *ground) {
+bool ground_supports(Character *character, Ground *ground) {
     const CastHit *hit = &ground->hit;
     ground->normal = hit->normal;
-    if (character_can_stand_on(character, hit->normal))
-        return true;
-    return vec_dot(hit->normal, character->up) >= LEAST_RISE &&
-           ground_height_of(character, hit) <=
-               character->step + character_contact_range(character) &&
-           find_top_of_corner(character, hit, &ground->normal) &&
-           character_can_stand_on(character, ground->normal);
+    return character_can_stand_on(character, hit->normal) ||
+           (vec_dot(hit->normal, character->up) > 0 &&
+            step_find_top(character, hit, step_limit(character, hit), &ground->normal));
 }
 
 static bool sweep_down(Character *character, double depth, CastHit *hit) {

@@ -5,14 +5,11 @@
 
 typedef struct Ground {
     CastHit hit;
-    Vec2 normal; // of the surface, which differs from the hit's on a corner or in a wedge
+    Vec2 normal; // of the surface, which differs from the hit's on a step's side or in a wedge
 } Ground;
 
-// How far a hit is above the walker's lowest point.
-double ground_height_of(const Character *character, const CastHit *hit);
-
 // Whether a walker that is at `ground->hit` can stand there. Sets `ground->normal` if so.
-bool ground_supports(const Character *character, Ground *ground);
+bool ground_supports(Character *character, Ground *ground);
 
 // Moves the walker down on to the ground, if there is any within `depth`.
 bool ground_snap(Character *character, double depth, Ground *ground);
