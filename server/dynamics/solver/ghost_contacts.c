@@ -1,6 +1,7 @@
 #include "dynamics/solver/ghost_contacts.h"
 
 #include "dynamics/internal_edges.h"
+#include "dynamics/walker/contact_order.h"
 #include "world/broad_phase/broad_phase_query.h"
 #include "world/contacts/contacts.h"
 #include "world/contacts/pair_frame.h"
@@ -136,26 +137,40 @@ static size_t count_anchored(const Contacts *contacts) {
     return count;
 }
 
-// Their order has the body as its key, and the body's part as its extra.
-static void list_manifolds(const World *world, AnchoredManifold *anchored, KeyedArray *order) {
+// Returns how many there are.
+static size_t list_manifolds(const World *world, AnchoredManifold *anchored) {
     const Contacts *contacts = &world->contacts;
+    size_t count = 0;
     for (size_t i = 0; i < contacts->anchored.count; i++) {
         const Contact *contact = &contacts->list.items[contacts->anchored.items[i]];
-        Slot incident = contact_incident(contact);
-        bool incident_is_a = incident == contact->a;
-        FOR_EACH_MANIFOLD (manifold, contacts, contact) {
-            if (manifold->passing || !(world_flags(world, incident) & IS_MOVING))
-                continue;
-            anchored[order->count] = (AnchoredManifold){contact,
-                                                        manifold,
-                                                        {manifold->normal_x, manifold->normal_y},
-                                                        manifold_separation(manifold)};
-            order->items[order->count] =
-                (Keyed){incident, (uint32_t)order->count,
-                        incident_is_a ? manifold->part_a : manifold->part_b};
-            order->count++;
-        }
+        if (!(world_flags(world, contact_incident(contact)) & IS_MOVING))
+            continue;
+        FOR_EACH_MANIFOLD (manifold, contacts, contact)
+            if (!manifold->passing)
+                anchored[count++] = (AnchoredManifold){contact,
+                                                       manifold,
+                                                       {manifold->normal_x, manifold->normal_y},
+                                                       manifold_separation(manifold)};
     }
+    return count;
+}
+
+static Slot reference_of(const World *world, const void *item) {
+    (void)world;
+    return contact_reference(((const AnchoredManifold *)item)->contact);
+}
+
+// Their order has the body as its key, and the body's part as its extra.
+static bool order_manifolds(World *world, AnchoredManifold *anchored, KeyedArray *order) {
+    if (!walker_contacts_order(world, anchored, order->count, sizeof *anchored, reference_of))
+        return false;
+    for (uint32_t i = 0; i < order->count; i++) {
+        const Manifold *manifold = anchored[i].manifold;
+        Slot incident = contact_incident(anchored[i].contact);
+        bool incident_is_a = incident == anchored[i].contact->a;
+        order->items[i] = (Keyed){incident, i, incident_is_a ? manifold->part_a : manifold->part_b};
+    }
+    return world_sort(world, order);
 }
 
 // Only a body with several footings can have any to mend.
@@ -176,8 +191,8 @@ bool ghost_contacts_correct(GhostContacts *ghosts, World *world, GhostMoment mom
     if (!arena_array(world->heap, &world->arena, anchored, count) ||
         !arena_array(world->heap, &world->arena, order.items, count))
         return false;
-    list_manifolds(world, anchored, &order);
-    if (!world_sort(world, &order) ||
+    order.count = list_manifolds(world, anchored);
+    if (!order_manifolds(world, anchored, &order) ||
         !arena_array(world->heap, &world->arena, ghosts->saved, most_to_correct(&order)))
         return false;
     Correction correction = {world, moment, anchored, ghosts};
