@@ -1,6 +1,7 @@
 #include "dynamics/walker/body_push.h"
 
 #include "dynamics/velocity.h"
+#include "dynamics/walker/query/body_row.h"
 #include "dynamics/walker/query/ground.h"
 #include "dynamics/walker/query/obstacle.h"
 #include "dynamics/walker/query/obstacle_search.h"
@@ -87,10 +88,57 @@ static Vec2 coming_velocity(const World *world, Slot body, Vec2 point) {
         1 / world->settings.rate);
 }
 
+// One body's part in a collision with the walker, along the push.
+typedef struct Target {
+    Slot body;
+    double lever, mass; // the mass is the one that is felt with that lever
+    double receding, closing;
+} Target;
+
+static Target target_of(const World *world, Slot body, Vec2 point, Vec2 direction, double speed) {
+    const MassData *mass_data = &world->sprites.mass_data[body];
+    double lever = vec_cross(body_arm_to(world, body, point), direction);
+    double receding = vec_dot(world_velocity_at(world, body, point), direction);
+    double coming = real_max(vec_dot(coming_velocity(world, body, point), direction), 0);
+    return (Target){body, lever,
+                    1 / (mass_data->inverse_mass + lever * lever * mass_data->inverse_moment),
+                    receding, speed - receding - coming};
+}
+
+// What lies behind the first target shares the push. Sized for a light body alone, it would not
+// move a heavier one behind. Returns the number of targets.
+static uint32_t add_row(World *world, Target targets[MAX_ROW], Vec2 direction, double speed) {
+    BodyRow row = body_row_find(world, targets[0].body, direction);
+    for (uint32_t i = 1; i < row.count; i++) {
+        Slot body = row.slots[i];
+        Vec2 centre = pose_apply(world_pose(world, body), world->sprites.mass_data[body].pivot);
+        targets[i] = target_of(world, body, centre, direction, speed);
+    }
+    return row.count;
+}
+
+// The speed that the walker loses in a collision which leaves no target slower than itself. Each
+// round leaves out those that are fast enough already.
+static double collision_slowing(const Target *targets, uint32_t count, double mass) {
+    double slowing = 0;
+    for (uint32_t round = 0; round < count; round++) {
+        double momentum = 0;
+        double total = mass;
+        for (const Target *target = targets; target < targets + count; target++) {
+            double share = target->closing >= slowing ? target->mass : 0;
+            momentum += share * target->closing;
+            total += share;
+        }
+        if (momentum / total <= slowing)
+            break;
+        slowing = momentum / total;
+    }
+    return slowing;
+}
+
 static void push_body(Character *character, const CharacterHit *hit, Slot base, double mass) {
-    const World *world = character->world;
+    World *world = character->world;
     Slot body = hit->first.slot;
-    const MassData *mass_data = world->sprites.mass_data;
     Vec2 direction = vec_neg(hit->push.normal);
     // A push along the normal of a crate that is a little askew would lift it.
     if (fabs(vec_dot(direction, character->up)) < LEVEL_SINE)
@@ -98,29 +146,31 @@ static void push_body(Character *character, const CharacterHit *hit, Slot base, 
     Vec2 velocity = vec_scale(hit->shift, world->settings.rate);
     if (base != NO_SLOT)
         velocity = vec_add(velocity, ground_velocity(world, base, character->pose.pos));
-    double receding = vec_dot(world_velocity_at(world, body, hit->push.point), direction);
-    double closing = vec_dot(velocity, direction) - receding -
-                     real_max(vec_dot(coming_velocity(world, body, hit->push.point), direction), 0);
-    if (closing <= 0)
+    double speed = vec_dot(velocity, direction);
+    Target first = target_of(world, body, hit->push.point, direction, speed);
+    if (first.closing <= 0)
         return;
     // A body bounces off when it is first struck, but not while it is pushed along.
     double run_up = hit->push.fraction * vec_length(hit->shift);
     bool was_apart = run_up > MARGIN_SHARE * pair_size(world, character->slot, body);
-    bool struck = was_apart && receding <= 0;
-    double restitution = struck ? hit->restitution : 0;
-    double lever = vec_cross(body_arm_to(world, body, hit->push.point), direction);
-    double give = mass_data[body].inverse_mass + lever * lever * mass_data[body].inverse_moment;
-    double slowing = closing / (1 + mass * give);
-    double impulse = (1 + restitution) * mass * slowing;
+    double restitution = was_apart && first.receding <= 0 ? hit->restitution : 0;
+    Target targets[MAX_ROW];
+    targets[0] = first;
+    uint32_t count = restitution > 0 ? 1 : add_row(world, targets, direction, speed);
+    double slowing = collision_slowing(targets, count, mass);
     if (character->has_gravity)
         character->vel = vec_add_scaled(
             character->vel, direction, -real_clamp(vec_dot(character->vel, direction), 0, slowing));
     // A body that stands its ground is leant on, since a blow in every tick would work it into a
     // wall.
-    bool leans = !was_apart && fabs(receding) < STANDING_SHARE * closing;
-    impulse *= leans ? world->settings.rate : 1;
-    character->out_of_memory |= !(leans ? apply_force : apply_impulse)(
-        character, body, vec_scale(direction, impulse), impulse * lever);
+    bool leans = !was_apart && fabs(first.receding) < STANDING_SHARE * first.closing;
+    double scale = leans ? world->settings.rate : 1 + restitution;
+    for (const Target *target = targets; target < targets + count; target++) {
+        double push = scale * target->mass * (target->closing - slowing);
+        if (push > 0)
+            character->out_of_memory |= !(leans ? apply_force : apply_impulse)(
+                character, target->body, vec_scale(direction, push), push * target->lever);
+    }
 }
 
 void bodies_push(Character *character, Slot base) {

@@ -55,6 +55,19 @@ def test_a_row_of_crates_stops_it_at_a_wall(client, by_calls, density):
     assert "crushed" not in room.get(1)
 
 
+@pytest.mark.parametrize("by_calls", [False, True])
+@pytest.mark.parametrize("densities", [[0.01, 1], [0.1, 0.1, 2], [0.5] * 10])
+def test_a_row_of_crates_goes_as_fast_as_one_of_its_mass(client, by_calls, densities):
+    def travel(row):
+        room = Room(client, FLOOR, player(1, 0, 0), gravity=GRAVITY)
+        room.set(*(crate(2 + n, 6 + 16 * n, density=density, fixed_angle=True)
+                   for n, density in enumerate(row)))
+        walk_right(room, by_calls, 60)
+        return room.get(1)["pos"][0]
+
+    near(travel(densities), travel([sum(densities)]), 3)
+
+
 def test_a_conveyor_does_not_force_it_through_a_crate(client):
     room = Room(client, {**FLOOR, "surface_speed": 120}, WALL, player(1, 0, 0), crate(2, 20),
                 gravity=GRAVITY)
