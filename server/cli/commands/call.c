@@ -4,6 +4,7 @@
 #include "cli/remote.h"
 #include "cli/subcommands.h"
 
+#include "codec/invisible.h"
 #include "rpc/methods.h"
 
 typedef struct CallSettings {
@@ -42,6 +43,29 @@ static ExitStatus print_result(const Value *result, Heap *heap) {
                                              : report_error(EXIT_BAD_USAGE, "%s", error.message);
 }
 
+// Inside a string such a character is good JSON, and a refusal such as "room: is required" hides
+// it.
+static void mention_invisible_character(const Output *args) {
+    Document document;
+    if (args->size == 0 ||
+        !document_from_msgpack(&document, output_bytes(args), args->heap, &(Error){0}))
+        return;
+    Output json = {.heap = args->heap};
+    json_write(&json, &document.value);
+    uint32_t code;
+    for (size_t at = 0, size;
+         at < json.size && (size = bytes_character(output_bytes(&json), at, &code)) > 0;
+         at += size) {
+        if (invisible_character_name(code)) {
+            report_error(EXIT_OK, "note: the arguments hold U+%04X (%s)", (unsigned)code,
+                         invisible_character_name(code));
+            break;
+        }
+    }
+    output_free(&json);
+    document_free(&document);
+}
+
 static ExitStatus make_call(const CallSettings *settings, const char *method, const Output *args) {
     Remote remote;
     Received reply;
@@ -58,6 +82,8 @@ static ExitStatus make_call(const CallSettings *settings, const char *method, co
     if (!settings->is_probe)
         status = reply.refusal.code == ERROR_NONE ? print_result(reply.body, args->heap)
                                                   : report_refusal(&reply.refusal);
+    if (status == EXIT_CHECK_FAILED && reply.refusal.code == ERROR_INVALID)
+        mention_invisible_character(args);
     document_free(&reply.document);
     return status;
 }

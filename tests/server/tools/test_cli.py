@@ -146,6 +146,12 @@ def test_call_reads_json_as_people_save_it(client, tmp_path, encoding, newline):
     assert '{"circle":0.1}' in run_ledge("call", "sprite.get", '{"room": "a"}').stdout
 
 
+def test_call_names_an_invisible_character_in_what_was_refused(client):
+    for args in '{"room\u200b": "a"}', '{"room": "a\u200b"}':
+        assert "U+200B (zero-width space)" in run_ledge("call", "clock.get", args, status=1).stderr
+    assert "U+" not in run_ledge("call", "clock.get", '{"room": "é"}', status=1).stderr
+
+
 def test_call_presents_the_secret(start_server, monkeypatch):
     monkeypatch.setenv("LEDGE_SECRET", "open sesame")
     guarded = start_server()
