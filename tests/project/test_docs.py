@@ -23,7 +23,8 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", RUNNABLE)
-def test_the_code_runs_and_prints_what_is_shown(page, server, tmp_path):
+def test_the_code_runs_and_prints_what_is_shown(page, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEDGE_SECRET", "0123456789abcdef" * 4)  # as the README exports it
     output = []
     tests = [block for block in blocks(page, "python") if block.startswith("def test_")]
     if script := [block for block in blocks(page, "python") if block not in tests]:

@@ -13,7 +13,10 @@ export async function connectWebSocket(
   url: string,
   options: WebSocketOptions = {},
 ): Promise<Client> {
-  const socket = new (options.WebSocket ?? WebSocket)(url) as WebSocket;
+  const Socket = options.WebSocket ?? (globalThis.WebSocket as typeof WebSocket | undefined);
+  if (!Socket)
+    throw new ConnectionError("there is no WebSocket here: give the ws package's as an option");
+  const socket = new Socket(url) as WebSocket;
   socket.binaryType = "arraybuffer";
   const client = new Client(socket);
   const decoder = createDecoder();

@@ -169,3 +169,10 @@ test("the framer finds the end of every kind of value, however the stream is cut
     assert.deepEqual(found, messages);
   }
 });
+
+test("a runtime with no WebSocket is told what to give", async (t) => {
+  const own = Object.getOwnPropertyDescriptor(globalThis, "WebSocket");
+  if (own) t.after(() => Object.defineProperty(globalThis, "WebSocket", own));
+  delete globalThis.WebSocket;
+  await assert.rejects(ledge.connectWebSocket("ws://127.0.0.1:0"), /the ws package/);
+});
