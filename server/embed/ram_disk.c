@@ -82,6 +82,10 @@ static void free_if_unused(RamFile *file) {
         output_free(&file->contents);
 }
 
+static bool flush_all(Disk *disk, Error *error) {
+    return flush(disk, 0, true, error);
+}
+
 static void close_file(Disk *disk, int number) {
     RamFile *file = &ram_of(disk)->files.items[number];
     file->is_open = false;
@@ -121,9 +125,10 @@ static bool list(Disk *disk, FileVisitor *visit, void *context, Error *error) {
 }
 
 RamDisk ram_disk_make(Heap *heap, const Host *host) {
-    return (RamDisk){{open_file, append, cut, flush, close_file, read_file, remove_file, list},
-                     .heap = heap,
-                     .host = host};
+    return (RamDisk){
+        {open_file, append, cut, flush, flush_all, close_file, read_file, remove_file, list},
+        .heap = heap,
+        .host = host};
 }
 
 void ram_disk_free(RamDisk *ram) {

@@ -70,6 +70,10 @@ static bool flush(Disk *disk, int file, bool name_too, Error *error) {
            system_error(error, "flush", "to disk");
 }
 
+static bool flush_all(Disk *disk, Error *error) {
+    return syncfs(descriptor_of(disk)) == 0 || system_error(error, "flush", "the data directory");
+}
+
 static void close_file(Disk *disk, int file) {
     (void)disk;
     close(file);
@@ -195,9 +199,9 @@ bool data_directory_open(DataDirectory *directory, const char *path, Error *erro
         close(descriptor);
         return false;
     }
-    *directory = (DataDirectory){
-        {open_file, append, truncate_file, flush, close_file, read_file, remove_file, list},
-        descriptor};
+    *directory = (DataDirectory){{open_file, append, truncate_file, flush, flush_all, close_file,
+                                  read_file, remove_file, list},
+                                 descriptor};
     return true;
 }
 

@@ -24,6 +24,8 @@ struct Disk {
     bool (*cut)(Disk *disk, int file, uint64_t size, Error *error);
     // Once it returns, the file survives a power cut; with `name_too`, so does its directory entry.
     bool (*flush)(Disk *disk, int file, bool name_too, Error *error);
+    // The same for every file, whoever wrote it. It may take long.
+    bool (*flush_all)(Disk *disk, Error *error);
     void (*close)(Disk *disk, int file);
     // Appends up to `length` bytes to `out`, and tells the size of the whole file.
     bool (*read)(Disk *disk, const char *name, uint64_t offset, uint64_t length, Output *out,

@@ -12,6 +12,7 @@ void store_init(RecordingStore *store) {
     LIST_INIT(&store->writers);
     LIST_INIT(&store->unsealed);
     store->resealing_ns = TIME_NEVER;
+    store->has_flushed_all = false;
     TAILQ_INIT(&store->unflushed);
     store->compressor = ZSTD_createCCtx();
     store->block_space = (Output){.heap = store->heap};
@@ -65,7 +66,9 @@ bool store_remove(RecordingStore *store, const RecordingName *name, Error *error
     if (!retry_seals(store, name))
         return error_set(error, ERROR_UNAVAILABLE,
                          "an earlier recording of its room cannot be sealed; remove that first");
-    if (!store->disk->remove(store->disk, name->text, error))
+    // A server that was killed may have left a seal that a power cut would still take away.
+    store->has_flushed_all = store->has_flushed_all || store->disk->flush_all(store->disk, error);
+    if (!store->has_flushed_all || !store->disk->remove(store->disk, name->text, error))
         return false;
     RecordingWriter *unsealed = find_writer(LIST_FIRST(&store->unsealed), name);
     if (unsealed)

@@ -34,6 +34,7 @@ struct RecordingStore {
     LIST_HEAD(, RecordingWriter) writers;
     LIST_HEAD(, RecordingWriter) unsealed; // closed, but the disk would not take their seals
     TAILQ_HEAD(, RecordingWriter) unflushed;
+    bool has_flushed_all; // since it started
     ZSTD_CCtx *compressor;
     Output block_space;
     int64_t resealing_ns; // when to try those seals again

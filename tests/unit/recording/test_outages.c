@@ -82,6 +82,25 @@ TEST(removing_a_newer_file_revives_no_room) {
     recorded_close(&recorded);
 }
 
+TEST(a_seal_that_a_killed_server_left_is_flushed_before_a_newer_file_is_removed) {
+    RecordedRoom recorded;
+    start_with_a_synced_room(&recorded);
+    size_t unsealed_bytes = recorded_file(&recorded, FIRST.text).size;
+    assert_true(recorded_close_room(&recorded));
+    recorded_crash(&recorded);
+    memory_disk_find(&recorded.disk, FIRST.text)->flushed_bytes = unsealed_bytes;
+
+    recorded_restart(&recorded);
+    recorded_create_room(&recorded);
+    assert_true(recorded_close_room(&recorded));
+    assert_true(store_remove(&recorded.store, &SECOND, &(Error){0}));
+    recorded_crash(&recorded);
+    memory_disk_lose_power(&recorded.disk, &(Random){.seed = 1});
+    recorded_restart(&recorded);
+    assert_null(recorded.room);
+    recorded_close(&recorded);
+}
+
 TEST(recovery_flushes_a_newer_file_before_it_seals_the_older) {
     RecordedRoom recorded;
     start_with_a_synced_room(&recorded);
@@ -103,6 +122,8 @@ int main(void) {
         cmocka_unit_test(the_last_good_file_stays_open_until_another_is_safe),
         cmocka_unit_test(a_seal_that_failed_is_tried_again),
         cmocka_unit_test(removing_a_newer_file_revives_no_room),
+        cmocka_unit_test(
+            a_seal_that_a_killed_server_left_is_flushed_before_a_newer_file_is_removed),
         cmocka_unit_test(recovery_flushes_a_newer_file_before_it_seals_the_older),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -78,6 +78,17 @@ static bool flush(Disk *disk, int file, bool name_too, Error *error) {
     return true;
 }
 
+static bool flush_all(Disk *disk, Error *error) {
+    if (!works(disk, error))
+        return false;
+    for (size_t i = 0; i < ((MemoryDisk *)disk)->files.count; i++) {
+        MemoryFile *file = file_of(disk, (int)i);
+        file->flushed_bytes = file->bytes.size;
+        file->name_is_flushed = true;
+    }
+    return true;
+}
+
 static void close_file(Disk *disk, int file) {
     (void)file;
     ((MemoryDisk *)disk)->open_files--;
@@ -116,8 +127,8 @@ static bool list(Disk *disk, FileVisitor *visit, void *context, Error *error) {
 }
 
 void memory_disk_init(MemoryDisk *disk) {
-    *disk = (MemoryDisk){
-        .disk = {open_file, append, cut, flush, close_file, read_file, remove_file, list}};
+    *disk = (MemoryDisk){.disk = {open_file, append, cut, flush, flush_all, close_file, read_file,
+                                  remove_file, list}};
 }
 
 void memory_disk_free(MemoryDisk *disk) {
