@@ -46,7 +46,8 @@ static void match_patterns(const Scenario *scenario, Heap *heap) {
             if (scenario->steps.items[i].expected[kind])
                 values[count++] = scenario->steps.items[i].expected[kind];
     U32Array ids = {0};
-    NegationCheck check = {scenario_list_sprite_ids(scenario, heap, &ids) ? &ids : NULL, heap};
+    NegationCheck check = {scenario, scenario_list_sprite_ids(scenario, heap, &ids) ? &ids : NULL,
+                           heap};
     for (size_t pattern = 1; pattern < count; pattern++) {
         for (size_t actual = 0; actual < count; actual++) {
             pattern_match(values[pattern], values[actual], 0.001, &(Mismatch){0});
