@@ -28,9 +28,13 @@ static void cancel_pending_input(Sprite *sprite, FieldSet changed) {
         sprite->pending = (PendingInput){0};
 }
 
-static void complete_walker(Traits *traits) {
-    Walker *walker = &traits->walker;
-    Walker usual = walker_default(traits->shape, walker->up);
+static void complete_walker(const World *world, Sprite *sprite) {
+    Walker *walker = &sprite->traits.walker;
+    // Its height is that of the shape as it is turned.
+    Vec2 own_up = world_settings(world).rules->swept_walkers
+                      ? rot_undo(rot_of(sprite->angle), walker->up)
+                      : walker->up;
+    Walker usual = walker_default(sprite->traits.shape, own_up);
     if (walker->max_slope == WALKER_UNSET)
         walker->max_slope = usual.max_slope;
     if (walker->step == WALKER_UNSET)
@@ -51,7 +55,7 @@ static bool set_sprite(World *world, const SpritePatch *patch, Error *error) {
     cancel_pending_input(&sprite, patch->fields & ~(same_type ? FIELD_BIT(SPRITE_FIELD_TYPE) : 0));
     fields_copy(&sprite_table, &sprite, &patch->sprite, patch->fields);
     if (sprite.traits.walks && (patch->fields & FIELD_BIT(SPRITE_FIELD_WALKER)))
-        complete_walker(&sprite.traits);
+        complete_walker(world, &sprite);
     if (!sprite.traits.walks || !vec_equal(sprite.pos, old.pos))
         sprite.ground = 0;
     // A walker that stops being one forgets an earlier call's drop.

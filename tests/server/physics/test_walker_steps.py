@@ -1,4 +1,6 @@
 """Steps of every outline under rules 2, at any pace, in pixels with y down."""
+import math
+
 import pytest
 from harness import Room, ball, block, near
 from platformer import FLOOR, GRAVITY, SHAPES, faller
@@ -59,3 +61,11 @@ def test_it_climbs_stairs_whose_treads_are_shorter_than_its_foot(client, side, f
               for n in range(24 // side)]
     for speed in (60, 600):
         near(walk(client, foot, speed, 40, *stairs), [40, 0], 1e-6)
+
+
+@pytest.mark.parametrize("number, step", [(1, 3), (2, 6)])
+def test_the_default_step_follows_the_height_of_a_turned_shape(client, number, step):
+    room = Room(client, block(1, -12, 12, -6, 6, angle=math.pi / 2, walker={"up": [0, -1]}),
+                rules=number)
+    settings = room.get(1)["walker"]
+    near([settings["step"], settings["snap"]], [step, step], 1e-6)
