@@ -52,10 +52,10 @@ def main() -> None:
         build_scene(room)
         room.clock_resume()
         watch(client, until_tick=90)
-        room.clock_pause()
+        paused = room.clock_pause()
         time.sleep(0.5)
         room.clock_resume()
-        watch(client, until_tick=180)
+        watch(client, until_tick=paused["tick"] + 90)
 
 
 if __name__ == "__main__":

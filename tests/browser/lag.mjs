@@ -1,6 +1,6 @@
 // A slow and uneven page, to bring out the races in a test.
 
-/** Runs in the page. Holds each frame and each message for up to `ms`; messages keep their order. */
+/** Runs in the page. Holds each frame and message for up to `ms`. Messages keep their order. */
 export function addLag(ms) {
   const delay = () => new Promise((resolve) => setTimeout(resolve, Math.random() * ms));
   const makeQueue = () => {

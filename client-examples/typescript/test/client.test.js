@@ -136,6 +136,7 @@ test("a private server keeps out of a real one's data, and ends with a script th
     throw new Error("on purpose");`;
   // The server shares standard error, so this returns only once the server has ended too.
   const done = spawnSync(process.execPath, ["--input-type=module", "--eval", script], {
+    cwd: new URL("..", import.meta.url),
     env: { ...process.env, LEDGE_DATA: "/dev/null/unusable" },
     timeout: 60_000,
   });
