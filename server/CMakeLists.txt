@@ -77,6 +77,9 @@ pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 ledge_module(cli ledge_net PkgConfig::EXPAT PkgConfig::ZLIB)
 target_compile_definitions(ledge_cli PRIVATE _GNU_SOURCE)
+# Expat 2.9 deprecates the only calls for a line and a column that older versions have.
+set_source_files_properties(cli/import/tiled/tmx.c PROPERTIES COMPILE_OPTIONS
+                            -Wno-deprecated-declarations)
 add_executable(ledge cli/main.c)
 target_compile_definitions(ledge PRIVATE _GNU_SOURCE)
 target_link_libraries(ledge PRIVATE ledge_cli)

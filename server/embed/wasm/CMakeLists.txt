@@ -23,6 +23,9 @@ configure_file(${msgpack}/cmake/pack_template.h.in ${headers}/msgpack/pack_templ
 # Lua includes these, and uses nothing from them here.
 file(GENERATE OUTPUT ${headers}/setjmp.h CONTENT "")
 file(GENERATE OUTPUT ${headers}/lua5.4-deb-multiarch.h CONTENT "")
+# xxHash 0.8.3 takes any header of this name for an emulation of NEON, and clang's own is none.
+file(GENERATE OUTPUT ${headers}/arm_neon.h CONTENT "")
+add_compile_definitions(XXH_VECTOR=XXH_SCALAR)
 include_directories(SYSTEM ${headers} ${headers}/msgpack ${msgpack}/include ${lua} ${zstd})
 
 # Scripts get Ledge's own standard library, so Lua's is left out.
