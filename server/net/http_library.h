@@ -21,6 +21,10 @@ static inline int http_parse(HttpParser *parser, HttpMessageKind kind,
                              const HttpCallbacks *callbacks, void *context, Bytes bytes) {
 #ifdef LEDGE_HAS_LLHTTP
     llhttp_init(parser, kind, callbacks);
+#if LLHTTP_VERSION_MAJOR * 100 + LLHTTP_VERSION_MINOR >= 901
+    // As older parsers do. A connection carries one request, so none can be smuggled behind it.
+    llhttp_set_lenient_optional_cr_before_lf(parser, 1);
+#endif
     parser->data = context;
     llhttp_errno_t status = llhttp_execute(parser, bytes.start, bytes.size);
     return status == HPE_PAUSED_UPGRADE ? HPE_OK : (int)status;

@@ -84,7 +84,9 @@ def test_the_typescript_package(tmp_path):
 def test_packing_without_the_engine_fails_and_names_the_remedy(tmp_path):
     shutil.copy(TYPESCRIPT / "package.json", tmp_path)
     done = run("npm", "pack", "--offline", "--cache", tmp_path / "cache", cwd=tmp_path, status=1)
-    assert "\ndist/ledge.wasm is missing: run ./dev build local" in "\n" + done.stderr
+    lines = [line.removeprefix("npm ERR! ") for line in done.stderr.splitlines()]  # as npm 9 has it
+    remedy = "dist/ledge.wasm is missing: run ./dev build local"
+    assert any(line.startswith(remedy) for line in lines)
     assert not list(tmp_path.glob("*.tgz"))
 
 
