@@ -22,8 +22,10 @@ static inline int http_parse(HttpParser *parser, HttpMessageKind kind,
 #ifdef LEDGE_HAS_LLHTTP
     llhttp_init(parser, kind, callbacks);
 #if LLHTTP_VERSION_MAJOR * 100 + LLHTTP_VERSION_MINOR >= 901
-    // As older parsers do. A connection carries one request, so none can be smuggled behind it.
+    // Takes bare line feeds, as older parsers do. A connection carries one request, so no other can
+    // be smuggled behind it.
     llhttp_set_lenient_optional_cr_before_lf(parser, 1);
+    llhttp_set_lenient_optional_lf_after_cr(parser, 1); // the request line needs both
 #endif
     parser->data = context;
     llhttp_errno_t status = llhttp_execute(parser, bytes.start, bytes.size);
