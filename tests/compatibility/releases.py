@@ -7,6 +7,10 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 
 
+class BuildError(Exception):
+    pass
+
+
 class Release(NamedTuple):
     number: int
     commit: str
@@ -54,4 +58,4 @@ def build(folder: Path) -> None:
     done = subprocess.run(["cmake", "--build", folder, "--target", "ledge"], text=True,
                           capture_output=True)
     if done.returncode:
-        raise SystemExit(f"{folder} does not build:\n{done.stdout}{done.stderr}")
+        raise BuildError(f"{folder} does not build:\n{done.stdout}{done.stderr}")

@@ -99,6 +99,10 @@ class Trials:
                     return name
                 self.seconds[name] = time.monotonic() - started
             return None
+        except releases.BuildError:
+            if mutant == UNCHANGED:
+                raise
+            return None  # a static assertion forbids it, which no golden file can take credit for
         finally:
             path.write_text(original)
             self.save()

@@ -83,12 +83,14 @@ def pens(client):
 def ploughs(client):
     """A block has used up its bounces, and meets gravel of every weight."""
     room = Builder(client, "ploughs", gravity=NO_GRAVITY)
-    for row, density in enumerate(halvings(-5, 2)):
-        room.body(box(2), -2, 9 * row, vel=[900, 0])
-        for k in range(24):
-            room.body(circle(0.04), k / 2, 9 * row + (k * 7 % 24 - 11.5) / 12.5, density=density,
-                      layer=2, mask=1)
-    return room.run(2)
+    for block in box(2), {"polygon": regular(6, 1.2)}:
+        for row, density in enumerate(halvings(-5, 2)):
+            room.body(block, -2, 9 * row, vel=[900, 0])
+            for k in range(24):
+                room.body(circle(0.04), k / 2, 9 * row + (k * 7 % 24 - 11.5) / 12.5,
+                          density=density, layer=2, mask=1)
+        room.run(2).clear()
+    return room
 
 
 def nets(client):

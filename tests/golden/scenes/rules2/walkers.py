@@ -3,7 +3,7 @@ import itertools
 import math
 import random
 
-from ..builder import Builder, box, circle, halvings, polar
+from ..builder import Builder, box, circle, halvings, polar, regular
 from ..margins import steps
 from ..probes import compound
 from ..thresholds import UPRIGHT, bent_floor, walk
@@ -47,6 +47,55 @@ def walker_ledges(client):
         room.call("sprite.walk", id=room.add(box(0.25), x, 0.125, walker=UPRIGHT), by=[0, 0],
                   drop=True)
         room.run(1).clear()
+    return room
+
+
+def walker_steps(client):
+    """Round, bevelled and close-set steps at every pace, and long or bent sides of steps."""
+    room = Builder(client, "walker_steps")
+    flights = [at(box(2, 0.2) | {"radius": 0.1}, 1.1, 0), circle(0.2),
+               {"polygon": [[0, 0], [2, 0], [2, 0.2], [0.1, 0.2]]},
+               *(compound(*({"rect": [tread * k, 0, 2, 0.2 * (k + 1)]} for k in range(4)))
+                 for tread in halvings(2, 6))]
+    for flight, shape in itertools.product(flights, (box(1), circle(0.5))):
+        room.floor()
+        room.wall(compound(flight))
+        for speed in 1, 4, 15:
+            room.add(shape, -0.55, 0.5, walker=FALLING, vel=[speed, 0], layer=2, mask=1)
+        room.run(8).clear()
+    for run in 0.75, 1.5, 3:
+        room.floor()
+        room.wall({"polygon": [[0, 0], [9, 0], [9, 0.24], [run, 0.24]]})
+        walk(room, room.add(box(1), -0.5, 0.5, walker=UPRIGHT | {"max_slope": 0.01}), [0.05, 0])
+    for bend in steps(13, 16, 3):
+        room.floor()
+        x, y = polar(0.03, 1)
+        top = [x + 0.2 * math.cos(1 - bend), y + 0.2 * math.sin(1 - bend)]
+        room.wall({"polygon": [[0, 0], [2, 0], [2, top[1]], top, [x, y]]})
+        room.wall({"rect": [-2, 1.05, 1.01, 1]})
+        walk(room, room.add(box(1), -0.5, 0.5, walker=UPRIGHT), [0.2, 0])
+    return room
+
+
+def body_rows(client):
+    """A walker pushes rows that are long, loose, askew, held by a slanting wall, or intricate."""
+    room = Builder(client, "body_rows", gravity=(0, 0))
+
+    def push(shape, *places):
+        for k, place in enumerate([(0, 0), *places]):
+            room.body(shape, *place, density=1 + k % 3)
+        walk(room, room.add(box(1), -1, 0, walker={}), [0.05, 0])
+
+    for count in 12, 24, 48:
+        push(box(1), *((k, 0) for k in range(1, count)))
+    for gap in halvings(3, 8):
+        push(box(1), (1 + gap, 0))
+    for angle in range(1, 15):
+        push(circle(0.5), polar(1, angle / 10))
+        room.wall(circle(0.5), 1 + math.cos(angle / 10), math.sin(angle / 10))
+        push(circle(0.5), (1, 0))
+    for count in 12, 24:
+        push({"polygon": regular(500, 0.5)}, *((k, 0) for k in range(1, count)))
     return room
 
 
@@ -178,6 +227,6 @@ def seesaws(client):
     return room.run(80)
 
 
-SCENES = [walker_footing, walker_ledges, walker_stacks, walker_squeezes, walker_work, speed_limits,
-          walker_edits, seesaws]
+SCENES = [walker_footing, walker_ledges, walker_steps, body_rows, walker_stacks, walker_squeezes,
+          walker_work, speed_limits, walker_edits, seesaws]
 DIGESTED_SCENES = [walker_stacks, walker_squeezes]
