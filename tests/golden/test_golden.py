@@ -9,6 +9,8 @@ import transcript
 from harness import run_ledge
 
 RULES_1 = check.HERE / "rules-1"
+FIRST_COMMANDS = """sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set
+                    joint.remove room.set timer.set timer.remove""".split()
 
 
 @pytest.mark.parametrize("suffix", check.CHECKS)
@@ -30,12 +32,15 @@ def test_heavy_golden_files_hold(suffix):
     check.CHECKS[suffix](sorted(paths))
 
 
-def test_golden_recordings_use_every_command():
+@pytest.mark.parametrize("pattern, commands", [
+    ("*.ledge", FIRST_COMMANDS),
+    ("rules-2/[dr]*.ledge", FIRST_COMMANDS + """tiles.set waiting.clear script.set input.send
+                                                player.join player.leave room.emit""".split())])
+def test_golden_recordings_use_every_command(pattern, commands):
     used = set()
-    for path in check.HERE.glob("*.ledge"):
+    for path in check.HERE.glob(pattern):
         used.update(json.loads(run_ledge("inspect", "--json", path).stdout)["calls"])
-    assert used == set("""sprite.set sprite.remove sprite.move sprite.push sprite.walk joint.set
-                          joint.remove room.set timer.set timer.remove""".split())
+    assert used == set(commands)
 
 
 def test_a_room_that_reopens_short_of_its_last_calls_is_noticed(tmp_path):

@@ -72,8 +72,13 @@ def pens(client):
             room.body({"polygon": regular(3 + k % 9, 0.5)}, k % 7 * 2 - 6, k // 7 * 2 - 6,
                       vel=polar(speed, rng.uniform(0, 7)), spin=rng.uniform(-40, 40), restitution=1)
         room.run(1).clear()
-    for radius in 20, 40, 80:  # work runs out far from the walls
-        room.wall({"chain": regular(64, radius), "loop": True})
+    # Work runs out far from any wall, and then on rails, which are searched after each bounce.
+    loops = [{"chain": regular(64, radius), "loop": True} for radius in (20, 40, 80)]
+    rails = [{"polygon": [[-20, -0.0499], [20, -0.0499], *(
+        polar(19, -math.pi * k / (corners - 1)) for k in range(1, corners - 1))]}
+        for corners in (6, 12)]
+    for wall in loops + rails:
+        room.wall(wall)
         for k in range(100):
             room.body(circle(0.05), k / 9 - 5.5, 0, vel=[(k * 37 % 101 - 50) * 6, 0], restitution=1)
         room.run(1).clear()
@@ -83,14 +88,12 @@ def pens(client):
 def ploughs(client):
     """A block has used up its bounces, and meets gravel of every weight."""
     room = Builder(client, "ploughs", gravity=NO_GRAVITY)
-    for block in box(2), {"polygon": regular(6, 1.2)}:
-        for row, density in enumerate(halvings(-5, 2)):
-            room.body(block, -2, 9 * row, vel=[900, 0])
-            for k in range(24):
-                room.body(circle(0.04), k / 2, 9 * row + (k * 7 % 24 - 11.5) / 12.5,
-                          density=density, layer=2, mask=1)
-        room.run(2).clear()
-    return room
+    for row, density in enumerate(halvings(-5, 2)):
+        room.body(box(2), -2, 9 * row, vel=[900, 0])
+        for k in range(24):
+            room.body(circle(0.04), k / 2, 9 * row + (k * 7 % 24 - 11.5) / 12.5, density=density,
+                      layer=2, mask=1)
+    return room.run(2)
 
 
 def nets(client):
@@ -203,6 +206,9 @@ def cells_touched(room):
     room.wall({"tiles": ["#"], "size": [1, 1]})
     for depth in 3, 6, 12, 24, 48, 96:
         room.call("query.overlap", shape=circle(100), pos=[0.5, 101 - depth])
+    room.clear()
+    room.wall({"tiles": ["#", "...#", ".", ".", ".#"], "size": [100, 1]})
+    room.call("query.overlap", shape={"rect": [189.5, -1.2, 1, 20]})
 
 
 def edited_tile_work(room):

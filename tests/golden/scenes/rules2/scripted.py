@@ -46,6 +46,7 @@ class Refereed(Crushers, Breakers):
     def build(self):
         self.call("room.set", seed=self.dice.getrandbits(40), data={"limit": [1, 2.5]})
         self.call("script.set", source=source("referee"))
+        self.call("room.emit", name="outside", data={1: b"\xff"})
         super().build()
 
     def spawn(self):
@@ -92,13 +93,11 @@ class Refereed(Crushers, Breakers):
             ["room.set", dice.choice([{"seed": now}, {"data": {"count": -now}}])]], 2))
 
     def rare_move(self):
-        roll = self.dice.randrange(5)
+        roll = self.dice.randrange(4)
         if roll == 0:
             self.call("script.set", source=False)
         if roll < 2:
             self.call("script.set", source=source("referee"))
-        elif roll == 2:
-            self.call("room.emit", name="outside", data={1: b"\xff"})
         else:
             super().rare_move()
 

@@ -186,7 +186,7 @@ def speed_limits(client):
 
 
 def walker_edits(client):
-    """Walkers that grow through thin solids, are sensors or lines, or stand on what will travel."""
+    """Walkers that grow, are turned, are sensors or lines, or stand on what will travel."""
     room = Builder(client, "walker_edits")
     for height, gap in itertools.product((2, 5), (1.5, 9)):
         room.wall(box(9, 0.1), 0, -0.05)
@@ -195,6 +195,9 @@ def walker_edits(client):
         room.step(1)
         room.set({"id": grower, "shape": {"rect": [-4, -height, 8, height + 0.5]}})
         room.run(2).clear()
+    for angle in 0, 1, math.pi / 2:  # its default step follows its height as it is turned
+        room.add(box(1, 3), angle=angle, walker=UPRIGHT)
+        room.run(1).clear()
     room.wall(box(40), sensor=True, field={"buoyancy": 2, "accel": [1, 0]})
     room.add({"segment": [[0, 0], [0, 1]]}, 9, 0, walker=FALLING)
     room.add(box(1), -9, 0, walker=UPRIGHT, vel=[0, 9], sensor=True)
