@@ -15,20 +15,22 @@ class Release(NamedTuple):
     number: int
     commit: str
     rules: int  # the newest that it has
+    tool_tests: str  # the folder of its test_examples.py and test_run.py
     excluded_tests: list[str]  # prefixes of names in its tests/server
 
 
 RELEASES = [
-    Release(1, "1567643dc2190ba201f7ee5d5a1cdaba14e1d592", rules=1, excluded_tests=[
-        # It looks for every flag, new ones too, in the old manual.
-        "test_cli.py::test_the_manual_has_every_flag_of_serve",
-        # It allows no new limit. calls.py checks that the old ones stand.
-        "test_server_limits.py::test_every_limit_that_hello_publishes",
-        # It allows no new method. Today's test of that name has the old rows too.
-        "test_access.py::test_every_method_is_refused_without_the_right",
-        # It allows no new key in a replay. tests/golden checks its digests without those.
-        "test_recording_cli.py::test_golden_and_fresh_recordings_verify",
-    ]),
+    Release(1, "1567643dc2190ba201f7ee5d5a1cdaba14e1d592", rules=1, tool_tests="tests/server",
+            excluded_tests=[
+                # It looks for every flag, new ones too, in the old manual.
+                "test_cli.py::test_the_manual_has_every_flag_of_serve",
+                # It allows no new limit. calls.py checks that the old ones stand.
+                "test_server_limits.py::test_every_limit_that_hello_publishes",
+                # It allows no new method. Today's test of that name has the old rows too.
+                "test_access.py::test_every_method_is_refused_without_the_right",
+                # It allows no new key in a replay. tests/golden checks its digests without those.
+                "test_recording_cli.py::test_golden_and_fresh_recordings_verify",
+            ]),
 ]
 
 

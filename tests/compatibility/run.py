@@ -53,7 +53,8 @@ def run_tests(release: releases.Release, source: Path) -> bool:
                    env=os.environ | {"SANITIZE": ""})
     excluded = [f"--deselect=tests/server/{test}" for test in release.excluded_tests]
     # Its examples and scenarios must also work as users will run them, under the newest rules.
-    examples = ["tests/server/test_examples.py", "tests/server/test_run.py::test_the_examples_pass"]
+    examples = [f"{release.tool_tests}/{name}"
+                for name in ("test_examples.py", "test_run.py::test_the_examples_pass")]
     return all([run_old_tests(source, ["tests/server", *excluded], LEDGE_RULES=str(release.rules)),
                 run_old_tests(source, examples)])
 
