@@ -21,7 +21,8 @@ def test_golden_files_hold(suffix):
 
 
 def test_golden_recordings_verify_without_vector_instructions():
-    check.check_recordings(check.golden_files(".ledge"), "--backend", "plain")
+    """A sample: ./dev determinism gives every file to every back end."""
+    check.check_recordings(check.golden_files(".ledge")[::3], "--backend", "plain")
 
 
 @pytest.mark.heavy
