@@ -45,7 +45,7 @@ def traced(trace, calls, *flags):
         try:
             yield int(process.stdout.readline().split(b":")[1])
         finally:
-            process.terminate()
+            process.kill()  # under strace, ThreadSanitizer can hold a signal back for ever
 
 
 def test_each_new_folder_is_flushed_into_its_parent(tmp_path):
