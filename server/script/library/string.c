@@ -100,12 +100,14 @@ static int string_rep(lua_State *lua) {
     lua_Integer count = luaL_checkinteger(lua, 2);
     Bytes separator = lua_isnoneornil(lua, 3) ? (Bytes){"", 0} : check_text(lua, 3);
     size_t period = text.size + separator.size;
-    if (count <= 0 || period == 0)
+    if (count <= 0 || (count == 1 ? text.size : period) == 0)
         return give_text(lua, (Bytes){"", 0});
     uint64_t size = (uint64_t)(count < INT32_MAX ? count : INT32_MAX) * period - separator.size;
     char *bytes = new_bytes(lua, size);
-    for (size_t i = 0, at = 0; i < size; i++, at = at + 1 == period ? 0 : at + 1)
-        bytes[i] = at < text.size ? text.start[at] : separator.start[at - text.size];
+    memcpy(bytes, text.start, text.size);
+    memcpy(bytes + text.size, separator.start, count > 1 ? separator.size : 0);
+    for (size_t done = period; done < size; done *= 2)
+        memcpy(bytes + done, bytes, done < size - done ? done : (size_t)(size - done));
     return give_text(lua, (Bytes){bytes, (size_t)size});
 }
 
