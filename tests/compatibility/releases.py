@@ -31,6 +31,8 @@ RELEASES = [
                 # It allows no new key in a replay. tests/golden checks its digests without those.
                 "test_recording_cli.py::test_golden_and_fresh_recordings_verify",
             ]),
+    Release(2, "bf3b4714f71be30cce00bf9c317d1c3050f0fd03", rules=2,
+            tool_tests="tests/server/tools", excluded_tests=[]),
 ]
 
 
