@@ -43,8 +43,7 @@ static bool count_overlap(Search *search, Slot a, Slot b) {
 }
 
 // The trees filter by layer alone.
-static bool add_pairs(void *context, Slot slot, const Slot *others, size_t count) {
-    Search *search = context;
+static bool add_pairs(Search *search, Slot slot, const Slot *others, size_t count) {
     const World *world = search->world;
     const SpriteHeader *header = world->sprites.header;
     KeyedArray *found = &search->found;
@@ -65,6 +64,17 @@ static bool add_pairs(void *context, Slot slot, const Slot *others, size_t count
     return true;
 }
 
+// Pairs that are left out still count, or the limit on pairs whose boxes meet would hold only when
+// the caches happened to call for a recount.
+static bool add_leaf_pairs(void *context, Slot slot, const Slot *others, size_t count,
+                           size_t left_out) {
+    Search *search = context;
+    if (left_out > search->most - search->found.count)
+        return stop(search, PAIRS_TOO_MANY);
+    search->most -= left_out;
+    return add_pairs(search, slot, others, count);
+}
+
 // If both proxies moved, the one that is not static adds the pair.
 static bool add_pair_across_trees(void *context, Slot other) {
     Search *search = context;
@@ -82,7 +92,7 @@ static bool search_leaves(Search *search, size_t first, size_t end) {
     for (size_t leaf = first; leaf < end; leaf++)
         if (search->marks[leaf] != 0 &&
             (gives_up(search, tree) ||
-             !kernel(tree, search->marks, search->circles, (uint32_t)leaf, add_pairs, search)))
+             !kernel(tree, search->marks, search->circles, (uint32_t)leaf, add_leaf_pairs, search)))
             return false;
     return true;
 }

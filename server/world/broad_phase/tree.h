@@ -77,7 +77,9 @@ static inline size_t tree_leaf_count(const Tree *tree) {
 }
 
 typedef bool TreeVisitor(void *context, uint32_t value);
-typedef bool TreePairVisitor(void *context, uint32_t value, const uint32_t *others, size_t count);
+// `left_out` counts the entries whose boxes meet, but not their circles.
+typedef bool TreePairVisitor(void *context, uint32_t value, const uint32_t *others, size_t count,
+                             size_t left_out);
 typedef double TreeCastVisitor(void *context, uint32_t value);
 
 // An array, indexed by value, that a visitor will read. The cast fetches from it ahead of the

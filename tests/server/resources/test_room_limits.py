@@ -276,6 +276,15 @@ def test_nor_does_one_with_too_many_near_misses(server, client):
     assert_one_pair_is_too_many(server, room, "16777216 pairs of sprites have bounding boxes")
 
 
+@pytest.mark.parametrize("rules", [1, 2])
+@pytest.mark.heavy
+def test_fast_bodies_that_fly_side_by_side_are_near_misses_too(client, rules):
+    volley = (ball(1 + n, 3 * (n % 100), 3 * (n // 100), type="dynamic", vel=[9000, 9000])
+              for n in range(10000))
+    room = Room(client, *volley, rules=rules, watch=False)
+    assert "have bounding boxes that meet" in refused(8, room.call, "clock.step")
+
+
 @pytest.mark.heavy
 @tries("part_pairs")
 def test_nor_does_one_with_too_many_parts_for_the_solver(server, client):

@@ -42,6 +42,8 @@ LANES_INLINE unsigned lanes_meeting(const TreeNode *node, const TreeEntry *probe
     return bits;
 }
 
+static const uint8_t count_of_bits[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+
 // Adds the places of the lanes in `bits`. How many there are is unpredictable, so it writes a whole
 // group from a table, and counts only those.
 LANES_INLINE size_t append_lanes(uint32_t *places, size_t count, uint32_t first, unsigned bits) {
@@ -49,7 +51,6 @@ LANES_INLINE size_t append_lanes(uint32_t *places, size_t count, uint32_t first,
     static const Four lanes_of_bits[16] = {
         {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
         {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
-    static const uint8_t count_of_bits[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
     for (uint32_t lane = 0; lane < GROUP; lane += 4) {
         Four four = lanes_of_bits[bits >> lane & 15] + (first + lane);
         memcpy(places + count, &four, sizeof four);
@@ -176,22 +177,26 @@ bool KERNEL(tree_search_pairs)(Tree *tree, const uint8_t *marks, const SweptCirc
         for (size_t i = 0; i < searchers.count; i++) {
             uint32_t found[(LEVEL_PLACES + GROUP + 1) * GROUP];
             size_t count = 0;
+            size_t left_out = 0;
             unsigned later_lanes = 0xfeU << searchers.places[i] % GROUP;
             for (size_t at = 0; at < leaves->count; at++) {
                 uint32_t other = leaves->places[at];
                 unsigned later =
                     -(unsigned)(other > leaf) | (later_lanes & -(unsigned)(other == leaf));
                 unsigned bits = lanes_meeting(&tree->nodes[other], &searchers.entries[i], true);
-                if (circles)
-                    bits &= lanes_passing_near(&circles[other], &circles[leaf],
-                                               searchers.places[i] % GROUP);
-                count = append_lanes(found, count, other * GROUP,
-                                     bits & (later | ~(unsigned)marks[other]));
+                bits &= later | ~(unsigned)marks[other];
+                if (circles) {
+                    unsigned apart = bits & ~lanes_passing_near(&circles[other], &circles[leaf],
+                                                                searchers.places[i] % GROUP);
+                    left_out += count_of_bits[apart & 15] + count_of_bits[apart >> 4];
+                    bits ^= apart;
+                }
+                count = append_lanes(found, count, other * GROUP, bits);
             }
             for (size_t at = 0; at < count; at++)
                 found[at] = tree->values[found[at]];
             finds += count;
-            if (!visit(context, tree->values[searchers.places[i]], found, count))
+            if (!visit(context, tree->values[searchers.places[i]], found, count, left_out))
                 return false;
         }
     }
