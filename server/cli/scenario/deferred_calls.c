@@ -9,44 +9,50 @@ static const Timer *timer_called(const Schedule *schedule, const char *name) {
     return timer && strcmp(timer->set->name, name) == 0 ? timer : NULL;
 }
 
+static bool is_due(const Sim *sim, const Timer *timer, uint64_t tick) {
+    return timer_is_due(timer, tick, world_settings(sim_world(sim)).rate);
+}
+
 // A script may go on setting new timers, which are not the scenario's.
-static bool has_unfired_timer(const Schedule *schedule, uint64_t set_by) {
+static bool has_unfired_timer(const Sim *sim, uint64_t set_by, uint64_t due_by) {
+    const Schedule *schedule = sim_schedule(sim);
     for (size_t i = 0; i < schedule->timers.count; i++) {
         const Timer *timer = &schedule->timers.items[i];
-        if (timer->fired == 0 && timer->started <= set_by && timer->set->calls.count > 0)
+        if (timer->fired == 0 && timer->started <= set_by && timer->set->calls.count > 0 &&
+            (due_by == UINT64_MAX || is_due(sim, timer, due_by)))
             return true;
     }
     return false;
 }
 
-static uint64_t last_waited_tick(const WaitingCalls *waiting) {
+static uint64_t last_waited_tick(const Sim *sim, uint64_t due_by) {
+    const WaitingCalls *waiting = &sim_schedule(sim)->waiting;
     uint64_t last = 0;
     for (size_t i = 0; i < waiting->all.count; i++)
-        last = waiting->all.items[i].at > last ? waiting->all.items[i].at : last;
+        if (waiting->all.items[i].at > last && waiting->all.items[i].at <= due_by)
+            last = waiting->all.items[i].at;
     return last;
 }
 
-static bool is_refusal_of_untried(const Notice *notice, const Schedule *at_end) {
+static bool is_refusal_of_untried(const Notice *notice, const Sim *at_end, uint64_t tick) {
     if (notice->kind != NOTICE_FAILED || strcmp(notice->method, "script") == 0)
         return false;
-    const Timer *timer = timer_called(at_end, notice->timer);
-    return !notice->timer[0] || (timer && timer->fired == 0);
+    const Timer *timer = timer_called(sim_schedule(at_end), notice->timer);
+    return !notice->timer[0] || (timer && timer->fired == 0 && !is_due(at_end, timer, tick - 1));
 }
 
 static bool run_on(const Sim *at_end, Sim *copy, DeferredOutcome *outcome, Error *error) {
     uint64_t end = sim_now(at_end);
-    uint64_t last_waited = last_waited_tick(&sim_schedule(at_end)->waiting);
+    uint64_t horizon = end + DEFERRED_MAX_TICKS;
+    uint64_t last_waited = last_waited_tick(at_end, horizon);
     size_t list = output_open_array(&outcome->refusals);
-    while (outcome->refusal_count == 0) {
-        outcome->has_untried =
-            sim_now(copy) < last_waited || has_unfired_timer(sim_schedule(copy), end);
-        if (!outcome->has_untried || sim_now(copy) - end == DEFERRED_MAX_TICKS)
-            break;
+    while (outcome->refusal_count == 0 && sim_now(copy) < horizon &&
+           (sim_now(copy) < last_waited || has_unfired_timer(copy, end, horizon))) {
         if (!sim_tick(copy, error))
             return false;
         const NoticeArray *notices = sim_notices(copy);
         for (size_t i = 0; i < notices->count; i++) {
-            if (is_refusal_of_untried(&notices->items[i], sim_schedule(at_end))) {
+            if (is_refusal_of_untried(&notices->items[i], at_end, sim_now(copy))) {
                 MapBuilder event = builder_map(&outcome->refusals);
                 notice_add_fields(&event, &notices->items[i]);
                 builder_close(&event);
@@ -55,7 +61,9 @@ static bool run_on(const Sim *at_end, Sim *copy, DeferredOutcome *outcome, Error
         }
     }
     output_close(&outcome->refusals, list, outcome->refusal_count);
-    outcome->tick = sim_now(copy);
+    outcome->has_untried =
+        last_waited_tick(copy, UINT64_MAX) > horizon || has_unfired_timer(copy, end, UINT64_MAX);
+    outcome->tick = outcome->refusal_count > 0 ? sim_now(copy) : horizon;
     return true;
 }
 

@@ -11,7 +11,7 @@ enum {
 typedef struct DeferredOutcome {
     Output refusals; // an array of the `error` events of the first tick that had any
     size_t refusal_count;
-    uint64_t tick;    // the last that the copy ran
+    uint64_t tick;    // of the refusals, or else the last that could have been tried
     bool has_untried; // some call was still not due by then
 } DeferredOutcome;
 

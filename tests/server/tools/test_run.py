@@ -250,6 +250,8 @@ def test_a_good_call_need_not_come_due(run):
     assert "tried" not in run(
         {"steps": [LATE_PUSH, made_in_time, now]},
         {"steps": [body, timer_of("bad", 99, every=2), timer_of("good", 1, every=9), known]},
+        {"steps": [body, timer_of("good", 1, every=2),
+                   {"call": "sprite.remove", "args": {"ids": [1], "at": 10}}, now]},
         {"steps": [LATE_PUSH, {"call": "waiting.clear"}, now]},
         {"steps": [LATE_PUSH, now, {"call": "room.close"}]}, status=0)
     far = {"call": "sprite.push", "args": {"id": 99, "at": 10**9}}
