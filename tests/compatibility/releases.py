@@ -31,7 +31,7 @@ RELEASES = [
                 # It allows no new key in a replay. tests/golden checks its digests without those.
                 "test_recording_cli.py::test_golden_and_fresh_recordings_verify",
             ]),
-    Release(2, "bf3b4714f71be30cce00bf9c317d1c3050f0fd03", rules=2,
+    Release(2, "6eb1f688b4530f5322d3c339ca113baa940dd479", rules=2,
             tool_tests="tests/server/tools", excluded_tests=[]),
 ]
 
