@@ -93,7 +93,7 @@ def test_an_endless_handler_faults_the_tick_until_it_is_replaced(client):
 def test_many_handlers_in_one_tick_share_a_bound(client):
     """Each search counts its 225,000 bytes as work, and takes no time on any build."""
     game = Game(client, """local long = ('x'):rep(225000)
-        function game.timer() for _ = 1, 2 do string.find('', long, 1, true) end end""")
+        function game.timer() for _ = 1, 3 do string.find('', long, 1, true) end end""")
     for number in range(40):
         game.call("timer.set", name=str(number), delay=1 + (number >= 10))
     game.step()
